@@ -1,0 +1,12 @@
+package transform
+
+// A Remark tells the user what a pass did at a place in the source, or why it did nothing.
+type Remark struct {
+	Pass    string
+	Missed  bool   // the pass declined, and Message is its reason
+	Func    string // the function as the IR names it
+	File    string // empty without debug information
+	Line    int
+	Col     int
+	Message string
+}
