@@ -1,0 +1,84 @@
+// The floating-point environment: modes and sticky exception flags. Where the registers are known
+// they are used directly, which is many times quicker than <fenv.h> and needs no libm.
+#ifndef WEFT_FPENV_H
+#define WEFT_FPENV_H
+
+#include <stdint.h>
+
+#if defined(__x86_64__)
+
+struct weft_fpenv {
+  uint32_t sse_mode;
+  uint16_t x87_mode;
+  uint32_t flags; // SSE's, and the x87's above them
+};
+
+enum { WEFT_FP_FLAGS = 0x3f, WEFT_X87_SHIFT = 8 };
+
+static inline struct weft_fpenv weft_fpenv_get(void) {
+  uint32_t mxcsr;
+  uint16_t control, status;
+  __asm__ volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
+                   : "=m"(mxcsr), "=m"(control), "=a"(status)::"memory");
+  uint32_t flags = (mxcsr & WEFT_FP_FLAGS) | (uint32_t)(status & WEFT_FP_FLAGS) << WEFT_X87_SHIFT;
+  return (struct weft_fpenv){mxcsr & ~(uint32_t)WEFT_FP_FLAGS, control, flags};
+}
+
+// Changes the environment from `now` to `next`. Writes are slow, and most would change nothing.
+static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
+  uint32_t changed = now->flags ^ next->flags;
+  if (now->sse_mode != next->sse_mode || (changed & WEFT_FP_FLAGS)) {
+    uint32_t mxcsr = next->sse_mode | (next->flags & WEFT_FP_FLAGS);
+    __asm__ volatile("ldmxcsr %0" ::"m"(mxcsr) : "memory");
+  }
+  if (now->x87_mode != next->x87_mode || changed >> WEFT_X87_SHIFT) {
+    struct { uint32_t control, status, rest[5]; } x87;
+    __asm__ volatile("fnstenv %0" : "=m"(x87));
+    x87.control = next->x87_mode;
+    x87.status = (x87.status & ~0xffu) | next->flags >> WEFT_X87_SHIFT;
+    __asm__ volatile("fldenv %0" ::"m"(x87) : "memory");
+  }
+}
+
+#elif defined(__aarch64__)
+
+struct weft_fpenv {
+  uint64_t mode;
+  uint32_t flags;
+};
+
+static inline struct weft_fpenv weft_fpenv_get(void) {
+  uint64_t fpcr, fpsr;
+  __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(fpcr), "=r"(fpsr)::"memory");
+  return (struct weft_fpenv){fpcr, (uint32_t)fpsr};
+}
+
+static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
+  if (now->mode != next->mode) __asm__ volatile("msr fpcr, %0" ::"r"(next->mode) : "memory");
+  if (now->flags != next->flags)
+    __asm__ volatile("msr fpsr, %0" ::"r"((uint64_t)next->flags) : "memory");
+}
+
+#else
+
+#include <fenv.h>
+
+struct weft_fpenv {
+  fenv_t mode;
+  uint32_t flags;
+};
+
+static inline struct weft_fpenv weft_fpenv_get(void) {
+  struct weft_fpenv env = {.flags = (uint32_t)fetestexcept(FE_ALL_EXCEPT)};
+  fegetenv(&env.mode);
+  return env;
+}
+
+static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
+  (void)now;
+  fesetenv(&next->mode);
+  feraiseexcept((int)next->flags & ~fetestexcept(FE_ALL_EXCEPT));
+}
+
+#endif
+#endif

@@ -1,0 +1,160 @@
+// Parallel loops that split on demand. The iterations are grouped into units, and a worker holds a
+// contiguous piece of them. It runs small chunks from the bottom; a thief takes the upper half of
+// what is left, which becomes a piece of its own. Both bounds share a word, so either side needs one
+// compare-and-swap, and a thief never waits for an owner who is inside a long iteration.
+//
+// The first splits follow a fixed tree over the workers' numbers. So a balanced loop gives each
+// worker much the same iterations every time, and finds their data in that worker's cache.
+#include "abi.h"
+#include "scheduler.h"
+#include "spin.h"
+#include "state.h"
+#include "stats.h"
+
+#include <stdalign.h>
+
+enum {
+  UNITS_PER_WORKER = 64, // at least, where there are enough iterations
+  MAX_UNIT = 2048,
+  CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
+  CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
+};
+
+struct loop {
+  weft_body *body;
+  void *ctx;
+  uint64_t count, unit; // in iterations
+  uint32_t units, max_chunk;
+  struct weft_worker *caller;
+  struct weft_state state;
+  alignas(WEFT_CACHE_LINE) atomic_uint pending; // units
+};
+
+struct range {
+  uint32_t lo, hi;
+};
+
+struct piece {
+  struct weft_job job;
+  _Atomic uint64_t left; // a packed range: the units that nobody has taken
+  struct loop *loop;
+  struct weft_team team;
+  struct weft_worker *owner;
+  uint32_t end; // of the units that the owner ran, once it has finished
+};
+
+static uint64_t pack(uint32_t lo, uint32_t hi) { return (uint64_t)hi << 32 | lo; }
+static struct range unpack(uint64_t word) { return (struct range){(uint32_t)word, word >> 32}; }
+static uint64_t divide_up(uint64_t a, uint64_t b) { return a / b + (a % b != 0); }
+static uint64_t clamp(uint64_t x, uint64_t lo, uint64_t hi) { return x < lo ? lo : x > hi ? hi : x; }
+
+static struct weft_team upper_half(struct weft_team team) {
+  return (struct weft_team){team.first + team.size - team.size / 2, team.size / 2};
+}
+
+static unsigned heir_of(struct weft_team team) { return team.size > 1 ? upper_half(team).first : 0; }
+
+static void run_loot(struct weft_worker *self, const struct weft_loot *loot);
+
+static enum weft_split split_piece(struct weft_job *job, struct weft_loot *loot) {
+  struct piece *piece = (struct piece *)job;
+  struct weft_team team = piece->team, given = upper_half(team);
+  uint64_t word = atomic_load_explicit(&piece->left, memory_order_relaxed);
+  struct range left;
+  uint32_t cut;
+  do {
+    left = unpack(word);
+    if (left.lo == left.hi) return WEFT_TOOK_NOTHING;
+    uint64_t size = left.hi - left.lo, with_running = size + 1;
+    uint64_t share = given.size ? with_running * given.size / team.size : with_running / 2;
+    cut = left.hi - (uint32_t)clamp(share, 1, size);
+  } while (!atomic_compare_exchange_weak(&piece->left, &word, pack(left.lo, cut)));
+
+  *loot = (struct weft_loot){run_loot, piece->loop, cut, left.hi, given};
+  piece->team.size -= given.size;
+  job->heir = heir_of(piece->team);
+  return cut == left.lo ? WEFT_TOOK_ALL : WEFT_TOOK_SOME;
+}
+
+// Takes up to `limit` units from the bottom of a piece, and says whether they were the last.
+static struct range take_chunk(struct piece *piece, uint32_t limit, bool *last) {
+  uint64_t word = atomic_load_explicit(&piece->left, memory_order_relaxed);
+  struct range left;
+  uint32_t cut;
+  do {
+    left = unpack(word);
+    uint32_t size = left.hi - left.lo;
+    cut = left.lo + (size ? (uint32_t)clamp(size / CHUNKS_PER_REST, 1, limit) : 0);
+  } while (!atomic_compare_exchange_weak(&piece->left, &word, pack(cut, left.hi)));
+  *last = cut == left.hi;
+  return (struct range){left.lo, cut};
+}
+
+static void run_chunk(const struct loop *loop, struct weft_worker *self, struct range chunk) {
+  if (chunk.lo == chunk.hi) return;
+  uint64_t end = chunk.hi == loop->units ? loop->count : chunk.hi * loop->unit;
+  weft_rt_allow_nesting(self, true);
+  loop->body(loop->ctx, chunk.lo * loop->unit, end);
+  weft_rt_allow_nesting(self, false);
+}
+
+// Runs the units [lo, hi) of a piece, less those that are stolen. Chunks start small, so that
+// thieves who come at once find nearly all of it.
+static void work_through(void *arg, uint64_t lo, uint64_t hi) {
+  struct piece *piece = arg;
+  const struct loop *loop = piece->loop;
+  struct weft_worker *self = piece->owner;
+  struct range chunk = {(uint32_t)lo, (uint32_t)lo + 1};
+  if (chunk.hi < hi) {
+    atomic_init(&piece->left, pack(chunk.hi, (uint32_t)hi));
+    weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
+    for (bool last = false; !last;) {
+      run_chunk(loop, self, chunk);
+      chunk = take_chunk(piece, (uint32_t)clamp(2 * (uint64_t)(chunk.hi - chunk.lo), 1, loop->max_chunk), &last);
+    }
+    weft_rt_pop(self, &piece->job);
+  }
+  run_chunk(loop, self, chunk);
+  piece->end = chunk.hi;
+}
+
+static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
+  struct loop *loop = loot->source;
+  struct piece piece = {.job = {.split = split_piece, .heir = heir_of(loot->team)},
+                        .loop = loop,
+                        .team = loot->team,
+                        .owner = self};
+  weft_rt_state_run(&loop->state, work_through, &piece, loot->lo, loot->hi);
+  weft_rt_complete(loop->caller, &loop->pending, piece.end - loot->lo);
+}
+
+// A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
+static void choose_units(struct loop *loop, uint64_t grain) {
+  uint32_t workers = (uint32_t)weft_rt_workers();
+  uint64_t unit = grain;
+  if (!grain) {
+    unit = clamp(loop->count / (workers * UNITS_PER_WORKER), 1, MAX_UNIT);
+    unit = UINT64_C(1) << (63 - __builtin_clzll(unit));
+  }
+  loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
+  loop->units = (uint32_t)divide_up(loop->count, loop->unit);
+  loop->max_chunk = grain ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
+}
+
+void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
+  if (!count) return;
+  weft_count(&weft_rt_stats.parallel_loops);
+  struct weft_worker *self = count > 1 && count > grain ? weft_rt_enter() : 0;
+  if (!self) {
+    body(ctx, 0, count);
+    return;
+  }
+  struct loop loop = {.body = body, .ctx = ctx, .count = count, .caller = self};
+  choose_units(&loop, grain);
+  atomic_init(&loop.pending, loop.units);
+  weft_rt_state_capture(&loop.state);
+  run_loot(self, &(struct weft_loot){run_loot, &loop, 0, loop.units, weft_rt_team(self)});
+  weft_rt_join(self, &loop.pending);
+  weft_rt_state_finish(&loop.state);
+  weft_rt_leave(self);
+}

@@ -1,0 +1,332 @@
+// Work stealing. Each worker has a deque of jobs: it adds and removes the newest, and thieves split
+// the oldest. Owners work on a job without the deque's lock, which only keeps the job alive while a
+// thief looks at it. Nobody is ever obliged to steal, so a missed wake-up or a thread that could not
+// be started costs time and nothing else.
+//
+// A thread of the program borrows a worker for its outermost region: number 0 if that is free, else
+// one beyond the pool's, which are 1 to size-1. A pool worker's thread starts when there is first
+// work for it, and ends when it has slept for long, so the pool never keeps a process alive.
+//
+// A worker that waits at a join steals only under the same outermost region, and no less deeply
+// nested than itself. So its stack stays within the serial program's, and no thread of the program
+// runs another's work.
+#include "scheduler.h"
+#include "config.h"
+#include "spin.h"
+#include "stats.h"
+#include "thread.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+  MAX_GUESTS = 256, // threads of the program in regions at once; any more run serially
+  PATIENCE = 32,    // searches for which a job is left to its heir
+  SEARCHES_PER_CLOCK_READ = 32,
+  SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
+  CROWDED_SPIN_NS = 30 * 1000,
+  RETIRE_NS = 900 * 1000 * 1000,
+  WAKE_FAN_OUT = 2, // those woken wake others in turn
+};
+
+enum rest { AWAKE, IDLE, JOINING, NO_THREAD };
+
+struct weft_worker {
+  // What thieves poll: 0 if the deque is empty, else 1 + the heir of its oldest job.
+  alignas(WEFT_CACHE_LINE) atomic_uint offer;
+  atomic_bool lock;
+  struct weft_job *oldest, *newest;
+
+  alignas(WEFT_CACHE_LINE) atomic_uint rest;
+
+  // The worker of the outermost region, null in an idle one, and the depth of nesting under it.
+  alignas(WEFT_CACHE_LINE) struct weft_worker *_Atomic root;
+  atomic_uint level;
+  atomic_bool borrowed, may_nest;
+};
+
+static struct {
+  atomic_uint state;
+  unsigned size, cpus;
+  atomic_uint in_use;                             // bounds the workers that have had a thread
+  atomic_uint resting;                            // workers that are not AWAKE
+  alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are
+} pool;
+
+enum { POOL_NEW, POOL_STARTING, POOL_READY };
+
+static struct weft_worker workers[WEFT_MAX_WORKERS + MAX_GUESTS];
+static _Thread_local struct weft_worker *_Atomic current;
+
+#define PEEK(x) atomic_load_explicit(&(x), memory_order_relaxed)
+#define POKE(x, value) atomic_store_explicit(&(x), value, memory_order_relaxed)
+
+static unsigned number(const struct weft_worker *w) { return (unsigned)(w - workers); }
+static bool crowded(void) { return pool.size > pool.cpus; }
+
+static bool may_take(const struct weft_worker *w, const struct weft_worker *root, unsigned level) {
+  const struct weft_worker *own = PEEK(w->root);
+  return !own || (own == root && level >= PEEK(w->level));
+}
+
+// Sleeping and waking
+
+static void *serve(void *worker);
+
+// Reports whether w was resting.
+static bool wake(struct weft_worker *w) {
+  if (w->rest == AWAKE) return false;
+  enum rest was = atomic_exchange(&w->rest, AWAKE);
+  if (was == AWAKE) return false;
+  pool.resting--;
+  if (was != JOINING) pool.searching++;
+  if (was != NO_THREAD)
+    weft_rt_futex_wake(&w->rest);
+  else if (!weft_rt_thread_start(serve, w))
+    pool.searching--; // it stays AWAKE, so is not tried again
+  return true;
+}
+
+// Sees to it that up to `wanted` workers are looking for work that has the given root and level.
+static void recruit(const struct weft_worker *root, unsigned level, unsigned wanted) {
+  if (!pool.resting) return;
+  unsigned spare_cpus = pool.cpus > 1 ? pool.cpus - 1 : 1;
+  if (wanted > spare_cpus) wanted = spare_cpus;
+  for (unsigned i = 0, woken = 0; i < pool.in_use && woken < WAKE_FAN_OUT; i++) {
+    if (pool.searching >= wanted) return;
+    if (may_take(&workers[i], root, level)) woken += wake(&workers[i]);
+  }
+}
+
+static struct weft_job *oldest_for(const struct weft_worker *thief, const struct weft_worker *victim) {
+  struct weft_job *job = victim->oldest;
+  while (job && !may_take(thief, job->root, job->level)) job = job->newer;
+  return job;
+}
+
+static bool work_exists(const struct weft_worker *self) {
+  bool found = false;
+  for (struct weft_worker *victim = workers; !found && number(victim) < pool.in_use; victim++) {
+    if (!victim->offer) continue;
+    weft_lock(&victim->lock);
+    found = oldest_for(self, victim);
+    weft_unlock(&victim->lock);
+  }
+  return found;
+}
+
+// Sleeps until there may be work, or *pending is 0. An idle worker has no pending, and is told by
+// false to end its thread. A sleeper declares itself and then looks for news; a waker publishes its
+// news and then looks for sleepers; so one sees the other.
+static bool rest(struct weft_worker *self, const atomic_uint *pending) {
+  unsigned kind = pending ? JOINING : IDLE;
+  pool.resting++;
+  if (!pending) pool.searching--;
+  self->rest = kind;
+  if ((pending && !*pending) || work_exists(self)) wake(self);
+  // A retired worker may get a new thread at once, so the old one must not look at it again.
+  for (uint64_t since = weft_rt_now_ns(); self->rest == kind;) {
+    weft_rt_futex_wait(&self->rest, kind);
+    if (!pending && weft_rt_now_ns() - since > RETIRE_NS &&
+        atomic_compare_exchange_strong(&self->rest, &(unsigned){IDLE}, NO_THREAD))
+      return false;
+  }
+  return true;
+}
+
+// Deques
+
+static unsigned offer_of(const struct weft_worker *w) { return w->oldest ? 1 + w->oldest->heir : 0; }
+
+static void unlink_job(struct weft_worker *owner, struct weft_job *job) {
+  *(job->older ? &job->older->newer : &owner->oldest) = job->newer;
+  *(job->newer ? &job->newer->older : &owner->newest) = job->older;
+  job->queued = false;
+}
+
+void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thieves) {
+  job->root = PEEK(self->root);
+  job->level = PEEK(self->level);
+  job->queued = true;
+  job->newer = NULL;
+  weft_lock(&self->lock);
+  job->older = self->newest;
+  *(job->older ? &job->older->newer : &self->oldest) = job;
+  self->newest = job;
+  self->offer = offer_of(self);
+  weft_unlock(&self->lock);
+  recruit(job->root, job->level, thieves);
+}
+
+void weft_rt_pop(struct weft_worker *self, struct weft_job *job) {
+  weft_lock(&self->lock);
+  if (job->queued) unlink_job(self, job);
+  POKE(self->offer, offer_of(self));
+  weft_unlock(&self->lock);
+}
+
+// Stealing
+
+struct theft {
+  struct weft_loot loot;
+  struct weft_worker *root;
+  unsigned level;
+  bool more; // the victim has work left
+};
+
+static bool rob(struct weft_worker *self, struct weft_worker *victim, struct theft *theft) {
+  if (!weft_try_lock(&victim->lock)) return false;
+  enum weft_split took = WEFT_TOOK_NOTHING;
+  struct weft_job *job = oldest_for(self, victim);
+  if (job) {
+    took = job->split(job, &theft->loot);
+    if (took != WEFT_TOOK_SOME) unlink_job(victim, job);
+    theft->root = job->root;
+    theft->level = job->level;
+    theft->more = victim->oldest;
+    POKE(victim->offer, offer_of(victim));
+  }
+  weft_unlock(&victim->lock);
+  return took != WEFT_TOOK_NOTHING;
+}
+
+// Tries each other worker once, nearest below first. *declined counts the searches that have left
+// a job to its heir.
+static bool search(struct weft_worker *self, unsigned *declined, struct theft *theft) {
+  unsigned me = number(self), count = pool.in_use;
+  bool held_back = false;
+  for (unsigned step = 1; step < count; step++) {
+    struct weft_worker *victim = &workers[step <= me ? me - step : me + count - step];
+    unsigned offer = PEEK(victim->offer);
+    if (!offer) continue;
+    unsigned heir = offer - 1;
+    if (heir && heir != me && *declined < PATIENCE)
+      held_back = true;
+    else if (rob(self, victim, theft))
+      return true;
+  }
+  *declined += held_back;
+  return false;
+}
+
+// Searches for a short while, or until *pending is 0.
+static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
+  uint64_t deadline = 0;
+  for (unsigned searches = 1, declined = 0; !pending || *pending; searches++) {
+    if (search(self, &declined, theft)) return true;
+    weft_pause();
+    if (searches % SEARCHES_PER_CLOCK_READ) continue;
+    uint64_t now = weft_rt_now_ns();
+    if (!deadline) deadline = now + (crowded() ? CROWDED_SPIN_NS : SPIN_NS);
+    if (now > deadline || (!pending && pool.searching > pool.cpus)) break;
+    if (crowded()) sched_yield();
+  }
+  return false;
+}
+
+static void run_stolen(struct weft_worker *self, const struct theft *theft) {
+  weft_count(&weft_rt_stats.steals);
+  struct weft_worker *root = PEEK(self->root);
+  unsigned level = PEEK(self->level);
+  POKE(self->root, theft->root);
+  POKE(self->level, theft->level);
+  if (theft->more) recruit(theft->root, theft->level, 1);
+  theft->loot.run(self, &theft->loot);
+  POKE(self->root, root);
+  POKE(self->level, level);
+}
+
+static void *serve(void *worker) {
+  struct weft_worker *self = worker;
+  POKE(current, self);
+  do {
+    for (struct theft theft; spin_for_work(self, NULL, &theft);) {
+      pool.searching--;
+      run_stolen(self, &theft);
+      pool.searching++;
+    }
+  } while (rest(self, NULL));
+  POKE(current, NULL); // the last thread to end runs the program's exit handlers
+  return NULL;
+}
+
+void weft_rt_join(struct weft_worker *self, const atomic_uint *pending) {
+  while (*pending) {
+    struct theft theft;
+    if (spin_for_work(self, pending, &theft))
+      run_stolen(self, &theft);
+    else if (*pending)
+      rest(self, pending);
+  }
+}
+
+void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned amount) {
+  if (atomic_fetch_sub(pending, amount) == amount) wake(joiner);
+}
+
+// Regions
+
+// A forked child has only the thread that forked, and starts a pool of its own.
+static void forget_pool(void) {
+  memset(workers, 0, pool.in_use * sizeof *workers);
+  memset(&pool, 0, sizeof pool);
+}
+
+__attribute__((constructor(101))) static void watch_forks(void) {
+  pthread_atfork(NULL, NULL, forget_pool);
+}
+
+static bool pool_ready(void) {
+  if (pool.state == POOL_READY) return true;
+  if (!atomic_compare_exchange_strong(&pool.state, &(unsigned){POOL_NEW}, POOL_STARTING)) return false;
+  pool.in_use = pool.size = (unsigned)weft_rt_workers();
+  pool.cpus = weft_rt_affinity_cpus();
+  pool.resting = pool.size - 1;
+  for (unsigned i = 1; i < pool.size; i++) workers[i].rest = NO_THREAD;
+  pool.state = POOL_READY;
+  return true;
+}
+
+static struct weft_worker *borrow_worker(void) {
+  for (unsigned i = 0; i < pool.size + MAX_GUESTS - 1; i = i ? i + 1 : pool.size) {
+    if (PEEK(workers[i].borrowed) || !weft_try_lock(&workers[i].borrowed)) continue;
+    unsigned bound = pool.in_use;
+    while (bound <= i && !atomic_compare_exchange_weak(&pool.in_use, &bound, i + 1)) {}
+    POKE(workers[i].root, &workers[i]);
+    return &workers[i];
+  }
+  return NULL;
+}
+
+void weft_rt_allow_nesting(struct weft_worker *self, bool allow) {
+  atomic_signal_fence(memory_order_seq_cst);
+  POKE(self->may_nest, allow);
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+struct weft_worker *weft_rt_enter(void) {
+  struct weft_worker *self = PEEK(current);
+  if (self && !PEEK(self->may_nest)) return NULL;
+  if (!self && (!pool_ready() || pool.size == 1 || !(self = borrow_worker()))) return NULL;
+  weft_rt_allow_nesting(self, false);
+  POKE(current, self);
+  POKE(self->level, PEEK(self->level) + 1);
+  return self;
+}
+
+void weft_rt_leave(struct weft_worker *self) {
+  unsigned level = PEEK(self->level) - 1;
+  POKE(self->level, level);
+  if (level) {
+    weft_rt_allow_nesting(self, true);
+  } else {
+    POKE(current, NULL);
+    weft_unlock(&self->borrowed);
+  }
+}
+
+struct weft_team weft_rt_team(const struct weft_worker *self) {
+  bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded();
+  return (struct weft_team){number(self), has_pool_to_itself ? pool.size : 1};
+}

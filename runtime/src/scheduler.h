@@ -1,0 +1,62 @@
+// The work-stealing scheduler, which knows jobs only as things that can be split.
+#ifndef WEFT_SCHEDULER_H
+#define WEFT_SCHEDULER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct weft_worker;
+
+// Workers [first, first + size), among which work is to be dealt out; the first has it now.
+struct weft_team {
+  unsigned first, size;
+};
+
+// What a thief takes from a job. It must not point into the job, which may end at any time.
+struct weft_loot {
+  void (*run)(struct weft_worker *thief, const struct weft_loot *loot);
+  void *source;
+  uint32_t lo, hi;
+  struct weft_team team;
+};
+
+enum weft_split { WEFT_TOOK_NOTHING, WEFT_TOOK_SOME, WEFT_TOOK_ALL };
+
+// Work that its owner offers to thieves. It lives on the owner's stack, from push to pop.
+struct weft_job {
+  // Called by one thief at a time, while the owner may be at work on the job. It may change heir.
+  enum weft_split (*split)(struct weft_job *job, struct weft_loot *loot);
+  // The worker that should be the next to steal, or 0 for any. Others hold back for a moment.
+  unsigned heir;
+
+  // The rest is the scheduler's.
+  bool queued;
+  unsigned level;
+  struct weft_worker *root;
+  struct weft_job *older, *newer;
+};
+
+// Begins a fork-join region on this thread and returns the thread's worker, or null if the region
+// must run serially. Regions nest, and each that began ends with weft_rt_leave.
+struct weft_worker *weft_rt_enter(void);
+void weft_rt_leave(struct weft_worker *self);
+
+// The workers that a region that has just begun can expect to find idle.
+struct weft_team weft_rt_team(const struct weft_worker *self);
+
+// Offers a job that has work for up to `thieves` others.
+void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thieves);
+// Withdraws a job. Afterwards no thief is looking at it.
+void weft_rt_pop(struct weft_worker *self, struct weft_job *job);
+
+// Helps others until *pending is 0.
+void weft_rt_join(struct weft_worker *self, const atomic_uint *pending);
+// Takes amount off a count that joiner is or will be waiting for.
+void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned amount);
+
+// Brackets a call of the program's own code, the only place where a region may begin inside
+// another. Anywhere else it would be a signal handler's, and could wait for this thread's own locks.
+void weft_rt_allow_nesting(struct weft_worker *self, bool allow);
+
+#endif

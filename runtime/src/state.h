@@ -1,0 +1,32 @@
+// Thread state: what makes a loop that ran on many threads look as if it ran on its caller's.
+#ifndef WEFT_STATE_H
+#define WEFT_STATE_H
+
+#include "abi.h"
+#include "fpenv.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+struct weft_state {
+  struct weft_fpenv fpenv; // the caller's
+  _Atomic uint32_t raised; // exception flags that the caller lacked
+  atomic_bool error_lock;
+  int error;          // the caller's errno, until an iteration sets it
+  uint64_t error_key; // where the range that did so begins
+};
+
+// Records the calling thread's state, before a loop.
+void weft_rt_state_capture(struct weft_state *state);
+
+// Runs body(ctx, lo, hi) in the captured state, records what it changed, and leaves this thread's
+// own state as it was. The ranges that really run must not interleave, as lo orders them.
+void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uint64_t lo, uint64_t hi);
+
+// Gives the calling thread the state that the serial loop would have left, once all have run.
+void weft_rt_state_finish(struct weft_state *state);
+
+// Blocks in this thread all signals but those that a thread brings on itself. old may be null.
+void weft_rt_block_async_signals(sigset_t *old);
+
+#endif
