@@ -1,0 +1,122 @@
+package clangjob
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// A Job is a program and its arguments.
+type Job []string
+
+// codeActions are the cc1 actions that run LLVM's optimiser.
+var codeActions = []string{"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"}
+
+// Has reports whether any of the flags is among the arguments.
+func (j Job) Has(flags ...string) bool {
+	return slices.ContainsFunc(j, func(word string) bool { return slices.Contains(flags, word) })
+}
+
+// HasPrefix reports whether some argument starts with one of the prefixes.
+func (j Job) HasPrefix(prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return len(j.Joined(prefix)) > 0 })
+}
+
+// Joined returns what follows the prefix in each argument that starts with it.
+func (j Job) Joined(prefix string) []string {
+	var values []string
+	for _, word := range j {
+		if value, ok := strings.CutPrefix(word, prefix); ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Last is the last value of Joined, which is the one that counts, or "".
+func (j Job) Last(prefix string) string {
+	if values := j.Joined(prefix); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// valueIndex is the position of the word after the last occurrence of flag, or 0.
+func (j Job) valueIndex(flag string) int {
+	for i := len(j) - 2; i > 0; i-- {
+		if j[i] == flag {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// Output is the file that the job writes, or "".
+func (j Job) Output() string {
+	if i := j.valueIndex("-o"); i > 0 {
+		return j[i]
+	}
+	return ""
+}
+
+// Input returns the language and file that a cc1 job reads, or empty strings for another job.
+func (j Job) Input() (language, file string) {
+	if i := j.valueIndex("-x"); j.isCC1() && i > 0 && i+1 < len(j) {
+		return j[i], j[i+1]
+	}
+	return "", ""
+}
+
+func (j Job) isCC1() bool { return len(j) > 1 && j[1] == "-cc1" }
+
+// links recognises a Linux linker, whatever its name, by the emulation that clang always selects.
+func (j Job) links() bool { return !j.isCC1() && j.Has("-m") }
+
+// Splits reports whether the job generates code in a way that FrontEnd and BackEnd reproduce.
+func (j Job) Splits() bool {
+	language, _ := j.Input()
+	return slices.Contains([]string{"c", "c++", "cpp-output", "c++-cpp-output", "ir"}, language) &&
+		j.Has(codeActions...) &&
+		!j.Has("-disable-llvm-passes", "-disable-llvm-optzns", "-ast-dump", "-ast-print", "-fsyntax-only") &&
+		// These add to the module or rewrite it in a step that both halves would take.
+		!j.HasPrefix("-fembed-", "-mlink-", "-fthinlto-index=", "-fopenmp-is-", "-fsycl-is-")
+}
+
+// OptimizesForSpeed reports whether the level is -O2 or above.
+func (j Job) OptimizesForSpeed() bool {
+	return slices.Contains([]string{"2", "3", "fast"}, j.Last("-O"))
+}
+
+// NeedsLocations reports whether the back end reads debug information, or the line numbers that
+// cc1 tracks for coverage, profiles and reports.
+func (j Job) NeedsLocations() bool {
+	return j.HasPrefix("-debug-info-kind=", "-coverage-notes-file", "-coverage-data-file",
+		"-fprofile-sample-use=", "-opt-record-file", "-stack-usage-file")
+}
+
+// FrontEnd is the first half of a job that Splits: it prints unoptimised IR on standard output.
+func (j Job) FrontEnd(debugInfo bool) Job {
+	front := slices.DeleteFunc(slices.Clone(j), func(word string) bool {
+		// Under -flto a summary would follow the module.
+		return slices.Contains(codeActions, word) || word == "-emit-llvm-uselists" || strings.HasPrefix(word, "-flto=")
+	})
+	front = append(front, "-emit-llvm", "-disable-llvm-passes", "-o", "-")
+	if debugInfo {
+		front = append(front, "-debug-info-kind=constructor", "-dwarf-version=5")
+	}
+	return front
+}
+
+// BackEnd is the second half: it takes the input file, as seen through a file system overlay, for IR.
+// cc1 ignores preprocessor and language flags on IR without a word.
+func (j Job) BackEnd(overlay string) Job {
+	back := slices.Clone(j)
+	back[back.valueIndex("-x")] = "ir"
+	back = slices.DeleteFunc(back, func(word string) bool {
+		return word == "-discard-value-names" || word == "-disable-llvm-verifier"
+	})
+	return append(back, "-ivfsoverlay", overlay)
+}
+
+// Discarding is the same cc1 job, with its output thrown away.
+func (j Job) Discarding() Job { return slices.Concat(j, Job{"-o", os.DevNull}) }

@@ -1,0 +1,190 @@
+// Package driver carries out weft's commands: it runs clang, the compiler proper and the linker.
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft-compiler/weft/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/toolchain"
+)
+
+// CXXMode is the argument that makes clang behave as clang++.
+const CXXMode = "--driver-mode=g++"
+
+// A build is one weft cc command.
+type build struct {
+	flags
+	clang   toolchain.Clang
+	scratch string
+	stdin   []byte // kept, since a fallback reads it a second time
+}
+
+// CC does what clang would with args, putting weft's passes between its front end and its optimiser.
+func CC(ctx context.Context, args []string) error {
+	f, err := parseFlags(args)
+	if err != nil {
+		return err
+	}
+	b := &build{flags: f}
+	if b.clang, err = toolchain.Find(ctx); err != nil {
+		return err
+	}
+	if b.scratch, err = scratchDir("weft-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	return b.run(ctx)
+}
+
+func (b *build) run(ctx context.Context) error {
+	plan, ok := b.plan(ctx)
+	if !ok || !strings.Contains(plan.Triple, "linux") || slices.Contains(b.clangArgs, "-###") {
+		return b.clangAlone(ctx)
+	}
+	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), concernsWeft)
+	if plan.Link != nil {
+		linkArgs, err := b.linkArgs(ctx, plan.Link)
+		if err != nil {
+			return b.withoutRuntime(ctx, err)
+		}
+		b.clangArgs = appendOptions(b.clangArgs, linkArgs)
+		if transforming {
+			plan, ok = b.plan(ctx)
+		}
+	}
+	if !ok || !transforming {
+		return b.clangAlone(ctx)
+	}
+	return b.carryOut(ctx, plan)
+}
+
+// appendOptions puts options last, where libraries belong. After a "--" they would be taken for files.
+func appendOptions(args, options []string) []string {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return slices.Concat(args[:i], args[i+1:], options)
+	}
+	return slices.Concat(args, options)
+}
+
+// concernsWeft reports whether a job goes through weft. IR always does, as it may hold fork-join.
+// A freestanding program has no threads to run on.
+func concernsWeft(job clangjob.Job) bool {
+	language, _ := job.Input()
+	return job.Splits() && (language == "ir" || optimizes(job))
+}
+
+func optimizes(job clangjob.Job) bool { return job.OptimizesForSpeed() && !job.Has("-ffreestanding") }
+
+func (b *build) clangCommand(first ...string) []string {
+	return slices.Concat([]string{b.clang.Path}, first, b.clangArgs)
+}
+
+func (b *build) clangAlone(ctx context.Context) error { return foreground(ctx, b.clangCommand()...) }
+
+// plan asks clang what it would do. If it refuses the command, it is best left to say so itself.
+func (b *build) plan(ctx context.Context) (plan clangjob.Plan, ok bool) {
+	first := []string{"-###"}
+	if colourful(os.Stderr) {
+		first = append(first, "-fcolor-diagnostics") // clang itself will see only pipes
+	}
+	cmd := command(ctx, b.clangCommand(first...)...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+b.scratch)
+	done := capture(cmd, nil)
+	plan = clangjob.Parse(string(done.stderr))
+	return plan, done.err == nil && !plan.Refused()
+}
+
+func colourful(f *os.File) bool {
+	path, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", f.Fd()))
+	terminal := strings.HasPrefix(path, "/dev/pts/") || strings.HasPrefix(path, "/dev/tty")
+	return terminal && !slices.Contains([]string{"", "dumb"}, os.Getenv("TERM")) && os.Getenv("NO_COLOR") == ""
+}
+
+// carryOut stands in for clang's driver.
+func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
+	if b.verbose() {
+		fmt.Fprint(os.Stderr, plan.Banner)
+	}
+	fmt.Fprint(os.Stderr, plan.Diagnostics)
+	if clangjob.Job(b.clangArgs).HasPrefix("-MJ", "-gen-cdb-fragment-path") {
+		// The driver writes compilation databases itself, but not under -###.
+		if done := capture(command(ctx, b.clangCommand("-fdriver-only")...), nil); done.err != nil {
+			fmt.Fprintf(os.Stderr, "%s", done.stderr)
+			return explain(b.clang.Path, done.err)
+		}
+	}
+	if err := b.readStdin(plan); err != nil {
+		return err
+	}
+	if err := b.compileUnits(ctx, plan.Units); err != nil || plan.Link == nil {
+		return err
+	}
+	return b.link(ctx, plan.Link)
+}
+
+func (b *build) verbose() bool { return clangjob.Job(b.clangArgs).Has("-v", "--verbose") }
+
+// trace shows a job as clang -v does; build systems read the linker's line.
+func (b *build) trace(w io.Writer, job clangjob.Job) {
+	if b.verbose() {
+		fmt.Fprintf(w, " %q %s\n", job[0], strings.Join(job[1:], " "))
+	}
+}
+
+func (b *build) readStdin(plan clangjob.Plan) (err error) {
+	for _, jobs := range plan.Units {
+		if _, file := jobs[0].Input(); file == "-" || jobs[0][len(jobs[0])-1] == "-" {
+			b.stdin, err = io.ReadAll(os.Stdin)
+			return err
+		}
+	}
+	return nil
+}
+
+// compileUnits compiles in parallel, and prints what each unit has to say in the command's order.
+func (b *build) compileUnits(ctx context.Context, units [][]clangjob.Job) error {
+	finished := make([]chan *unit, len(units))
+	for i := range finished {
+		finished[i] = make(chan *unit, 1)
+	}
+	go func() {
+		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
+		for i, jobs := range units {
+			workers.Go(func() error {
+				finished[i] <- b.compileUnit(ctx, jobs)
+				return nil
+			})
+		}
+	}()
+	var failed error
+	var warned []string
+	for _, next := range finished {
+		u := <-next
+		if ctx.Err() != nil {
+			failed = ctx.Err()
+			continue
+		}
+		if err := u.flush(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
+			failed = err
+		}
+		for _, warning := range u.warnings {
+			if !slices.Contains(warned, warning) {
+				warned = append(warned, warning)
+				warn(warning)
+			}
+		}
+	}
+	return failed
+}
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "weft: warning:", message) }

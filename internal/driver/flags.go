@@ -1,0 +1,51 @@
+package driver
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft"
+)
+
+// flags is a command line, less what only weft understands, and what that part said.
+type flags struct {
+	clangArgs []string
+	options   weft.Options
+	strict    bool
+	remarks   remarkFilter
+}
+
+// FlagHelp describes the flags that weft adds to clang's.
+func FlagHelp() string {
+	return `  -fweft-target=TARGET     what runs parallel code: ` + strings.Join(weft.Targets(), ", ") + `; the first is the default
+  -fweft-disable=PASS,...  leave passes out; weft opt --list names them
+  -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
+  -fweft-strict            fail where weft would warn and fall back on clang
+  -Rpass=weft              say what was transformed
+  -Rpass-missed=weft       say what was not, and why
+`
+}
+
+func parseFlags(args []string) (flags, error) {
+	f := flags{options: weft.Options{Target: weft.Targets()[0], VerifyEach: os.Getenv("WEFT_VERIFY_EACH") == "1"}}
+	for _, arg := range args {
+		switch name, value, _ := strings.Cut(arg, "="); {
+		case arg == "-fweft-strict":
+			f.strict = true
+		case arg == "-fweft-no-cost-model":
+			f.options.NoCostModel = true
+		case name == "-fweft-target" && value != "":
+			f.options.Target = value
+		case name == "-fweft-disable" && value != "":
+			f.options.Disable = slices.AppendSeq(f.options.Disable, strings.SplitSeq(value, ","))
+		case strings.HasPrefix(arg, "-fweft") || strings.HasPrefix(arg, "-fno-weft"):
+			return f, fmt.Errorf("unknown flag '%s'; use one of these:\n%s", arg, strings.TrimRight(FlagHelp(), "\n"))
+		case f.remarks.claim(arg):
+		default:
+			f.clangArgs = append(f.clangArgs, arg)
+		}
+	}
+	return f, f.options.Check()
+}

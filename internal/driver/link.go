@@ -1,0 +1,105 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/runtime"
+)
+
+// statsSymbol draws in the part of the runtime that answers WEFT_STATS, which no code refers to.
+const statsSymbol = "weft_rt_stats"
+
+// linkArgs are the arguments for clang that add weft's runtime to a link. Any object might need it,
+// whatever this command's flags, so it is always offered, and costs nothing where it is not used.
+func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, error) {
+	if link.Has("-r", "--relocatable") {
+		return nil, nil
+	}
+	archive, err := runtimeArchive(ctx, b.clang, abiFlags(b.clangArgs))
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"-Xlinker", archive}
+	if !link.Has("-lc") { // -nostdlib and its kin: the user lists the libraries
+		return args, nil
+	}
+	if !link.Has("-shared") {
+		args = append(args, "-Wl,-u,"+statsSymbol)
+	}
+	libraries := "-lm,-lpthread"
+	// Under -fopenmp clang adds a library of its own choice, and each has the GOMP entry points.
+	if !link.Has("-lomp", "-liomp5", "-lgomp") && (b.options.Target == "openmp" || findsLibgomp(link)) {
+		libraries = "-lgomp," + libraries
+	}
+	return append(args, "-Wl,--push-state,--as-needed,"+libraries+",--pop-state"), nil
+}
+
+func runtimeArchive(ctx context.Context, clang toolchain.Clang, flags []string) (string, error) {
+	return runtime.Archive(ctx, runtime.Toolchain{Clang: clang.Path, Version: clang.Version, Flags: flags})
+}
+
+func findsLibgomp(link clangjob.Job) bool {
+	name := "libgomp.so"
+	if link.Has("-static") {
+		name = "libgomp.a"
+	}
+	return slices.ContainsFunc(link.Joined("-L"), func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// abiFlags picks out the flags that the runtime must be compiled with, to link and run with the rest.
+func abiFlags(args []string) []string {
+	var picked []string
+	for i, arg := range args {
+		switch name, value, joined := strings.Cut(arg, "="); name {
+		case "-m32", "-m64", "-mx32", "-mabi", "-mfloat-abi", "--gcc-toolchain", "--gcc-install-dir":
+			picked = append(picked, arg)
+		case "-target", "--target", "--sysroot", "-isysroot":
+			if joined {
+				picked = append(picked, arg)
+			} else {
+				picked = append(picked, args[i:min(i+2, len(args))]...)
+			}
+		case "-fsanitize", "-fno-sanitize":
+			for sanitizer := range strings.SplitSeq(value, ",") {
+				// Only these two report false errors beside code that is not instrumented.
+				if sanitizer == "thread" || sanitizer == "memory" || sanitizer == "all" {
+					picked = append(picked, name+"="+sanitizer)
+				}
+			}
+		}
+	}
+	return picked
+}
+
+// withoutRuntime finishes a command whose runtime could not be built.
+func (b *build) withoutRuntime(ctx context.Context, cause error) error {
+	if b.strict || ctx.Err() != nil {
+		return fmt.Errorf("cannot build the runtime: %w", cause)
+	}
+	warn("cannot build the runtime (" + firstLine(cause.Error()) + "); building with clang alone; see weft doctor")
+	return b.clangAlone(ctx)
+}
+
+func (b *build) link(ctx context.Context, job clangjob.Job) error {
+	b.trace(os.Stderr, job)
+	err := foreground(ctx, job...)
+	if err == nil {
+		return nil
+	}
+	removeOutput(job)
+	if status, ok := errors.AsType[ExitStatus](err); ok {
+		return fmt.Errorf("linker command failed with exit code %d (use -v to see invocation)", int(status))
+	}
+	return fmt.Errorf("cannot run the linker: %w", err)
+}

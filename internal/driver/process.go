@@ -1,0 +1,78 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// An ExitStatus is the failure of a step that has already told the user what went wrong.
+type ExitStatus int
+
+func (s ExitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+const errReported = ExitStatus(1)
+
+// command prepares a child that an interrupt ends politely, so that it removes its partial output.
+func command(ctx context.Context, argv ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second
+	return cmd
+}
+
+// foreground runs a program on weft's own streams, and fails as a shell would say that it did.
+func foreground(ctx context.Context, argv ...string) error {
+	cmd := command(ctx, argv...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	err := cmd.Run()
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return err
+	}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() && ctx.Err() == nil {
+		fmt.Fprintf(os.Stderr, "weft: %s: %s\n", filepath.Base(argv[0]), status.Signal())
+		return ExitStatus(128 + status.Signal())
+	}
+	return ExitStatus(exit.ExitCode())
+}
+
+// An outcome is what a child wrote, and how it ended.
+type outcome struct {
+	stdout, stderr []byte
+	err            error
+}
+
+func capture(cmd *exec.Cmd, stdin []byte) outcome {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	err := cmd.Run()
+	return outcome{stdout.Bytes(), stderr.Bytes(), err}
+}
+
+// explain turns the error of running a program into the error of the command. A program that chose
+// to fail has said why; one that was killed or never started has not.
+func explain(program string, err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return errReported
+	}
+	if err != nil {
+		return fmt.Errorf("%s failed: %w", program, err)
+	}
+	return nil
+}
+
+// scratchDir makes a private folder, for the caller to remove.
+func scratchDir(pattern string) (string, error) {
+	dir, err := os.MkdirTemp("", pattern)
+	if err != nil {
+		return "", fmt.Errorf("%w; set TMPDIR to a folder that you can write in", err)
+	}
+	return filepath.Abs(dir)
+}

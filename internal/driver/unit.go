@@ -1,0 +1,186 @@
+package driver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/internal/clangjob"
+)
+
+// A unit takes one input through its jobs, and holds back what they print until its turn.
+type unit struct {
+	*build
+	stdout, stderr bytes.Buffer
+	warnings       []string
+	err            error
+}
+
+func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
+	u := &unit{build: b}
+	for i := 0; i < len(jobs) && u.err == nil; i++ {
+		job := jobs[i]
+		u.trace(&u.stderr, job)
+		if language, _ := job.Input(); concernsWeft(job) {
+			u.err = u.transform(ctx, job, language == "ir" && i == 0)
+		} else {
+			u.err = u.accept(job, u.execute(ctx, job))
+		}
+	}
+	return u
+}
+
+func (u *unit) flush() error {
+	fmt.Fprint(os.Stderr, u.stderr.String())
+	_, err := u.stdout.WriteTo(os.Stdout)
+	return cmp.Or(u.err, err)
+}
+
+func (u *unit) execute(ctx context.Context, job clangjob.Job) outcome {
+	return capture(command(ctx, job...), u.stdin)
+}
+
+// accept makes the outcome of a job part of the unit's.
+func (u *unit) accept(job clangjob.Job, done outcome) error {
+	u.stdout.Write(done.stdout)
+	u.stderr.Write(done.stderr)
+	return explain(job[0], done.err)
+}
+
+// transform does the work of job with weft between its two halves. userIR says that the user
+// supplied the IR, and so answers for the errors in it.
+func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) error {
+	language, input := job.Input()
+	req := request{Name: displayName(input), Options: u.options}
+	req.Options.Optimize = optimizes(job)
+	req.Options.StripDebug = language != "ir" && u.remarks.onlyWeft() && !job.NeedsLocations()
+
+	front := u.frontEnd(ctx, job, req.Options.StripDebug)
+	req.IR, front.stdout = front.stdout, nil
+	if front.err != nil {
+		return u.accept(job, front)
+	}
+	failed, err := u.attempt(ctx, job, req, front.stderr)
+	if failed == nil || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	if _, ok := failed.inputError(); ok && userIR {
+		fmt.Fprintln(&u.stderr, failed.summary)
+		return errReported
+	}
+	return u.fallBack(ctx, job, failed)
+}
+
+func displayName(input string) string {
+	if input == "-" {
+		return "<stdin>"
+	}
+	return input
+}
+
+// frontEnd gives the job's input as IR text.
+func (u *unit) frontEnd(ctx context.Context, job clangjob.Job, debugInfo bool) outcome {
+	if language, input := job.Input(); language == "ir" {
+		text, err := u.stdin, error(nil)
+		if input != "-" {
+			text, err = os.ReadFile(input)
+		}
+		if err == nil && !isBitcode(text) {
+			return outcome{stdout: text}
+		}
+	}
+	return u.execute(ctx, job.FrontEnd(debugInfo))
+}
+
+func isBitcode(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
+}
+
+// attempt compiles the request and hands the result to clang. It prints nothing, not even the
+// front end's diagnostics, unless it succeeds: whatever is tried next will print them.
+func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagnostics []byte) (*failure, error) {
+	result, failed := req.compile(ctx)
+	if failed != nil {
+		return failed, nil
+	}
+	back, err := u.backEnd(ctx, job, result)
+	if err != nil {
+		return nil, err
+	}
+	if summary := refusal(back); summary != "" {
+		if back.err == nil {
+			removeOutput(job)
+		}
+		return &failure{request: req, summary: summary, log: string(back.stderr), output: result.IR}, nil
+	}
+	u.stderr.Write(diagnostics)
+	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
+	u.warnings = append(u.warnings, result.Warnings...)
+	return nil, u.accept(job, back)
+}
+
+func (u *unit) backEnd(ctx context.Context, job clangjob.Job, result *weft.Result) (outcome, error) {
+	dir, err := os.MkdirTemp(u.scratch, "")
+	if err != nil {
+		return outcome{}, err
+	}
+	defer os.RemoveAll(dir)
+	_, input := job.Input()
+	irFile, overlayFile := filepath.Join(dir, "module.ll"), filepath.Join(dir, "overlay.json")
+	overlay, err := clangjob.Overlay(input, irFile)
+	if err = cmp.Or(err, os.WriteFile(irFile, result.IR, 0o600), os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
+		return outcome{}, err
+	}
+	var stdin []byte
+	if input == "-" {
+		stdin = result.IR
+	}
+	return capture(command(ctx, job.BackEnd(overlayFile)...), stdin), nil
+}
+
+// refusal says what clang held against weft's IR, if anything.
+func refusal(back outcome) string {
+	switch {
+	case back.err != nil:
+		return fmt.Sprintf("clang rejected its output (%s)", cmp.Or(firstLine(string(back.stderr)), back.err.Error()))
+	case bytes.Contains(back.stderr, []byte("ignoring invalid debug info")):
+		return "clang dropped the debug information in its output as invalid"
+	}
+	return ""
+}
+
+// fallBack builds what clang would have, after weft has failed.
+func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure) error {
+	if failed.output != nil {
+		// Some errors, in inline assembly for one, show only in the back end, and are not weft's.
+		if alone := u.execute(ctx, job.Discarding()); alone.err != nil {
+			return u.accept(job, alone)
+		}
+	}
+	if u.strict {
+		failed.report(&u.stderr, "error", "without -fweft-strict, clang would compile this file alone")
+		return errReported
+	}
+	if language, _ := job.Input(); language == "ir" && failed.Options.Optimize {
+		// clang alone cannot lower fork-join.
+		plain := failed.request
+		plain.Options.Optimize = false
+		if again, err := u.attempt(ctx, job, plain, nil); again == nil {
+			failed.report(&u.stderr, "warning", "compiled without the optional transforms")
+			return err
+		}
+	}
+	failed.report(&u.stderr, "warning", "compiling with clang alone")
+	return u.accept(job, u.execute(ctx, job))
+}
+
+// removeOutput removes what a failed job wrote, unless that is a device such as /dev/null.
+func removeOutput(job clangjob.Job) {
+	if info, err := os.Lstat(job.Output()); err == nil && info.Mode().IsRegular() && job.Output() != "-" {
+		os.Remove(job.Output())
+	}
+}
