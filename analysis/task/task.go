@@ -1,0 +1,66 @@
+// Package task finds the fork-join structure of a function that has passed the verifier: the tree
+// of its tasks, and the loops that spawn one task per iteration.
+package task
+
+import (
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Task is the code that a detach spawns: the blocks that its entry dominates. The root task is
+// the function itself.
+type Task struct {
+	Detach   *ssa.Instr // nil for the root
+	Entry    *ssa.Block
+	Blocks   []*ssa.Block // in reverse postorder, those of subtasks too
+	Parent   *Task
+	Children []*Task
+}
+
+// A Tree is the tasks of a function.
+type Tree struct {
+	Root *Task
+
+	innermost []*Task // by block id
+}
+
+var analysis = ssa.NewAnalysis(ssa.ControlFlow, find)
+
+// Of returns the tasks of a definition.
+func Of(f *ssa.Func) *Tree { return analysis.Of(f) }
+
+func find(f *ssa.Func) *Tree {
+	tree := &Tree{Root: &Task{Entry: f.Entry()}, innermost: make([]*Task, f.NumBlockIDs())}
+	dominators := dom.Of(f)
+	for _, b := range f.ReversePostorder() {
+		t := tree.Root
+		if idom := dominators.Idom(b); idom != nil {
+			t = tree.Innermost(idom)
+			if term := idom.Terminator(); term.Op == ssa.OpDetach && term.Targets()[0] == b {
+				t = &Task{Detach: term, Entry: b, Parent: t}
+				t.Parent.Children = append(t.Parent.Children, t)
+			}
+		}
+		tree.innermost[b.ID()] = t
+		for ; t != nil; t = t.Parent {
+			t.Blocks = append(t.Blocks, b)
+		}
+	}
+	return tree
+}
+
+// Innermost returns the task that runs b, or nil if b is unreachable or newer than the tree.
+func (t *Tree) Innermost(b *ssa.Block) *Task {
+	if b.ID() >= len(t.innermost) {
+		return nil
+	}
+	return t.innermost[b.ID()]
+}
+
+// Encloses reports whether inner is t or lies inside it. inner may be nil.
+func (t *Task) Encloses(inner *Task) bool {
+	for inner != nil && inner != t {
+		inner = inner.Parent
+	}
+	return inner == t
+}

@@ -1,0 +1,85 @@
+package ssa
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Attr is one attribute of a function, parameter, result or global. It is spelled Name, then Arg
+// or the parenthesised Type.
+type Attr struct {
+	Name string // with its quotes, if it is a string attribute
+	Arg  string // as spelled: ` 8`, `(argmem: read)`, `="x86-64"`
+	Type *Type  // as in byval(T)
+}
+
+// OutlinedAttr marks a function that is the body of a parallel loop, and so is parallel enough.
+const OutlinedAttr = `"weft-outlined"`
+
+// Attrs is a list of attributes. Lists are shared, so they are replaced and never changed in place.
+type Attrs []Attr
+
+// NewAttrs returns attributes that have no arguments.
+func NewAttrs(names ...string) Attrs {
+	attrs := make(Attrs, len(names))
+	for i, name := range names {
+		attrs[i].Name = name
+	}
+	return attrs
+}
+
+// Get returns the attribute of that name.
+func (as Attrs) Get(name string) (Attr, bool) {
+	for _, a := range as {
+		if a.Name == name {
+			return a, true
+		}
+	}
+	return Attr{}, false
+}
+
+// Has reports whether there is an attribute of that name.
+func (as Attrs) Has(name string) bool {
+	_, ok := as.Get(name)
+	return ok
+}
+
+// Value returns an attribute's argument without its punctuation, or "" if there is none.
+func (as Attrs) Value(name string) string {
+	a, _ := as.Get(name)
+	arg := strings.TrimLeft(a.Arg, " =")
+	if len(arg) >= 2 && (arg[0] == '(' || arg[0] == '"') {
+		return arg[1 : len(arg)-1]
+	}
+	return arg
+}
+
+// Int returns the number in an attribute such as align or dereferenceable, or 0 if there is none.
+func (as Attrs) Int(name string) int64 {
+	n, _ := strconv.ParseInt(as.Value(name), 10, 64)
+	return n
+}
+
+// With returns the list with a in place of any attribute of its name.
+func (as Attrs) With(a Attr) Attrs { return append(as.Without(a.Name), a) }
+
+// Without returns the list less the named attributes.
+func (as Attrs) Without(names ...string) Attrs {
+	return slices.DeleteFunc(slices.Clone(as), func(a Attr) bool { return slices.Contains(names, a.Name) })
+}
+
+func (a Attr) String() string {
+	if a.Type != nil {
+		return a.Name + "(" + a.Type.spelling + ")"
+	}
+	return a.Name + a.Arg
+}
+
+func (as Attrs) String() string {
+	parts := make([]string, len(as))
+	for i, a := range as {
+		parts[i] = a.String()
+	}
+	return strings.Join(parts, " ")
+}

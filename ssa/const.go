@@ -1,0 +1,144 @@
+package ssa
+
+import "math"
+
+// Int is an integer constant that an int64 can hold. Wider ones are Literals.
+type Int struct {
+	typ   *Type
+	value int64
+}
+
+// ConstInt returns n, wrapped to the width of t.
+func ConstInt(t *Type, n int64) Int {
+	if shift := 64 - t.Bits; shift > 0 {
+		n = n << shift >> shift
+	}
+	return Int{t, n}
+}
+
+// The constants of type i1.
+var (
+	True  = ConstInt(I1, 1)
+	False = ConstInt(I1, 0)
+)
+
+// Int64 returns the value, sign-extended: for True it is -1.
+func (c Int) Int64() int64 { return c.value }
+
+// Uint64 returns the value, zero-extended. Of a type wider than 64 bits it gives the low ones.
+func (c Int) Uint64() uint64 {
+	shift := max(64-c.typ.Bits, 0)
+	return uint64(c.value) << shift >> shift
+}
+
+// Float is a float or double constant. Those of other floating-point types are Literals.
+type Float struct {
+	typ  *Type
+	bits uint64
+}
+
+// ConstFloat returns x, which t must hold exactly. A float NaN has its payload in the top bits.
+func ConstFloat(t *Type, x float64) Float { return Float{t, math.Float64bits(x)} }
+
+// Float64 returns the value.
+func (c Float) Float64() float64 { return math.Float64frombits(c.bits) }
+
+// A Literal is a constant that is known by its spelling and mentions no other value: null, undef,
+// poison, zeroinitializer, none, a string, a wide number, or inline assembly.
+type Literal struct {
+	Typ  *Type
+	Text string
+}
+
+// Undef returns the undefined value of a type.
+func Undef(t *Type) Value { return Literal{t, "undef"} }
+
+// Poison returns the poison value of a type.
+func Poison(t *Type) Value { return Literal{t, "poison"} }
+
+// IsUndef reports whether v is undef or poison.
+func IsUndef(v Value) bool {
+	c, ok := v.(Literal)
+	return ok && (c.Text == "undef" || c.Text == "poison")
+}
+
+// Zero returns the value of a type whose bits are all zero.
+func Zero(t *Type) Value {
+	switch {
+	case t.IsInt():
+		return Int{t, 0}
+	case t == F32, t == F64:
+		return Float{t, 0}
+	case t.IsPtr():
+		return Literal{t, "null"}
+	}
+	return Literal{t, "zeroinitializer"}
+}
+
+// An Aggregate is a constant struct, array or vector.
+type Aggregate struct {
+	Typ   *Type
+	Elems []Value
+}
+
+// A ConstExpr is a constant that the linker computes. A getelementptr or a cast has its parts in
+// the fields of an Instr of the same names. Any other has OpUnknown and a Template, such as
+// "splat (i32 \x00)" or "dso_local_equivalent \x00".
+type ConstExpr struct {
+	Typ      *Type
+	Op       Op
+	Flags    Flags
+	ElemType *Type
+	Args     []Value
+	Template Template
+}
+
+// A BlockAddress is the address of a block, which is thereby pinned.
+type BlockAddress struct {
+	Typ   *Type
+	Func  *Func
+	Block *Block
+}
+
+// Type returns the type of the constant.
+func (c Int) Type() *Type { return c.typ }
+
+// Type returns the type of the constant.
+func (c Float) Type() *Type { return c.typ }
+
+// Type returns the type of the constant.
+func (c Literal) Type() *Type { return c.Typ }
+
+// Type returns the type of the constant.
+func (c *Aggregate) Type() *Type { return c.Typ }
+
+// Type returns the type of the constant.
+func (c *ConstExpr) Type() *Type { return c.Typ }
+
+// Type returns the type of the constant.
+func (c *BlockAddress) Type() *Type { return c.Typ }
+
+func (Int) isValue()           {}
+func (Float) isValue()         {}
+func (Literal) isValue()       {}
+func (*Aggregate) isValue()    {}
+func (*ConstExpr) isValue()    {}
+func (*BlockAddress) isValue() {}
+
+// VisitSymbols calls visit for each global or function that v is or, as a constant, mentions.
+func VisitSymbols(v Value, visit func(Value)) {
+	var parts []Value
+	switch c := v.(type) {
+	case *Global, *Func:
+		visit(v)
+	case *BlockAddress:
+		visit(c.Func)
+	case *Aggregate:
+		parts = c.Elems
+	case *ConstExpr:
+		parts = c.Args
+	}
+	for _, part := range parts {
+		VisitSymbols(part, visit)
+	}
+}

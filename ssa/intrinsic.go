@@ -1,0 +1,65 @@
+package ssa
+
+import "strings"
+
+// The intrinsics of fork-join IR, which a target lowers.
+const (
+	// SyncRegionStart, token (), names the region that detaches spawn into and a sync waits for.
+	SyncRegionStart = "llvm.syncregion.start"
+	// Workers, i64 (), is the number of tasks that can run at once.
+	Workers = "weft.workers"
+)
+
+// IsIntrinsic reports whether the compiler, and not the program, gives the function its meaning.
+func (f *Func) IsIntrinsic() bool {
+	return strings.HasPrefix(f.Name, "llvm.") || strings.HasPrefix(f.Name, "weft.")
+}
+
+// Calls reports whether the instruction calls the named intrinsic, with any suffix of types:
+// "llvm.memcpy" matches llvm.memcpy.p0.p0.i64, and llvm.memcpy.inline.p0.p0.i64 too.
+func (in *Instr) Calls(intrinsic string) bool {
+	f := in.CalledFunc()
+	if f == nil {
+		return false
+	}
+	rest, ok := strings.CutPrefix(f.Name, intrinsic)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+// LifetimeObject returns the pointer whose lifetime the instruction starts or ends, or nil.
+func (in *Instr) LifetimeObject() Value {
+	if !in.Calls("llvm.lifetime") {
+		return nil
+	}
+	args := in.CallArgs() // a size comes first until LLVM 21
+	return args[len(args)-1]
+}
+
+// PureAttrs are those of a function that only computes its result.
+func PureAttrs() Attrs {
+	return append(NewAttrs("nofree", "nosync", "nounwind", "speculatable", "willreturn"), Attr{Name: "memory", Arg: "(none)"})
+}
+
+// Math calls a pure intrinsic, such as llvm.smax or llvm.fma, whose operands and result have one type.
+func (b *Builder) Math(intrinsic string, args ...Value) *Instr {
+	t := args[0].Type()
+	return b.CallNamed(intrinsic+"."+t.Mangled(), t, PureAttrs(), args...)
+}
+
+// CallNamed calls the function of that name, declared with attrs and the types of args if need be.
+func (b *Builder) CallNamed(name string, result *Type, attrs Attrs, args ...Value) *Instr {
+	params := make([]*Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.Type()
+	}
+	sig := FuncType(result, false, params...)
+	return b.CallIndirect(sig, b.Func().module.Declare(name, sig, attrs), args...)
+}
+
+// SyncRegion starts a sync region.
+func (b *Builder) SyncRegion() *Instr {
+	return b.CallNamed(SyncRegionStart, Token, NewAttrs("nounwind", "willreturn"))
+}
+
+// Workers asks for the number of workers.
+func (b *Builder) Workers() *Instr { return b.CallNamed(Workers, I64, PureAttrs()) }
