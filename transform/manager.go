@@ -1,0 +1,151 @@
+package transform
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Manager runs passes over one module. Its results do not depend on GOMAXPROCS.
+type Manager struct {
+	NoCostModel bool
+	VerifyEach  bool
+	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
+	PrintBefore, PrintAfter []string
+	Dump                    io.Writer
+	// KeepOnlyGains limits the passes to the functions that have loops or are called from them, and
+	// in the end restores each that no pass has called Improved. Clean-up alone is LLVM's job, so
+	// code with nothing to gain comes out exactly as clang would build it.
+	KeepOnlyGains bool
+
+	// What the passes reported, in the order of the passes and then of the functions.
+	Remarks  []Remark
+	Warnings []string
+	Timings  []Timing
+
+	module   *ssa.Module
+	scope    *scope
+	calls    *callgraph.Graph
+	callsAge uint64
+}
+
+// Timing is the wall-clock time of one step.
+type Timing struct {
+	Step    string
+	Elapsed time.Duration
+}
+
+// A Crash is a bug in a pass: it panicked, or left invalid IR.
+type Crash struct {
+	Pass, Func string // Func is empty for a module pass
+	Cause      string
+	Stack      []byte // of a panic
+}
+
+func (c *Crash) Error() string {
+	if c.Func == "" {
+		return fmt.Sprintf("pass %s failed: %s", c.Pass, c.Cause)
+	}
+	return fmt.Sprintf("pass %s failed on function %s: %s", c.Pass, c.Func, c.Cause)
+}
+
+// Run applies the passes in order. An error is a *Crash, after which the module is unusable.
+func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
+	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains)
+	for _, pass := range passes {
+		m.dump(m.PrintBefore, "before", pass)
+		start := time.Now()
+		err := m.run(pass)
+		m.Timings = append(m.Timings, Timing{pass.Name, time.Since(start)})
+		if err != nil {
+			return err
+		}
+		m.dump(m.PrintAfter, "after", pass)
+		if m.VerifyEach {
+			if err := module.Verify(); err != nil {
+				return &Crash{Pass: pass.Name, Cause: "it left invalid IR: " + err.Error()}
+			}
+		}
+	}
+	m.scope.restore()
+	return nil
+}
+
+func (m *Manager) run(pass Pass) error {
+	m.refreshCalls()
+	if pass.Module != nil {
+		c := m.newContext(pass)
+		defer m.collect(c)
+		return guard(pass.Name, "", func() { pass.Module(c, m.module) })
+	}
+	funcs := slices.DeleteFunc(m.module.Funcs(), func(f *ssa.Func) bool { return !m.scope.wants(f) })
+	contexts, errs := make([]*Context, len(funcs)), make([]error, len(funcs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range funcs {
+		contexts[i] = m.newContext(pass)
+		group.Go(func() error {
+			errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+			return nil
+		})
+	}
+	_ = group.Wait() // errs holds the errors, so that the first in module order is the one reported
+	for i, c := range contexts {
+		if errs[i] != nil {
+			return errs[i]
+		}
+		m.collect(c)
+	}
+	return nil
+}
+
+// refreshCalls rebuilds the call graph if any function has changed.
+func (m *Manager) refreshCalls() {
+	var age uint64
+	for _, f := range m.module.Funcs() {
+		age += f.Version() + 1
+	}
+	if m.calls == nil || age != m.callsAge {
+		m.calls, m.callsAge = callgraph.Build(m.module), age
+	}
+}
+
+func (m *Manager) newContext(pass Pass) *Context {
+	return &Context{NoCostModel: m.NoCostModel, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
+}
+
+func (m *Manager) collect(c *Context) {
+	m.Remarks = append(m.Remarks, c.remarks...)
+	for _, w := range c.warnings {
+		if !slices.Contains(m.Warnings, w) {
+			m.Warnings = append(m.Warnings, w)
+		}
+	}
+	for _, f := range c.improved {
+		m.scope.keep(f)
+	}
+}
+
+func guard(pass, fn string, run func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &Crash{Pass: pass, Func: fn, Cause: fmt.Sprint(cause), Stack: debug.Stack()}
+		}
+	}()
+	run()
+	return nil
+}
+
+func (m *Manager) dump(names []string, when string, pass Pass) {
+	if m.Dump != nil && (slices.Contains(names, pass.Name) || slices.Contains(names, "all")) {
+		_, _ = fmt.Fprintf(m.Dump, "; *** IR %s %s ***\n%s\n", when, pass.Name, m.module.Print())
+	}
+}

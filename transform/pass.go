@@ -1,0 +1,60 @@
+// Package transform runs passes over a module and collects their remarks. The passes themselves are
+// in the packages below it.
+package transform
+
+import (
+	"fmt"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Pass is a named transform. Exactly one of Func and Module is set.
+type Pass struct {
+	Name    string
+	Summary string
+
+	// Func transforms one definition. It runs on several at once, so it may look into no other
+	// function's body, and may change the module only through Declare.
+	Func func(*Context, *ssa.Func)
+	// Module has the whole module to itself.
+	Module func(*Context, *ssa.Module)
+}
+
+// A Context is what a pass may know besides the IR, and where it reports.
+type Context struct {
+	// NoCostModel asks for whatever is legal, whether or not it pays.
+	NoCostModel bool
+	// Calls is the call graph, with the effects of each function, from before the pass.
+	Calls *callgraph.Graph
+
+	pass     string
+	wanted   func(*ssa.Func) bool
+	remarks  []Remark
+	warnings []string
+	improved []*ssa.Func
+}
+
+// Wants reports whether passes may change f. The manager asks on behalf of function passes.
+func (c *Context) Wants(f *ssa.Func) bool { return c.wanted(f) }
+
+// Applied reports what the pass did at loc, which may be nil.
+func (c *Context) Applied(f *ssa.Func, loc *ssa.Node, format string, args ...any) {
+	c.remark(false, f, loc, fmt.Sprintf(format, args...))
+}
+
+// Missed reports why the pass left the code at loc alone.
+func (c *Context) Missed(f *ssa.Func, loc *ssa.Node, format string, args ...any) {
+	c.remark(true, f, loc, fmt.Sprintf(format, args...))
+}
+
+func (c *Context) remark(missed bool, f *ssa.Func, loc *ssa.Node, message string) {
+	file, line, col := ssa.Position(loc)
+	c.remarks = append(c.remarks, Remark{c.pass, missed, f.Name, file, line, col, message})
+}
+
+// Warn tells the user of a problem with the installation. Each message is shown once.
+func (c *Context) Warn(message string) { c.warnings = append(c.warnings, message) }
+
+// Improved records that f is now better than LLVM alone would make it. See Manager.KeepOnlyGains.
+func (c *Context) Improved(f *ssa.Func) { c.improved = append(c.improved, f) }

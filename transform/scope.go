@@ -1,0 +1,97 @@
+package transform
+
+import (
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// scope is the set of functions that passes may change, and how to undo their changes.
+type scope struct {
+	excluded map[*ssa.Func]bool
+	saved    map[*ssa.Func]*ssa.Snapshot
+}
+
+func newScope(m *ssa.Module, onlyGains bool) *scope {
+	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}}
+	var promising map[*ssa.Func]bool
+	if onlyGains {
+		promising = nearLoops(m)
+	}
+	for _, f := range m.Funcs() {
+		switch {
+		case f.IsDeclaration():
+		case Untouchable(f) != "" || onlyGains && !promising[f]:
+			s.excluded[f] = true
+		case onlyGains:
+			s.saved[f] = f.Snapshot()
+		}
+	}
+	return s
+}
+
+func (s *scope) wants(f *ssa.Func) bool { return !f.IsDeclaration() && !s.excluded[f] }
+
+func (s *scope) keep(f *ssa.Func) { delete(s.saved, f) }
+
+func (s *scope) restore() {
+	for _, snapshot := range s.saved {
+		snapshot.Restore()
+	}
+}
+
+// nearLoops finds the functions that have a loop, their callers, which know their arguments, and
+// all that these call.
+func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
+	hasLoop := func(f *ssa.Func) bool { return f != nil && !f.IsDeclaration() && len(loops.Of(f).Roots) > 0 }
+	near := map[*ssa.Func]bool{}
+	var work []*ssa.Func
+	add := func(f *ssa.Func) {
+		if f != nil && !near[f] {
+			near[f], work = true, append(work, f)
+		}
+	}
+	for _, f := range m.Funcs() {
+		if hasLoop(f) {
+			add(f)
+		}
+		for in := range f.Instrs() {
+			if hasLoop(in.CalledFunc()) {
+				add(f)
+			}
+		}
+	}
+	for i := 0; i < len(work); i++ {
+		for in := range work[i].Instrs() {
+			add(in.CalledFunc())
+		}
+	}
+	return near
+}
+
+// Untouchable returns the reason why no pass may change, inline or copy the body of f, or "".
+func Untouchable(f *ssa.Func) string {
+	for _, rule := range [][2]string{
+		{"strictfp", "its function accesses the floating-point environment"},
+		{"optnone", "its function is not to be optimised"},
+		{"naked", "its function is naked"},
+		{"presplitcoroutine", "its function is a coroutine"},
+	} {
+		if f.Attrs.Has(rule[0]) {
+			return rule[1]
+		}
+	}
+	for b := range f.Blocks() {
+		if b.Pinned {
+			return "its function takes the address of a label"
+		}
+		for in := range b.Instrs() {
+			switch {
+			case in.Call != nil && in.HasCallAttr("returns_twice"), in.Calls("llvm.eh.sjlj.setjmp"):
+				return "its function calls one that returns twice, such as setjmp"
+			case in.Op == ssa.OpCallBr, in.Op == ssa.OpIndirectBr, in.Op.IsPad() && in.Op != ssa.OpLandingPad:
+				return "its function has control flow that weft does not rewrite"
+			}
+		}
+	}
+	return ""
+}
