@@ -16,13 +16,19 @@ import (
 )
 
 func main() {
-	ctx := untilSignal()
+	ctx := context.Background()
+	if len(os.Args) < 2 || os.Args[1] != driver.WorkerCommand { // a worker has nothing to clear up
+		ctx = untilSignal()
+	}
 	err := rootCommand().ExecuteContext(ctx)
 	if status, ok := errors.AsType[driver.ExitStatus](context.Cause(ctx)); ok {
 		os.Exit(int(status))
 	}
 	if status, ok := errors.AsType[driver.ExitStatus](err); ok {
 		os.Exit(int(status))
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		os.Exit(128 + int(syscall.SIGPIPE))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "weft: error:", err)
@@ -34,9 +40,10 @@ func main() {
 // with, so that children stop and temporary files go. A second signal ends weft at once.
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe is then an error like any other
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) && !slices.Contains(os.Args, driver.WorkerCommand) {
+		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}

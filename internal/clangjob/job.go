@@ -1,7 +1,6 @@
 package clangjob
 
 import (
-	"os"
 	"slices"
 	"strings"
 )
@@ -117,6 +116,3 @@ func (j Job) BackEnd(overlay string) Job {
 	})
 	return append(back, "-ivfsoverlay", overlay)
 }
-
-// Discarding is the same cc1 job, with its output thrown away.
-func (j Job) Discarding() Job { return slices.Concat(j, Job{"-o", os.DevNull}) }

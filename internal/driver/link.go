@@ -14,9 +14,6 @@ import (
 	"github.com/weft-compiler/weft/runtime"
 )
 
-// statsSymbol draws in the part of the runtime that answers WEFT_STATS, which no code refers to.
-const statsSymbol = "weft_rt_stats"
-
 // linkArgs are the arguments for clang that add weft's runtime to a link. Any object might need it,
 // whatever this command's flags, so it is always offered, and costs nothing where it is not used.
 func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, error) {
@@ -32,7 +29,7 @@ func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, erro
 		return args, nil
 	}
 	if !link.Has("-shared") {
-		args = append(args, "-Wl,-u,"+statsSymbol)
+		args = append(args, "-Wl,-u,"+runtime.StatsSymbol)
 	}
 	libraries := "-lm,-lpthread"
 	// Under -fopenmp clang adds a library of its own choice, and each has the GOMP entry points.
@@ -85,9 +82,9 @@ func abiFlags(args []string) []string {
 // withoutRuntime finishes a command whose runtime could not be built.
 func (b *build) withoutRuntime(ctx context.Context, cause error) error {
 	if b.strict || ctx.Err() != nil {
-		return fmt.Errorf("cannot build the runtime: %w", cause)
+		return cause
 	}
-	warn("cannot build the runtime (" + firstLine(cause.Error()) + "); building with clang alone; see weft doctor")
+	warn(firstLine(cause.Error()) + "; building with clang alone; see weft doctor")
 	return b.clangAlone(ctx)
 }
 

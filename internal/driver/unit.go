@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"sync"
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/internal/clangjob"
@@ -100,6 +102,10 @@ func isBitcode(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 }
 
+// misplacedWarning matches the back end's warnings that carry an offset into the source, which the
+// second run would take for an offset into the IR.
+var misplacedWarning = regexp.MustCompile(`\[-W(attribute-warning|inline-asm)\]`)
+
 // attempt compiles the request and hands the result to clang. It prints nothing, not even the
 // front end's diagnostics, unless it succeeds: whatever is tried next will print them.
 func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagnostics []byte) (*failure, error) {
@@ -108,6 +114,14 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 		return failed, nil
 	}
 	back, err := u.backEnd(ctx, job, result)
+	if language, _ := job.Input(); language != "ir" && refusal(back) == "" && misplacedWarning.Match(back.stderr) {
+		// Borrow the diagnostics of clang alone, then write weft's output over its files again.
+		diagnostics = u.execute(ctx, job).stderr
+		back, err = u.backEnd(ctx, job, result)
+		if back.err == nil {
+			back.stderr = nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -155,17 +169,7 @@ func refusal(back outcome) string {
 
 // fallBack builds what clang would have, after weft has failed.
 func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure) error {
-	if failed.output != nil {
-		// Some errors, in inline assembly for one, show only in the back end, and are not weft's.
-		if alone := u.execute(ctx, job.Discarding()); alone.err != nil {
-			return u.accept(job, alone)
-		}
-	}
-	if u.strict {
-		failed.report(&u.stderr, "error", "without -fweft-strict, clang would compile this file alone")
-		return errReported
-	}
-	if language, _ := job.Input(); language == "ir" && failed.Options.Optimize {
+	if language, _ := job.Input(); language == "ir" && failed.Options.Optimize && !u.strict {
 		// clang alone cannot lower fork-join.
 		plain := failed.request
 		plain.Options.Optimize = false
@@ -174,8 +178,22 @@ func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure) 
 			return err
 		}
 	}
+	alone := sync.OnceValue(func() outcome { return u.execute(ctx, job) })
+	if failed.output != nil {
+		// Bad inline assembly or an unwritable output shows only in the back end, and is not weft's doing.
+		if alone().err != nil {
+			return u.accept(job, alone())
+		}
+		if u.strict {
+			removeOutput(job)
+		}
+	}
+	if u.strict {
+		failed.report(&u.stderr, "error", "without -fweft-strict, clang would compile this file alone")
+		return errReported
+	}
 	failed.report(&u.stderr, "warning", "compiling with clang alone")
-	return u.accept(job, u.execute(ctx, job))
+	return u.accept(job, alone())
 }
 
 // removeOutput removes what a failed job wrote, unless that is a device such as /dev/null.
