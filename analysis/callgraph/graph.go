@@ -1,0 +1,194 @@
+// Package callgraph says who calls whom, what each call may do, and what a module does with its
+// internal globals.
+//
+// Declarations are known by their attributes and by tables of intrinsics and of the C library.
+// Definitions are summarised bottom-up; those that call each other start from no effects and are
+// summarised again until nothing changes.
+package callgraph
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Graph describes a module as it was when Build ran. It never changes and never looks into a body
+// again, so any number of passes may ask at once.
+type Graph struct {
+	module  *ssa.Module
+	nodes   map[*ssa.Func]*node
+	order   []*ssa.Func
+	globals map[*ssa.Global]GlobalFacts
+	// openStreams is set if the program can see what stdio does to memory.
+	openStreams bool
+}
+
+type node struct {
+	fn      *ssa.Func
+	callees []*node // the definitions among them, once for each call
+	summary summary
+
+	size, callSites        int
+	defined, exact         bool
+	live, loops, recursive bool
+}
+
+// MaxSize is where Size stops counting.
+const MaxSize = 1 << 20
+
+// Build analyses a module, in about linear time.
+func Build(m *ssa.Module) *Graph {
+	g := &Graph{module: m, nodes: map[*ssa.Func]*node{}, openStreams: exposesStreams(m)}
+	var definitions []*node
+	for _, f := range m.Funcs() {
+		n := &node{fn: f, defined: !f.IsDeclaration(), summary: declared(f)}
+		g.nodes[f] = n
+		if n.defined {
+			n.exact = isExact(f)
+			definitions = append(definitions, n)
+		}
+	}
+	mentions := g.link(definitions)
+	for _, component := range components(definitions) {
+		g.measure(component)
+		g.infer(component)
+	}
+	for _, n := range definitions {
+		if !n.fn.IsLocal() || mentions.taken[n.fn] {
+			n.markLive()
+		}
+	}
+	g.globals = g.globalFacts(mentions)
+	return g
+}
+
+// isExact reports whether the body is the one that will run. The linker may pick another copy of an
+// inline function, which can still do what has been optimised out of this one.
+func isExact(f *ssa.Func) bool {
+	switch f.Linkage {
+	case "linkonce_odr", "weak_odr", "available_externally":
+		return false
+	}
+	return !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !f.Attrs.Has("presplitcoroutine")
+}
+
+// link finds the direct calls, and all other mentions of symbols.
+func (g *Graph) link(definitions []*node) *mentions {
+	found := newMentions(g.module)
+	for _, n := range definitions {
+		for in := range n.fn.Instrs() {
+			n.size++
+			operands := in.Args()
+			if callee := g.nodes[in.CalledFunc()]; callee != nil {
+				callee.callSites++
+				operands = operands[:len(operands)-1]
+				if callee.defined {
+					n.callees = append(n.callees, callee)
+				}
+			}
+			for i, v := range operands {
+				found.operand(ssa.Use{User: in, Index: i}, v)
+			}
+		}
+	}
+	return found
+}
+
+// components finds the strongly connected components, callees first, by Tarjan's algorithm.
+func components(nodes []*node) [][]*node {
+	var (
+		out   [][]*node
+		stack []*node
+		visit func(*node) int
+	)
+	done := len(nodes)
+	depth := map[*node]int{} // the place on the stack, or done
+	visit = func(n *node) int {
+		if d, seen := depth[n]; seen {
+			return d
+		}
+		own := len(stack)
+		low := own
+		depth[n], stack = own, append(stack, n)
+		for _, callee := range n.callees {
+			low = min(low, visit(callee))
+		}
+		if low < own {
+			return low
+		}
+		for _, member := range stack[own:] {
+			depth[member] = done
+		}
+		out, stack = append(out, slices.Clone(stack[own:])), stack[:own]
+		return done
+	}
+	for _, n := range nodes {
+		visit(n)
+	}
+	return out
+}
+
+func (g *Graph) measure(component []*node) {
+	for _, n := range component {
+		g.order = append(g.order, n.fn)
+		n.recursive = len(component) > 1 || slices.Contains(n.callees, n)
+		n.loops = n.recursive || len(backEdges(n.fn)) > 0
+		for _, callee := range n.callees {
+			n.size = min(n.size+callee.size, MaxSize)
+			n.loops = n.loops || callee.loops
+		}
+	}
+}
+
+// backEdges lists the terminators that close a cycle, be it a natural loop or not.
+func backEdges(f *ssa.Func) []*ssa.Instr {
+	var edges []*ssa.Instr
+	seen := make([]bool, f.NumBlockIDs())
+	for _, b := range f.ReversePostorder() {
+		seen[b.ID()] = true
+		if slices.ContainsFunc(b.Succs(), func(s *ssa.Block) bool { return seen[s.ID()] }) {
+			edges = append(edges, b.Terminator())
+		}
+	}
+	return edges
+}
+
+func (n *node) markLive() {
+	if !n.live {
+		n.live = true
+		for _, callee := range n.callees {
+			callee.markLive()
+		}
+	}
+}
+
+// BottomUp lists the definitions, each after those that it calls, recursion aside. The slice is
+// read-only.
+func (g *Graph) BottomUp() []*ssa.Func { return g.order }
+
+// Live reports whether f may ever run. Any function but a definition in the graph may.
+func (g *Graph) Live(f *ssa.Func) bool {
+	n := g.nodes[f]
+	return n == nil || !n.defined || n.live
+}
+
+// Size counts the instructions of f, and of its callees once for each call, up to MaxSize. A
+// declaration has none.
+func (g *Graph) Size(f *ssa.Func) int { return g.node(f).size }
+
+// HasLoop reports whether f, or a function that it calls, has a loop or is recursive.
+func (g *Graph) HasLoop(f *ssa.Func) bool { return g.node(f).loops }
+
+// Recursive reports whether a chain of direct calls leads from f to f.
+func (g *Graph) Recursive(f *ssa.Func) bool { return g.node(f).recursive }
+
+// CallSites counts the direct calls of f.
+func (g *Graph) CallSites(f *ssa.Func) int { return g.node(f).callSites }
+
+// node also serves for nil, and for a function that is newer than the graph.
+func (g *Graph) node(f *ssa.Func) *node {
+	if n := g.nodes[f]; n != nil {
+		return n
+	}
+	return &node{fn: f, defined: f != nil && !f.IsDeclaration(), summary: declared(f)}
+}

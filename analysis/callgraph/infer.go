@@ -1,0 +1,193 @@
+package callgraph
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/internal/pointer"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// maxComponent bounds the functions that are summarised together. A larger knot is an interpreter
+// or a parser, of which there is nothing good to say.
+const maxComponent = 16
+
+// infer replaces the declared summaries of a component by what the bodies show.
+func (g *Graph) infer(component []*node) {
+	if len(component) > maxComponent {
+		return
+	}
+	var bodies []*body
+	for _, n := range component {
+		if n.exact {
+			bodies = append(bodies, newBody(g, n))
+		}
+	}
+	for again := true; again; {
+		again = false
+		for _, b := range bodies {
+			before := b.summary.clone()
+			b.scan()
+			again = again || b.recursive && !reflect.DeepEqual(before, b.summary)
+		}
+	}
+	for _, b := range bodies {
+		b.summary.fresh = b.summary.fresh || b.returnsFresh()
+	}
+}
+
+func (s summary) clone() summary {
+	s.Args, s.Globals, s.sharing = slices.Clone(s.Args), slices.Clone(s.Globals), slices.Clone(s.sharing)
+	return s
+}
+
+// A body adds what a definition does to its summary, which only ever grows.
+type body struct {
+	*node
+	graph  *Graph
+	tracer pointer.Tracer
+}
+
+func newBody(g *Graph, n *node) *body {
+	params := len(n.fn.Params)
+	n.summary = summary{
+		Effects: Effects{Args: make([]ModRef, params)},
+		sharing: make([]sharing, params),
+		rest:    anyUsage,
+		fresh:   n.summary.fresh,
+	}
+	return &body{node: n, graph: g}
+}
+
+func (b *body) scan() {
+	s := &b.summary
+	for in := range b.fn.Instrs() {
+		b.instr(in)
+	}
+	for i, p := range b.fn.Params {
+		if p.Type().IsPtr() && s.sharing[i]&kept == 0 {
+			s.sharing[i] |= passed | b.graph.follow(&b.tracer, p.Uses()).sharing
+		}
+	}
+	s.MayLoop = s.MayLoop || b.mayLoop()
+}
+
+// mayLoop trusts the language's promise that a loop ends unless it does something observable.
+func (b *body) mayLoop() bool {
+	edges := backEdges(b.fn)
+	if b.summary.Ordered {
+		return b.recursive || len(edges) > 0
+	}
+	return !b.fn.Attrs.Has("mustprogress") && (b.recursive || slices.ContainsFunc(edges, mayRepeatForever))
+}
+
+func mayRepeatForever(backEdge *ssa.Instr) bool {
+	id := backEdge.Meta.Get("llvm.loop")
+	return id == nil || !slices.ContainsFunc(id.Fields, func(f ssa.Field) bool {
+		property, _ := f.Value.(*ssa.Node)
+		return property.At(0) == ssa.MDString("llvm.loop.mustprogress")
+	})
+}
+
+func (b *body) instr(in *ssa.Instr) {
+	s := &b.summary
+	for _, v := range in.Args() {
+		ssa.VisitSymbols(v, b.mention)
+	}
+	if Synchronises(in) {
+		s.include(Effects{Other: readWrite, Opaque: true, Ordered: true})
+	}
+	switch address, access := Accessed(in); {
+	case in.Call != nil:
+		b.call(in)
+	case in.Op == ssa.OpVAArg:
+		b.access(address, access)
+		s.Other |= Ref
+	case address != nil:
+		b.access(address, access)
+		s.Ordered = s.Ordered || !in.IsPlainAccess()
+	case in.Op == ssa.OpResume:
+		s.MayExit = true
+	case in.Op == ssa.OpDetach, in.Op == ssa.OpSync, in.Op == ssa.OpFence:
+	case in.Op.MayWrite():
+		s.include(worst)
+		b.access(pointer.Untraced, readWrite)
+	}
+}
+
+func (b *body) mention(symbol ssa.Value) {
+	if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
+		b.summary.ThreadLocal = true
+	}
+}
+
+func (b *body) call(in *ssa.Instr) {
+	if in.Calls("llvm.stacksave") || in.Calls("llvm.stackrestore") {
+		return
+	}
+	e := b.graph.Of(in)
+	b.summary.include(e)
+	for _, g := range e.Globals {
+		b.summary.addGlobal(g.Global, g.Access)
+	}
+	for i, access := range e.Args {
+		if access != 0 {
+			b.access(in.Arg(i), access)
+		}
+	}
+}
+
+// access leaves out the function's own stack, and memory that did not exist before the call.
+func (b *body) access(address ssa.Value, access ModRef) {
+	s := &b.summary
+	origins := b.tracer.Origins(address)
+	if len(origins) == 0 && b.fn.Attrs.Has("null_pointer_is_valid") {
+		s.Other |= access
+	}
+	for _, origin := range origins {
+		switch o := origin.(type) {
+		case *ssa.Param:
+			s.Args[o.Index()] |= access
+		case *ssa.Global:
+			if o.Kind == ssa.Variable {
+				s.addGlobal(o, access)
+			} else if o.Kind != ssa.Constant {
+				s.Other |= access
+			}
+		case *ssa.Instr:
+			if o.Op != ssa.OpAlloca && !b.graph.Allocation(o) {
+				s.Other |= access
+			}
+		default:
+			s.Other |= access
+		}
+		if origin == pointer.Untraced {
+			s.Opaque = true
+			for i := range s.Args {
+				s.Args[i] |= access
+			}
+		}
+	}
+}
+
+// Allocation reports whether the origin of a pointer is new memory on the heap: a call that is
+// Fresh, or of posix_memalign.
+func (g *Graph) Allocation(origin ssa.Value) bool {
+	in, ok := origin.(*ssa.Instr)
+	return ok && (g.Fresh(in) || pointer.IsMemalign(in) && !g.node(in.CalledFunc()).defined)
+}
+
+func (b *body) returnsFresh() bool {
+	if !b.fn.Sig.Elem.IsPtr() || !b.summary.Allocates {
+		return false
+	}
+	for block := range b.fn.Blocks() {
+		ret := block.Terminator()
+		if ret.Op == ssa.OpRet && slices.ContainsFunc(b.tracer.Origins(ret.Arg(0)), func(origin ssa.Value) bool {
+			return !b.graph.Allocation(origin) || b.graph.Escapes(&b.tracer, origin)
+		}) {
+			return false
+		}
+	}
+	return true
+}
