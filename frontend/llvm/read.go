@@ -1,0 +1,92 @@
+// Package llvm reads LLVM IR in text form, as clang 16 and later write it, and with Tapir's
+// fork-join terminators.
+//
+// The text is read twice. A survey of the top level finds the types, the attribute groups and the
+// symbols, which may all be used before they are defined. Recursive descent then reads the rest.
+package llvm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Read parses and verifies a module. An error reads "name:line:col: error: ...".
+func Read(name string, src []byte) (*ssa.Module, error) {
+	p := newParser(strings.TrimPrefix(string(src), "\uFEFF"))
+	fault := p.parse()
+	if fault == nil {
+		fault = p.verify()
+	}
+	if fault != nil {
+		before := p.src[:fault.pos]
+		line, col := 1+strings.Count(before, "\n"), fault.pos-strings.LastIndexByte(before, '\n')
+		return nil, fmt.Errorf("%s:%d:%d: error: %w", name, line, col, fault.err)
+	}
+	return p.module, nil
+}
+
+// A fault is an error at an offset in the source. The parser panics with it, and parse recovers.
+type fault struct {
+	pos int
+	err error
+}
+
+func failAt(pos int, format string, args ...any) { panic(&fault{pos, fmt.Errorf(format, args...)}) }
+
+func (p *parser) parse() (f *fault) {
+	defer func() {
+		if r := recover(); r != nil {
+			var ok bool
+			if f, ok = r.(*fault); !ok {
+				panic(r)
+			}
+		}
+	}()
+	p.requireText()
+	p.survey()
+	for p.seek(0); p.tok.kind != endOfFile; {
+		p.topLevel()
+	}
+	p.requireNodes()
+	p.requireBlocks()
+	return nil
+}
+
+// requireText also keeps the bytes that mark the holes of templates out of them.
+func (p *parser) requireText() {
+	if strings.HasPrefix(p.src, "BC\xC0\xDE") {
+		failAt(0, "this is LLVM bitcode; turn it into text with clang -S -emit-llvm")
+	}
+	for _, hole := range []string{ssa.ValueHole, ssa.BlockHole} {
+		if i := strings.Index(p.src, hole); i >= 0 {
+			failAt(i, "the file holds a control character, so it is not LLVM IR in text form")
+		}
+	}
+}
+
+func (p *parser) verify() *fault {
+	err := p.module.Verify()
+	if err == nil {
+		return nil
+	}
+	f := &fault{err: err}
+	if broken, ok := errors.AsType[*ssa.VerifyError](err); ok {
+		f.pos = p.locate(broken)
+	}
+	return f
+}
+
+func (p *parser) locate(broken *ssa.VerifyError) int {
+	if broken.Instr != nil {
+		return p.positions[broken.Func][broken.Instr.ID()]
+	}
+	for _, s := range p.symbols {
+		if s.value == ssa.Value(broken.Func) || s.value == ssa.Value(broken.Global) {
+			return s.pos
+		}
+	}
+	return 0
+}

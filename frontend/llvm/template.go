@@ -1,0 +1,115 @@
+package llvm
+
+import "github.com/weft-compiler/weft/ssa"
+
+// A rare or unknown instruction is kept as text. To find its operands no grammar is needed: a value
+// follows a type or is a local name, a target follows "label", and the line ends the instruction.
+
+type templateInstr struct {
+	text    templateText
+	args    []ssa.Value
+	targets []*ssa.Block
+	types   []*ssa.Type // those that stand alone
+}
+
+func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
+	t := templateInstr{text: templateText{from: p.tok.pos}}
+	first := p.take()
+	for depth := 0; depth > 0 || !p.atTemplateEnd(op); {
+		if p.tok.kind == endOfFile {
+			p.expected("the end of the instruction")
+		}
+		if !p.templateOperand(&t) {
+			depth += p.take().nesting()
+		}
+	}
+	if op == ssa.OpUnknown && (len(t.targets) > 0 || p.is("}") || p.tok.kind == label) {
+		failAt(first.pos, "%.40q is not a terminator that weft knows", first.text)
+	}
+	result := t.resultType(op, named)
+	if result == nil {
+		failAt(first.pos, "%s lacks an operand or a type", op)
+	}
+	in := p.newInstr(op, result, t.args...)
+	in.Template = t.text.finish(p)
+	return withTargets(in, t.targets)
+}
+
+func (p *parser) atTemplateEnd(op ssa.Op) bool {
+	if op == ssa.OpLandingPad && (p.is("cleanup") || p.is("catch") || p.is("filter")) {
+		return false
+	}
+	return p.tok.startsLine || p.is("}") || p.is(",") && p.peek().kind == metaName
+}
+
+// templateOperand reads a type, an operand or a target, if the token starts one.
+func (p *parser) templateOperand(t *templateInstr) bool {
+	operand := func(read func(*ssa.Type) ssa.Value, typ *ssa.Type) {
+		pos := p.tok.pos
+		t.args = append(t.args, read(typ))
+		t.text.hole(p, pos, ssa.ValueHole)
+	}
+	switch {
+	case p.accept("label"):
+		pos := p.tok.pos
+		t.targets = append(t.targets, p.blockRef())
+		t.text.hole(p, pos, ssa.BlockHole)
+	case p.accept("within"), p.accept("from"):
+		operand(p.value, ssa.Token)
+	case p.atType():
+		if typ := p.typ(); p.atValue() {
+			operand(p.value, typ)
+		} else {
+			t.types = append(t.types, typ)
+		}
+	case p.tok.kind == localName:
+		operand(p.untypedValue, unknownType)
+	case p.tok.kind == globalName:
+		operand(p.value, ssa.Ptr)
+	case p.tok.kind == metaNumber:
+		operand(p.value, ssa.MetadataType)
+	case p.tok.kind == hashName:
+		p.failf("only a call can have an attribute group")
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) atType() bool {
+	return p.atTypeKeyword() || p.is("{") || p.is("<") || p.is("[") && p.peek().kind == number ||
+		p.tok.kind == localName && p.structs[p.tok.name()] != nil
+}
+
+func (p *parser) atValue() bool {
+	switch p.tok.kind {
+	case localName, globalName, number, charArray, metaNumber, metaString:
+		return !p.tok.startsLine
+	}
+	return !p.tok.startsLine && (p.atValueKeyword() || p.is("[") || p.is("{") || p.is("<"))
+}
+
+// resultType returns nil if the instruction does not say enough.
+func (t *templateInstr) resultType(op ssa.Op, named bool) *ssa.Type {
+	switch op {
+	case ssa.OpCmpXchg, ssa.OpAtomicRMW:
+		if len(t.args) < 2 {
+			return nil
+		}
+		if op == ssa.OpCmpXchg {
+			return ssa.StructType(false, t.args[1].Type(), ssa.I1)
+		}
+		return t.args[1].Type()
+	case ssa.OpVAArg, ssa.OpLandingPad:
+		if len(t.types) != 1 {
+			return nil
+		}
+		return t.types[0]
+	case ssa.OpCatchSwitch, ssa.OpCatchPad, ssa.OpCleanupPad:
+		return ssa.Token
+	}
+	if op == ssa.OpUnknown && named {
+		return unknownType
+	}
+	return ssa.Void
+}
