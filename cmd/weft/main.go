@@ -68,6 +68,7 @@ func rootCommand() *cobra.Command {
 		compilerCommand("c++", "Compile and link C++, as clang++ does", driver.CXXMode),
 		runCommand(),
 		optCommand(),
+		doctorCommand(),
 		&cobra.Command{
 			Use:    driver.WorkerCommand,
 			Hidden: true,
