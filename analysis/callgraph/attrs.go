@@ -130,7 +130,7 @@ func intrinsic(in *ssa.Instr) (summary, bool) {
 	case name == "assume", name == "prefetch", name == "donothing", name == "dbg", name == "pseudoprobe",
 		name == "experimental" && in.Calls("llvm.experimental.noalias.scope.decl"):
 		s.Hint = true
-	case name == "objectsize", name == "syncregion":
+	case name == "objectsize", name == "syncregion", in.Calls(ssa.Workers):
 	case name == "threadlocal":
 		s.ThreadLocal, s.rest.sharing = true, kept
 	case name == "stacksave", name == "stackrestore":

@@ -1,0 +1,122 @@
+package alias
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// This file reads clang's struct-path type information. A scalar type is !{name, parent, 0}, and a
+// struct !{name, member, offset, ...}, so that a parent reads as a member at offset 0. An access
+// says which scalar it touches, at which offset of which outermost type. Two accesses can overlap
+// only if the path of one, from its outermost type down, runs into the other's.
+
+type access struct {
+	outer, scalar *ssa.Node
+	offset        int64
+}
+
+// maxTypeDepth stops at a cycle in made-up metadata.
+const maxTypeDepth = 100
+
+// accessOf fails on any format but the one that clang emits by default.
+func accessOf(tag *ssa.Node) (access, bool) {
+	outer, _ := tag.At(0).(*ssa.Node)
+	scalar, _ := tag.At(1).(*ssa.Node)
+	offset, ok := integer(tag.At(2))
+	_, named := outer.At(0).(ssa.MDString)
+	return access{outer, scalar, offset}, ok && named && scalar != nil
+}
+
+func integer(md ssa.Metadata) (int64, bool) {
+	value, _ := md.(ssa.MDValue)
+	n, ok := value.Value.(ssa.Int)
+	return n.Int64(), ok
+}
+
+func (a *Analysis) typesDiffer(x, y *ssa.Node) bool {
+	if x == nil || y == nil || x == y {
+		return false
+	}
+	differ, known := a.types[[2]*ssa.Node{x, y}]
+	if !known {
+		differ = tagsDiffer(x, y)
+		a.types[[2]*ssa.Node{x, y}] = differ
+	}
+	return differ
+}
+
+func tagsDiffer(xTag, yTag *ssa.Node) bool {
+	x, xOK := accessOf(xTag)
+	y, yOK := accessOf(yTag)
+	if !xOK || !yOK {
+		return false
+	}
+	common := commonAncestor(x.scalar, y.scalar)
+	if common == nil { // different languages
+		return false
+	}
+	for _, pair := range [][2]access{{x, y}, {y, x}} {
+		if met, overlap := pair[0].meets(pair[1], common); met {
+			return !overlap
+		}
+	}
+	return true
+}
+
+// meets follows the path of x, and reports whether it comes to the outermost type of y.
+func (x access) meets(y access, common *ssa.Node) (met, overlap bool) {
+	if x.outer == x.scalar && x.scalar == common {
+		return true, true
+	}
+	t, offset := x.outer, x.offset
+	for range maxTypeDepth {
+		if t == y.outer {
+			return true, offset == y.offset || t == x.scalar || y.outer == y.scalar
+		}
+		if t, offset = member(t, offset); t == nil {
+			return false, false
+		}
+	}
+	return true, true
+}
+
+// member returns the last member of t that starts at or before offset, and the offset within it.
+func member(t *ssa.Node, offset int64) (found *ssa.Node, rest int64) {
+	for i := 1; i < len(t.Fields); i += 2 {
+		if start, _ := integer(t.At(i + 1)); start <= offset {
+			found, _ = t.At(i).(*ssa.Node)
+			rest = offset - start
+		}
+	}
+	return found, rest
+}
+
+func commonAncestor(x, y *ssa.Node) *ssa.Node {
+	above := ancestors(y)
+	for _, t := range ancestors(x) {
+		if slices.Contains(above, t) {
+			return t
+		}
+	}
+	return nil
+}
+
+func ancestors(t *ssa.Node) []*ssa.Node {
+	var path []*ssa.Node
+	for t != nil && len(path) < maxTypeDepth {
+		path = append(path, t)
+		t, _ = t.At(1).(*ssa.Node)
+	}
+	return path
+}
+
+// mayBeInt reports whether an access with this tag can touch an int that is no member of anything.
+func mayBeInt(tag *ssa.Node) bool {
+	x, ok := accessOf(tag)
+	if !ok {
+		return true
+	}
+	// Only the root and char, which aliases everything, lie above the other types.
+	return len(ancestors(x.scalar)) <= 2 || x.outer == x.scalar && x.scalar.At(0) == ssa.MDString("int")
+}
