@@ -12,6 +12,7 @@
 #include "stats.h"
 
 #include <stdalign.h>
+#include <stddef.h>
 
 enum {
   UNITS_PER_WORKER = 64, // at least, where there are enough iterations
@@ -110,7 +111,8 @@ static void work_through(void *arg, uint64_t lo, uint64_t hi) {
     weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
     for (bool last = false; !last;) {
       run_chunk(loop, self, chunk);
-      chunk = take_chunk(piece, (uint32_t)clamp(2 * (uint64_t)(chunk.hi - chunk.lo), 1, loop->max_chunk), &last);
+      uint64_t doubled = 2 * (uint64_t)(chunk.hi - chunk.lo);
+      chunk = take_chunk(piece, (uint32_t)clamp(doubled, 1, loop->max_chunk), &last);
     }
     weft_rt_pop(self, &piece->job);
   }
@@ -144,7 +146,7 @@ static void choose_units(struct loop *loop, uint64_t grain) {
 void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
-  struct weft_worker *self = count > 1 && count > grain ? weft_rt_enter() : 0;
+  struct weft_worker *self = count > 1 && count > grain ? weft_rt_enter() : NULL;
   if (!self) {
     body(ctx, 0, count);
     return;

@@ -35,10 +35,10 @@ static_assert(alignof(struct weft_omp_loop) <= WEFT_OMP_LOOP_ALIGN, "compiled co
 
 static bool schedule_given;
 
-// libgomp's threads do not survive a fork, and the child would wait for them for ever.
-static atomic_bool has_threads, lost_threads;
+// A forked child would wait for ever for any threads that libgomp had started, for us or not.
+static bool forked;
 
-static void after_fork(void) { lost_threads = has_threads; }
+static void after_fork(void) { forked = true; }
 
 __attribute__((constructor(101))) static void start(void) {
   const char *schedule = getenv("OMP_SCHEDULE");
@@ -69,7 +69,7 @@ static void shield_worker(void *unused) {
 static void start_team(unsigned threads) {
   static _Thread_local bool started;
   if (started) return;
-  started = has_threads = true;
+  started = true;
   sigset_t mask;
   weft_rt_block_async_signals(&mask);
   GOMP_parallel(shield_worker, NULL, threads, 0);
@@ -89,7 +89,7 @@ unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ct
   weft_rt_state_capture(&loop->state);
   unsigned threads = (unsigned)weft_rt_omp_workers();
   bool divisible = count > 1 && count > grain && count <= LONG_MAX / 2; // GOMP counts in longs
-  if (threads == 1 || !divisible || lost_threads || omp_in_parallel()) {
+  if (threads == 1 || !divisible || forked || omp_in_parallel()) {
     weft_rt_state_finish(&loop->state);
     body(ctx, 0, count);
     return 0;

@@ -116,6 +116,19 @@ static bool work_exists(const struct weft_worker *self) {
   return found;
 }
 
+// Others stay asleep while someone is searching, so the last to stop finds a successor if there is
+// work for one.
+static void pass_on_search(void) {
+  for (unsigned i = 0; pool.resting && !pool.searching && i < pool.in_use; i++) {
+    if (!workers[i].offer) continue;
+    weft_lock(&workers[i].lock);
+    struct weft_job deepest = {0};
+    if (workers[i].newest) deepest = *workers[i].newest;
+    weft_unlock(&workers[i].lock);
+    if (deepest.root) recruit(deepest.root, deepest.level, 1);
+  }
+}
+
 // Sleeps until there may be work, or *pending is 0. An idle worker has no pending, and is told by
 // false to end its thread. A sleeper declares itself and then looks for news; a waker publishes its
 // news and then looks for sleepers; so one sees the other.
@@ -172,7 +185,6 @@ struct theft {
   struct weft_loot loot;
   struct weft_worker *root;
   unsigned level;
-  bool more; // the victim has work left
 };
 
 static bool rob(struct weft_worker *self, struct weft_worker *victim, struct theft *theft) {
@@ -184,7 +196,6 @@ static bool rob(struct weft_worker *self, struct weft_worker *victim, struct the
     if (took != WEFT_TOOK_SOME) unlink_job(victim, job);
     theft->root = job->root;
     theft->level = job->level;
-    theft->more = victim->oldest;
     POKE(victim->offer, offer_of(victim));
   }
   weft_unlock(&victim->lock);
@@ -231,7 +242,7 @@ static void run_stolen(struct weft_worker *self, const struct theft *theft) {
   unsigned level = PEEK(self->level);
   POKE(self->root, theft->root);
   POKE(self->level, theft->level);
-  if (theft->more) recruit(theft->root, theft->level, 1);
+  pass_on_search();
   theft->loot.run(self, &theft->loot);
   POKE(self->root, root);
   POKE(self->level, level);

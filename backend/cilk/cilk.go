@@ -1,0 +1,20 @@
+// Package cilk is the target that runs parallel loops on weft's own work-stealing runtime.
+package cilk
+
+import (
+	"github.com/weft-compiler/weft/backend"
+	"github.com/weft-compiler/weft/backend/internal/lower"
+	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Target is the cilk target.
+var Target backend.Target = lower.Target{Called: "cilk", Workers: workers, Launch: launch}
+
+func workers(b *ssa.Builder) ssa.Value {
+	return b.CallNamed("weft_rt_workers", ssa.I64, ssa.PureAttrs())
+}
+
+func launch(b *ssa.Builder, loop *outline.Loop) {
+	lower.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, loop.Grain)
+}

@@ -1,0 +1,149 @@
+package outline
+
+// Every location and variable in a function must lead, through its scopes and the calls that it was
+// inlined at, to that function's own subprogram. So moved code gets copies of all that lead to the
+// parent's.
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// giveSubprogram describes f as a function that the compiler made at loc, in parent, and returns a
+// location in it. Without debug information it returns nil.
+func giveSubprogram(f, parent *ssa.Func, loc *ssa.Node) *ssa.Node {
+	outer := parent.Subprogram()
+	if outer == nil {
+		return nil
+	}
+	for loc.Node("inlinedAt") != nil {
+		loc = loc.Node("inlinedAt")
+	}
+	line := outer.Int("line")
+	if loc.Int("line") > 0 && loc.Node("scope").Node("file") == outer.Node("file") {
+		line = loc.Int("line")
+	}
+	signature := &ssa.Node{Kind: "DISubroutineType", Fields: []ssa.Field{{Name: "types", Value: ssa.Tuple(nil)}}}
+	subprogram := &ssa.Node{Kind: "DISubprogram", Distinct: true, Fields: []ssa.Field{
+		{Name: "name", Value: ssa.MDString(f.Name)},
+		{Name: "scope", Value: outer.Get("file")},
+		{Name: "file", Value: outer.Get("file")},
+		{Name: "line", Value: ssa.MDWord(strconv.Itoa(line))},
+		{Name: "type", Value: signature},
+		{Name: "scopeLine", Value: ssa.MDWord(strconv.Itoa(line))},
+		{Name: "flags", Value: ssa.MDWord("DIFlagArtificial")},
+		{Name: "spFlags", Value: ssa.MDWord("DISPFlagLocalToUnit | DISPFlagDefinition | DISPFlagOptimized")},
+		{Name: "unit", Value: outer.Get("unit")},
+	}}
+	// LLVM checks that a location has an atom group only under a subprogram that expects them.
+	subprogram = subprogram.With("keyInstructions", outer.Get("keyInstructions"))
+	f.Meta = f.Meta.With("dbg", subprogram)
+	return ssa.NewLocation(line, 0, subprogram, nil)
+}
+
+// A rescoper maps the metadata of moved code.
+type rescoper map[*ssa.Node]*ssa.Node
+
+func newRescoper(from, to *ssa.Func) rescoper {
+	return rescoper{from.Subprogram(): to.Subprogram()}
+}
+
+func (r rescoper) node(n *ssa.Node) *ssa.Node {
+	mapped, ok := r[n]
+	if n == nil || ok {
+		return mapped
+	}
+	mapped = n
+	switch n.Kind {
+	case "DILocation":
+		mapped = r.field(r.field(n, "scope"), "inlinedAt")
+	case "DILexicalBlock", "DILexicalBlockFile", "DILabel":
+		mapped = r.field(n, "scope")
+	case "DILocalVariable":
+		if mapped = r.field(n, "scope"); mapped != n {
+			mapped = mapped.With("arg", nil)
+		}
+	case "DIAssignID": // may not span functions
+		mapped = &ssa.Node{Kind: n.Kind, Distinct: true}
+	case "":
+		mapped = r.loopID(n)
+	}
+	r[n] = mapped
+	return mapped
+}
+
+func (r rescoper) field(n *ssa.Node, name string) *ssa.Node {
+	if old := n.Node(name); r.node(old) != old {
+		return n.With(name, r.node(old))
+	}
+	return n
+}
+
+// loopID maps the locations in a tuple that names a loop. Any other tuple stays as it is.
+func (r rescoper) loopID(id *ssa.Node) *ssa.Node {
+	if id.At(0) != ssa.Metadata(id) {
+		return id
+	}
+	var elems []ssa.Metadata
+	changed := false
+	for _, f := range id.Fields[1:] {
+		if loc, ok := f.Value.(*ssa.Node); ok && loc.Kind == "DILocation" {
+			f.Value, changed = r.node(loc), true
+		}
+		elems = append(elems, f.Value)
+	}
+	if !changed {
+		return id
+	}
+	return ssa.SelfTuple(elems...)
+}
+
+// describeInputs shows the debugger, from start on, those of the parent's variables that have one
+// location all their life, and whose location the body has.
+func (r *region) describeInputs(c *ssa.Cloner, start *ssa.Instr) {
+	var records []*ssa.Record
+	count := map[*ssa.Node]int{}
+	for in := range r.loop.Header.Func().Instrs() {
+		for _, record := range in.Debug() {
+			count[record.Variable]++
+			if !r.inside[in.Block()] && (record.Kind == "value" || record.Kind == "declare") {
+				records = append(records, record)
+			}
+		}
+	}
+	for _, old := range records {
+		if count[old.Variable] > 1 || len(old.Values()) != 1 || c.Value(old.Values()[0]) == old.Values()[0] {
+			continue
+		}
+		record := *old
+		record.Variable, record.Loc = c.Node(old.Variable), c.Node(old.Loc)
+		record.SetValues(c.Value(old.Values()[0]))
+		start.AddRecord(&record)
+	}
+}
+
+// dropForeignRecords marks as optimised out the variables whose values stayed in the parent. To pass
+// those values would let -g change the code.
+func dropForeignRecords(f *ssa.Func) {
+	for in := range f.Instrs() {
+		for _, record := range in.Debug() {
+			for i, v := range slices.Clone(record.Values()) {
+				if owner := ownerOf(v); owner != nil && owner != f {
+					record.SetValue(i, ssa.Poison(v.Type()))
+				}
+			}
+		}
+	}
+}
+
+func ownerOf(v ssa.Value) *ssa.Func {
+	switch v := v.(type) {
+	case *ssa.Param:
+		return v.Func()
+	case *ssa.Instr:
+		return v.Block().Func()
+	}
+	return nil
+}

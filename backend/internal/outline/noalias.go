@@ -1,0 +1,140 @@
+package outline
+
+// A noalias parameter promises that, during one call, its memory is reached in no other way. An input
+// may be called so if it is an object of its own (a restrict parameter, an alloca, a fresh
+// allocation) and neither of these ways is open:
+//
+//   - Another pointer in the body is based on it: another input, or, once it has escaped, whatever
+//     the body loads or its callees find.
+//   - Another thread. Iterations that take a lock or use atomics may share memory without a race,
+//     and noalias would let LLVM keep it in a register across the lock.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+type aliasing struct {
+	region       *region
+	synchronises bool
+	// findsPointers says that the body may come by a pointer that escaped.
+	findsPointers bool
+	before        map[*ssa.Block]bool // the blocks that can run before or during the loop
+}
+
+func newAliasing(r *region) *aliasing {
+	instrs := r.instrs()
+	a := &aliasing{region: r, before: reaching(r.loop.Header)}
+	a.synchronises = slices.ContainsFunc(instrs, maySynchronise)
+	a.findsPointers = slices.ContainsFunc(instrs, mayFindPointer) ||
+		slices.ContainsFunc(r.inputs, func(in *input) bool {
+			_, isParam := in.value.(*ssa.Param)
+			return holdsPointer(in.value.Type()) && !isParam && !isObject(in.value)
+		})
+	for _, b := range r.blocks {
+		a.before[b] = true
+	}
+	return a
+}
+
+func reaching(target *ssa.Block) map[*ssa.Block]bool {
+	seen := map[*ssa.Block]bool{target: true}
+	for work := []*ssa.Block{target}; len(work) > 0; work = work[1:] {
+		for _, pred := range work[0].Preds() {
+			if !seen[pred] {
+				seen[pred], work = true, append(work, pred)
+			}
+		}
+	}
+	return seen
+}
+
+func (a *aliasing) isOnlyWayIn(p ssa.Value) bool {
+	if a.synchronises || !isObject(p) {
+		return false
+	}
+	based, escapes := a.follow(p)
+	if escapes && a.findsPointers {
+		return false
+	}
+	return !slices.ContainsFunc(a.region.inputs, func(in *input) bool { return in.value != p && based[in.value] })
+}
+
+// follow returns the values that are computed from p, and whether any has escaped when the loop runs.
+func (a *aliasing) follow(p ssa.Value) (based map[ssa.Value]bool, escapes bool) {
+	based = map[ssa.Value]bool{p: true}
+	for work := []ssa.Value{p}; len(work) > 0; work = work[1:] {
+		for _, use := range ssa.UsesOf(work[0]) {
+			switch {
+			case !forwardsPointer(use.User):
+				escapes = escapes || a.before[use.User.Block()] && captures(use)
+			case !based[use.User]:
+				based[use.User], work = true, append(work, use.User)
+			}
+		}
+	}
+	return based, escapes
+}
+
+func isObject(p ssa.Value) bool {
+	switch p := p.(type) {
+	case *ssa.Param:
+		return p.Attrs.Has("noalias") || p.Attrs.Has("byval")
+	case *ssa.Instr:
+		return p.Op == ssa.OpAlloca || p.Call != nil && resultAttrs(p).Has("noalias")
+	}
+	return false
+}
+
+func forwardsPointer(in *ssa.Instr) bool {
+	return slices.Contains([]ssa.Op{ssa.OpGEP, ssa.OpPhi, ssa.OpSelect, ssa.OpFreeze, ssa.OpAddrSpaceCast}, in.Op)
+}
+
+func captures(use ssa.Use) bool {
+	switch in := use.User; {
+	case in.Op == ssa.OpLoad, in.Op == ssa.OpICmp:
+		return false
+	case in.Op == ssa.OpStore:
+		return use.Index == 0
+	case in.Call != nil && use.Index < len(in.CallArgs()):
+		_, old := in.ArgAttr(use.Index, "nocapture")
+		current, _ := in.ArgAttr(use.Index, "captures")
+		return !old && current.Arg != "(none)" && in.LifetimeObject() == nil
+	}
+	return true
+}
+
+func holdsPointer(t *ssa.Type) bool {
+	return t.IsPtr() || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
+}
+
+func mayFindPointer(in *ssa.Instr) bool {
+	if in.Call != nil && !isBuiltIn(in) && !hasMemoryEffect(in, "none") {
+		return true
+	}
+	return holdsPointer(in.Type()) && !forwardsPointer(in) && in.Op != ssa.OpAlloca
+}
+
+func maySynchronise(in *ssa.Instr) bool {
+	switch {
+	case in.Op == ssa.OpLoad, in.Op == ssa.OpStore:
+		return !in.IsPlainAccess()
+	case in.Call != nil:
+		return !isBuiltIn(in) && !in.HasCallAttr("nosync") && !hasMemoryEffect(in, "none")
+	}
+	return in.Op.MayWrite() && in.Op.Form() != ssa.FormForkJoin
+}
+
+// isBuiltIn picks the intrinsics that touch only what they are given, though not all say so.
+func isBuiltIn(call *ssa.Instr) bool {
+	return slices.ContainsFunc([]string{
+		ssa.SyncRegionStart, ssa.Workers, "llvm.lifetime", "llvm.assume", "llvm.experimental.noalias.scope.decl",
+		"llvm.memcpy", "llvm.memmove", "llvm.memset", "llvm.stacksave", "llvm.stackrestore", "llvm.prefetch",
+	}, call.Calls)
+}
+
+func hasMemoryEffect(call *ssa.Instr, effect string) bool {
+	callee := call.CalledFunc()
+	return call.Call.Attrs.Value("memory") == effect || callee != nil && callee.Attrs.Value("memory") == effect
+}

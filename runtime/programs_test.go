@@ -1,0 +1,201 @@
+package runtime_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/runtime"
+)
+
+// A flavour is one way to build the runtime and a program of testdata.
+type flavour struct {
+	name    string
+	flags   []string
+	library string // the OpenMP library, if any
+}
+
+var (
+	cilk      = flavour{name: "cilk"}
+	sanitized = flavour{name: "tsan", flags: []string{"-g", "-fsanitize=thread"}}
+	libgomp   = flavour{name: "libgomp", library: "libgomp.so.1"}
+	libomp    = flavour{name: "libomp", library: "libomp.so.5"}
+	warnings  = []string{"-Wall", "-Wextra", "-Werror"}
+)
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "weft-runtime-")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.Setenv("WEFT_CACHE", dir); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func (f flavour) build(t testing.TB, source string) string {
+	t.Helper()
+	clang, flags := testenv.Clang(t), slices.Concat(warnings, f.flags)
+	archive, err := runtime.Archive(t.Context(), runtime.Toolchain{Clang: clang, Flags: flags})
+	if err != nil {
+		t.Fatal(err)
+	}
+	program := filepath.Join(t.TempDir(), "program")
+	args := append(flags, "-O1", "-frounding-math", "-D_GNU_SOURCE", filepath.Join("testdata", source), archive, "-pthread", "-lm", "-o", program)
+	if f.library != "" {
+		path, _ := run(t, nil, clang, "-print-file-name="+f.library)
+		args = append(args, "-DOPENMP", testenv.File(t, path))
+	}
+	run(t, nil, clang, args...)
+	return program
+}
+
+// run returns the trimmed output of a program that sees no setting of the runtime but those in env.
+func run(t testing.TB, env []string, program string, args ...string) (stdout, stderr string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // a lost worker shows as a hang
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, env...)
+	var messages strings.Builder
+	cmd.Stderr = &messages
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %v %v: %v\n%s", program, args, env, err, &messages)
+	}
+	return strings.TrimSpace(string(out)), strings.TrimSpace(messages.String())
+}
+
+func threads(n int) []string { return []string{fmt.Sprint("WEFT_NUM_THREADS=", n)} }
+
+func TestLoops(t *testing.T) {
+	for _, f := range []flavour{cilk, sanitized, libgomp, libomp} {
+		for _, source := range []string{"ranges.c", "state.c", "fork.c"} {
+			if f.name == sanitized.name && source == "fork.c" {
+				continue // ThreadSanitizer forbids threads in a forked child
+			}
+			t.Run(f.name+"/"+source, func(t *testing.T) {
+				program := f.build(t, source)
+				for _, n := range []int{1, 2, 7, 64} {
+					run(t, threads(n), program)
+				}
+			})
+		}
+	}
+}
+
+func TestPool(t *testing.T) {
+	program := cilk.build(t, "pool.c")
+	for _, check := range []string{"come-and-go", "deep-stacks", "no-room", "late-inner-loop"} {
+		t.Run(check, func(t *testing.T) { run(t, threads(7), program, check) })
+	}
+}
+
+func TestOpenMPSchedule(t *testing.T) {
+	for _, f := range []flavour{libgomp, libomp} {
+		program := f.build(t, "schedule.c")
+		for schedule, want := range map[string]string{"": "100", "static": "1600", "dynamic,7": "7"} {
+			env := threads(2)
+			if schedule != "" {
+				env = append(env, "OMP_SCHEDULE="+schedule)
+			}
+			if got, _ := run(t, env, program); got != want {
+				t.Errorf("%s, %v: the first chunk has %s iterations, want %s", f.name, env, got, want)
+			}
+		}
+	}
+}
+
+func TestWorkerCount(t *testing.T) {
+	program := cilk.build(t, "config.c") // confines itself to one CPU
+	for _, c := range []struct{ env, want, message string }{
+		{"", "1", ""},
+		{"WEFT_NUM_THREADS=3 CILK_NWORKERS=4 OMP_NUM_THREADS=5", "3", ""},
+		{"WEFT_NUM_THREADS= CILK_NWORKERS=4 OMP_NUM_THREADS=5", "4", ""},
+		{"CILK_NWORKERS=0 OMP_NUM_THREADS=5,2", "5", ""},
+		{"WEFT_NUM_THREADS=99999999999999999999", "1024", ""},
+		{"WEFT_NUM_THREADS=4x", "1", "weft: warning: ignoring WEFT_NUM_THREADS=4x, which is not a number of threads"},
+		{"WEFT_NUM_THREADS=-2", "1", "weft: warning: ignoring WEFT_NUM_THREADS=-2, which is not a number of threads"},
+	} {
+		if got, message := run(t, strings.Fields(c.env), program); got != c.want || message != c.message {
+			t.Errorf("%s: got %s workers and %q, want %s and %q", c.env, got, message, c.want, c.message)
+		}
+	}
+}
+
+func TestCgroupQuota(t *testing.T) {
+	program := cilk.build(t, "config.c")
+	type files map[string]string // under sys/fs/cgroup
+	for _, c := range []struct {
+		name, groups string
+		files        files
+		want         string
+	}{
+		{"none", "0::/a\n", files{"a/cpu.max": "max 100000\n"}, "-1"},
+		{"rounded up", "0::/\n", files{"cpu.max": "250000 100000\n"}, "3"},
+		{"ancestor", "0::/a/b\n", files{"a/cpu.max": "200000 100000\n", "a/b/cpu.max": "800000 100000\n"}, "2"},
+		{"version 1 in a container", "3:cpuset:/\n2:cpuacct,cpu:/docker/x\n",
+			files{"cpu/cpu.cfs_quota_us": "50000\n", "cpu/cpu.cfs_period_us": "100000\n"}, "1"},
+		{"version 1, none", "2:cpu:/\n", files{"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, "-1"},
+	} {
+		root := t.TempDir()
+		writeFile(t, filepath.Join(root, "proc/self/cgroup"), c.groups)
+		for name, text := range c.files {
+			writeFile(t, filepath.Join(root, "sys/fs/cgroup", name), text)
+		}
+		if got, _ := run(t, nil, program, root); got != c.want {
+			t.Errorf("%s: got %s CPUs, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestStats(t *testing.T) {
+	program := cilk.build(t, "latency.c")
+	_, got := run(t, append(threads(2), "WEFT_STATS=1"), program, "5", "all")
+	if want := "weft: workers=2 parallel_loops=105 steals=105 kernels=0 h2d_bytes=0 d2h_bytes=0"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if _, got := run(t, threads(2), program, "5"); got != "" {
+		t.Errorf("without WEFT_STATS, got %q", got)
+	}
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// BenchmarkEmptyLoop times 1,000 iterations that do nothing.
+func BenchmarkEmptyLoop(b *testing.B) { benchmarkLatency(b) }
+
+// BenchmarkForkJoin times a loop that cannot end until every worker has joined in.
+func BenchmarkForkJoin(b *testing.B) { benchmarkLatency(b, "all") }
+
+func benchmarkLatency(b *testing.B, mode ...string) {
+	for _, f := range []flavour{cilk, libgomp, libomp} {
+		program := f.build(b, "latency.c")
+		b.Run("runtime="+f.name, func(b *testing.B) {
+			out, _ := run(b, nil, program, append([]string{strconv.Itoa(b.N)}, mode...)...)
+			ns, err := strconv.ParseFloat(out, 64)
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(ns, "ns/op")
+		})
+	}
+}
