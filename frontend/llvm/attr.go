@@ -28,7 +28,7 @@ func (p *parser) attribute() ssa.Attr {
 		p.expected("an attribute")
 	}
 	a := ssa.Attr{Name: p.take().text}
-	switch start := p.tok.pos; {
+	switch start := p.pos(); {
 	case p.accept("="):
 		if p.tok.kind != quoted && p.tok.kind != number {
 			p.expected("a string or a number")
@@ -51,7 +51,7 @@ func (p *parser) attribute() ssa.Attr {
 // attributes reads those of a parameter, an argument or a result. Equal lists are shared.
 func (p *parser) attributes() ssa.Attrs {
 	var scratch [8]ssa.Attr
-	attrs, start := scratch[:0], p.tok.pos
+	attrs, start := scratch[:0], p.pos()
 	for p.tok.kind == quoted || p.tok.kind == keyword && !p.atTypeKeyword() && !p.atValueKeyword() && !p.is("addrspace") {
 		attrs = append(attrs, p.attribute())
 	}
@@ -110,7 +110,7 @@ func (p *parser) attributeGroup() {
 
 // convention reads an optional calling convention.
 func (p *parser) convention() string {
-	word, start := p.tok.text, p.tok.pos
+	word, start := p.tok.text, p.pos()
 	family, _, _ := strings.Cut(word, "_")
 	switch {
 	case p.tok.kind != keyword, p.accept("ccc"):

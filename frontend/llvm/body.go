@@ -166,7 +166,7 @@ func (p *parser) labelRef() *ssa.Block {
 }
 
 func (p *parser) basicBlock() {
-	t := token{pos: p.tok.pos}
+	t := token{pos: p.pos()}
 	if p.tok.kind == label {
 		t = p.take()
 	}
@@ -191,7 +191,7 @@ func (p *parser) basicBlock() {
 
 // statement reads an instruction with its name and attachments, and appends it to b.
 func (p *parser) statement(b *ssa.Block) {
-	result := token{pos: p.tok.pos}
+	result := token{pos: p.pos()}
 	if p.tok.kind == localName {
 		result = p.take()
 		p.expect("=")

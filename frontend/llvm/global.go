@@ -8,7 +8,7 @@ import (
 )
 
 func (p *parser) topLevel() {
-	m, start := p.module, p.tok.pos
+	m, start := p.module, p.pos()
 	switch {
 	case p.tok.kind == metaNumber:
 		p.nodeDefinition()
@@ -48,7 +48,7 @@ func (p *parser) target() {
 		p.expected("'triple' or 'datalayout'")
 	}
 	p.expect("=")
-	pos, text := p.tok.pos, p.text()
+	pos, text := p.pos(), p.text()
 	if what == "triple" {
 		p.module.Triple = text
 		return
@@ -71,7 +71,7 @@ func (p *parser) unnamedAddr() string { return p.oneOf("unnamed_addr", "local_un
 
 // placement reads one property such as section "s", comdat($c), align 8 or no_sanitize_address.
 func (p *parser) placement(s *ssa.Symbol) {
-	start := p.tok.pos
+	start := p.pos()
 	if p.accept("align") {
 		s.Placement = append(s.Placement, "align "+strconv.FormatInt(p.alignment(), 10))
 		return
@@ -84,7 +84,7 @@ func (p *parser) placement(s *ssa.Symbol) {
 }
 
 func (p *parser) alignment() int64 {
-	pos, n := p.tok.pos, p.natural(maxAlign)
+	pos, n := p.pos(), p.natural(maxAlign)
 	if n == 0 || n&(n-1) != 0 {
 		failAt(pos, "an alignment must be a power of two")
 	}
@@ -99,7 +99,7 @@ func (p *parser) global() {
 		failAt(s.pos, "expected a function here")
 	}
 	g.Linkage, g.Visibility = p.linkage()
-	if start := p.tok.pos; p.accept("thread_local") {
+	if start := p.pos(); p.accept("thread_local") {
 		p.skipParens()
 		g.ThreadLocal = p.since(start)
 	}
@@ -165,7 +165,7 @@ func (p *parser) function() {
 }
 
 func (p *parser) resultType() *ssa.Type {
-	pos, t := p.tok.pos, p.typ()
+	pos, t := p.pos(), p.typ()
 	if t == ssa.Label || t == ssa.MetadataType || t.Kind == ssa.FuncKind {
 		failAt(pos, "a function cannot return %s", t)
 	}
@@ -185,7 +185,7 @@ func (p *parser) functionParams(f *ssa.Func, result *ssa.Type) (names []token) {
 	var attrs []ssa.Attrs
 	variadic := p.parameters(func() {
 		types, attrs = append(types, p.valueType()), append(attrs, p.attributes())
-		name := token{pos: p.tok.pos}
+		name := token{pos: p.pos()}
 		if p.tok.kind == localName {
 			name = p.take()
 		}

@@ -102,7 +102,7 @@ func (p *parser) binary(op ssa.Op) *ssa.Instr {
 
 // plainOperation reads an instruction that is a list of typed operands.
 func (p *parser) plainOperation(op ssa.Op) *ssa.Instr {
-	pos, x := p.tok.pos, p.typedValue()
+	pos, x := p.pos(), p.typedValue()
 	t := x.Type()
 	switch op {
 	case ssa.OpSelect:
@@ -161,7 +161,7 @@ func (p *parser) memoryOptions(in *ssa.Instr) {
 }
 
 func (p *parser) ordering() string {
-	start := p.tok.pos
+	start := p.pos()
 	if p.accept("syncscope") {
 		p.skipParens()
 	}

@@ -21,7 +21,7 @@ func (p *parser) numberedNode() *numberedNode {
 	}
 	n := p.nodes[id]
 	if n == nil {
-		n = &numberedNode{undefinedAt: p.tok.pos}
+		n = &numberedNode{undefinedAt: p.pos()}
 		p.nodes[id] = n
 	}
 	p.advance()
@@ -70,7 +70,7 @@ func (p *parser) node() *ssa.Node {
 	if p.tok.kind == metaNumber {
 		return &p.numberedNode().Node
 	}
-	start, n := p.tok.pos, &ssa.Node{}
+	start, n := p.pos(), &ssa.Node{}
 	if p.nodeBody(n); n.Kind != "DIExpression" {
 		return n
 	}
@@ -136,7 +136,7 @@ func (p *parser) field(kind string) ssa.Field {
 
 // word reads a number, a keyword, or several joined by "|".
 func (p *parser) word() ssa.MDWord {
-	start := p.tok.pos
+	start := p.pos()
 	for more := true; more; more = p.accept("|") {
 		if p.tok.kind != number && p.tok.kind != keyword {
 			p.expected("a number or a keyword")

@@ -43,7 +43,7 @@ func newParser(src string) *parser {
 	}
 }
 
-func (p *parser) failf(format string, args ...any) { failAt(p.tok.pos, format, args...) }
+func (p *parser) failf(format string, args ...any) { failAt(p.pos(), format, args...) }
 
 func (p *parser) expected(what string) {
 	if p.tok.kind == endOfFile {
@@ -157,3 +157,6 @@ func (p *parser) descend() {
 }
 
 func (p *parser) ascend() { p.depth-- }
+
+// pos returns the offset of the token. As a call, it is evaluated in order with those that advance.
+func (p *parser) pos() int { return p.tok.pos }

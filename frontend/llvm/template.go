@@ -13,7 +13,7 @@ type templateInstr struct {
 }
 
 func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
-	t := templateInstr{text: templateText{from: p.tok.pos}}
+	t := templateInstr{text: templateText{from: p.pos()}}
 	first := p.take()
 	for depth := 0; depth > 0 || !p.atTemplateEnd(op); {
 		if p.tok.kind == endOfFile {
@@ -45,13 +45,13 @@ func (p *parser) atTemplateEnd(op ssa.Op) bool {
 // templateOperand reads a type, an operand or a target, if the token starts one.
 func (p *parser) templateOperand(t *templateInstr) bool {
 	operand := func(read func(*ssa.Type) ssa.Value, typ *ssa.Type) {
-		pos := p.tok.pos
+		pos := p.pos()
 		t.args = append(t.args, read(typ))
 		t.text.hole(p, pos, ssa.ValueHole)
 	}
 	switch {
 	case p.accept("label"):
-		pos := p.tok.pos
+		pos := p.pos()
 		t.targets = append(t.targets, p.blockRef())
 		t.text.hole(p, pos, ssa.BlockHole)
 	case p.accept("within"), p.accept("from"):

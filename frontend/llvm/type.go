@@ -47,7 +47,7 @@ func (p *parser) typ() *ssa.Type {
 
 // valueType reads the type of something that can be an operand.
 func (p *parser) valueType() *ssa.Type {
-	pos := p.tok.pos
+	pos := p.pos()
 	t := p.typ()
 	if t == ssa.Void || t == ssa.Label || t.Kind == ssa.FuncKind {
 		failAt(pos, "no value can have type %s", t)
@@ -82,7 +82,7 @@ func (p *parser) baseType() *ssa.Type {
 }
 
 func (p *parser) keywordType() *ssa.Type {
-	word, start := p.tok.text, p.tok.pos
+	word, start := p.tok.text, p.pos()
 	t := p.simpleTypes[word]
 	switch {
 	case t != nil:
@@ -117,7 +117,7 @@ func (p *parser) addrSpace() int {
 }
 
 func (p *parser) vectorType() *ssa.Type {
-	pos, scalable := p.tok.pos, p.accept("vscale")
+	pos, scalable := p.pos(), p.accept("vscale")
 	if scalable {
 		p.expect("x")
 	}

@@ -27,7 +27,7 @@ func (p *parser) typedValue() ssa.Value { return p.value(p.valueType()) }
 
 // value reads an operand of type t.
 func (p *parser) value(t *ssa.Type) ssa.Value {
-	pos := p.tok.pos
+	pos := p.pos()
 	v := p.untypedValue(t)
 	if v.Type() != t {
 		failAt(pos, "%.60s has type %s, not %s", p.since(pos), v.Type(), t)
@@ -56,7 +56,7 @@ func (p *parser) untypedValue(t *ssa.Type) ssa.Value {
 }
 
 func (p *parser) address(t *ssa.Type) ssa.Value {
-	pos, s := p.tok.pos, p.symbol()
+	pos, s := p.pos(), p.symbol()
 	s.settle(t.AddrSpace, pos)
 	return s.value
 }
@@ -73,7 +73,7 @@ func (p *parser) constant() ssa.Value {
 }
 
 func (p *parser) keywordValue(t *ssa.Type) ssa.Value {
-	start := p.tok.pos
+	start := p.pos()
 	switch word := p.tok.text; {
 	case p.accept("true"):
 		return ssa.True
@@ -130,7 +130,7 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 	c.ElemType = p.valueType()
 	for p.expect(","); len(c.Args) == 0 || p.accept(","); {
 		ranged = p.accept("inrange") || ranged
-		pos, arg := p.tok.pos, p.constant()
+		pos, arg := p.pos(), p.constant()
 		text.hole(p, pos, arg.Type().String()+" "+ssa.ValueHole)
 		c.Args = append(c.Args, arg)
 	}
@@ -142,14 +142,14 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 }
 
 func (p *parser) templateExpr(t *ssa.Type) ssa.Value {
-	text := templateText{from: p.tok.pos}
+	text := templateText{from: p.pos()}
 	for p.tok.kind == keyword {
 		p.advance()
 	}
 	var args []ssa.Value
 	p.expect("(")
 	p.list(")", func() {
-		pos, arg := p.tok.pos, p.constant()
+		pos, arg := p.pos(), p.constant()
 		text.hole(p, pos, arg.Type().String()+" "+ssa.ValueHole)
 		args = append(args, arg)
 	})
@@ -167,14 +167,14 @@ func (p *parser) aggregate(t *ssa.Type) ssa.Value {
 	default:
 		p.expected("a value of type " + t.String())
 	}
-	start := p.tok.pos
+	start := p.pos()
 	if t.Packed {
 		p.expect("<")
 	}
 	p.expect(open)
 	var elems []ssa.Value
 	p.list(closing, func() {
-		pos, elem := p.tok.pos, p.constant()
+		pos, elem := p.pos(), p.constant()
 		if want := t.Member(int64(len(elems))); want != nil && elem.Type() != want {
 			failAt(pos, "the element has type %s, not %s", elem.Type(), want)
 		}
@@ -191,7 +191,7 @@ func (p *parser) aggregate(t *ssa.Type) ssa.Value {
 
 func (p *parser) blockAddress(t *ssa.Type) ssa.Value {
 	p.expect("(")
-	pos := p.tok.pos
+	pos := p.pos()
 	f, ok := p.symbol().value.(*ssa.Func)
 	if !ok {
 		failAt(pos, "a blockaddress must name a function")
