@@ -1,0 +1,40 @@
+// Package llvm writes modules for stock LLVM.
+package llvm
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Write verifies a module and returns its text. A target must have lowered all fork-join IR.
+func Write(m *ssa.Module) ([]byte, error) {
+	if err := m.Verify(); err != nil {
+		return nil, err
+	}
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			if needsLowering(in) {
+				return nil, fmt.Errorf("LLVM cannot compile fork-join IR; lower it for a target first (in %s, at: %s)", f.Spell(f), in)
+			}
+		}
+	}
+	return m.Print(), nil
+}
+
+// forkJoinIntrinsics start the names of those that weft and Tapir add to LLVM's.
+var forkJoinIntrinsics = []string{
+	"weft.", ssa.SyncRegionStart, "llvm.taskframe.", "llvm.tapir.", "llvm.detached.rethrow", "llvm.sync.unwind", "llvm.task.frameaddress",
+}
+
+func needsLowering(in *ssa.Instr) bool {
+	if callee := in.CalledFunc(); callee != nil {
+		for _, prefix := range forkJoinIntrinsics {
+			if strings.HasPrefix(callee.Name, prefix) {
+				return true
+			}
+		}
+	}
+	return in.Op.Form() == ssa.FormForkJoin
+}
