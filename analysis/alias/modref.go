@@ -122,6 +122,17 @@ func (a *Analysis) MayBeErrno(loc Location) bool {
 	})
 }
 
+// OnlyComputes reports whether an instruction is there for its result alone: it is pure, a plain
+// load, or a call that changes nothing and is not tied to its place. It may trap, or never return.
+func (a *Analysis) OnlyComputes(in *ssa.Instr) bool {
+	if in.Op != ssa.OpCall {
+		return in.Op.IsPure() || in.Op == ssa.OpLoad && in.IsPlainAccess()
+	}
+	tied := in.Type() == ssa.Void || in.Type() == ssa.Token || in.Call.Tail == "musttail" ||
+		in.HasCallAttr("convergent") || in.HasCallAttr("nomerge") || a.calls.Fresh(in)
+	return !tied && a.Effects(in).Repeatable()
+}
+
 // Sensitive reports whether the result of an instruction that writes nothing depends on more than
 // its operands: on memory, on the floating-point environment or on the thread.
 func (a *Analysis) Sensitive(in *ssa.Instr) bool {

@@ -1,0 +1,121 @@
+package inline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// The bytes that a callee may add to the frame of its caller, and of one that recursion multiplies.
+const (
+	maxFrame          = 64 << 10
+	maxRecursiveFrame = 1 << 10
+)
+
+// calleeObstacle says why a function can be inlined nowhere, or "".
+func calleeObstacle(f *ssa.Func, calls *callgraph.Graph) string {
+	switch {
+	case f.Attrs.Has("noinline"):
+		return "it is marked noinline"
+	case transform.Untouchable(f) != "":
+		return strings.Replace(transform.Untouchable(f), "its function", "it", 1)
+	case f.Module().Interposable(&f.Symbol):
+		return "the linker may replace it"
+	case f.Sig.Variadic:
+		return "it takes a variable number of arguments"
+	case calls.Recursive(f):
+		return "it is recursive"
+	case f.RetAttrs.Has("noalias"):
+		return "its body may not show that it returns new memory"
+	case f.Attrs.Has("returns_twice"), f.Attrs.Has(`"instrument-function-entry"`), slices.ContainsFunc(f.Params, needsCall):
+		return "it needs a frame of its own"
+	}
+	for in := range f.Instrs() {
+		if reason := instrObstacle(in); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+func needsCall(p *ssa.Param) bool {
+	byval, copied := p.Attrs.Get("byval")
+	return p.Attrs.Has("inalloca") || p.Attrs.Has("preallocated") || p.Attrs.Has("swifterror") ||
+		copied && (byval.Type == nil || p.Type() != ssa.Ptr)
+}
+
+var frameIntrinsics = []string{
+	"llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress", "llvm.sponentry",
+	"llvm.localescape", "llvm.eh.dwarf.cfa", "llvm.eh.unwind.init", "llvm.eh.return", "llvm.icall.branch.funnel",
+}
+
+func instrObstacle(in *ssa.Instr) string {
+	switch {
+	case in.Op == ssa.OpAlloca:
+		if _, fixed := allocaSize(in); !fixed {
+			return "its frame has no fixed size"
+		}
+	case in.Op == ssa.OpUnknown:
+		return "it has an instruction that weft does not know"
+	case in.Op.Form() == ssa.FormForkJoin:
+		return "it spawns tasks"
+	case in.Call == nil:
+	case in.Call.Tail == "musttail", in.HasCallAttr("noduplicate"), slices.ContainsFunc(frameIntrinsics, in.Calls):
+		return "it needs a frame of its own"
+	case isAssembly(in.Callee()):
+		return "it has assembly, which may define labels"
+	}
+	return ""
+}
+
+func isAssembly(callee ssa.Value) bool {
+	text, ok := callee.(ssa.Literal)
+	return ok && strings.HasPrefix(text.Text, "asm")
+}
+
+// obstacle says why a call must stay, or "".
+func (i *inliner) obstacle(s site, p *profile) string {
+	caller, callee, call := s.caller(), s.callee(), s.call.Call
+	switch {
+	case p.obstacle != "":
+		return p.obstacle
+	case call.Attrs.Has("noinline"), call.Tail == "musttail", len(call.Bundles) > 0, call.Conv != callee.Conv:
+		return "the call must stay a call"
+	case !compiledAlike(caller, callee):
+		return "it is compiled with other options than its caller"
+	case s.call.Op == ssa.OpInvoke && p.mayUnwind:
+		return "it may throw to a handler of its caller"
+	case callee.Personality != nil && (s.frame != caller.Entry() || caller.Personality != nil && caller.Personality != callee.Personality):
+		return "its exception handlers do not fit in its caller"
+	case p.frameSize > maxFrame, p.frameSize > maxRecursiveFrame && i.Calls.Recursive(caller):
+		return "its frame is large"
+	case i.losesRestrict(s):
+		return "its restrict parameters say more than the caller knows"
+	}
+	return ""
+}
+
+const vectorWidth = `"min-legal-vector-width"`
+
+// compiledAlike compares the attributes that tell LLVM how to generate code: the target, the
+// floating-point options, the instrumentation.
+func compiledAlike(f, g *ssa.Func) bool {
+	covers := func(f, g *ssa.Func) bool {
+		return !slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return steersCode(a.Name) && !slices.Contains(g.Attrs, a) })
+	}
+	return covers(f, g) && covers(g, f)
+}
+
+func steersCode(attr string) bool {
+	switch attr {
+	case vectorWidth, ssa.OutlinedAttr:
+		return false
+	case "null_pointer_is_valid", "noimplicitfloat", "noprofile", "skipprofile", "safestack", "shadowcallstack",
+		"speculative_load_hardening", "ssp", "sspstrong", "sspreq", "denormal_fpenv", "vscale_range", "noredzone":
+		return true
+	}
+	return attr[0] == '"' || strings.Contains(attr, "sanitize")
+}

@@ -1,0 +1,75 @@
+package inline
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// The largest callee of each kind, in instructions.
+const (
+	tinySize        = 16
+	constructorSize = 200
+	loopBodySize    = 200
+	innerLoopSize   = 120
+	kernelSize      = 2000
+)
+
+// gain says what the loop optimiser gets from inlining a call, or "" if nothing.
+func (i *inliner) gain(s site, p *profile) string {
+	callee := s.callee()
+	hasLoop := i.Calls.HasLoop(callee)
+	switch {
+	case !hasLoop && p.size <= tinySize:
+		return "it is tiny"
+	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
+		return "it is called in a loop"
+	case p.allocates && p.storesPointer && p.size <= constructorSize && i.Calls.HasLoop(s.caller()) && !p.callsUnknown:
+		return "it allocates a structure"
+	case !hasLoop || p.size > kernelSize || i.Calls.Recursive(callee):
+		return ""
+	case knowsObjects(s, alias.New(s.caller(), i.Calls)):
+		return "its loops work on objects that the caller knows"
+	case slices.ContainsFunc(s.call.CallArgs(), isSize):
+		return "its loops may depend on a constant argument"
+	case callee.IsLocal() && i.Calls.CallSites(callee) == 1 && len(callee.Params) > 0:
+		return "it has loops and no other caller"
+	}
+	return ""
+}
+
+func isSize(v ssa.Value) bool {
+	_, ok := v.(ssa.Int)
+	return ok
+}
+
+// knowsObjects reports whether some argument points to an object that the caller can identify, and
+// that is more than a string literal.
+func knowsObjects(s site, aliases *alias.Analysis) bool {
+	return slices.ContainsFunc(s.call.CallArgs(), func(arg ssa.Value) bool {
+		return arg.Type().IsPtr() && aliases.Identified(arg) && !aliases.ReadOnly(alias.Anywhere(arg))
+	})
+}
+
+// losesRestrict reports whether the callee's loops know of their pointers what the caller does not.
+func (i *inliner) losesRestrict(s site) bool {
+	if !i.Calls.HasLoop(s.callee()) {
+		return false
+	}
+	aliases, args := alias.New(s.caller(), i.Calls), s.call.CallArgs()
+	for n, param := range s.callee().Params {
+		if !param.Attrs.Has("noalias") {
+			continue
+		}
+		if !aliases.Identified(args[n]) {
+			return true
+		}
+		for m, other := range args {
+			if m != n && other.Type().IsPtr() && !aliases.Disjoint(alias.Anywhere(args[n]), alias.Anywhere(other)) {
+				return true
+			}
+		}
+	}
+	return false
+}

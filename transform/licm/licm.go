@@ -1,0 +1,111 @@
+// Package licm moves what a loop computes anew in each iteration to its preheader.
+//
+// Inner loops go first, so that an instruction climbs as far as it can. A loop may run no iteration,
+// or skip part of one, so an instruction moves only if it is sure to run, or can do no harm. It is
+// meant to show the loop optimiser which values are invariant; stores stay where they are.
+package licm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Pass is loop-invariant code motion.
+var Pass = transform.Pass{
+	Name:    "licm",
+	Summary: "hoist invariant computations and loads out of loops",
+	Func: func(c *transform.Context, f *ssa.Func) {
+		forest, aliases := loops.Of(f), alias.New(f, c.Calls)
+		for _, l := range slices.Backward(slices.Collect(forest.All())) {
+			if l.Preheader() != nil {
+				h := &hoister{loop: l, aliases: aliases, checked: checksAccesses(f)}
+				h.run(forest)
+			}
+		}
+	},
+}
+
+type hoister struct {
+	loop    *loops.Loop
+	aliases *alias.Analysis
+	sets    *alias.Sets // made when first needed
+	checked bool
+}
+
+// checksAccesses reports whether a sanitizer would object to a load that the program does not make.
+func checksAccesses(f *ssa.Func) bool {
+	return slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
+}
+
+func (h *hoister) run(forest *loops.Forest) {
+	sure, end := h.sureToRun(), h.loop.Preheader().Terminator()
+	for _, b := range h.loop.Blocks {
+		if forest.Innermost(b) != h.loop {
+			continue
+		}
+		for in := range b.Instrs() {
+			if h.movable(in) && (sure[in] || h.harmless(in)) && !h.clobbered(in) {
+				if !sure[in] {
+					forgetPromises(in)
+				}
+				in.MoveBefore(end)
+			}
+		}
+	}
+}
+
+func (h *hoister) movable(in *ssa.Instr) bool {
+	return !slices.ContainsFunc(in.Args(), h.loop.Defines) && h.aliases.OnlyComputes(in) &&
+		(in.Call == nil || h.aliases.Effects(in).Removable())
+}
+
+// harmless reports whether the instruction may run where the program would not have run it.
+func (h *hoister) harmless(in *ssa.Instr) bool {
+	switch {
+	case alias.Rounds(in):
+		return false
+	case in.Op == ssa.OpLoad:
+		loc := alias.LocationOf(in)
+		return !h.checked && h.aliases.Dereferenceable(loc.Ptr, loc.Size, in.Align)
+	case in.Op == ssa.OpCall:
+		return in.HasCallAttr("speculatable")
+	case in.Op.MayTrap():
+		divisor, ok := in.Arg(1).(ssa.Int)
+		return ok && divisor.Int64() != 0 && divisor.Int64() != -1
+	}
+	return true
+}
+
+func (h *hoister) clobbered(in *ssa.Instr) bool {
+	if !h.aliases.Sensitive(in) {
+		return false
+	}
+	if h.sets == nil {
+		h.sets = alias.NewSets(h.aliases)
+		for other := range h.loop.Instrs() {
+			if h.aliases.Disturbs(other) {
+				h.sets.Add(other)
+			}
+		}
+	}
+	return h.sets.Clobbers(in)
+}
+
+// forgetPromises drops what may have held only under the conditions that guarded the instruction.
+func forgetPromises(in *ssa.Instr) {
+	in.Meta = in.Meta.Only("tbaa")
+	if in.Call == nil {
+		return
+	}
+	undefinedIfBroken := []string{"noundef", "dereferenceable", "dereferenceable_or_null"}
+	in.Call.RetAttrs = in.Call.RetAttrs.Without(undefinedIfBroken...)
+	in.Call.ArgAttrs = slices.Clone(in.Call.ArgAttrs)
+	for i, attrs := range in.Call.ArgAttrs {
+		in.Call.ArgAttrs[i] = attrs.Without(undefinedIfBroken...)
+	}
+}
