@@ -16,8 +16,8 @@ struct weft_fpenv {
 enum { WEFT_FP_FLAGS = 0x3f, WEFT_X87_SHIFT = 8 };
 
 static inline struct weft_fpenv weft_fpenv_get(void) {
-  uint32_t mxcsr;
-  uint16_t control, status;
+  uint32_t mxcsr = 0; // MemorySanitizer may not see what assembly stores
+  uint16_t control = 0, status;
   __asm__ volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
                    : "=m"(mxcsr), "=m"(control), "=a"(status)::"memory");
   uint32_t flags = (mxcsr & WEFT_FP_FLAGS) | (uint32_t)(status & WEFT_FP_FLAGS) << WEFT_X87_SHIFT;
@@ -32,7 +32,7 @@ static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct 
     __asm__ volatile("ldmxcsr %0" ::"m"(mxcsr) : "memory");
   }
   if (now->x87_mode != next->x87_mode || changed >> WEFT_X87_SHIFT) {
-    struct { uint32_t control, status, rest[5]; } x87;
+    struct { uint32_t control, status, rest[5]; } x87 = {0};
     __asm__ volatile("fnstenv %0" : "=m"(x87));
     x87.control = next->x87_mode;
     x87.status = (x87.status & ~0xffu) | next->flags >> WEFT_X87_SHIFT;

@@ -6,6 +6,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
 	"github.com/weft-compiler/weft/ssa"
@@ -29,9 +30,10 @@ func (t Target) Lower(m *ssa.Module) error {
 	if m.Lookup(ssa.SyncRegionStart) == nil && m.Lookup(ssa.Workers) == nil {
 		return nil
 	}
+	calls := callgraph.Build(m)
 	var launchers []*ssa.Func
 	for _, f := range m.Funcs() {
-		if t.lowerFunc(f) {
+		if t.lowerFunc(f, calls) {
 			launchers = append(launchers, f)
 		}
 	}
@@ -46,9 +48,9 @@ func CallRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Valu
 }
 
 // lowerFunc reports whether f now launches a loop.
-func (t Target) lowerFunc(f *ssa.Func) (launches bool) {
+func (t Target) lowerFunc(f *ssa.Func, calls *callgraph.Graph) (launches bool) {
 	if spawns(f) {
-		launches = t.Launch != nil && t.launchLoops(f)
+		launches = t.Launch != nil && t.launchLoops(f, calls)
 		for _, child := range task.Of(f).Root.Children {
 			elideTree(child)
 		}
@@ -73,11 +75,11 @@ func spawns(f *ssa.Func) bool {
 	return slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach })
 }
 
-func (t Target) launchLoops(f *ssa.Func) bool {
-	return outline.Loops(f, func(b *ssa.Builder, loop *outline.Loop) {
+func (t Target) launchLoops(f *ssa.Func, calls *callgraph.Graph) bool {
+	return outline.Loops(f, calls, func(b *ssa.Builder, loop *outline.Loop) {
 		t.Launch(b, loop)
 		elide(task.Of(loop.Code).Root.Children[0])
-		t.lowerFunc(loop.Code)
+		t.lowerFunc(loop.Code, calls)
 	})
 }
 

@@ -3,8 +3,10 @@ package outline
 // This file finds what the parent knows about each input, so that the body can be told.
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -16,8 +18,8 @@ type input struct {
 	align, dereferenceable int64 // 0 if unknown
 }
 
-func (r *region) findFacts() {
-	aliasing := newAliasing(r)
+func (r *region) findFacts(calls *callgraph.Graph) {
+	aliasing := newAliasing(r, calls)
 	for _, in := range r.inputs {
 		if in.value.Type().IsPtr() {
 			in.learn(r.loop.Header.Func())
@@ -56,8 +58,7 @@ func (in *input) learnFromAlloca(alloca *ssa.Instr, f *ssa.Func) {
 }
 
 func resultAttrs(call *ssa.Instr) ssa.Attrs {
-	var attrs ssa.Attrs
-	attrs = append(attrs, call.Call.RetAttrs...)
+	attrs := slices.Clone(call.Call.RetAttrs)
 	if callee := call.CalledFunc(); callee != nil {
 		attrs = append(attrs, callee.RetAttrs...)
 	}

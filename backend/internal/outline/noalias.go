@@ -12,27 +12,29 @@ package outline
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 type aliasing struct {
 	region       *region
+	calls        *callgraph.Graph
 	synchronises bool
 	// findsPointers says that the body may come by a pointer that escaped.
 	findsPointers bool
 	before        map[*ssa.Block]bool // the blocks that can run before or during the loop
 }
 
-func newAliasing(r *region) *aliasing {
+func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 	instrs := r.instrs()
-	a := &aliasing{region: r, before: reaching(r.loop.Header)}
-	a.synchronises = slices.ContainsFunc(instrs, maySynchronise)
-	a.findsPointers = slices.ContainsFunc(instrs, mayFindPointer) ||
+	a := &aliasing{region: r, calls: calls, before: reaching(r.loop.Header)}
+	a.synchronises = slices.ContainsFunc(instrs, a.maySynchronise)
+	a.findsPointers = slices.ContainsFunc(instrs, a.mayFindPointer) ||
 		slices.ContainsFunc(r.inputs, func(in *input) bool {
 			_, isParam := in.value.(*ssa.Param)
-			return holdsPointer(in.value.Type()) && !isParam && !isObject(in.value)
+			return holdsPointer(in.value.Type()) && !isParam && !a.isObject(in.value)
 		})
-	for _, b := range r.blocks {
+	for _, b := range r.loop.Task.Blocks {
 		a.before[b] = true
 	}
 	return a
@@ -51,7 +53,7 @@ func reaching(target *ssa.Block) map[*ssa.Block]bool {
 }
 
 func (a *aliasing) isOnlyWayIn(p ssa.Value) bool {
-	if a.synchronises || !isObject(p) {
+	if a.synchronises || !a.isObject(p) {
 		return false
 	}
 	based, escapes := a.follow(p)
@@ -68,7 +70,7 @@ func (a *aliasing) follow(p ssa.Value) (based map[ssa.Value]bool, escapes bool) 
 		for _, use := range ssa.UsesOf(work[0]) {
 			switch {
 			case !forwardsPointer(use.User):
-				escapes = escapes || a.before[use.User.Block()] && captures(use)
+				escapes = escapes || a.before[use.User.Block()] && a.captures(use)
 			case !based[use.User]:
 				based[use.User], work = true, append(work, use.User)
 			}
@@ -77,12 +79,12 @@ func (a *aliasing) follow(p ssa.Value) (based map[ssa.Value]bool, escapes bool) 
 	return based, escapes
 }
 
-func isObject(p ssa.Value) bool {
+func (a *aliasing) isObject(p ssa.Value) bool {
 	switch p := p.(type) {
 	case *ssa.Param:
 		return p.Attrs.Has("noalias") || p.Attrs.Has("byval")
 	case *ssa.Instr:
-		return p.Op == ssa.OpAlloca || p.Call != nil && resultAttrs(p).Has("noalias")
+		return p.Op == ssa.OpAlloca || a.calls.Fresh(p)
 	}
 	return false
 }
@@ -91,16 +93,14 @@ func forwardsPointer(in *ssa.Instr) bool {
 	return slices.Contains([]ssa.Op{ssa.OpGEP, ssa.OpPhi, ssa.OpSelect, ssa.OpFreeze, ssa.OpAddrSpaceCast}, in.Op)
 }
 
-func captures(use ssa.Use) bool {
+func (a *aliasing) captures(use ssa.Use) bool {
 	switch in := use.User; {
 	case in.Op == ssa.OpLoad, in.Op == ssa.OpICmp:
 		return false
 	case in.Op == ssa.OpStore:
 		return use.Index == 0
 	case in.Call != nil && use.Index < len(in.CallArgs()):
-		_, old := in.ArgAttr(use.Index, "nocapture")
-		current, _ := in.ArgAttr(use.Index, "captures")
-		return !old && current.Arg != "(none)" && in.LifetimeObject() == nil
+		return a.calls.Captures(in, use.Index)
 	}
 	return true
 }
@@ -109,32 +109,22 @@ func holdsPointer(t *ssa.Type) bool {
 	return t.IsPtr() || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
 }
 
-func mayFindPointer(in *ssa.Instr) bool {
-	if in.Call != nil && !isBuiltIn(in) && !hasMemoryEffect(in, "none") {
-		return true
+func (a *aliasing) mayFindPointer(in *ssa.Instr) bool {
+	if in.Call != nil {
+		if effects := a.calls.Of(in); effects.Other != 0 || len(effects.Globals) > 0 {
+			return true
+		}
 	}
 	return holdsPointer(in.Type()) && !forwardsPointer(in) && in.Op != ssa.OpAlloca
 }
 
-func maySynchronise(in *ssa.Instr) bool {
+func (a *aliasing) maySynchronise(in *ssa.Instr) bool {
 	switch {
 	case in.Op == ssa.OpLoad, in.Op == ssa.OpStore:
 		return !in.IsPlainAccess()
 	case in.Call != nil:
-		return !isBuiltIn(in) && !in.HasCallAttr("nosync") && !hasMemoryEffect(in, "none")
+		effects := a.calls.Of(in)
+		return effects.Ordered || effects.Opaque
 	}
 	return in.Op.MayWrite() && in.Op.Form() != ssa.FormForkJoin
-}
-
-// isBuiltIn picks the intrinsics that touch only what they are given, though not all say so.
-func isBuiltIn(call *ssa.Instr) bool {
-	return slices.ContainsFunc([]string{
-		ssa.SyncRegionStart, ssa.Workers, "llvm.lifetime", "llvm.assume", "llvm.experimental.noalias.scope.decl",
-		"llvm.memcpy", "llvm.memmove", "llvm.memset", "llvm.stacksave", "llvm.stackrestore", "llvm.prefetch",
-	}, call.Calls)
-}
-
-func hasMemoryEffect(call *ssa.Instr, effect string) bool {
-	callee := call.CalledFunc()
-	return call.Call.Attrs.Value("memory") == effect || callee != nil && callee.Attrs.Value("memory") == effect
 }

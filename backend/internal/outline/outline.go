@@ -10,6 +10,7 @@ package outline
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -30,7 +31,7 @@ type Loop struct {
 // Loops outlines the outermost parallel loops of f, and reports whether there were any. For each it
 // calls launch, to emit what stands in its place at the end of a block that has no terminator yet.
 // All tasks that remain in f must then be run serially, since the contexts are in f's own frame.
-func Loops(f *ssa.Func, launch func(*ssa.Builder, *Loop)) bool {
+func Loops(f *ssa.Func, calls *callgraph.Graph, launch func(*ssa.Builder, *Loop)) bool {
 	if !canGiveUpCode(f) {
 		return false
 	}
@@ -42,15 +43,15 @@ func Loops(f *ssa.Func, launch func(*ssa.Builder, *Loop)) bool {
 	// All facts come first: a pointer that is in one loop's context would seem to have escaped.
 	for _, r := range regions {
 		r.findInputs()
-		r.findFacts()
+		r.findFacts(calls)
 	}
 	for _, r := range regions {
 		r.replace(launch)
 	}
-	eraseUnreachable(f) // blocks that only the loops shared
 	return len(regions) > 0
 }
 
+// eraseUnreachable leaves no block that could branch into a region, or use its values, from outside.
 func eraseUnreachable(f *ssa.Func) {
 	tasks := task.Of(f)
 	f.EraseBlocks(slices.DeleteFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return tasks.Innermost(b) != nil })...)
@@ -147,7 +148,7 @@ func (r *region) buildCode(out *Loop) *ssa.Func {
 	assume(b, b.Compare(ssa.ULE, hi, c.Value(l.Count)))
 
 	c.Blocks[l.Preheader], c.Blocks[l.Exit] = f.Entry(), f.NewBlock("done")
-	copies := c.CloneBlocks(slices.Concat([]*ssa.Block{l.Header}, r.blocks, []*ssa.Block{l.Latch}), f, f.Entry())
+	copies := c.CloneBlocks(slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch}), f, f.Entry())
 	start := b.Br(copies[0])
 	b.MoveToEnd(c.Block(l.Exit))
 	b.Ret()
@@ -156,26 +157,12 @@ func (r *region) buildCode(out *Loop) *ssa.Func {
 	index.SetArg(slices.Index(index.Incoming(), f.Entry()), lo)
 	next.Flags |= ssa.NUW
 	next.Next().SetArg(1, hi)
-	dropForeignEdges(f)
 	r.describeInputs(c, start)
 	dropForeignRecords(f)
 	return f
 }
 
 func assume(b *ssa.Builder, fact ssa.Value) { b.CallNamed("llvm.assume", ssa.Void, nil, fact) }
-
-// dropForeignEdges trims the phis of blocks that were shared with the parent.
-func dropForeignEdges(f *ssa.Func) {
-	for b := range f.Blocks() {
-		for phi := range b.Phis() {
-			for i := len(phi.Incoming()) - 1; i >= 0; i-- {
-				if !slices.Contains(b.Preds(), phi.Incoming()[i]) {
-					phi.RemoveIncoming(i)
-				}
-			}
-		}
-	}
-}
 
 func nameOf(v ssa.Value) string {
 	if p, ok := v.(*ssa.Param); ok {

@@ -14,11 +14,8 @@ const maxRecomputeDepth = 8
 
 // A region is a loop that can be outlined.
 type region struct {
-	loop *task.Loop
-	// blocks are the task's, and those that it shares with its parent: they never return, like a
-	// failed assertion, and are copied.
-	blocks []*ssa.Block
-	inside map[*ssa.Block]bool // blocks, the header and the latch
+	loop   *task.Loop
+	inside map[*ssa.Block]bool // the task's blocks, the header and the latch
 
 	inputs     []*input
 	recomputed []*ssa.Instr // of the parent, each after its operands
@@ -35,31 +32,24 @@ func newRegion(l *task.Loop) *region {
 	if l == nil {
 		return nil
 	}
-	r := &region{loop: l, blocks: slices.Clone(l.Task.Blocks), inside: map[*ssa.Block]bool{l.Header: true, l.Latch: true}}
-	for _, b := range r.blocks {
+	r := &region{loop: l, inside: map[*ssa.Block]bool{l.Header: true, l.Latch: true}}
+	for _, b := range l.Task.Blocks {
 		r.inside[b] = true
 	}
-	for i := 0; i < len(r.blocks); i++ {
-		for _, succ := range r.blocks[i].Succs() {
-			if succ == l.Header {
-				return nil
-			}
-			if !r.inside[succ] {
-				r.inside[succ], r.blocks = true, append(r.blocks, succ)
-			}
-		}
-	}
+	layout, syncRegion := l.Header.Func().Module().Layout, l.Task.Detach.Arg(0)
+	cannotPass := func(v ssa.Value) bool { return r.isOuter(v) && v != syncRegion && !layout.Sized(v.Type()) }
 	for _, in := range r.instrs() {
-		if needsOwnFrame(in) || slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return r.isOuter(v) && !r.canPass(v) }) {
+		if needsOwnFrame(in) || slices.ContainsFunc(in.Args(), cannotPass) {
 			return nil
 		}
 	}
 	return r
 }
 
+// instrs lists those of the task.
 func (r *region) instrs() []*ssa.Instr {
 	var all []*ssa.Instr
-	for _, b := range r.blocks {
+	for _, b := range r.loop.Task.Blocks {
 		all = slices.AppendSeq(all, b.Instrs())
 	}
 	return all
@@ -74,7 +64,7 @@ func (r *region) loc() *ssa.Node {
 }
 
 func needsOwnFrame(in *ssa.Instr) bool {
-	return in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Call != nil && in.HasCallAttr("returns_twice") ||
+	return in.Call != nil && in.HasCallAttr("returns_twice") ||
 		slices.ContainsFunc([]string{
 			"llvm.va_start", "llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress", "llvm.eh.sjlj",
 		}, in.Calls)
@@ -86,11 +76,6 @@ func (r *region) isOuter(v ssa.Value) bool {
 		return !r.inside[in.Block()]
 	}
 	return !ssa.IsConst(v)
-}
-
-func (r *region) canPass(v ssa.Value) bool {
-	in, ok := v.(*ssa.Instr)
-	return ok && in.Calls(ssa.SyncRegionStart) || r.loop.Header.Func().Module().Layout.Sized(v.Type())
 }
 
 // dropOuterLifetimes erases every marker of an object of the parent that has one in the region.
@@ -141,10 +126,8 @@ func (r *region) findInputs() {
 		r.recomputed = append(r.recomputed, in)
 	}
 	for _, in := range r.instrs() {
-		for i, arg := range in.Args() {
-			if r.inside[ssa.Use{User: in, Index: i}.Block()] {
-				need(arg, 0)
-			}
+		for _, arg := range in.Args() {
+			need(arg, 0)
 		}
 	}
 	need(r.loop.Count, 0)

@@ -1,0 +1,62 @@
+package backend_test
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weft-compiler/weft/backend/openmp"
+	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// TestWholeFunctions shows the outliner what clang really emits, by making the whole body of each
+// function that returns nothing into the one iteration of a parallel loop.
+func TestWholeFunctions(t *testing.T) {
+	source := testenv.File(t, "/usr/include/stb/stb_image_write.h")
+	for _, flags := range []string{"-O0", "-O2 -Xclang -disable-llvm-passes", "-O1 -fno-inline-functions"} {
+		args := append(strings.Fields(flags), "-g", "-w", "-DSTB_IMAGE_WRITE_IMPLEMENTATION", "-S", "-emit-llvm", "-o", "-", "-x", "c", source)
+		m := passtest.Read(t, source, []byte(execute(t, nil, nil, testenv.Clang(t), args...)))
+		wrapped := 0
+		for _, f := range m.Funcs() {
+			if !f.IsDeclaration() && f.Sig.Elem == ssa.Void && !f.Sig.Variadic {
+				wrapInLoop(f)
+				wrapped++
+			}
+		}
+		ir := lowerModule(t, openmp.Target, m)
+		if got := bytes.Count(ir, []byte("call void @GOMP_parallel_loop_runtime(")); got != wrapped || got == 0 {
+			t.Errorf("%s: %d of %d loops were outlined", flags, got, wrapped)
+		}
+		compile(t, ir, "-c", "-o", os.DevNull)
+	}
+}
+
+func wrapInLoop(f *ssa.Func) {
+	body := slices.Collect(f.Blocks())
+	b := ssa.AtEnd(f.NewBlockAfter(nil, "start"))
+	start, header, latch, exit, done := b.Block(), f.NewBlock("header"), f.NewBlock("latch"), f.NewBlock("exit"), f.NewBlock("done")
+	region, one := b.SyncRegion(), ssa.ConstInt(ssa.I64, 1)
+	b.Br(header)
+	b.MoveToEnd(header)
+	index := b.Phi(ssa.I64)
+	b.Detach(region, body[0], latch)
+	for _, block := range body {
+		if ret := block.Terminator(); ret.Op == ssa.OpRet {
+			ret.Erase()
+			ssa.AtEnd(block).Reattach(region, latch)
+		}
+	}
+	b.MoveToEnd(latch)
+	next := b.Binary(ssa.OpAdd, 0, index, one)
+	index.AddIncoming(ssa.Zero(ssa.I64), start)
+	index.AddIncoming(next, latch)
+	b.CondBr(b.Compare(ssa.ULT, next, one), header, exit)
+	b.MoveToEnd(exit)
+	b.Sync(region, done)
+	b.MoveToEnd(done)
+	b.Ret()
+}
