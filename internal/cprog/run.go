@@ -1,0 +1,104 @@
+package cprog
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// runLimit only turns a hang into a failure.
+const runLimit = 2 * time.Minute
+
+// A Program is an executable that a Compiler has built.
+type Program struct {
+	// Remarks holds those of weft's that the compiler's flags asked for.
+	Remarks []Remark
+
+	path    string
+	builtBy Compiler
+	env     []string
+	limit   time.Duration
+}
+
+// Within returns p with another time limit.
+func (p Program) Within(limit time.Duration) Program {
+	p.limit = limit
+	return p
+}
+
+// Threads returns p set to run on n threads, whatever its target, and to print statistics.
+func (p Program) Threads(n int) Program {
+	p.env = []string{fmt.Sprint("WEFT_NUM_THREADS=", n), fmt.Sprint("OMP_NUM_THREADS=", n), "WEFT_STATS=1"}
+	return p
+}
+
+// Run runs p to its end, or to its time limit.
+func (p Program) Run(t testing.TB, args ...string) Result {
+	t.Helper()
+	return execute(t, append([]string{p.path}, args...), p.env, p.limit)
+}
+
+// Expect runs p, and ends the test unless it prints and exits as want did.
+func (p Program) Expect(t testing.TB, want Result, args ...string) Result {
+	t.Helper()
+	got := p.Run(t, args...)
+	if diff := Diff(want, got); diff != "" {
+		t.Fatalf("built by: %s\nrun with: %s\n%s", p.builtBy, strings.Join(p.env, " "), diff)
+	}
+	return got
+}
+
+// A Result is what came of running a process.
+type Result struct {
+	Stdout, Stderr string
+	// Status says in words how the process ended.
+	Status string
+	// Code is the exit status, or -1 after a signal or the time limit.
+	Code    int
+	Elapsed time.Duration
+}
+
+// Succeeded reports whether the process exited with status 0.
+func (r Result) Succeeded() bool { return r.Code == 0 }
+
+// Diff describes how got differs from want in status and standard output. It is empty if in neither.
+func Diff(want, got Result) string {
+	var diff string
+	if got.Status != want.Status {
+		diff = fmt.Sprintf("%s, want %s; standard error:\n%s\n", got.Status, want.Status, got.Stderr)
+	}
+	if got.Stdout != want.Stdout {
+		diff += "output differs (-want +got):\n" + cmp.Diff(strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n"))
+	}
+	return diff
+}
+
+func execute(t testing.TB, argv, env []string, limit time.Duration) Result {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = 10 * time.Second // a child of the process may hold the pipes open
+
+	start := time.Now()
+	err := cmd.Run()
+	r := Result{Stdout: stdout.String(), Stderr: stderr.String(), Elapsed: time.Since(start)}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		r.Status, r.Code = fmt.Sprintf("no end within %v", limit), -1
+	case cmd.ProcessState == nil:
+		t.Fatal(err)
+	default:
+		r.Status, r.Code = cmd.ProcessState.String(), cmd.ProcessState.ExitCode()
+	}
+	return r
+}
