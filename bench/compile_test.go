@@ -1,0 +1,74 @@
+package bench
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/testenv"
+)
+
+// workloads are what weft's own speed is measured on: one large file, and many loop nests.
+var workloads = []struct {
+	name    string
+	sources func(*testing.B) []string
+}{
+	{"duktape", func(b *testing.B) []string { return []string{testenv.File(b, "/usr/share/duktape/duktape.c")} }},
+	{"kernels", func(b *testing.B) []string { return cprog.Sources(b, "kernels") }},
+}
+
+// BenchmarkCompile measures weft alone, from IR text to IR text.
+func BenchmarkCompile(b *testing.B) {
+	optimize := weft.Options{Optimize: true, Target: "cilk"}
+	for _, w := range workloads {
+		b.Run(w.name+"/roundtrip", func(b *testing.B) { benchmarkCompile(b, w.sources(b), weft.Options{}) })
+		b.Run(w.name+"/roundtrip-g", func(b *testing.B) { benchmarkCompile(b, w.sources(b), weft.Options{}, "-g") })
+		b.Run(w.name+"/optimize", func(b *testing.B) { benchmarkCompile(b, w.sources(b), optimize) })
+	}
+}
+
+func benchmarkCompile(b *testing.B, sources []string, opts weft.Options, flags ...string) {
+	frontEnd := cprog.Clang(b, optimized...).With(flags...).With("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+	modules, size := make([][]byte, len(sources)), 0
+	for i, source := range sources {
+		modules[i] = []byte(invoke(b, frontEnd, source, "-o", "-").Stdout)
+		size += len(modules[i])
+	}
+	b.SetBytes(int64(size))
+	b.ReportAllocs()
+	for b.Loop() {
+		for i, ir := range modules {
+			if _, err := weft.Compile(sources[i], ir, opts); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}
+
+// BenchmarkCC measures what a build waits for: weft cc -c, beside clang -c.
+func BenchmarkCC(b *testing.B) {
+	for _, w := range workloads {
+		b.Run(w.name, func(b *testing.B) {
+			sources, object := w.sources(b), filepath.Join(b.TempDir(), "out.o")
+			clangCC, weftCC := cprog.Clang(b, optimized...), cprog.Weft(b, optimized...)
+			total := map[string]time.Duration{}
+			for b.Loop() {
+				for _, source := range sources {
+					total["clang"] += invoke(b, clangCC, "-c", source, "-o", object).Elapsed
+					total["weft"] += invoke(b, weftCC, "-c", source, "-o", object).Elapsed
+				}
+			}
+			report(b, total, speedups{})
+		})
+	}
+}
+
+func invoke(b *testing.B, c cprog.Compiler, args ...string) cprog.Result {
+	r, err := c.Invoke(b, args...)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return r
+}
