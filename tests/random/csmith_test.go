@@ -1,0 +1,34 @@
+package random
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/testenv"
+)
+
+func TestCsmith(t *testing.T) { testCsmith(t, 1, 10) }
+
+func testCsmith(t *testing.T, first, count uint64) {
+	csmith := testenv.Tool(t, "csmith")
+	include := filepath.Dir(testenv.File(t, "/usr/include/csmith/csmith.h"))
+	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
+		generate := exec.CommandContext(t.Context(), csmith, "--seed", fmt.Sprint(seed))
+		generate.Dir = t.TempDir() // it leaves platform.info behind
+		text, err := generate.Output()
+		if err != nil {
+			t.Fatalf("csmith: %v", err)
+		}
+		source := writeSource(t, string(text))
+		flags := []string{"-w", "-I", include, []string{"-O2", "-O3"}[seed%2], []string{"-g0", "-g"}[seed/2%2]}
+		want := cprog.Clang(t, flags...).Build(t, source).Within(time.Second).Run(t)
+		if !want.Succeeded() {
+			t.Skipf("clang's own build: %s", want.Status)
+		}
+		expectSame(t, source, want, flags...)
+	})
+}

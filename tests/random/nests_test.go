@@ -1,0 +1,69 @@
+package random
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/testenv"
+)
+
+const kernelsPerProgram = 16
+
+func TestNests(t *testing.T) { testNests(t, 1, 4) }
+
+func testNests(t *testing.T, first, count uint64) {
+	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
+		generated := generateProgram(seed, kernelsPerProgram)
+		source := writeSource(t, generated.source)
+		flags := []string{"-w", []string{"-O3", "-O2"}[seed/2%2]}
+		if seed%2 == 1 {
+			flags = append(flags, "-march=native")
+		}
+		want := runGenerated(t, cprog.Clang(t, flags...).Build(t, source))
+		program := expectSame(t, source, want, append(flags, "-Rpass=weft")...)
+		logReach(t, generated, program.Remarks)
+	})
+}
+
+func runGenerated(t *testing.T, p cprog.Program) cprog.Result {
+	r := p.Run(t)
+	if !r.Succeeded() || strings.Count(r.Stdout, "\n") != kernelsPerProgram {
+		t.Fatalf("the generator is at fault: %s\n%s%s", r.Status, r.Stdout, r.Stderr)
+	}
+	return r
+}
+
+// logReach says how many kernels weft transformed, since agreeing on the others shows little.
+func logReach(t *testing.T, generated nestProgram, remarks []cprog.Remark) {
+	transformed, seen, byPass := map[string]bool{}, map[[2]string]bool{}, map[string]int{}
+	for _, r := range remarks {
+		kernel, ok := generated.kernelAt[r.Line]
+		if key := [2]string{kernel, r.Pass}; ok && !r.Missed && !seen[key] {
+			transformed[kernel], seen[key] = true, true
+			byPass[r.Pass]++
+		}
+	}
+	t.Logf("weft transformed %d of %d kernels; by pass: %v", len(transformed), kernelsPerProgram, byPass)
+}
+
+func TestGeneratorIsSound(t *testing.T) { testGenerator(t, 1, 2) }
+
+// testGenerator checks that the programs are free of undefined behaviour, and that their output
+// does not depend on the optimiser. An uninitialised variable is NaN in the checked build.
+func testGenerator(t *testing.T, first, count uint64) {
+	sanitized := cprog.Clang(t, "-w", "-O0", "-ftrivial-auto-var-init=pattern", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+	if _, err := sanitized.TryBuild(t, writeSource(t, "int main(void) {}")); err != nil {
+		t.Log(err)
+		testenv.Missing(t, "clang's sanitizer runtime")
+	}
+	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
+		text := generateProgram(seed, kernelsPerProgram).source
+		if text != generateProgram(seed, kernelsPerProgram).source {
+			t.Fatal("one seed gave two programs")
+		}
+		source := writeSource(t, text)
+		want := runGenerated(t, sanitized.Build(t, source))
+		cprog.Clang(t, "-w", "-O3").Build(t, source).Expect(t, want)
+	})
+}

@@ -1,0 +1,69 @@
+// Package random holds weft against clang on generated programs: Csmith's, which stress the reader
+// and the scalar passes, and loop nests from a generator of its own. A seed fixes the program and
+// its flags. Many more seeds run under the build tag soak:
+//
+//	go test -tags soak ./tests/random -run Soak/nests -first 500 -programs 1
+package random
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/weft-compiler/weft/internal/cprog"
+)
+
+// forSeeds runs test on count seeds in parallel, and fails if every one that ran was skipped.
+func forSeeds(t *testing.T, first, count uint64, test func(*testing.T, uint64)) {
+	cprog.Weft(t) // skip or fail here, rather than once a seed
+	var ran, skipped atomic.Int64
+	for seed := first; seed < first+count; seed++ {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			t.Parallel()
+			ran.Add(1)
+			t.Cleanup(func() {
+				if t.Skipped() {
+					skipped.Add(1)
+				}
+			})
+			test(t, seed)
+		})
+	}
+	t.Cleanup(func() {
+		t.Logf("%d programs, of which %d were skipped", ran.Load(), skipped.Load())
+		if ran.Load() > 1 && ran.Load() == skipped.Load() {
+			t.Error("every program was skipped")
+		}
+	})
+}
+
+// writeSource puts text in a file that outlives the test if the test fails.
+func writeSource(t *testing.T, text string) string {
+	dir, err := os.MkdirTemp("", "weft-random-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "program.c")
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the source is kept in %s", path)
+		} else {
+			os.RemoveAll(dir)
+		}
+	})
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// expectSame builds source with every legal transform, and holds it to want at 1 and 3 threads.
+func expectSame(t *testing.T, source string, want cprog.Result, flags ...string) cprog.Program {
+	program := cprog.Weft(t, flags...).With("-fweft-no-cost-model").Verifying().Build(t, source)
+	for _, threads := range []int{1, 3} {
+		program.Threads(threads).Expect(t, want)
+	}
+	return program
+}

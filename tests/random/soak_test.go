@@ -1,0 +1,19 @@
+//go:build soak
+
+package random
+
+import (
+	"flag"
+	"testing"
+)
+
+var (
+	firstSeed = flag.Uint64("first", 1, "the first seed of the soak test")
+	programs  = flag.Uint64("programs", 200, "how many programs of each kind the soak test tries")
+)
+
+func TestSoak(t *testing.T) {
+	t.Run("csmith", func(t *testing.T) { testCsmith(t, *firstSeed, *programs) })
+	t.Run("nests", func(t *testing.T) { testNests(t, *firstSeed, *programs) })
+	t.Run("generator", func(t *testing.T) { testGenerator(t, *firstSeed, *programs) })
+}
