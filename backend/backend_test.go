@@ -31,7 +31,9 @@ func lower(t *testing.T, target backend.Target, path string) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lowerModule(t, target, passtest.Read(t, path, text))
+	m := passtest.Read(t, path, text)
+	m.DebugCalls = true // the spelling that every clang reads
+	return lowerModule(t, target, m)
 }
 
 func lowerModule(t *testing.T, target backend.Target, m *ssa.Module) []byte {
@@ -66,7 +68,11 @@ func execute(t *testing.T, stdin []byte, env []string, program string, args ...s
 // compile gives IR to clang, with LLVM's verifier on. Bad debug information is only a warning.
 func compile(t *testing.T, ir []byte, args ...string) string {
 	t.Helper()
-	args = append([]string{"-fverify-intermediate-code", "-Wno-override-module"}, append(args, "-x", "ir", "-")...)
+	const verify = "-fverify-intermediate-code" // clang 16 lacks it
+	if exec.Command(testenv.Clang(t), verify, "-###").Run() == nil {
+		args = append(args, verify)
+	}
+	args = append([]string{"-Wno-override-module"}, append(args, "-x", "ir", "-")...)
 	out := execute(t, ir, nil, testenv.Clang(t), args...)
 	if strings.Contains(out, "warning") {
 		t.Fatalf("%s\n%s", out, ir)

@@ -24,6 +24,7 @@ enum {
   MAX_GUESTS = 256, // threads of the program in regions at once; any more run serially
   PATIENCE = 32,    // searches for which a job is left to its heir
   SEARCHES_PER_CLOCK_READ = 32,
+  YIELD_NS = 10 * 1000, // after this, the thread with the work may be waiting for this CPU
   SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
   CROWDED_SPIN_NS = 30 * 1000,
   RETIRE_NS = 900 * 1000 * 1000,
@@ -223,15 +224,16 @@ static bool search(struct weft_worker *self, unsigned *declined, struct theft *t
 
 // Searches for a short while, or until *pending is 0.
 static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
-  uint64_t deadline = 0;
+  uint64_t since = 0;
   for (unsigned searches = 1, declined = 0; !pending || *pending; searches++) {
     if (search(self, &declined, theft)) return true;
     weft_pause();
     if (searches % SEARCHES_PER_CLOCK_READ) continue;
     uint64_t now = weft_rt_now_ns();
-    if (!deadline) deadline = now + (crowded() ? CROWDED_SPIN_NS : SPIN_NS);
-    if (now > deadline || (!pending && pool.searching > pool.cpus)) break;
-    if (crowded()) sched_yield();
+    if (!since) since = now;
+    if (now - since > (crowded() ? CROWDED_SPIN_NS : SPIN_NS)) break;
+    if (!pending && pool.searching > pool.cpus) break;
+    if (crowded() || now - since > YIELD_NS) sched_yield();
   }
   return false;
 }
