@@ -61,7 +61,7 @@ func Output(t testing.TB, m *ssa.Module, flags ...string) string {
 	if slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "__gxx_") }) {
 		args = append(args, "-lstdc++")
 	}
-	execute(t, []byte(m.Print()), testenv.Clang(t), append(args, flags...)...)
+	execute(t, m.Print(), testenv.Clang(t), append(args, flags...)...)
 	return string(execute(t, nil, program))
 }
 

@@ -1,0 +1,189 @@
+package scalar
+
+// Control flow is simplified in sweeps over the whole function, until none finds anything. Only
+// edges out of branches and switches are moved, so tasks keep their borders and invokes their
+// targets. Nothing is moved across the header of a loop, so loops neither fuse nor gain entries.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+)
+
+const loopID = "llvm.loop"
+
+func simplifyCFG(f *ssa.Func) {
+	// Selects come last: they would hide the constants that threading looks for.
+	for sweep(f, foldValues, foldBranches, mergeBlocks, bypassEmptyBlocks, threadEdges) || sweep(f, flattenBranches) {
+	}
+}
+
+// sweep runs each step once, and reports whether any changed something.
+func sweep(f *ssa.Func, steps ...func(*shape) bool) (changed bool) {
+	var s *shape
+	for _, step := range steps {
+		if s == nil {
+			s = shapeOf(f)
+		}
+		if step(s) {
+			s, changed = nil, true
+		}
+	}
+	return changed
+}
+
+// A shape is what a step knows of the function from before it started.
+type shape struct {
+	fn      *ssa.Func
+	blocks  []*ssa.Block // in reverse postorder
+	headers map[*ssa.Block]bool
+}
+
+func shapeOf(f *ssa.Func) *shape {
+	s := &shape{fn: f, blocks: flow.Prune(f), headers: map[*ssa.Block]bool{}}
+	seen := make([]bool, f.NumBlockIDs())
+	for _, b := range s.blocks {
+		seen[b.ID()] = true
+		for _, succ := range b.Succs() {
+			if seen[succ.ID()] {
+				s.headers[succ] = true
+			}
+		}
+	}
+	return s
+}
+
+// each applies a rewrite to the blocks that are still there, and reports whether any took place.
+func (s *shape) each(rewrite func(*ssa.Block) bool) (changed bool) {
+	for _, b := range s.blocks {
+		changed = b.Func() != nil && rewrite(b) || changed
+	}
+	return changed
+}
+
+func foldValues(s *shape) bool {
+	folded := foldAll(s.blocks, Fold)
+	return flow.RemoveRedundantPhis(s.fn) || folded
+}
+
+// isBranch reports whether a terminator does nothing but pick one of its targets.
+func isBranch(term *ssa.Instr) bool {
+	return term.Op == ssa.OpBr || term.Op == ssa.OpCondBr || term.Op == ssa.OpSwitch
+}
+
+// decidedTarget returns where a conditional branch or a switch on a constant goes, and else nil.
+func decidedTarget(term *ssa.Instr, valueOf func(ssa.Value) ssa.Value) *ssa.Block {
+	if term.Op != ssa.OpCondBr && term.Op != ssa.OpSwitch {
+		return nil
+	}
+	c, ok := valueOf(term.Arg(0)).(ssa.Int)
+	switch {
+	case !ok:
+		return nil
+	case term.Op == ssa.OpSwitch:
+		return term.Targets()[1+slices.Index(term.Args()[1:], ssa.Value(c))]
+	case c == ssa.True:
+		return term.Targets()[0]
+	}
+	return term.Targets()[1]
+}
+
+func foldBranches(s *shape) bool {
+	return s.each(func(b *ssa.Block) bool {
+		term := b.Terminator()
+		if !isBranch(term) || term.Op == ssa.OpBr {
+			return false
+		}
+		target := decidedTarget(term, itself)
+		if first := b.Succs()[0]; !slices.ContainsFunc(b.Succs(), func(succ *ssa.Block) bool { return succ != first }) {
+			target = first
+		}
+		if target != nil {
+			s.jump(b, target)
+		}
+		return target != nil
+	})
+}
+
+// jump makes b go to just one of its targets.
+func (s *shape) jump(b, target *ssa.Block) {
+	b.FoldTerminator(target)
+	if br := b.Terminator(); !s.headers[target] {
+		br.Meta = br.Meta.Without(loopID)
+	}
+}
+
+func mergeBlocks(s *shape) bool {
+	return s.each(func(b *ssa.Block) bool {
+		if len(b.Preds()) != 1 || b.Preds()[0].Terminator().Op != ssa.OpBr {
+			return false
+		}
+		b.MergeIntoPred()
+		return true
+	})
+}
+
+// bypassEmptyBlocks leaves preheaders and latches in place.
+func bypassEmptyBlocks(s *shape) bool {
+	return s.each(func(b *ssa.Block) (changed bool) {
+		if b.First().Op != ssa.OpBr || s.headers[b.Succs()[0]] {
+			return false
+		}
+		target := b.Succs()[0]
+		for _, pred := range distinct(b.Preds()) {
+			if isBranch(pred.Terminator()) && phisAgree(target, b, pred) {
+				bypass(pred, b, target)
+				changed = true
+			}
+		}
+		if changed && len(b.Preds()) == 0 {
+			s.fn.EraseBlocks(b)
+		}
+		return changed
+	})
+}
+
+// phisAgree reports whether the phis of b take the same from other, if anything, as from pred.
+func phisAgree(b, pred, other *ssa.Block) bool {
+	for phi := range b.Phis() {
+		if v := phi.ValueFrom(other); v != nil && v != phi.ValueFrom(pred) {
+			return false
+		}
+	}
+	return true
+}
+
+// bypass turns the edges from pred to via into edges to target.
+func bypass(pred, via, target *ssa.Block) {
+	for i, succ := range pred.Succs() {
+		if succ == via {
+			pred.Terminator().SetTarget(i, target)
+			for phi := range target.Phis() {
+				phi.AddIncoming(phi.ValueFrom(via), pred)
+			}
+		}
+	}
+}
+
+func distinct(blocks []*ssa.Block) []*ssa.Block {
+	seen := make(map[*ssa.Block]bool, len(blocks))
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *ssa.Block) bool {
+		repeated := seen[b]
+		seen[b] = true
+		return repeated
+	})
+}
+
+// groupPreds sorts the predecessors of b by a key. Groups are in the order of their first members.
+func groupPreds[K comparable](b *ssa.Block, key func(*ssa.Block) K) (keys []K, groups map[K][]*ssa.Block) {
+	groups = map[K][]*ssa.Block{}
+	for _, pred := range distinct(b.Preds()) {
+		k := key(pred)
+		if groups[k] == nil {
+			keys = append(keys, k)
+		}
+		groups[k] = append(groups[k], pred)
+	}
+	return keys, groups
+}

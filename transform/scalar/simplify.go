@@ -1,0 +1,194 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+)
+
+// simplify folds and rewrites instructions until none changes. Whatever changes puts its users and
+// its operands back on the list, so that what falls out of use is erased on the way.
+func simplify(f *ssa.Func) {
+	blocks := flow.Prune(f)
+	for again := true; again; again = flow.RemoveRedundantPhis(f) {
+		s := simplifier{queued: map[*ssa.Instr]bool{}}
+		for _, b := range blocks {
+			for in := range b.Instrs() {
+				s.push(in)
+			}
+		}
+		for i := 0; i < len(s.work); i++ {
+			if in := s.work[i]; in.Block() != nil {
+				delete(s.queued, in)
+				s.visit(in)
+			}
+		}
+	}
+}
+
+type simplifier struct {
+	work   []*ssa.Instr
+	queued map[*ssa.Instr]bool
+}
+
+func (s *simplifier) push(values ...ssa.Value) {
+	for _, v := range values {
+		if in, ok := v.(*ssa.Instr); ok && !s.queued[in] {
+			s.work, s.queued[in] = append(s.work, in), true
+		}
+	}
+}
+
+func (s *simplifier) visit(in *ssa.Instr) {
+	if len(in.Uses()) == 0 && (isPure(in) || in.Op == ssa.OpPhi) {
+		s.push(in.Args()...)
+		in.Erase()
+		return
+	}
+	operands := slices.Clone(in.Args())
+	result := Fold(in)
+	if result == nil {
+		result = rewrite(in)
+	}
+	if result == nil {
+		return
+	}
+	s.push(result)
+	s.push(operands...)
+	for _, u := range in.Uses() {
+		s.push(u.User)
+	}
+	if result != ssa.Value(in) {
+		in.ReplaceWith(result)
+	}
+}
+
+// rewrite returns a simpler instruction: a new one, or in itself after a change. Else it gives nil.
+func rewrite(in *ssa.Instr) ssa.Value {
+	switch {
+	case (in.Op.Commutes() || in.Op == ssa.OpICmp) && !in.Type().Scalar().IsFloat() && ssa.IsConst(in.Arg(0)) && !ssa.IsConst(in.Arg(1)):
+		swapArgs(in, 0, 1)
+		in.Pred = in.Pred.Swapped()
+		return in
+	case (in.Op == ssa.OpCondBr || in.Op == ssa.OpSelect) && negated(in.Arg(0)) != nil:
+		return invert(in)
+	case in.Op == ssa.OpSelect && in.Arg(1) == ssa.Value(ssa.False) && in.Arg(2) == ssa.Value(ssa.True):
+		return not(ssa.Before(in), in.Arg(0))
+	case in.Op == ssa.OpSelect:
+		return asExtreme(in)
+	case in.Op == ssa.OpICmp:
+		if cond, _, _ := asChoice(in); cond != nil { // Fold takes the other three outcomes
+			return not(ssa.Before(in), cond)
+		}
+	case in.Op == ssa.OpXor:
+		if compare := match(negated(in), ssa.OpICmp); compare != nil && len(compare.Uses()) == 1 {
+			opposite := ssa.Before(in).Compare(compare.Pred.Negated(), compare.Arg(0), compare.Arg(1))
+			opposite.Flags = compare.Flags
+			return opposite
+		}
+	case in.Op == ssa.OpTrunc, in.Op == ssa.OpZExt, in.Op == ssa.OpSExt:
+		return joinCasts(in)
+	case in.Op == ssa.OpCall && in.Calls("llvm.expect") && len(in.CallArgs()) == 2:
+		weighBranches(in)
+		return in.Arg(0)
+	}
+	return nil
+}
+
+func swapArgs(in *ssa.Instr, i, j int) {
+	x, y := in.Arg(i), in.Arg(j)
+	in.SetArg(i, y)
+	in.SetArg(j, x)
+}
+
+// invert makes a branch or select on ~c one on c.
+func invert(in *ssa.Instr) ssa.Value {
+	in.SetArg(0, negated(in.Arg(0)))
+	if in.Op == ssa.OpSelect {
+		swapArgs(in, 1, 2)
+	} else {
+		then, otherwise := in.Targets()[0], in.Targets()[1]
+		in.SetTarget(0, otherwise)
+		in.SetTarget(1, then)
+	}
+	if weights := in.Meta.Get("prof"); weights != nil && len(weights.Fields) > 2 {
+		fields := slices.Clone(weights.Fields)
+		slices.Reverse(fields[len(fields)-2:])
+		in.Meta = in.Meta.With("prof", &ssa.Node{Fields: fields})
+	}
+	return in
+}
+
+// joinCasts makes one change of width out of two.
+func joinCasts(outer *ssa.Instr) ssa.Value {
+	inner := extension(outer.Arg(0))
+	if outer.Op == ssa.OpTrunc && inner == nil {
+		inner = match(outer.Arg(0), ssa.OpTrunc)
+	}
+	if inner == nil || outer.Op == ssa.OpZExt && inner.Op == ssa.OpSExt {
+		return nil
+	}
+	switch x := inner.Arg(0); {
+	case inner.Op == ssa.OpTrunc:
+		outer.Flags &= inner.Flags
+	case x.Type().Scalar().Bits > outer.Type().Scalar().Bits:
+		outer.Flags = 0
+	default:
+		outer.Op, outer.Flags = inner.Op, inner.Flags
+	}
+	outer.SetArg(0, inner.Arg(0))
+	return outer
+}
+
+// asExtreme turns a < b ? a : b and its kin into a minimum or maximum.
+func asExtreme(sel *ssa.Instr) ssa.Value {
+	compare, x, y := match(sel.Arg(0), ssa.OpICmp), sel.Arg(1), sel.Arg(2)
+	if compare == nil || !x.Type().IsInt() || x.Type() == ssa.I1 || compare.Pred == ssa.EQ || compare.Pred == ssa.NE {
+		return nil
+	}
+	a, b, p := compare.Arg(0), compare.Arg(1), compare.Pred
+	signed := p.Signed()
+	// C compares narrow values as int.
+	if l, r := extension(a), extension(b); a.Type() != x.Type() && l != nil && r != nil && l.Op == r.Op {
+		a, b, signed = l.Arg(0), r.Arg(0), signed && l.Op == ssa.OpSExt
+	}
+	if a == y && b == x {
+		p = p.Swapped()
+	} else if a != x || b != y {
+		return nil
+	}
+	sign, kind := "u", "max"
+	if signed {
+		sign = "s"
+	}
+	if holds(p, ssa.Zero(ssa.I8).(ssa.Int), ssa.ConstInt(ssa.I8, 1)) {
+		kind = "min"
+	}
+	extreme := ssa.Before(sel).Math("llvm."+sign+kind, x, y)
+	extreme.Name = sel.Name
+	return extreme
+}
+
+// weighBranches moves the hint of an llvm.expect to the branches that test its result.
+func weighBranches(expect *ssa.Instr) {
+	const likely, unlikely = 2000, 1 // as LLVM has them
+	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
+	weigh := func(cond *ssa.Instr, expected ssa.Value) {
+		then, otherwise := weight(likely), weight(unlikely)
+		if expected == ssa.Value(ssa.False) {
+			then, otherwise = otherwise, then
+		} else if expected != ssa.Value(ssa.True) {
+			return
+		}
+		for _, u := range cond.Uses() {
+			if br := u.User; br.Op == ssa.OpCondBr && br.Meta.Get("prof") == nil {
+				br.Meta = br.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), then, otherwise))
+			}
+		}
+	}
+	weigh(expect, expect.Arg(1))
+	for _, u := range expect.Uses() {
+		weigh(u.User, evaluateWith(u.User, expect, expect.Arg(1)))
+	}
+}
