@@ -7,7 +7,7 @@
 //
 //	CHECK: text          a later line of the printed IR has this text; {{...}} is a regular expression
 //	CHECK-NEXT: text     the very next line has it
-//	CHECK-NOT: text      no line between the matches before and after has it
+//	CHECK-NOT: text      no line between the matches before and after has it, declarations aside
 //	CHECK-LABEL: text    as CHECK, and the checks before it look no further than its line
 //
 //	REMARK: text         a pass says what it did at this line of the source, and has this text

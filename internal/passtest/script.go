@@ -102,7 +102,7 @@ func (s *script) matchSection(checks []expectation, lines []string) (errs []erro
 	var forbidden []expectation
 	pass := func(skipped []string) {
 		for _, e := range forbidden {
-			if at := slices.IndexFunc(skipped, e.pattern.MatchString); at >= 0 {
+			if at := slices.IndexFunc(skipped, e.isBrokenBy); at >= 0 {
 				errs = append(errs, s.failure(e, "found in "+strings.TrimSpace(skipped[at])))
 			}
 		}
@@ -122,6 +122,11 @@ func (s *script) matchSection(checks []expectation, lines []string) (errs []erro
 	}
 	pass(lines)
 	return errs
+}
+
+// isBrokenBy overlooks declarations, which stay among the definitions when their last call is gone.
+func (e expectation) isBrokenBy(line string) bool {
+	return e.pattern.MatchString(line) && (!strings.HasPrefix(line, "declare ") || strings.HasPrefix(e.text, "declare"))
 }
 
 func (s *script) matchRemarks(remarks []transform.Remark) (errs []error) {

@@ -32,21 +32,19 @@ type simplifier struct {
 	queued map[*ssa.Instr]bool
 }
 
-func (s *simplifier) push(values ...ssa.Value) {
-	for _, v := range values {
-		if in, ok := v.(*ssa.Instr); ok && !s.queued[in] {
-			s.work, s.queued[in] = append(s.work, in), true
-		}
+func (s *simplifier) push(v ssa.Value) {
+	if in, ok := v.(*ssa.Instr); ok && !s.queued[in] {
+		s.work, s.queued[in] = append(s.work, in), true
 	}
 }
 
 func (s *simplifier) visit(in *ssa.Instr) {
+	operands := slices.Clone(in.Args())
 	if len(in.Uses()) == 0 && (isPure(in) || in.Op == ssa.OpPhi) {
-		s.push(in.Args()...)
 		in.Erase()
+		s.release(operands)
 		return
 	}
-	operands := slices.Clone(in.Args())
 	result := Fold(in)
 	if result == nil {
 		result = rewrite(in)
@@ -55,12 +53,23 @@ func (s *simplifier) visit(in *ssa.Instr) {
 		return
 	}
 	s.push(result)
-	s.push(operands...)
 	for _, u := range in.Uses() {
 		s.push(u.User)
 	}
 	if result != ssa.Value(in) {
 		in.ReplaceWith(result)
+	}
+	s.release(operands)
+}
+
+// release takes values that have lost a use: they may be dead, or free for their last user to change.
+func (s *simplifier) release(values []ssa.Value) {
+	for _, v := range values {
+		if uses := ssa.UsesOf(v); len(uses) == 0 {
+			s.push(v)
+		} else if len(uses) == 1 {
+			s.push(uses[0].User)
+		}
 	}
 }
 
