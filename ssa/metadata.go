@@ -92,8 +92,13 @@ func (n *Node) Text(name string) string {
 }
 
 // Int returns the named field if it is a number.
-func (n *Node) Int(name string) int {
-	word, _ := n.Get(name).(MDWord)
+func (n *Node) Int(name string) int { return wordInt(n.Get(name)) }
+
+func wordInt(md Metadata) int {
+	word, _ := md.(MDWord)
+	if word == "" { // most fields are absent, and Atoi would allocate an error
+		return 0
+	}
 	i, _ := strconv.Atoi(string(word))
 	return i
 }

@@ -31,12 +31,13 @@ func (l *local) Type() *Type { return l.typ }
 // and any change to those operands outdates it.
 func (l *local) Uses() []Use { return l.uses }
 
-// Records lists the debug records that mention the value.
+// Records lists the debug records that mention the value, each once.
 func (l *local) Records() []*Record {
 	var out []*Record
+	seen := map[*Record]bool{}
 	for _, r := range l.records {
-		if r.owner != nil && slices.ContainsFunc(r.values, func(v Value) bool { return localOf(v) == l }) {
-			out = append(out, r)
+		if r.owner != nil && !seen[r] && slices.ContainsFunc(r.values, func(v Value) bool { return localOf(v) == l }) {
+			out, seen[r] = append(out, r), true
 		}
 	}
 	return out

@@ -72,19 +72,21 @@ func (m *Module) Verify() error {
 			return &VerifyError{Global: g, Reason: reason, place: "in " + string(p.out)}
 		}
 	}
-	errs := make([]error, len(funcs))
+	errs, links := make([]error, len(funcs)), make([]assignLinks, len(funcs))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range funcs {
 		group.Go(func() error {
-			errs[i] = (&verifier{f: f, members: members}).run()
+			v := &verifier{f: f, members: members}
+			errs[i] = v.run()
+			links[i] = v.links
 			return errs[i]
 		})
 	}
 	if group.Wait() != nil {
 		return cmp.Or(errs...)
 	}
-	return m.verifySubprograms(funcs)
+	return cmp.Or(m.verifySubprograms(funcs), verifyAssignments(funcs, links))
 }
 
 func globalFault(g *Global, members map[Value]bool) string {

@@ -6,6 +6,13 @@ import "slices"
 type debugScopes struct {
 	roots     map[*Node]*Node // a scope → its DISubprogram; an inlinedAt → the outermost one
 	arguments map[int]*Node   // the variable that describes each parameter
+	links     assignLinks
+}
+
+// assignLinks are the two ends of a function's DIAssignIDs.
+type assignLinks struct {
+	ids    []*Node // of its records
+	instrs []*Instr
 }
 
 func isKind(n *Node, kind string) bool { return n != nil && n.Kind == kind }
@@ -18,8 +25,15 @@ func (v *verifier) subprogram() {
 	v.require(isKind(sp, "DISubprogram"), "the !dbg of a function must be a DISubprogram")
 	if v.f.IsDeclaration() {
 		v.require(!sp.Distinct, "the DISubprogram of a declaration cannot be distinct")
-	} else {
-		v.require(sp.Distinct && isKind(sp.Node("unit"), "DICompileUnit"), "the DISubprogram of a definition must be distinct and name its unit")
+		return
+	}
+	v.require(sp.Distinct && isKind(sp.Node("unit"), "DICompileUnit"), "the DISubprogram of a definition must be distinct and name its unit")
+	if retained := sp.Node("retainedNodes"); retained != nil {
+		for _, field := range retained.Fields {
+			if n, _ := field.Value.(*Node); isKind(n, "DILocalVariable") || isKind(n, "DILabel") {
+				v.require(v.subprogramOf(n) == sp, "the DISubprogram retains a variable or label of another")
+			}
+		}
 	}
 }
 
@@ -64,27 +78,25 @@ func (v *verifier) metadata(in *Instr) {
 			v.accessTag(in, a.Node)
 		case "llvm.loop":
 			v.loopID(a.Node)
+		case "DIAssignID":
+			v.links.instrs = append(v.links.instrs, in)
 		}
 	}
 }
 
-// root follows the named field from n for as long as it leads on, and stops at a DISubprogram.
-func (v *verifier) root(n *Node, field string) *Node {
+// root follows a chain of nodes, for as long as next gives one, and returns the last.
+func (v *verifier) root(n *Node, next func(*Node) *Node) *Node {
 	if v.roots == nil {
 		v.roots = map[*Node]*Node{}
 	}
 	var path []*Node
-	for n.Kind != "DISubprogram" && n.Node(field) != nil {
+	for up := next(n); up != nil; up = next(n) {
 		if root, seen := v.roots[n]; seen {
 			v.require(root != nil, "a chain of debug scopes or inlined locations is a cycle")
 			n = root
 			break
 		}
-		v.roots[n], path = nil, append(path, n)
-		if n = n.Node(field); field == "inlinedAt" {
-			v.require(isKind(n, "DILocation"), "inlinedAt must be a DILocation")
-			v.subprogramOf(n)
-		}
+		v.roots[n], path, n = nil, append(path, n), up
 	}
 	for _, step := range path {
 		v.roots[step] = n
@@ -92,22 +104,30 @@ func (v *verifier) root(n *Node, field string) *Node {
 	return n
 }
 
+func enclosingScope(n *Node) *Node {
+	if isKind(n, "DILexicalBlock") || isKind(n, "DILexicalBlockFile") {
+		return n.Node("scope")
+	}
+	return nil
+}
+
+func (v *verifier) inlinedAt(loc *Node) *Node {
+	v.require(isKind(loc, "DILocation"), "a debug location must be a DILocation")
+	v.subprogramOf(loc)
+	return loc.Node("inlinedAt")
+}
+
 // subprogramOf returns the DISubprogram around a location, a variable or a label.
 func (v *verifier) subprogramOf(n *Node) *Node {
-	scope := n.Node("scope")
-	if scope != nil && scope.Kind != "DILocation" {
-		scope = v.root(scope, "scope")
-	}
+	scope := v.root(n.Node("scope"), enclosingScope)
 	v.require(isKind(scope, "DISubprogram"), "a chain of debug scopes does not end in a DISubprogram")
 	return scope
 }
 
 func (v *verifier) location(loc *Node) {
-	v.require(isKind(loc, "DILocation"), "a debug location must be a DILocation")
-	sp := v.subprogramOf(loc)
-	if loc.Node("inlinedAt") != nil {
-		sp = v.subprogramOf(v.root(loc, "inlinedAt"))
-	}
+	sp := v.subprogramOf(v.root(loc, v.inlinedAt))
+	v.require(loc.Get("atomGroup") == nil || v.subprogramOf(loc).Get("keyInstructions") == MDWord("true"),
+		"a debug location has an atomGroup, but its DISubprogram has no keyInstructions")
 	own := v.f.Subprogram() // without one, a function may keep the locations of what it has inlined
 	v.require(own == nil || sp == own, "a debug location belongs to the DISubprogram of another function")
 }
@@ -129,11 +149,13 @@ func (v *verifier) variable(r *Record) {
 	locations := len(r.values)
 	if r.Kind == "assign" {
 		v.require(isKind(r.AssignID, "DIAssignID") && isKind(r.AddressExpr, "DIExpression"), "a debug assignment needs a DIAssignID and a DIExpression")
+		v.links.ids = append(v.links.ids, r.AssignID)
 		locations--
 	}
 	v.require(locations == 1 || r.ArgList && locations >= 0, "a debug record needs one value, or a DIArgList")
 	v.require(!slices.ContainsFunc(r.values, func(value Value) bool { return !v.owns(value) }),
 		"a debug record names a value that is erased, or belongs to another function")
+	v.fragment(r)
 	if arg := r.Variable.Int("arg"); arg != 0 && r.Loc.Node("inlinedAt") == nil && v.f.Subprogram() != nil {
 		if v.arguments == nil {
 			v.arguments = map[int]*Node{}
@@ -143,6 +165,40 @@ func (v *verifier) variable(r *Record) {
 		}
 		v.arguments[arg] = r.Variable
 	}
+}
+
+// fragment checks that the bits that a record describes are a proper part of its variable.
+func (v *verifier) fragment(r *Record) {
+	n := len(r.Expr.Fields)
+	if n < 3 || r.Expr.At(n-3) != MDWord("DW_OP_LLVM_fragment") {
+		return
+	}
+	const maxTypedefs = 64 // the chain may be a cycle
+	t := r.Variable.Node("type")
+	for i := 0; i < maxTypedefs && isKind(t, "DIDerivedType") && t.Int("size") == 0; i++ {
+		t = t.Node("baseType")
+	}
+	offset, size, whole := wordInt(r.Expr.At(n-2)), wordInt(r.Expr.At(n-1)), t.Int("size")
+	artificial := r.Variable.Get("flags") != nil // LLVM exempts the members of anonymous unions
+	v.require(whole == 0 || artificial || size < whole && offset+size <= whole, "a debug fragment must be a proper part of its variable")
+}
+
+// verifyAssignments checks that no debug record is linked to an instruction of another function.
+func verifyAssignments(funcs []*Func, links []assignLinks) error {
+	owners := map[*Node]*Func{}
+	for i, f := range funcs {
+		for _, id := range links[i].ids {
+			owners[id] = f
+		}
+	}
+	for i, f := range funcs {
+		for _, in := range links[i].instrs {
+			if owner := owners[in.Meta.Get("DIAssignID")]; owner != nil && owner != f {
+				return funcError(f, in, "the DIAssignID is also in a debug record of "+f.Spell(owner))
+			}
+		}
+	}
+	return nil
 }
 
 func (v *verifier) accessTag(in *Instr, tag *Node) {

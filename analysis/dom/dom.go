@@ -90,6 +90,9 @@ func (t *Tree) Idom(b *ssa.Block) *ssa.Block {
 // Children yields the blocks whose parent is b.
 func (t *Tree) Children(b *ssa.Block) iter.Seq[*ssa.Block] {
 	return func(yield func(*ssa.Block) bool) {
+		if !t.Reachable(b) {
+			return
+		}
 		for _, child := range t.tree.Children[b.ID()] {
 			if !yield(t.blocks[child]) {
 				return

@@ -43,13 +43,13 @@ func find(f *ssa.Func) *Forest {
 	visited := make([]bool, f.NumBlockIDs())
 	for _, b := range order {
 		visited[b.ID()] = true
-		retreats := slices.ContainsFunc(b.Succs(), func(s *ssa.Block) bool { return visited[s.ID()] && !tree.Dominates(s, b) })
+		retreats := slices.DeleteFunc(slices.Clone(b.Succs()), func(s *ssa.Block) bool { return !visited[s.ID()] || tree.Dominates(s, b) })
 		if l := forest.Innermost(b); l != nil && l.Header == b {
 			forest.attach(l)
 		}
 		for l := forest.Innermost(b); l != nil; l = l.Parent {
 			l.Blocks = append(l.Blocks, b)
-			l.Irreducible = l.Irreducible || retreats
+			l.Irreducible = l.Irreducible || slices.ContainsFunc(retreats, l.Contains)
 		}
 	}
 	return forest
