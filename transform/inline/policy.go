@@ -9,11 +9,12 @@ import (
 
 // The largest callee of each kind, in instructions.
 const (
-	tinySize        = 16
-	constructorSize = 200
-	loopBodySize    = 200
-	innerLoopSize   = 120
-	kernelSize      = 2000
+	tinySize         = 16
+	constructorSize  = 200
+	loopBodySize     = 200
+	innerLoopSize    = 120
+	kernelSize       = 2000
+	kernelCopiesSize = 4000 // for all of its calls together
 )
 
 // gain says what the loop optimiser gets from inlining a call, or "" if nothing.
@@ -21,13 +22,13 @@ func (i *inliner) gain(s site, p *profile) string {
 	callee := s.callee()
 	hasLoop := i.Calls.HasLoop(callee)
 	switch {
-	case !hasLoop && p.size <= tinySize:
+	case !hasLoop && p.size <= tinySize && !p.callsUnknown:
 		return "it is tiny"
 	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
 		return "it is called in a loop"
 	case p.allocates && p.storesPointer && p.size <= constructorSize && i.Calls.HasLoop(s.caller()) && !p.callsUnknown:
 		return "it allocates a structure"
-	case !hasLoop || p.size > kernelSize || i.Calls.Recursive(callee):
+	case !p.hasKernel || p.size > kernelSize || p.size*i.Calls.CallSites(callee) > kernelCopiesSize:
 		return ""
 	case knowsObjects(s, alias.New(s.caller(), i.Calls)):
 		return "its loops work on objects that the caller knows"

@@ -1,0 +1,11 @@
+package gvn_test
+
+import (
+	"testing"
+
+	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/transform/gvn"
+	"github.com/weft-compiler/weft/transform/promote"
+)
+
+func TestFiles(t *testing.T) { passtest.Run(t, "testdata/*", promote.Pass, gvn.Pass) }

@@ -1,0 +1,11 @@
+package inline_test
+
+import (
+	"testing"
+
+	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/transform/inline"
+	"github.com/weft-compiler/weft/transform/promote"
+)
+
+func TestFiles(t *testing.T) { passtest.Run(t, "testdata/*", promote.Pass, inline.Pass) }

@@ -1,0 +1,130 @@
+package inline
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A profile is what the inliner needs to know of a callee.
+type profile struct {
+	size      int
+	frameSize int64
+	sites     []site
+	obstacle  string // why it can be inlined nowhere
+
+	mayUnwind     bool
+	callsUnknown  bool
+	hasKernel     bool // it runs a promising, counted loop, itself or through a call
+	allocates     bool
+	storesPointer bool
+}
+
+func (i *inliner) profile(f *ssa.Func) *profile {
+	if p := i.profiles[f]; p != nil {
+		return p
+	}
+	promising := i.promisingLoops(f)
+	p := &profile{size: size(f), sites: sitesOf(f, promising), obstacle: calleeObstacle(f, i.Calls)}
+	p.hasKernel = p.obstacle == "" && slices.ContainsFunc(p.sites, func(s site) bool {
+		callee := i.profile(s.callee())
+		return callee.hasKernel && callee.obstacle == ""
+	})
+	for l := range promising {
+		p.hasKernel = p.hasKernel || looksCounted(l)
+	}
+	for in := range f.Instrs() {
+		p.add(in, i.Calls)
+		p.callsUnknown = p.callsUnknown || i.isUnknown(in)
+	}
+	p.mayUnwind = p.mayUnwind && !f.Attrs.Has("nounwind")
+	i.profiles[f] = p
+	return p
+}
+
+func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
+	switch in.Op {
+	case ssa.OpAlloca:
+		bytes, _ := allocaSize(in)
+		p.frameSize += bytes
+	case ssa.OpStore:
+		p.storesPointer = p.storesPointer || in.AccessType().IsPtr()
+	case ssa.OpResume:
+		p.mayUnwind = true
+	case ssa.OpCall, ssa.OpInvoke:
+		e := calls.Of(in)
+		p.mayUnwind = p.mayUnwind || in.Op == ssa.OpCall && e.MayExit && !in.HasCallAttr("nounwind")
+		p.allocates = p.allocates || e.Allocates && !e.FloatEnv || calls.Fresh(in)
+	}
+}
+
+// isUnknown reports whether the instruction calls code that may do anything, and then goes on.
+func (i *inliner) isUnknown(in *ssa.Instr) bool {
+	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Of(in).FloatEnv {
+		return false
+	}
+	// The call graph does not trust the body of an inline function, but inlining will reveal it.
+	f := in.CalledFunc()
+	return f == nil || f.IsDeclaration() || i.Calls.Recursive(f) || i.profile(f).callsUnknown
+}
+
+// promisingLoops finds the loops that call nothing unknown. No transform applies to the others.
+func (i *inliner) promisingLoops(f *ssa.Func) map[*loops.Loop]bool {
+	forest, promising := loops.Of(f), map[*loops.Loop]bool{}
+	for l := range forest.All() {
+		promising[l] = true
+	}
+	for in := range f.Instrs() {
+		if l := forest.Innermost(in.Block()); promising[l] && i.isUnknown(in) {
+			for ; l != nil; l = l.Parent {
+				delete(promising, l)
+			}
+		}
+	}
+	return promising
+}
+
+// looksCounted guesses whether the loop has one way out, failures aside, which a counter decides.
+func looksCounted(l *loops.Loop) bool {
+	exits := slices.DeleteFunc(l.Exits(), func(e loops.Edge) bool {
+		return e.To.IsPad() || e.To.Terminator().Op == ssa.OpUnreachable && e.From != l.Header
+	})
+	if len(exits) != 1 || exits[0].From.Terminator().Op != ssa.OpCondBr {
+		return false
+	}
+	const steps = 4 // a comparison, a cast, an increment, the phi
+	return followsPhi(exits[0].From.Terminator().Arg(0), l.Header, steps)
+}
+
+func followsPhi(v ssa.Value, header *ssa.Block, steps int) bool {
+	in, ok := v.(*ssa.Instr)
+	if !ok || steps == 0 {
+		return false
+	}
+	return in.Op == ssa.OpPhi && in.Block() == header ||
+		in.Op.IsPure() && slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return followsPhi(arg, header, steps-1) })
+}
+
+func size(f *ssa.Func) int {
+	n := 0
+	for range f.Instrs() {
+		n++
+	}
+	return n
+}
+
+// allocaSize returns the bytes that an alloca takes, if it is a fixed part of the frame.
+func allocaSize(alloca *ssa.Instr) (bytes int64, fixed bool) {
+	f := alloca.Block().Func()
+	layout := f.Module().Layout
+	if alloca.Block() != f.Entry() || !layout.Sized(alloca.ElemType) || alloca.Flags != 0 {
+		return 0, false
+	}
+	if len(alloca.Args()) == 0 {
+		return layout.Size(alloca.ElemType), true
+	}
+	count, fixed := alloca.Arg(0).(ssa.Int)
+	return count.Int64() * layout.Size(alloca.ElemType), fixed
+}
