@@ -14,8 +14,9 @@ import (
 const loopID = "llvm.loop"
 
 func simplifyCFG(f *ssa.Func) {
-	// Selects come last: they would hide the constants that threading looks for.
-	for sweep(f, foldValues, foldBranches, mergeBlocks, bypassEmptyBlocks, threadEdges) || sweep(f, flattenBranches) {
+	for again := true; again; {
+		// Selects come last: they would hide the constants that threading looks for.
+		again = sweep(f, foldValues, foldBranches, mergeBlocks, bypassEmptyBlocks, threadEdges) || sweep(f, flattenBranches)
 	}
 }
 

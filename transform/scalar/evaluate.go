@@ -121,14 +121,14 @@ func arithmetic(op ssa.Op, x, y ssa.Int) ssa.Value {
 }
 
 func convert(op ssa.Op, x ssa.Int, t *ssa.Type) ssa.Value {
-	switch {
-	case op == ssa.OpTrunc, op == ssa.OpSExt:
+	switch op {
+	case ssa.OpTrunc, ssa.OpSExt:
 		return ssa.ConstInt(t, x.Int64())
-	case op == ssa.OpZExt:
+	case ssa.OpZExt:
 		return ssa.ConstInt(t, int64(x.Uint64()))
-	case op == ssa.OpSIToFP:
+	case ssa.OpSIToFP:
 		return exactFloat(t, float64(x.Int64()))
-	case op == ssa.OpUIToFP:
+	case ssa.OpUIToFP:
 		return exactFloat(t, float64(x.Uint64()))
 	}
 	return nil
