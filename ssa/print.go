@@ -41,8 +41,13 @@ func newPrinter(m *Module) *printer {
 	return p
 }
 
+// put doubles the buffer when it is nearly full. append grows a large one by a quarter at a time.
 func (p *printer) put(parts ...string) {
+	const slack = 256 // for what is appended directly
 	for _, s := range parts {
+		if cap(p.out)-len(p.out) < len(s)+slack {
+			p.out = slices.Grow(p.out, len(p.out)+len(s)+slack)
+		}
 		p.out = append(p.out, s...)
 	}
 }
@@ -305,7 +310,7 @@ func nameLocals(f *Func) *localNames {
 	for b := f.first; b != nil; b = b.next {
 		names.blocks[b.id] = unique(b.Name)
 		for in := b.first; in != nil; in = in.next {
-			if in.typ != Void {
+			if in.typ != Void && in.id < f.numInstrs { // the verifier has to show a misplaced one
 				names.instrs[in.id] = unique(in.Name)
 			}
 		}

@@ -8,21 +8,31 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// A numberedNode is made when it is first mentioned, and filled in when it is defined.
+// A numberedNode is handed out when it is first mentioned, and filled in when it is defined.
 type numberedNode struct {
 	ssa.Node
-	undefinedAt int // the first mention, or -1 once it is defined
+	mention            int // the offset of the first
+	mentioned, defined bool
 }
 
+// A nodePage holds nodes with consecutive numbers, which clang also mentions close together.
+type nodePage [nodesPerPage]numberedNode
+
+const nodesPerPage = 32
+
 func (p *parser) numberedNode() *numberedNode {
-	id, err := strconv.ParseInt(p.tok.text[1:], 10, 64)
+	id, err := strconv.Atoi(p.tok.text[1:])
 	if err != nil {
 		p.expected("the number of a metadata node")
 	}
-	n := p.nodes[id]
-	if n == nil {
-		n = &numberedNode{undefinedAt: p.pos()}
-		p.nodes[id] = n
+	page := p.nodes[id/nodesPerPage]
+	if page == nil {
+		page = new(nodePage)
+		p.nodes[id/nodesPerPage] = page
+	}
+	n := &page[id%nodesPerPage]
+	if !n.mentioned {
+		n.mention, n.mentioned = p.pos(), true
 	}
 	p.advance()
 	return n
@@ -30,9 +40,11 @@ func (p *parser) numberedNode() *numberedNode {
 
 func (p *parser) requireNodes() {
 	first := math.MaxInt
-	for _, n := range p.nodes {
-		if n.undefinedAt >= 0 {
-			first = min(first, n.undefinedAt)
+	for _, page := range p.nodes {
+		for i := range page {
+			if n := &page[i]; n.mentioned && !n.defined {
+				first = min(first, n.mention)
+			}
 		}
 	}
 	if first != math.MaxInt {
@@ -44,11 +56,11 @@ func (p *parser) requireNodes() {
 func (p *parser) nodeDefinition() {
 	t := p.tok
 	n := p.numberedNode()
-	if n.undefinedAt < 0 {
+	if n.defined {
 		failAt(t.pos, "%s is defined twice", t.text)
 	}
 	p.expect("=")
-	n.undefinedAt, n.Distinct = -1, p.accept("distinct")
+	n.defined, n.Distinct = true, p.accept("distinct")
 	p.nodeBody(&n.Node)
 }
 

@@ -24,7 +24,7 @@ type parser struct {
 	simpleTypes map[string]*ssa.Type
 	attrLists   map[string]ssa.Attrs // by spelling
 	constants   constantPool
-	nodes       map[int64]*numberedNode
+	nodes       map[int]*nodePage
 	expressions map[string]*ssa.Node // by spelling
 	fields      []ssa.Field          // a stack, shared by the nodes being read
 
@@ -38,7 +38,7 @@ func newParser(src string) *parser {
 		lexer: lexer{src: src}, module: ssa.NewModule(),
 		structs: map[name]*ssa.Type{}, groups: map[string]ssa.Attrs{}, symbols: map[name]*symbol{}, parsed: map[int]int{},
 		simpleTypes: maps.Clone(keywordTypes), attrLists: map[string]ssa.Attrs{}, constants: newConstantPool(),
-		nodes: map[int64]*numberedNode{}, expressions: map[string]*ssa.Node{},
+		nodes: map[int]*nodePage{}, expressions: map[string]*ssa.Node{},
 		blocks: map[*ssa.Func]map[name]*block{}, positions: map[*ssa.Func][]int{},
 	}
 }

@@ -6,6 +6,7 @@ import "github.com/weft-compiler/weft/ssa"
 // follows a type or is a local name, a target follows "label", and the line ends the instruction.
 
 type templateInstr struct {
+	op      ssa.Op
 	text    templateText
 	args    []ssa.Value
 	targets []*ssa.Block
@@ -13,7 +14,7 @@ type templateInstr struct {
 }
 
 func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
-	t := templateInstr{text: templateText{from: p.pos()}}
+	t := templateInstr{op: op, text: templateText{from: p.pos()}}
 	first := p.take()
 	for depth := 0; depth > 0 || !p.atTemplateEnd(op); {
 		if p.tok.kind == endOfFile {
@@ -26,7 +27,7 @@ func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
 	if op == ssa.OpUnknown && (len(t.targets) > 0 || p.is("}") || p.tok.kind == label) {
 		failAt(first.pos, "%.40q is not a terminator that weft knows", first.text)
 	}
-	result := t.resultType(op, named)
+	result := t.resultType(named)
 	if result == nil {
 		failAt(first.pos, "%s lacks an operand or a type", op)
 	}
@@ -56,7 +57,7 @@ func (p *parser) templateOperand(t *templateInstr) bool {
 		t.text.hole(p, pos, ssa.BlockHole)
 	case p.accept("within"), p.accept("from"):
 		operand(p.value, ssa.Token)
-	case p.atType():
+	case p.atType(t.op):
 		if typ := p.typ(); p.atValue() {
 			operand(p.value, typ)
 		} else {
@@ -76,9 +77,20 @@ func (p *parser) templateOperand(t *templateInstr) bool {
 	return true
 }
 
-func (p *parser) atType() bool {
-	return p.atTypeKeyword() || p.is("{") || p.is("<") || p.is("[") && p.peek().kind == number ||
-		p.tok.kind == localName && p.structs[p.tok.name()] != nil
+func (p *parser) atType(op ssa.Op) bool {
+	if p.tok.kind != localName {
+		return p.atTypeKeyword() || p.is("{") || p.is("<") || p.is("[") && p.peek().kind == number
+	}
+	n := p.tok.name()
+	if p.structs[n] == nil || op != ssa.OpUnknown || p.body.values[n] == nil {
+		return p.structs[n] != nil
+	}
+	// A struct and a value have this name, as %0 may. It is the struct if a value follows.
+	here := p.lexer
+	p.advance()
+	followed := p.atValue()
+	p.lexer = here
+	return followed
 }
 
 func (p *parser) atValue() bool {
@@ -90,13 +102,13 @@ func (p *parser) atValue() bool {
 }
 
 // resultType returns nil if the instruction does not say enough.
-func (t *templateInstr) resultType(op ssa.Op, named bool) *ssa.Type {
-	switch op {
+func (t *templateInstr) resultType(named bool) *ssa.Type {
+	switch t.op {
 	case ssa.OpCmpXchg, ssa.OpAtomicRMW:
 		if len(t.args) < 2 {
 			return nil
 		}
-		if op == ssa.OpCmpXchg {
+		if t.op == ssa.OpCmpXchg {
 			return ssa.StructType(false, t.args[1].Type(), ssa.I1)
 		}
 		return t.args[1].Type()
@@ -108,7 +120,7 @@ func (t *templateInstr) resultType(op ssa.Op, named bool) *ssa.Type {
 	case ssa.OpCatchSwitch, ssa.OpCatchPad, ssa.OpCleanupPad:
 		return ssa.Token
 	}
-	if op == ssa.OpUnknown && named {
+	if t.op == ssa.OpUnknown && named {
 		return unknownType
 	}
 	return ssa.Void
