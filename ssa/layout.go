@@ -43,7 +43,7 @@ func (l *Layout) add(spec string) error {
 	if spec == "E" {
 		l.BigEndian = true
 	}
-	if spec == "" || !strings.Contains("pifva", spec[:1]) {
+	if spec == "" || !strings.ContainsAny(spec[:1], "pifva") {
 		return nil
 	}
 	var nums []int
