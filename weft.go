@@ -2,9 +2,19 @@
 package weft
 
 import (
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/weft-compiler/weft/backend"
+	"github.com/weft-compiler/weft/backend/cilk"
+	writer "github.com/weft-compiler/weft/backend/llvm"
+	"github.com/weft-compiler/weft/backend/openmp"
+	"github.com/weft-compiler/weft/backend/serial"
+	reader "github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -19,6 +29,8 @@ type Options struct {
 	Target string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
 	NoCostModel bool
+	// Reassociate lets floating-point sums and products be regrouped, as -fassociative-math does.
+	Reassociate bool
 	// StripDebug drops debug information from the output, once remarks have used it.
 	StripDebug bool
 
@@ -34,31 +46,79 @@ type Result struct {
 	IR       []byte
 	Remarks  []transform.Remark
 	Warnings []string
-	Timings  []Timing
+	Timings  []transform.Timing
 }
 
-// Timing is the wall-clock time of one step of Compile.
-type Timing struct {
-	Step    string
-	Elapsed time.Duration
-}
-
-// PassInfo describes a pass to users.
-type PassInfo struct {
-	Name, Summary string
-}
-
-// Passes lists every pass.
-func Passes() []PassInfo { return nil }
+var targets = []backend.Target{cilk.Target, openmp.Target, serial.Target}
 
 // Targets lists the targets; the first is the default of the commands.
-func Targets() []string { return []string{"cilk", "openmp", "serial"} }
+func Targets() []string {
+	names := make([]string, len(targets))
+	for i, t := range targets {
+		names[i] = t.Name()
+	}
+	return names
+}
 
 // Check reports the first unknown pass or target that the options name.
-func (o Options) Check() error { return nil }
+func (o Options) Check() error {
+	if o.Target != "" && !slices.Contains(Targets(), o.Target) {
+		return fmt.Errorf("unknown target %q; the targets are %s", o.Target, strings.Join(Targets(), ", "))
+	}
+	printed := slices.DeleteFunc(slices.Concat(o.PrintBefore, o.PrintAfter), func(name string) bool { return name == "all" })
+	for _, name := range slices.Concat(o.Passes, o.Disable, printed) {
+		if _, err := passNamed(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Compile transforms the module in ir, whose file is called name in errors. An error in the input
 // reads "name:line:col: error: ...".
 func Compile(name string, ir []byte, opts Options) (*Result, error) {
-	return &Result{IR: ir}, nil
+	if err := opts.Check(); err != nil {
+		return nil, err
+	}
+	result, start := &Result{}, time.Now()
+	m, err := reader.Read(name, ir)
+	if err != nil {
+		return nil, err
+	}
+	result.Timings = []transform.Timing{{Step: "read", Elapsed: time.Since(start)}}
+
+	if passes := opts.passes(); len(passes) > 0 {
+		manager := transform.Manager{
+			NoCostModel: opts.NoCostModel, Reassociate: opts.Reassociate, KeepOnlyGains: len(opts.Passes) == 0 && !opts.NoCostModel,
+			VerifyEach: opts.VerifyEach, PrintBefore: opts.PrintBefore, PrintAfter: opts.PrintAfter, Dump: opts.Dump,
+		}
+		if err := manager.Run(m, passes...); err != nil {
+			return nil, err
+		}
+		result.Remarks, result.Warnings = manager.Remarks, manager.Warnings
+		result.Timings = append(result.Timings, manager.Timings...)
+	}
+
+	start = time.Now()
+	if result.IR, err = write(m, opts); err != nil {
+		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
+	}
+	result.Timings = append(result.Timings, transform.Timing{Step: "write", Elapsed: time.Since(start)})
+	return result, nil
+}
+
+func write(m *ssa.Module, opts Options) ([]byte, error) {
+	if opts.StripDebug {
+		writer.StripDebug(m)
+	}
+	if opts.Target == "" {
+		if err := m.Verify(); err != nil {
+			return nil, err
+		}
+		return m.Print(), nil
+	}
+	if err := targets[slices.Index(Targets(), opts.Target)].Lower(m); err != nil {
+		return nil, err
+	}
+	return writer.Write(m)
 }

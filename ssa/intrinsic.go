@@ -63,3 +63,19 @@ func (b *Builder) SyncRegion() *Instr {
 
 // Workers asks for the number of workers.
 func (b *Builder) Workers() *Instr { return b.CallNamed(Workers, I64, PureAttrs()) }
+
+// The intrinsics of reducers. A reducer is named by the address of its leftmost view, and each takes
+// (ptr reducer, i64 size, ptr identity, ptr reduce), where the functions are void (ptr view) and
+// void (ptr left, ptr right).
+const (
+	// ReducerBegin starts the life of a reducer: the calling strand's view is the reducer itself.
+	// A global one is never begun, and is the view of the program's leftmost strand.
+	ReducerBegin = "weft.reducer.begin"
+	// ReducerEnd ends it, after a sync of all that used it.
+	ReducerEnd = "weft.reducer.end"
+	// ReducerView returns the calling strand's view, which holds until its next detach or sync.
+	ReducerView = "weft.reducer.view"
+)
+
+// WorkerNumber, i64 (), tells the calling worker from the others, and is less than Workers.
+const WorkerNumber = "weft.worker.number"

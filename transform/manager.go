@@ -17,6 +17,7 @@ import (
 // A Manager runs passes over one module. Its results do not depend on GOMAXPROCS.
 type Manager struct {
 	NoCostModel bool
+	Reassociate bool
 	VerifyEach  bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
@@ -119,7 +120,7 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
+	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
 }
 
 func (m *Manager) collect(c *Context) {

@@ -25,6 +25,8 @@ type Pass struct {
 type Context struct {
 	// NoCostModel asks for whatever is legal, whether or not it pays.
 	NoCostModel bool
+	// Reassociate lets floating-point sums and products be regrouped, whatever their flags say.
+	Reassociate bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 

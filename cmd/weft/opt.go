@@ -44,6 +44,7 @@ func optCommand() *cobra.Command {
 	f.StringSliceVar(&o.Disable, "disable", nil, "leave these `PASSES` out of the standard pipeline")
 	f.BoolVar(&list, "list", false, "name the passes")
 	f.StringVar(&o.Target, "target", "", "lower fork-join for `TARGET`: "+strings.Join(weft.Targets(), ", "))
+	f.BoolVar(&o.Reassociate, "reassociate", false, "let floating-point sums be regrouped, as -fassociative-math does")
 	f.BoolVar(&o.NoCostModel, "no-cost-model", false, "apply whatever is legal, however small")
 	f.BoolVar(&o.StripDebug, "strip-debug", false, "drop debug information from the output")
 	f.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")

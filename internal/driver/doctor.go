@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"text/tabwriter"
 
-	"github.com/ebitengine/purego"
+	"github.com/weft-compiler/weft/internal/isl"
 
 	"github.com/weft-compiler/weft/internal/toolchain"
 )
@@ -65,7 +65,7 @@ func examineRuntime(ctx context.Context, clang toolchain.Clang) finding {
 }
 
 func examineISL() finding {
-	if _, err := purego.Dlopen("libisl.so.23", purego.RTLD_LAZY); err != nil {
+	if isl.Available() != nil {
 		return finding{name: "isl", detail: "without libisl.so.23 no loop is tiled or rescheduled: sudo apt-get install libisl23"}
 	}
 	return finding{name: "isl", ok: true, detail: "libisl.so.23"}

@@ -44,6 +44,10 @@ func parseFlags(args []string) (flags, error) {
 			return f, fmt.Errorf("unknown flag '%s'; use one of these:\n%s", arg, strings.TrimRight(FlagHelp(), "\n"))
 		case f.remarks.claim(arg):
 		default:
+			// By itself, -fassociative-math leaves no trace in clang's IR.
+			if arg == "-fassociative-math" || arg == "-fno-associative-math" || arg == "-fno-fast-math" {
+				f.options.Reassociate = arg == "-fassociative-math"
+			}
 			f.clangArgs = append(f.clangArgs, arg)
 		}
 	}

@@ -28,7 +28,9 @@ func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, erro
 	if !link.Has("-lc") { // -nostdlib and its kin: the user lists the libraries
 		return args, nil
 	}
-	if !link.Has("-shared") {
+	if link.Has("-shared") {
+		args = append(args, "-Wl,-z,nodelete") // workers outlive a dlclose
+	} else {
 		args = append(args, "-Wl,-u,"+runtime.StatsSymbol)
 	}
 	libraries := "-lm,-lpthread"

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/transform"
 )
 
 // DefaultPasses is the word that stands for the standard pipeline in weft opt --passes.
@@ -90,7 +91,7 @@ func readIR(ctx context.Context, path string) (ir []byte, err error) {
 	return done.stdout, nil
 }
 
-func printTimings(w io.Writer, timings []weft.Timing) {
+func printTimings(w io.Writer, timings []transform.Timing) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, t := range timings {
 		fmt.Fprintf(table, "%s\t%9.3f ms\n", t.Step, t.Elapsed.Seconds()*1000)

@@ -141,6 +141,7 @@ func optCommand(o weft.Options) string {
 	add(len(o.Disable) > 0, "--disable", strings.Join(o.Disable, ","))
 	add(o.Target != "", "--target", o.Target)
 	add(o.NoCostModel, "--no-cost-model")
+	add(o.Reassociate, "--reassociate")
 	add(o.StripDebug, "--strip-debug")
 	return strings.Join(words, " ")
 }

@@ -16,6 +16,20 @@ WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count
 // How many threads share a loop, the caller among them. It never changes.
 WEFT_PUBLIC uint64_t weft_rt_workers(void);
 
+// Memory aligned to a cache line, or NULL.
+WEFT_PUBLIC void *weft_rt_scratch(uint64_t bytes);
+WEFT_PUBLIC void weft_rt_release(void *memory);
+
+// The bytes [lo, hi) after each of `count` pointers that lie `stride` bytes apart from `start` on.
+// With a stride of 0, they are after `start` itself.
+struct weft_span {
+  const char *start;
+  int64_t stride, count, lo, hi, written;
+};
+
+// Whether nothing that is written overlaps anything else in the spans, their own rows included.
+WEFT_PUBLIC int64_t weft_rt_apart(const struct weft_span *spans, int64_t count);
+
 // One execution of a loop on the openmp target, for which compiled code reserves the space.
 struct weft_omp_loop;
 enum { WEFT_OMP_LOOP_SIZE = 128, WEFT_OMP_LOOP_ALIGN = 16 };

@@ -1,0 +1,158 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Separate makes sure that what is written to one array is not seen through another, that the rows
+// of a written array are distinct, and that nothing overwrites the pointers and sizes that were
+// presumed invariant. It is the last question to ask, as others may presume more.
+func (p *Prover) Separate(arrays []*Array) error {
+	var spanned []*Array
+	for i, x := range arrays {
+		if x.Rows && x.Written() {
+			spanned = append(spanned, x)
+		}
+		for _, y := range arrays[:i] {
+			xs, ys := p.clashing(x, y), p.clashing(y, x)
+			switch {
+			case len(xs) == 0:
+			case x.Rows || y.Rows:
+				spanned = append(spanned, x, y)
+			case !x.Base.Invariant() || !y.Base.Invariant() || !p.apart(xs, ys):
+				return fmt.Errorf("%s%s may overlap %s%s, and their extents are not known in advance; restrict would tell them apart",
+					xs[0].Name(), srcname.OnLine(xs[0].Instr), ys[0].Name(), srcname.OnLine(ys[0].Instr))
+			}
+		}
+	}
+	for _, array := range arrays {
+		if slices.Contains(spanned, array) && !p.addSpan(array) {
+			return fmt.Errorf("the extent of %s is not known in advance, so it cannot be told apart from the rows of a table", array.Name())
+		}
+	}
+	return p.protect(arrays)
+}
+
+// clashing lists the accesses of x that may depend on one of y.
+func (p *Prover) clashing(x, y *Array) []*Access {
+	return slices.DeleteFunc(slices.Clone(x.Accesses), func(a *Access) bool {
+		return !slices.ContainsFunc(y.Accesses, func(b *Access) bool { return p.MayConflict(a, b) })
+	})
+}
+
+// MayConflict reports whether alias analysis leaves room for a dependence between two accesses.
+func (p *Prover) MayConflict(a, b *Access) bool {
+	return (a.Write || b.Write) && !p.Scope.Alias.Disjoint(a.Location, b.Location)
+}
+
+func (p *Prover) apart(xs, ys []*Access) bool {
+	x, okX := p.extent(xs)
+	y, okY := p.extent(ys)
+	distance := ys[0].Base.Poly().Sub(xs[0].Base.Poly())
+	return okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}})
+}
+
+func (p *Prover) addSpan(array *Array) bool {
+	span := Span{Base: array.Base, Written: array.Written()}
+	var ok bool
+	if span.Range, ok = p.extent(array.Accesses); !ok || !array.Base.Invariant() {
+		return false
+	}
+	if array.Rows {
+		var loads []*Access
+		for _, a := range array.Accesses {
+			loads = append(loads, a.Row)
+			span.Stride = scev.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
+		}
+		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads) {
+			return false
+		}
+	}
+	p.Checks.Spans = append(p.Checks.Spans, span)
+	return true
+}
+
+// stepsOf returns a number that divides every distance from a value of offset to one of first.
+func stepsOf(offset, first scev.Poly) int64 {
+	steps := offset.Sub(first).Content()
+	for _, t := range offset.Terms() {
+		if !t.Poly().Invariant() {
+			steps = scev.GCD(steps, t.Coef)
+		}
+	}
+	return steps
+}
+
+// readable makes sure that the check of the rows reads no further in a table than the program will.
+// The program surely reaches the bounds of a load that is linear, unconditional, and in loops that
+// all run.
+func (p *Prover) readable(table Range, loads []*Access) bool {
+	var low, high Clause
+	for _, load := range loads {
+		var twins []*ssa.Block
+		around := p.Scope.LoopsAround(load.Instr.Block())
+		for _, other := range loads {
+			if other.Poly.Equal(load.Poly) && slices.Equal(p.Scope.LoopsAround(other.Instr.Block()), around) {
+				twins = append(twins, other.Instr.Block())
+			}
+		}
+		runs, ok := p.Scope.Unavoidable(twins...)
+		if !ok || !p.attainsBounds(load.Poly) {
+			continue
+		}
+		if r, ok := p.extentOf(load); ok {
+			low = append(low, append(slices.Clone(runs), table.Lo.Sub(r.Lo)))
+			high = append(high, append(slices.Clone(runs), r.Hi.Sub(table.Hi)))
+		}
+	}
+	return p.choose(low) && p.choose(high)
+}
+
+func (p *Prover) attainsBounds(offset scev.Poly) bool {
+	for _, t := range offset.Terms() {
+		moving := slices.DeleteFunc(slices.Clone(t.Atoms), (*scev.Atom).Invariant)
+		if len(moving) == 0 {
+			continue
+		}
+		if len(moving) > 1 || moving[0].Kind != scev.Counter {
+			return false
+		}
+		if count := p.Scope.Count(moving[0].Loop); count == nil || !p.attainsBounds(count.Trips) {
+			return false
+		}
+	}
+	return true
+}
+
+// protect makes sure that no array overwrites its own pointers or sizes. Proving that may presume
+// further loads invariant.
+func (p *Prover) protect(arrays []*Array) error {
+	safe := map[*ssa.Instr]bool{}
+	presumed := func(load *ssa.Instr) bool {
+		return p.Scope.IsEarly(load) || slices.ContainsFunc(arrays, func(array *Array) bool {
+			return array.Rows && slices.ContainsFunc(array.Accesses, func(a *Access) bool { return a.Row.Instr == load })
+		})
+	}
+	for again := true; again; {
+		again = false
+		for _, array := range arrays {
+			for _, load := range array.Accesses {
+				if load.Write || safe[load.Instr] || !presumed(load.Instr) {
+					continue
+				}
+				safe[load.Instr], again = true, true
+				for _, w := range array.Accesses {
+					if p.MayConflict(w, load) && !p.neverMeet(w, load, nil) {
+						return fmt.Errorf("a bound or an address comes from %s, which the loop may change%s", load.Name(), srcname.OnLine(w.Instr))
+					}
+				}
+			}
+		}
+	}
+	return nil
+}

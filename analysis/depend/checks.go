@@ -1,0 +1,170 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Checks are what must be tested before a scope for the results of a Prover to hold.
+type Checks struct {
+	Clauses []Clause
+	// Spans, if any, must be such that no written one overlaps another, nor two of its own rows.
+	// They are only safe to look at once the clauses hold.
+	Spans []Span
+}
+
+// A Clause holds if, in one of its alternatives, no polynomial is negative.
+type Clause [][]scev.Poly
+
+// A Range is the offsets from Lo up to, and not including, Hi.
+type Range struct{ Lo, Hi scev.Poly }
+
+// A Span is a range of bytes after Base or, if Stride is not 0, after each of the pointers that are
+// Stride bytes apart in the Table range after Base.
+type Span struct {
+	Range
+	Base    *scev.Atom
+	Table   Range
+	Stride  int64
+	Written bool
+}
+
+// A Prover answers questions about one scope, and collects the checks that its answers rest on.
+type Prover struct {
+	Scope  *scev.Scope
+	Checks Checks
+
+	assumed []scev.Need
+	clauses map[string]bool
+	bounds  map[boundKey]*scev.Bound
+}
+
+type boundKey struct {
+	poly string
+	at   *ssa.Block
+}
+
+// NewProver returns a prover for a scope that has not been asked anything yet.
+func NewProver(s *scev.Scope) *Prover {
+	p := &Prover{Scope: s, clauses: map[string]bool{}, bounds: map[boundKey]*scev.Bound{}}
+	p.demand(s.ValidateCounts())
+	return p
+}
+
+// Assume makes sure of needs, unless they cannot be tested or are unlikely to hold.
+func (p *Prover) Assume(needs ...scev.Need) bool {
+	conditions, ok := p.Scope.Require(needs)
+	if ok = ok && p.Scope.Likely(conditions...); ok {
+		p.demand(conditions)
+		p.assumed = append(p.assumed, needs...)
+	}
+	return ok
+}
+
+// Assumed reports whether the checks already make sure of needs.
+func (p *Prover) Assumed(needs ...scev.Need) bool {
+	return !slices.ContainsFunc(needs, func(need scev.Need) bool { return !slices.ContainsFunc(p.assumed, need.Equal) })
+}
+
+func (p *Prover) demand(conditions []scev.Poly) {
+	for _, c := range conditions {
+		p.add(Clause{{c}})
+	}
+}
+
+// choose makes sure of a clause, less its unlikely alternatives, and reports whether any were left.
+func (p *Prover) choose(c Clause) bool {
+	c = slices.DeleteFunc(c, func(all []scev.Poly) bool { return !p.Scope.Likely(all...) })
+	if len(c) > 0 {
+		p.add(c)
+	}
+	return len(c) > 0
+}
+
+func (p *Prover) add(c Clause) {
+	var open Clause
+	for _, all := range c {
+		var left []scev.Poly
+		for _, condition := range all {
+			if !condition.NonNegative() && !slices.ContainsFunc(left, condition.Equal) {
+				left = append(left, condition)
+			}
+		}
+		if len(left) == 0 {
+			return
+		}
+		open = append(open, left)
+	}
+	if key := fmt.Sprint(open); !p.clauses[key] {
+		p.clauses[key], p.Checks.Clauses = true, append(p.Checks.Clauses, open)
+	}
+}
+
+// mark returns a state to which rewind can drop the clauses of an argument that came to nothing.
+func (p *Prover) mark() mark { return mark{len(p.Checks.Clauses), len(p.assumed)} }
+
+type mark struct{ clauses, assumed int }
+
+func (p *Prover) rewind(to mark) {
+	for _, c := range p.Checks.Clauses[to.clauses:] {
+		delete(p.clauses, fmt.Sprint(c))
+	}
+	p.Checks.Clauses, p.assumed = p.Checks.Clauses[:to.clauses], p.assumed[:to.assumed]
+}
+
+// upper is Scope.Upper, remembered, and nil if there is none.
+func (p *Prover) upper(poly scev.Poly, at *ssa.Block) *scev.Bound {
+	key := boundKey{poly.String(), at}
+	bound, known := p.bounds[key]
+	if !known {
+		if b, ok := p.Scope.Upper(poly, at); ok {
+			bound = &b
+		}
+		p.bounds[key] = bound
+	}
+	return bound
+}
+
+// extent returns a range that holds all that the accesses touch, each after its own base.
+func (p *Prover) extent(accesses []*Access) (Range, bool) {
+	var hull Range
+	for i, a := range accesses {
+		r, ok := p.extentOf(a)
+		if !ok {
+			return hull, false
+		}
+		if i > 0 {
+			r = Range{p.Scope.Min(hull.Lo, r.Lo), p.Scope.Max(hull.Hi, r.Hi)}
+		}
+		hull = r
+	}
+	return hull, hull.Lo.Valid() && hull.Hi.Valid()
+}
+
+// extentOf falls back on the ends of the object where the subscript has no bound.
+func (p *Prover) extentOf(a *Access) (Range, bool) {
+	var below, above *scev.Bound
+	if !a.Anywhere && p.Assume(a.Needs...) {
+		below, above = p.upper(a.Poly.Neg(), a.Instr.Block()), p.upper(a.Poly.Add(a.Size), a.Instr.Block())
+	}
+	size, sized := objectSize(p.Scope, a.Base)
+	if !sized && (below == nil || above == nil) {
+		return Range{}, false
+	}
+	r := Range{Hi: size}
+	if below != nil {
+		r.Lo = below.Poly.Neg()
+		p.demand(below.Given)
+	}
+	if above != nil {
+		r.Hi = above.Poly
+		p.demand(above.Given)
+	}
+	if sized && !a.Poly.Known() { // the range of a loaded index may be far wider than its array
+		r = Range{p.Scope.Max(r.Lo, scev.Poly{}), p.Scope.Min(r.Hi, size)}
+	}
+	return r, true
+}

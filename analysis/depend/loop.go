@@ -1,0 +1,173 @@
+package depend
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Loop is a loop whose iterations may run in any order, and at once, if its Checks pass and each
+// task has its own Locals, Accumulators and Copies.
+type Loop struct {
+	*loops.Loop
+	*Prover
+	Count        *scev.Count
+	Inductions   []Induction
+	Accumulators []Accumulator
+	Copies       []*Copy
+	// Locals are the allocas of variables that the body declares, each followed by the addresses in
+	// it that are computed before the loop.
+	Locals []*ssa.Instr
+
+	reassociate bool
+}
+
+// maxAccesses bounds the quadratic number of pairs.
+const maxAccesses = 400
+
+// Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
+// may be regrouped, and not only those whose instructions say so.
+func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
+	if err := Shape(loop); err != nil {
+		return nil, err
+	}
+	for in := range loop.Instrs() {
+		if err := Reorderable(in, aa); err != nil {
+			return nil, err
+		}
+	}
+	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: reassociate}
+	if l.Count = l.Scope.Count(loop); l.Count == nil {
+		return nil, errors.New("the number of its iterations is not known when it starts")
+	}
+	if err := l.classifyScalars(); err != nil {
+		return nil, err
+	}
+	shared, err := l.sharedAccesses()
+	if err != nil {
+		return nil, err
+	}
+	arrays := Group(shared)
+	for _, array := range arrays {
+		if err := l.share(array); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.Separate(arrays); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// Shape reports why a loop is not one that is entered at one place and left at one place.
+func Shape(l *loops.Loop) error {
+	switch exits := l.Exits(); {
+	case l.Header.Func().Module().Layout.IntPtr() != ssa.I64:
+		return errors.New("loops are only transformed for 64-bit targets")
+	case len(exits) == 0:
+		return errors.New("it never ends")
+	case len(exits) > 1:
+		return fmt.Errorf("it may be left early%s", srcname.OnLine(exits[1].From.Terminator()))
+	case l.Preheader() == nil || l.Latch() == nil || l.Irreducible:
+		return errors.New("its control flow is not that of a plain loop")
+	}
+	return nil
+}
+
+// sharedAccesses lists the accesses to memory that outlives an iteration.
+func (l *Loop) sharedAccesses() ([]*Access, error) {
+	aa := l.Scope.Alias
+	var shared []*Access
+	var blind *ssa.Instr
+	setsErrno := false
+	for in := range l.Instrs() {
+		if in.Calls("llvm.lifetime.start") && !slices.ContainsFunc(l.Locals, func(v *ssa.Instr) bool { return v == in.LifetimeObject() }) {
+			l.Locals = append(l.Locals, l.declaredInside(in)...)
+		}
+		if in.Call != nil {
+			effects := aa.Effects(in)
+			setsErrno = setsErrno || effects.Errno
+			if effects.Other != 0 {
+				blind = in
+			}
+			if effects.Allocates && in.Type().IsPtr() && aa.Escapes(in) {
+				return nil, fmt.Errorf("it allocates memory%s that outlives the iteration", srcname.OnLine(in))
+			}
+		}
+		if in.Call != nil || in.Address() != nil {
+			shared = append(shared, AccessesOf(l.Scope, in)...)
+		}
+	}
+	if shared = slices.DeleteFunc(shared, l.private); len(shared) > maxAccesses {
+		return nil, errors.New("it has too many memory accesses to compare")
+	}
+	for _, a := range shared {
+		if blind != nil && a.Write && slices.ContainsFunc(aa.Objects(a.Location.Ptr), aa.Escapes) {
+			return nil, fmt.Errorf("the call of %s%s may read %s, which the loop writes", srcname.Callee(blind), srcname.OnLine(blind), a.Name())
+		}
+	}
+	if setsErrno {
+		return shared, TouchesErrno(shared, aa)
+	}
+	return shared, nil
+}
+
+func (l *Loop) private(a *Access) bool {
+	aa := l.Scope.Alias
+	objects := aa.Objects(a.Location.Ptr)
+	return len(objects) > 0 && !slices.ContainsFunc(objects, func(object ssa.Value) bool {
+		in, ok := object.(*ssa.Instr)
+		allocated := ok && l.Defines(in) && in.Call != nil && aa.Identified(in) && !aa.Escapes(in)
+		return !allocated && (!ok || !slices.Contains(l.Locals, in))
+	})
+}
+
+// share makes sure that the iterations can use an array at once, if need be by copies of it.
+func (l *Loop) share(array *Array) error {
+	before := l.mark()
+	write, other := l.carried(array)
+	if write == nil {
+		return nil
+	}
+	l.rewind(before)
+	if l.copyable(array) {
+		c, err := l.histogram(array)
+		if err != nil {
+			return err
+		}
+		if c == nil {
+			c = l.scratch(array)
+		}
+		if c != nil {
+			l.Copies = append(l.Copies, c)
+			return nil
+		}
+	}
+	verb := "read"
+	if other.Write {
+		verb = "written"
+	}
+	return fmt.Errorf("an element of %s written%s may be %s%s by another iteration",
+		write.Name(), srcname.OnLine(write.Instr), verb, srcname.OnLine(other.Instr))
+}
+
+// carried returns two accesses to an array that different iterations may make to the same bytes.
+func (l *Loop) carried(array *Array) (write, other *Access) {
+	counter := l.Scope.Counter(l.Loop)
+	for _, reads := range []bool{true, false} { // a value that flows makes the better reason
+		for _, w := range array.Accesses {
+			for _, a := range array.Accesses {
+				if w.Write && a.Write != reads && l.MayConflict(w, a) && !l.neverMeet(w, a, counter) {
+					return w, a
+				}
+			}
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,107 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// An Induction is a phi of the loop's header whose value in any iteration can be computed directly.
+type Induction struct {
+	Phi   *ssa.Instr
+	Value scev.Expr
+}
+
+// An Accumulator is a phi of the loop's header that the loop only folds values into or, if it has
+// no Operator, only overwrites, so that the last value stays.
+type Accumulator struct {
+	Phi      *ssa.Instr
+	Operator *Operator
+	Chain    []*ssa.Instr // what the loop computes from Phi
+}
+
+func (l *Loop) classifyScalars() error {
+	for phi := range l.Header.Phis() {
+		if scev.Analyzable(phi.Type()) {
+			value := l.Scope.Wrapped(phi, l.Header)
+			if value.Number().Known() && l.Assume(value.Needs...) {
+				l.Inductions = append(l.Inductions, Induction{phi, value})
+				continue
+			}
+		}
+		acc := Accumulator{Phi: phi, Chain: l.computedFrom(phi)}
+		name := srcname.Of(phi, "a variable")
+		if !l.accumulates(&acc) {
+			return fmt.Errorf("each iteration uses the value of %s from the one before", name)
+		}
+		if err := l.mayRegroup(acc.Operator, acc.Chain, name); err != nil {
+			return err
+		}
+		l.Accumulators = append(l.Accumulators, acc)
+	}
+	return nil
+}
+
+func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, name string) error {
+	strict := func(in *ssa.Instr) bool {
+		return in.Op != ssa.OpPhi && in.Op != ssa.OpSelect && !in.Flags.Has(ssa.Reassoc)
+	}
+	if op != nil && op.Rounds() && !l.reassociate && slices.ContainsFunc(steps, strict) {
+		return fmt.Errorf("accumulating %s in parallel would change its rounding; -fassociative-math allows it", name)
+	}
+	return nil
+}
+
+// computedFrom lists the instructions of the loop that depend on phi within one iteration.
+func (l *Loop) computedFrom(phi *ssa.Instr) []*ssa.Instr {
+	seen := map[*ssa.Instr]bool{phi: true}
+	for work := []*ssa.Instr{phi}; len(work) > 0; work = work[1:] {
+		for _, use := range work[0].Uses() {
+			if l.Defines(use.User) && !seen[use.User] {
+				seen[use.User], work = true, append(work, use.User)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(l.Instrs()), func(in *ssa.Instr) bool { return !seen[in] || in == phi })
+}
+
+// accumulates finds the operator, if every value of the chain is the phi with something folded in.
+func (l *Loop) accumulates(acc *Accumulator) bool {
+	inChain := func(v ssa.Value) bool {
+		in, ok := v.(*ssa.Instr)
+		return ok && (in == acc.Phi || slices.Contains(acc.Chain, in))
+	}
+	overwritten := !inChain(acc.Phi.ValueFrom(l.Latch()))
+	for _, in := range acc.Chain {
+		var chained []int
+		for i, arg := range in.Args() {
+			if inChain(arg) {
+				chained = append(chained, i)
+			}
+		}
+		var op Operator
+		var ok bool
+		switch {
+		case in.Op == ssa.OpPhi && in.Block() != l.Header:
+			overwritten = overwritten || len(chained) < len(in.Args())
+			continue
+		case in.Op == ssa.OpSelect && chained[0] != 0 && in.Arg(0).Type() == ssa.I1:
+			overwritten = overwritten || len(chained) < 2
+			continue
+		case in.Op == ssa.OpFCmp && len(in.Uses()) == 1 && in.Uses()[0].User.Op == ssa.OpSelect && in.Uses()[0].Index == 0:
+			continue // its select is judged
+		case in.Op == ssa.OpSelect && len(chained) == 2 && chained[0] == 0:
+			op, ok = extremumOf(in, chained[1])
+		case len(chained) == 1:
+			op, ok = operatorOf(in, chained[0])
+		}
+		if !ok || acc.Operator != nil && *acc.Operator != op {
+			return false
+		}
+		acc.Operator = &op
+	}
+	return acc.Operator == nil || !overwritten
+}

@@ -1,0 +1,178 @@
+package scev
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Bounds come from eliminating one atom after another, the innermost first, in the manner of Blume
+// and Eigenmann's range test: in c*a + r, put for a whichever of its own bounds the sign of c calls
+// for. The bounds of a counter rest on its loop's Count, which ValidateCounts makes sure of.
+
+// A Bound is an invariant polynomial that bounds another, provided that nothing in Given is negative.
+type Bound struct {
+	Poly  Poly
+	Given []Poly
+}
+
+// Lower returns a bound that p is never below when block at runs.
+func (s *Scope) Lower(p Poly, at *ssa.Block) (Bound, bool) {
+	b, ok := s.Upper(p.Neg(), at)
+	b.Poly = b.Poly.Neg()
+	return b, ok
+}
+
+// Upper returns a bound that p is never above when block at runs.
+func (s *Scope) Upper(p Poly, at *ssa.Block) (Bound, bool) {
+	a := p.latest()
+	if a == nil || !s.spend() {
+		return Bound{Poly: p}, p.Invariant()
+	}
+	coefficient, rest := p.Split(a)
+	up, given, ok := s.sign(coefficient, at)
+	if !ok {
+		return Bound{}, false
+	}
+	// The atom equals one of its two sides, and not the one that would be the better bound.
+	eitherSide := a.Kind >= Min && (a.Kind == Max) == up
+	var best *Bound
+	for _, limit := range s.limits(a, up, at) {
+		b, ok := s.Upper(coefficient.Mul(limit.Poly).Add(rest), at)
+		switch {
+		case !ok && eitherSide:
+			return Bound{}, false
+		case !ok:
+		case best == nil:
+			best = &Bound{b.Poly, slices.Concat(given, limit.Given, b.Given)}
+		case eitherSide:
+			best = &Bound{s.Max(best.Poly, b.Poly), slices.Concat(best.Given, b.Given)}
+		case !b.Poly.Sub(best.Poly).NonNegative():
+			best = &Bound{s.Min(best.Poly, b.Poly), slices.Concat(best.Given, limit.Given, b.Given)}
+		}
+	}
+	if best == nil {
+		return Bound{}, false
+	}
+	return *best, best.Poly.Valid()
+}
+
+// sign decides whether p is at least 0 or at most 0, if need be by a likely assumption.
+func (s *Scope) sign(p Poly, at *ssa.Block) (positive bool, given []Poly, ok bool) {
+	if n, constant := p.Const(); constant {
+		return n > 0, nil, true
+	}
+	for i, signed := range []Poly{p, p.Neg()} {
+		if given, ok := s.Require([]Need{{signed, at}}); ok {
+			return i == 0, given, true
+		}
+	}
+	return false, nil, false
+}
+
+// Require turns needs into invariant polynomials that must not be negative. It fails if they cannot
+// be tested before the scope, or hold for no ordinary input.
+func (s *Scope) Require(needs []Need) ([]Poly, bool) {
+	var conditions []Poly
+	for _, need := range needs {
+		least, ok := s.Lower(need.Poly, need.At)
+		if !ok || !Satisfiable(least.Poly) {
+			return nil, false
+		}
+		conditions = append(append(conditions, least.Given...), least.Poly)
+	}
+	return slices.DeleteFunc(conditions, Poly.NonNegative), true
+}
+
+// limits lists upper or lower bounds of an atom in terms of atoms that come before it.
+func (s *Scope) limits(a *Atom, up bool, at *ssa.Block) []Bound {
+	switch a.Kind {
+	case Min, Max:
+		return []Bound{{Poly: a.X}, {Poly: a.Y}}
+	case Mod:
+		if up {
+			return []Bound{{Poly: a.Y.Plus(-1)}}
+		}
+		return []Bound{{}}
+	case Div:
+		bound := s.Lower
+		if up {
+			bound = s.Upper
+		}
+		b, ok := bound(a.X, at)
+		if !ok {
+			return nil
+		}
+		return []Bound{{s.Div(b.Poly, a.Y), b.Given}}
+	}
+	return s.refine(s.ownLimits(a, up, at), a, up, at)
+}
+
+// ownLimits lists the bounds that a counter has from its loop, or a value from its operation.
+func (s *Scope) ownLimits(a *Atom, up bool, at *ssa.Block) []Bound {
+	if a.Kind == Counter {
+		if !up {
+			return []Bound{{}}
+		}
+		switch count := s.Count(a.Loop); {
+		case count == nil:
+			return nil
+		case s.AfterTest(count, at) && a.Loop.Contains(at):
+			return []Bound{{Poly: count.Trips.Plus(-1)}}
+		default:
+			return []Bound{{Poly: s.Max(count.Trips, Poly{})}}
+		}
+	}
+	const informative = 1 << 30 // the range of an int says nothing about an array
+	end := a.interval.Lo
+	if up {
+		end = a.interval.Hi
+	}
+	if max(end, -end) < informative {
+		return []Bound{{Poly: Const(int64(end))}}
+	}
+	in := a.Value.(*ssa.Instr)
+	if (in.Op == ssa.OpURem || in.Op == ssa.OpSRem) && s.IsInvariant(in.Arg(1)) {
+		by := s.Signed(in.Arg(1), at)
+		given, ok := s.Require(append([]Need{{by.Poly.Plus(-1), at}}, by.Needs...))
+		switch {
+		case !ok:
+		case up:
+			return []Bound{{by.Poly.Plus(-1), given}}
+		case in.Op == ssa.OpURem:
+			return []Bound{{Given: given}}
+		default:
+			return []Bound{{by.Poly.Neg().Plus(1), given}}
+		}
+	}
+	return nil
+}
+
+// refine adds the bounds that the conditions on the way to block at put on a counter or a value.
+func (s *Scope) refine(limits []Bound, a *Atom, up bool, at *ssa.Block) []Bound {
+	inward := int64(1)
+	if up {
+		inward = -1
+	}
+	for _, fact := range s.factsAt(at) {
+		if fact.Poly.latest() != a {
+			continue
+		}
+		slope, rest := fact.Poly.Split(a)
+		n, _ := slope.Const()
+		if n != 1 && n != -1 || fact.Op == NonNeg && n != inward {
+			continue
+		}
+		edge := rest.Times(-n)
+		if fact.Op == NonZero { // it tells something only at the end of the range
+			i := slices.IndexFunc(limits, func(b Bound) bool { return len(b.Given) == 0 && b.Poly.Equal(edge) })
+			if edge = edge.Plus(inward); i < 0 {
+				continue
+			}
+		}
+		if given, ok := s.Require(fact.Needs); ok {
+			limits = append(limits, Bound{edge, given})
+		}
+	}
+	return limits
+}

@@ -1,0 +1,87 @@
+package scev
+
+import (
+	"math"
+	"slices"
+)
+
+// A run-time test that holds only for empty loops, or for absurd sizes, is as good as false: the
+// code behind it would never run. Such tests are recognised by trying them on ordinary values.
+// This decides only whether a transform is attempted, never whether it is right.
+
+const numSamples = 256
+
+var ordinary = [...]float64{4, 5, 8, 12, 16, 30, 64, 100, 256, 1000, 4096, 1e5}
+
+// sample returns the value of an invariant polynomial in the n-th assignment of its parameters.
+func (p Poly) sample(n int) float64 {
+	sum := 0.0
+	for _, t := range p.terms {
+		product := float64(t.Coef)
+		for _, a := range t.Atoms {
+			product *= a.sample(n)
+		}
+		sum += product
+	}
+	return sum
+}
+
+func (a *Atom) sample(n int) float64 {
+	x, y := a.X.sample(n), a.Y.sample(n)
+	switch a.Kind {
+	case Div:
+		return math.Floor(x / max(y, 1))
+	case Mod:
+		return x - math.Floor(x/max(y, 1))*max(y, 1)
+	case Min:
+		return min(x, y)
+	case Max:
+		return max(x, y)
+	}
+	hash := (uint64(a.id)*numSamples + uint64(n)) * 0x9e3779b97f4a7c15
+	hash = (hash ^ hash>>29) * 0xbf58476d1ce4e5b9 >> 32
+	if a.Value != nil && a.Value.Type().IsPtr() {
+		return float64(hash%4096) * 0x1p36
+	}
+	if n < len(ordinary) { // first, all sizes equal
+		hash = uint64(n)
+	}
+	return min(max(ordinary[hash%uint64(len(ordinary))], a.interval.Lo), a.interval.Hi)
+}
+
+func holdIn(conditions []Poly, n int) bool {
+	return !slices.ContainsFunc(conditions, func(p Poly) bool { return !p.Valid() || p.sample(n) < 0 })
+}
+
+// Satisfiable reports whether, for some ordinary input, no condition is negative.
+func Satisfiable(conditions ...Poly) bool {
+	for n := range numSamples {
+		if holdIn(conditions, n) {
+			return true
+		}
+	}
+	return false
+}
+
+// Likely is Satisfiable among the inputs that give the loops of the scope something to do.
+func (s *Scope) Likely(conditions ...Poly) bool {
+	return slices.ContainsFunc(s.busy, func(n int) bool { return holdIn(conditions, n) })
+}
+
+func (s *Scope) busySamples() []int {
+	const fewTrips = 3
+	busy := make([]int, numSamples)
+	for n := range busy {
+		busy[n] = n
+	}
+	for _, l := range s.Loops() {
+		most, ok := s.MostTrips(l)
+		if !ok {
+			continue
+		}
+		if left := slices.DeleteFunc(slices.Clone(busy), func(n int) bool { return most.sample(n) < fewTrips }); len(left) > 0 {
+			busy = left
+		}
+	}
+	return busy
+}

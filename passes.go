@@ -1,0 +1,73 @@
+package weft
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/gvn"
+	"github.com/weft-compiler/weft/transform/inline"
+	"github.com/weft-compiler/weft/transform/licm"
+	"github.com/weft-compiler/weft/transform/parallelize"
+	"github.com/weft-compiler/weft/transform/promote"
+	"github.com/weft-compiler/weft/transform/scalar"
+)
+
+// pipeline is the one table of passes, in the order in which they run.
+var pipeline = []transform.Pass{
+	// clang keeps every variable in memory, and wraps scopes in branches. Both must go before the
+	// inliner can judge the size of a function and see what its arguments point to.
+	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.DeadCode,
+	inline.Pass,
+
+	// Inlining brings constants, and frees the variables whose addresses were passed.
+	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG,
+	// Without their repeated loads, the arms of a condition are small enough to become a select.
+	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, scalar.DeadCode,
+
+	// From here on the loops keep their canonical form, which cfg would undo.
+	scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode,
+
+	parallelize.Pass,
+}
+
+// PassInfo describes a pass to users.
+type PassInfo struct {
+	Name, Summary string
+}
+
+// Passes lists every pass, in the order in which each first runs.
+func Passes() []PassInfo {
+	var list []PassInfo
+	for _, p := range pipeline {
+		if info := (PassInfo{p.Name, p.Summary}); !slices.Contains(list, info) {
+			list = append(list, info)
+		}
+	}
+	return list
+}
+
+func passNamed(name string) (transform.Pass, error) {
+	if i := slices.IndexFunc(pipeline, func(p transform.Pass) bool { return p.Name == name }); i >= 0 {
+		return pipeline[i], nil
+	}
+	var names []string
+	for _, p := range Passes() {
+		names = append(names, p.Name)
+	}
+	return transform.Pass{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
+}
+
+// passes returns what checked options ask to run.
+func (o Options) passes() []transform.Pass {
+	var list []transform.Pass
+	for _, name := range o.Passes {
+		p, _ := passNamed(name)
+		list = append(list, p)
+	}
+	if len(list) == 0 && o.Optimize {
+		list = slices.Clone(pipeline)
+	}
+	return slices.DeleteFunc(list, func(p transform.Pass) bool { return slices.Contains(o.Disable, p.Name) })
+}

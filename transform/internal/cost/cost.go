@@ -1,0 +1,75 @@
+// Package cost is the cost model of the loop optimisers. Its unit of work is one simple instruction.
+package cost
+
+import (
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const (
+	// Parallel is the least work that is worth sharing. Vectorised, it takes some 10 µs, several
+	// times what it takes to start a loop and to move its data between caches.
+	Parallel = 120_000
+	// RowCheck is the work of checking one row of a table of pointers against the others.
+	RowCheck = 400
+
+	unknownTrips = 16
+	division     = 8
+	libraryCall  = 50
+)
+
+// Work estimates a piece of code: Trips times the sum of Own and Inner.
+type Work struct {
+	Trips scev.Poly // invariant
+	Own   int64
+	Inner []Work
+}
+
+// OfLoop estimates one whole run of a loop of the scope.
+func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
+	w := Work{Trips: scev.Const(unknownTrips)}
+	if most, ok := s.MostTrips(l); ok {
+		w.Trips = most
+	}
+	for _, b := range l.Blocks {
+		if around := s.LoopsAround(b); around[len(around)-1] == l {
+			for in := range b.Instrs() {
+				w.Own += ofInstr(in, calls)
+			}
+		}
+	}
+	for _, inner := range l.Children {
+		w.Inner = append(w.Inner, OfLoop(s, inner, calls))
+	}
+	return w
+}
+
+func ofInstr(in *ssa.Instr, calls *callgraph.Graph) int64 {
+	switch callee := in.CalledFunc(); {
+	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op.IsTerminator(), in.LifetimeObject() != nil:
+		return 0
+	case in.Op.MayTrap(), in.Op == ssa.OpFDiv:
+		return division
+	case in.Call == nil:
+		return 1
+	case callee == nil, callee.IsIntrinsic() && !in.Calls("llvm.fmuladd") && in.Type() == ssa.Void:
+		return libraryCall
+	case callee.IsIntrinsic():
+		return 2
+	case calls.HasLoop(callee):
+		return int64(calls.Size(callee)) * unknownTrips
+	default:
+		return max(int64(calls.Size(callee)), libraryCall)
+	}
+}
+
+// Most returns the greatest value that the estimate can have.
+func (w Work) Most() float64 {
+	sum := float64(w.Own)
+	for _, inner := range w.Inner {
+		sum += inner.Most()
+	}
+	return max(w.Trips.Interval().Hi, 0) * sum
+}

@@ -1,0 +1,59 @@
+package emit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// PinContractions replaces each llvm.fmuladd by what the code generator would make of it: an fma, or
+// a multiply and an add. Left alone, it is split or fused as LLVM's folds happen to fall, which would
+// differ between the versions of a loop. One whose product is constant is left for LLVM to fold, as
+// it would in the original.
+func PinContractions(f *ssa.Func) {
+	fused, known := fusesMultiplyAdd(f)
+	if !known {
+		return
+	}
+	var pinned []*ssa.Instr
+	for in := range f.Instrs() {
+		if t := in.Type().Scalar(); in.Calls("llvm.fmuladd") && (t == ssa.F32 || t == ssa.F64) && !(constant(in.Arg(0), 0) && constant(in.Arg(1), 0)) {
+			pinned = append(pinned, in)
+		}
+	}
+	for _, in := range pinned {
+		b := ssa.Before(in)
+		var result *ssa.Instr
+		if fused {
+			result = b.Math("llvm.fma", in.CallArgs()...)
+		} else {
+			result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
+		}
+		result.Flags = in.Flags
+		in.ReplaceWith(result)
+	}
+}
+
+func fusesMultiplyAdd(f *ssa.Func) (fused, known bool) {
+	switch arch, _, _ := strings.Cut(f.Module().Triple, "-"); arch {
+	case "x86_64":
+		features := strings.Split(f.Attrs.Value(`"target-features"`), ",")
+		return slices.Contains(features, "+fma") || slices.Contains(features, "+fma4"), true
+	case "aarch64":
+		return true, true
+	}
+	return false, false
+}
+
+// constant reports whether v is computed from constants alone.
+func constant(v ssa.Value, depth int) bool {
+	const maxDepth = 10
+	in, ok := v.(*ssa.Instr)
+	if !ok {
+		return ssa.IsConst(v)
+	}
+	callee := in.CalledFunc()
+	foldable := in.Op.IsPure() || callee != nil && len(in.CallArgs()) > 0
+	return foldable && depth < maxDepth && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !constant(arg, depth+1) })
+}

@@ -1,0 +1,43 @@
+// Package nests says which loops the loop optimisers may take up.
+package nests
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// Open lists the outermost loops of f that are still to be optimised.
+func Open(c *transform.Context, f *ssa.Func) []*loops.Loop {
+	if f.Attrs.Has(ssa.OutlinedAttr) || !c.Calls.Live(f) {
+		return nil
+	}
+	return open(loops.Of(f).Roots)
+}
+
+// Inside lists the loops directly in l that are still to be optimised.
+func Inside(l *loops.Loop) []*loops.Loop { return open(l.Children) }
+
+func open(siblings []*loops.Loop) []*loops.Loop {
+	return slices.DeleteFunc(slices.Clone(siblings), func(l *loops.Loop) bool {
+		tasks := task.Of(l.Header.Func())
+		return emit.Settled(l) || tasks.Innermost(l.Header) != tasks.Root
+	})
+}
+
+// Directed reports whether the programmer has asked for a loop to be vectorised, which lets clang
+// regroup its sums in a way that depends on the loop as it stands.
+func Directed(l *loops.Loop) bool {
+	for i, id := 1, l.ID(); id.At(i) != nil; i++ {
+		property, _ := id.At(i).(*ssa.Node)
+		if name, _ := property.At(0).(ssa.MDString); strings.HasPrefix(string(name), "llvm.loop.vectorize.") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,231 @@
+package parallelize
+
+import (
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// A loop with accumulators or copies is cut into chunks of consecutive iterations. Each chunk is one
+// task, with a record in scratch memory for its results and its copies. Afterwards the records are
+// folded in the order of the chunks, so the IR needs no notion of a reducer.
+
+const (
+	// scalarChunks does not depend on the workers, so neither does a regrouped floating-point sum.
+	scalarChunks = 128
+	// copiesPerWorker trades balance against the cost of clearing and folding the copies.
+	copiesPerWorker = 4
+	maxRecordBytes  = 1 << 28
+)
+
+type chunking struct {
+	*rewriter
+	chunks, recordBytes ssa.Value
+	slots               []int64     // the offset in a record of each accumulator, which its flag follows
+	starts, bytes       []ssa.Value // the offset and size of each copy
+}
+
+func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
+	e, k := r.e, &chunking{rewriter: r}
+	k.layOut()
+	memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
+	record := func(chunk ssa.Value) ssa.Value { return e.Offset(memory, e.Mul(chunk, k.recordBytes)) }
+	e.Parallel(k.chunks, func(chunk ssa.Value) {
+		c := k.newTask()
+		k.runChunk(c, chunk, record(chunk))
+	})
+	var totals []ssa.Value
+	for _, acc := range r.Accumulators {
+		totals = append(totals, r.initial[acc.Phi])
+	}
+	totals = e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value {
+		return k.fold(record(chunk), totals)
+	})
+	e.Release(memory)
+	for i, acc := range r.Accumulators {
+		final[acc.Phi] = totals[i]
+	}
+}
+
+func (k *chunking) layOut() {
+	e := k.e
+	lines := func(bytes ssa.Value) ssa.Value {
+		return e.Binary(ssa.OpAnd, 0, e.Add(bytes, emit.I64(emit.ScratchAlign-1)), emit.I64(-emit.ScratchAlign))
+	}
+	var scalars int64
+	for _, acc := range k.Accumulators {
+		k.slots = append(k.slots, scalars)
+		scalars += (k.sizeOf(acc.Phi.Type())/emit.ScratchAlign + 1) * emit.ScratchAlign
+	}
+	k.chunks, k.recordBytes = emit.I64(scalarChunks), emit.I64(scalars)
+	for _, c := range k.Copies {
+		bytes := e.Math("llvm.smax", e.Exact(c.Hi.Sub(c.Lo)), emit.I64(0))
+		e.RequireAtLeast(emit.I64(maxRecordBytes), bytes)
+		k.starts, k.bytes = append(k.starts, k.recordBytes), append(k.bytes, bytes)
+		k.recordBytes = e.Add(k.recordBytes, lines(bytes))
+	}
+	if len(k.Copies) > 0 {
+		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
+	}
+	k.chunks = e.Math("llvm.smin", k.chunks, k.iterations)
+	if len(k.Copies) > 0 && k.work != nil {
+		e.RequireAtLeast(k.work, e.Mul(e.Mul(k.chunks, k.recordBytes), emit.I64(2)))
+	}
+}
+
+func (k *chunking) sizeOf(t *ssa.Type) int64 { return k.e.Func().Module().Layout.Size(t) }
+
+// firstOf returns the first iteration of a chunk. The earlier chunks take the remainder.
+func (k *chunking) firstOf(chunk ssa.Value) ssa.Value {
+	e := k.e
+	each, spare := e.Binary(ssa.OpUDiv, 0, k.iterations, k.chunks), e.Binary(ssa.OpURem, 0, k.iterations, k.chunks)
+	return e.Add(e.Mul(chunk, each), e.Math("llvm.umin", chunk, spare))
+}
+
+// runChunk carries, for each accumulator, its value and whether it has been overwritten.
+func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
+	e := k.e
+	var carried []ssa.Value
+	for _, acc := range k.Accumulators {
+		start := k.initial[acc.Phi]
+		if acc.Operator != nil && acc.Operator.Identity(start.Type()) != nil {
+			start = acc.Operator.Identity(start.Type())
+		}
+		carried = append(carried, start, ssa.False)
+	}
+	for i, copied := range k.Copies {
+		if copied.Operator != nil {
+			k.eachElement(i, record, func(_, own ssa.Value) { e.Store(copied.Operator.Identity(copied.Elem), own) })
+		}
+	}
+	carried = e.Count(k.firstOf(chunk), k.firstOf(e.Add(chunk, emit.I64(1))), carried, func(index ssa.Value, now []ssa.Value) []ssa.Value {
+		for i, acc := range k.Accumulators {
+			c.Values[acc.Phi] = now[2*i]
+		}
+		k.iteration(c, index)
+		for i := range k.Copies {
+			k.redirect(c, i, record)
+		}
+		var next []ssa.Value
+		for i, acc := range k.Accumulators {
+			next = append(next, c.Value(acc.Phi.ValueFrom(k.Latch())), k.finishChain(c, acc, now[2*i+1]))
+		}
+		return next
+	})
+	for i := range k.Accumulators {
+		value, flag := k.slot(i, record)
+		e.Store(carried[2*i], value)
+		e.Store(carried[2*i+1], flag)
+	}
+}
+
+func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {
+	value = k.e.Offset(record, emit.I64(k.slots[i]))
+	return value, k.e.Offset(value, emit.I64(k.sizeOf(k.Accumulators[i].Phi.Type())))
+}
+
+// finishChain adapts the copy of an accumulator's chain, and returns whether the accumulator has been
+// overwritten by the end of the iteration. For that, each phi and select gets a twin that carries flags.
+func (k *chunking) finishChain(c *ssa.Cloner, acc depend.Accumulator, overwritten ssa.Value) ssa.Value {
+	if acc.Operator != nil {
+		for _, in := range acc.Chain {
+			c.Value(in).(*ssa.Instr).Flags &^= ssa.NSW | ssa.NUW | ssa.Disjoint // a part may overflow where the whole does not
+		}
+		return overwritten
+	}
+	twins := map[ssa.Value]ssa.Value{acc.Phi: overwritten}
+	flag := func(v ssa.Value) ssa.Value {
+		if twin := twins[v]; twin != nil {
+			return twin
+		}
+		return ssa.True
+	}
+	for _, in := range acc.Chain {
+		copied := c.Value(in).(*ssa.Instr)
+		if in.Op == ssa.OpPhi {
+			twins[in] = ssa.Before(copied).Phi(ssa.I1)
+		} else {
+			twins[in] = ssa.Before(copied).Select(copied.Arg(0), flag(in.Arg(1)), flag(in.Arg(2)))
+		}
+	}
+	for _, in := range acc.Chain {
+		for i, pred := range in.Incoming() {
+			twins[in].(*ssa.Instr).AddIncoming(flag(in.Arg(i)), c.Block(pred))
+		}
+	}
+	return flag(acc.Phi.ValueFrom(k.Latch()))
+}
+
+// redirect makes the copied accesses of an array go to the same place in the chunk's own copy.
+func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
+	for _, a := range k.Copies[i].Accesses {
+		in := c.Value(a.Instr).(*ssa.Instr)
+		operand := len(in.Args()) - 1
+		if in.Call != nil {
+			operand, in.Call.ArgAttrs = 0, nil
+		} else {
+			in.Align = 1
+		}
+		rest := k.e.Builder
+		k.e.Builder = ssa.Before(in)
+		number := func(p ssa.Value) ssa.Value { return k.e.Emit(ssa.OpPtrToInt, ssa.I64, p) }
+		offset := k.e.Sub(number(in.Arg(operand)), number(k.e.Address(k.Copies[i].Base, k.Copies[i].Lo)))
+		in.SetArg(operand, k.e.Offset(k.e.Offset(record, k.starts[i]), offset))
+		k.e.Builder = rest
+		in.Flags, in.Meta = 0, in.Meta.Only("tbaa")
+		if k.Copies[i].Operator != nil && a.Write {
+			dropWrapFlags(in.Arg(0))
+		}
+	}
+}
+
+// dropWrapFlags goes back from what a histogram stores to what it loaded.
+func dropWrapFlags(v ssa.Value) {
+	if in, ok := v.(*ssa.Instr); ok && in.Op.IsPure() && len(in.Uses()) == 1 {
+		in.Flags &^= ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
+		for _, arg := range in.Args() {
+			dropWrapFlags(arg)
+		}
+	}
+}
+
+// eachElement loops over a histogram, with the addresses in the array and in a record.
+func (k *chunking) eachElement(i int, record ssa.Value, body func(shared, own ssa.Value)) {
+	e, c := k.e, k.Copies[i]
+	size := emit.I64(k.sizeOf(c.Elem))
+	e.Count(emit.I64(0), e.FloorDiv(k.bytes[i], size), nil, func(index ssa.Value, _ []ssa.Value) []ssa.Value {
+		offset := e.Mul(index, size)
+		body(e.Offset(e.Address(c.Base, c.Lo), offset), e.Offset(e.Offset(record, k.starts[i]), offset))
+		return nil
+	})
+}
+
+func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
+	e := k.e
+	for i, c := range k.Copies {
+		if c.Operator == nil {
+			continue
+		}
+		k.eachElement(i, record, func(shared, own ssa.Value) {
+			// The range may reach past the array, so touch only the elements that the loop did.
+			bits := func(v ssa.Value) ssa.Value { return e.Emit(ssa.OpBitCast, ssa.IntType(c.Elem.Bits), v) }
+			part := e.Load(c.Elem, own)
+			e.If(e.Compare(ssa.NE, bits(part), bits(c.Operator.Identity(c.Elem))), func() {
+				old := e.Load(c.Elem, shared)
+				old.Align = 1
+				e.Store(c.Operator.Apply(e.Builder, old, part), shared).Align = 1
+			}, nil)
+		})
+	}
+	next := make([]ssa.Value, len(totals))
+	for i, acc := range k.Accumulators {
+		value, flag := k.slot(i, record)
+		part := e.Load(acc.Phi.Type(), value)
+		if acc.Operator != nil {
+			next[i] = acc.Operator.Apply(e.Builder, totals[i], part)
+		} else {
+			next[i] = e.Select(e.Load(ssa.I1, flag), part, totals[i])
+		}
+	}
+	return next
+}

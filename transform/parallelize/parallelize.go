@@ -1,0 +1,115 @@
+// Package parallelize runs the outermost loop with independent iterations in parallel, whatever is
+// inside it.
+//
+// The parallel version does the iterations, and then enters the original loop with the final values
+// of its variables. The original finds that it is done, and computes whatever is used after the
+// loop, so nothing there needs to know. If a test fails, it is entered with the initial values.
+package parallelize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/nests"
+)
+
+// Pass is the transform.
+var Pass = transform.Pass{
+	Name:    "parallelize",
+	Summary: "run loops with independent iterations in parallel, behind run-time checks",
+	Func:    run,
+}
+
+// A plan is all that the rewrite needs, found before anything changes.
+type plan struct {
+	*depend.Loop
+	work cost.Work
+	// widened holds the indices that the body extends to 64 bits. Computed from the parallel loop's
+	// own index instead, they are ones that LLVM can vectorise over.
+	widened map[*ssa.Instr]scev.Expr
+}
+
+func run(c *transform.Context, f *ssa.Func) {
+	aa := alias.New(f, c.Calls)
+	var plans []*plan
+	for work := nests.Open(c, f); len(work) > 0; {
+		l := work[0]
+		p, err := newPlan(c, l, aa)
+		if err != nil {
+			c.Missed(f, l.Loc(), "loop not parallelised: %v", err)
+			work = slices.Concat(nests.Inside(l), work[1:])
+			continue
+		}
+		c.Applied(f, l.Loc(), "loop runs in parallel%s", p.describe())
+		plans, work = append(plans, p), work[1:]
+	}
+	for _, p := range plans {
+		p.rewrite(c.NoCostModel)
+	}
+	if len(plans) > 0 {
+		emit.PinContractions(f)
+		c.Improved(f)
+	}
+}
+
+func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
+	if nests.Directed(l) {
+		return nil, errors.New("it has a pragma of its own")
+	}
+	independent, err := depend.Independent(l, aa, c.Reassociate)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, c.Calls), widened: map[*ssa.Instr]scev.Expr{}}
+	if p.Count.Trips.Plus(-2).Negative() || !c.NoCostModel && p.work.Most() < cost.Parallel {
+		return nil, errors.New("it has too little work")
+	}
+	counter := p.Scope.Counter(l)
+	for in := range l.Instrs() {
+		if in.Op != ssa.OpSExt && in.Op != ssa.OpZExt || in.Type() != ssa.I64 {
+			continue
+		}
+		x, ok := p.Scope.Analysed(in)
+		slope, start := x.Poly.Split(counter)
+		if ok && slope.Invariant() && !slope.IsZero() && start.Invariant() && p.Assumed(x.Needs...) {
+			p.widened[in] = x
+		}
+	}
+	return p, nil
+}
+
+func (p *plan) describe() string {
+	var parts []string
+	for _, acc := range p.Accumulators {
+		if acc.Operator != nil {
+			parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
+		} else {
+			parts = append(parts, "the last value of "+srcname.Of(acc.Phi, "a variable"))
+		}
+	}
+	for _, c := range p.Copies {
+		if c.Operator != nil {
+			parts = append(parts, "a reduction into "+c.Name())
+		} else {
+			parts = append(parts, "private copies of "+c.Name())
+		}
+	}
+	if len(p.Checks.Clauses)+len(p.Checks.Spans) > 0 {
+		parts = append(parts, "run-time checks")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return fmt.Sprint(", with ", strings.Join(parts, " and "))
+}
