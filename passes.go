@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/transform/parallelize"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/scalar"
+	"github.com/weft-compiler/weft/transform/tapir"
 )
 
 // pipeline is the one table of passes, in the order in which they run.
@@ -28,6 +29,8 @@ var pipeline = []transform.Pass{
 
 	// From here on the loops keep their canonical form, which cfg would undo.
 	scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode,
+	// A loop of detaches can be counted once its variables are values and its bounds are outside.
+	tapir.Loops,
 
 	parallelize.Pass,
 }

@@ -16,6 +16,7 @@ import (
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/tapir"
 )
 
 // Options selects what Compile does. The zero value reads, verifies and prints.
@@ -84,6 +85,11 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	m, err := reader.Read(name, ir)
 	if err != nil {
 		return nil, err
+	}
+	if opts.Target != "" || len(opts.passes()) > 0 {
+		if err := tapir.Normalize(m); err != nil {
+			return nil, fmt.Errorf("%s:1:1: error: %w", name, err)
+		}
 	}
 	result.Timings = []transform.Timing{{Step: "read", Elapsed: time.Since(start)}}
 

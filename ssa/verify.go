@@ -19,6 +19,7 @@ package ssa
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -32,10 +33,18 @@ type VerifyError struct {
 	Global *Global
 	Reason string
 
+	cause error
 	place string // spelled when the fault was found, because the IR may change afterwards
 }
 
 func (e *VerifyError) Error() string { return e.Reason + " (" + e.place + ")" }
+
+// Unwrap returns ErrSharedBlock if that is the fault, and else nil.
+func (e *VerifyError) Unwrap() error { return e.cause }
+
+// ErrSharedBlock is the fault of a block that two tasks reach, which Tapir allows in some places.
+// It is reported only of a function in which all but the structure of tasks is valid.
+var ErrSharedBlock = errors.New("is reached from two different tasks; a task must end in its own reattach")
 
 func funcError(f *Func, in *Instr, reason string) *VerifyError {
 	e := &VerifyError{Func: f, Instr: in, Reason: reason, place: "in " + f.Spell(f)}

@@ -33,6 +33,14 @@ func (v *verifier) intrinsic(in *Instr, callee *Func) {
 			v.failf("argument %d of the intrinsic must be a constant", i)
 		}
 	}
+	if in.Calls(DetachedRethrow) || in.Calls("llvm.taskframe.resume") {
+		v.require(in.Op == OpInvoke && len(callee.Params) == 2, "the intrinsic must be invoked, with a token and an exception")
+		v.require(in.blocks[1].IsPad() && in.blocks[1].InsertionPoint() != nil && in.blocks[1].InsertionPoint().prev.typ == in.args[1].Type(),
+			"the intrinsic must unwind to a landing pad of the exception's type")
+	}
+	if in.Calls("llvm.tapir.loop.grainsize") {
+		v.require(in.Op == OpCall && len(callee.Params) == 1 && in.typ.IsInt() && in.args[0].Type().IsInt(), "the intrinsic must be called with an integer, and give one")
+	}
 	if len(callee.Params) == 1 && in.Calls("llvm.lifetime") { // the form that came with this rule
 		object, ok := in.args[0].(*Instr)
 		v.require(ok && object.Op == OpAlloca || in.args[0] == Poison(in.args[0].Type()), "a lifetime marker must name an alloca")

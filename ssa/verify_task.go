@@ -1,5 +1,11 @@
 package ssa
 
+import "fmt"
+
+// DetachedRethrow, void (token region, exception), is invoked to let an exception out of a task in
+// Tapir's IR. The pad that it unwinds to belongs to the parent.
+const DetachedRethrow = "llvm.detached.rethrow"
+
 // tasks follows the edges from the entry and notes which detach spawned each block. If no two edges
 // disagree, the tasks nest and each is entered only by its detach. Dominance then confines a task's
 // values to it, but for the phis on the edges that leave it.
@@ -15,7 +21,9 @@ func (v *verifier) tasks() {
 			if !seen[succ.id] {
 				seen[succ.id], spawner[succ.id], work = true, task, append(work, succ)
 			} else if spawner[succ.id] != task {
-				v.failf("%s is reached from two different tasks; a task must end in its own reattach", succ)
+				fault := funcError(v.f, v.at, fmt.Sprint(succ, " ", ErrSharedBlock))
+				fault.cause = ErrSharedBlock
+				panic(fault)
 			}
 		}
 	}
@@ -30,6 +38,10 @@ func (v *verifier) forkJoin(term *Instr, spawner []*Instr) {
 		v.require(detach != nil, "a reattach must be in a task")
 		v.require(term.args[0] == detach.args[0], "a reattach must name the sync region of its detach")
 		v.require(term.blocks[0] == detach.blocks[1], "a reattach must lead to the continuation of its detach")
+	case OpInvoke:
+		if term.Calls(DetachedRethrow) {
+			v.require(detach != nil && term.args[0] == detach.args[0], DetachedRethrow+" must be in a task, and name the sync region of its detach")
+		}
 	case OpDetach, OpSync:
 		region, ok := term.args[0].(*Instr)
 		v.require(ok && region.Calls(SyncRegionStart), "a sync region must be the result of "+SyncRegionStart)
@@ -44,6 +56,8 @@ func (v *verifier) taskAfter(term *Instr, i int, spawner []*Instr) *Instr {
 	switch {
 	case term.Op == OpDetach && i == 0:
 		return term
+	case term.Calls(DetachedRethrow) && i == 1: // LLVM may have split its pad from that of the detach
+		return spawner[detach.block.id]
 	case term.Op != OpReattach && (detach == nil || len(detach.blocks) < 3 || detach.blocks[2] != target):
 		return detach
 	}

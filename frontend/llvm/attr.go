@@ -48,15 +48,23 @@ func (p *parser) attribute() ssa.Attr {
 	return a
 }
 
+func lacksType(a ssa.Attr) bool { return a.Type == nil && typeAttrs[a.Name] }
+
 // attributes reads those of a parameter, an argument or a result. Equal lists are shared.
 func (p *parser) attributes() ssa.Attrs {
 	var scratch [8]ssa.Attr
-	attrs, start := scratch[:0], p.pos()
+	attrs, start, typeEnd := scratch[:0], p.pos(), p.prevEnd
 	for p.tok.kind == quoted || p.tok.kind == keyword && !p.atTypeKeyword() && !p.atValueKeyword() && !p.is("addrspace") {
 		attrs = append(attrs, p.attribute())
 	}
 	if len(attrs) == 0 {
 		return nil
+	}
+	if i := slices.IndexFunc(attrs, lacksType); i >= 0 {
+		if attrs[i].Type = p.pointees[typeEnd]; attrs[i].Type == nil {
+			failAt(start, "%s needs a type, as in %[1]s(i32)", attrs[i].Name)
+		}
+		return slices.Clip(slices.Concat(attrs))
 	}
 	spelling := p.since(start)
 	shared, ok := p.attrLists[spelling]
@@ -74,7 +82,7 @@ func (p *parser) funcAttributes() ssa.Attrs {
 		switch t := p.tok; {
 		case t.kind == hashName && isDigit(t.text[1]):
 			group, ok := p.groups[t.text]
-			if !ok {
+			if !ok && !p.legacy { // LLVM takes it for empty, and old files that were cut by hand rely on that
 				p.failf("attribute group %s is not defined", t.text)
 			}
 			if p.advance(); attrs == nil {

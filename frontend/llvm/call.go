@@ -21,7 +21,7 @@ func (p *parser) call(op ssa.Op, tail string, named bool) *ssa.Instr {
 		return nil
 	}
 	callee := p.value(calleeType)
-	args := p.arguments(site)
+	args := p.arguments(site, indirectOperands(callee))
 	if site.Sig = t; t.Kind != ssa.FuncKind {
 		params := make([]*ssa.Type, len(args))
 		for i, arg := range args {
@@ -39,11 +39,17 @@ func (p *parser) call(op ssa.Op, tail string, named bool) *ssa.Instr {
 	return in
 }
 
-func (p *parser) arguments(site *ssa.CallSite) []ssa.Value {
+// arguments reads those of a call. indirect says which are memory operands of inline assembly.
+func (p *parser) arguments(site *ssa.CallSite, indirect []bool) []ssa.Value {
 	args := make([]ssa.Value, 0, 4)
 	p.parameters(func() { // a musttail call may pass its own "..." on, which the printer knows
 		t := p.valueType()
-		if attrs := p.attributes(); attrs != nil {
+		typeEnd := p.prevEnd
+		attrs := p.attributes()
+		if len(args) < len(indirect) && indirect[len(args)] && !attrs.Has("elementtype") && p.pointees[typeEnd] != nil {
+			attrs = attrs.With(ssa.Attr{Name: "elementtype", Type: p.pointees[typeEnd]})
+		}
+		if attrs != nil {
 			site.ArgAttrs = append(site.ArgAttrs, make([]ssa.Attrs, len(args)+1-len(site.ArgAttrs))...)
 			site.ArgAttrs[len(args)] = attrs
 		}

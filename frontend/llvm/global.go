@@ -149,6 +149,9 @@ func (p *parser) function() {
 	if !ok {
 		failAt(s.pos, "expected the name of a function")
 	}
+	if defined && f.IsIntrinsic() {
+		failAt(s.pos, "an intrinsic cannot have a body")
+	}
 	if linkage != "external" {
 		f.Linkage = linkage
 	}

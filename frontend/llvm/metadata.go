@@ -108,6 +108,9 @@ func (p *parser) nodeBody(n *ssa.Node) {
 		p.list("}", func() { p.push(ssa.Field{Value: p.metadata()}) })
 	}
 	n.Fields, p.fields = slices.Clone(p.fields[base:]), p.fields[:base]
+	if p.legacy {
+		upgradeNode(n)
+	}
 	p.ascend()
 }
 
@@ -125,7 +128,11 @@ func (p *parser) metadata() ssa.Metadata {
 	case p.is("metadata"):
 		p.expected("metadata without its type")
 	}
-	return ssa.MDValue{Value: p.constant()}
+	pos, c := p.pos(), p.constant()
+	if p.legacy {
+		p.requireCurrent(c, pos)
+	}
+	return ssa.MDValue{Value: c}
 }
 
 func (p *parser) field(kind string) ssa.Field {

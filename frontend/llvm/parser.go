@@ -18,8 +18,13 @@ type parser struct {
 	// What the survey finds.
 	structs map[name]*ssa.Type
 	groups  map[string]ssa.Attrs
+	aliases map[name]int // a name for a type other than a struct → the offset of that type
 	symbols map[name]*symbol
 	parsed  map[int]int // the start of an entity that the survey has read → its end
+	legacy  bool        // the module may be from LLVM 14 or earlier
+
+	pointees map[int]*ssa.Type // the end of a typed pointer in the source → what it points to
+	recipes  map[*ssa.ConstExpr]recipe
 
 	simpleTypes map[string]*ssa.Type
 	attrLists   map[string]ssa.Attrs // by spelling
@@ -37,6 +42,7 @@ func newParser(src string) *parser {
 	return &parser{
 		lexer: lexer{src: src}, module: ssa.NewModule(),
 		structs: map[name]*ssa.Type{}, groups: map[string]ssa.Attrs{}, symbols: map[name]*symbol{}, parsed: map[int]int{},
+		aliases: map[name]int{}, pointees: map[int]*ssa.Type{}, recipes: map[*ssa.ConstExpr]recipe{},
 		simpleTypes: maps.Clone(keywordTypes), attrLists: map[string]ssa.Attrs{}, constants: newConstantPool(),
 		nodes: map[int]*nodePage{}, expressions: map[string]*ssa.Node{},
 		blocks: map[*ssa.Func]map[name]*block{}, positions: map[*ssa.Func][]int{},

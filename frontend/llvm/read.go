@@ -1,5 +1,5 @@
 // Package llvm reads LLVM IR in text form, as clang 16 and later write it, and with Tapir's
-// fork-join terminators.
+// fork-join terminators. The typed-pointer IR of LLVM 5 to 14 is upgraded as it is read.
 //
 // The text is read twice. A survey of the top level finds the types, the attribute groups and the
 // symbols, which may all be used before they are defined. Recursive descent then reads the rest.
@@ -52,6 +52,9 @@ func (p *parser) parse() (f *fault) {
 	}
 	p.requireNodes()
 	p.requireBlocks()
+	if p.legacy {
+		p.upgrade()
+	}
 	return nil
 }
 
@@ -69,6 +72,10 @@ func (p *parser) requireText() {
 
 func (p *parser) verify() *fault {
 	err := p.module.Verify()
+	if errors.Is(err, ssa.ErrSharedBlock) {
+		p.unshare()
+		err = p.module.Verify()
+	}
 	if err == nil {
 		return nil
 	}
@@ -81,12 +88,21 @@ func (p *parser) verify() *fault {
 
 func (p *parser) locate(broken *ssa.VerifyError) int {
 	if broken.Instr != nil {
-		return p.positions[broken.Func][broken.Instr.ID()]
+		return p.position(broken.Func, broken.Instr)
 	}
+	first := len(p.src)
 	for _, s := range p.symbols {
 		if s.value == ssa.Value(broken.Func) || s.value == ssa.Value(broken.Global) {
-			return s.pos
+			first = min(first, s.pos)
 		}
 	}
-	return 0
+	return first
+}
+
+// position returns the offset of an instruction, or of its function if the reader made it up.
+func (p *parser) position(f *ssa.Func, in *ssa.Instr) int {
+	if known := p.positions[f]; in.ID() < len(known) && known[in.ID()] != 0 {
+		return known[in.ID()]
+	}
+	return p.locate(&ssa.VerifyError{Func: f})
 }

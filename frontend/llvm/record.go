@@ -56,6 +56,11 @@ func (p *parser) recordOperands(kind string, prefix func()) *ssa.Record {
 	} else {
 		values = append(values, p.recordValue())
 	}
+	if p.is(",") && p.peek().text == "i64" { // LLVM 5 had an offset here
+		p.advance()
+		p.advance()
+		p.expect("0")
+	}
 	r.Variable, r.Expr = node(), node()
 	if kind == "assign" {
 		r.AssignID = node()

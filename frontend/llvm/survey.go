@@ -12,8 +12,9 @@ type symbol struct {
 
 // survey makes a shell for each named type and symbol, then reads the types and attribute groups.
 func (p *parser) survey() {
-	var types, groups []int
+	var types, aliases, groups []int
 	inHeader, depth := false, 0
+	var typedPointers, opaquePointers bool
 	for p.seek(0); p.tok.kind != endOfFile; {
 		t := p.take()
 		switch depth = max(depth+t.nesting(), 0); {
@@ -25,10 +26,19 @@ func (p *parser) survey() {
 		case t.kind == keyword && t.text == "attributes" && p.tok.kind == hashName:
 			groups = append(groups, t.pos)
 		case t.kind == localName && depth == 0 && p.is("=") && p.peek().text == "type":
-			p.declareStruct(t)
-			types = append(types, t.pos)
+			if p.declareType(t) {
+				types = append(types, t.pos)
+			} else {
+				aliases = append(aliases, t.pos)
+			}
+		case t.text == "*":
+			typedPointers = true
+		case t.kind == keyword && t.text == "ptr":
+			opaquePointers = true
 		}
 	}
+	p.legacy = typedPointers || !opaquePointers
+	p.readAhead(aliases, p.aliasDefinition)
 	p.readAhead(types, p.structDefinition)
 	p.requireFiniteStructs(types)
 	p.readAhead(groups, p.attributeGroup)
@@ -48,8 +58,13 @@ func (p *parser) declareSymbol(t token, isFunc bool) {
 		failAt(t.pos, "%s is defined twice", t.text)
 	}
 	if isFunc {
-		f := p.module.NewFunc(n.kept(), ssa.FuncType(ssa.Void, false))
-		p.module.AddFunc(f)
+		// Intrinsics that differed only in the types of their pointers become one.
+		current := intrinsicName(n.kept())
+		f, merged := p.module.Lookup(current).(*ssa.Func)
+		if !merged {
+			f = p.module.NewFunc(current, ssa.FuncType(ssa.Void, false))
+			p.module.AddFunc(f)
+		}
 		p.symbols[n] = &symbol{Symbol: &f.Symbol, value: f, pos: t.pos}
 	} else {
 		g := &ssa.Global{Symbol: ssa.Symbol{Name: n.kept()}}

@@ -58,7 +58,11 @@ func (p *parser) templateOperand(t *templateInstr) bool {
 	case p.accept("within"), p.accept("from"):
 		operand(p.value, ssa.Token)
 	case p.atType(t.op):
-		if typ := p.typ(); p.atValue() {
+		pos, typ := p.pos(), p.typ()
+		if p.legacy {
+			t.text.hole(p, pos, typ.String())
+		}
+		if p.atValue() {
 			operand(p.value, typ)
 		} else {
 			t.types = append(t.types, typ)
@@ -82,8 +86,8 @@ func (p *parser) atType(op ssa.Op) bool {
 		return p.atTypeKeyword() || p.is("{") || p.is("<") || p.is("[") && p.peek().kind == number
 	}
 	n := p.tok.name()
-	if p.structs[n] == nil || op != ssa.OpUnknown || p.body.values[n] == nil {
-		return p.structs[n] != nil
+	if !p.isTypeName(n) || op != ssa.OpUnknown || p.body.values[n] == nil {
+		return p.isTypeName(n)
 	}
 	// A struct and a value have this name, as %0 may. It is the struct if a value follows.
 	here := p.lexer

@@ -35,13 +35,27 @@ func (p *parser) atTypeKeyword() bool {
 func (p *parser) typ() *ssa.Type {
 	p.descend()
 	t := p.baseType()
-	if p.is("(") {
-		t = p.signature(t)
+	for {
+		switch {
+		case p.is("(") && t.Kind != ssa.FuncKind:
+			t = p.signature(t)
+		case p.is("*"), p.is("addrspace") && t != ssa.Void:
+			t = p.typedPointer(t)
+		default:
+			p.ascend()
+			return t
+		}
 	}
-	if p.is("*") || p.is("addrspace") && t != ssa.Void {
-		p.failf("typed pointers are not supported; make the IR with clang 16 or later, or upgrade it with opt -S")
+}
+
+// typedPointer reads what follows the pointee, which only a few attributes still need.
+func (p *parser) typedPointer(pointee *ssa.Type) *ssa.Type {
+	if pointee == ssa.Void || pointee == ssa.Label {
+		p.failf("nothing can point to %s; write ptr", pointee)
 	}
-	p.ascend()
+	t := ssa.PtrType(p.addrSpace())
+	p.expect("*")
+	p.pointees[p.prevEnd] = pointee
 	return t
 }
 
@@ -60,12 +74,7 @@ func (p *parser) baseType() *ssa.Type {
 	case p.tok.kind == keyword:
 		return p.keywordType()
 	case p.tok.kind == localName:
-		t := p.structs[p.tok.name()]
-		if t == nil {
-			p.failf("type %s is not defined", p.tok.text)
-		}
-		p.advance()
-		return t
+		return p.namedType()
 	case p.atStructBody():
 		packed, fields := p.structBody()
 		return ssa.StructType(packed, fields...)
@@ -79,6 +88,23 @@ func (p *parser) baseType() *ssa.Type {
 		p.expected("a type")
 	}
 	return p.vectorType()
+}
+
+func (p *parser) isTypeName(n name) bool { return p.structs[n] != nil || p.aliases[n] != 0 }
+
+func (p *parser) namedType() *ssa.Type {
+	n := p.tok.name()
+	if !p.isTypeName(n) {
+		p.failf("type %s is not defined", p.tok.text)
+	}
+	if p.structs[n] == nil {
+		here := p.lexer
+		p.seek(p.aliases[n])
+		p.structs[n] = p.typ()
+		p.lexer = here
+	}
+	p.advance()
+	return p.structs[n]
 }
 
 func (p *parser) keywordType() *ssa.Type {
@@ -162,24 +188,34 @@ func (p *parser) parameters(item func()) (variadic bool) {
 	return variadic
 }
 
-func (p *parser) declareStruct(t token) {
-	if p.structs[t.name()] != nil {
+// declareType reads the "= type" that follows t, and reports whether a struct comes next.
+func (p *parser) declareType(t token) (isStruct bool) {
+	if p.isTypeName(t.name()) {
 		failAt(t.pos, "type %s is defined twice", t.text)
+	}
+	p.expect("=")
+	p.expect("type")
+	if !p.atStructBody() && !p.is("opaque") {
+		p.aliases[t.name()] = p.pos()
+		return false
 	}
 	s := ssa.NamedStruct(t.text)
 	p.structs[t.name()], p.module.Types = s, append(p.module.Types, s)
+	return true
+}
+
+func (p *parser) aliasDefinition() {
+	p.seek(p.aliases[p.tok.name()])
+	p.typ()
 }
 
 func (p *parser) structDefinition() {
 	t := p.structs[p.take().name()]
 	p.expect("=")
 	p.expect("type")
-	switch {
-	case p.atStructBody():
+	if !p.accept("opaque") {
 		packed, fields := p.structBody()
 		t.SetBody(packed, fields...)
-	case !p.accept("opaque"):
-		p.expected("the body of a struct, or 'opaque'")
 	}
 }
 

@@ -11,7 +11,7 @@ var (
 	literalKeywords = set("true false null undef poison zeroinitializer none asm blockaddress dso_local_equivalent no_cfi")
 	// exprKeywords start the constant expressions that are kept as templates.
 	exprKeywords = set(`splat ptrauth add sub mul shl lshr ashr and or xor icmp fcmp select
-		extractelement insertelement shufflevector`)
+		extractelement insertelement shufflevector udiv sdiv urem srem fadd fsub fmul fdiv frem fneg`)
 )
 
 func (p *parser) atValueKeyword() bool {
@@ -118,6 +118,9 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 		p.expect("to")
 		c.Typ = p.valueType()
 		p.expect(")")
+		if op == ssa.OpBitCast && p.legacy && c.Args[0].Type() == c.Typ {
+			return c.Args[0]
+		}
 		return p.constants.expr(c)
 	}
 	// Only a template has room for the range of a vtable pointer.
@@ -129,7 +132,7 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 	p.expect("(")
 	c.ElemType = p.valueType()
 	for p.expect(","); len(c.Args) == 0 || p.accept(","); {
-		ranged = p.accept("inrange") || ranged
+		ranged = p.accept("inrange") && !p.legacy || ranged // LLVM 19 no longer reads this form of the hint
 		pos, arg := p.pos(), p.constant()
 		text.hole(p, pos, arg.Type().String()+" "+ssa.ValueHole)
 		c.Args = append(c.Args, arg)
@@ -143,9 +146,11 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 
 func (p *parser) templateExpr(t *ssa.Type) ssa.Value {
 	text := templateText{from: p.pos()}
-	for p.tok.kind == keyword {
-		p.advance()
+	how := recipe{op: ssa.OpNamed(p.take().text)}
+	if how.op == ssa.OpICmp || how.op == ssa.OpFCmp {
+		how.pred = ssa.Predicate(p.takeKind(keyword, "a predicate").text)
 	}
+	how.flags = p.flags()
 	var args []ssa.Value
 	p.expect("(")
 	p.list(")", func() {
@@ -153,7 +158,9 @@ func (p *parser) templateExpr(t *ssa.Type) ssa.Value {
 		text.hole(p, pos, arg.Type().String()+" "+ssa.ValueHole)
 		args = append(args, arg)
 	})
-	return p.constants.expr(ssa.ConstExpr{Typ: t, Args: args, Template: text.finish(p)})
+	c := p.constants.expr(ssa.ConstExpr{Typ: t, Args: args, Template: text.finish(p)})
+	p.recipes[c.(*ssa.ConstExpr)] = how
+	return c
 }
 
 func (p *parser) aggregate(t *ssa.Type) ssa.Value {

@@ -2,9 +2,9 @@ int main() {} ; error: expected a function, a global
 
 @s = constant [1 x i8] c"x ; error: no closing quote
 
-@g = global i8* null ; error: typed pointers are not supported
+@g = global void* null ; error: nothing can point to void
 
-@g = global i8 addrspace(1)* null ; error: typed pointers are not supported
+@g = global i8 addrspace(1) null ; error: expected '*'
 
 @g = global i32 0
 @g = global i32 1 ; error: @g is defined twice
@@ -45,7 +45,7 @@ int main() {} ; error: expected a function, a global
 
 target datalayout = "p:x" ; error: data layout
 
-declare void @f() #7 ; error: attribute group #7 is not defined
+declare void @f(ptr) #7 ; error: attribute group #7 is not defined
 
 declare internal void @f() ; error: must be external
 

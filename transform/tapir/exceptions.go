@@ -1,0 +1,178 @@
+package tapir
+
+// A task that may let an exception out runs where it is spawned. That is a correct schedule, and
+// makes its exceptions ordinary ones: to rethrow is then to branch into the parent's landing pad,
+// as the resume of an inlined function does.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// serializeThrowingTasks returns the allocas from the entries of the tasks that are gone.
+func serializeThrowingTasks(f *ssa.Func) (locals []*ssa.Instr, changed bool) {
+	var visit func(t *task.Task)
+	visit = func(t *task.Task) {
+		for _, child := range t.Children {
+			visit(child)
+		}
+		switch {
+		case t.Detach == nil:
+		case throws(t):
+			locals, changed = append(locals, serialize(t)...), true
+		case len(t.Detach.Targets()) == 3 && !unwindsDirectly(t):
+			dropUnwindEdge(t.Detach)
+			changed = true
+		}
+	}
+	visit(task.Of(f).Root)
+	for _, rethrow := range callsOf(f, ssa.DetachedRethrow) {
+		forward(rethrow)
+	}
+	return locals, changed
+}
+
+// throws reports whether a task rethrows. Where the parent has nothing to clean up, it has no pad
+// and the task has none either; only an llvm.sync.unwind then shows that exceptions are in use.
+func throws(t *task.Task) bool {
+	region := t.Detach.Arg(0)
+	expected := slices.ContainsFunc(ssa.UsesOf(region), func(u ssa.Use) bool { return u.User.Calls(syncUnwind) })
+	for _, b := range t.Blocks {
+		for in := range b.Instrs() {
+			if in.Calls(ssa.DetachedRethrow) && in.Arg(0) == region || expected && leavesByUnwinding(in) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func leavesByUnwinding(in *ssa.Instr) bool {
+	callee := in.CalledFunc()
+	return in.Op == ssa.OpCall && !in.HasCallAttr("nounwind") && (callee == nil || !callee.IsIntrinsic())
+}
+
+// unwindsDirectly reports whether the task has an edge to the pad of its detach.
+func unwindsDirectly(t *task.Task) bool {
+	return slices.ContainsFunc(t.Detach.Targets()[2].Preds(), func(b *ssa.Block) bool { return slices.Contains(t.Blocks, b) })
+}
+
+func dropUnwindEdge(detach *ssa.Instr) {
+	b, targets := detach.Block(), detach.Targets()
+	plain := b.Func().NewInstr(ssa.OpDetach, ssa.Void, detach.Arg(0))
+	plain.Loc, plain.Meta = detach.Loc, detach.Meta
+	plain.AddTarget(targets[0])
+	plain.AddTarget(targets[1])
+	targets[2].DropIncoming(b)
+	b.SetTerminator(plain)
+}
+
+func serialize(t *task.Task) (locals []*ssa.Instr) {
+	locals = fixedAllocas(t.Entry.First())
+	grows := slices.ContainsFunc(t.Blocks, func(b *ssa.Block) bool {
+		return slices.ContainsFunc(slices.Collect(b.Instrs()), func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca && !slices.Contains(locals, in) })
+	})
+	var top ssa.Value
+	if grows {
+		top = ssa.Before(t.Entry.InsertionPoint()).CallNamed("llvm.stacksave", ssa.Ptr, nil)
+	}
+	for _, reattach := range reattaches(t) {
+		if grows {
+			ssa.Before(reattach).CallNamed("llvm.stackrestore", ssa.Void, nil, top)
+		}
+		reattach.Block().FoldTerminator(reattach.Targets()[0])
+	}
+	t.Detach.Block().FoldTerminator(t.Entry)
+	return locals
+}
+
+func reattaches(t *task.Task) (ends []*ssa.Instr) {
+	for _, b := range t.Blocks {
+		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Arg(0) == t.Detach.Arg(0) && term.Targets()[0] == t.Detach.Targets()[1] {
+			ends = append(ends, term)
+		}
+	}
+	return ends
+}
+
+// forward turns an invoke that throws its second argument into a branch past the pad it unwinds to.
+func forward(rethrow *ssa.Instr) {
+	padBlock := rethrow.Targets()[1]
+	pad := padBlock.InsertionPoint().Prev()
+	handler := ssa.SplitBefore(pad.Next())
+	from := rethrow.Block()
+	for _, inner := range padsBefore(from) {
+		if inner != pad && inner.Op == ssa.OpLandingPad {
+			inherit(inner, pad)
+		}
+	}
+	values := append(slices.Collect(padBlock.Phis()), pad)
+	merged := make([]*ssa.Instr, len(values))
+	for i, v := range values {
+		merged[i] = ssa.Before(handler.First()).Phi(v.Type())
+		merged[i].AddIncoming(cmp.Or(v.ValueFrom(from), rethrow.Arg(1)), from)
+	}
+	for i, v := range values {
+		v.ReplaceUses(merged[i])
+		merged[i].AddIncoming(v, padBlock)
+	}
+	from.FoldTerminator(padBlock)
+	padBlock.DropIncoming(from)
+	from.Terminator().SetTarget(0, handler)
+}
+
+// padsBefore lists the landing pads from which b is reached without another exception.
+func padsBefore(b *ssa.Block) (pads []*ssa.Instr) {
+	seen := map[*ssa.Block]bool{b: true}
+	for work := []*ssa.Block{b}; len(work) > 0; work = work[1:] {
+		if work[0].IsPad() {
+			if next := work[0].InsertionPoint(); next != nil {
+				pads = append(pads, next.Prev())
+			}
+			continue
+		}
+		for _, pred := range work[0].Preds() {
+			if !seen[pred] {
+				seen[pred], work = true, append(work, pred)
+			}
+		}
+	}
+	return pads
+}
+
+// A clause of a landing pad is "catch" or "filter", with a type and a hole for its operand.
+type clause struct {
+	text    string
+	operand ssa.Value
+}
+
+func clausesOf(pad *ssa.Instr) (clauses []clause) {
+	for _, operand := range pad.Args() {
+		kind := "catch"
+		if operand.Type().Kind == ssa.ArrayKind {
+			kind = "filter"
+		}
+		clauses = append(clauses, clause{kind + " " + operand.Type().String() + " " + ssa.ValueHole, operand})
+	}
+	return clauses
+}
+
+// inherit makes inner catch what outer does, since the unwinder will see only inner. A catch-all
+// that leads to a rethrow is old Tapir's way to spell a cleanup.
+func inherit(inner, outer *ssa.Instr) {
+	clauses := slices.DeleteFunc(clausesOf(inner), func(c clause) bool { return c.operand == ssa.Zero(ssa.Ptr) })
+	lines := []string{"landingpad " + inner.Type().String(), "cleanup"}
+	var operands []ssa.Value
+	for _, c := range slices.Concat(clauses, clausesOf(outer)) {
+		if !slices.Contains(operands, c.operand) {
+			lines, operands = append(lines, c.text), append(operands, c.operand)
+		}
+	}
+	both := ssa.Before(inner).Emit(ssa.OpLandingPad, inner.Type(), operands...)
+	both.Name, both.Meta, both.Template = inner.Name, inner.Meta, ssa.Template(strings.Join(lines, "\n          "))
+	inner.ReplaceWith(both)
+}

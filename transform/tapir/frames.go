@@ -1,0 +1,112 @@
+package tapir
+
+// A task frame is a stretch of the parent that OpenCilk outlines, so that the allocas at its start
+// are new each time it runs. It either ends in the parent, with its own tasks synced, or is handed
+// to the task that uses it, and then holds that task's arguments. weft has no such frames, so each
+// alloca goes where it lives long enough and does not make the stack grow with each spawn.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// fixedAllocas lists those of constant size from first up to the next frame or the block's end.
+func fixedAllocas(first *ssa.Instr) (allocas []*ssa.Instr) {
+	for in := first; in != nil && !in.Calls(frameCreate); in = in.Next() {
+		if _, fixed := elements(in); fixed {
+			allocas = append(allocas, in)
+		}
+	}
+	return allocas
+}
+
+// elements returns how many an alloca makes room for, if that is constant.
+func elements(in *ssa.Instr) (n int64, fixed bool) {
+	if in.Op != ssa.OpAlloca || len(in.Args()) == 0 {
+		return 1, in.Op == ssa.OpAlloca
+	}
+	count, fixed := in.Arg(0).(ssa.Int)
+	return int64(count.Uint64()), fixed
+}
+
+func taskOf(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
+
+// moveToFrame puts an alloca at the start of the task that runs it.
+func moveToFrame(alloca *ssa.Instr) {
+	if alloca.Block() != nil && taskOf(alloca.Block()) != nil {
+		moveToEntry(alloca, taskOf(alloca.Block()))
+	}
+}
+
+func moveToEntry(alloca *ssa.Instr, t *task.Task) {
+	if first := t.Entry.InsertionPoint(); first != alloca {
+		alloca.MoveBefore(first)
+	}
+}
+
+func placeAllocas(frame *ssa.Instr) {
+	user := userOf(frame)
+	overlaps := user != nil && repeats(frame.Block())
+	for _, alloca := range fixedAllocas(frame.Next()) {
+		switch {
+		case !overlaps:
+			moveToFrame(alloca)
+		case !slices.ContainsFunc(alloca.Uses(), func(u ssa.Use) bool { return !user.Encloses(taskOf(u.User.Block())) }):
+			moveToEntry(alloca, user)
+		default:
+			moveToHeap(alloca, frame, user)
+		}
+	}
+}
+
+// userOf returns the task that a frame is handed to, or nil.
+func userOf(frame *ssa.Instr) *task.Task {
+	for _, use := range frame.Uses() {
+		if t := taskOf(use.User.Block()); use.User.Calls(frameUse) && t != nil && t.Parent != nil && t.Parent == taskOf(frame.Block()) {
+			return t
+		}
+	}
+	return nil
+}
+
+// repeats reports whether one run of a task may come to b twice.
+func repeats(b *ssa.Block) bool {
+	owner, seen := taskOf(b), map[*ssa.Block]bool{}
+	for work := []*ssa.Block{b}; len(work) > 0; work = work[1:] {
+		for _, succ := range work[0].Succs() {
+			if !seen[succ] && taskOf(succ) == owner {
+				seen[succ], work = true, append(work, succ)
+			}
+		}
+	}
+	return seen[b]
+}
+
+// moveToHeap is for what the parent fills in and the task reads while the parent runs on. It cannot
+// be copied, as its address may have been taken.
+func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
+	layout := frame.Block().Func().Module().Layout
+	word, nounwind := ssa.IntType(8*int(layout.Size(ssa.Ptr))), ssa.NewAttrs("nounwind")
+	n, _ := elements(alloca)
+	align := max(alloca.Align, layout.Align(alloca.ElemType), layout.Size(ssa.Ptr))
+	size := (max(n*layout.Size(alloca.ElemType), 1) + align - 1) / align * align
+	for _, use := range slices.Clone(alloca.Uses()) {
+		if use.User.LifetimeObject() != nil {
+			use.User.Erase()
+		}
+	}
+	memory := ssa.Before(alloca).CallNamed("aligned_alloc", alloca.Type(), nounwind, ssa.ConstInt(word, align), ssa.ConstInt(word, size))
+	memory.Name = alloca.Name
+	alloca.ReplaceWith(memory)
+	ends := reattaches(user)
+	for _, use := range frame.Uses() {
+		if use.User.Calls(frameResume) {
+			ends = append(ends, use.User)
+		}
+	}
+	for _, end := range ends {
+		ssa.Before(end).CallNamed("free", ssa.Void, nounwind, memory)
+	}
+}

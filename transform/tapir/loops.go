@@ -1,0 +1,217 @@
+package tapir
+
+// A Tapir loop is control, which has no effects, around one detach. It becomes two loops: first the
+// control alone, which counts the iterations and leaves its variables as later code expects them,
+// and then a canonical parallel loop, whose task works out those variables from its index. That is
+// exact whatever wraps. Where scalar evolution knows the count, the first loop starts at its end.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+)
+
+// Loops does again what Normalize does to loops, for those whose variables were still in memory.
+var Loops = transform.Pass{
+	Name:    "tapir-loops",
+	Summary: "turn Tapir's loops of detaches into parallel loops",
+	Func: func(c *transform.Context, f *ssa.Func) {
+		if !hasMarkedLoop(f) {
+			return
+		}
+		for _, loc := range formLoops(f, c.Calls) {
+			c.Applied(f, loc, "loop of detaches runs as a parallel loop")
+			c.Improved(f)
+		}
+		for l := range loops.Of(f).All() {
+			if _, err := recognize(l); isMarked(l) && err != nil {
+				c.Missed(f, l.Loc(), "loop spawns its iterations one by one: %v", err)
+			}
+		}
+	},
+}
+
+// isMarked reports whether l asks to be a parallel loop, and is not yet a canonical one.
+func isMarked(l *loops.Loop) bool {
+	strategy, _ := l.Property("tapir.loop.spawn.strategy").At(1).(ssa.MDValue)
+	if n, ok := strategy.Value.(ssa.Int); !ok || n.Int64() == 0 { // 0 asks for one spawn after another
+		return false
+	}
+	term := l.Header.Terminator()
+	return term.Op != ssa.OpDetach || taskOf(term.Targets()[0]).Loop() == nil
+}
+
+func hasMarkedLoop(f *ssa.Func) bool {
+	return !f.IsDeclaration() && f.Module().Lookup(ssa.SyncRegionStart) != nil && slices.ContainsFunc(slices.Collect(loops.Of(f).All()), isMarked)
+}
+
+// formLoops returns the locations of the loops that it has rewritten.
+func formLoops(f *ssa.Func, calls *callgraph.Graph) (locs []*ssa.Node) {
+	var headers []*ssa.Block
+	for l := range loops.Of(f).All() {
+		if isMarked(l) {
+			headers = append(headers, l.Header)
+		}
+	}
+	for _, header := range headers {
+		if s, err := recognize(loops.Of(f).Innermost(header)); err == nil {
+			locs = append(locs, s.Loc())
+			s.rewrite(calls)
+		}
+	}
+	return locs
+}
+
+func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
+	f, id, loc := s.Header.Func(), s.ID(), s.Loc()
+	for _, b := range append(slices.Clone(s.control), s.task.Entry) {
+		for phi := range b.Phis() {
+			if b != s.Header {
+				phi.ReplaceWith(flow.SoleValue(phi))
+			}
+		}
+	}
+	preheader := s.Preheader()
+	if preheader == nil {
+		preheader = s.Header.SplitPreds(s.entries)
+	}
+	latch := s.latch.Terminator()
+	latch.Meta = latch.Meta.Without("llvm.loop")
+	counter := s.addCounter(preheader)
+
+	way := ssa.SplitEdge(s.exit.From, slices.Index(s.exit.From.Succs(), s.exit.To))
+	after := ssa.SplitBefore(way.Terminator())
+	way.Terminator().Erase()
+	e := &emit.Emitter{Builder: ssa.AtEnd(way)}
+	e.Loc = loc
+	if s.testsLast {
+		s.emitParallel(e, e.Add(counter, emit.I64(1)), preheader, id)
+	} else {
+		e.If(e.Compare(ssa.NE, counter, emit.I64(0)), func() { s.emitParallel(e, counter, preheader, id) }, nil)
+	}
+	e.Br(after)
+
+	control := loops.Of(f).Innermost(s.Header)
+	emit.Settle(control)
+	s.skipAhead(control, calls)
+}
+
+func (s *spawnLoop) addCounter(preheader *ssa.Block) *ssa.Instr {
+	counter := ssa.Before(s.Header.First()).Phi(ssa.I64)
+	next := ssa.Before(s.latch.Terminator()).Binary(ssa.OpAdd, ssa.NUW|ssa.NSW, counter, emit.I64(1))
+	counter.AddIncoming(emit.I64(0), preheader)
+	counter.AddIncoming(next, s.latch)
+	s.steps[counter] = next
+	return counter
+}
+
+// emitParallel moves the task out of the control and into a loop of count iterations.
+func (s *spawnLoop) emitParallel(e *emit.Emitter, count ssa.Value, preheader *ssa.Block, id *ssa.Node) {
+	var end *ssa.Block
+	e.Parallel(count, func(index ssa.Value) {
+		s.recompute(e.Builder, preheader, index)
+		end = e.NewBlock("")
+		for _, reattach := range reattaches(s.task) {
+			b := reattach.Block()
+			b.FoldTerminator(reattach.Targets()[0])
+			b.Terminator().SetTarget(0, end)
+		}
+		s.task.Detach.Block().FoldTerminator(s.task.Detach.Targets()[1])
+		e.Br(s.task.Entry)
+		s.task.Entry.MergeIntoPred() // which keeps its allocas in the entry of a task
+		e.MoveToEnd(end)
+	})
+	backEdge := end.Succs()[0].Terminator()
+	backEdge.Meta = backEdge.Meta.With("llvm.loop", id)
+}
+
+// recompute gives the task its own copy of each value of the control that it uses.
+func (s *spawnLoop) recompute(b *ssa.Builder, preheader *ssa.Block, index ssa.Value) {
+	c := ssa.NewCloner()
+	var own func(v ssa.Value) ssa.Value
+	own = func(v ssa.Value) ssa.Value {
+		in, ok := v.(*ssa.Instr)
+		switch {
+		case !ok || c.Values[v] != nil || !slices.Contains(s.control, in.Block()):
+		case in.Op == ssa.OpPhi:
+			c.Values[v] = s.valueAt(b, in, in.ValueFrom(preheader), index)
+		default:
+			for _, arg := range in.Args() {
+				own(arg)
+			}
+			b.Insert(c.CloneInstr(in, b.Func()))
+		}
+		return c.Value(v)
+	}
+	for phi := range s.Header.Phis() { // all of them, so that debug records need add no code
+		own(phi)
+	}
+	for _, block := range s.task.Blocks {
+		for in := range block.Instrs() {
+			for i, arg := range in.Args() {
+				in.SetArg(i, own(arg))
+			}
+		}
+	}
+	for _, block := range s.task.Blocks {
+		for in := range block.Instrs() {
+			for _, r := range in.Debug() {
+				s.redirect(r, c)
+			}
+		}
+	}
+}
+
+func (s *spawnLoop) redirect(r *ssa.Record, c *ssa.Cloner) {
+	for i, v := range r.Values() {
+		if in, ok := c.Value(v).(*ssa.Instr); ok && slices.Contains(s.control, in.Block()) {
+			r.SetValue(i, ssa.Poison(v.Type()))
+		} else {
+			r.SetValue(i, c.Value(v))
+		}
+	}
+}
+
+// valueAt computes what a variable that starts at start is in an iteration.
+func (s *spawnLoop) valueAt(b *ssa.Builder, phi *ssa.Instr, start, iteration ssa.Value) ssa.Value {
+	next := s.steps[phi]
+	step := stepOf(phi, next)
+	if next.Op == ssa.OpGEP {
+		return b.GEP(0, next.ElemType, start, b.Binary(ssa.OpMul, 0, iteration, b.Resize(step, ssa.I64, true)))
+	}
+	return b.Binary(next.Op, 0, start, b.Binary(ssa.OpMul, 0, b.Resize(iteration, phi.Type(), false), step))
+}
+
+// skipAhead starts the control at its last iteration, if tests show that the count is right.
+func (s *spawnLoop) skipAhead(control *loops.Loop, calls *callgraph.Graph) {
+	f := s.Header.Func()
+	if f.Module().Layout.Size(ssa.Ptr) != 8 {
+		return
+	}
+	scope := scev.New(control.Blocks, alias.New(f, calls))
+	conditions := scope.ValidateCounts()
+	count := scope.Count(control)
+	if count == nil || !count.Trips.Invariant() {
+		return
+	}
+	entry := control.Preheader().Terminator()
+	e := emit.Before(entry, scope, control.Loc())
+	e.RequireAll(conditions...)
+	trips := e.Exact(count.Trips)
+	e.RequireAtLeast(trips, emit.I64(0))
+	resume := ssa.SplitBefore(entry)
+	for phi := range s.Header.Phis() {
+		initial, start := phi.ValueFrom(resume), ssa.Before(entry).Phi(phi.Type())
+		start.AddIncoming(initial, e.Fallback)
+		start.AddIncoming(s.valueAt(e.Builder, phi, initial, trips), e.Block())
+		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
+	}
+	e.Br(resume)
+}
