@@ -7,6 +7,7 @@
 package isl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -85,8 +86,14 @@ func NewCtx(budget int) *Ctx {
 	const onErrorContinue = 1
 	c := &Ctx{ptr: call("ctx_alloc")}
 	c.SetOption("on_error", onErrorContinue)
-	call("ctx_set_max_operations", c.ptr, uintptr(budget))
+	c.Allow(budget)
 	return c
+}
+
+// Allow starts a new budget.
+func (c *Ctx) Allow(operations int) {
+	call("ctx_reset_operations", c.ptr)
+	call("ctx_set_max_operations", c.ptr, uintptr(operations))
 }
 
 // SetOption sets one of isl's integer options, such as "schedule_serialize_sccs".
@@ -114,6 +121,8 @@ func (c *Ctx) fail() {
 		c.err = errors.New("isl: " + goString(call("ctx_last_error_msg", c.ptr)))
 	}
 }
+
+func (c *Ctx) failWith(err error) { c.err = cmp.Or(c.err, err) }
 
 // make calls a function that returns a new object of a class.
 func (c *Ctx) make(class, name string, args ...uintptr) object {

@@ -120,13 +120,16 @@ func (e *Emitter) checkSpans(spans []depend.Span, work ssa.Value) {
 		affordable = e.Compare(ssa.SGE, work, e.Mul(rows, I64(cost.RowCheck)))
 	}
 	e.Require(affordable)
-	array := ssa.Before(e.frame.InsertionPoint()).Alloca(ssa.ArrayType(int64(len(words)), ssa.I64))
+	array := e.Local(ssa.ArrayType(int64(len(words)), ssa.I64))
 	for i, word := range words {
 		e.Store(word, e.GEP(ssa.InBounds, ssa.I64, array, I64(int64(i))))
 	}
 	apart := e.CallNamed("weft_rt_apart", ssa.I64, runtimeAttrs, array, I64(int64(len(spans))))
 	e.Require(e.Compare(ssa.NE, apart, I64(0)))
 }
+
+// Local returns room for one t on the stack of the function, or of the task, that holds the scope.
+func (e *Emitter) Local(t *ssa.Type) ssa.Value { return ssa.Before(e.frame.InsertionPoint()).Alloca(t) }
 
 // Open ends the tests.
 func (e *Emitter) Open() {

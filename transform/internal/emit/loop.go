@@ -36,6 +36,15 @@ func (e *Emitter) Count(first, end ssa.Value, carried []ssa.Value, body func(ind
 	return e.While(first, I64(1), func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }, carried, body)
 }
 
+// For is While for an index that goes from first up to end, by a constant, and carries nothing.
+func (e *Emitter) For(first, end ssa.Value, step int64, body func(index ssa.Value), properties ...ssa.Metadata) {
+	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
+	e.While(first, I64(step), below, nil, func(index ssa.Value, _ []ssa.Value) []ssa.Value {
+		body(index)
+		return nil
+	}, properties...)
+}
+
 // Parallel emits a canonical parallel loop of count iterations, which must be at least one. The body
 // starts in the entry block of its task.
 func (e *Emitter) Parallel(count ssa.Value, body func(index ssa.Value), properties ...ssa.Metadata) {

@@ -138,3 +138,9 @@ func (e *Emitter) Expr(x scev.Expr, t *ssa.Type) ssa.Value {
 	}
 	return e.Resize(e.Poly(x.Poly), t, true)
 }
+
+// Min returns the lesser of two signed numbers.
+func (e *Emitter) Min(x, y ssa.Value) ssa.Value { return e.Math("llvm.smin", x, y) }
+
+// Max returns the greater of two signed numbers.
+func (e *Emitter) Max(x, y ssa.Value) ssa.Value { return e.Math("llvm.smax", x, y) }

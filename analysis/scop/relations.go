@@ -1,0 +1,108 @@
+package scop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Tuple spells the instances of a statement, with coordinates that start with prefix.
+func (st *Statement) Tuple(prefix string) string {
+	return st.Name + "[" + Names(prefix, len(st.Loops)) + "]"
+}
+
+// A Model is a scop in isl's notation.
+type Model struct {
+	Domain string // the instances of the statements
+	Order  string // their times in the original
+	// These relate instances to elements, whether or not they are in Domain.
+	Reads, Writes, SureWrites string
+}
+
+// Model spells the scop out.
+func (s *Scop) Model() Model {
+	var domain, order, reads, writes, sure []string
+	for i, st := range s.Statements {
+		add := func(element string, write, always bool) {
+			pair := st.Tuple("i") + " -> " + element
+			if !write {
+				reads = append(reads, pair)
+			} else if writes = append(writes, pair); always {
+				sure = append(sure, pair)
+			}
+		}
+		for _, a := range st.Accesses {
+			if b := a.Instr.Block(); a.subscripts != nil {
+				add(s.element(a), a.Write, st.Blocks == nil || b == st.Blocks[0] || b == st.Last)
+			}
+		}
+		for _, t := range st.Reads {
+			add(s.cell(t.Variable), false, true)
+		}
+		for _, t := range st.Writes {
+			add(s.cell(t.Variable), true, true)
+		}
+		order = append(order, st.Tuple("i")+" -> "+s.time(st, i))
+	}
+	for _, st := range s.Statements { // only now are all the parameters known
+		domain = append(domain, st.Tuple("i")+" : "+s.context()+" and "+st.domain)
+	}
+	return Model{s.Notation(domain...), s.Notation(order...), s.Notation(reads...), s.Notation(writes...), s.Notation(sure...)}
+}
+
+func (s *Scop) element(a *Access) string {
+	var constraints []string
+	for i, subscript := range a.subscripts {
+		width := int64(1)
+		if i == len(a.subscripts)-1 {
+			width = a.width
+		}
+		constraints = append(constraints, fmt.Sprintf("0 <= e%d - %s < %d", i, s.spell(subscript), width))
+	}
+	return fmt.Sprintf("A%d[%s] : %s", a.Array, Names("e", len(constraints)), strings.Join(constraints, " and "))
+}
+
+func (s *Scop) cell(v *Variable) string {
+	var counters []string
+	for _, l := range v.Loops {
+		counters = append(counters, s.spellAtom(s.Scope.Counter(l)))
+	}
+	return fmt.Sprintf("V%d[%s]", slices.Index(s.Variables, v), strings.Join(counters, ", "))
+}
+
+// time interleaves the counters with the places, among their siblings, of the loops and the statement.
+func (s *Scop) time(st *Statement, index int) string {
+	place := func(b *ssa.Block) string { return fmt.Sprint(slices.Index(s.Scope.Blocks, b)) }
+	var parts []string
+	for depth, l := range st.Loops {
+		parts = append(parts, place(l.Header), fmt.Sprint("i", depth))
+	}
+	parts = append(parts, place(st.at.Block()), fmt.Sprint(index))
+	for len(parts) < 2*s.Depth()+2 {
+		parts = append(parts, "0")
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// Depth returns the most loops that are around a statement.
+func (s *Scop) Depth() int {
+	depth := 0
+	for _, st := range s.Statements {
+		depth = max(depth, len(st.Loops))
+	}
+	return depth
+}
+
+// Dependences returns the instances, and the pairs of them that must keep their order: from each
+// access to the next ones to the same element, where one of the two writes it. The rest follow.
+func (m Model) Dependences(c *isl.Ctx) (isl.Set, isl.Map) {
+	domain := c.Set(m.Domain).Coalesce()
+	relation := func(text string) isl.Map { return c.Map(text).From(domain) }
+	order, reads, writes, sure := relation(m.Order), relation(m.Reads), relation(m.Writes), relation(m.SureWrites)
+	flow := isl.Flow(reads, sure, writes, order)
+	reuse := isl.Flow(writes, sure, reads.Union(writes), order)
+	return domain, flow.Union(reuse).Coalesce()
+}

@@ -1,0 +1,180 @@
+// Package polyhedral gives affine loop nests a new order: isl finds bands of loops that may be
+// permuted, and this package tiles them for the caches and the registers, picks an innermost loop
+// that vectorises and an outer one that runs in parallel, and generates the loops.
+//
+// Every instance of a statement computes what it did before from the same operands, so the results
+// keep their bits. The original stays beside the new code, for when a run-time check fails.
+package polyhedral
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/region"
+	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/nests"
+)
+
+// Pass is the transform.
+var Pass = transform.Pass{
+	Name:    "polyhedral",
+	Summary: "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
+	Func:    run,
+}
+
+// A search looks for the largest scops of a function that are worth a new order.
+type search struct {
+	*transform.Context
+	f     *ssa.Func
+	aa    *alias.Analysis
+	open  []*loops.Loop
+	plans []*plan
+}
+
+func run(c *transform.Context, f *ssa.Func) {
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: nests.Open(c, f)}
+	if !slices.ContainsFunc(s.open, func(l *loops.Loop) bool { return len(l.Children) > 0 }) && len(s.open) < 2 {
+		return
+	}
+	if err := isl.Available(); err != nil {
+		c.Warn(err.Error() + "; no loop is tiled or rescheduled; see weft doctor")
+		return
+	}
+	s.visit(region.Of(f))
+	// A scop may use what an earlier one computes, so its code must exist when those uses are replaced.
+	order := f.ReversePostorder()
+	slices.SortFunc(s.plans, func(a, b *plan) int {
+		return slices.Index(order, b.Nests[0].Header) - slices.Index(order, a.Nests[0].Header)
+	})
+	for _, p := range s.plans {
+		p.rewrite(c.NoCostModel)
+	}
+	if len(s.plans) > 0 {
+		emit.PinContractions(f)
+		c.Improved(f)
+	}
+}
+
+func (s *search) visit(parent *region.Region) {
+	for _, sequence := range parent.Sequences() {
+		var run []*region.Region // nests that are scops, and the code between them
+		for _, r := range sequence {
+			if r.Loop == nil && !s.holdsOpenLoop(r) {
+				run = append(run, r)
+				continue
+			}
+			err := errNotOpen
+			if r.Loop != nil && slices.Contains(s.open, r.Loop) {
+				_, err = s.model([]*region.Region{r})
+			}
+			if err == nil {
+				run = append(run, r)
+				continue
+			}
+			s.take(run)
+			run = nil
+			s.decline(r, err)
+		}
+		s.take(run)
+	}
+}
+
+var (
+	errNotOpen = errors.New("it is not a loop that may be changed")
+	errNoGain  = errors.New("a new order would not make it faster")
+)
+
+func (s *search) holdsOpenLoop(r *region.Region) bool {
+	return slices.ContainsFunc(s.open, func(l *loops.Loop) bool { return slices.Contains(r.Blocks, l.Header) })
+}
+
+// take plans a run as a whole if it can, since then its nests may be fused, and else each half.
+func (s *search) take(run []*region.Region) {
+	var starts []int
+	for i, r := range run {
+		if r.Loop != nil {
+			starts = append(starts, i)
+		}
+	}
+	if len(starts) == 0 {
+		return
+	}
+	run = run[starts[0] : starts[len(starts)-1]+1]
+	p, err := s.plan(run)
+	switch {
+	case err == nil:
+		s.plans = append(s.plans, p)
+		for _, l := range p.Nests {
+			s.Applied(s.f, l.Loc(), "loop nest %s", p.describe(l))
+		}
+	case len(starts) == 1 || errors.Is(err, errNoGain):
+		for _, r := range run {
+			if r.Loop != nil {
+				s.decline(r, err)
+			}
+		}
+	default:
+		middle := starts[len(starts)/2] - starts[0]
+		s.take(run[:middle])
+		s.take(run[middle:])
+	}
+}
+
+// decline looks inside a region instead, unless that would keep a loop from running in parallel.
+func (s *search) decline(r *region.Region, reason error) {
+	if l := r.Loop; l != nil && slices.Contains(s.open, l) {
+		if len(l.Children) == 0 {
+			return
+		}
+		s.Missed(s.f, l.Loc(), "loop nest not rescheduled: %v", reason)
+		if errors.Is(reason, errNoGain) || s.independent(l) {
+			return
+		}
+		s.open = append(s.open, nests.Inside(l)...)
+	}
+	s.visit(r)
+}
+
+func (s *search) independent(l *loops.Loop) bool {
+	_, err := depend.Independent(l, s.aa, s.Reassociate)
+	return err == nil
+}
+
+func (s *search) model(run []*region.Region) (*scop.Scop, error) {
+	for _, r := range run {
+		if r.Loop != nil && slices.ContainsFunc(slices.Collect(r.Loop.Nest()), nests.Directed) {
+			return nil, errors.New("it has a pragma of its own")
+		}
+	}
+	return scop.New(run, s.aa)
+}
+
+func (s *search) plan(run []*region.Region) (*plan, error) {
+	if len(run) == 1 && len(run[0].Loop.Children) == 0 {
+		return nil, errNoGain
+	}
+	model, err := s.model(run)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{Scop: model}
+	for _, l := range model.Nests {
+		p.work = append(p.work, cost.OfLoop(model.Scope, l, s.Calls))
+	}
+	if !s.NoCostModel && !slices.ContainsFunc(p.work, func(w cost.Work) bool { return w.Most() >= cost.Parallel }) {
+		return nil, errors.New("it has too little work")
+	}
+	pays := func() bool { return s.NoCostModel || p.pays(s.independent) }
+	if err := p.schedule(s.NoCostModel, pays); err != nil {
+		return nil, err
+	}
+	return p, nil
+}

@@ -1,0 +1,132 @@
+package polyhedral
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// A generator emits the new code of a plan.
+type generator struct {
+	*plan
+	e      *emit.Emitter
+	values bindings // of the parameters and of the iterators of the loops around
+	places map[*scop.Variable]ssa.Value
+	// aliasing holds the alias scopes of the accesses to each array, and last those to variables.
+	aliasing []ssa.Attachments
+	group    *ssa.Node // the access group of the vector loop around, if there is one
+}
+
+func (p *plan) rewrite(always bool) {
+	exit := p.Exit()
+	for _, l := range p.Nests {
+		emit.Settle(l)
+	}
+	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}}
+	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
+	g.guard(always)
+	scratch := g.placeVariables()
+	g.declareScopes()
+	g.node(p.code)
+	results := g.instance(p.LiveOut, nil)
+	if scratch != nil {
+		g.e.Release(scratch)
+	}
+
+	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
+	g.e.Br(join)
+	for _, in := range p.Results {
+		uses := slices.Clone(in.Uses())
+		merged := ssa.Before(join.Terminator()).Phi(in.Type())
+		merged.AddIncoming(in, exit.From)
+		merged.AddIncoming(results.Value(in), g.e.Block())
+		for _, use := range uses {
+			if !p.Scope.Defines(use.User) {
+				use.User.SetArg(use.Index, merged)
+			}
+		}
+	}
+}
+
+func (g *generator) guard(always bool) {
+	e := g.e
+	var work ssa.Value
+	if !always {
+		work = emit.I64(0)
+		for _, w := range g.work {
+			work = e.Add(work, e.Work(w))
+		}
+		e.RequireAtLeast(work, e.Mul(g.launches(), emit.I64(cost.Parallel)))
+	}
+	e.Check(g.Checks, work)
+	var limits []scev.Poly
+	for i, p := range g.Params {
+		g.values[fmt.Sprint("p", i)] = e.Exact(p)
+		limits = append(limits, p.Plus(scop.MaxParam), p.Neg().Plus(scop.MaxParam))
+	}
+	e.RequireAll(limits...)
+	e.Open()
+}
+
+// launches estimates how often the parallel loop around the bulk of the work starts, at least 1.
+func (g *generator) launches() ssa.Value {
+	st, product := g.heavy()[0], emit.I64(1)
+	if len(st.Loops) == 0 {
+		return product
+	}
+	w := g.work[slices.Index(g.Nests, st.Loops[0])]
+	for depth := range min(slices.IndexFunc(g.paths[st], isParallel), len(st.Loops)-1) {
+		product = g.e.Mul(product, g.e.Math("llvm.smax", g.e.Poly(w.Trips), emit.I64(1)))
+		w = w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
+	}
+	return product
+}
+
+// placeVariables puts single variables on the stack, and the rest in scratch memory, which it returns.
+func (g *generator) placeVariables() ssa.Value {
+	const maxBytes = 1 << 30
+	e := g.e
+	var total scev.Poly
+	offsets := map[*scop.Variable]scev.Poly{}
+	for _, v := range g.Variables {
+		if len(v.Loops) == 0 {
+			g.places[v] = e.Local(v.Type)
+			continue
+		}
+		bytes := scev.Const(e.Func().Module().Layout.Size(v.Type))
+		for _, extent := range v.Extents {
+			bytes = bytes.Mul(extent)
+		}
+		offsets[v], total = total, total.Add(bytes)
+	}
+	if len(offsets) == 0 {
+		return nil
+	}
+	e.RequireAll(total.Neg().Plus(maxBytes))
+	memory := e.Scratch(e.Exact(total))
+	for _, v := range g.Variables {
+		if len(v.Loops) > 0 {
+			g.places[v] = e.Offset(memory, e.Poly(offsets[v]))
+		}
+	}
+	return memory
+}
+
+// declareScopes tells LLVM what the checks have shown: different arrays do not overlap.
+func (g *generator) declareScopes() {
+	domain := ssa.SelfTuple()
+	scopes := make([]ssa.Metadata, len(g.Arrays)+1)
+	for i := range scopes {
+		scopes[i] = ssa.SelfTuple(domain)
+		g.e.CallNamed("llvm.experimental.noalias.scope.decl", ssa.Void, nil, ssa.MetadataArg{Metadata: ssa.Tuple(scopes[i])})
+	}
+	for i, own := range scopes {
+		others := ssa.Tuple(slices.Delete(slices.Clone(scopes), i, i+1)...)
+		g.aliasing = append(g.aliasing, ssa.Attachments{{Kind: "alias.scope", Node: ssa.Tuple(own)}, {Kind: "noalias", Node: others}})
+	}
+}
