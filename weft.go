@@ -13,6 +13,7 @@ import (
 	writer "github.com/weft-compiler/weft/backend/llvm"
 	"github.com/weft-compiler/weft/backend/openmp"
 	"github.com/weft-compiler/weft/backend/serial"
+	keywords "github.com/weft-compiler/weft/frontend/cilk"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -87,9 +88,10 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 	if opts.Target != "" || len(opts.passes()) > 0 {
-		if err := tapir.Normalize(m); err != nil {
-			return nil, fmt.Errorf("%s:1:1: error: %w", name, err)
-		}
+		tapir.Normalize(m)
+	}
+	if err := keywords.Raise(m); err != nil {
+		return nil, err
 	}
 	result.Timings = []transform.Timing{{Step: "read", Elapsed: time.Since(start)}}
 

@@ -97,7 +97,7 @@ func (j Job) NeedsLocations() bool {
 func (j Job) FrontEnd(debugInfo bool) Job {
 	front := slices.DeleteFunc(slices.Clone(j), func(word string) bool {
 		// Under -flto a summary would follow the module.
-		return slices.Contains(codeActions, word) || word == "-emit-llvm-uselists" || strings.HasPrefix(word, "-flto=")
+		return slices.Contains(codeActions, word) || word == "-emit-llvm-uselists" || word == "-fsyntax-only" || strings.HasPrefix(word, "-flto=")
 	})
 	front = append(front, "-emit-llvm", "-disable-llvm-passes", "-o", "-")
 	if debugInfo {

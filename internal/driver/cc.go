@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,7 @@ type build struct {
 	clang   toolchain.Clang
 	scratch string
 	stdin   []byte // kept, since a fallback reads it a second time
+	headers func() (string, error)
 }
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
@@ -34,7 +36,7 @@ func CC(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	b := &build{flags: f}
+	b := &build{flags: f, headers: sync.OnceValues(cilkHeaders)}
 	if b.clang, err = toolchain.Find(ctx); err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func (b *build) run(ctx context.Context) error {
 	if !ok || !strings.Contains(plan.Triple, "linux") || slices.Contains(b.clangArgs, "-###") {
 		return b.clangAlone(ctx)
 	}
-	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), concernsWeft)
+	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return concernsWeft(job) || job.ReadsSource() })
 	if plan.Link != nil {
 		linkArgs, err := b.linkArgs(ctx, plan.Link)
 		if err != nil {

@@ -14,6 +14,7 @@ type flags struct {
 	clangArgs []string
 	options   weft.Options
 	strict    bool
+	openCilk  bool
 	remarks   remarkFilter
 }
 
@@ -23,6 +24,7 @@ func FlagHelp() string {
   -fweft-disable=PASS,...  leave passes out; weft opt --list names them
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
   -fweft-strict            fail where weft would warn and fall back on clang
+  -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
   -Rpass=weft              say what was transformed
   -Rpass-missed=weft       say what was not, and why
 `
@@ -34,6 +36,8 @@ func parseFlags(args []string) (flags, error) {
 		switch name, value, _ := strings.Cut(arg, "="); {
 		case arg == "-fweft-strict":
 			f.strict = true
+		case arg == "-fopencilk":
+			f.openCilk = true
 		case arg == "-fweft-no-cost-model":
 			f.options.NoCostModel = true
 		case name == "-fweft-target" && value != "":

@@ -20,20 +20,28 @@ type unit struct {
 	stdout, stderr bytes.Buffer
 	warnings       []string
 	err            error
+	cilk           bool // the source includes a header of Cilk
 }
 
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
 	u := &unit{build: b}
 	for i := 0; i < len(jobs) && u.err == nil; i++ {
-		job := jobs[i]
-		u.trace(&u.stderr, job)
-		if language, _ := job.Input(); concernsWeft(job) {
-			u.err = u.transform(ctx, job, language == "ir" && i == 0)
-		} else {
-			u.err = u.accept(job, u.execute(ctx, job))
-		}
+		u.trace(&u.stderr, jobs[i])
+		u.err = u.compile(ctx, jobs[i], i == 0)
 	}
 	return u
+}
+
+// compile carries out one job. first says that its input is the user's own.
+func (u *unit) compile(ctx context.Context, job clangjob.Job, first bool) error {
+	language, _ := job.Input()
+	if done, err := u.preprocessedCilk(ctx, job); done {
+		return err
+	}
+	if concernsWeft(job) {
+		return u.transform(ctx, job, language == "ir" && first)
+	}
+	return u.acceptUnlessCilk(ctx, job, u.execute(ctx, u.probing(job)))
 }
 
 func (u *unit) flush() error {
@@ -56,15 +64,14 @@ func (u *unit) accept(job clangjob.Job, done outcome) error {
 // transform does the work of job with weft between its two halves. userIR says that the user
 // supplied the IR, and so answers for the errors in it.
 func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) error {
-	language, input := job.Input()
-	req := request{Name: displayName(input), Options: u.options}
-	req.Options.Optimize = optimizes(job)
+	language, _ := job.Input()
+	req := u.request(job)
 	req.Options.StripDebug = language != "ir" && u.remarks.onlyWeft() && !job.NeedsLocations()
 
-	front := u.frontEnd(ctx, job, req.Options.StripDebug)
+	front := u.frontEnd(ctx, u.probing(job), req.Options.StripDebug)
 	req.IR, front.stdout = front.stdout, nil
 	if front.err != nil {
-		return u.accept(job, front)
+		return u.acceptUnlessCilk(ctx, job, front)
 	}
 	failed, err := u.attempt(ctx, job, req, front.stderr)
 	if failed == nil || ctx.Err() != nil {
@@ -74,7 +81,14 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 		fmt.Fprintln(&u.stderr, failed.summary)
 		return errReported
 	}
-	return u.fallBack(ctx, job, failed)
+	return u.fallBack(ctx, job, failed, nil)
+}
+
+func (u *unit) request(job clangjob.Job) request {
+	_, input := job.Input()
+	req := request{Name: displayName(input), Options: u.options}
+	req.Options.Optimize = optimizes(job)
+	return req
 }
 
 func displayName(input string) string {
@@ -168,12 +182,12 @@ func refusal(back outcome) string {
 }
 
 // fallBack builds what clang would have, after weft has failed.
-func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure) error {
-	if language, _ := job.Input(); language == "ir" && failed.Options.Optimize && !u.strict {
+func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, diagnostics []byte) error {
+	if language, _ := job.Input(); (language == "ir" || u.cilk) && failed.Options.Optimize && !u.strict {
 		// clang alone cannot lower fork-join.
 		plain := failed.request
 		plain.Options.Optimize = false
-		if again, err := u.attempt(ctx, job, plain, nil); again == nil {
+		if again, err := u.attempt(ctx, job, plain, diagnostics); again == nil {
 			failed.report(&u.stderr, "warning", "compiled without the optional transforms")
 			return err
 		}

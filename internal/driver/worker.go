@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/frontend/cilk"
 )
 
 // WorkerCommand is the hidden subcommand that must call Worker. weft.Compile runs in a child
@@ -27,6 +29,7 @@ type request struct {
 type response struct {
 	Result weft.Result
 	Error  string
+	Misuse bool // the error is in a Cilk program
 }
 
 // Worker answers one request. Dumps go to descriptor 3, as standard error is kept for crashes.
@@ -38,7 +41,8 @@ func Worker(in io.Reader, out io.Writer) error {
 	req.Options.Dump = os.NewFile(3, "dump")
 	result, err := weft.Compile(req.Name, req.IR, req.Options)
 	if err != nil {
-		return gob.NewEncoder(out).Encode(response{Error: err.Error()})
+		_, misuse := errors.AsType[*cilk.Misuse](err)
+		return gob.NewEncoder(out).Encode(response{Error: err.Error(), Misuse: misuse})
 	}
 	return gob.NewEncoder(out).Encode(response{Result: *result})
 }
@@ -49,6 +53,7 @@ type failure struct {
 	summary string // one line, for the user
 	log     string // everything, stack traces included
 	output  []byte // the IR that weft made, if it was clang that refused it
+	misuse  bool   // the summary is an error in a Cilk program
 }
 
 func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
@@ -57,7 +62,7 @@ func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
 		return nil, &failure{request: r, summary: fmt.Sprintf("the compiler crashed (%v)", err), log: string(stderr)}
 	}
 	if resp.Error != "" {
-		return nil, &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr)}
+		return nil, &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr), misuse: resp.Misuse}
 	}
 	return &resp.Result, nil
 }

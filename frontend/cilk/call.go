@@ -1,0 +1,209 @@
+package cilk
+
+// A spawned call is split where its operands are ready: the parent runs what comes before, and the
+// task the call, the conversion, the store and the destructors. The temporaries that both touch
+// must outlive the statement.
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+func (r *raiser) raiseCall(c *construct) error {
+	spawned := c.spawnedCall()
+	if spawned == nil {
+		return nil // it cannot return, or clang expanded it in line: the parent runs it
+	}
+	copyByValue(c, spawned)
+	start := ssa.SplitBefore(c.begin)
+	entry := ssa.SplitBefore(spawned)
+	statement, child := setOf(c.blocksFrom(start)), setOf(c.blocksFrom(entry))
+	repeats := r.repeats(c)
+	for _, temporary := range c.variables() {
+		if !confined(temporary, statement) {
+			continue
+		}
+		forgetLifetime(temporary)
+		touched := slices.ContainsFunc(temporary.Uses(), func(u ssa.Use) bool { return child[u.User.Block()] })
+		switch {
+		case confined(temporary, child):
+		case isPlain(temporary) && (!touched || readEarly(temporary, entry, child)):
+		case repeats:
+			c.moveToHeap(temporary)
+		}
+	}
+	r.guardDestructors(c, child)
+	return r.spawn(c, entry)
+}
+
+// spawnedCall returns the last call before the marker that follows it, or nil.
+func (c *construct) spawnedCall() *ssa.Instr {
+	if c.end == nil {
+		return nil
+	}
+	in, dominators := c.end, dom.Of(c.end.Block().Func())
+	if c.called != nil {
+		in = c.called
+	}
+	for {
+		if prev := in.Prev(); prev != nil {
+			in = prev
+		} else {
+			in = dominators.Idom(in.Block()).Terminator()
+		}
+		callee := in.CalledFunc()
+		switch {
+		case in == c.begin:
+			return nil
+		case in.Meta.Get("nosanitize") != nil, in.LifetimeObject() != nil:
+		case in.Call != nil && (callee == nil || !callee.IsIntrinsic()):
+			return in
+		case c.called == nil: // in C, whatever follows the call converts and stores its result
+		case in.Calls("llvm.memcpy") && copiesResult(in):
+		case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"), in.Calls("llvm.memset"):
+			return in
+		case in.Call != nil || in.Op == ssa.OpSelect || in.Op == ssa.OpPhi || in.Op.Form() == ssa.FormBinary:
+			return nil
+		}
+	}
+}
+
+// copiesResult recognises how clang moves a struct that came back in registers wider than itself.
+func copiesResult(memcpy *ssa.Instr) bool {
+	from, ok := memcpy.Arg(1).(*ssa.Instr)
+	return ok && isVariable(from) && coerced.MatchString(from.Name)
+}
+
+var coerced = regexp.MustCompile(`\.coerce\d*$`)
+
+// copyByValue has the parent copy each argument that the call would copy from the parent's memory.
+func copyByValue(c *construct, spawned *ssa.Instr) {
+	layout := spawned.Block().Func().Module().Layout
+	for i, arg := range spawned.CallArgs() {
+		byval, ok := spawned.ArgAttr(i, "byval")
+		if !ok {
+			continue
+		}
+		own := ssa.Before(c.anchor().Next()).Alloca(byval.Type)
+		align, _ := spawned.ArgAttr(i, "align")
+		own.Name, own.Loc, own.Align = "argument", nil, max(own.Align, ssa.Attrs{align}.Int("align"))
+		size := ssa.ConstInt(ssa.I64, layout.Size(byval.Type))
+		ssa.Before(spawned).CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, nil, own, arg, size, ssa.False)
+		spawned.SetArg(i, own)
+	}
+}
+
+// repeats reports whether the statement can run again before its task is synced.
+func (r *raiser) repeats(c *construct) bool {
+	region := r.region(constant(c.begin, 2))
+	return slices.Contains(flood(func(b *ssa.Block) []*ssa.Block {
+		if term := b.Terminator(); term.Op == ssa.OpSync && term.Arg(0) == ssa.Value(region) {
+			return nil
+		}
+		return b.Succs()
+	}, c.end.Block()), c.begin.Block())
+}
+
+// isPlain reports whether a variable is only loaded, stored and copied, so that no pointer to it is kept.
+func isPlain(address *ssa.Instr) bool {
+	return !slices.ContainsFunc(address.Uses(), func(u ssa.Use) bool {
+		in := u.User
+		return in.Op != ssa.OpLoad && (in.Op != ssa.OpStore || u.Index == 0) && !in.Calls("llvm.memcpy") && !in.Calls("llvm.memset")
+	})
+}
+
+// readEarly has the parent load a variable for the task, if that is all that the task does with it.
+func readEarly(variable *ssa.Instr, entry *ssa.Block, child map[*ssa.Block]bool) bool {
+	var loads []*ssa.Instr
+	for _, use := range variable.Uses() {
+		if child[use.User.Block()] {
+			if use.User.Op != ssa.OpLoad || !dom.Of(entry.Func()).Dominates(entry, use.User.Block()) {
+				return false
+			}
+			loads = append(loads, use.User)
+		}
+	}
+	for _, load := range loads {
+		load.MoveBefore(entry.Preds()[0].Terminator())
+	}
+	return true
+}
+
+// moveToHeap gives each run of the statement a temporary of its own.
+func (c *construct) moveToHeap(temporary *ssa.Instr) {
+	layout := temporary.Block().Func().Module().Layout
+	align := max(temporary.Align, layout.Align(ssa.Ptr))
+	size := (layout.Size(temporary.ElemType)/align + 1) * align
+	build := ssa.Before(c.begin)
+	memory := call(build, "aligned_alloc", ssa.Ptr, ssa.ConstInt(layout.IntPtr(), align), ssa.ConstInt(layout.IntPtr(), size))
+	fail := ifThen(c.begin, build.Compare(ssa.EQ, memory, ssa.Zero(ssa.Ptr)))
+	call(fail, "abort", ssa.Void)
+	temporary.ReplaceWith(memory)
+	c.heap = append(c.heap, memory)
+	for _, use := range c.anchor().Uses() {
+		if c.ends(use.User) { // the operands threw
+			call(ssa.Before(use.User.Next()), "free", ssa.Void, memory)
+		}
+	}
+}
+
+// ifThen returns a builder for code that runs just before at, if the condition holds.
+func ifThen(at *ssa.Instr, condition ssa.Value) *ssa.Builder {
+	head := at.Block()
+	tail := ssa.SplitBefore(at)
+	then := ssa.SplitEdge(head, 0)
+	replaceTerminator(head, at.Loc).CondBr(condition, then, tail)
+	return ssa.Before(then.Terminator())
+}
+
+var destructorName = regexp.MustCompile(`^_Z.*D[12](B\d+\w+?)?Ev$`)
+
+// destroys returns the object that in calls the destructor of, or nil.
+func destroys(in *ssa.Instr) ssa.Value {
+	if f := in.CalledFunc(); f != nil && len(f.Params) == 1 && destructorName.MatchString(f.Name) {
+		return in.Arg(0)
+	}
+	return nil
+}
+
+// guardDestructors keeps the parent from destroying a variable whose spawned initialiser threw.
+func (r *raiser) guardDestructors(c *construct, child map[*ssa.Block]bool) {
+	if c.catch == nil {
+		return
+	}
+	for _, use := range slices.Clone(ssa.UsesOf(c.end.Arg(1))) {
+		destructor := use.User
+		if destroys(destructor) == nil || child[destructor.Block()] {
+			continue
+		}
+		if c.failed == nil {
+			c.failed = ssa.Before(c.anchor().Next()).Alloca(ssa.I1)
+			c.failed.Name, c.failed.Loc = "threw", nil
+			ssa.Before(c.begin).Store(ssa.False, c.failed)
+		}
+		r.destructors = append(r.destructors, guarded{destructor, c.failed})
+	}
+}
+
+// A guarded is a call of a destructor that must not run if the flag is set.
+type guarded struct{ destructor, flag *ssa.Instr }
+
+// apply comes after the syncs are placed, so that the flag is read when the task is over.
+func (g guarded) apply() {
+	if g.destructor.Block() == nil {
+		return
+	}
+	head := g.destructor.Block()
+	body := ssa.SplitBefore(g.destructor)
+	var rest *ssa.Block
+	if g.destructor.Op == ssa.OpInvoke {
+		rest = g.destructor.Targets()[0]
+	} else {
+		rest = ssa.SplitBefore(g.destructor.Next())
+	}
+	build := replaceTerminator(head, g.destructor.Loc)
+	build.CondBr(build.Load(ssa.I1, g.flag), rest, body)
+}

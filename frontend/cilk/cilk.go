@@ -1,0 +1,53 @@
+// Package cilk compiles the keywords of Cilk with a stock clang.
+//
+// The headers define the keywords. Package rewrite replaces them, in preprocessed source, with calls
+// of marker functions that bracket each construct. clang compiles that to IR, and Raise turns the
+// markers into detach, reattach and sync before anything is optimised.
+package cilk
+
+import (
+	"embed"
+	"fmt"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Headers holds two folders for clang's search path. IncludeDir has the real headers. ProbeDir has
+// stand-ins that fail, which is how a compiler driver finds out that a file includes one.
+//
+//go:embed include probe
+var Headers embed.FS
+
+// The folders of Headers.
+const (
+	IncludeDir = "include"
+	ProbeDir   = "probe"
+)
+
+// Elision lists the macros, spelled as for -D, that make a Cilk program its serial elision.
+func Elision() []string {
+	return []string{
+		"_Cilk_spawn=", "_Cilk_sync=((void)0)", "_Cilk_scope=", "_Cilk_for=for",
+		`_Hyperobject(identity,reduce)=__attribute__((__annotate__("",identity,reduce)))`, // which counts as a use of both
+		"__weft_workers()=1", "__weft_worker_number()=0",
+	}
+}
+
+// A Misuse is an error in a Cilk program.
+type Misuse struct {
+	File         string
+	Line, Column int
+	Message      string
+}
+
+func (e *Misuse) Error() string {
+	return fmt.Sprintf("%s:%d:%d: error: %s", e.File, e.Line, e.Column, e.Message)
+}
+
+func misuse(at *ssa.Instr, message string) error {
+	file, line, column := ssa.Position(at.Loc)
+	if file == "" {
+		file = at.Block().Func().Module().SourceFile
+	}
+	return &Misuse{file, line, column, message}
+}

@@ -1,0 +1,239 @@
+// Package rewrite replaces the keywords of Cilk, in preprocessed C or C++, with calls of the markers
+// that cilk/weft_markers.h declares.
+//
+// It knows brackets and statements, but neither types nor expressions: those it leaves to clang,
+// through __auto_type and __typeof__. It parses only the functions that hold a keyword.
+package rewrite
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/weft-compiler/weft/frontend/cilk"
+)
+
+// What the header's macros expand to.
+const (
+	spawnWord   = "_Cilk_spawn"
+	syncWord    = "_Cilk_sync"
+	scopeWord   = "_Cilk_scope"
+	forWord     = "_Cilk_for"
+	reducerWord = "_Hyperobject"
+)
+
+// dialectMark starts the name of a type by which the headers tell their language.
+const dialectMark = "typedef int __weft_dialect_"
+
+// IsCilk reports whether preprocessed source includes a header of Cilk.
+func IsCilk(preprocessed []byte) bool { return bytes.Contains(preprocessed, []byte(dialectMark)) }
+
+type rewriter struct {
+	source
+	name          string
+	cxx, throwing bool
+	keywordsUpTo  []int // by token
+	reducerTypes  map[string]span
+
+	pieces []piece
+	cursor int // the first token that is neither copied nor dropped yet
+	ids    int
+	scope  *scope // nil outside functions
+}
+
+// A span is the tokens from first up to end.
+type span struct{ first, end int }
+
+func (s span) empty() bool { return s.first >= s.end }
+
+// Source rewrites the output of clang -E -dD. name is that of any text before the first line marker.
+// The error is a *cilk.Misuse.
+func Source(name string, preprocessed []byte) (out []byte, err error) {
+	r := &rewriter{source: lex(preprocessed), name: name, reducerTypes: map[string]span{}}
+	r.throwing = bytes.Contains(preprocessed, []byte(dialectMark+"throwing_cxx"))
+	r.cxx = r.throwing || bytes.Contains(preprocessed, []byte(dialectMark+"cxx"))
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *cilk.Misuse:
+			out, err = nil, failure
+		default:
+			panic(failure)
+		}
+	}()
+	r.pairBrackets()
+	r.findReducerTypes()
+	r.countKeywords()
+	r.scan(span{0, len(r.tokens)}, true)
+	r.copyTo(len(r.tokens))
+	return render(r.source, r.pieces), nil
+}
+
+// failf abandons the rewrite.
+func (r *rewriter) failf(at int, format string, args ...any) {
+	t := r.tokens[min(at, len(r.tokens)-1)]
+	file, _ := strconv.Unquote(t.file)
+	panic(&cilk.Misuse{File: cmp.Or(file, r.name), Line: t.line, Column: t.col, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r *rewriter) newID() int {
+	r.ids++
+	return r.ids
+}
+
+var closers = map[string]string{"(": ")", "[": "]", "{": "}"}
+
+func (r *rewriter) pairBrackets() {
+	var open []int
+	for i := range r.tokens {
+		r.tokens[i].partner = i
+		if r.is(i, "(", "[", "{") {
+			open = append(open, i)
+		} else if r.is(i, ")", "]", "}") {
+			if len(open) == 0 || !r.is(i, closers[r.tokens[open[len(open)-1]].text]) {
+				r.failf(i, "this bracket closes nothing")
+			}
+			opener := open[len(open)-1]
+			r.tokens[i].partner, r.tokens[opener].partner, open = opener, i, open[:len(open)-1]
+		}
+	}
+	if len(open) > 0 {
+		r.failf(open[len(open)-1], "this bracket is never closed")
+	}
+}
+
+func (r *rewriter) countKeywords() {
+	r.keywordsUpTo = make([]int, len(r.tokens)+1)
+	for i, t := range r.tokens {
+		r.keywordsUpTo[i+1] = r.keywordsUpTo[i]
+		if t.kind == keyword {
+			r.keywordsUpTo[i+1]++
+		}
+	}
+}
+
+func (r *rewriter) hasKeyword(s span) bool { return r.keywordsUpTo[s.end] > r.keywordsUpTo[s.first] }
+
+// is reports whether there is a token i, with one of these spellings.
+func (r *rewriter) is(i int, texts ...string) bool {
+	return 0 <= i && i < len(r.tokens) && slices.Contains(texts, r.tokens[i].text)
+}
+
+func (r *rewriter) isKind(i int, k kind) bool {
+	return 0 <= i && i < len(r.tokens) && r.tokens[i].kind == k
+}
+
+// after steps over token i, or over the whole group that it opens; before steps the other way.
+func (r *rewriter) after(i int) int  { return max(i, r.tokens[i].partner) + 1 }
+func (r *rewriter) before(i int) int { return min(i, r.tokens[i].partner) - 1 }
+
+// inside returns what the bracket at open encloses.
+func (r *rewriter) inside(open int) span { return span{open + 1, r.tokens[open].partner} }
+
+// find returns the first of the spellings that s has outside brackets, or the end of s.
+func (r *rewriter) find(s span, texts ...string) int {
+	for i := s.first; i < s.end; i = r.after(i) {
+		if r.is(i, texts...) {
+			return i
+		}
+	}
+	return s.end
+}
+
+func (r *rewriter) has(s span, texts ...string) bool { return r.find(s, texts...) < s.end }
+
+// mention returns the first use of a variable's name in s, at any depth, or the end of s.
+func (r *rewriter) mention(s span, name string) int {
+	for i := s.first; i < s.end; i++ {
+		if r.is(i, name) && !r.is(i-1, ".", "->", "::") {
+			return i
+		}
+	}
+	return s.end
+}
+
+// scan goes through tokens that are not statements, to reach the statements nested in them. global
+// says that they are the declarations of a file or a namespace.
+func (r *rewriter) scan(s span, global bool) {
+	for i := s.first; i < s.end; i = max(r.after(i), r.cursor) {
+		switch {
+		case global && r.isReducer(i):
+			r.reducerDeclaration(span{r.declarationStart(i), r.find(span{i, s.end}, ";")}, i)
+		case r.isKind(i, keyword):
+			r.stray(i)
+		case r.tokens[i].partner <= i || r.scope == nil && !r.hasKeyword(r.inside(i)):
+		case r.is(i, "{"):
+			r.braces(i)
+		default:
+			r.scan(r.inside(i), false)
+		}
+	}
+}
+
+// braces handles a group that is not itself a statement.
+func (r *rewriter) braces(open int) {
+	head := span{r.declarationStart(open), open}
+	switch {
+	case r.is(open-1, "(") && r.is(r.after(open), ")") && r.scope != nil: // a statement expression
+		r.block(open)
+	case r.cxx && (r.has(head, "namespace") || r.is(open-2, "extern")):
+		r.scan(r.inside(open), true)
+	case r.isFunctionHead(head):
+		r.function(open)
+	default:
+		r.scan(r.inside(open), false)
+	}
+}
+
+// declarationStart goes back from token i to the end of the previous declaration or statement.
+func (r *rewriter) declarationStart(i int) int {
+	at := i - 1
+	if r.is(at, "}") && !r.is(i, "{") { // struct { ... } cilk_reducer
+		at = r.before(at)
+	}
+	for at >= 0 && !r.is(at, ";", "{", "}", "(", "[") {
+		at = r.before(at)
+	}
+	return at + 1
+}
+
+// isFunctionHead tells the body of a function or lambda from that of a class, and from an initialiser.
+func (r *rewriter) isFunctionHead(head span) bool {
+	if head.empty() { // after old-style parameters, or a constructor's last initialiser
+		return r.is(head.end-1, ";", "}")
+	}
+	if !r.cxx {
+		return r.scope == nil && r.is(head.end-1, ")", "]") && !r.has(head, "=")
+	}
+	for i := head.end - 1; i >= head.first; i = r.before(i) {
+		switch {
+		case r.is(i, "=", "struct", "class", "union", "enum") && !r.is(i-1, "->", "<", ","):
+			return false
+		case r.is(i, "]") && !r.is(r.tokens[i].partner+1, "["), r.is(i, "try"):
+			return true
+		case r.is(i, ")") && !r.is(r.before(i), "__attribute__", "alignas", "decltype"):
+			return true
+		}
+	}
+	return false
+}
+
+func (r *rewriter) stray(i int) {
+	switch text := r.tokens[i].text; {
+	case r.isReducer(i):
+		r.failf(i, "only a global or local variable can be a reducer, not a member, a parameter or part of another type; declare a variable of its own")
+	case text[0] == '#':
+		r.failf(i, "#pragma cilk must come right before a cilk_for")
+	case r.scope == nil:
+		r.failf(i, "%s must be in the body of a function", spelled(text))
+	case text == spawnWord:
+		r.misplacedSpawn(i)
+	default:
+		r.failf(i, "%s is a statement, and cannot be part of an expression or a declaration", spelled(text))
+	}
+}
+
+// spelled returns a keyword as the user writes it.
+func spelled(keyword string) string { return "c" + keyword[len("_C"):] }

@@ -1,0 +1,147 @@
+package driver
+
+// Every source is first compiled with stand-ins for the headers of Cilk, which stop clang at once. So
+// a file without them costs nothing more, and one with them takes the route in this file.
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
+	"github.com/weft-compiler/weft/internal/cache"
+	"github.com/weft-compiler/weft/internal/clangjob"
+)
+
+// cilkHeaders keeps the headers in the cache, since dependency files and debug information name them.
+func cilkHeaders() (string, error) {
+	digest := sha256.New()
+	err := fs.WalkDir(cilk.Headers, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := cilk.Headers.ReadFile(name)
+		fmt.Fprintf(digest, "%q %d %s", name, len(data), data)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return cache.Folder(fmt.Sprintf("headers-%x", digest.Sum(nil)[:12]), func(dir string) error { return os.CopyFS(dir, cilk.Headers) })
+}
+
+// including lets a job find one folder of the headers, after all others.
+func (b *build) including(job clangjob.Job, folder string) clangjob.Job {
+	if !job.ReadsSource() {
+		return job
+	}
+	if b.openCilk {
+		job = job.With("-D", "__cilk=300")
+	}
+	if dir, err := b.headers(); err == nil { // acceptUnlessCilk reports the error, if it matters
+		job = job.With("-idirafter", filepath.Join(dir, folder))
+	}
+	return job
+}
+
+// probing is the job as it is first tried.
+func (b *build) probing(job clangjob.Job) clangjob.Job {
+	if job.Parses() {
+		return b.including(job, cilk.ProbeDir)
+	}
+	return b.including(job, cilk.IncludeDir)
+}
+
+// acceptUnlessCilk accepts the outcome of probing, unless it failed because the file is Cilk.
+func (u *unit) acceptUnlessCilk(ctx context.Context, job clangjob.Job, probed outcome) error {
+	// With a precompiled header, it is a keyword that stops clang.
+	suspect := probed.err != nil && job.ReadsSource() && bytes.Contains(bytes.ToLower(probed.stderr), []byte("cilk"))
+	if !suspect || !job.Parses() || job.ReadsPreprocessed() {
+		return u.accept(job, probed)
+	}
+	if _, err := u.headers(); err != nil {
+		u.warnings = append(u.warnings, "the headers of Cilk are not available: "+firstLine(err.Error()))
+		return u.accept(job, probed)
+	}
+	job = u.including(job, cilk.IncludeDir)
+	preprocessed := u.execute(ctx, job.Preprocess())
+	if preprocessed.err == nil && !rewrite.IsCilk(preprocessed.stdout) {
+		return u.accept(job, probed)
+	}
+	return u.compileCilk(ctx, job, preprocessed)
+}
+
+// preprocessedCilk compiles the job, and says so, if its input is Cilk that is already preprocessed.
+func (u *unit) preprocessedCilk(ctx context.Context, job clangjob.Job) (done bool, err error) {
+	if !job.ReadsPreprocessed() || !job.Parses() {
+		return false, nil
+	}
+	text := u.stdin
+	if _, input := job.Input(); input != "-" {
+		text, _ = os.ReadFile(input) // clang says what is wrong with the file
+	}
+	if !rewrite.IsCilk(text) {
+		return false, nil
+	}
+	return true, u.compileCilk(ctx, job, outcome{stdout: text})
+}
+
+// compileCilk takes its diagnostics from the serial elision, in which clang sees the user's own text
+// and macros. The elision is also what is left to build if weft fails.
+func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed outcome) error {
+	u.cilk = true
+	elision := job.With("-Wno-unknown-pragmas")
+	for _, macro := range cilk.Elision() {
+		elision = elision.With("-D", macro)
+	}
+	checked := u.execute(ctx, elision.Check())
+	if checked.err != nil {
+		return u.refuse(job, checked)
+	}
+	if preprocessed.err != nil {
+		return u.refuse(job, outcome{stderr: preprocessed.stderr, err: preprocessed.err})
+	}
+	req := u.request(job)
+	source, err := rewrite.Source(req.Name, preprocessed.stdout)
+	if err != nil {
+		return u.misuse(job, checked, err.Error())
+	}
+	// Errors need locations, whatever the user asked for.
+	req.Options.StripDebug = !job.NeedsLocations()
+	front := capture(command(ctx, job.FromPreprocessed().Descriptive().FrontEnd(req.Options.StripDebug)...), source)
+	if req.IR, front.stdout = front.stdout, nil; front.err != nil {
+		u.stderr.Write(checked.stderr)
+		return u.refuse(job, front)
+	}
+	var failed *failure
+	if job.GeneratesCode() {
+		failed, err = u.attempt(ctx, elision, req, checked.stderr)
+	} else if _, failed = req.compile(ctx); failed == nil || !failed.misuse {
+		return u.accept(job, checked)
+	}
+	switch {
+	case failed == nil || ctx.Err() != nil:
+		return cmp.Or(err, ctx.Err())
+	case failed.misuse:
+		return u.misuse(job, checked, failed.summary)
+	}
+	return u.fallBack(ctx, elision, failed, checked.stderr)
+}
+
+// refuse ends a job as clang does after an error: with no output, not even an old one.
+func (u *unit) refuse(job clangjob.Job, done outcome) error {
+	removeOutput(job)
+	return u.accept(job, done)
+}
+
+func (u *unit) misuse(job clangjob.Job, checked outcome, message string) error {
+	removeOutput(job)
+	fmt.Fprintf(&u.stderr, "%s%s\n", checked.stderr, message)
+	return errReported
+}
