@@ -1,4 +1,4 @@
-// Package cilk is the target that runs parallel loops on weft's own work-stealing runtime.
+// Package cilk is the target that runs tasks on weft's own work-stealing runtime.
 package cilk
 
 import (
@@ -9,11 +9,7 @@ import (
 )
 
 // Target is the cilk target.
-var Target backend.Target = lower.Target{Called: "cilk", Workers: workers, Launch: launch}
-
-func workers(b *ssa.Builder) ssa.Value {
-	return b.CallNamed("weft_rt_workers", ssa.I64, ssa.PureAttrs())
-}
+var Target backend.Target = lower.Target{Called: "cilk", Prefix: "weft_rt_", Launch: launch}
 
 func launch(b *ssa.Builder, loop *outline.Loop) {
 	lower.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, loop.Grain)

@@ -1,4 +1,4 @@
-// Package openmp is the target that runs parallel loops on libgomp or libomp, through the GOMP ABI
+// Package openmp is the target that runs tasks on libgomp or libomp, through the GOMP ABI
 // that both offer. A loop becomes
 //
 //	if (threads = weft_rt_omp_begin(&run, body, &context, count, grain)) {
@@ -11,7 +11,8 @@
 //	while (GOMP_loop_runtime_next(&lo, &hi)) weft_rt_omp_run(run, lo, hi);
 //	GOMP_loop_end_nowait();
 //
-// The three calls of weft's runtime carry the caller's thread state to the team and back.
+// The three calls of weft's runtime carry the caller's thread state to the team and back. Spawns
+// are compiled as for the cilk target, and the runtime makes GOMP tasks of those that it offers.
 package openmp
 
 import (
@@ -22,14 +23,10 @@ import (
 )
 
 // Target is the openmp target.
-var Target backend.Target = lower.Target{Called: "openmp", Workers: workers, Launch: launch}
+var Target backend.Target = lower.Target{Called: "openmp", Prefix: "weft_rt_omp_", Launch: launch}
 
 // The runtime's WEFT_OMP_LOOP_SIZE and WEFT_OMP_LOOP_ALIGN.
 const runSize, runAlign = 128, 16
-
-func workers(b *ssa.Builder) ssa.Value {
-	return b.CallNamed("weft_rt_omp_workers", ssa.I64, ssa.PureAttrs())
-}
 
 func launch(b *ssa.Builder, loop *outline.Loop) {
 	run := outline.StackSlot(b.Func(), ssa.ArrayType(runSize, ssa.I8), "omp.run")

@@ -2,6 +2,8 @@
 #ifndef WEFT_ABI_H
 #define WEFT_ABI_H
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define WEFT_PUBLIC __attribute__((visibility("default")))
@@ -15,6 +17,32 @@ WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count
 
 // How many threads share a loop, the caller among them. It never changes.
 WEFT_PUBLIC uint64_t weft_rt_workers(void);
+
+// Which of them is calling.
+WEFT_PUBLIC uint64_t weft_rt_worker_number(void);
+
+// A spawn and a sync, where `mark` belongs to the sync region and is 0 at first:
+//
+//   if (weft_rt_eager && (ctx = weft_rt_reserve(size))) { fill ctx; mark = weft_rt_spawn(body, mark); }
+//   else run the task;
+//
+//   if (mark) { weft_rt_sync(mark); mark = 0; }
+//
+// A function may not end before its syncs, and a body must return.
+typedef void weft_task_body(void *ctx);
+enum { WEFT_CONTEXT_ALIGN = 16 };
+WEFT_PUBLIC extern _Thread_local atomic_bool weft_rt_eager;
+WEFT_PUBLIC void *weft_rt_reserve(uint64_t size);
+WEFT_PUBLIC uint64_t weft_rt_spawn(weft_task_body *body, uint64_t mark);
+WEFT_PUBLIC void weft_rt_sync(uint64_t mark);
+
+// A reducer is named by the address of its leftmost view. One that is not global is begun and ended.
+typedef void weft_identity(void *view);
+typedef void weft_reduce(void *left, void *right);
+WEFT_PUBLIC void weft_rt_reducer_begin(void *reducer);
+WEFT_PUBLIC void weft_rt_reducer_end(void *reducer);
+WEFT_PUBLIC void *weft_rt_reducer_view(void *reducer, uint64_t size, weft_identity *identity,
+                                       weft_reduce *reduce);
 
 // Memory aligned to a cache line, or NULL.
 WEFT_PUBLIC void *weft_rt_scratch(uint64_t bytes);
@@ -41,5 +69,9 @@ WEFT_PUBLIC unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *bo
 WEFT_PUBLIC void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi);
 WEFT_PUBLIC void weft_rt_omp_end(struct weft_omp_loop *loop);
 WEFT_PUBLIC uint64_t weft_rt_omp_workers(void);
+WEFT_PUBLIC uint64_t weft_rt_omp_worker_number(void);
+
+// As weft_rt_reserve, for a task that OpenMP will run.
+WEFT_PUBLIC void *weft_rt_omp_reserve(uint64_t size);
 
 #endif

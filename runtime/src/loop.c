@@ -5,7 +5,10 @@
 //
 // The first splits follow a fixed tree over the workers' numbers. So a balanced loop gives each
 // worker much the same iterations every time, and finds their data in that worker's cache.
+//
+// A thread that has enough on offer already runs a loop by itself, until that changes.
 #include "abi.h"
+#include "pace.h"
 #include "scheduler.h"
 #include "spin.h"
 #include "state.h"
@@ -18,13 +21,14 @@ enum {
   UNITS_PER_WORKER = 64, // at least, where there are enough iterations
   MAX_UNIT = 2048,
   CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
+  LONE_GROWTH = 4,       // of the chunks of a loop that is not on offer
   CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
 };
 
 struct loop {
   weft_body *body;
   void *ctx;
-  uint64_t count, unit; // in iterations
+  uint64_t first, count, unit; // in iterations
   uint32_t units, max_chunk;
   struct weft_worker *caller;
   struct weft_state state;
@@ -95,7 +99,7 @@ static void run_chunk(const struct loop *loop, struct weft_worker *self, struct 
   if (chunk.lo == chunk.hi) return;
   uint64_t end = chunk.hi == loop->units ? loop->count : chunk.hi * loop->unit;
   weft_rt_allow_nesting(self, true);
-  loop->body(loop->ctx, chunk.lo * loop->unit, end);
+  loop->body(loop->ctx, loop->first + chunk.lo * loop->unit, loop->first + end);
   weft_rt_allow_nesting(self, false);
 }
 
@@ -122,7 +126,7 @@ static void work_through(void *arg, uint64_t lo, uint64_t hi) {
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   struct loop *loop = loot->source;
-  struct piece piece = {.job = {.split = split_piece, .heir = heir_of(loot->team)},
+  struct piece piece = {.job = {.split = split_piece, .heir = heir_of(loot->team), .weight = WEFT_LOOP_WEIGHT},
                         .loop = loop,
                         .team = loot->team,
                         .owner = self};
@@ -143,15 +147,10 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   loop->max_chunk = grain ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
 }
 
-void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
-  if (!count) return;
-  weft_count(&weft_rt_stats.parallel_loops);
-  struct weft_worker *self = count > 1 && count > grain ? weft_rt_enter() : NULL;
-  if (!self) {
-    body(ctx, 0, count);
-    return;
-  }
-  struct loop loop = {.body = body, .ctx = ctx, .count = count, .caller = self};
+// Not inlined, so that a loop that is not shared has a small frame.
+__attribute__((noinline)) static void share(struct weft_worker *self, weft_body *body, void *ctx,
+                                            uint64_t first, uint64_t count, uint64_t grain) {
+  struct loop loop = {.body = body, .ctx = ctx, .first = first, .count = count, .caller = self};
   choose_units(&loop, grain);
   atomic_init(&loop.pending, loop.units);
   weft_rt_state_capture(&loop.state);
@@ -159,4 +158,24 @@ void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t g
   weft_rt_join(self, &loop.pending);
   weft_rt_state_finish(&loop.state);
   weft_rt_leave(self);
+}
+
+void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
+  if (!count) return;
+  weft_count(&weft_rt_stats.parallel_loops);
+  uint64_t done = 0, least = grain ? grain : 1;
+  if (count > least && weft_rt_current()) {
+    uint64_t most = clamp(count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
+    for (uint64_t chunk = least; count - done > chunk && !(weft_is_eager() && weft_rt_pace_allows());) {
+      body(ctx, done, done + chunk);
+      done += chunk;
+      if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
+    }
+    if (!weft_is_eager()) least = count;
+  }
+  struct weft_worker *self = count - done > least ? weft_rt_enter() : NULL;
+  if (self)
+    share(self, body, ctx, done, count - done, grain);
+  else
+    body(ctx, done, count);
 }

@@ -1,24 +1,16 @@
-// What the openmp target adds around the GOMP calls in compiled code: the number of threads, a
-// default schedule, and the caller's thread state.
-#include "abi.h"
+// What the openmp target adds around the GOMP calls of a loop: the number of threads, a default
+// schedule, and the caller's thread state.
+#include "openmp.h"
 #include "config.h"
 #include "state.h"
 #include "stats.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
-
-// The same in libgomp and libomp. Their headers need not be installed.
-enum { SCHEDULE_DYNAMIC = 2 };
-void GOMP_parallel(void (*run)(void *), void *arg, unsigned threads, unsigned flags);
-void omp_get_schedule(unsigned *kind, int *chunk);
-void omp_set_schedule(unsigned kind, int chunk);
-int omp_get_num_procs(void);
-int omp_get_thread_num(void);
-int omp_in_parallel(void);
 
 enum { CHUNKS_PER_THREAD = 16 };
 
@@ -32,6 +24,8 @@ struct weft_omp_loop {
 
 static_assert(sizeof(struct weft_omp_loop) <= WEFT_OMP_LOOP_SIZE, "compiled code reserves too little");
 static_assert(alignof(struct weft_omp_loop) <= WEFT_OMP_LOOP_ALIGN, "compiled code aligns too little");
+
+_Thread_local unsigned weft_rt_omp_depth;
 
 static bool schedule_given;
 
@@ -57,7 +51,16 @@ static unsigned processors(void) {
 
 uint64_t weft_rt_omp_workers(void) { return weft_rt_settle_workers(processors); }
 
-static void shield_worker(void *unused) {
+uint64_t weft_rt_omp_worker_number(void) { return weft_rt_omp_depth ? (uint64_t)omp_get_thread_num() : 0; }
+
+bool weft_rt_omp_may_start(void) {
+  int saved = errno;
+  bool may = !forked && weft_rt_omp_workers() > 1 && !omp_in_parallel();
+  errno = saved;
+  return may;
+}
+
+void weft_rt_omp_shield(void *unused) {
   (void)unused;
   static _Thread_local bool shielded;
   if (shielded || omp_get_thread_num() == 0) return;
@@ -65,14 +68,14 @@ static void shield_worker(void *unused) {
   shielded = true;
 }
 
-// Has OpenMP start this thread's team while signals are blocked, which new threads inherit.
-static void start_team(unsigned threads) {
+// New threads inherit the mask of the thread that starts them.
+void weft_rt_omp_prepare_team(void) {
   static _Thread_local bool started;
   if (started) return;
   started = true;
   sigset_t mask;
   weft_rt_block_async_signals(&mask);
-  GOMP_parallel(shield_worker, NULL, threads, 0);
+  GOMP_parallel(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers(), 0);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
@@ -82,29 +85,36 @@ static void set_default_schedule(struct weft_omp_loop *loop, uint64_t chunk) {
   omp_set_schedule(SCHEDULE_DYNAMIC, chunk < INT_MAX ? (int)chunk : INT_MAX);
 }
 
+static uint64_t default_chunk(uint64_t count) {
+  return (count - 1) / (weft_rt_omp_workers() * CHUNKS_PER_THREAD) + 1;
+}
+
 unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ctx, uint64_t count,
                            uint64_t grain) {
   if (!count) return 0;
   weft_count(&weft_rt_stats.parallel_loops);
-  weft_rt_state_capture(&loop->state);
-  unsigned threads = (unsigned)weft_rt_omp_workers();
   bool divisible = count > 1 && count > grain && count <= LONG_MAX / 2; // GOMP counts in longs
-  if (threads == 1 || !divisible || forked || omp_in_parallel()) {
-    weft_rt_state_finish(&loop->state);
+  if (divisible && weft_rt_omp_depth) {
+    weft_rt_omp_loop_as_tasks(body, ctx, count, grain ? grain : default_chunk(count));
+    return 0;
+  }
+  if (!divisible || !weft_rt_omp_may_start()) {
     body(ctx, 0, count);
     return 0;
   }
+  weft_rt_state_capture(&loop->state);
   loop->body = body;
   loop->ctx = ctx;
-  start_team(threads);
-  if (!schedule_given)
-    set_default_schedule(loop, grain ? grain : (count - 1) / (threads * CHUNKS_PER_THREAD) + 1);
-  return threads;
+  weft_rt_omp_prepare_team();
+  if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count));
+  return (unsigned)weft_rt_omp_workers();
 }
 
 void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi) {
-  shield_worker(NULL);
+  weft_rt_omp_shield(NULL);
+  weft_omp_enter();
   if (lo < hi) weft_rt_state_run(&loop->state, loop->body, loop->ctx, lo, hi);
+  weft_omp_leave();
 }
 
 void weft_rt_omp_end(struct weft_omp_loop *loop) {

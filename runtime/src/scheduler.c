@@ -8,10 +8,11 @@
 // work for it, and ends when it has slept for long, so the pool never keeps a process alive.
 //
 // A worker that waits at a join steals only under the same outermost region, and no less deeply
-// nested than itself. So its stack stays within the serial program's, and no thread of the program
+// nested than itself. So its stack stays near the serial program's, and no thread of the program
 // runs another's work.
 #include "scheduler.h"
 #include "config.h"
+#include "pace.h"
 #include "spin.h"
 #include "stats.h"
 #include "thread.h"
@@ -65,6 +66,8 @@ static _Thread_local struct weft_worker *_Atomic current;
 
 static unsigned number(const struct weft_worker *w) { return (unsigned)(w - workers); }
 static bool crowded(void) { return pool.size > pool.cpus; }
+
+static unsigned idle_workers(void) { return PEEK(pool.resting) + PEEK(pool.searching); }
 
 static bool may_take(const struct weft_worker *w, const struct weft_worker *root, unsigned level) {
   const struct weft_worker *own = PEEK(w->root);
@@ -164,6 +167,7 @@ void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thiev
   job->level = PEEK(self->level);
   job->queued = true;
   job->newer = NULL;
+  job->pace = weft_rt_pace_offer(job->weight, idle_workers);
   weft_lock(&self->lock);
   job->older = self->newest;
   *(job->older ? &job->older->newer : &self->oldest) = job;
@@ -173,11 +177,14 @@ void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thiev
   recruit(job->root, job->level, thieves);
 }
 
-void weft_rt_pop(struct weft_worker *self, struct weft_job *job) {
+bool weft_rt_pop(struct weft_worker *self, struct weft_job *job) {
   weft_lock(&self->lock);
-  if (job->queued) unlink_job(self, job);
+  bool queued = job->queued;
+  if (queued) unlink_job(self, job);
   POKE(self->offer, offer_of(self));
   weft_unlock(&self->lock);
+  weft_rt_pace_withdraw(queued ? job->weight : 0, idle_workers);
+  return queued;
 }
 
 // Stealing
@@ -194,10 +201,15 @@ static bool rob(struct weft_worker *self, struct weft_worker *victim, struct the
   struct weft_job *job = oldest_for(self, victim);
   if (job) {
     took = job->split(job, &theft->loot);
-    if (took != WEFT_TOOK_SOME) unlink_job(victim, job);
+    if (took != WEFT_TOOK_SOME) {
+      unlink_job(victim, job);
+      weft_rt_pace_take(job->pace, job->weight);
+    }
     theft->root = job->root;
     theft->level = job->level;
     POKE(victim->offer, offer_of(victim));
+  } else if (victim->newest && victim->newest->root == PEEK(self->root)) {
+    weft_rt_pace_take(victim->newest->pace, 0); // its next offers may be deep enough
   }
   weft_unlock(&victim->lock);
   return took != WEFT_TOOK_NOTHING;
@@ -245,6 +257,7 @@ static void run_stolen(struct weft_worker *self, const struct theft *theft) {
   POKE(self->root, theft->root);
   POKE(self->level, theft->level);
   pass_on_search();
+  weft_set_eager(true);
   theft->loot.run(self, &theft->loot);
   POKE(self->root, root);
   POKE(self->level, level);
@@ -253,6 +266,7 @@ static void run_stolen(struct weft_worker *self, const struct theft *theft) {
 static void *serve(void *worker) {
   struct weft_worker *self = worker;
   POKE(current, self);
+  weft_rt_pace_start();
   do {
     for (struct theft theft; spin_for_work(self, NULL, &theft);) {
       pool.searching--;
@@ -307,6 +321,7 @@ static struct weft_worker *borrow_worker(void) {
     unsigned bound = pool.in_use;
     while (bound <= i && !atomic_compare_exchange_weak(&pool.in_use, &bound, i + 1)) {}
     POKE(workers[i].root, &workers[i]);
+    weft_rt_pace_start();
     return &workers[i];
   }
   return NULL;
@@ -336,7 +351,16 @@ void weft_rt_leave(struct weft_worker *self) {
   } else {
     POKE(current, NULL);
     weft_unlock(&self->borrowed);
+    weft_set_eager(true);
   }
+}
+
+struct weft_worker *weft_rt_current(void) { return PEEK(current); }
+
+// Only one thread of the program works under an outermost region, so each can be number 0.
+uint64_t weft_rt_worker_number(void) {
+  struct weft_worker *self = PEEK(current);
+  return self && number(self) < pool.size ? number(self) : 0;
 }
 
 struct weft_team weft_rt_team(const struct weft_worker *self) {

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct weft_pace;
 struct weft_worker;
 
 // Workers [first, first + size), among which work is to be dealt out; the first has it now.
@@ -29,11 +30,13 @@ struct weft_job {
   enum weft_split (*split)(struct weft_job *job, struct weft_loot *loot);
   // The worker that should be the next to steal, or 0 for any. Others hold back for a moment.
   unsigned heir;
+  unsigned weight; // in its owner's backlog
 
   // The rest is the scheduler's.
   bool queued;
   unsigned level;
   struct weft_worker *root;
+  struct weft_pace *pace;
   struct weft_job *older, *newer;
 };
 
@@ -42,13 +45,16 @@ struct weft_job {
 struct weft_worker *weft_rt_enter(void);
 void weft_rt_leave(struct weft_worker *self);
 
+// The calling thread's worker, or null outside any region.
+struct weft_worker *weft_rt_current(void);
+
 // The workers that a region that has just begun can expect to find idle.
 struct weft_team weft_rt_team(const struct weft_worker *self);
 
 // Offers a job that has work for up to `thieves` others.
 void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thieves);
-// Withdraws a job. Afterwards no thief is looking at it.
-void weft_rt_pop(struct weft_worker *self, struct weft_job *job);
+// Withdraws a job, and reports false if thieves had taken it all. Afterwards none is looking at it.
+bool weft_rt_pop(struct weft_worker *self, struct weft_job *job);
 
 // Helps others until *pending is 0.
 void weft_rt_join(struct weft_worker *self, const atomic_uint *pending);

@@ -1,5 +1,6 @@
 #include "state.h"
 #include "spin.h"
+#include "views.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -8,43 +9,118 @@
 // No function stores this in errno, so any store shows: also of 0, or of the caller's value.
 enum { ERRNO_UNTOUCHED = INT_MIN };
 
+// Switches to another thread's floating-point environment, and returns this one's.
+static struct weft_fpenv adopt(const struct weft_fpenv *other) {
+  struct weft_fpenv own = weft_fpenv_get();
+  weft_fpenv_switch(&own, other);
+  return own;
+}
+
+// Switches back, and returns the flags that were raised in between.
+static uint32_t restore(const struct weft_fpenv *own, const struct weft_fpenv *other) {
+  struct weft_fpenv now = weft_fpenv_get();
+  weft_fpenv_switch(&now, own);
+  return now.flags & ~other->flags;
+}
+
+static void raise_flags(uint32_t raised) {
+  if (!raised) return;
+  struct weft_fpenv now = weft_fpenv_get(), next = now;
+  next.flags |= raised;
+  weft_fpenv_switch(&now, &next);
+}
+
+// Puts earlier views before this thread's. A reduce function may use reducers too, and so make more.
+static void resume_views(struct weft_views *earlier) {
+  while (weft_rt_views != &weft_rt_no_views)
+    earlier = weft_rt_views_merge(earlier, weft_views_swap(&weft_rt_no_views));
+  weft_rt_views = earlier;
+}
+
+// Loops
+
 void weft_rt_state_capture(struct weft_state *state) {
-  *state = (struct weft_state){.fpenv = weft_fpenv_get(), .error = errno};
+  *state = (struct weft_state){.fpenv = weft_fpenv_get(), .error = errno, .views = weft_rt_views};
 }
 
 static void record_error(struct weft_state *state, int error, uint64_t key) {
-  weft_lock(&state->error_lock);
+  weft_lock(&state->lock);
   if (key >= state->error_key) {
     state->error = error;
     state->error_key = key;
   }
-  weft_unlock(&state->error_lock);
+  weft_unlock(&state->lock);
+}
+
+static void record_views(struct weft_state *state, struct weft_views *views, uint64_t lo) {
+  if (lo == 0) {
+    if (views != state->views) state->views = views;
+  } else if (views != &weft_rt_no_views) {
+    weft_lock(&state->lock);
+    weft_rt_views_file(&state->later_views, views, lo);
+    weft_unlock(&state->lock);
+  }
 }
 
 void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uint64_t lo, uint64_t hi) {
   int own_error = errno;
-  struct weft_fpenv own = weft_fpenv_get();
-  weft_fpenv_switch(&own, &state->fpenv);
+  struct weft_fpenv own = adopt(&state->fpenv);
+  struct weft_views *own_views = weft_views_swap(lo == 0 ? state->views : &weft_rt_no_views);
   errno = ERRNO_UNTOUCHED;
 
   body(ctx, lo, hi);
 
   if (errno != ERRNO_UNTOUCHED) record_error(state, errno, lo);
-  struct weft_fpenv after = weft_fpenv_get();
-  uint32_t raised = after.flags & ~state->fpenv.flags;
+  record_views(state, weft_views_swap(own_views), lo);
+  uint32_t raised = restore(&own, &state->fpenv);
   if (raised) atomic_fetch_or_explicit(&state->raised, raised, memory_order_relaxed);
-  weft_fpenv_switch(&after, &own);
   errno = own_error;
 }
 
 void weft_rt_state_finish(struct weft_state *state) {
-  uint32_t raised = atomic_load_explicit(&state->raised, memory_order_relaxed);
-  if (raised) {
-    struct weft_fpenv now = weft_fpenv_get(), next = now;
-    next.flags |= raised;
-    weft_fpenv_switch(&now, &next);
-  }
+  weft_rt_views = &weft_rt_no_views;
+  resume_views(weft_rt_views_merge_list(state->views, state->later_views));
+  raise_flags(atomic_load_explicit(&state->raised, memory_order_relaxed));
   errno = state->error;
+}
+
+// Tasks. A task and its continuation may both read errno, so only a change of it shows.
+
+void weft_rt_task_state_capture(struct weft_task_state *state) {
+  *state = (struct weft_task_state){
+      .fpenv = weft_fpenv_get(), .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
+}
+
+void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx) {
+  int own_error = errno;
+  struct weft_fpenv own = adopt(&state->fpenv);
+  struct weft_views *own_views = weft_views_swap(state->views);
+  errno = state->error_before;
+
+  body(ctx);
+
+  state->error_after = errno;
+  state->views = weft_views_swap(own_views);
+  state->raised = restore(&own, &state->fpenv);
+  errno = own_error;
+}
+
+void weft_rt_task_state_finish(const struct weft_task_state *state) {
+  int error = errno == state->error_before ? state->error_after : errno;
+  resume_views(state->views);
+  raise_flags(state->raised);
+  errno = error;
+}
+
+void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_task_state *next) {
+  int own_error = errno;
+  state->views = weft_rt_views_merge(state->views, next->views);
+  state->raised |= next->raised;
+  if (next->error_before != state->error_before || next->error_after != next->error_before) {
+    state->error_before = next->error_before;
+    state->error_after = next->error_after;
+  }
+  errno = own_error;
 }
 
 void weft_rt_block_async_signals(sigset_t *old) {

@@ -46,6 +46,21 @@ bool weft_rt_thread_start(void *(*run)(void *), void *arg) {
   return started;
 }
 
+struct weft_stack weft_rt_thread_stack(void) {
+  int saved = errno;
+  struct weft_stack stack = {UINTPTR_MAX, UINTPTR_MAX};
+  pthread_attr_t attr;
+  if (pthread_getattr_np(pthread_self(), &attr) == 0) {
+    void *low;
+    size_t size;
+    if (pthread_attr_getstack(&attr, &low, &size) == 0)
+      stack = (struct weft_stack){(uintptr_t)low, (uintptr_t)low + size};
+    pthread_attr_destroy(&attr);
+  }
+  errno = saved;
+  return stack;
+}
+
 #ifdef SYS_futex
 
 // From <linux/futex.h>, which not every C library installs.

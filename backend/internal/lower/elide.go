@@ -11,9 +11,12 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-func elideTree(t *task.Task) {
+// elideTree elides t and its subtasks, but for the outermost of those that keep picks.
+func elideTree(t *task.Task, keep func(*task.Task) bool) {
 	for _, child := range t.Children {
-		elideTree(child)
+		if !keep(child) {
+			elideTree(child, keep)
+		}
 	}
 	elide(t)
 }
@@ -22,12 +25,7 @@ func elideTree(t *task.Task) {
 // outlined afterwards.
 func elide(t *task.Task) {
 	continuation := t.Detach.Targets()[1]
-	var reattaches []*ssa.Instr
-	for _, b := range t.Blocks {
-		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Targets()[0] == continuation {
-			reattaches = append(reattaches, term)
-		}
-	}
+	reattaches := reattachesOf(t)
 	for in := range t.Entry.Instrs() {
 		if outline.IsFixedAlloca(in) {
 			outline.MoveToFrame(in, t.Entry.Func())
@@ -43,6 +41,16 @@ func elide(t *task.Task) {
 	if branch := continuation.Terminator(); branch.Meta.Get("llvm.loop") != nil {
 		branch.Meta = branch.Meta.With("llvm.loop", withoutSpawnHints(branch.Meta.Get("llvm.loop")))
 	}
+}
+
+func reattachesOf(t *task.Task) []*ssa.Instr {
+	var reattaches []*ssa.Instr
+	for _, b := range t.Blocks {
+		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Targets()[0] == t.Detach.Targets()[1] {
+			reattaches = append(reattaches, term)
+		}
+	}
+	return reattaches
 }
 
 // growsStack reports whether t has an alloca left that is not a subtask's.

@@ -1,6 +1,6 @@
-// Package lower is what the CPU targets share. It works from the outside in: each outermost
-// parallel loop is outlined and handed to the target, its body is lowered in turn, and whatever
-// tasks remain run where they are spawned, which is always a correct schedule.
+// Package lower is what the CPU targets share. It works from the outside in: the outermost tasks of
+// a function are outlined and handed to the runtime, and their bodies are lowered in turn. A task
+// that cannot be outlined runs where it is spawned, which is always a correct schedule.
 package lower
 
 import (
@@ -15,30 +15,36 @@ import (
 // A Target is a backend.Target, described by the little in which it differs from the others.
 type Target struct {
 	Called string
-	// Workers emits the number of workers.
-	Workers func(*ssa.Builder) ssa.Value
+	// Prefix starts the names of the runtime's functions workers, worker_number and reserve.
+	Prefix string
 	// Launch emits code that runs a loop to its end, and leaves the builder at the end of a block
-	// that has no terminator yet. If it is nil, nothing is outlined.
+	// that has no terminator yet. If it is nil, nothing is outlined and no runtime is called.
 	Launch func(*ssa.Builder, *outline.Loop)
 }
 
 // Name returns the name of the target.
 func (t Target) Name() string { return t.Called }
 
+// A lowering is the work of a target on one module.
+type lowering struct {
+	Target
+	outliner *outline.Outliner
+	calls    *callgraph.Graph
+	callers  []*ssa.Func // of the runtime
+}
+
 // Lower takes all fork-join IR out of m.
 func (t Target) Lower(m *ssa.Module) error {
-	if m.Lookup(ssa.SyncRegionStart) == nil && m.Lookup(ssa.Workers) == nil {
+	if !slices.ContainsFunc(m.Funcs(), isLowered) {
 		return nil
 	}
-	calls := callgraph.Build(m)
-	var launchers []*ssa.Func
+	l := &lowering{Target: t, calls: callgraph.Build(m)}
+	l.outliner = outline.New(m, l.calls)
 	for _, f := range m.Funcs() {
-		if t.lowerFunc(f, calls) {
-			launchers = append(launchers, f)
-		}
+		l.lowerFunc(f)
 	}
-	forgetEffects(m, launchers)
-	m.RemoveFuncs(func(f *ssa.Func) bool { return f.Name == ssa.SyncRegionStart || f.Name == ssa.Workers })
+	forgetEffects(m, l.callers)
+	m.RemoveFuncs(isLowered)
 	return nil
 }
 
@@ -47,40 +53,63 @@ func CallRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Valu
 	return b.CallNamed(name, result, ssa.NewAttrs("nounwind"), args...)
 }
 
-// lowerFunc reports whether f now launches a loop.
-func (t Target) lowerFunc(f *ssa.Func, calls *callgraph.Graph) (launches bool) {
-	if spawns(f) {
-		launches = t.Launch != nil && t.launchLoops(f, calls)
-		for _, child := range task.Of(f).Root.Children {
-			elideTree(child)
+func (l *lowering) serial() bool { return l.Launch == nil }
+
+func (l *lowering) lowerFunc(f *ssa.Func) {
+	if detaches(f) {
+		outline.Prepare(f)
+		l.keepTasks(f, l.canOutline)
+		if twin := l.splitOffSpawning(f); twin != nil {
+			l.lowerFunc(twin)
+			l.callers = append(l.callers, f)
 		}
+		l.launchTasks(f)
 	}
 	for in := range f.Instrs() {
-		if in.Op.Form() == ssa.FormForkJoin { // a sync, or unreachable
+		if in.Op.Form() == ssa.FormForkJoin { // a sync with nothing to wait for, or unreachable
 			in.Block().FoldTerminator(in.Targets()[0])
 		}
 	}
-	for in := range f.Instrs() {
-		switch {
-		case in.Calls(ssa.SyncRegionStart):
-			in.Erase()
-		case in.Calls(ssa.Workers):
-			in.ReplaceWith(t.Workers(ssa.Before(in)))
-		}
-	}
-	return launches
+	l.lowerIntrinsics(f)
 }
 
-func spawns(f *ssa.Func) bool {
+func detaches(f *ssa.Func) bool {
 	return slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach })
 }
 
-func (t Target) launchLoops(f *ssa.Func, calls *callgraph.Graph) bool {
-	return outline.Loops(f, calls, func(b *ssa.Builder, loop *outline.Loop) {
-		t.Launch(b, loop)
+func (l *lowering) canOutline(t *task.Task) bool { return !l.serial() && l.outliner.Can(t) }
+
+func (l *lowering) canOutlineLoop(t *task.Task) bool { return t.Loop() != nil && l.canOutline(t) }
+
+// keepTasks elides the outermost tasks of f that keep does not pick. Of their subtasks only parallel
+// loops are kept, which end before the frame that they use is given to the next spawn.
+func (l *lowering) keepTasks(f *ssa.Func, keep func(*task.Task) bool) {
+	for _, t := range task.Of(f).Root.Children {
+		if !keep(t) {
+			elideTree(t, l.canOutlineLoop)
+		}
+	}
+}
+
+// launchTasks outlines the tasks of f, and puts calls of the runtime in their place.
+func (l *lowering) launchTasks(f *ssa.Func) {
+	if len(task.Of(f).Root.Children) == 0 {
+		return
+	}
+	l.callers = append(l.callers, f)
+	syncAtExits(f)
+	regions := newSyncRegions(f)
+	l.outliner.All(f, func(b *ssa.Builder, loop *outline.Loop) {
+		l.Launch(b, loop)
+		iteration := task.Of(loop.Code).Root.Children[0]
+		syncBefore(reattachesOf(iteration), iteration)
 		elide(task.Of(loop.Code).Root.Children[0])
-		t.lowerFunc(loop.Code, calls)
+		l.lowerFunc(loop.Code)
+	}, func(b *ssa.Builder, spawn *outline.Spawn) {
+		l.spawn(b, spawn, regions.mark(spawn.Region))
+		l.lowerFunc(spawn.Code)
 	})
+	regions.lowerSyncs()
 }
 
 // forgetEffects drops the promises that a call of the runtime breaks, from the functions that make

@@ -105,7 +105,7 @@ func (r rescoper) loopID(id *ssa.Node) *ssa.Node {
 func (r *region) describeInputs(c *ssa.Cloner, start *ssa.Instr) {
 	var records []*ssa.Record
 	count := map[*ssa.Node]int{}
-	for in := range r.loop.Header.Func().Instrs() {
+	for in := range r.parent().Instrs() {
 		for _, record := range in.Debug() {
 			count[record.Variable]++
 			if !r.inside[in.Block()] && (record.Kind == "value" || record.Kind == "declare") {

@@ -22,7 +22,10 @@ func (r *region) findFacts(calls *callgraph.Graph) {
 	aliasing := newAliasing(r, calls)
 	for _, in := range r.inputs {
 		if in.value.Type().IsPtr() {
-			in.learn(r.loop.Header.Func())
+			in.learn(r.parent())
+			if r.loop == nil {
+				in.dereferenceable = 0 // the continuation may free what the task does not touch
+			}
 			in.noAlias = aliasing.isOnlyWayIn(in.value)
 		}
 	}

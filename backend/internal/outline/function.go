@@ -3,6 +3,7 @@ package outline
 // This file makes the new functions and their stack frames.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,27 +30,55 @@ func inherits(a ssa.Attr) bool {
 	return slices.Contains(inherited, a.Name) || strings.Contains(a.Name, "sanitize_")
 }
 
-// NewHelper adds an internal function without a result that is named after the loop and compiled as
+// NewHelper adds an internal function without a result that is named after the body and compiled as
 // its parent is. The builder is at the end of its empty entry block.
-func (l *Loop) NewHelper(suffix string, params ...*ssa.Type) (*ssa.Func, *ssa.Builder) {
-	m := l.parent.Module()
-	f := m.NewFunc(strings.TrimSuffix(l.parent.Name, ".code")+".loop", ssa.FuncType(ssa.Void, false, params...))
-	if l.Body != nil {
-		f.Name = l.Body.Name + "." + suffix
-	} else if f.IsIntrinsic() { // the parent is called llvm or weft
-		f.Name = "_" + f.Name
-	}
-	f.Linkage = "internal"
-	f.Attrs = slices.DeleteFunc(slices.Clone(l.parent.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
+func (o *Outlined) NewHelper(suffix string, params ...*ssa.Type) (*ssa.Func, *ssa.Builder) {
+	namesake := cmp.Or(o.Body, o.parent)
+	f := addRelative(namesake, suffix, ssa.FuncType(ssa.Void, false, params...))
+	f.Attrs = slices.DeleteFunc(slices.Clone(o.parent.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
 	if f.Attrs.Has("optnone") {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: "noinline"})
 	}
 	f.Attrs = f.Attrs.With(ssa.Attr{Name: ssa.OutlinedAttr})
-	m.AddFunc(f)
 
 	b := ssa.AtEnd(f.NewBlock("entry"))
-	b.Loc = giveSubprogram(f, l.parent, l.loc)
+	b.Loc = giveSubprogram(f, o.parent, o.loc)
 	return f, b
+}
+
+// addRelative declares an internal function that is named after f.
+func addRelative(f *ssa.Func, suffix string, sig *ssa.Type) *ssa.Func {
+	relative := f.Module().NewFunc(strings.TrimSuffix(f.Name, ".code")+"."+suffix, sig)
+	if relative.IsIntrinsic() { // f is called llvm or weft
+		relative.Name = "_" + relative.Name
+	}
+	relative.Linkage = "internal"
+	f.Module().AddFunc(relative)
+	return relative
+}
+
+// Twin returns an internal copy of f that f can hand its own arguments to, or nil if that would not
+// do the same as f.
+func Twin(f *ssa.Func, suffix string) *ssa.Func {
+	cannotForward := func(p *ssa.Param) bool {
+		return slices.ContainsFunc([]string{"inalloca", "preallocated", "swifterror"}, p.Attrs.Has)
+	}
+	if f.Sig.Variadic || !canGiveUpCode(f) || slices.ContainsFunc(f.Params, cannotForward) ||
+		slices.ContainsFunc(slices.Collect(f.Instrs()), needsOwnFrame) {
+		return nil
+	}
+	twin := addRelative(f, suffix, f.Sig)
+	twin.Conv, twin.RetAttrs, twin.Personality = f.Conv, f.RetAttrs, f.Personality
+	twin.Attrs = slices.DeleteFunc(slices.Clone(f.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
+	giveSubprogram(twin, f, nil)
+	c := ssa.NewCloner()
+	c.Node = newRescoper(f, twin).node
+	for i, p := range f.Params {
+		twin.Params[i].Name, twin.Params[i].Attrs = p.Name, p.Attrs
+		c.Values[p] = twin.Params[i]
+	}
+	c.CloneBlocks(slices.Collect(f.Blocks()), twin, nil)
+	return twin
 }
 
 // IsFixedAlloca reports whether in is an alloca whose size is a constant.

@@ -6,7 +6,7 @@ package outline
 //
 //   - Another pointer in the body is based on it: another input, or, once it has escaped, whatever
 //     the body loads or its callees find.
-//   - Another thread. Iterations that take a lock or use atomics may share memory without a race,
+//   - Another thread. Tasks that take a lock or use atomics may share memory without a race,
 //     and noalias would let LLVM keep it in a register across the lock.
 
 import (
@@ -22,19 +22,19 @@ type aliasing struct {
 	synchronises bool
 	// findsPointers says that the body may come by a pointer that escaped.
 	findsPointers bool
-	before        map[*ssa.Block]bool // the blocks that can run before or during the loop
+	before        map[*ssa.Block]bool // the blocks that can run before the region or in it
 }
 
 func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 	instrs := r.instrs()
-	a := &aliasing{region: r, calls: calls, before: reaching(r.loop.Header)}
+	a := &aliasing{region: r, calls: calls, before: reaching(r.task.Detach.Block())}
 	a.synchronises = slices.ContainsFunc(instrs, a.maySynchronise)
 	a.findsPointers = slices.ContainsFunc(instrs, a.mayFindPointer) ||
 		slices.ContainsFunc(r.inputs, func(in *input) bool {
 			_, isParam := in.value.(*ssa.Param)
 			return holdsPointer(in.value.Type()) && !isParam && !a.isObject(in.value)
 		})
-	for _, b := range r.loop.Task.Blocks {
+	for _, b := range r.task.Blocks {
 		a.before[b] = true
 	}
 	return a
@@ -63,7 +63,7 @@ func (a *aliasing) isOnlyWayIn(p ssa.Value) bool {
 	return !slices.ContainsFunc(a.region.inputs, func(in *input) bool { return in.value != p && based[in.value] })
 }
 
-// follow returns the values that are computed from p, and whether any has escaped when the loop runs.
+// follow returns the values that are computed from p, and whether any has escaped when the region runs.
 func (a *aliasing) follow(p ssa.Value) (based map[ssa.Value]bool, escapes bool) {
 	based = map[ssa.Value]bool{p: true}
 	for work := []ssa.Value{p}; len(work) > 0; work = work[1:] {

@@ -1,6 +1,6 @@
 package outline
 
-// This file decides what is moved, and what has to be passed to it.
+// This file finds what has to be passed to the code that is moved.
 
 import (
 	"slices"
@@ -9,65 +9,51 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// maxRecomputeDepth bounds a chain of recomputed values, which runs once for each chunk.
+// maxRecomputeDepth bounds a chain of recomputed values, which runs once for each chunk or task.
 const maxRecomputeDepth = 8
 
-// A region is a loop that can be outlined.
+// A region is a task that is to be outlined, with its loop if it is the body of one.
 type region struct {
+	task   *task.Task
 	loop   *task.Loop
-	inside map[*ssa.Block]bool // the task's blocks, the header and the latch
+	inside map[*ssa.Block]bool // the task's blocks, and a loop's header and latch
 
 	inputs     []*input
 	recomputed []*ssa.Instr // of the parent, each after its operands
 }
 
-// canGiveUpCode reports whether code of f means the same in another function.
-func canGiveUpCode(f *ssa.Func) bool {
-	return !f.Attrs.Has("presplitcoroutine") &&
-		!slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Pinned })
-}
-
-// newRegion returns nil if l is nil or has to stay where it is.
-func newRegion(l *task.Loop) *region {
-	if l == nil {
-		return nil
-	}
-	r := &region{loop: l, inside: map[*ssa.Block]bool{l.Header: true, l.Latch: true}}
-	for _, b := range l.Task.Blocks {
+func newRegion(t *task.Task) *region {
+	r := &region{task: t, loop: t.Loop(), inside: map[*ssa.Block]bool{}}
+	for _, b := range t.Blocks {
 		r.inside[b] = true
 	}
-	layout, syncRegion := l.Header.Func().Module().Layout, l.Task.Detach.Arg(0)
-	cannotPass := func(v ssa.Value) bool { return r.isOuter(v) && v != syncRegion && !layout.Sized(v.Type()) }
-	for _, in := range r.instrs() {
-		if needsOwnFrame(in) || slices.ContainsFunc(in.Args(), cannotPass) {
-			return nil
-		}
+	if r.loop != nil {
+		r.inside[r.loop.Header], r.inside[r.loop.Latch] = true, true
 	}
 	return r
 }
 
-// instrs lists those of the task.
+func (r *region) parent() *ssa.Func { return r.task.Entry.Func() }
+
+// instrs lists those of the task, less the reattaches that end it.
 func (r *region) instrs() []*ssa.Instr {
 	var all []*ssa.Instr
-	for _, b := range r.loop.Task.Blocks {
+	for _, b := range r.task.Blocks {
 		all = slices.AppendSeq(all, b.Instrs())
 	}
-	return all
+	return slices.DeleteFunc(all, r.ends)
 }
 
-// loc returns the loop's place in the source, or nil.
+func (r *region) ends(in *ssa.Instr) bool {
+	return in.Op == ssa.OpReattach && in.Targets()[0] == r.task.Detach.Targets()[1]
+}
+
+// loc returns the region's place in the source, or nil.
 func (r *region) loc() *ssa.Node {
-	if loc := r.loop.Task.Detach.Loc; loc != nil {
+	if loc := r.task.Detach.Loc; loc != nil || r.loop == nil {
 		return loc
 	}
 	return r.loop.Latch.Terminator().Loc
-}
-
-func needsOwnFrame(in *ssa.Instr) bool {
-	return in.Call != nil && in.HasCallAttr("returns_twice") ||
-		slices.ContainsFunc([]string{
-			"llvm.va_start", "llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress", "llvm.eh.sjlj",
-		}, in.Calls)
 }
 
 // isOuter reports whether v is computed by the parent.
@@ -90,7 +76,7 @@ func (r *region) dropOuterLifetimes() {
 	if len(objects) == 0 {
 		return
 	}
-	for in := range r.loop.Header.Func().Instrs() {
+	for in := range r.parent().Instrs() {
 		if p := in.LifetimeObject(); p != nil && objects[baseOf(p)] {
 			in.Erase()
 		}
@@ -130,8 +116,10 @@ func (r *region) findInputs() {
 			need(arg, 0)
 		}
 	}
-	need(r.loop.Count, 0)
-	need(r.loop.Task.Detach.Arg(0), 0)
+	if r.loop != nil {
+		need(r.loop.Count, 0)
+		need(r.task.Detach.Arg(0), 0)
+	}
 }
 
 // worthRecomputing picks cheap values that tell LLVM more than a load from the context would: a

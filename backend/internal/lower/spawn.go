@@ -1,0 +1,108 @@
+package lower
+
+// This file emits lazy spawns and their syncs, as runtime/src/abi.h describes them. A spawn that is
+// not offered to other workers costs the test of a thread-local flag, and its sync that of a register.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const eagerFlag = "weft_rt_eager"
+
+// isEager emits the test of whether this thread should offer its spawns.
+func isEager(b *ssa.Builder) ssa.Value {
+	flag := b.Load(ssa.I8, eagerVariable(b.Func().Module()))
+	flag.Name, flag.Atomic = "eager", "monotonic"
+	return b.Compare(ssa.NE, flag, ssa.Zero(ssa.I8))
+}
+
+// eagerVariable defines the flag weakly, beside the runtime's own definition. An executable then knows
+// its offset, and a shared library finds it with one load, where the default would be a call.
+func eagerVariable(m *ssa.Module) ssa.Value {
+	if known := m.Lookup(eagerFlag); known != nil {
+		return known
+	}
+	flag := &ssa.Global{
+		Symbol: ssa.Symbol{Name: eagerFlag, Linkage: "weak"},
+		Kind:   ssa.Variable, ValueType: ssa.I8, Init: ssa.ConstInt(ssa.I8, 1), ThreadLocal: "thread_local(initialexec)",
+	}
+	if m.Flag("PIE Level") != nil {
+		flag.Visibility = "dso_local"
+	}
+	m.AddGlobal(flag)
+	return flag
+}
+
+// branchRarely emits a branch that is expected to go to usual.
+func branchRarely(b *ssa.Builder, cond ssa.Value, rare, usual *ssa.Block) {
+	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
+	branch := b.CondBr(cond, rare, usual)
+	branch.Meta = branch.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), weight(1), weight(2000)))
+}
+
+func (l *lowering) spawn(b *ssa.Builder, s *outline.Spawn, mark ssa.Value) {
+	done, call, offer, reserve := b.NewBlock("spawned"), b.NewBlock("spawn.call"), b.NewBlock("spawn.offer"), b.NewBlock("spawn.reserve")
+	branchRarely(b, isEager(b), reserve, call)
+
+	b.MoveToEnd(reserve)
+	size := ssa.ConstInt(ssa.I64, b.Func().Module().Layout.Size(s.ContextType()))
+	context := CallRuntime(b, l.Prefix+"reserve", ssa.Ptr, size)
+	b.CondBr(b.Compare(ssa.NE, context, ssa.Zero(ssa.Ptr)), offer, call)
+
+	b.MoveToEnd(offer)
+	s.Fill(b, context)
+	b.Store(CallRuntime(b, "weft_rt_spawn", ssa.I64, s.Body, b.Load(ssa.I64, mark)), mark)
+	b.Br(done)
+
+	b.MoveToEnd(call)
+	b.Call(s.Code, s.Inputs...)
+	b.Br(done)
+	b.MoveToEnd(done)
+}
+
+// syncRegions holds the marks of those sync regions of a function that have spawns.
+type syncRegions struct {
+	f     *ssa.Func
+	marks map[ssa.Value]*ssa.Instr
+}
+
+func newSyncRegions(f *ssa.Func) *syncRegions { return &syncRegions{f, map[ssa.Value]*ssa.Instr{}} }
+
+func (r *syncRegions) mark(region ssa.Value) ssa.Value {
+	if r.marks[region] == nil {
+		mark := outline.StackSlot(r.f, ssa.I64, "mark")
+		r.marks[region] = mark
+		b := ssa.Before(mark.Next())
+		b.Loc = nil
+		b.Store(ssa.Zero(ssa.I64), mark)
+	}
+	return r.marks[region]
+}
+
+func (r *syncRegions) lowerSyncs() {
+	for _, block := range slices.Collect(r.f.Blocks()) {
+		if sync := block.Terminator(); sync.Op == ssa.OpSync && r.marks[sync.Arg(0)] != nil {
+			lowerSync(sync, r.marks[sync.Arg(0)])
+		}
+	}
+}
+
+// lowerSync puts the wait before the sync, which is left with nothing to do.
+func lowerSync(sync *ssa.Instr, mark ssa.Value) {
+	head := sync.Block()
+	done := ssa.SplitBefore(sync)
+	head.Terminator().Erase()
+	b := ssa.AtEnd(head)
+	wait := b.NewBlock("sync.wait")
+	b.Loc, done.Name = sync.Loc, "synced"
+	first := b.Load(ssa.I64, mark)
+	branchRarely(b, b.Compare(ssa.NE, first, ssa.Zero(ssa.I64)), wait, done)
+
+	b.MoveToEnd(wait)
+	CallRuntime(b, "weft_rt_sync", ssa.Void, first)
+	b.Store(ssa.Zero(ssa.I64), mark)
+	b.Br(done)
+}

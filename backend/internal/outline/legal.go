@@ -1,0 +1,139 @@
+package outline
+
+// This file decides which tasks mean the same in a function of their own.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Can reports whether a task of a prepared function can be outlined.
+func (o *Outliner) Can(t *task.Task) bool {
+	r := newRegion(t)
+	if !canGiveUpCode(r.parent()) || len(t.Detach.Targets()) > 2 || o.mayThrow(r) {
+		return false
+	}
+	cannotPass := func(v ssa.Value) bool { return r.isOuter(v) && !r.parent().Module().Layout.Sized(v.Type()) }
+	return !slices.ContainsFunc(r.instrs(), func(in *ssa.Instr) bool {
+		return needsOwnFrame(in) || slices.ContainsFunc(in.Args(), cannotPass)
+	})
+}
+
+// canGiveUpCode reports whether code of f means the same in another function.
+func canGiveUpCode(f *ssa.Func) bool {
+	return !f.Attrs.Has("presplitcoroutine") &&
+		!slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Pinned })
+}
+
+func needsOwnFrame(in *ssa.Instr) bool {
+	return in.Call != nil && in.HasCallAttr("returns_twice") ||
+		slices.ContainsFunc([]string{
+			"llvm.va_start", "llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress", "llvm.eh.sjlj",
+		}, in.Calls)
+}
+
+// mayThrow reports whether an exception may leave the region from a plain call. The calls with which
+// it handles one that it has caught do not count.
+func (o *Outliner) mayThrow(r *region) bool {
+	if !o.hasExceptions || r.parent().Attrs.Has("nounwind") {
+		return false
+	}
+	for _, b := range reachable(r.task.Entry, func(b *ssa.Block) bool { return r.inside[b] && !b.IsPad() }) {
+		for in := range b.Instrs() {
+			if MayUnwind(in) && o.calls.Of(in).MayExit {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// MayUnwind reports whether in is a plain call out of which an exception may come.
+func MayUnwind(in *ssa.Instr) bool {
+	if in.Op != ssa.OpCall || in.HasCallAttr("nounwind") {
+		return false
+	}
+	_, isAsm := in.Callee().(ssa.Literal)
+	return !isAsm && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic())
+}
+
+// reachable lists start and the blocks that it leads to by way of those that allowed picks.
+func reachable(start *ssa.Block, allowed func(*ssa.Block) bool) []*ssa.Block {
+	blocks, seen := []*ssa.Block{start}, map[*ssa.Block]bool{start: true}
+	for i := 0; i < len(blocks); i++ {
+		for _, succ := range blocks[i].Succs() {
+			if !seen[succ] && allowed(succ) {
+				blocks, seen[succ] = append(blocks, succ), true
+			}
+		}
+	}
+	return blocks
+}
+
+// Prepare gives the tasks of f, as far as it can, no way in or out but their detach and reattaches.
+func Prepare(f *ssa.Func) {
+	if !canGiveUpCode(f) {
+		return
+	}
+	eraseUnreachable(f)
+	for _, b := range slices.Backward(f.ReversePostorder()) { // inner tasks first
+		if detach := b.Terminator(); detach.Op == ssa.OpDetach && len(detach.Targets()) > 2 {
+			dropUnwindEdge(task.Of(f).Innermost(detach.Targets()[0]))
+		}
+	}
+	eraseUnreachable(f)
+}
+
+func eraseUnreachable(f *ssa.Func) {
+	tasks := task.Of(f)
+	f.EraseBlocks(slices.DeleteFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return tasks.Innermost(b) != nil })...)
+}
+
+// dropUnwindEdge leaves a detach with two targets if its task never takes the third, or if that only
+// ends the program, so that the task can have a copy.
+func dropUnwindEdge(t *task.Task) {
+	detach, pad := t.Detach, t.Detach.Targets()[2]
+	throwers := slices.DeleteFunc(slices.Clone(t.Blocks), func(b *ssa.Block) bool { return !slices.Contains(b.Succs(), pad) })
+	if len(throwers) > 0 {
+		handler := reachable(pad, func(*ssa.Block) bool { return true })
+		if slices.ContainsFunc(handler, carriesOn) {
+			return
+		}
+		copyHandler(handler, throwers)
+	}
+	b, region, targets := ssa.Before(detach), detach.Arg(0), slices.Clone(detach.Targets())
+	block := detach.Block()
+	pad.DropIncoming(block)
+	detach.Erase()
+	b.MoveToEnd(block)
+	b.Detach(region, targets[0], targets[1])
+}
+
+func carriesOn(b *ssa.Block) bool {
+	return !slices.Contains([]ssa.Op{ssa.OpUnreachable, ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpInvoke}, b.Terminator().Op)
+}
+
+// copyHandler gives throwers their own copy of the handler, whose first block is the pad.
+func copyHandler(handler, throwers []*ssa.Block) {
+	pad, last := handler[0], throwers[len(throwers)-1]
+	copies := ssa.NewCloner().CloneBlocks(handler, pad.Func(), last)
+	for _, b := range throwers {
+		for i, succ := range b.Succs() {
+			if succ == pad {
+				b.Terminator().SetTarget(i, copies[0])
+				pad.DropIncoming(b)
+			}
+		}
+	}
+	for _, b := range copies {
+		for phi := range b.Phis() {
+			for i, from := range slices.Backward(slices.Clone(phi.Incoming())) {
+				if !slices.Contains(b.Preds(), from) {
+					phi.RemoveIncoming(i)
+				}
+			}
+		}
+	}
+}
