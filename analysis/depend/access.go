@@ -39,7 +39,7 @@ func (a *Array) Written() bool { return slices.ContainsFunc(a.Accesses, isWrite)
 func (a *Array) Name() string { return a.Accesses[0].Name() }
 
 // Name returns what the source calls the array that is accessed.
-func (a *Access) Name() string { return srcname.Of(a.Location.Ptr, "an array") }
+func (a *Access) Name() string { return srcname.At(a.Location.Ptr, a.Instr, "an array") }
 
 func isWrite(a *Access) bool { return a.Write }
 

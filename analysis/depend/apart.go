@@ -32,6 +32,9 @@ func (p *Prover) Separate(arrays []*Array) error {
 	}
 	for _, array := range arrays {
 		if slices.Contains(spanned, array) && !p.addSpan(array) {
+			if array.Rows {
+				return fmt.Errorf("the rows of %s cannot be checked for overlap, as it is not known in advance which parts the loop uses", array.Name())
+			}
 			return fmt.Errorf("the extent of %s is not known in advance, so it cannot be told apart from the rows of a table", array.Name())
 		}
 	}
@@ -66,6 +69,10 @@ func (p *Prover) addSpan(array *Array) bool {
 	if array.Rows {
 		var loads []*Access
 		for _, a := range array.Accesses {
+			// The entries are counted from the lower bound, so it must be one of them.
+			if !p.Assume(a.Row.Needs...) || p.upper(a.Row.Poly.Neg(), a.Row.Instr.Block()) == nil {
+				return false
+			}
 			loads = append(loads, a.Row)
 			span.Stride = scev.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
 		}
@@ -90,9 +97,13 @@ func stepsOf(offset, first scev.Poly) int64 {
 
 // readable makes sure that the check of the rows reads no further in a table than the program will.
 // The program surely reaches the bounds of a load that is linear, unconditional, and in loops that
-// all run.
+// all run. Failing that, the size of the table may be known.
 func (p *Prover) readable(table Range, loads []*Access) bool {
 	var low, high Clause
+	if size, ok := objectSize(p.Scope, loads[0].Base); ok {
+		allocated := loads[0].Base.Poly().Plus(-1)
+		low, high = Clause{{allocated, table.Lo}}, Clause{{allocated, size.Sub(table.Hi)}}
+	}
 	for _, load := range loads {
 		var twins []*ssa.Block
 		around := p.Scope.LoopsAround(load.Instr.Block())

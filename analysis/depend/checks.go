@@ -37,6 +37,7 @@ type Prover struct {
 	Scope  *scev.Scope
 	Checks Checks
 
+	weighed int // conditions so far
 	assumed []scev.Need
 	clauses map[string]bool
 	bounds  map[boundKey]*scev.Bound
@@ -77,11 +78,20 @@ func (p *Prover) demand(conditions []scev.Poly) {
 
 // choose makes sure of a clause, less its unlikely alternatives, and reports whether any were left.
 func (p *Prover) choose(c Clause) bool {
+	for _, all := range c {
+		p.weighed += len(all)
+	}
 	c = slices.DeleteFunc(c, func(all []scev.Poly) bool { return !p.Scope.Likely(all...) })
 	if len(c) > 0 {
 		p.add(c)
 	}
 	return len(c) > 0
+}
+
+// exhausted reports whether comparing accesses has taken all the time that one scope may.
+func (p *Prover) exhausted() bool {
+	const budget = 400_000
+	return p.weighed > budget
 }
 
 func (p *Prover) add(c Clause) {

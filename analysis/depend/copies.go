@@ -63,11 +63,7 @@ func updateBetween(load, store *ssa.Instr) (op Operator, steps []*ssa.Instr, ok 
 		switch use := value.Uses()[0]; {
 		case use.User == store:
 			return op, steps, len(steps) > 0
-		case use.User.Op == ssa.OpZExt, use.User.Op == ssa.OpSExt, use.User.Op == ssa.OpTrunc:
-			// C widens a short to add to it; the low bits of a sum do not mind.
-			if use.User.Type().Bits < load.Type().Bits {
-				return op, nil, false
-			}
+		case keepsBits(use.User, load.Type()):
 		default:
 			next, ok := operatorOf(use.User, use.Index)
 			if !ok || len(steps) > 0 && next != op || next.Op == ssa.OpCall && use.User.Type() != load.Type() {
@@ -139,7 +135,7 @@ func (l *Loop) fillOf(a *Access) (fill, bool) {
 	}
 	given, ok := l.Scope.Unavoidable(a.Instr.Block())
 	f := fill{store: a.Instr, given: given}
-	offset, width := a.Poly, a.Size
+	at, offset, width := a.Instr.Block(), a.Poly, a.Size
 	for _, inner := range slices.Backward(l.Scope.LoopsAround(a.Instr.Block())[1:]) {
 		count := l.Scope.Count(inner)
 		stride, rest := offset.Split(l.Scope.Counter(inner))
@@ -147,7 +143,11 @@ func (l *Loop) fillOf(a *Access) (fill, bool) {
 			return f, false
 		}
 		f.given = append(f.given, stride, width.Sub(stride)) // no gaps
-		f.nest, offset, width = inner, rest, width.Add(stride.Mul(count.Trips.Plus(-1)))
+		steps := count.Trips.Plus(-1)
+		if !l.Scope.AfterTest(count, at) {
+			steps = l.Scope.Max(count.Trips, scev.Poly{})
+		}
+		f.nest, at, offset, width = inner, inner.Header, rest, width.Add(stride.Mul(steps))
 	}
 	f.Range = Range{offset, offset.Add(width)}
 	return f, ok && offset.Invariant() && l.Assume(a.Needs...)

@@ -33,7 +33,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 		return errors.New("it already has parallel tasks")
 	case ssa.OpLoad, ssa.OpStore:
 		if !in.IsPlainAccess() {
-			return fmt.Errorf("the volatile or atomic access to %s%s must keep its order", srcname.Of(in.Address(), "memory"), line)
+			return fmt.Errorf("the volatile or atomic access to %s%s must keep its order", srcname.At(in.Address(), in, "memory"), line)
 		}
 	case ssa.OpCall:
 		return reorderableCall(in, aa.Effects(in))

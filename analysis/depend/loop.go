@@ -31,6 +31,8 @@ type Loop struct {
 // maxAccesses bounds the quadratic number of pairs.
 const maxAccesses = 400
 
+var errTooMany = errors.New("it has too many memory accesses to compare")
+
 // Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
 // may be regrouped, and not only those whose instructions say so.
 func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
@@ -105,9 +107,15 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 		}
 	}
 	if shared = slices.DeleteFunc(shared, l.private); len(shared) > maxAccesses {
-		return nil, errors.New("it has too many memory accesses to compare")
+		return nil, errTooMany
 	}
 	for _, a := range shared {
+		if a.Row != nil && l.private(a.Row) {
+			a.Row = nil // the table does not exist yet when the checks run
+		}
+		if frees(a.Instr, aa) {
+			return nil, fmt.Errorf("it frees memory%s that the same iteration did not allocate", srcname.OnLine(a.Instr))
+		}
 		if blind != nil && a.Write && slices.ContainsFunc(aa.Objects(a.Location.Ptr), aa.Escapes) {
 			return nil, fmt.Errorf("the call of %s%s may read %s, which the loop writes", srcname.Callee(blind), srcname.OnLine(blind), a.Name())
 		}
@@ -116,6 +124,11 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 		return shared, TouchesErrno(shared, aa)
 	}
 	return shared, nil
+}
+
+func frees(in *ssa.Instr, aa *alias.Analysis) bool {
+	callee := in.CalledFunc()
+	return callee != nil && callee.IsDeclaration() && in.Type() == ssa.Void && aa.Effects(in).Allocates
 }
 
 func (l *Loop) private(a *Access) bool {
@@ -135,6 +148,9 @@ func (l *Loop) share(array *Array) error {
 	if write == nil {
 		return nil
 	}
+	if l.exhausted() {
+		return errTooMany
+	}
 	l.rewind(before)
 	if l.copyable(array) {
 		c, err := l.histogram(array)
@@ -149,21 +165,35 @@ func (l *Loop) share(array *Array) error {
 			return nil
 		}
 	}
-	verb := "read"
-	if other.Write {
-		verb = "written"
+	return l.conflict(write, other)
+}
+
+// conflict says why two accesses of different iterations could not be told apart.
+func (l *Loop) conflict(write, other *Access) error {
+	name, line := write.Name(), srcname.OnLine(write.Instr)
+	for _, a := range []*Access{write, other} {
+		if a.Anywhere && a.Instr.Call != nil {
+			return fmt.Errorf("the call of %s%s may access any part of %s, which the loop writes", srcname.Callee(a.Instr), srcname.OnLine(a.Instr), name)
+		}
 	}
-	return fmt.Errorf("an element of %s written%s may be %s%s by another iteration",
-		write.Name(), srcname.OnLine(write.Instr), verb, srcname.OnLine(other.Instr))
+	switch {
+	case write.Row == nil && !write.Base.Invariant():
+		return fmt.Errorf("it writes through a pointer%s that is not known to differ between iterations", line)
+	case other.Instr == write.Instr:
+		return fmt.Errorf("an element of %s may be written%s by more than one iteration", name, line)
+	case other.Write:
+		return fmt.Errorf("an element of %s written%s may be written%s by another iteration", name, line, srcname.OnLine(other.Instr))
+	}
+	return fmt.Errorf("an element of %s written%s may be read%s by another iteration", name, line, srcname.OnLine(other.Instr))
 }
 
 // carried returns two accesses to an array that different iterations may make to the same bytes.
 func (l *Loop) carried(array *Array) (write, other *Access) {
 	counter := l.Scope.Counter(l.Loop)
 	for _, reads := range []bool{true, false} { // a value that flows makes the better reason
-		for _, w := range array.Accesses {
-			for _, a := range array.Accesses {
-				if w.Write && a.Write != reads && l.MayConflict(w, a) && !l.neverMeet(w, a, counter) {
+		for i, w := range array.Accesses {
+			for j, a := range array.Accesses {
+				if w.Write && a.Write != reads && (reads || i <= j) && l.MayConflict(w, a) && !l.neverMeet(w, a, counter) {
 					return w, a
 				}
 			}

@@ -17,14 +17,14 @@ type Operator struct {
 func (o Operator) Rounds() bool { return o.Op == ssa.OpFAdd || o.Op == ssa.OpFMul }
 
 // Identity returns the value that changes no accumulator. A floating-point minimum or maximum has
-// none; but those may fold in a value twice, so each part can start from the initial value.
+// none, nor a select; but those may fold in a value twice, so each part can start from the initial value.
 func (o Operator) Identity(t *ssa.Type) ssa.Value {
 	switch {
 	case o.Op == ssa.OpFAdd:
 		return ssa.ConstFloat(t, math.Copysign(0, -1))
 	case o.Op == ssa.OpFMul:
 		return ssa.ConstFloat(t, 1)
-	case t.IsFloat():
+	case t.IsFloat(), o.Op == ssa.OpSelect:
 		return nil
 	case o.Op == ssa.OpMul:
 		return ssa.ConstInt(t, 1)
@@ -74,6 +74,12 @@ func operatorOf(in *ssa.Instr, i int) (Operator, bool) {
 		}
 	}
 	return Operator{Op: ssa.OpFAdd}, in.Calls("llvm.fmuladd") && i == 2
+}
+
+// keepsBits reports whether in only changes the width of an integer, to no less than t. C widens a
+// short to add to it, and the low bits of a sum do not mind.
+func keepsBits(in *ssa.Instr, t *ssa.Type) bool {
+	return (in.Op == ssa.OpZExt || in.Op == ssa.OpSExt || in.Op == ssa.OpTrunc) && t.IsInt() && in.Type().Bits >= t.Bits
 }
 
 // extremumOf recognises `x > acc ? x : acc` on floats, where acc is the select's operand i. A strict,

@@ -21,10 +21,18 @@ type Accumulator struct {
 	Phi      *ssa.Instr
 	Operator *Operator
 	Chain    []*ssa.Instr // what the loop computes from Phi
+	// Leader, if any, is the phi of a minimum or maximum. This one is overwritten whenever that improves.
+	Leader *ssa.Instr
 }
 
 func (l *Loop) classifyScalars() error {
 	for phi := range l.Header.Phis() {
+		l.Accumulators = append(l.Accumulators, l.contest(phi)...)
+	}
+	for phi := range l.Header.Phis() {
+		if slices.ContainsFunc(l.Accumulators, func(acc Accumulator) bool { return acc.Phi == phi }) {
+			continue
+		}
 		if scev.Analyzable(phi.Type()) {
 			value := l.Scope.Wrapped(phi, l.Header)
 			if value.Number().Known() && l.Assume(value.Needs...) {
@@ -74,7 +82,7 @@ func (l *Loop) accumulates(acc *Accumulator) bool {
 		in, ok := v.(*ssa.Instr)
 		return ok && (in == acc.Phi || slices.Contains(acc.Chain, in))
 	}
-	overwritten := !inChain(acc.Phi.ValueFrom(l.Latch()))
+	overwritten, resized := !inChain(acc.Phi.ValueFrom(l.Latch())), false
 	for _, in := range acc.Chain {
 		var chained []int
 		for i, arg := range in.Args() {
@@ -91,6 +99,9 @@ func (l *Loop) accumulates(acc *Accumulator) bool {
 		case in.Op == ssa.OpSelect && chained[0] != 0 && in.Arg(0).Type() == ssa.I1:
 			overwritten = overwritten || len(chained) < 2
 			continue
+		case keepsBits(in, acc.Phi.Type()):
+			resized = true
+			continue
 		case in.Op == ssa.OpFCmp && len(in.Uses()) == 1 && in.Uses()[0].User.Op == ssa.OpSelect && in.Uses()[0].Index == 0:
 			continue // its select is judged
 		case in.Op == ssa.OpSelect && len(chained) == 2 && chained[0] == 0:
@@ -103,5 +114,8 @@ func (l *Loop) accumulates(acc *Accumulator) bool {
 		}
 		acc.Operator = &op
 	}
-	return acc.Operator == nil || !overwritten
+	if acc.Operator == nil {
+		return !resized
+	}
+	return !overwritten && (!resized || acc.Operator.Op != ssa.OpCall)
 }

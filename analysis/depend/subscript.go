@@ -25,6 +25,9 @@ func (a *Access) footprint() footprint { return footprint{a.Poly, a.Size, a.Inst
 // neverMeet makes sure that two accesses to one array touch no common byte while the counter has two
 // different values, or at all if it is nil.
 func (p *Prover) neverMeet(x, y *Access, counter *scev.Atom) bool {
+	if p.exhausted() {
+		return false
+	}
 	var ways Clause
 	if x.Row != nil {
 		ways = p.ways(x.Row, y.Row, counter)

@@ -73,6 +73,9 @@ func (s *Scope) opaque(v ssa.Value) *Atom {
 			a.rank += 2 * a.Loop.Depth
 		}
 	}
+	if in, ok := v.(*ssa.Instr); ok && s.twins[in] != nil {
+		return s.opaque(s.twins[in])
+	}
 	if s.opaques[v] == nil { // IsInvariant may have come here first
 		a.name = fmt.Sprint("v", len(s.opaques))
 		s.opaques[v] = s.intern(a)
@@ -81,7 +84,8 @@ func (s *Scope) opaque(v ssa.Value) *Atom {
 }
 
 func (s *Scope) compound(kind AtomKind, x, y Poly, interval Interval) Poly {
-	if x.invalid || y.invalid {
+	const maxSize = 1 << 14
+	if x.invalid || y.invalid || x.size()+y.size() > maxSize {
 		return Poly{invalid: true}
 	}
 	name := fmt.Sprintf("%s(%s, %s)", [...]string{Div: "div", Mod: "mod", Min: "min", Max: "max"}[kind], x, y)

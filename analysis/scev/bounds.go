@@ -16,39 +16,60 @@ type Bound struct {
 	Given []Poly
 }
 
+// A site is a block, and what is known there besides its own facts.
+type site struct {
+	*ssa.Block
+	facts []Cond
+}
+
 // Lower returns a bound that p is never below when block at runs.
 func (s *Scope) Lower(p Poly, at *ssa.Block) (Bound, bool) {
-	b, ok := s.Upper(p.Neg(), at)
+	return s.bound(p, false, site{Block: at})
+}
+
+// Upper returns a bound that p is never above when block at runs.
+func (s *Scope) Upper(p Poly, at *ssa.Block) (Bound, bool) { return s.upper(p, site{Block: at}) }
+
+func (s *Scope) bound(p Poly, up bool, at site) (Bound, bool) {
+	if up {
+		return s.upper(p, at)
+	}
+	b, ok := s.upper(p.Neg(), at)
 	b.Poly = b.Poly.Neg()
 	return b, ok
 }
 
-// Upper returns a bound that p is never above when block at runs.
-func (s *Scope) Upper(p Poly, at *ssa.Block) (Bound, bool) {
+func (s *Scope) upper(p Poly, at site) (Bound, bool) {
 	a := p.latest()
 	if a == nil || !s.spend() {
 		return Bound{Poly: p}, p.Invariant()
 	}
 	coefficient, rest := p.Split(a)
-	up, given, ok := s.sign(coefficient, at)
+	up, given, ok := s.sign(coefficient, at.Block)
 	if !ok {
 		return Bound{}, false
 	}
-	// The atom equals one of its two sides, and not the one that would be the better bound.
-	eitherSide := a.Kind >= Min && (a.Kind == Max) == up
+	with := func(limit Bound) (Bound, bool) {
+		b, ok := s.upper(coefficient.Mul(limit.Poly).Add(rest), at)
+		return Bound{b.Poly, slices.Concat(given, limit.Given, b.Given)}, ok
+	}
 	var best *Bound
-	for _, limit := range s.limits(a, up, at) {
-		b, ok := s.Upper(coefficient.Mul(limit.Poly).Add(rest), at)
-		switch {
-		case !ok && eitherSide:
-			return Bound{}, false
+	var limits []Bound
+	if a.Kind >= Min && (a.Kind == Max) == up { // the atom equals one side, and not the better bound
+		x, okX := with(Bound{Poly: a.X})
+		if y, okY := with(Bound{Poly: a.Y}); okX && okY {
+			best = &Bound{s.Max(x.Poly, y.Poly), slices.Concat(x.Given, y.Given)}
+		}
+	} else {
+		limits = s.limits(a, up, at)
+	}
+	for _, limit := range s.refine(limits, a, up, at) {
+		switch b, ok := with(limit); {
 		case !ok:
 		case best == nil:
-			best = &Bound{b.Poly, slices.Concat(given, limit.Given, b.Given)}
-		case eitherSide:
-			best = &Bound{s.Max(best.Poly, b.Poly), slices.Concat(best.Given, b.Given)}
+			best = &b
 		case !b.Poly.Sub(best.Poly).NonNegative():
-			best = &Bound{s.Min(best.Poly, b.Poly), slices.Concat(best.Given, limit.Given, b.Given)}
+			best = &Bound{s.Min(best.Poly, b.Poly), slices.Concat(best.Given, b.Given)}
 		}
 	}
 	if best == nil {
@@ -85,7 +106,7 @@ func (s *Scope) Require(needs []Need) ([]Poly, bool) {
 }
 
 // limits lists upper or lower bounds of an atom in terms of atoms that come before it.
-func (s *Scope) limits(a *Atom, up bool, at *ssa.Block) []Bound {
+func (s *Scope) limits(a *Atom, up bool, at site) []Bound {
 	switch a.Kind {
 	case Min, Max:
 		return []Bound{{Poly: a.X}, {Poly: a.Y}}
@@ -95,17 +116,13 @@ func (s *Scope) limits(a *Atom, up bool, at *ssa.Block) []Bound {
 		}
 		return []Bound{{}}
 	case Div:
-		bound := s.Lower
-		if up {
-			bound = s.Upper
-		}
-		b, ok := bound(a.X, at)
+		b, ok := s.bound(a.X, up, at)
 		if !ok {
 			return nil
 		}
 		return []Bound{{s.Div(b.Poly, a.Y), b.Given}}
 	}
-	return s.refine(s.ownLimits(a, up, at), a, up, at)
+	return s.ownLimits(a, up, at.Block)
 }
 
 // ownLimits lists the bounds that a counter has from its loop, or a value from its operation.
@@ -132,6 +149,9 @@ func (s *Scope) ownLimits(a *Atom, up bool, at *ssa.Block) []Bound {
 		return []Bound{{Poly: Const(int64(end))}}
 	}
 	in := a.Value.(*ssa.Instr)
+	if in.Op == ssa.OpSelect || in.Op == ssa.OpPhi {
+		return slices.Clone(s.choiceLimits(side{in, up}))
+	}
 	if (in.Op == ssa.OpURem || in.Op == ssa.OpSRem) && s.IsInvariant(in.Arg(1)) {
 		by := s.Signed(in.Arg(1), at)
 		given, ok := s.Require(append([]Need{{by.Poly.Plus(-1), at}}, by.Needs...))
@@ -148,13 +168,63 @@ func (s *Scope) ownLimits(a *Atom, up bool, at *ssa.Block) []Bound {
 	return nil
 }
 
-// refine adds the bounds that the conditions on the way to block at put on a counter or a value.
-func (s *Scope) refine(limits []Bound, a *Atom, up bool, at *ssa.Block) []Bound {
+// A side asks for the upper or the lower bound of a select or a phi.
+type side struct {
+	choice *ssa.Instr
+	up     bool
+}
+
+// choiceLimits bounds each of the values to choose from under the condition that chooses it, which
+// is how an index is clamped or wrapped round.
+func (s *Scope) choiceLimits(q side) []Bound {
+	if limits, ok := s.choices[q]; ok {
+		return limits
+	}
+	remember(s, s.choices, q, nil)
+	in, widen := q.choice, s.Min
+	if !Analyzable(in.Type()) || in.Op == ssa.OpPhi && s.isHeader(in.Block()) {
+		return nil
+	}
+	if q.up {
+		widen = s.Max
+	}
+	var hull []Bound
+	for i, v := range in.Args() {
+		var at site
+		switch {
+		case in.Op == ssa.OpPhi:
+			at = site{in.Incoming()[i], s.Branch(in.Incoming()[i], in.Block()).facts()}
+		case i == 0:
+			continue
+		default:
+			at = site{in.Block(), s.cond(in.Arg(0), i == 1, in.Block(), 0).facts()}
+		}
+		x := s.Signed(v, at.Block)
+		given, exact := s.Require(x.Needs)
+		b, ok := s.bound(x.Number(), q.up, at)
+		if !exact || !ok {
+			return nil
+		}
+		if b.Given = slices.Concat(given, b.Given); hull != nil {
+			b = Bound{widen(hull[0].Poly, b.Poly), slices.Concat(hull[0].Given, b.Given)}
+		}
+		hull = []Bound{b}
+	}
+	return remember(s, s.choices, q, hull)
+}
+
+func (s *Scope) isHeader(b *ssa.Block) bool {
+	l := s.forest.Innermost(b)
+	return b == s.Blocks[0] || l != nil && l.Header == b
+}
+
+// refine adds the bounds that the conditions on the way to block at put on an atom.
+func (s *Scope) refine(limits []Bound, a *Atom, up bool, at site) []Bound {
 	inward := int64(1)
 	if up {
 		inward = -1
 	}
-	for _, fact := range s.factsAt(at) {
+	for _, fact := range slices.Concat(s.factsAt(at.Block), at.facts) {
 		if fact.Poly.latest() != a {
 			continue
 		}

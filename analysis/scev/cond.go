@@ -217,7 +217,13 @@ func (s *Scope) factsAt(b *ssa.Block) []Cond {
 			return remember(s, s.facts, b, append(facts, Cond{Op: NonNeg, Poly: count.Trips.Plus(-1), Needs: count.Needs}))
 		}
 	}
-	for _, c := range s.Branch(idom, b).Conjuncts() {
+	return remember(s, s.facts, b, append(facts, s.Branch(idom, b).facts()...))
+}
+
+// facts lists what follows from a condition, as polynomials that are not negative or not zero.
+func (c Cond) facts() []Cond {
+	var facts []Cond
+	for _, c := range c.Conjuncts() {
 		switch c.Op {
 		case NonNeg, NonZero:
 			facts = append(facts, c)
@@ -225,7 +231,7 @@ func (s *Scope) factsAt(b *ssa.Block) []Cond {
 			facts = append(facts, Cond{Op: NonNeg, Poly: c.Poly, Needs: c.Needs}, Cond{Op: NonNeg, Poly: c.Poly.Neg(), Needs: c.Needs})
 		}
 	}
-	return remember(s, s.facts, b, facts)
+	return facts
 }
 
 func leaves(b *ssa.Block, l *loops.Loop) bool {

@@ -78,9 +78,13 @@ func (s *Scope) assume(e Expr, at *ssa.Block, needs ...Poly) (Expr, bool) {
 		case p.Known():
 			e.Needs = join(e.Needs, []Need{{p, at}})
 		default:
-			least, ok := s.Lower(p, at)
-			if !ok || len(least.Given) > 0 || !least.Poly.NonNegative() {
+			// What bounds a phi that is being solved is forgotten afterwards, so no need may rest on that.
+			conditions, ok := s.Require([]Need{{p, at}})
+			if !ok || len(conditions) > 0 && len(s.trials) > 0 {
 				return e, false
+			}
+			if len(conditions) > 0 {
+				e.Needs = join(e.Needs, []Need{{p, at}})
 			}
 		}
 	}
@@ -117,7 +121,7 @@ func (s *Scope) formAt(v ssa.Value, at *ssa.Block) form {
 }
 
 func (s *Scope) formOf(v ssa.Value) form {
-	const maxDepth, maxNeeds = 200, 24
+	const maxDepth, maxNeeds, maxSize = 200, 24, 400
 	if c, ok := v.(ssa.Int); ok {
 		return form{Expr{Poly: Const(c.Int64())}, true}
 	}
@@ -130,7 +134,7 @@ func (s *Scope) formOf(v ssa.Value) form {
 	s.depth++
 	f, ok := s.derive(v)
 	s.depth--
-	if !ok || !f.Poly.Valid() || len(f.Needs) > maxNeeds {
+	if !ok || !f.Poly.Valid() || len(f.Needs) > maxNeeds || f.Poly.size() > maxSize {
 		f = s.leaf(v)
 	}
 	return remember(s, s.forms, v, f)
@@ -157,10 +161,14 @@ func (s *Scope) derive(v ssa.Value) (form, bool) {
 		return form{e, true}, ok && (in.Arg(0).Type().Bits >= 32 || !e.Poly.Invariant())
 	case in.Op == ssa.OpAdd, in.Op == ssa.OpSub, in.Op == ssa.OpMul, in.Op == ssa.OpShl:
 		return s.arithmetic(in, at)
-	case in.Op == ssa.OpPhi:
+	case in.Op == ssa.OpPhi && s.isHeader(in.Block()):
 		return s.induction(in)
 	case s.IsInvariant(in):
 		return form{}, false
+	case in.Op == ssa.OpPhi && in.Type().IsPtr():
+		return s.element(in, in.Args())
+	case in.Op == ssa.OpSelect && in.Type().IsPtr():
+		return s.element(in, in.Args()[1:])
 	case in.Op == ssa.OpTrunc:
 		return form{Expr: s.lowBits(in.Arg(0), in.Type().Bits, at)}, true
 	case isMinMax(in):
@@ -205,6 +213,16 @@ func (s *Scope) arithmetic(in *ssa.Instr, at *ssa.Block) (form, bool) {
 	}
 	// Huge coefficients come from hashing, which is meant to wrap.
 	return f, !slices.ContainsFunc(f.Poly.terms, func(t Term) bool { return max(t.Coef, -t.Coef) > 1<<40 })
+}
+
+// element is for a choice among addresses, as std::max makes. If they are all in one array, so is it.
+func (s *Scope) element(choice *ssa.Instr, addresses []ssa.Value) (form, bool) {
+	self := remember(s, s.forms, ssa.Value(choice), s.leaf(choice)) // in case it is among its own operands
+	base := s.formOf(addresses[0]).Base
+	if !base.Invariant() || slices.ContainsFunc(addresses, func(v ssa.Value) bool { return s.formOf(v).Base != base }) {
+		return self, true
+	}
+	return form{Expr{Base: base, Poly: self.Number().Sub(base.Poly())}, true}, true
 }
 
 // lowBits is v modulo 2 to the width. It sees through the widening in C's c += 3 on a char.

@@ -70,6 +70,17 @@ func (p Poly) degree() int {
 	return len(p.terms[len(p.terms)-1].Atoms)
 }
 
+// size measures p with all that is inside its atoms, which nesting can double at each step.
+func (p Poly) size() int {
+	size := 0
+	for _, t := range p.terms {
+		for _, a := range t.Atoms {
+			size += len(a.name)
+		}
+	}
+	return size
+}
+
 // Valid reports whether p means anything.
 func (p Poly) Valid() bool { return !p.invalid }
 
@@ -91,7 +102,11 @@ func (p Poly) Const() (int64, bool) {
 func (p Poly) IsZero() bool { return !p.invalid && len(p.terms) == 0 }
 
 // Equal reports whether p and q are the same valid polynomial.
-func (p Poly) Equal(q Poly) bool { return p.Sub(q).IsZero() }
+func (p Poly) Equal(q Poly) bool {
+	return !p.invalid && !q.invalid && slices.EqualFunc(p.terms, q.terms, func(a, b Term) bool {
+		return a.Coef == b.Coef && slices.Equal(a.Atoms, b.Atoms)
+	})
+}
 
 // Add returns p + q.
 func (p Poly) Add(q Poly) Poly {

@@ -65,22 +65,48 @@ func Satisfiable(conditions ...Poly) bool {
 
 // Likely is Satisfiable among the inputs that give the loops of the scope something to do.
 func (s *Scope) Likely(conditions ...Poly) bool {
-	return slices.ContainsFunc(s.busy, func(n int) bool { return holdIn(conditions, n) })
+	left := s.busy
+	for _, c := range conditions {
+		if left = left.and(s.samplesOf(c)); left == (samples{}) {
+			break
+		}
+	}
+	return left != samples{}
 }
 
-func (s *Scope) busySamples() []int {
-	const fewTrips = 3
-	busy := make([]int, numSamples)
-	for n := range busy {
-		busy[n] = n
+// samples is a set of assignments, as bits.
+type samples [numSamples / 64]uint64
+
+func (x samples) and(y samples) samples {
+	for i := range x {
+		x[i] &= y[i]
 	}
-	for _, l := range s.Loops() {
-		most, ok := s.MostTrips(l)
-		if !ok {
-			continue
+	return x
+}
+
+// samplesOf returns those in which a condition holds. Most conditions recur for many pairs of accesses.
+func (s *Scope) samplesOf(condition Poly) samples {
+	key := condition.String()
+	set, known := s.sampled[key]
+	if !known {
+		for n := range numSamples {
+			if holdIn([]Poly{condition}, n) {
+				set[n/64] |= 1 << (n % 64)
+			}
 		}
-		if left := slices.DeleteFunc(slices.Clone(busy), func(n int) bool { return most.sample(n) < fewTrips }); len(left) > 0 {
-			busy = left
+		s.sampled[key] = set
+	}
+	return set
+}
+
+func (s *Scope) busySamples() samples {
+	const fewTrips = 3
+	busy := s.samplesOf(Poly{})
+	for _, l := range s.Loops() {
+		if most, ok := s.MostTrips(l); ok {
+			if left := busy.and(s.samplesOf(most.Plus(-fewTrips))); left != (samples{}) {
+				busy = left
+			}
 		}
 	}
 	return busy

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
-	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
@@ -34,16 +33,19 @@ type Scope struct {
 	opaques   map[ssa.Value]*Atom
 	invariant map[*ssa.Instr]bool
 	early     map[*ssa.Instr][]Poly
+	twins     map[*ssa.Instr]*ssa.Instr // an earlier invariant load from the same address
 
 	forms   map[ssa.Value]form
 	counts  map[*loops.Loop]*Count
 	facts   map[*ssa.Block][]Cond
+	choices map[side][]Bound
 	trials  []*Atom  // the phis that are being solved
 	journal []func() // undoes what was remembered during those trials
 	steps   int
 	depth   int
 
-	busy []int // the samples in which all loops run
+	sampled map[string]samples
+	busy    samples // the samples in which all loops run
 }
 
 // New returns the scope of blocks, which are in reverse postorder and hold each of their loops whole.
@@ -63,6 +65,7 @@ func New(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
 func (s *Scope) forget() {
 	s.atoms, s.opaques = map[string]*Atom{}, map[ssa.Value]*Atom{}
 	s.invariant, s.early = map[*ssa.Instr]bool{}, map[*ssa.Instr][]Poly{}
+	s.twins, s.choices, s.sampled = map[*ssa.Instr]*ssa.Instr{}, map[side][]Bound{}, map[string]samples{}
 	s.forms, s.counts, s.facts = map[ssa.Value]form{}, map[*loops.Loop]*Count{}, map[*ssa.Block][]Cond{}
 }
 
@@ -97,121 +100,6 @@ func (s *Scope) Loops() []*loops.Loop {
 		}
 	}
 	return all
-}
-
-// IsInvariant reports whether v can be computed once, before the scope. If that takes loads from
-// inside, they are presumed not to be overwritten, and IsEarly tells the caller which to check.
-func (s *Scope) IsInvariant(v ssa.Value) bool {
-	if !s.Defines(v) {
-		return true
-	}
-	in := v.(*ssa.Instr)
-	if known, ok := s.invariant[in]; ok {
-		return known
-	}
-	s.invariant[in] = false
-	candidate := in.Op.IsPure() || in.Op == ssa.OpLoad && in.IsPlainAccess() || isMinMax(in)
-	s.invariant[in] = candidate && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !s.IsInvariant(arg) }) && s.movable(in)
-	return s.invariant[in]
-}
-
-// IsEarly reports whether some result of the scope presumes in invariant, and it is a load or has a
-// Precondition.
-func (s *Scope) IsEarly(in *ssa.Instr) bool {
-	return s.invariant[in] && (in.Op == ssa.OpLoad || len(s.early[in]) > 0)
-}
-
-// Precondition returns what must not be negative for it to be safe to run an invariant instruction
-// before the scope.
-func (s *Scope) Precondition(in *ssa.Instr) []Poly { return s.early[in] }
-
-func (s *Scope) movable(in *ssa.Instr) bool {
-	switch {
-	case in.Op == ssa.OpLoad:
-		if s.surelyOverwritten(in) {
-			return false
-		}
-		if s.Alias.Dereferenceable(in.Address(), s.layout.StoreSize(in.Type()), in.Align) {
-			return true
-		}
-	case in.Type().Scalar().IsFloat(), in.Op == ssa.OpFPToSI, in.Op == ssa.OpFPToUI, in.Op == ssa.OpFCmp:
-		// It may raise a flag, so it runs early only if it would have run.
-	case !in.Op.MayTrap():
-		return true
-	case !in.Type().IsInt():
-		return false
-	default:
-		if by, ok := in.Arg(1).(ssa.Int); ok && by.Int64() > 0 {
-			return true
-		}
-	}
-	conditions, ok := s.Unavoidable(in.Block())
-	s.early[in] = conditions
-	return ok
-}
-
-func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
-	where := alias.LocationOf(load)
-	for _, b := range s.Blocks {
-		for in := range b.Instrs() {
-			switch {
-			case !in.Op.MayWrite():
-			case in.Op == ssa.OpStore:
-				if in.Address() == load.Address() || s.Alias.Alias(alias.LocationOf(in), where) == alias.Must {
-					return true
-				}
-			case in.Calls("llvm.memcpy"), in.Calls("llvm.memset"), in.Calls("llvm.memmove"):
-			case s.Alias.ModRef(in, where)&callgraph.Mod != 0:
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// Unavoidable reports whether one of blocks, which lie in the same innermost loop, runs in each
-// iteration of the loops around them, given that none of the invariant conditions is negative.
-func (s *Scope) Unavoidable(blocks ...*ssa.Block) (conditions []Poly, ok bool) {
-	for _, l := range slices.Backward(s.LoopsAround(blocks[0])) {
-		exits := l.Exits()
-		if len(exits) != 1 || s.bypass(l.Header, blocks, func(b *ssa.Block) bool { return b == l.Header }) {
-			return nil, false
-		}
-		if !slices.ContainsFunc(blocks, func(b *ssa.Block) bool { return s.dom.Dominates(b, exits[0].From) }) {
-			count := s.Count(l)
-			if count == nil {
-				return nil, false
-			}
-			more, ok := s.Require(append([]Need{{count.Trips.Plus(-1), l.Preheader()}}, count.Needs...))
-			if !ok {
-				return nil, false
-			}
-			conditions = append(conditions, more...)
-		}
-		blocks = []*ssa.Block{l.Header}
-	}
-	return conditions, !s.bypass(s.Blocks[0], blocks, func(b *ssa.Block) bool { return !s.inside[b] })
-}
-
-// bypass reports whether a path from start reaches an end without meeting one of blocks. Paths stay
-// in the scope, and in start's loop if the end is its header.
-func (s *Scope) bypass(start *ssa.Block, blocks []*ssa.Block, end func(*ssa.Block) bool) bool {
-	loop := s.forest.Innermost(start)
-	seen := map[*ssa.Block]bool{start: true}
-	for work := []*ssa.Block{start}; len(work) > 0; work = work[1:] {
-		if slices.Contains(blocks, work[0]) {
-			continue
-		}
-		for _, succ := range work[0].Succs() {
-			if end(succ) {
-				return true
-			}
-			if !seen[succ] && (!end(start) || loop.Contains(succ)) {
-				seen[succ], work = true, append(work, succ)
-			}
-		}
-	}
-	return false
 }
 
 // remember stores a result, which is forgotten again if it rests on a phi that is being solved.

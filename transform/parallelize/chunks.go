@@ -18,6 +18,8 @@ const (
 	maxRecordBytes  = 1 << 28
 )
 
+const wrapFlags = ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
+
 type chunking struct {
 	*rewriter
 	chunks, recordBytes ssa.Value
@@ -129,7 +131,7 @@ func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {
 func (k *chunking) finishChain(c *ssa.Cloner, acc depend.Accumulator, overwritten ssa.Value) ssa.Value {
 	if acc.Operator != nil {
 		for _, in := range acc.Chain {
-			c.Value(in).(*ssa.Instr).Flags &^= ssa.NSW | ssa.NUW | ssa.Disjoint // a part may overflow where the whole does not
+			c.Value(in).(*ssa.Instr).Flags &^= wrapFlags // a part may overflow where the whole does not
 		}
 		return overwritten
 	}
@@ -182,7 +184,7 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 // dropWrapFlags goes back from what a histogram stores to what it loaded.
 func dropWrapFlags(v ssa.Value) {
 	if in, ok := v.(*ssa.Instr); ok && in.Op.IsPure() && len(in.Uses()) == 1 {
-		in.Flags &^= ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
+		in.Flags &^= wrapFlags
 		for _, arg := range in.Args() {
 			dropWrapFlags(arg)
 		}
@@ -217,13 +219,17 @@ func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
 			}, nil)
 		})
 	}
-	next := make([]ssa.Value, len(totals))
+	next, folded := make([]ssa.Value, len(totals)), map[*ssa.Instr]ssa.Value{}
 	for i, acc := range k.Accumulators {
 		value, flag := k.slot(i, record)
 		part := e.Load(acc.Phi.Type(), value)
-		if acc.Operator != nil {
+		switch {
+		case acc.Operator != nil:
 			next[i] = acc.Operator.Apply(e.Builder, totals[i], part)
-		} else {
+			folded[acc.Phi] = next[i]
+		case acc.Leader != nil: // the leader comes first, and was folded by a select
+			next[i] = e.Select(folded[acc.Leader].(*ssa.Instr).Arg(0), part, totals[i])
+		default:
 			next[i] = e.Select(e.Load(ssa.I1, flag), part, totals[i])
 		}
 	}

@@ -92,7 +92,7 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 func (p *plan) describe() string {
 	var parts []string
 	for _, acc := range p.Accumulators {
-		if acc.Operator != nil {
+		if acc.Operator != nil || acc.Leader != nil {
 			parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
 		} else {
 			parts = append(parts, "the last value of "+srcname.Of(acc.Phi, "a variable"))

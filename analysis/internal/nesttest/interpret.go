@@ -1,0 +1,204 @@
+package nesttest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Machine runs the integer and pointer arithmetic of a nest. What it loads depends on the address
+// alone. Integers are held with their sign extended.
+type Machine struct {
+	// Iteration counts the back edges taken since each loop was last entered.
+	Iteration map[*loops.Loop]int64
+
+	f      *ssa.Func
+	values map[ssa.Value]int64
+}
+
+// Start returns a machine at the entry of the nest's function.
+func (n Nest) Start(args []int64) *Machine {
+	m := &Machine{Iteration: map[*loops.Loop]int64{}, f: n.Loop.Header.Func(), values: map[ssa.Value]int64{}}
+	for i, param := range m.f.Params {
+		m.values[param] = args[i]
+	}
+	return m
+}
+
+// Run calls visit after each instruction, and reports whether the function returned in good time.
+func (m *Machine) Run(visit func(in *ssa.Instr)) bool {
+	const maxBlocks = 3000
+	var from *ssa.Block
+	b := m.f.Entry()
+	for range maxBlocks {
+		m.enter(from, b)
+		for in := range b.Instrs() {
+			if in.Op != ssa.OpPhi && scev.Analyzable(in.Type()) {
+				m.values[in] = m.compute(in)
+			}
+			visit(in)
+		}
+		switch term := b.Terminator(); {
+		case term.Op == ssa.OpRet:
+			return true
+		case term.Op == ssa.OpCondBr && m.Value(term.Arg(0)) == 0:
+			from, b = b, term.Targets()[1]
+		default:
+			from, b = b, term.Targets()[0]
+		}
+	}
+	return false
+}
+
+func (m *Machine) enter(from, b *ssa.Block) {
+	if l := loops.Of(m.f).Innermost(b); l != nil && l.Header == b {
+		if m.Iteration[l]++; !l.Contains(from) {
+			m.Iteration[l] = 0
+		}
+	}
+	var incoming []int64
+	for phi := range b.Phis() {
+		incoming = append(incoming, m.Value(phi.ValueFrom(from)))
+	}
+	for phi := range b.Phis() {
+		m.values[phi], incoming = incoming[0], incoming[1:]
+	}
+}
+
+// Value returns the latest value of v. An instruction that has not run is computed on the spot.
+func (m *Machine) Value(v ssa.Value) int64 {
+	if n, ok := m.values[v]; ok {
+		return n
+	}
+	if c, ok := v.(ssa.Int); ok {
+		return c.Int64()
+	}
+	if in, ok := v.(*ssa.Instr); ok && scev.Analyzable(in.Type()) {
+		return m.compute(in)
+	}
+	return 0
+}
+
+func (m *Machine) unsigned(v ssa.Value) uint64 {
+	return uint64(m.Value(v)) << spareBits(v) >> spareBits(v)
+}
+
+func spareBits(v ssa.Value) int {
+	if v.Type().IsPtr() {
+		return 0
+	}
+	return 64 - v.Type().Bits
+}
+
+func (m *Machine) compute(in *ssa.Instr) int64 {
+	if address, ok := m.f.Module().Layout.AddressOf(in); ok {
+		sum := m.Value(address.Base) + address.Offset
+		for _, term := range address.Terms {
+			sum += m.Value(term.Index) * term.Scale
+		}
+		return sum
+	}
+	spare := spareBits(in)
+	return m.operate(in) << spare >> spare
+}
+
+func (m *Machine) operate(in *ssa.Instr) int64 {
+	x, ux := m.Value(in.Arg(0)), m.unsigned(in.Arg(0))
+	switch in.Op {
+	case ssa.OpSExt, ssa.OpTrunc, ssa.OpFreeze:
+		return x
+	case ssa.OpZExt:
+		return int64(ux)
+	case ssa.OpLoad:
+		return int64(ux*0x9e3779b97f4a7c15>>60) - 3
+	case ssa.OpSelect:
+		return m.Value(in.Arg(2 + int(x))) // true is -1
+	}
+	y, uy := m.Value(in.Arg(1)), m.unsigned(in.Arg(1))
+	switch op := in.Op; {
+	case op == ssa.OpAdd:
+		return x + y
+	case op == ssa.OpSub:
+		return x - y
+	case op == ssa.OpMul:
+		return x * y
+	case op == ssa.OpSDiv:
+		return x / y
+	case op == ssa.OpSRem:
+		return x % y
+	case op == ssa.OpUDiv:
+		return int64(ux / uy)
+	case op == ssa.OpURem:
+		return int64(ux % uy)
+	case op == ssa.OpAnd:
+		return x & y
+	case op == ssa.OpOr:
+		return x | y
+	case op == ssa.OpXor:
+		return x ^ y
+	case op == ssa.OpShl:
+		return x << uy
+	case op == ssa.OpAShr:
+		return x >> uy
+	case op == ssa.OpLShr:
+		return int64(ux >> uy)
+	case op == ssa.OpICmp && in.Pred.Unsigned():
+		return satisfies(cmp.Compare(ux, uy), in.Pred)
+	case op == ssa.OpICmp:
+		return satisfies(cmp.Compare(x, y), in.Pred)
+	case in.Calls("llvm.smin"):
+		return min(x, y)
+	case in.Calls("llvm.smax"):
+		return max(x, y)
+	case in.Calls("llvm.umin"):
+		return int64(min(ux, uy))
+	case in.Calls("llvm.umax"):
+		return int64(max(ux, uy))
+	}
+	panic("nesttest: cannot interpret " + in.Op.String())
+}
+
+func satisfies(order int, pred ssa.Predicate) int64 {
+	if slices.Contains([][]string{{"lt", "le", "ne"}, {"le", "eq", "ge"}, {"gt", "ge", "ne"}}[order+1], strings.TrimLeft(string(pred), "su")) {
+		return 1
+	}
+	return 0
+}
+
+// Poly returns the present value of p.
+func (m *Machine) Poly(p scev.Poly) int64 {
+	var sum int64
+	for _, t := range p.Terms() {
+		product := t.Coef
+		for _, a := range t.Atoms {
+			product *= m.atom(a)
+		}
+		sum += product
+	}
+	return sum
+}
+
+func (m *Machine) atom(a *scev.Atom) int64 {
+	switch x, y := m.Poly(a.X), m.Poly(a.Y); a.Kind {
+	case scev.Counter:
+		return m.Iteration[a.Loop]
+	case scev.Div:
+		return scev.FloorDiv(x, max(y, 1))
+	case scev.Mod:
+		return x - max(y, 1)*scev.FloorDiv(x, max(y, 1))
+	case scev.Min:
+		return min(x, y)
+	case scev.Max:
+		return max(x, y)
+	}
+	return m.Value(a.Value)
+}
+
+// Holds reports whether no condition is negative.
+func (m *Machine) Holds(conditions []scev.Poly) bool {
+	return !slices.ContainsFunc(conditions, func(c scev.Poly) bool { return m.Poly(c) < 0 })
+}

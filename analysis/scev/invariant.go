@@ -1,0 +1,204 @@
+package scev
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// The run-time checks are made of invariant values, so those are computed before any check has
+// passed. What may fault therefore counts as invariant only if the original is sure to run it with
+// the very same operands, even when the checks would fail.
+
+// IsInvariant reports whether v can be computed once, before the scope. If that takes loads from
+// inside, they are presumed not to be overwritten, and IsEarly tells the caller which to check.
+func (s *Scope) IsInvariant(v ssa.Value) bool {
+	if !s.Defines(v) {
+		return true
+	}
+	in := v.(*ssa.Instr)
+	if known, ok := s.invariant[in]; ok {
+		return known
+	}
+	s.invariant[in] = false
+	candidate := in.Op.IsPure() || in.Op == ssa.OpLoad && in.IsPlainAccess() || isMinMax(in)
+	s.invariant[in] = candidate && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !s.IsInvariant(arg) }) && s.movable(in)
+	return s.invariant[in]
+}
+
+// IsEarly reports whether some result of the scope presumes in invariant, and it is a load or has a
+// Precondition.
+func (s *Scope) IsEarly(in *ssa.Instr) bool {
+	return s.invariant[in] && (in.Op == ssa.OpLoad || len(s.early[in]) > 0)
+}
+
+// Precondition returns what must not be negative for it to be safe to run an invariant instruction
+// before the scope.
+func (s *Scope) Precondition(in *ssa.Instr) []Poly { return s.early[in] }
+
+func (s *Scope) movable(in *ssa.Instr) bool {
+	switch {
+	case in.Op == ssa.OpLoad:
+		if s.surelyOverwritten(in) {
+			return false
+		}
+		if twin := s.twinOf(in); twin != nil {
+			s.twins[in], s.early[in] = twin, s.early[twin]
+			return true
+		}
+		if s.Alias.Dereferenceable(in.Address(), s.layout.StoreSize(in.Type()), in.Align) {
+			return true
+		}
+	case in.Type().Scalar().IsFloat(), in.Op == ssa.OpFPToSI, in.Op == ssa.OpFPToUI, in.Op == ssa.OpFCmp:
+		// It may raise a flag, so it runs early only if it would have run.
+	case !in.Op.MayTrap():
+		return true
+	case !in.Type().IsInt():
+		return false
+	default:
+		if by, ok := in.Arg(1).(ssa.Int); ok && by.Int64() > 0 {
+			return true
+		}
+	}
+	conditions, ok := s.Unavoidable(in.Block())
+	s.early[in] = conditions
+	return ok && !s.restsOnStaleLoad(in)
+}
+
+// twinOf returns an earlier invariant load that reads the same place, as code has that stores bytes
+// between two uses of image->width.
+func (s *Scope) twinOf(load *ssa.Instr) *ssa.Instr {
+	for _, b := range s.Blocks {
+		for in := range b.Instrs() {
+			if in == load {
+				return nil
+			}
+			if s.sameLoad(in, load) && s.IsInvariant(in) {
+				return in
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Scope) sameLoad(x, y *ssa.Instr) bool {
+	if x.Op != ssa.OpLoad || y.Op != ssa.OpLoad || x.Type() != y.Type() {
+		return false
+	}
+	p, i := s.Alias.Split(x.Address())
+	q, j := s.Alias.Split(y.Address())
+	return i == j && (p == q || s.Defines(p) && s.Defines(q) && s.sameLoad(p.(*ssa.Instr), q.(*ssa.Instr)))
+}
+
+// restsOnStaleLoad reports whether the operands of in, or the tests of the loops that lead to it, come
+// from memory that the scope may write before it first reads it.
+func (s *Scope) restsOnStaleLoad(in *ssa.Instr) bool {
+	work := slices.Clone(in.Args())
+	for _, l := range s.LoopsAround(in.Block()) {
+		if test := l.Exits()[0].From; !s.dom.Dominates(in.Block(), test) {
+			work = append(work, test.Terminator())
+		}
+	}
+	seen := map[ssa.Value]bool{}
+	for ; len(work) > 0; work = work[1:] {
+		if !s.Defines(work[0]) || seen[work[0]] {
+			continue
+		}
+		source := work[0].(*ssa.Instr)
+		if source.Op == ssa.OpLoad && s.writtenFirst(source) {
+			return true
+		}
+		seen[source], work = true, append(work, source.Args()...)
+	}
+	return false
+}
+
+// writtenFirst reports whether what a load reads may be written before the first time that it runs.
+func (s *Scope) writtenFirst(load *ssa.Instr) bool {
+	where, around := alias.LocationOf(load), s.LoopsAround(load.Block())
+	seen := map[*ssa.Block]bool{load.Block(): true}
+	for work := []*ssa.Block{load.Block()}; len(work) > 0; work = work[1:] {
+		for in := range work[0].Instrs() {
+			if in == load {
+				break
+			}
+			if in.Op.MayWrite() && s.Alias.ModRef(in, where)&callgraph.Mod != 0 {
+				return true
+			}
+		}
+		l := s.forest.Innermost(work[0])
+		first := slices.Contains(around, l) && l.Header == work[0]
+		for _, pred := range work[0].Preds() {
+			if s.inside[pred] && !seen[pred] && (!first || !l.Contains(pred)) {
+				seen[pred], work = true, append(work, pred)
+			}
+		}
+	}
+	return false
+}
+
+func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
+	where := alias.LocationOf(load)
+	for _, b := range s.Blocks {
+		for in := range b.Instrs() {
+			switch {
+			case !in.Op.MayWrite():
+			case in.Op == ssa.OpStore:
+				if in.Address() == load.Address() || s.Alias.Alias(alias.LocationOf(in), where) == alias.Must {
+					return true
+				}
+			case in.Calls("llvm.memcpy"), in.Calls("llvm.memset"), in.Calls("llvm.memmove"):
+			case s.Alias.ModRef(in, where)&callgraph.Mod != 0:
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Unavoidable reports whether one of blocks, which lie in the same innermost loop, runs in each
+// iteration of the loops around them, given that none of the invariant conditions is negative.
+func (s *Scope) Unavoidable(blocks ...*ssa.Block) (conditions []Poly, ok bool) {
+	for _, l := range slices.Backward(s.LoopsAround(blocks[0])) {
+		exits := l.Exits()
+		if len(exits) != 1 || s.bypass(l.Header, blocks, func(b *ssa.Block) bool { return b == l.Header }) {
+			return nil, false
+		}
+		if !slices.ContainsFunc(blocks, func(b *ssa.Block) bool { return s.dom.Dominates(b, exits[0].From) }) {
+			count := s.Count(l)
+			if count == nil {
+				return nil, false
+			}
+			more, ok := s.Require(append([]Need{{count.Trips.Plus(-1), l.Preheader()}}, count.Needs...))
+			if !ok {
+				return nil, false
+			}
+			conditions = append(conditions, more...)
+		}
+		blocks = []*ssa.Block{l.Header}
+	}
+	return conditions, !s.bypass(s.Blocks[0], blocks, func(b *ssa.Block) bool { return !s.inside[b] })
+}
+
+// bypass reports whether a path from start reaches an end without meeting one of blocks. Paths stay
+// in the scope, and in start's loop if the end is its header.
+func (s *Scope) bypass(start *ssa.Block, blocks []*ssa.Block, end func(*ssa.Block) bool) bool {
+	loop := s.forest.Innermost(start)
+	seen := map[*ssa.Block]bool{start: true}
+	for work := []*ssa.Block{start}; len(work) > 0; work = work[1:] {
+		if slices.Contains(blocks, work[0]) {
+			continue
+		}
+		for _, succ := range work[0].Succs() {
+			if end(succ) {
+				return true
+			}
+			if !seen[succ] && (!end(start) || loop.Contains(succ)) {
+				seen[succ], work = true, append(work, succ)
+			}
+		}
+	}
+	return false
+}
