@@ -20,6 +20,9 @@ func (p *parser) call(op ssa.Op, tail string, named bool) *ssa.Instr {
 		p.debugCall(kind, tail)
 		return nil
 	}
+	if strings.HasPrefix(p.tok.text, "@llvm.hyper.") || strings.HasPrefix(p.tok.text, "@llvm.reducer.") {
+		p.failf("weft does not take OpenCilk's reducers as IR; compile the Cilk source with weft cc")
+	}
 	callee := p.value(calleeType)
 	args := p.arguments(site, indirectOperands(callee))
 	if site.Sig = t; t.Kind != ssa.FuncKind {

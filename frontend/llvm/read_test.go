@@ -181,16 +181,22 @@ func checkAnyInput(t *testing.T, src []byte) {
 	}
 }
 
+var seeds = []string{"testdata/printed.ll", "../../tests/tapir/testdata/llvm5.ll", "../../tests/tapir/testdata/frames.ll"}
+
 func TestEveryTruncationAndDeletion(t *testing.T) {
-	src := []byte(readFile(t, "testdata/printed.ll"))
-	for i := range src {
-		checkAnyInput(t, src[:i])
-		checkAnyInput(t, slices.Concat(src[:i], src[i+1:]))
+	for _, path := range seeds {
+		src := []byte(readFile(t, path))
+		for i := range src {
+			checkAnyInput(t, src[:i])
+			checkAnyInput(t, slices.Concat(src[:i], src[i+1:]))
+		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(readFile(f, "testdata/printed.ll")))
+	for _, path := range seeds {
+		f.Add([]byte(readFile(f, path)))
+	}
 	for _, m := range invalidModules(f) {
 		f.Add([]byte(m.src))
 	}

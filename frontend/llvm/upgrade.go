@@ -149,14 +149,17 @@ func upgradeNode(n *ssa.Node) {
 		}
 	}
 	if flags, ok := n.Get("flags").(ssa.MDWord); ok {
-		n.Fields = n.With("flags", ssa.MDWord(oldDebugFlags.Replace(string(flags)))).Fields
+		n.Fields = n.With("flags", upgradeDebugFlags(flags)).Fields
 	}
 }
 
-var oldDebugFlags = strings.NewReplacer(
-	"DIFlagFixedEnum", "DIFlagEnumClass",
-	"DIFlagTrivial", "DIFlagZero",
-	"DIFlagMainSubprogram", "DIFlagZero",
-	"DIFlagBlockByrefStruct", "DIFlagZero",
-	"DIFlagArgumentNotModified", "DIFlagZero",
-)
+var droppedDebugFlags = set("DIFlagTrivial DIFlagMainSubprogram DIFlagBlockByrefStruct DIFlagArgumentNotModified")
+
+// upgradeDebugFlags returns nil if none is left.
+func upgradeDebugFlags(flags ssa.MDWord) ssa.Metadata {
+	words := strings.Fields(strings.NewReplacer("|", " ", "DIFlagFixedEnum", "DIFlagEnumClass").Replace(string(flags)))
+	if words = slices.DeleteFunc(words, func(word string) bool { return droppedDebugFlags[word] }); len(words) == 0 {
+		return nil
+	}
+	return ssa.MDWord(strings.Join(words, " | "))
+}

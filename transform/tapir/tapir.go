@@ -3,7 +3,6 @@
 package tapir
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,23 +28,23 @@ var (
 	// markers are the intrinsics that mean nothing once the others are gone.
 	markers = []string{frameCreate, frameUse, frameEnd, syncUnwind, runtimeStart, runtimeEnd}
 	known   = slices.Concat(markers, []string{frameResume, ssa.DetachedRethrow, grainSize, frameAddress})
-	// unsupported are the families of OpenCilk's other intrinsics.
-	unsupported = []string{"llvm.hyper", "llvm.reducer", "llvm.taskframe", "llvm.tapir"}
+	// foreignAttrs are hints to OpenCilk's own passes, which stock LLVM cannot read.
+	foreignAttrs = []string{
+		"stealable", "sanitize_cilk", "strand_pure", "strand_noalias", "injective", "orphaning",
+		"hyper_view", "hyper_token", "reducer_register", "reducer_unregister",
+	}
 )
 
 // Normalize rewrites a verified module. It must precede any pass and any lowering, and leaves alone
 // what is in weft's form already.
-func Normalize(m *ssa.Module) error {
-	if !slices.ContainsFunc(m.Funcs(), isForkJoinIntrinsic) {
-		return nil
+func Normalize(m *ssa.Module) {
+	for _, f := range m.Funcs() {
+		dropForeignAttrs(f)
 	}
-	if start, ok := m.Lookup(ssa.SyncRegionStart).(*ssa.Func); ok {
-		start.Attrs = start.Attrs.Without("memory") // or two regions might be taken for one
+	if !slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return f.Name == ssa.SyncRegionStart || isOneOf(f, known) }) {
+		return
 	}
 	for _, f := range m.Funcs() {
-		if err := requireSupported(f); err != nil {
-			return err
-		}
 		if !f.IsDeclaration() {
 			normalize(f)
 		}
@@ -60,25 +59,30 @@ func Normalize(m *ssa.Module) error {
 			formLoops(f, calls)
 		}
 	}
-	return nil
 }
 
-func isForkJoinIntrinsic(f *ssa.Func) bool {
-	return f.Name == ssa.SyncRegionStart || isOneOf(f, known) || isOneOf(f, unsupported)
+func dropForeignAttrs(f *ssa.Func) {
+	drop := func(attrs *ssa.Attrs) {
+		if slices.ContainsFunc(foreignAttrs, attrs.Has) {
+			*attrs = attrs.Without(foreignAttrs...)
+		}
+	}
+	drop(&f.Attrs)
+	drop(&f.RetAttrs)
+	for in := range f.Instrs() {
+		if in.Call != nil {
+			drop(&in.Call.Attrs)
+			drop(&in.Call.RetAttrs)
+		}
+	}
+	if f.Name == ssa.SyncRegionStart {
+		f.Attrs = f.Attrs.Without("memory") // or two regions might be taken for one
+	}
 }
 
 // isOneOf reports whether f has one of the names, with any suffix.
 func isOneOf(f *ssa.Func, names []string) bool {
 	return f != nil && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(f.Name+".", name+".") })
-}
-
-func requireSupported(f *ssa.Func) error {
-	for in := range f.Instrs() {
-		if callee := in.CalledFunc(); isOneOf(callee, unsupported) && !isOneOf(callee, known) {
-			return fmt.Errorf("%s calls %s, which weft does not take as input; compile the Cilk source with weft cc", f.Spell(f), f.Spell(callee))
-		}
-	}
-	return nil
 }
 
 func normalize(f *ssa.Func) {

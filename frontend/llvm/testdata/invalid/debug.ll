@@ -36,7 +36,7 @@ define void @f() !dbg !1 {
   ret void, !dbg !DILocation(scope: !1, atomGroup: 1, atomRank: 1) ; error: no keyInstructions
 }
 
-define void @f() !dbg !1 {
+define void @f(ptr) !dbg !1 {
   br label %a
 a:
   br label %a, !llvm.loop !9 ; error: the DISubprogram of another function

@@ -108,3 +108,17 @@ define void @f() {
 
 define void @f() {
   %x = add i32 1, ; error: the file ends here
+
+@g = global i64 mul (i64 ptrtoint (i64* @g to i64), i64 3) ; error: LLVM no longer has mul as a constant expression
+
+!0 = !{i32 zext (i8 1 to i32)} ; error: LLVM no longer has zext
+
+declare void @f(ptr byval) ; error: byval needs a type
+
+%endless = type [2 x %endless] ; error: deeper than
+
+define void @f(ptr %p) {
+  call void @llvm.reducer.unregister(ptr %p) ; error: does not take OpenCilk's reducers
+  ret void
+}
+declare void @llvm.reducer.unregister(ptr)

@@ -96,3 +96,20 @@ after:
   %y = phi i32 [ 0, %0 ], [ 1, %task ] ; error: the same value from the task as from its detach
   ret i32 %y
 }
+
+declare void @llvm.detached.rethrow(token, i32)
+define void @f() personality ptr null {
+  %r = call token @llvm.syncregion.start()
+  invoke void @llvm.detached.rethrow(token %r, i32 0) to label %after unwind label %pad ; error: must be in a task
+pad:
+  %e = landingpad i32 cleanup
+  resume i32 %e
+after:
+  ret void
+}
+
+declare void @llvm.taskframe.resume(token, i32)
+define void @f() {
+  call void @llvm.taskframe.resume(token none, i32 0) ; error: must be invoked
+  ret void
+}
