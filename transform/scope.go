@@ -2,6 +2,7 @@ package transform
 
 import (
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -22,7 +23,7 @@ func newScope(m *ssa.Module, onlyGains bool) *scope {
 		case f.IsDeclaration():
 		case Untouchable(f) != "" || onlyGains && !promising[f]:
 			s.excluded[f] = true
-		case onlyGains:
+		case onlyGains && !task.Spawns(f): // LLVM sees a task only once it is outlined, so here all is gain
 			s.saved[f] = f.Snapshot()
 		}
 	}
@@ -39,10 +40,13 @@ func (s *scope) restore() {
 	}
 }
 
-// nearLoops finds the functions that have a loop, their callers, which know their arguments, and
-// all that these call.
+// nearLoops finds the functions that have a loop or a task, their callers, which know their arguments,
+// and all that these call.
 func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
-	hasLoop := func(f *ssa.Func) bool { return f != nil && !f.IsDeclaration() && len(loops.Of(f).Roots) > 0 }
+	central := map[*ssa.Func]bool{}
+	for _, f := range m.Funcs() {
+		central[f] = !f.IsDeclaration() && (len(loops.Of(f).Roots) > 0 || task.Spawns(f))
+	}
 	near := map[*ssa.Func]bool{}
 	var work []*ssa.Func
 	add := func(f *ssa.Func) {
@@ -51,11 +55,11 @@ func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
 		}
 	}
 	for _, f := range m.Funcs() {
-		if hasLoop(f) {
+		if central[f] {
 			add(f)
 		}
 		for in := range f.Instrs() {
-			if hasLoop(in.CalledFunc()) {
+			if central[in.CalledFunc()] {
 				add(f)
 			}
 		}

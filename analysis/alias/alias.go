@@ -10,12 +10,13 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/internal/pointer"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // An Analysis answers for one function, and remembers what it finds. It stays right while
 // instructions are moved, erased or replaced by equal values, but not once a pointer gets a new way
-// to escape.
+// to escape, or code moves into a task.
 type Analysis struct {
 	fn      *ssa.Func
 	calls   *callgraph.Graph
@@ -25,6 +26,10 @@ type Analysis struct {
 	escapes map[ssa.Value]bool     // by object
 	effects map[*ssa.Instr]callgraph.Effects
 	types   map[[2]*ssa.Node]bool
+
+	spawns  bool
+	shared  map[ssa.Value]bool // by object
+	regions map[ssa.Value]*awaited
 }
 
 // New returns the analysis of a definition.
@@ -33,6 +38,7 @@ func New(f *ssa.Func, calls *callgraph.Graph) *Analysis {
 		fn: f, calls: calls, layout: f.Module().Layout,
 		objects: map[ssa.Value][]object{}, escapes: map[ssa.Value]bool{},
 		effects: map[*ssa.Instr]callgraph.Effects{}, types: map[[2]*ssa.Node]bool{},
+		spawns: task.Spawns(f), shared: map[ssa.Value]bool{}, regions: map[ssa.Value]*awaited{},
 	}
 }
 

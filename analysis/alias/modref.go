@@ -20,8 +20,8 @@ func (a *Analysis) Effects(call *ssa.Instr) callgraph.Effects {
 	return e
 }
 
-// ModRef says how an instruction may access a location, in the sense of Alias. A detach or a sync
-// stands for its tasks, and so may access anything.
+// ModRef says how an instruction may access a location, in the sense of Alias. A sync stands for
+// the tasks of its region.
 func (a *Analysis) ModRef(in *ssa.Instr, loc Location) callgraph.ModRef {
 	access := a.modRef(in, loc)
 	if access&callgraph.Mod != 0 && a.ReadOnly(loc) {
@@ -36,8 +36,13 @@ func (a *Analysis) ReadOnly(loc Location) bool {
 }
 
 func (a *Analysis) modRef(in *ssa.Instr, loc Location) callgraph.ModRef {
-	if in.Call != nil {
+	switch {
+	case in.Call != nil:
 		return a.callModRef(in, loc)
+	case in.Op == ssa.OpDetach:
+		return 0
+	case in.Op == ssa.OpSync:
+		return a.syncModRef(in, loc)
 	}
 	if (callgraph.Synchronises(in) || in.Op == ssa.OpVAArg) && a.reachable(loc, true) {
 		return readWrite
@@ -107,10 +112,10 @@ func blockSize(call *ssa.Instr) int64 {
 }
 
 // reachable reports whether other code can get to the location by loading pointers or, if it is
-// opaque, by name.
+// opaque, by name or by letting another task run.
 func (a *Analysis) reachable(loc Location, opaque bool) bool {
 	return !a.all(loc.Ptr, func(o object) bool {
-		return o.kind == local && !a.Escapes(o.value) || o.facts.Private && !opaque
+		return o.kind == local && !a.Escapes(o.value) && (!opaque || !a.Shared(o.value)) || o.facts.Private && !opaque
 	})
 }
 
@@ -146,7 +151,8 @@ func (a *Analysis) Sensitive(in *ssa.Instr) bool {
 // Disturbs reports whether an instruction can be one that Clobbers any other.
 func (a *Analysis) Disturbs(in *ssa.Instr) bool {
 	if in.Call != nil {
-		return !a.Effects(in).Repeatable()
+		e := a.Effects(in)
+		return !e.Repeatable() || e.Forks
 	}
 	return in.Op.MayWrite() || isBorder(in) || in.Op == ssa.OpLoad && !in.IsPlainAccess()
 }
@@ -160,12 +166,12 @@ func (a *Analysis) Clobbers(in, reader *ssa.Instr) bool {
 		return true
 	case reader.Call == nil:
 		return false
-	case a.Effects(reader).ThreadLocal && isBorder(in):
+	case a.Effects(reader).ThreadLocal && isBorder(in), a.Effects(reader).Views && a.endsView(in):
 		return true
 	case in.Op == ssa.OpStore && in.IsPlainAccess():
 		return a.callModRef(reader, LocationOf(in))&callgraph.Ref != 0
 	case a.Effects(reader).Other != 0:
-		return a.Disturbs(in)
+		return in.Op == ssa.OpSync || !isBorder(in) && a.Disturbs(in)
 	}
 	for read := range a.footprint(reader) {
 		if a.ModRef(in, read)&callgraph.Mod != 0 {
@@ -178,9 +184,6 @@ func (a *Analysis) Clobbers(in, reader *ssa.Instr) bool {
 func (a *Analysis) changesFloatEnv(in *ssa.Instr) bool {
 	return in.Op == ssa.OpUnknown || in.Call != nil && a.Effects(in).FloatEnv
 }
-
-// isBorder reports whether another thread may run what follows the instruction.
-func isBorder(in *ssa.Instr) bool { return in.Op.Form() == ssa.FormForkJoin }
 
 // Rounds reports whether an instruction may heed the rounding mode, or raise an exception flag.
 func Rounds(in *ssa.Instr) bool {

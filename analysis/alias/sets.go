@@ -17,6 +17,7 @@ type Sets struct {
 	known    map[plainAccess]bool
 	floatEnv bool // an instruction may change the floating-point environment
 	border   bool // an instruction starts, ends or awaits a task
+	endsView bool // an instruction outdates the views of reducers
 }
 
 // A Set is instructions that may share memory. Of equal loads or stores it holds only the first.
@@ -45,6 +46,7 @@ func (s *Sets) Saturated() bool { return s.members > saturation }
 func (s *Sets) Add(in *ssa.Instr) {
 	s.floatEnv = s.floatEnv || s.analysis.changesFloatEnv(in)
 	s.border = s.border || isBorder(in)
+	s.endsView = s.endsView || s.analysis.endsView(in)
 	access := s.analysis.access(in)
 	if access == 0 || s.repeats(in) {
 		return
@@ -100,7 +102,9 @@ func (s *Sets) ModRef(loc Location) callgraph.ModRef {
 func (s *Sets) Clobbers(reader *ssa.Instr) bool {
 	a := s.analysis
 	switch {
-	case s.floatEnv && Rounds(reader), s.border && reader.Call != nil && a.Effects(reader).ThreadLocal:
+	case s.floatEnv && Rounds(reader):
+		return true
+	case reader.Call != nil && (s.border && a.Effects(reader).ThreadLocal || s.endsView && a.Effects(reader).Views):
 		return true
 	case a.access(reader) == 0:
 		return false
@@ -111,12 +115,24 @@ func (s *Sets) Clobbers(reader *ssa.Instr) bool {
 	})
 }
 
+// Conflicts reports whether in may ever write what one of the instructions accesses, or access what
+// one writes.
+func (s *Sets) Conflicts(in *ssa.Instr) bool {
+	access := s.analysis.access(in)
+	return slices.ContainsFunc(s.sets, func(set *Set) bool {
+		return clash(access, set.Access) &&
+			(s.Saturated() || slices.ContainsFunc(set.Instrs, func(member *ssa.Instr) bool { return s.analysis.conflict(in, member) }))
+	})
+}
+
 // access says what an instruction may do to any memory.
 func (a *Analysis) access(in *ssa.Instr) callgraph.ModRef {
 	switch {
 	case in.IsPlainAccess():
 		_, access := callgraph.Accessed(in)
 		return access
+	case in.Op == ssa.OpDetach:
+		return 0
 	case in.Call == nil && (in.Op.MayRead() || in.Op.MayWrite()):
 		return readWrite
 	case in.Call == nil:
@@ -140,5 +156,5 @@ func (a *Analysis) share(x, y *ssa.Instr) bool {
 	case y.IsPlainAccess():
 		return !a.Disjoint(LocationOf(x), LocationOf(y))
 	}
-	return a.modRef(y, Location{x.Address(), UnknownSize, x.Meta.Get("tbaa")}) != 0
+	return a.modRef(y, LocationOf(x).atAnyTime()) != 0
 }

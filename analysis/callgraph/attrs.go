@@ -46,7 +46,7 @@ func paramAccess(attrs ssa.Attrs) ModRef {
 // narrow takes away the effects that function attributes rule out.
 func (s *summary) narrow(attrs ssa.Attrs, sig *ssa.Type) {
 	if attrs.Has("willreturn") {
-		s.MayLoop = false
+		s.MayLoop, s.MaySpin = false, false
 		s.MayExit = s.MayExit && !attrs.Has("nounwind")
 	}
 	m := memoryOf(attrs)
@@ -69,6 +69,7 @@ func (s *summary) narrow(attrs ssa.Attrs, sig *ssa.Type) {
 	// Libraries declare the functions that find a thread's own data as if they read nothing.
 	findsThread := len(sig.Fields) == 0 || sig.Elem.IsPtr()
 	s.ThreadLocal = s.ThreadLocal && (s.Opaque || s.Ordered || findsThread)
+	s.Views, s.Forks = s.Views && s.ThreadLocal, s.Forks && s.Ordered
 }
 
 // memory is LLVM's attribute of that name.
@@ -131,6 +132,12 @@ func intrinsic(in *ssa.Instr) (summary, bool) {
 		name == "experimental" && in.Calls("llvm.experimental.noalias.scope.decl"):
 		s.Hint = true
 	case name == "objectsize", name == "syncregion", in.Calls(ssa.Workers):
+	case in.Calls(ssa.WorkerNumber):
+		s.ThreadLocal = true
+	case in.Calls(ssa.ReducerView): // a new view is new memory, so to fill it in disturbs nothing
+		s.ThreadLocal, s.Views, s.rest.sharing = true, true, kept
+	case in.Calls(ssa.ReducerBegin), in.Calls(ssa.ReducerEnd):
+		s.Effects, s.rest = reducing, anyUsage
 	case name == "threadlocal":
 		s.ThreadLocal, s.rest.sharing = true, kept
 	case name == "stacksave", name == "stackrestore":

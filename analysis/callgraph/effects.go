@@ -33,6 +33,9 @@ type Effects struct {
 	ThreadLocal bool // depends on which thread runs it
 	MayExit     bool // may not come back: exits, traps, throws or jumps away
 	MayLoop     bool // may never end
+	MaySpin     bool // MayLoop, and not by recursion alone, which the stack limits
+	Views       bool // may look up the view of a reducer; ThreadLocal too
+	Forks       bool // may spawn, sync, or begin or end a reducer, all of which outdate a view
 	Hint        bool // does nothing, but tells the optimiser something about its place in the code
 }
 
@@ -47,8 +50,11 @@ const readWrite = Ref | Mod
 // worst is what code that nobody has seen may do, its arguments aside.
 var worst = Effects{
 	Other: readWrite, Opaque: true, Errno: true, Ordered: true, FloatEnv: true,
-	Allocates: true, ThreadLocal: true, MayExit: true, MayLoop: true,
+	Allocates: true, ThreadLocal: true, MayExit: true, MayLoop: true, MaySpin: true, Views: true, Forks: true,
 }
+
+// reducing is what the runtime may do when it calls the functions of a reducer.
+var reducing = Effects{Other: readWrite, Opaque: true, Ordered: true, ThreadLocal: true, Views: true, Forks: true}
 
 // Access sums up Args, Globals and Other.
 func (e Effects) Access() ModRef {
@@ -91,6 +97,9 @@ func (e *Effects) include(other Effects) {
 	e.ThreadLocal = e.ThreadLocal || other.ThreadLocal
 	e.MayExit = e.MayExit || other.MayExit
 	e.MayLoop = e.MayLoop || other.MayLoop
+	e.MaySpin = e.MaySpin || other.MaySpin
+	e.Views = e.Views || other.Views
+	e.Forks = e.Forks || other.Forks
 }
 
 // maxGlobals bounds Globals, so that a call costs constant time.

@@ -29,7 +29,7 @@ type node struct {
 	summary summary
 
 	size, callSites        int
-	defined, exact         bool
+	defined, exact, brief  bool
 	live, loops, recursive bool
 }
 
@@ -137,6 +137,7 @@ func (g *Graph) measure(component []*node) {
 			n.size = min(n.size+callee.size, MaxSize)
 			n.loops = n.loops || callee.loops
 		}
+		n.brief = !n.loops && g.callsOnlyBrief(n.fn)
 	}
 }
 

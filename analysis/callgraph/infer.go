@@ -69,19 +69,19 @@ func (b *body) scan() {
 			s.sharing[i] |= passed | b.graph.follow(&b.tracer, p.Uses()).sharing
 		}
 	}
-	s.MayLoop = s.MayLoop || b.mayLoop()
-}
-
-// mayLoop trusts the language's promise that a loop ends unless it does something observable.
-func (b *body) mayLoop() bool {
-	edges := backEdges(b.fn)
-	if b.summary.Ordered {
-		return b.recursive || len(edges) > 0
+	if s.Forks && s.Views {
+		s.include(reducing)
 	}
-	return !b.fn.Attrs.Has("mustprogress") && (b.recursive || slices.ContainsFunc(edges, mayRepeatForever))
+	s.MaySpin = s.MaySpin || slices.ContainsFunc(backEdges(b.fn), func(edge *ssa.Instr) bool { return s.Ordered || MayRepeatForever(edge) })
+	s.MayLoop = s.MayLoop || s.MaySpin || b.recursive && (s.Ordered || !b.fn.Attrs.Has("mustprogress"))
 }
 
-func mayRepeatForever(backEdge *ssa.Instr) bool {
+// MayRepeatForever reports whether a back edge lacks the language's promise that its loop ends
+// unless it does something observable.
+func MayRepeatForever(backEdge *ssa.Instr) bool {
+	if backEdge.Block().Func().Attrs.Has("mustprogress") {
+		return false
+	}
 	id := backEdge.Meta.Get("llvm.loop")
 	return id == nil || !slices.ContainsFunc(id.Fields, func(f ssa.Field) bool {
 		property, _ := f.Value.(*ssa.Node)
@@ -108,7 +108,9 @@ func (b *body) instr(in *ssa.Instr) {
 		s.Ordered = s.Ordered || !in.IsPlainAccess()
 	case in.Op == ssa.OpResume:
 		s.MayExit = true
-	case in.Op == ssa.OpDetach, in.Op == ssa.OpSync, in.Op == ssa.OpFence:
+	case in.Op == ssa.OpDetach, in.Op == ssa.OpSync:
+		s.Forks = true
+	case in.Op == ssa.OpFence:
 	case in.Op.MayWrite():
 		s.include(worst)
 		b.access(pointer.Untraced, readWrite)

@@ -3,6 +3,9 @@
 package task
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -15,6 +18,8 @@ type Task struct {
 	Blocks   []*ssa.Block // in reverse postorder, those of subtasks too
 	Parent   *Task
 	Children []*Task
+
+	tree *Tree
 }
 
 // A Tree is the tasks of a function.
@@ -22,6 +27,7 @@ type Tree struct {
 	Root *Task
 
 	innermost []*Task // by block id
+	spawned   []*Task
 }
 
 var analysis = ssa.NewAnalysis(ssa.ControlFlow, find)
@@ -31,14 +37,15 @@ func Of(f *ssa.Func) *Tree { return analysis.Of(f) }
 
 func find(f *ssa.Func) *Tree {
 	tree := &Tree{Root: &Task{Entry: f.Entry()}, innermost: make([]*Task, f.NumBlockIDs())}
+	tree.Root.tree = tree
 	dominators := dom.Of(f)
 	for _, b := range f.ReversePostorder() {
 		t := tree.Root
 		if idom := dominators.Idom(b); idom != nil {
 			t = tree.Innermost(idom)
 			if term := idom.Terminator(); term.Op == ssa.OpDetach && term.Targets()[0] == b {
-				t = &Task{Detach: term, Entry: b, Parent: t}
-				t.Parent.Children = append(t.Parent.Children, t)
+				t = &Task{Detach: term, Entry: b, Parent: t, tree: tree}
+				t.Parent.Children, tree.spawned = append(t.Parent.Children, t), append(tree.spawned, t)
 			}
 		}
 		tree.innermost[b.ID()] = t
@@ -63,4 +70,36 @@ func (t *Task) Encloses(inner *Task) bool {
 		inner = inner.Parent
 	}
 	return inner == t
+}
+
+// All yields every task but the root, each before those inside it and those spawned after it.
+func (t *Tree) All() iter.Seq[*Task] { return slices.Values(t.spawned) }
+
+// Spawns reports whether a function has a detach.
+func Spawns(f *ssa.Func) bool {
+	for b := range f.Blocks() {
+		if term := b.Terminator(); term != nil && term.Op == ssa.OpDetach {
+			return true
+		}
+	}
+	return false
+}
+
+// Contains reports whether b belongs to the task or to one inside it.
+func (t *Task) Contains(b *ssa.Block) bool { return t.Encloses(t.tree.Innermost(b)) }
+
+// Region returns the sync region that a task other than the root is spawned into.
+func (t *Task) Region() ssa.Value { return t.Detach.Arg(0) }
+
+// Instrs yields the instructions of the task, those of subtasks too, in reverse postorder.
+func (t *Task) Instrs() iter.Seq[*ssa.Instr] {
+	return func(yield func(*ssa.Instr) bool) {
+		for _, b := range t.Blocks {
+			for in := range b.Instrs() {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -26,8 +27,14 @@ var Pass = transform.Pass{
 		n := &numbering{
 			calls: c.Calls, aliases: aliases, paths: newPaths(f, aliases), tree: dom.Of(f),
 			numbers: map[ssa.Value]int64{}, table: map[expression]leader{},
+			tasks: task.Of(f), reused: map[*task.Task]int{},
 		}
 		n.block(f.Entry())
+		for t := range n.tasks.All() {
+			if n.reused[t] > 0 {
+				c.Applied(f, t.Detach.Loc, "the task reuses %d values from before it", n.reused[t])
+			}
+		}
 	},
 }
 
@@ -38,6 +45,8 @@ type numbering struct {
 	tree    *dom.Tree
 	numbers map[ssa.Value]int64
 	table   map[expression]leader
+	tasks   *task.Tree
+	reused  map[*task.Task]int
 }
 
 // An expression is all that decides the value of an instruction, the state of the machine aside.
@@ -90,6 +99,9 @@ func (n *numbering) lead(in *ssa.Instr, earlier leader) leader {
 	}
 	if !earlier.stored {
 		weaken(earlier.value.(*ssa.Instr), in)
+	}
+	if t := n.tasks.Innermost(here.block); t != n.tasks.Innermost(earlier.at.block) {
+		n.reused[t]++
 	}
 	in.ReplaceWith(earlier.value)
 	earlier.at = here // so that the next search is short

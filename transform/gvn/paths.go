@@ -68,7 +68,7 @@ func (p *paths) undisturbed(from point, reader *ssa.Instr) bool {
 		p.budget--
 		return p.budget > stop && !slices.ContainsFunc(instrs, func(in *ssa.Instr) bool {
 			p.budget--
-			return p.budget <= stop || p.aliases.Clobbers(in, reader)
+			return p.budget <= stop || in.Block() != nil && p.aliases.Clobbers(in, reader)
 		})
 	}
 	before, _ := p.cut(p.pointOf(reader))

@@ -22,7 +22,7 @@ func expand(s site) *ssa.Cloner {
 	for _, b := range blocks {
 		for in := range b.Instrs() {
 			debug.finish(in)
-			if in.Op == ssa.OpAlloca {
+			if in.Op == ssa.OpAlloca && b == blocks[0] { // the others stay in their tasks
 				frame = append(frame, in)
 			}
 			loosen(in)

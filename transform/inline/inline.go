@@ -1,6 +1,6 @@
 // Package inline replaces calls by the bodies of their callees, where that shows the loop optimiser
-// more: the whole body of a loop, which arrays it works on, or how long it runs. Inlining for its
-// own sake is left to LLVM.
+// more: the whole body of a loop, which arrays it works on, or how long it runs. It also brings
+// tasks together, which LLVM cannot do. Inlining for its own sake is left to LLVM.
 //
 // Callees go first, so that a body is copied with all that was inlined into it. The calls in a copy
 // are considered again, as their arguments may now be known. No function is deleted.
@@ -84,7 +84,14 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 		}
 		copies := expand(s)
 		for _, inner := range slices.Backward(p.sites) {
-			work = append(work, site{copies.Value(inner.call).(*ssa.Instr), s.inLoop || inner.inLoop, s.frame})
+			frame := s.frame
+			if inner.frame != callee.Entry() {
+				frame = copies.Block(inner.frame)
+			}
+			work = append(work, site{copies.Value(inner.call).(*ssa.Instr), s.inLoop || inner.inLoop, frame})
+		}
+		if p.spawns {
+			i.Improved(f)
 		}
 	}
 	delete(i.profiles, f) // a member of its cycle may have asked already

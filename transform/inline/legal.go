@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -28,6 +29,8 @@ func calleeObstacle(f *ssa.Func, calls *callgraph.Graph) string {
 		return "it takes a variable number of arguments"
 	case calls.Recursive(f):
 		return "it is recursive"
+	case !task.Of(f).Root.SyncsChildren():
+		return "it leaves it to its return to wait for its tasks"
 	case f.RetAttrs.Has("noalias"):
 		return "its body may not show that it returns new memory"
 	case f.Attrs.Has("returns_twice"), f.Attrs.Has(`"instrument-function-entry"`), slices.ContainsFunc(f.Params, needsCall):
@@ -60,8 +63,6 @@ func instrObstacle(in *ssa.Instr) string {
 		}
 	case in.Op == ssa.OpUnknown:
 		return "it has an instruction that weft does not know"
-	case in.Op.Form() == ssa.FormForkJoin:
-		return "it spawns tasks"
 	case in.Call == nil:
 	case in.Call.Tail == "musttail", in.HasCallAttr("noduplicate"), slices.ContainsFunc(frameIntrinsics, in.Calls):
 		return "it needs a frame of its own"

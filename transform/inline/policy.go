@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -13,6 +14,7 @@ const (
 	constructorSize  = 200
 	loopBodySize     = 200
 	innerLoopSize    = 120
+	spawnerSize      = 120
 	kernelSize       = 2000
 	kernelCopiesSize = 4000 // for all of its calls together
 )
@@ -22,8 +24,12 @@ func (i *inliner) gain(s site, p *profile) string {
 	callee := s.callee()
 	hasLoop := i.Calls.HasLoop(callee)
 	switch {
-	case !hasLoop && p.size <= tinySize && !p.callsUnknown:
+	case !hasLoop && !p.spawns && p.size <= tinySize && !p.callsUnknown:
 		return "it is tiny"
+	case i.Calls.Recursive(s.caller()) && (p.spawns || task.Spawns(s.caller())):
+		return "" // a target copies such a function, and its entry and its frame must stay cheap
+	case p.spawns && p.size <= spawnerSize && !i.Calls.Recursive(callee) && task.Spawns(s.caller()):
+		return "its tasks join those of its caller"
 	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
 		return "it is called in a loop"
 	case p.allocates && p.storesPointer && p.size <= constructorSize && i.Calls.HasLoop(s.caller()) && !p.callsUnknown:

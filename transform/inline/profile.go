@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -15,6 +16,7 @@ type profile struct {
 	sites     []site
 	obstacle  string // why it can be inlined nowhere
 
+	spawns        bool
 	mayUnwind     bool
 	callsUnknown  bool
 	hasKernel     bool // it runs a promising, counted loop, itself or through a call
@@ -51,6 +53,8 @@ func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
 		p.frameSize += bytes
 	case ssa.OpStore:
 		p.storesPointer = p.storesPointer || in.AccessType().IsPtr()
+	case ssa.OpDetach:
+		p.spawns = true
 	case ssa.OpResume:
 		p.mayUnwind = true
 	case ssa.OpCall, ssa.OpInvoke:
@@ -115,11 +119,12 @@ func size(f *ssa.Func) int {
 	return n
 }
 
-// allocaSize returns the bytes that an alloca takes, if it is a fixed part of the frame.
+// allocaSize returns the bytes that an alloca takes, if it is a fixed part of the frame of its function
+// or task.
 func allocaSize(alloca *ssa.Instr) (bytes int64, fixed bool) {
 	f := alloca.Block().Func()
 	layout := f.Module().Layout
-	if alloca.Block() != f.Entry() || !layout.Sized(alloca.ElemType) || alloca.Flags != 0 {
+	if t := task.Of(f).Innermost(alloca.Block()); t == nil || alloca.Block() != t.Entry || !layout.Sized(alloca.ElemType) || alloca.Flags != 0 {
 		return 0, false
 	}
 	if len(alloca.Args()) == 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -24,7 +25,9 @@ var Pass = transform.Pass{
 		for _, l := range slices.Backward(slices.Collect(forest.All())) {
 			if l.Preheader() != nil {
 				h := &hoister{loop: l, aliases: aliases, checked: checksAccesses(f)}
-				h.run(forest)
+				if n := h.run(forest); n > 0 {
+					c.Applied(f, l.Loc(), "%d invariant instructions leave the loop's tasks", n)
+				}
 			}
 		}
 	},
@@ -42,8 +45,10 @@ func checksAccesses(f *ssa.Func) bool {
 	return slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
 }
 
-func (h *hoister) run(forest *loops.Forest) {
+// run returns how many instructions have left a task.
+func (h *hoister) run(forest *loops.Forest) (fromTasks int) {
 	sure, end := h.sureToRun(), h.loop.Preheader().Terminator()
+	tasks := task.Of(end.Block().Func())
 	for _, b := range h.loop.Blocks {
 		if forest.Innermost(b) != h.loop {
 			continue
@@ -53,10 +58,14 @@ func (h *hoister) run(forest *loops.Forest) {
 				if !sure[in] {
 					forgetPromises(in)
 				}
+				if tasks.Innermost(b) != tasks.Innermost(end.Block()) {
+					fromTasks++
+				}
 				in.MoveBefore(end)
 			}
 		}
 	}
+	return fromTasks
 }
 
 func (h *hoister) movable(in *ssa.Instr) bool {
@@ -72,6 +81,8 @@ func (h *hoister) harmless(in *ssa.Instr) bool {
 	case in.Op == ssa.OpLoad:
 		loc := alias.LocationOf(in)
 		return !h.checked && h.aliases.Dereferenceable(loc.Ptr, loc.Size, in.Align)
+	case in.Calls(ssa.ReducerView): // a view that nobody updates is the identity, and adds nothing
+		return h.aliases.Dereferenceable(in.Arg(0), 1, 1)
 	case in.Op == ssa.OpCall:
 		return in.HasCallAttr("speculatable")
 	case in.Op.MayTrap():

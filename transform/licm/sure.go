@@ -8,7 +8,7 @@ import (
 
 // sureToRun finds the instructions that run whenever the loop is entered, before anything can be
 // observed. It follows the first iteration for as long as it knows where each branch goes, which
-// takes it past the test of a loop with constant bounds.
+// takes it past the test of a loop with constant bounds, and through the tasks that it spawns.
 func (h *hoister) sureToRun() map[*ssa.Instr]bool {
 	sure := map[*ssa.Instr]bool{}
 	first := firstValues{}
@@ -31,7 +31,7 @@ func (h *hoister) mayStop(in *ssa.Instr) bool {
 		e := h.aliases.Effects(in)
 		return e.MayExit || e.MayLoop || e.Ordered
 	}
-	return (in.Op.MayRead() || in.Op.MayWrite()) && !in.IsPlainAccess()
+	return (in.Op.MayRead() || in.Op.MayWrite()) && !in.IsPlainAccess() && in.Op != ssa.OpDetach
 }
 
 // firstValues holds what the phis are in the first iteration.
@@ -41,7 +41,7 @@ func (f firstValues) of(v ssa.Value) ssa.Value { return cmp.Or(f[v], v) }
 
 // successor returns where a terminator goes, or nil if that is not known.
 func (f firstValues) successor(term *ssa.Instr) *ssa.Block {
-	if term.Op == ssa.OpBr {
+	if term.Op == ssa.OpBr || term.Op == ssa.OpDetach || term.Op == ssa.OpReattach {
 		return term.Targets()[0]
 	}
 	if term.Op != ssa.OpCondBr {

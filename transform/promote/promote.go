@@ -16,12 +16,13 @@ import (
 var Pass = transform.Pass{
 	Name:    "promote",
 	Summary: "turn local variables and small structs into SSA values",
-	Func:    func(_ *transform.Context, f *ssa.Func) { run(f) },
+	Func:    run,
 }
 
 // run repeats, because promoting a pointer frees the variable that it points to.
-func run(f *ssa.Func) {
+func run(c *transform.Context, f *ssa.Func) {
 	flow.Prune(f)
+	tasks, captures := newSharing(f), 0
 	for again := true; again; {
 		for _, alloca := range allocas(f) {
 			if wholeType(alloca) == nil {
@@ -30,9 +31,18 @@ func run(f *ssa.Func) {
 		}
 		again = false
 		for _, v := range variables(f) {
-			again = v.promote() || again
+			captured := tasks.captured(v)
+			if captured && tasks.contended(v) || !v.promote() {
+				continue
+			}
+			if again = true; captured {
+				captures++
+			}
 		}
 		flow.RemoveRedundantPhis(f)
+	}
+	if captures > 0 {
+		c.Applied(f, tasks.tasks.Root.Children[0].Detach.Loc, "tasks get %d of the function's variables by value", captures)
 	}
 }
 
