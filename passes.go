@@ -10,9 +10,11 @@ import (
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"
 	"github.com/weft-compiler/weft/transform/parallelize"
+	"github.com/weft-compiler/weft/transform/polyhedral"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/scalar"
 	"github.com/weft-compiler/weft/transform/tapir"
+	"github.com/weft-compiler/weft/transform/tasks"
 )
 
 // pipeline is the one table of passes, in the order in which they run.
@@ -27,12 +29,22 @@ var pipeline = []transform.Pass{
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
 	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, scalar.DeadCode,
 
+	// A task is judged by what is left of it. It moves first, as that may give it something to run
+	// beside. Serialising leaves syncs with nothing to wait for, and makes a call of the last spawn;
+	// only then can that call be seen to have just one sync after it.
+	tasks.Motion, tasks.Serialize, tasks.Syncs, tasks.TailRecursion,
+	// A variable that only a serialised task wrote is an ordinary one now.
+	promote.Pass, scalar.Simplify, scalar.CFG,
+
 	// From here on the loops keep their canonical form, which cfg would undo.
 	scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode,
 	// A loop of detaches can be counted once its variables are values and its bounds are outside.
 	tapir.Loops,
 
-	parallelize.Pass,
+	// A nest that can have a better order gets it; any other loop may still run in parallel as it is.
+	polyhedral.Pass, parallelize.Pass,
+	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
+	tasks.LoopSpawning,
 }
 
 // PassInfo describes a pass to users.

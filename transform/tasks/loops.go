@@ -1,0 +1,200 @@
+package tasks
+
+// A parallel loop with no grain of the programmer's is worth a launch only if it has more than one
+// chunk of work, and only if no loop around it keeps all workers busy already. What is not known of
+// that at compile time is tested before the loop, which then has a serial copy beside it.
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+const (
+	// tasksPerWorker is plenty: with that many iterations each, workers end at much the same time.
+	tasksPerWorker = 16
+	// manyWorkers is as many as a decision at compile time allows for.
+	manyWorkers = 64
+	// maxCopy is the largest loop that gets a serial copy, in instructions.
+	maxCopy = 400
+)
+
+// A spawning is the plan for one parallel loop.
+type spawning struct {
+	*task.Loop
+	natural *loops.Loop
+	scope   *scev.Scope
+
+	iteration *cost.Work   // the work of one, if it is bounded
+	around    []*task.Loop // those outside that can balance its work among their iterations
+}
+
+func spawnLoops(c *transform.Context, f *ssa.Func) {
+	list := entries(f)
+	for _, entry := range list {
+		if l := explicitLoop(taskAt(entry)); l != nil {
+			markIndependent(l, c.Calls)
+		}
+	}
+	for _, entry := range list {
+		// A task that is gone with the loop around it is no longer found by its entry.
+		if t := taskAt(entry); t.Entry == entry && !c.NoCostModel {
+			if l := explicitLoop(t); l != nil && l.Grain == 0 {
+				plan(c, l).apply(c)
+			}
+		}
+	}
+}
+
+// explicitLoop returns the parallel loop of a task, unless a loop optimiser has made it.
+func explicitLoop(t *task.Task) *task.Loop {
+	if l := t.Loop(); l != nil && !emit.Settled(natural(l)) {
+		return l
+	}
+	return nil
+}
+
+func natural(l *task.Loop) *loops.Loop { return loops.Of(l.Header.Func()).Innermost(l.Header) }
+
+func plan(c *transform.Context, l *task.Loop) *spawning {
+	p := &spawning{Loop: l, natural: natural(l)}
+	p.scope = scev.New(p.natural.Blocks, alias.New(l.Header.Func(), c.Calls))
+	if bounded(p.scope, p.natural, c.Calls) {
+		work := cost.OfLoop(p.scope, p.natural, c.Calls)
+		work.Trips = scev.Const(1)
+		p.iteration = &work
+	}
+	for t := l.Task.Parent; t.Parent != nil; t = t.Parent {
+		if outer := t.Loop(); outer != nil && isEven(l.Task, outer) {
+			p.around = append(p.around, outer)
+		}
+	}
+	return p
+}
+
+// isEven reports whether the counts of the parallel loops in t follow from indices and from what is
+// invariant in outer. One that is loaded, such as the length of a row, may hold nearly all the work.
+func isEven(t *task.Task, outer *task.Loop) bool {
+	var regular func(v ssa.Value, depth int) bool
+	regular = func(v ssa.Value, depth int) bool {
+		in, ok := v.(*ssa.Instr)
+		if !ok || !outer.Task.Contains(in.Block()) || in.Op == ssa.OpPhi && in.Block().Terminator().Op == ssa.OpDetach {
+			return true
+		}
+		computed := in.Op.IsPure() || in.Op == ssa.OpCall && in.HasCallAttr("speculatable")
+		return computed && depth > 0 && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !regular(arg, depth-1) })
+	}
+	const depth = 12
+	l := t.Loop()
+	return (l == nil || regular(l.Count, depth)) && !slices.ContainsFunc(t.Children, func(child *task.Task) bool { return !isEven(child, outer) })
+}
+
+func (p *spawning) apply(c *transform.Context) {
+	f, loc := p.Header.Func(), p.natural.Loc()
+	obstacle := serialObstacle(p.Task)
+	if gain := p.serialGain(); gain != "" && obstacle == "" {
+		c.Applied(f, loc, "parallel loop serialised: %s", gain)
+		serializeNest(p.Task.Entry)
+		return
+	}
+	grain := p.grain()
+	if cases := p.serialCases(); cases != "" {
+		if obstacle == "" {
+			obstacle = p.copyObstacle()
+		}
+		if obstacle == "" {
+			c.Applied(f, loc, "parallel loop runs serially when %s", cases)
+			p.addSerialCopy()
+			emit.PinContractions(f)
+		} else {
+			c.Missed(f, loc, "parallel loop gets no serial copy: %s", obstacle)
+		}
+	}
+	if grain > 1 {
+		c.Applied(f, loc, "parallel loop runs in chunks of %d iterations", grain)
+		addProperty(p.Latch, ssa.Tuple(ssa.MDString(grainProperty), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, grain)}))
+	}
+}
+
+// serialGain says why the loop is never worth a launch, or "".
+func (p *spawning) serialGain() string {
+	count, constant := p.Count.(ssa.Int)
+	switch {
+	case constant && count.Uint64() == 1:
+		return "it has one iteration"
+	case constant && p.iteration != nil && float64(count.Uint64())*p.iteration.Most() <= chunkWork:
+		return "it has too little work"
+	case slices.ContainsFunc(p.around, func(outer *task.Loop) bool {
+		count, constant := outer.Count.(ssa.Int)
+		return constant && count.Uint64()/uint64(max(outer.Grain, 1)) >= tasksPerWorker*manyWorkers
+	}):
+		return "the loop around it has plenty of iterations"
+	}
+	return ""
+}
+
+// serialCases says when the loop is not worth a launch, or "" if that is never known.
+func (p *spawning) serialCases() string {
+	var cases []string
+	if p.mayBeSmall() {
+		cases = append(cases, "it has too little work")
+	}
+	if len(p.around) > 0 {
+		cases = append(cases, "the loop around it has plenty of iterations")
+	}
+	return strings.Join(cases, " or ")
+}
+
+func (p *spawning) mayBeSmall() bool {
+	if p.iteration == nil {
+		return false
+	}
+	_, constant := p.Count.(ssa.Int)
+	return !isFixed(*p.iteration) || !constant && 2*p.iteration.Most() <= chunkWork
+}
+
+func isFixed(w cost.Work) bool {
+	_, constant := w.Trips.Const()
+	return constant && !slices.ContainsFunc(w.Inner, func(inner cost.Work) bool { return !isFixed(inner) })
+}
+
+// grain returns a power of two, so that chunks hold whole vectors, or 0 to let the runtime choose.
+func (p *spawning) grain() int64 {
+	if p.iteration == nil || !isFixed(*p.iteration) || p.iteration.Most() > chunkWork {
+		return 0
+	}
+	return 1 << (bits.Len64(uint64(chunkWork/max(p.iteration.Most(), 1))) - 1)
+}
+
+// copyObstacle says why the loop must not be copied, or "".
+func (p *spawning) copyObstacle() string {
+	if p.natural.Preheader() == nil {
+		return "it has no preheader"
+	}
+	size := 0
+	for in := range p.Task.Instrs() {
+		size++
+		if in.Op == ssa.OpUnknown || in.Call != nil && in.HasCallAttr("noduplicate") {
+			return "it has an instruction that must not be copied"
+		}
+		if in.Call != nil {
+			if _, assembly := in.Callee().(ssa.Literal); assembly {
+				return "it has assembly, which may define labels"
+			}
+		}
+	}
+	if size > maxCopy {
+		return fmt.Sprintf("it has more than %d instructions", maxCopy)
+	}
+	return ""
+}

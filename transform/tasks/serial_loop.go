@@ -1,0 +1,123 @@
+package tasks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+const (
+	loopID        = "llvm.loop"
+	accessGroup   = "llvm.access.group"
+	grainProperty = "tapir.loop.grainsize"
+)
+
+// addSerialCopy puts a serial copy beside the loop, and the test that picks it.
+func (p *spawning) addSerialCopy() {
+	f := p.Header.Func()
+	e := emit.Before(p.Preheader.Terminator(), p.scope, p.natural.Loc())
+	e.Require(p.staysSerial(e))
+
+	c := ssa.NewCloner()
+	region := p.Task.Region()
+	c.Values[region] = e.SyncRegion()
+	c.Blocks[e.Fallback] = e.Block()
+	blocks := slices.Concat([]*ssa.Block{p.Header}, p.Task.Blocks, []*ssa.Block{p.Latch, p.Exit})
+	e.Br(c.CloneBlocks(blocks, f, e.Block())[0])
+	for phi := range p.Exit.Succs()[0].Phis() {
+		phi.AddIncoming(phi.ValueFrom(p.Exit), c.Block(p.Exit))
+	}
+	serializeNest(c.Block(p.Task.Entry))
+}
+
+func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
+	var reasons []ssa.Value
+	if p.mayBeSmall() {
+		each := e.Work(*p.iteration)
+		// With both factors small, their product cannot wrap.
+		few := e.Compare(ssa.ULE, e.Math("llvm.umax", p.Count, each), emit.I64(chunkWork))
+		reasons = append(reasons, e.Select(few, e.Compare(ssa.ULE, e.Mul(p.Count, each), emit.I64(chunkWork)), ssa.False))
+	}
+	for _, outer := range p.around {
+		b := ssa.Before(outer.Preheader.Terminator())
+		plenty := b.Binary(ssa.OpMul, 0, b.Workers(), emit.I64(tasksPerWorker*max(outer.Grain, 1)))
+		reasons = append(reasons, b.Compare(ssa.UGE, outer.Count, plenty))
+	}
+	some := reasons[0]
+	for _, reason := range reasons[1:] {
+		some = e.Binary(ssa.OpOr, 0, some, reason)
+	}
+	return some
+}
+
+// serializeNest makes plain loops of a parallel one and of those inside it that have no grain.
+func serializeNest(entry *ssa.Block) {
+	top := taskAt(entry)
+	nest := slices.DeleteFunc(entries(entry.Func()), func(b *ssa.Block) bool { return !top.Contains(b) })
+	for _, b := range slices.Backward(nest) {
+		if l := taskAt(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
+			serializeLoop(l)
+		}
+	}
+}
+
+func serializeLoop(l *task.Loop) {
+	region := l.Task.Region().(*ssa.Instr)
+	elide(l.Task)
+	for len(region.Uses()) > 0 {
+		sync := region.Uses()[0].User
+		sync.Block().FoldTerminator(sync.Targets()[0])
+	}
+	region.Erase()
+	setProperties(l.Latch, slices.DeleteFunc(properties(l.Latch), func(m ssa.Metadata) bool {
+		property, _ := m.(*ssa.Node)
+		name, _ := property.At(0).(ssa.MDString)
+		return strings.HasPrefix(string(name), "tapir.")
+	}))
+}
+
+// markIndependent tells LLVM that the iterations of a loop share no memory that they write, so that it
+// vectorises the loop, or its chunks, with no checks. That follows from there being no race, unless
+// they synchronise, or come to share what was their own: a view, or a place in the frame.
+func markIndependent(l *task.Loop, calls *callgraph.Graph) {
+	var accesses []*ssa.Instr
+	for in := range l.Task.Instrs() {
+		switch {
+		case in.IsPlainAccess() && in.Meta.Get(accessGroup) == nil:
+			accesses = append(accesses, in)
+		case in.Op == ssa.OpCall && calls.Of(in).Pure():
+		case in.Op == ssa.OpAlloca, in.Op.MayRead(), in.Op.MayWrite():
+			return
+		}
+	}
+	if len(accesses) == 0 {
+		return
+	}
+	group := &ssa.Node{Distinct: true}
+	for _, in := range accesses {
+		in.Meta = in.Meta.With(accessGroup, group)
+	}
+	addProperty(l.Latch, ssa.Tuple(ssa.MDString("llvm.loop.parallel_accesses"), group))
+}
+
+func properties(latch *ssa.Block) []ssa.Metadata {
+	var list []ssa.Metadata
+	for i, id := 1, latch.Terminator().Meta.Get(loopID); id.At(i) != nil; i++ {
+		list = append(list, id.At(i))
+	}
+	return list
+}
+
+func setProperties(latch *ssa.Block, list []ssa.Metadata) {
+	backEdge := latch.Terminator()
+	backEdge.Meta = backEdge.Meta.With(loopID, ssa.SelfTuple(list...))
+	latch.Func().Changed()
+}
+
+func addProperty(latch *ssa.Block, property *ssa.Node) {
+	setProperties(latch, append(properties(latch), property))
+}

@@ -1,0 +1,83 @@
+package tasks
+
+import (
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+func serializeTasks(c *transform.Context, f *ssa.Func) {
+	list := entries(f)
+	for i := range list {
+		t := taskAt(list[len(list)-1-i]) // a parent may be tiny once its children are part of it
+		if isLoopBody(t) {
+			continue
+		}
+		gain := serialGain(c, t)
+		if gain == "" {
+			continue
+		}
+		if obstacle := serialObstacle(t); obstacle != "" {
+			c.Missed(f, t.Detach.Loc, "task not serialised: %s", obstacle)
+			continue
+		}
+		c.Applied(f, t.Detach.Loc, "task serialised: %s", gain)
+		elide(t)
+	}
+}
+
+// serialGain says why a task is better run in place, or "".
+func serialGain(c *transform.Context, t *task.Task) string {
+	switch {
+	case isSyncOf(nextAction(continuation(t).First(), isBookkeeping), t.Region()):
+		return "its parent waits for it at once"
+	case c.NoCostModel:
+		return ""
+	case atMost(t, spawnWork, c.Calls):
+		return "it is tiny"
+	case !touchesMemory(t, c.Calls) && atMost(t, stealWork, c.Calls):
+		return "it is cheap and touches no memory"
+	}
+	return ""
+}
+
+func touchesMemory(t *task.Task, calls *callgraph.Graph) bool {
+	for in := range t.Instrs() {
+		if in.Call != nil && calls.Of(in).Access() != 0 || in.Call == nil && !isForkJoin(in) && (in.Op.MayRead() || in.Op.MayWrite()) {
+			return true
+		}
+	}
+	return false
+}
+
+// serialObstacle says why a task cannot become part of its parent, or "".
+func serialObstacle(t *task.Task) string {
+	if unwinds(t) {
+		return "it may throw"
+	}
+	if !t.SyncsChildren() {
+		return "it leaves it to its end to wait for its own tasks"
+	}
+	for in := range t.Instrs() {
+		if in.Op == ssa.OpAlloca && taskAt(in.Block()) == t && !isFixedAlloca(in, t) {
+			return "its frame has no fixed size"
+		}
+	}
+	return ""
+}
+
+// elide makes a task part of its parent.
+func elide(t *task.Task) {
+	next, ends := continuation(t), reattaches(t)
+	top := t.Parent.Entry.InsertionPoint()
+	for in := range t.Entry.Instrs() {
+		if in.Op == ssa.OpAlloca {
+			in.MoveBefore(top)
+		}
+	}
+	for _, b := range ends {
+		b.FoldTerminator(next)
+	}
+	t.Detach.Block().FoldTerminator(t.Entry)
+}
