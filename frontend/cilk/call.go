@@ -21,17 +21,16 @@ func (r *raiser) raiseCall(c *construct) error {
 	start := ssa.SplitBefore(c.begin)
 	entry := ssa.SplitBefore(spawned)
 	statement, child := setOf(c.blocksFrom(start)), setOf(c.blocksFrom(entry))
-	repeats := r.repeats(c)
-	for _, temporary := range c.variables() {
+	shared := slices.DeleteFunc(c.variables(), func(temporary *ssa.Instr) bool {
 		if !confined(temporary, statement) {
-			continue
+			return true
 		}
 		forgetLifetime(temporary)
-		touched := slices.ContainsFunc(temporary.Uses(), func(u ssa.Use) bool { return child[u.User.Block()] })
-		switch {
-		case confined(temporary, child):
-		case isPlain(temporary) && (!touched || readEarly(temporary, entry, child)):
-		case repeats:
+		return confined(temporary, child) || isPlain(temporary) && readEarly(temporary, entry, child)
+	})
+	// The frame will do for a statement that runs once between syncs.
+	if len(shared) > 0 && r.repeats(c) {
+		for _, temporary := range shared {
 			c.moveToHeap(temporary)
 		}
 	}
@@ -115,7 +114,7 @@ func isPlain(address *ssa.Instr) bool {
 	})
 }
 
-// readEarly has the parent load a variable for the task, if that is all that the task does with it.
+// readEarly has the parent load a variable for the task, if the task does nothing else with it.
 func readEarly(variable *ssa.Instr, entry *ssa.Block, child map[*ssa.Block]bool) bool {
 	var loads []*ssa.Instr
 	for _, use := range variable.Uses() {

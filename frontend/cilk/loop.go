@@ -23,6 +23,7 @@ func (r *raiser) raiseLoop(c *construct) error {
 		return err
 	}
 	loc, region := c.begin.Loc, r.newRegion()
+	narrowStride(ssa.Before(c.begin), c.begin)
 	count := tripCount(ssa.Before(c.begin), c.begin)
 	preheader := c.begin.Block()
 	entry := ssa.SplitBefore(c.begin)
@@ -82,6 +83,35 @@ func changes(in *ssa.Instr, variable ssa.Value) bool {
 		return len(f.Params) > 0 && in.Arg(0) == variable && mutators.MatchString(f.Name)
 	}
 	return in.Op == ssa.OpStore && in.Address() == variable && !ssa.IsConst(variable)
+}
+
+// narrowStride reduces a stride as the control variable's type would: adding -1u to an int counts down.
+func narrowStride(b *ssa.Builder, marker *ssa.Instr) {
+	stride, bits := marker.Arg(strideArg), 8*int(constant(marker, bytesArg))
+	if bits > 32 || isSignExtended(stride, bits) {
+		return
+	}
+	narrow, zero := ssa.IntType(bits), ssa.Zero(ssa.I64)
+	wrap := func(v ssa.Value, signed bool) ssa.Value { return b.Resize(b.Resize(v, narrow, false), ssa.I64, signed) }
+	switch known, ok := stride.(ssa.Int); {
+	case ok && constant(marker, directionArg) == 0:
+		stride = ssa.ConstInt(ssa.I64, ssa.ConstInt(narrow, known.Int64()).Int64())
+	case ok:
+	case constant(marker, directionArg) < 0:
+		stride = b.Binary(ssa.OpSub, 0, zero, wrap(b.Binary(ssa.OpSub, 0, zero, stride), false))
+	default:
+		stride = wrap(stride, constant(marker, directionArg) == 0)
+	}
+	marker.SetArg(strideArg, stride)
+}
+
+// isSignExtended reports whether v, or its negation, is a signed number of so many bits.
+func isSignExtended(v ssa.Value, bits int) bool {
+	in, ok := v.(*ssa.Instr)
+	if ok && in.Op == ssa.OpSub && in.Arg(0) == ssa.Zero(ssa.I64) {
+		in, ok = in.Arg(1).(*ssa.Instr)
+	}
+	return ok && in.Op == ssa.OpSExt && in.Arg(0).Type().Bits <= bits
 }
 
 // tripCount works in unsigned 64 bits, which hold any distance. The loop is known not to be empty.

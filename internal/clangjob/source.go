@@ -43,9 +43,9 @@ func (j Job) without(alone, valued []string) Job {
 // sideOutputs are the flags for files that just one of the runs over a source should write.
 var sideOutputs = []string{"-dependency-file", "-header-include-file", "-serialize-diagnostic-file"}
 
-// Preprocess prints the job's input after preprocessing, with the definitions of macros, and no warnings.
+// Preprocess prints the job's input after preprocessing, and no warnings.
 func (j Job) Preprocess() Job {
-	return j.without(append([]string{"-fsyntax-only", "-H"}, codeActions...), sideOutputs).With("-E", "-dD", "-w", "-o", "-")
+	return j.without(append([]string{"-fsyntax-only", "-H"}, codeActions...), sideOutputs).With("-E", "-w", "-o", "-")
 }
 
 // Check gives the job's diagnostics and its dependency file, and no code.
@@ -60,6 +60,18 @@ func (j Job) FromPreprocessed() Job {
 	}
 	job[i+1] = "-"
 	return job.With("-undef", "-w")
+}
+
+// Expanding is the job with macros at work even if its input is preprocessed.
+func (j Job) Expanding() Job {
+	job, i := slices.Clone(j), j.valueIndex("-x")
+	for plain, preprocessed := range preprocessedLanguage {
+		if j[i] == preprocessed {
+			job[i] = plain
+			return job.With("-undef", "-Wno-gnu-line-marker")
+		}
+	}
+	return job
 }
 
 // Descriptive is the job with the names of values and the lifetimes of variables in its IR, at any level.

@@ -70,7 +70,7 @@ func (u *unit) acceptUnlessCilk(ctx context.Context, job clangjob.Job, probed ou
 		return u.accept(job, probed)
 	}
 	job = u.including(job, cilk.IncludeDir)
-	preprocessed := u.execute(ctx, job.Preprocess())
+	preprocessed := u.execute(ctx, job.Preprocess().With("-dD"))
 	if preprocessed.err == nil && !rewrite.IsCilk(preprocessed.stdout) {
 		return u.accept(job, probed)
 	}
@@ -96,7 +96,7 @@ func (u *unit) preprocessedCilk(ctx context.Context, job clangjob.Job) (done boo
 // and macros. The elision is also what is left to build if weft fails.
 func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed outcome) error {
 	u.cilk = true
-	elision := job.With("-Wno-unknown-pragmas")
+	elision := job.Expanding().With("-Wno-unknown-pragmas")
 	for _, macro := range cilk.Elision() {
 		elision = elision.With("-D", macro)
 	}
@@ -114,7 +114,7 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 	}
 	// Errors need locations, whatever the user asked for.
 	req.Options.StripDebug = !job.NeedsLocations()
-	front := capture(command(ctx, job.FromPreprocessed().Descriptive().FrontEnd(req.Options.StripDebug)...), source)
+	front := rewrittenFrontEnd(ctx, job.FromPreprocessed(), source, req.Options.StripDebug)
 	if req.IR, front.stdout = front.stdout, nil; front.err != nil {
 		u.stderr.Write(checked.stderr)
 		return u.refuse(job, front)
@@ -132,6 +132,16 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 		return u.misuse(job, checked, failed.summary)
 	}
 	return u.fallBack(ctx, elision, failed, checked.stderr)
+}
+
+func rewrittenFrontEnd(ctx context.Context, job clangjob.Job, source []byte, debugInfo bool) outcome {
+	if rewrite.DefinesMacros(source) {
+		expanded := capture(command(ctx, job.Expanding().Preprocess()...), source)
+		if source = expanded.stdout; expanded.err != nil {
+			return expanded
+		}
+	}
+	return capture(command(ctx, job.Descriptive().FrontEnd(debugInfo)...), source)
 }
 
 // refuse ends a job as clang does after an error: with no output, not even an old one.

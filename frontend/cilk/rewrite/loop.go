@@ -140,14 +140,15 @@ func (r *rewriter) countedHead(at, id int, h head) {
 	r.emit(at, "if (__weft_first %s __weft_bound)", h.relation)
 	r.openTask(at)
 	r.emit(at, "%s __weft_i64 __weft_offset =", hidden)
-	r.emit(at, "__weft_for(%d, &__weft_anchor, %s, %s(__weft_i64)(", id, distance, map[bool]string{true: "-"}[h.down])
+	r.emit(at, "__weft_for(%d, &__weft_anchor, %s, %s(__weft_i64)((", id, distance, map[bool]string{true: "-"}[h.down])
 	if h.stride.empty() {
 		r.emit(at, "1")
 	} else {
 		r.quote(h.stride)
 	}
 	direction, inclusive := map[byte]int{'<': 1, '>': -1}[h.relation[0]], map[string]int{"<=": 1, ">=": 1}[h.relation]
-	r.emit(at, "), %d, %d, sizeof __weft_first, __weft_llvm_major);", direction, inclusive)
+	// The | refuses a stride that is no integer.
+	r.emit(at, ") | 0), %d, %d, sizeof __weft_first, __weft_llvm_major);", direction, inclusive)
 	r.emit(at, "{ __typeof__(__weft_first) %s = (__typeof__(__weft_first))(__weft_first + __weft_offset);", h.variable)
 	r.emit(at, "if (__weft_control(%d, %s))", id, r.address(h.variable))
 }

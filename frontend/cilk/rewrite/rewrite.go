@@ -30,6 +30,10 @@ const dialectMark = "typedef int __weft_dialect_"
 // IsCilk reports whether preprocessed source includes a header of Cilk.
 func IsCilk(preprocessed []byte) bool { return bytes.Contains(preprocessed, []byte(dialectMark)) }
 
+// DefinesMacros reports whether rewritten source must be preprocessed once more: the first time left
+// the macros in its pragmas as they were.
+func DefinesMacros(rewritten []byte) bool { return bytes.Contains(rewritten, []byte("\n#define ")) }
+
 type rewriter struct {
 	source
 	name          string
