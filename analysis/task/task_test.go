@@ -2,6 +2,7 @@ package task_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,6 +93,26 @@ func TestOtherLoopsAreNotCanonical(t *testing.T) {
 		f := irtest.Func(t, strings.Replace(parallelLoop, edit[0], edit[1], 1))
 		if task.Of(f).Root.Children[0].Loop() != nil {
 			t.Errorf("the loop is canonical with %q", edit[1])
+		}
+	}
+}
+
+func TestShadows(t *testing.T) {
+	for source, want := range map[string][]string{
+		parallelLoop: {"latch header exit body child rest abort done joined; 1 false", "rest; 1 false"},
+		strings.Replace(parallelLoop, "sync within %inner,", "br", 1): {"latch header exit body child rest abort done joined; 1 false", "rest joined; 0 true"},
+	} {
+		var got []string
+		for spawned := range task.Of(irtest.Func(t, source)).All() {
+			var names []string
+			shadow := spawned.Shadow()
+			for _, b := range shadow.Blocks {
+				names = append(names, b.Name)
+			}
+			got = append(got, fmt.Sprint(strings.Join(names, " "), "; ", len(shadow.Syncs), " ", shadow.Open))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

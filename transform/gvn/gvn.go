@@ -27,12 +27,12 @@ var Pass = transform.Pass{
 		n := &numbering{
 			calls: c.Calls, aliases: aliases, paths: newPaths(f, aliases), tree: dom.Of(f),
 			numbers: map[ssa.Value]int64{}, table: map[expression]leader{},
-			tasks: task.Of(f), reused: map[*task.Task]int{},
+			tasks: task.Of(f), reused: map[*task.Task]bool{},
 		}
 		n.block(f.Entry())
 		for t := range n.tasks.All() {
-			if n.reused[t] > 0 {
-				c.Applied(f, t.Detach.Loc, "the task reuses %d values from before it", n.reused[t])
+			if n.reused[t] {
+				c.Applied(f, t.Detach.Loc, "the task reuses values from before it")
 			}
 		}
 	},
@@ -46,7 +46,7 @@ type numbering struct {
 	numbers map[ssa.Value]int64
 	table   map[expression]leader
 	tasks   *task.Tree
-	reused  map[*task.Task]int
+	reused  map[*task.Task]bool
 }
 
 // An expression is all that decides the value of an instruction, the state of the machine aside.
@@ -101,7 +101,7 @@ func (n *numbering) lead(in *ssa.Instr, earlier leader) leader {
 		weaken(earlier.value.(*ssa.Instr), in)
 	}
 	if t := n.tasks.Innermost(here.block); t != n.tasks.Innermost(earlier.at.block) {
-		n.reused[t]++
+		n.reused[t] = true
 	}
 	in.ReplaceWith(earlier.value)
 	earlier.at = here // so that the next search is short

@@ -25,8 +25,8 @@ var Pass = transform.Pass{
 		for _, l := range slices.Backward(slices.Collect(forest.All())) {
 			if l.Preheader() != nil {
 				h := &hoister{loop: l, aliases: aliases, checked: checksAccesses(f)}
-				if n := h.run(forest); n > 0 {
-					c.Applied(f, l.Loc(), "%d invariant instructions leave the loop's tasks", n)
+				if h.run(forest) {
+					c.Applied(f, l.Loc(), "invariant code leaves the loop's tasks")
 				}
 			}
 		}
@@ -45,8 +45,8 @@ func checksAccesses(f *ssa.Func) bool {
 	return slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
 }
 
-// run returns how many instructions have left a task.
-func (h *hoister) run(forest *loops.Forest) (fromTasks int) {
+// run reports whether anything has left a task.
+func (h *hoister) run(forest *loops.Forest) (fromTask bool) {
 	sure, end := h.sureToRun(), h.loop.Preheader().Terminator()
 	tasks := task.Of(end.Block().Func())
 	for _, b := range h.loop.Blocks {
@@ -58,14 +58,12 @@ func (h *hoister) run(forest *loops.Forest) (fromTasks int) {
 				if !sure[in] {
 					forgetPromises(in)
 				}
-				if tasks.Innermost(b) != tasks.Innermost(end.Block()) {
-					fromTasks++
-				}
+				fromTask = fromTask || tasks.Innermost(b) != tasks.Innermost(end.Block())
 				in.MoveBefore(end)
 			}
 		}
 	}
-	return fromTasks
+	return fromTask
 }
 
 func (h *hoister) movable(in *ssa.Instr) bool {

@@ -35,7 +35,8 @@ func run(c *transform.Context, f *ssa.Func) {
 			if captured && tasks.contended(v) || !v.promote() {
 				continue
 			}
-			if again = true; captured {
+			again = true
+			if captured {
 				captures++
 			}
 		}
