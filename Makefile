@@ -25,6 +25,7 @@ soak: setup
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -tags soak -timeout 12h ./...
 
 bench: setup
+	@scripts/setup bench
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -run '^$$' -bench . -timeout 2h ./bench/...
 
 $(GOLANGCI_LINT):

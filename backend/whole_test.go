@@ -1,8 +1,8 @@
 package backend_test
 
 import (
-	"bytes"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +14,7 @@ import (
 )
 
 // TestWholeFunctions shows the outliner what clang really emits, by making the whole body of each
-// function that returns nothing into the one iteration of a parallel loop.
+// function that returns nothing into the one iteration of a parallel loop, or into a spawn.
 func TestWholeFunctions(t *testing.T) {
 	source := testenv.File(t, "/usr/include/stb/stb_image_write.h")
 	for _, flags := range []string{"-O0", "-O2 -Xclang -disable-llvm-passes", "-O1 -fno-inline-functions"} {
@@ -23,19 +23,21 @@ func TestWholeFunctions(t *testing.T) {
 		wrapped := 0
 		for _, f := range m.Funcs() {
 			if !f.IsDeclaration() && f.Sig.Elem == ssa.Void && !f.Sig.Variadic {
-				wrapInLoop(f)
+				wrap(f, wrapped%2 == 0)
 				wrapped++
 			}
 		}
 		ir := lowerModule(t, openmp.Target, m)
-		if got := bytes.Count(ir, []byte("call void @GOMP_parallel_loop_runtime(")); got != wrapped || got == 0 {
-			t.Errorf("%s: %d of %d loops were outlined", flags, got, wrapped)
+		if got := len(launch.FindAll(ir, -1)); got != wrapped || got == 0 {
+			t.Errorf("%s: %d of %d tasks were outlined", flags, got, wrapped)
 		}
 		compile(t, ir, "-c", "-o", os.DevNull)
 	}
 }
 
-func wrapInLoop(f *ssa.Func) {
+var launch = regexp.MustCompile(`call \w+ @(GOMP_parallel_loop_runtime|weft_rt_spawn)\(`)
+
+func wrap(f *ssa.Func, canonical bool) {
 	body := slices.Collect(f.Blocks())
 	b := ssa.AtEnd(f.NewBlockAfter(nil, "start"))
 	start, header, latch, exit, done := b.Block(), f.NewBlock("header"), f.NewBlock("latch"), f.NewBlock("exit"), f.NewBlock("done")
@@ -54,7 +56,11 @@ func wrapInLoop(f *ssa.Func) {
 	next := b.Binary(ssa.OpAdd, 0, index, one)
 	index.AddIncoming(ssa.Zero(ssa.I64), start)
 	index.AddIncoming(next, latch)
-	b.CondBr(b.Compare(ssa.ULT, next, one), header, exit)
+	more := ssa.ULT
+	if !canonical {
+		more = ssa.SLT
+	}
+	b.CondBr(b.Compare(more, next, one), header, exit)
 	b.MoveToEnd(exit)
 	b.Sync(region, done)
 	b.MoveToEnd(done)

@@ -79,7 +79,7 @@ func run(t testing.TB, env []string, program string, args ...string) (stdout, st
 func threads(n int) []string { return []string{fmt.Sprint("WEFT_NUM_THREADS=", n)} }
 
 func TestLoops(t *testing.T) {
-	for _, f := range []flavour{cilk, sanitized, libgomp, libomp} {
+	for _, f := range everyFlavour {
 		for _, source := range []string{"ranges.c", "state.c", "fork.c"} {
 			if f.name == sanitized.name && source == "fork.c" {
 				continue // ThreadSanitizer forbids threads in a forked child

@@ -3,6 +3,7 @@
 #ifndef WEFT_FPENV_H
 #define WEFT_FPENV_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__x86_64__)
@@ -22,6 +23,10 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
                    : "=m"(mxcsr), "=m"(control), "=a"(status)::"memory");
   uint32_t flags = (mxcsr & WEFT_FP_FLAGS) | (uint32_t)(status & WEFT_FP_FLAGS) << WEFT_X87_SHIFT;
   return (struct weft_fpenv){mxcsr & ~(uint32_t)WEFT_FP_FLAGS, control, flags};
+}
+
+static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
+  return a->sse_mode == b->sse_mode && a->x87_mode == b->x87_mode;
 }
 
 // Changes the environment from `now` to `next`. Writes are slow, and most would change nothing.
@@ -53,6 +58,10 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
   return (struct weft_fpenv){fpcr, (uint32_t)fpsr};
 }
 
+static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
+  return a->mode == b->mode;
+}
+
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
   if (now->mode != next->mode) __asm__ volatile("msr fpcr, %0" ::"r"(next->mode) : "memory");
   if (now->flags != next->flags)
@@ -62,6 +71,7 @@ static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct 
 #else
 
 #include <fenv.h>
+#include <string.h>
 
 struct weft_fpenv {
   fenv_t mode;
@@ -72,6 +82,11 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
   struct weft_fpenv env = {.flags = (uint32_t)fetestexcept(FE_ALL_EXCEPT)};
   fegetenv(&env.mode);
   return env;
+}
+
+// An fenv_t is opaque, and holds flags too, so this may say no to equal modes.
+static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
+  return memcmp(&a->mode, &b->mode, sizeof a->mode) == 0;
 }
 
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {

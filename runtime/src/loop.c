@@ -57,7 +57,10 @@ static struct weft_team upper_half(struct weft_team team) {
   return (struct weft_team){team.first + team.size - team.size / 2, team.size / 2};
 }
 
-static unsigned heir_of(struct weft_team team) { return team.size > 1 ? upper_half(team).first : 0; }
+// A piece with no heir may be about to end, and then a steal would only move data between caches.
+static unsigned heir_of(struct weft_team team) {
+  return team.size > 1 ? upper_half(team).first : WEFT_NO_HEIR;
+}
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot);
 

@@ -4,6 +4,7 @@
 #include "openmp.h"
 #include "stats.h"
 #include "task.h"
+#include "thread.h"
 
 #include <errno.h>
 
@@ -24,19 +25,27 @@ static unsigned idle_workers(void) {
   return others < MOST ? others : MOST;
 }
 
+static void execute(struct weft_task *task) {
+  weft_omp_enter();
+  weft_task_run(task, true); // the library may run it at any sync
+  weft_omp_leave();
+}
+
 static void run(void *arg) {
   const struct order *order = arg;
   if (order->thread == &opener) {
     weft_rt_pace_withdraw(WEFT_TASK_WEIGHT, idle_workers);
-  } else {
-    weft_count(&weft_rt_stats.steals);
-    weft_rt_pace_take(order->pace, WEFT_TASK_WEIGHT);
-    weft_set_eager(true);
+    execute(order->task);
+    order->task->pending = 0;
+    return;
   }
-  weft_omp_enter();
-  weft_task_run(order->task);
-  weft_omp_leave();
+  weft_count(&weft_rt_stats.steals);
+  weft_rt_pace_take(order->pace, WEFT_TASK_WEIGHT);
+  weft_set_eager(true);
+  uint64_t began = weft_rt_now_ns();
+  execute(order->task);
   order->task->pending = 0;
+  weft_rt_pace_digest(weft_rt_now_ns() - began);
 }
 
 static void open_region(struct weft_task *task) {
@@ -46,6 +55,15 @@ static void open_region(struct weft_task *task) {
   GOMP_parallel_start(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers());
   weft_rt_state_finish(&state);
   opener = task;
+}
+
+// libomp goes back to the floating-point environment in which the region began.
+static void close_region(void) {
+  opener = NULL;
+  struct weft_fpenv wanted = weft_fpenv_get();
+  GOMP_parallel_end();
+  struct weft_fpenv now = weft_fpenv_get();
+  weft_fpenv_switch(&now, &wanted);
 }
 
 static void offer(struct weft_task *task, bool first) {
@@ -65,10 +83,7 @@ static void join(struct weft_task *task, bool first) {
   int saved = errno;
   GOMP_taskgroup_end();
   if (!first) GOMP_taskgroup_start(); // for the first to end
-  if (task == opener) {
-    opener = NULL;
-    GOMP_parallel_end();
-  }
+  if (task == opener) close_region();
   if (first) weft_omp_leave();
   weft_rt_pace_withdraw(0, idle_workers);
   errno = saved;

@@ -1,25 +1,42 @@
 // Lazy spawning. A thread is eager while its backlog, the offers that nobody has taken, is short.
 // Otherwise its spawns are plain calls, until a thief or a sync shortens the backlog.
 //
-// A few offers are enough in a balanced tree, where the oldest are large. In a ragged one most are
-// tiny, and a thief that has used them up gets work from the owner's innermost frame, whose sync
-// soon makes the owner wait in turn. So each steal lets the backlog grow by one, and offers that come
-// back untaken shrink it again. That bounds the wasted offers by a multiple of the steals.
+// A few offers are enough in a balanced tree, where the oldest are large. Each steal allows one more,
+// so that a loop of spawns keeps many thieves busy. In a ragged tree most tasks are tiny, and a thief
+// that has used them up gets work from the owner's innermost frame, whose sync soon makes the owner
+// wait in turn; only a long backlog keeps them apart. So a thief that keeps getting crumbs allows
+// more, for longer. Offers that come back untaken use both allowances up, which bounds the wasted
+// offers by a multiple of the steals.
 #include "pace.h"
+#include "spin.h"
 #include "thread.h"
 
 enum {
-  MIN_BACKLOG = WEFT_LOOP_WEIGHT,
-  MAX_EXTRA_BACKLOG = 1024,
-  OFFERS_PER_STEAL = 32,
+  MIN_BACKLOG = 3,
+  MAX_ALLOWANCE = 1024,
+  OFFERS_PER_STEAL = 16,
+  OFFERS_PER_CRUMB = 512,
+
+  CRUMB_NS = 500,     // a task that is shorter costs its owner more to lose than to run
+  RAGGED = 4,         // crumbs in a row; the end of any tree has a few
+  HOPELESS = 64,      // more than a ragged tree has between its large tasks
+  HOLD_BACK_NS = 250, // for each further one
+  MAX_CRUMBS = 3 * HOPELESS,
+
   FREE_STACK = 16 * 1024, // what may be used without asking how much there is
+};
+
+struct allowance {
+  atomic_uint granted; // by thieves, in all. Like the other totals, it wraps.
+  unsigned seen;
+  unsigned left; // in offers that may come back
 };
 
 struct weft_pace {
   atomic_bool *_Atomic eager;
-  atomic_uint taken;
-  unsigned offered; // and not withdrawn. Both counts wrap.
-  unsigned credited, credit;
+  unsigned offered; // and not withdrawn
+  struct allowance taken, ragged;
+  unsigned crumbs; // of this thread as a thief
   uintptr_t start;
   struct weft_stack stack;
 };
@@ -27,42 +44,52 @@ struct weft_pace {
 _Thread_local atomic_bool weft_rt_eager = true;
 static _Thread_local struct weft_pace pace;
 
-static bool backlog_is_short(unsigned (*idle)(void)) {
-  unsigned taken = pace.taken, backlog = pace.offered - taken;
-  uint64_t credit = pace.credit + (uint64_t)(taken - pace.credited) * OFFERS_PER_STEAL;
-  pace.credit = credit < MAX_EXTRA_BACKLOG * OFFERS_PER_STEAL ? (unsigned)credit : MAX_EXTRA_BACKLOG * OFFERS_PER_STEAL;
-  pace.credited = taken;
-  unsigned limit = MIN_BACKLOG + pace.credit / OFFERS_PER_STEAL;
-  return backlog < limit || backlog < limit + idle();
+// Brings an allowance up to date, and returns what it adds to the backlog's limit.
+static unsigned settle(struct allowance *a, unsigned offers_per_grant, unsigned returned) {
+  unsigned granted = a->granted, most = MAX_ALLOWANCE * offers_per_grant;
+  uint64_t left = a->left + (uint64_t)(granted - a->seen) * offers_per_grant;
+  a->seen = granted;
+  a->left = left > most ? most : left > returned ? (unsigned)left - returned : 0;
+  return a->left / offers_per_grant;
 }
 
-static void decide(unsigned (*idle)(void)) {
-  if (backlog_is_short(idle)) {
+static struct weft_pace *account(unsigned offered, unsigned returned, unsigned (*idle)(void)) {
+  pace.offered += offered - returned;
+  unsigned limit = MIN_BACKLOG + settle(&pace.taken, OFFERS_PER_STEAL, returned) +
+                   settle(&pace.ragged, OFFERS_PER_CRUMB, returned);
+  unsigned backlog = pace.offered - pace.taken.seen;
+  if (backlog < limit || backlog < limit + idle()) {
     weft_set_eager(true);
   } else if (weft_is_eager()) {
     // A thief counts and then sets the flag; this clears it and then counts; so no steal is missed.
     weft_rt_eager = false;
-    if (pace.taken != pace.credited) weft_set_eager(true);
+    if (pace.taken.granted != pace.taken.seen) weft_set_eager(true);
   }
+  return &pace;
 }
 
 struct weft_pace *weft_rt_pace_offer(unsigned weight, unsigned (*idle)(void)) {
   atomic_store_explicit(&pace.eager, &weft_rt_eager, memory_order_relaxed);
-  pace.offered += weight;
-  decide(idle);
-  return &pace;
+  return account(weight, 0, idle);
 }
 
-void weft_rt_pace_withdraw(unsigned weight, unsigned (*idle)(void)) {
-  pace.offered -= weight;
-  pace.credit -= weight < pace.credit ? weight : pace.credit;
-  decide(idle);
-}
+void weft_rt_pace_withdraw(unsigned weight, unsigned (*idle)(void)) { account(0, weight, idle); }
 
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight) {
-  if (weight) owner->taken += weight;
+  if (weight) owner->taken.granted += weight;
+  if (weight == WEFT_TASK_WEIGHT && pace.crumbs >= RAGGED) owner->ragged.granted += 2;
   atomic_bool *eager = owner->eager;
   if (!*eager) *eager = true;
+}
+
+void weft_rt_pace_digest(uint64_t task_ns) {
+  if (task_ns > CRUMB_NS)
+    pace.crumbs /= 2;
+  else if (pace.crumbs < MAX_CRUMBS)
+    pace.crumbs++;
+  if (pace.crumbs <= HOPELESS) return;
+  uint64_t until = weft_rt_now_ns() + (pace.crumbs - HOPELESS) * HOLD_BACK_NS;
+  while (weft_rt_now_ns() < until) weft_pause();
 }
 
 void weft_rt_pace_start(void) { pace.start = (uintptr_t)__builtin_frame_address(0); }

@@ -172,7 +172,7 @@ void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thiev
   job->older = self->newest;
   *(job->older ? &job->older->newer : &self->oldest) = job;
   self->newest = job;
-  self->offer = offer_of(self);
+  if (!job->older) self->offer = offer_of(self);
   weft_unlock(&self->lock);
   recruit(job->root, job->level, thieves);
 }

@@ -22,13 +22,16 @@ struct weft_loot {
   struct weft_team team;
 };
 
+enum { WEFT_NO_HEIR = 1 << 30 };
+
 enum weft_split { WEFT_TOOK_NOTHING, WEFT_TOOK_SOME, WEFT_TOOK_ALL };
 
 // Work that its owner offers to thieves. It lives on the owner's stack, from push to pop.
 struct weft_job {
   // Called by one thief at a time, while the owner may be at work on the job. It may change heir.
   enum weft_split (*split)(struct weft_job *job, struct weft_loot *loot);
-  // The worker that should be the next to steal, or 0 for any. Others hold back for a moment.
+  // The worker that should be the next to steal, or 0 for any. Others hold back for a moment,
+  // and all do if it is WEFT_NO_HEIR.
   unsigned heir;
   unsigned weight; // in its owner's backlog
 

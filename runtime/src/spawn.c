@@ -1,40 +1,21 @@
 // Spawns on weft's own scheduler. A task is a job that a thief takes whole.
 #include "pace.h"
-#include "spin.h"
 #include "task.h"
 #include "thread.h"
 
-enum {
-  TINY_NS = 500,      // a task that is shorter costs its owner more to lose than to run
-  TOLERATED = 64,     // tiny tasks in a row, which a ragged tree has between its large ones
-  HOLD_BACK_NS = 250, // for each further one
-  MAX_TINY = 3 * TOLERATED,
-};
-
-// Leaves owners in peace for a while, if this thief gets nothing but crumbs.
-static void hold_back(uint64_t began, uint64_t ended) {
-  static _Thread_local unsigned tiny;
-  if (ended - began > TINY_NS)
-    tiny /= 2;
-  else if (tiny < MAX_TINY)
-    tiny++;
-  if (tiny <= TOLERATED) return;
-  while (weft_rt_now_ns() - ended < (tiny - TOLERATED) * HOLD_BACK_NS) weft_pause();
-}
-
-static void run(struct weft_worker *self, struct weft_task *task) {
+static void run(struct weft_worker *self, struct weft_task *task, bool stolen) {
   weft_rt_allow_nesting(self, true);
-  weft_task_run(task);
+  weft_task_run(task, stolen);
   weft_rt_allow_nesting(self, false);
 }
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   struct weft_task *task = loot->source;
   uint64_t began = weft_rt_now_ns();
-  run(self, task);
-  uint64_t ended = weft_rt_now_ns();
+  run(self, task, true);
+  uint64_t took = weft_rt_now_ns() - began;
   weft_rt_complete(task->owner, &task->pending, 1);
-  hold_back(began, ended);
+  weft_rt_pace_digest(took);
 }
 
 static enum weft_split take(struct weft_job *job, struct weft_loot *loot) {
@@ -59,13 +40,13 @@ static void offer(struct weft_task *task, bool first) {
 static void join(struct weft_task *task, bool first) {
   struct weft_worker *self = task->owner;
   if (!self) {
-    weft_task_run(task);
+    weft_task_run(task, false);
     weft_set_eager(first);
     return;
   }
   weft_rt_allow_nesting(self, false);
   if (weft_rt_pop(self, &task->job))
-    run(self, task);
+    run(self, task, false);
   else
     weft_rt_join(self, &task->pending);
   if (first)

@@ -9,14 +9,7 @@
 // No function stores this in errno, so any store shows: also of 0, or of the caller's value.
 enum { ERRNO_UNTOUCHED = INT_MIN };
 
-// Switches to another thread's floating-point environment, and returns this one's.
-static struct weft_fpenv adopt(const struct weft_fpenv *other) {
-  struct weft_fpenv own = weft_fpenv_get();
-  weft_fpenv_switch(&own, other);
-  return own;
-}
-
-// Switches back, and returns the flags that were raised in between.
+// Switches back from another floating-point environment, and returns the flags that were raised in it.
 static uint32_t restore(const struct weft_fpenv *own, const struct weft_fpenv *other) {
   struct weft_fpenv now = weft_fpenv_get();
   weft_fpenv_switch(&now, own);
@@ -64,7 +57,8 @@ static void record_views(struct weft_state *state, struct weft_views *views, uin
 
 void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uint64_t lo, uint64_t hi) {
   int own_error = errno;
-  struct weft_fpenv own = adopt(&state->fpenv);
+  struct weft_fpenv own = weft_fpenv_get();
+  weft_fpenv_switch(&own, &state->fpenv);
   struct weft_views *own_views = weft_views_swap(lo == 0 ? state->views : &weft_rt_no_views);
   errno = ERRNO_UNTOUCHED;
 
@@ -91,9 +85,11 @@ void weft_rt_task_state_capture(struct weft_task_state *state) {
       .fpenv = weft_fpenv_get(), .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
 }
 
-void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx) {
+void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx, bool stolen) {
   int own_error = errno;
-  struct weft_fpenv own = adopt(&state->fpenv);
+  struct weft_fpenv own = weft_fpenv_get();
+  bool foreign = stolen || !weft_fpenv_same_mode(&own, &state->fpenv);
+  if (foreign) weft_fpenv_switch(&own, &state->fpenv);
   struct weft_views *own_views = weft_views_swap(state->views);
   errno = state->error_before;
 
@@ -101,7 +97,7 @@ void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body,
 
   state->error_after = errno;
   state->views = weft_views_swap(own_views);
-  state->raised = restore(&own, &state->fpenv);
+  if (foreign) state->raised = restore(&own, &state->fpenv);
   errno = own_error;
 }
 

@@ -38,9 +38,10 @@ struct weft_task_state {
   struct weft_views *views;
 };
 
-// The same three steps for a task. The first leaves the calling thread without views.
+// The same three steps for a task. The first leaves the calling thread without views. A task that
+// is not stolen runs at its own sync, where it may raise its flags directly.
 void weft_rt_task_state_capture(struct weft_task_state *state);
-void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx);
+void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx, bool stolen);
 void weft_rt_task_state_finish(const struct weft_task_state *state);
 
 // Makes the state of a task that has run stand for the next one's too.

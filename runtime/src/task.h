@@ -38,8 +38,8 @@ struct weft_task {
 void *weft_rt_task_reserve(const struct weft_executor *executor, uint64_t size);
 
 // Runs a task in the thread state of its spawn.
-static inline void weft_task_run(struct weft_task *task) {
-  weft_rt_task_state_run(&task->state, task->body, task->ctx);
+static inline void weft_task_run(struct weft_task *task, bool stolen) {
+  weft_rt_task_state_run(&task->state, task->body, task->ctx, stolen);
 }
 
 #endif

@@ -53,7 +53,8 @@ func (l *lowering) askRuntime(in *ssa.Instr) ssa.Value {
 	b := ssa.Before(in)
 	switch in.CalledFunc().Name {
 	case ssa.Workers:
-		return b.CallNamed(l.Prefix+"workers", ssa.I64, ssa.PureAttrs())
+		// It is a real call, which must stay behind the cheaper tests of a loop's guard.
+		return b.CallNamed(l.Prefix+"workers", ssa.I64, ssa.PureAttrs().Without("speculatable"))
 	case ssa.WorkerNumber:
 		return b.CallNamed(l.Prefix+"worker_number", ssa.I64, readsRuntime)
 	case ssa.ReducerView:

@@ -48,12 +48,16 @@ func (r *region) ends(in *ssa.Instr) bool {
 	return in.Op == ssa.OpReattach && in.Targets()[0] == r.task.Detach.Targets()[1]
 }
 
-// loc returns the region's place in the source, or nil.
+// loc returns the region's place in the source. It is nil only without debug information.
 func (r *region) loc() *ssa.Node {
-	if loc := r.task.Detach.Loc; loc != nil || r.loop == nil {
-		return loc
+	loc := r.task.Detach.Loc
+	if loc == nil && r.loop != nil {
+		loc = r.loop.Latch.Terminator().Loc
 	}
-	return r.loop.Latch.Terminator().Loc
+	if subprogram := r.parent().Subprogram(); loc == nil && subprogram != nil {
+		loc = ssa.NewLocation(0, 0, subprogram, nil)
+	}
+	return loc
 }
 
 // isOuter reports whether v is computed by the parent.
