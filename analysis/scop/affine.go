@@ -112,7 +112,11 @@ func Names(prefix string, n int) string {
 
 // Notation returns the union of pieces, with the declaration of the parameters.
 func (s *Scop) Notation(pieces ...string) string {
-	return "[" + Names("p", len(s.Params)) + "] -> { " + strings.Join(pieces, "; ") + " }"
+	union := "{ " + strings.Join(pieces, "; ") + " }"
+	if len(s.Params) == 0 {
+		return union // in a schedule tree, isl would take "[]" for a band of no rows
+	}
+	return "[" + Names("p", len(s.Params)) + "] -> " + union
 }
 
 // spellCond writes a condition for isl, if it is affine, and makes sure of what it needs.

@@ -84,6 +84,7 @@ func (s *Scop) findStatements() error {
 	}
 	for saved := -1; saved != len(s.saved); {
 		saved, s.Statements = len(s.saved), nil
+		s.addEdge(s.Nests[0].Preheader(), s.Nests[0].Header, "true")
 		for _, u := range s.units {
 			s.addStatements(u)
 		}
@@ -134,11 +135,15 @@ func (s *Scop) addStatements(u *unit) {
 		}
 	}
 	for _, to := range edges {
-		if writes := s.edgeWrites(u.last, to); len(writes) > 0 {
-			st := s.newStatement(u.last.Terminator(), s.edgeDomain(u.last, to))
-			s.write(st, writes)
-			s.Statements = append(s.Statements, st)
-		}
+		s.addEdge(u.last, to, s.edgeDomain(u.last, to))
+	}
+}
+
+func (s *Scop) addEdge(from, to *ssa.Block, domain string) {
+	if writes := s.edgeWrites(from, to); len(writes) > 0 {
+		st := s.newStatement(from.Terminator(), domain)
+		s.write(st, writes)
+		s.Statements = append(s.Statements, st)
 	}
 }
 

@@ -110,6 +110,7 @@ func (p *plan) schedule(always bool, pays func() bool) error {
 	if c.Err() == nil && !pays() {
 		return errNoGain
 	}
+	dbg(p.spellChild(root)); dbg(dependences.String())
 	p.code = c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, p.spellChild(root)))
 	return tooHard(c.Err())
 }
