@@ -58,7 +58,7 @@ func (r *raiser) raiseLoop(c *construct) error {
 var one = ssa.ConstInt(ssa.I64, 1)
 
 // mutators are the operators =, ++, --, += and -= of an iterator.
-var mutators = regexp.MustCompile(`^_ZN.*(aS|pp|mm|pL|mI)(B\d+\w+?)?E[^E]*$`)
+var mutators = regexp.MustCompile(`^_ZN[^K].*(aS|pp|mm|pL|mI)(B\d+\w+?)?E[^E]*$`)
 
 func (c *construct) checkLoop() error {
 	if c.grain != nil && constant(c.grain, 1) <= 0 {
@@ -174,8 +174,8 @@ func replaceOffset(marker, index *ssa.Instr) {
 	// Two 64-bit values can be further apart than a signed offset holds; no loop gets there in small steps.
 	const small = 1 << 16
 	known, ok := stride.(ssa.Int)
-	flags := ssa.NSW
-	if sum != nil && constant(marker, bytesArg) == 8 && !(ok && -small <= known.Int64() && known.Int64() <= small) {
+	flags, short := ssa.NSW, ok && -small <= known.Int64() && known.Int64() <= small
+	if sum != nil && constant(marker, bytesArg) == 8 && !short {
 		flags, sum.Flags = 0, 0
 	}
 	const firstWithTruncFlags = 19

@@ -217,7 +217,7 @@ func eraseMarkers(f *ssa.Func, constructs []*construct) {
 			eraseWithUsers(c.anchor())
 		}
 	}
-	for _, in := range callsOf(f, controlMarker, grainMarker, calledMarker, endMarker, catchMarker) {
+	for _, in := range callsOf(f, controlMarker, grainMarker, calledMarker, endMarker, catchMarker, unwoundMarker) {
 		eraseMarker(in)
 	}
 	eraseUnreachable(f)

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
@@ -48,6 +49,23 @@ func (b *build) including(job clangjob.Job, folder string) clangjob.Job {
 		job = job.With("-idirafter", filepath.Join(dir, folder))
 	}
 	return job
+}
+
+func elisionMacros() (options []string) {
+	for _, macro := range cilk.Elision() {
+		options = append(options, "-D", macro)
+	}
+	return options
+}
+
+// elisionOptions let clang's own driver build the serial elision of any Cilk in the command.
+func (b *build) elisionOptions() []string {
+	dir, err := b.headers()
+	if err != nil {
+		return nil
+	}
+	return slices.Concat([]string{"--start-no-unused-arguments", "-idirafter", filepath.Join(dir, cilk.IncludeDir)},
+		elisionMacros(), []string{"--end-no-unused-arguments"})
 }
 
 // probing is the job as it is first tried.
@@ -96,10 +114,7 @@ func (u *unit) preprocessedCilk(ctx context.Context, job clangjob.Job) (done boo
 // and macros. The elision is also what is left to build if weft fails.
 func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed outcome) error {
 	u.cilk = true
-	elision := job.Expanding().With("-Wno-unknown-pragmas")
-	for _, macro := range cilk.Elision() {
-		elision = elision.With("-D", macro)
-	}
+	elision := job.Expanding().With("-Wno-unknown-pragmas").With(elisionMacros()...)
 	checked := u.execute(ctx, elision.Check())
 	if checked.err != nil {
 		return u.refuse(job, checked)

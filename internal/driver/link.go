@@ -87,6 +87,7 @@ func (b *build) withoutRuntime(ctx context.Context, cause error) error {
 		return cause
 	}
 	warn(firstLine(cause.Error()) + "; building with clang alone; see weft doctor")
+	b.clangArgs = appendOptions(b.clangArgs, b.elisionOptions())
 	return b.clangAlone(ctx)
 }
 

@@ -127,6 +127,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/scripts",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(weft)+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("CLANG", clang)
 			env.Setenv("WEFT_CLANG", clang)
 			env.Setenv("WEFT_CACHE", cache)
 			return nil

@@ -40,8 +40,8 @@ func (r *rewriter) pragmas(i int) (end int) {
 		}
 	}
 	if !r.is(next, forWord) {
-		// After cilk_stub.h the loop is a plain one.
-		if grain >= 0 && !(r.is(next, "for") && r.macro(forWord, next) != "") {
+		elided := r.is(next, "for") && r.macro(forWord, next) != "" // by cilk_stub.h
+		if grain >= 0 && !elided {
 			r.stray(grain)
 		}
 		return r.labelled(next)
@@ -60,7 +60,7 @@ var loopPragma = regexp.MustCompile(`^#\s*pragma\s+(clang\s+loop|(GCC\s+)?(no)?u
 func (r *rewriter) macro(name string, i int) string {
 	for _, m := range slices.Backward(r.macros) {
 		if m.macro == name && m.start < r.tokens[i].start {
-			if strings.Contains(m.text[:strings.Index(m.text, name)], "undef") {
+			if strings.HasPrefix(strings.TrimLeft(m.text, "# \t"), "undef") {
 				return ""
 			}
 			return m.text
@@ -122,21 +122,7 @@ func (r *rewriter) loop(i, grain int) (end int) {
 
 func (r *rewriter) countedHead(at, id int, h head) {
 	r.quote(span{h.init.first, h.init.end + 1})
-	distance := "__weft::distance(__weft_first, __weft_bound, __weft::integral<__is_arithmetic(decltype(__weft_first))>())"
-	if r.cxx {
-		r.emit(at, "%s auto __weft_first = %s; %[1]s auto __weft_bound = (", hidden, h.variable)
-		r.quote(h.bound)
-		r.emit(at, ");")
-	} else {
-		r.emit(at, "%s __auto_type __weft_first = %s; %[1]s __auto_type __weft_bound = 0 + (", hidden, h.variable)
-		r.quote(h.bound)
-		r.emit(at, ");")
-		const common, pointerClass = "1 ? __weft_bound : __weft_first", "5"
-		r.emit(at, `_Static_assert(__builtin_classify_type(%s) <= %s && sizeof(%[1]s) <= 8, `+
-			`"a cilk_for must compare integers of at most 64 bits, or pointers");`, common, pointerClass)
-		distance = "__builtin_choose_expr(__builtin_classify_type(__weft_first) == " + pointerClass + ", __weft_bound - __weft_first, " +
-			"(__weft_u64)(" + common + ") - (__weft_u64)(1 ? __weft_first : __weft_bound))"
-	}
+	distance := r.limits(at, h)
 	r.emit(at, "if (__weft_first %s __weft_bound)", h.relation)
 	r.openTask(at)
 	r.emit(at, "%s __weft_i64 __weft_offset =", hidden)
@@ -151,6 +137,27 @@ func (r *rewriter) countedHead(at, id int, h head) {
 	r.emit(at, ") | 0), %d, %d, sizeof __weft_first, __weft_llvm_major);", direction, inclusive)
 	r.emit(at, "{ __typeof__(__weft_first) %s = (__typeof__(__weft_first))(__weft_first + __weft_offset);", h.variable)
 	r.emit(at, "if (__weft_control(%d, %s))", id, r.address(h.variable))
+}
+
+// limits evaluates the first value and the bound, checks their types, and returns the expression of their difference.
+func (r *rewriter) limits(at int, h head) (distance string) {
+	deduced, decay, assert := "__auto_type", "0 +", "_Static_assert"
+	if r.cxx {
+		deduced, decay, assert = "auto", "", "static_assert"
+	}
+	r.emit(at, "%s %s __weft_first = %s; %[1]s %[2]s __weft_bound = %[4]s (", hidden, deduced, h.variable, decay)
+	r.quote(h.bound)
+	r.emit(at, ");")
+	for _, name := range []string{"__weft_first", "__weft_bound"} {
+		r.emit(at, `%s(__weft_record_class == __builtin_classify_type(%s) || __weft_pointer_class >= __builtin_classify_type(%[2]s) && sizeof %[2]s <= 8, `+
+			`"a cilk_for must compare integers of at most 64 bits, pointers or iterators");`, assert, name)
+	}
+	if r.cxx {
+		return "__weft::distance(__weft_first, __weft_bound)"
+	}
+	// A conditional converts its arms as a comparison does.
+	return "__builtin_choose_expr(__builtin_classify_type(__weft_first) == __weft_pointer_class, __weft_bound - __weft_first, " +
+		"(__weft_u64)(1 ? __weft_bound : __weft_first) - (__weft_u64)(1 ? __weft_first : __weft_bound))"
 }
 
 func (r *rewriter) address(name string) string {

@@ -213,7 +213,7 @@ func (r *rewriter) isFunctionHead(head span) bool {
 	}
 	for i := head.end - 1; i >= head.first; i = r.before(i) {
 		switch {
-		case r.is(i, "=", "struct", "class", "union", "enum") && !r.is(i-1, "->", "<", ","):
+		case r.is(i, "=", "return", "struct", "class", "union", "enum") && !r.is(i-1, "->", "<", ","):
 			return false
 		case r.is(i, "]") && !r.is(r.tokens[i].partner+1, "["), r.is(i, "try"):
 			return true

@@ -14,6 +14,8 @@ typedef _Bool __weft_bool;
 typedef __INT64_TYPE__ __weft_i64;
 typedef __UINT64_TYPE__ __weft_u64;
 enum { __weft_llvm_major = __clang_major__ };
+/* Results of __builtin_classify_type; those of integers are less. */
+enum { __weft_pointer_class = 5, __weft_record_class = 12 };
 
 #define __WEFT_MARKER __attribute__((__nothrow__))
 
@@ -70,11 +72,14 @@ template <class _Tp> __attribute__((__always_inline__, __nodebug__)) inline _Tp 
 template <bool> struct integral {};
 template <class _Tp, class _Up> __weft_u64 distance(const _Tp &__first, const _Up &__bound, integral<true>) noexcept {
   typedef decltype(__first + __bound) _Common;
-  static_assert(__is_integral(_Common) && sizeof(_Common) <= 8, "a cilk_for must compare integers of at most 64 bits, pointers or iterators");
   return __weft_u64(_Common(__bound)) - __weft_u64(_Common(__first));
 }
 template <class _Tp, class _Up> __weft_u64 distance(const _Tp &__first, const _Up &__bound, integral<false>) {
   return __weft_u64(__bound - __first);
+}
+template <class _Tp, class _Up> __weft_u64 distance(const _Tp &__first, const _Up &__bound) {
+  constexpr int __class = __builtin_classify_type(*static_cast<_Tp *>(nullptr));
+  return __weft::distance(__first, __bound, integral<__class != __weft_pointer_class && __class != __weft_record_class>());
 }
 
 template <class _Tp> auto begin(_Tp &__range) -> decltype(__range.begin()) { return __range.begin(); }
