@@ -214,6 +214,8 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 
 func isParallel(l *loop) bool { return l.parallel }
 
+func (p *plan) serial(st *scop.Statement) bool { return !slices.ContainsFunc(p.paths[st], isParallel) }
+
 // fused reports whether a statement now shares a loop with one from another nest.
 func (p *plan) fused(st *scop.Statement) bool {
 	return len(st.Loops) > 0 && len(p.paths[st]) > 0 && slices.ContainsFunc(p.Statements, func(other *scop.Statement) bool {

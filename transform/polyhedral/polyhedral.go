@@ -37,17 +37,21 @@ type search struct {
 	aa    *alias.Analysis
 	open  []*loops.Loop
 	plans []*plan
+	// explicit says that the nest runs in parallel as it is.
+	explicit bool
 }
 
 func run(c *transform.Context, f *ssa.Func) {
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: nests.Open(c, f)}
-	if !slices.ContainsFunc(s.open, func(l *loops.Loop) bool { return len(l.Children) > 0 }) && len(s.open) < 2 {
+	open := nests.Open(c, f)
+	if len(open) < 2 && !slices.ContainsFunc(open, func(l *loops.Loop) bool { return len(l.Children) > 0 }) {
 		return
 	}
 	if err := isl.Available(); err != nil {
 		c.Warn(err.Error() + "; no loop is tiled or rescheduled; see weft doctor")
 		return
 	}
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: open}
+	explicit := explicitNests(f)
 	s.visit(region.Of(f))
 	// A scop may use what an earlier one computes, so its code must exist when those uses are replaced.
 	order := f.ReversePostorder()
@@ -57,7 +61,11 @@ func run(c *transform.Context, f *ssa.Func) {
 	for _, p := range s.plans {
 		p.rewrite(c.NoCostModel)
 	}
-	if len(s.plans) > 0 {
+	changed := len(s.plans) > 0
+	for _, entry := range explicit {
+		changed = rewriteExplicit(c, entry) || changed
+	}
+	if changed {
 		emit.PinContractions(f)
 		c.Improved(f)
 	}
@@ -131,7 +139,7 @@ func (s *search) take(run []*region.Region) {
 // decline looks inside a region instead, unless that would keep a loop from running in parallel.
 func (s *search) decline(r *region.Region, reason error) {
 	if l := r.Loop; l != nil && slices.Contains(s.open, l) {
-		if len(l.Children) == 0 {
+		if len(l.Children) == 0 || l.Header.Terminator().Op == ssa.OpDetach {
 			return
 		}
 		s.Missed(s.f, l.Loc(), "loop nest not rescheduled: %v", reason)
@@ -144,6 +152,9 @@ func (s *search) decline(r *region.Region, reason error) {
 }
 
 func (s *search) independent(l *loops.Loop) bool {
+	if s.explicit {
+		return true
+	}
 	_, err := depend.Independent(l, s.aa, s.Reassociate)
 	return err == nil
 }

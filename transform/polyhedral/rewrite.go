@@ -22,7 +22,8 @@ type generator struct {
 	group    *ssa.Node // the access group of the vector loop around, if there is one
 }
 
-func (p *plan) rewrite(always bool) {
+// rewrite returns the block through which a failed check goes to the original.
+func (p *plan) rewrite(always bool) *ssa.Block {
 	exit := p.Exit()
 	for _, l := range p.Nests {
 		emit.Settle(l)
@@ -51,6 +52,7 @@ func (p *plan) rewrite(always bool) {
 			}
 		}
 	}
+	return g.e.Fallback
 }
 
 func (g *generator) guard(always bool) {

@@ -2,10 +2,10 @@ package tasks
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -18,20 +18,10 @@ const (
 
 // addSerialCopy puts a serial copy beside the loop, and the test that picks it.
 func (p *spawning) addSerialCopy() {
-	f := p.Header.Func()
 	e := emit.Before(p.Preheader.Terminator(), p.scope, p.natural.Loc())
 	e.Require(p.staysSerial(e))
 
-	c := ssa.NewCloner()
-	region := p.Task.Region()
-	c.Values[region] = e.SyncRegion()
-	c.Blocks[e.Fallback] = e.Block()
-	blocks := slices.Concat([]*ssa.Block{p.Header}, p.Task.Blocks, []*ssa.Block{p.Latch, p.Exit})
-	e.Br(c.CloneBlocks(blocks, f, e.Block())[0])
-	for phi := range p.Exit.Succs()[0].Phis() {
-		phi.AddIncoming(phi.ValueFrom(p.Exit), c.Block(p.Exit))
-	}
-	serializeNest(c.Block(p.Task.Entry))
+	serializeNest(elide.CopyLoop(p.Loop, e.Builder))
 }
 
 func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
@@ -60,24 +50,9 @@ func serializeNest(entry *ssa.Block) {
 	nest := slices.DeleteFunc(entries(entry.Func()), func(b *ssa.Block) bool { return !top.Contains(b) })
 	for _, b := range slices.Backward(nest) {
 		if l := taskAt(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
-			serializeLoop(l)
+			elide.Loop(l)
 		}
 	}
-}
-
-func serializeLoop(l *task.Loop) {
-	region := l.Task.Region().(*ssa.Instr)
-	elide(l.Task)
-	for len(region.Uses()) > 0 {
-		sync := region.Uses()[0].User
-		sync.Block().FoldTerminator(sync.Targets()[0])
-	}
-	region.Erase()
-	setProperties(l.Latch, slices.DeleteFunc(properties(l.Latch), func(m ssa.Metadata) bool {
-		property, _ := m.(*ssa.Node)
-		name, _ := property.At(0).(ssa.MDString)
-		return strings.HasPrefix(string(name), "tapir.")
-	}))
 }
 
 // markIndependent tells LLVM that the iterations of a loop share no memory that they write, so that it

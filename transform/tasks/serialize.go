@@ -3,6 +3,7 @@ package tasks
 import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -23,7 +24,7 @@ func serializeTasks(c *transform.Context, f *ssa.Func) {
 			continue
 		}
 		c.Applied(f, t.Detach.Loc, "task serialised: %s", gain)
-		elide(t)
+		elide.Task(t, t.Parent.Entry)
 	}
 }
 
@@ -65,19 +66,4 @@ func serialObstacle(t *task.Task) string {
 		}
 	}
 	return ""
-}
-
-// elide makes a task part of its parent.
-func elide(t *task.Task) {
-	next, ends := continuation(t), reattaches(t)
-	top := t.Parent.Entry.InsertionPoint()
-	for in := range t.Entry.Instrs() {
-		if in.Op == ssa.OpAlloca {
-			in.MoveBefore(top)
-		}
-	}
-	for _, b := range ends {
-		b.FoldTerminator(next)
-	}
-	t.Detach.Block().FoldTerminator(t.Entry)
 }

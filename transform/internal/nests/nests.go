@@ -14,7 +14,8 @@ import (
 
 // Open lists the outermost loops of f that are still to be optimised.
 func Open(c *transform.Context, f *ssa.Func) []*loops.Loop {
-	if f.Attrs.Has(ssa.OutlinedAttr) || !c.Calls.Live(f) {
+	// A function that spawns itself has parallelism enough, and must stay small to be inlined.
+	if f.Attrs.Has(ssa.OutlinedAttr) || !c.Calls.Live(f) || c.Calls.Recursive(f) && task.Spawns(f) {
 		return nil
 	}
 	return open(loops.Of(f).Roots)

@@ -1,0 +1,76 @@
+package polyhedral
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/region"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+)
+
+// A nest that the programmer has made parallel means what its serial elision does. So it is planned
+// on an elided copy, which is then thrown away: where a check fails, the nest runs as it was written.
+
+// explicitNests lists, by the entries of their tasks, the outermost parallel loops that have loops
+// inside, and no tasks but parallel loops whose grain is left open.
+func explicitNests(f *ssa.Func) []*ssa.Block {
+	var plain func(t *task.Task) bool
+	plain = func(t *task.Task) bool {
+		l := t.Loop()
+		return l != nil && l.Grain == 0 && t.Entry.First().Op != ssa.OpAlloca && !slices.ContainsFunc(t.Children, func(child *task.Task) bool { return !plain(child) })
+	}
+	var entries []*ssa.Block
+	for _, t := range task.Of(f).Root.Children {
+		if l := loops.Of(f).Innermost(t.Detach.Block()); plain(t) && len(l.Children) > 0 && l.Preheader() != nil && !emit.Settled(l) {
+			entries = append(entries, t.Entry)
+		}
+	}
+	return entries
+}
+
+// rewriteExplicit reports whether the nest got a new order.
+func rewriteExplicit(c *transform.Context, entry *ssa.Block) bool {
+	f := entry.Func()
+	original := task.Of(f).Innermost(entry).Loop()
+	fork := original.Preheader
+	written := ssa.SplitBefore(fork.Terminator())
+	fork.Terminator().Erase()
+	b := ssa.AtEnd(fork)
+	trial := b.NewBlock("")
+	b.CondBr(ssa.True, trial, written)
+	copied := elide.CopyLoop(original, ssa.AtEnd(trial))
+	elideNest(copied)
+
+	nest := loops.Of(f).Innermost(copied)
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true}
+	p, err := s.plan([]*region.Region{{Blocks: nest.Blocks, Loop: nest}})
+	if err == nil && slices.ContainsFunc(p.heavy(), p.serial) {
+		err = errors.New("its new order would not run in parallel")
+	}
+	if err != nil {
+		c.Missed(f, nest.Loc(), "loop nest not rescheduled: %v", err)
+		fork.FoldTerminator(written)
+	} else {
+		c.Applied(f, nest.Loc(), "loop nest %s", p.describe(nest))
+		fallback := p.rewrite(c.NoCostModel)
+		fallback.Terminator().SetTarget(0, written)
+		fork.FoldTerminator(trial)
+	}
+	flow.Prune(f)
+	return err == nil
+}
+
+func elideNest(entry *ssa.Block) {
+	at := func() *task.Task { return task.Of(entry.Func()).Innermost(entry) }
+	for len(at().Children) > 0 {
+		elideNest(at().Children[0].Entry)
+	}
+	elide.Loop(at().Loop())
+}
