@@ -15,7 +15,8 @@ enum {
   MIN_BACKLOG = 3,
   MAX_ALLOWANCE = 1024,
   OFFERS_PER_STEAL = 16,
-  OFFERS_PER_CRUMB = 512,
+  OFFERS_PER_CRUMB = 128,
+  GRANTS_PER_CRUMB = 4,
 
   CRUMB_NS = 500,     // a task that is shorter costs its owner more to lose than to run
   RAGGED = 4,         // crumbs in a row; the end of any tree has a few
@@ -77,7 +78,7 @@ void weft_rt_pace_withdraw(unsigned weight, unsigned (*idle)(void)) { account(0,
 
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight) {
   if (weight) owner->taken.granted += weight;
-  if (weight == WEFT_TASK_WEIGHT && pace.crumbs >= RAGGED) owner->ragged.granted += 2;
+  if (weight == WEFT_TASK_WEIGHT && pace.crumbs >= RAGGED) owner->ragged.granted += GRANTS_PER_CRUMB;
   atomic_bool *eager = owner->eager;
   if (!*eager) *eager = true;
 }
@@ -99,7 +100,7 @@ static bool stack_is_low(void) {
   if (here + FREE_STACK > pace.start) return false;
   if (!pace.stack.high) pace.stack = weft_rt_thread_stack();
   bool known = pace.stack.low < here && pace.start < pace.stack.high; // not so in a coroutine
-  return !known || pace.start - here > here - pace.stack.low;
+  return !known || pace.start - here > (pace.start - pace.stack.low) / 3;
 }
 
 bool weft_rt_pace_allows(void) {

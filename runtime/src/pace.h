@@ -26,7 +26,7 @@ void weft_rt_pace_digest(uint64_t task_ns);
 void weft_rt_pace_start(void);
 
 // Reports whether this thread should offer work now. Offers take more stack than serial code does,
-// so they stop where half of the room that there was at weft_rt_pace_start is used.
+// so they stop where a third of the room that there was at weft_rt_pace_start is used.
 bool weft_rt_pace_allows(void);
 
 // Makes this thread offer work again, or stop.

@@ -12,63 +12,45 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// An open region is a sync region with the blocks in which it may have tasks.
-type openRegion struct {
-	region ssa.Value
-	blocks map[*ssa.Block]bool
-}
-
-// openRegions follows each spawn of t through t's own blocks, as far as its syncs.
-func openRegions(t *task.Task) []openRegion {
-	var open []openRegion
+// openRegions maps each block of t to the sync regions that may have tasks there.
+func openRegions(t *task.Task) map[*ssa.Block][]ssa.Value {
+	open, tasks := map[*ssa.Block][]ssa.Value{}, task.Of(t.Entry.Func())
 	for _, child := range t.Children {
 		if child.Loop() != nil {
 			continue
 		}
 		region := child.Detach.Arg(0)
-		i := slices.IndexFunc(open, func(r openRegion) bool { return r.region == region })
-		if i < 0 {
-			i, open = len(open), append(open, openRegion{region, map[*ssa.Block]bool{}})
+		for _, b := range child.Shadow().Blocks {
+			if tasks.Innermost(b) == t && !slices.Contains(open[b], region) {
+				open[b] = append(open[b], region)
+			}
 		}
-		open[i].spread(child.Detach.Targets()[1])
 	}
 	return open
-}
-
-func (r openRegion) spread(start *ssa.Block) {
-	for work := []*ssa.Block{start}; len(work) > 0; work = work[1:] {
-		if r.blocks[work[0]] {
-			continue
-		}
-		r.blocks[work[0]] = true
-		switch term := work[0].Terminator(); {
-		case term.Op == ssa.OpDetach:
-			work = append(work, term.Targets()[1:]...)
-		case term.Op != ssa.OpReattach && (term.Op != ssa.OpSync || term.Arg(0) != r.region):
-			work = append(work, term.Targets()...)
-		}
-	}
 }
 
 // syncBefore makes t wait for its spawns at each of exits.
 func syncBefore(exits []*ssa.Instr, t *task.Task) {
 	open := openRegions(t)
 	for _, exit := range exits {
-		block := exit.Block()
 		if call := exit.Prev(); call != nil && call.Call != nil && call.Call.Tail == "musttail" {
 			exit = call
 		}
-		for _, r := range open {
-			if r.blocks[block] {
-				head := exit.Block()
-				tail := ssa.SplitBefore(exit)
-				b := ssa.Before(head.Terminator())
-				head.Terminator().Erase()
-				b.MoveToEnd(head)
-				b.Sync(r.region, tail)
-			}
+		for _, region := range open[exit.Block()] {
+			b, tail := cutBefore(exit)
+			b.Sync(region, tail)
 		}
 	}
+}
+
+// cutBefore moves at and what follows it to a new block, and returns a builder for the terminator
+// that the old block now lacks.
+func cutBefore(at *ssa.Instr) (*ssa.Builder, *ssa.Block) {
+	b := ssa.AtEnd(at.Block())
+	b.Loc = at.Loc
+	tail := ssa.SplitBefore(at)
+	b.Block().Terminator().Erase()
+	return b, tail
 }
 
 func syncAtExits(f *ssa.Func) {
@@ -90,9 +72,9 @@ func interceptExceptions(f *ssa.Func) {
 	var calls []*ssa.Instr
 	for in := range f.Instrs() {
 		switch {
-		case !slices.ContainsFunc(open, func(r openRegion) bool { return r.blocks[in.Block()] }):
+		case len(open[in.Block()]) == 0:
 		case in.Op == ssa.OpLandingPad:
-			catchAll(in)
+			addCleanup(in)
 		case outline.MayUnwind(in) && in.Call.Tail != "musttail":
 			calls = append(calls, in)
 		}
@@ -108,8 +90,8 @@ func interceptExceptions(f *ssa.Func) {
 
 const exceptionSpelling = "{ ptr, i32 }"
 
-// catchAll has a landing pad entered also by exceptions that none of its clauses names.
-func catchAll(pad *ssa.Instr) {
+// addCleanup has a landing pad entered also by exceptions that none of its clauses names.
+func addCleanup(pad *ssa.Instr) {
 	text := string(pad.Template)
 	if !strings.Contains(text, "cleanup") {
 		pad.Template = ssa.Template(strings.Replace(text, exceptionSpelling, exceptionSpelling+" cleanup", 1))

@@ -92,12 +92,9 @@ func (r *syncRegions) lowerSyncs() {
 
 // lowerSync puts the wait before the sync, which is left with nothing to do.
 func lowerSync(sync *ssa.Instr, mark ssa.Value) {
-	head := sync.Block()
-	done := ssa.SplitBefore(sync)
-	head.Terminator().Erase()
-	b := ssa.AtEnd(head)
+	b, done := cutBefore(sync)
 	wait := b.NewBlock("sync.wait")
-	b.Loc, done.Name = sync.Loc, "synced"
+	done.Name = "synced"
 	first := b.Load(ssa.I64, mark)
 	branchRarely(b, b.Compare(ssa.NE, first, ssa.Zero(ssa.I64)), wait, done)
 

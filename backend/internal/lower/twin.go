@@ -92,10 +92,8 @@ func hasEffect(in *ssa.Instr) bool {
 }
 
 func restartIn(twin *ssa.Func, at *ssa.Instr) {
-	head, f := at.Block(), at.Block().Func()
-	serial := ssa.SplitBefore(at)
-	head.Terminator().Erase()
-	b := ssa.AtEnd(head)
+	f := at.Block().Func()
+	b, serial := cutBefore(at)
 	if subprogram := f.Subprogram(); subprogram != nil {
 		b.Loc = ssa.NewLocation(subprogram.Int("line"), 0, subprogram, nil)
 	}
