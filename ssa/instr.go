@@ -156,6 +156,9 @@ func (in *Instr) ReplaceWith(v Value) {
 
 // MoveBefore places the instruction, new or not, just before pos. Its records stay behind.
 func (in *Instr) MoveBefore(pos *Instr) {
+	if in == pos {
+		return
+	}
 	if in.block != nil {
 		in.block.remove(in)
 	}
