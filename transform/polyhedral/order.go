@@ -56,6 +56,10 @@ func (at level) among(statements []*scop.Statement) level {
 
 func (at level) inParallel() bool { return slices.ContainsFunc(at.outer, isParallel) }
 
+func (at level) tiled() bool {
+	return slices.ContainsFunc(at.outer, func(l *loop) bool { return l.tiles != nil })
+}
+
 // sameTime is the pairs of instances of a dependence's statements that a row does not tell apart.
 func (o *orderer) sameTime(d dependence, row isl.Row) isl.Map {
 	return o.isl.Map(o.Notation(fmt.Sprintf("%s -> %s : %s = %s",
@@ -146,12 +150,16 @@ func (o *orderer) points(rows []isl.Row, below *isl.Schedule, at level) *node {
 	for _, g := range o.groups(rows, at) {
 		row := rows[g.order[0]]
 		rest := slices.Delete(slices.Clone(rows), g.order[0], g.order[0]+1)
+		if g.depth == 1 && !o.worthSharing(g.level) && betterInside(row, below, g.level) && !o.carries(g.level, row) {
+			n.children = append(n.children, o.points(rest, sink(row, below), g.level))
+			continue
+		}
 		l := &loop{rows: []isl.Row{row}}
 		if g.depth > 0 && !o.carries(g.level, row) {
 			l.parallel = o.worthSharing(g.level)
 			l.vector = g.depth == 1 && !slices.ContainsFunc(g.statements, func(st *scop.Statement) bool { return freedom(st, g.outer, row) > 0 })
 		}
-		l.moved = g.depth == 1 && improvesStrides(g.level, row)
+		l.moved = g.depth == 1 && improves(g.level, row)
 		inner := o.points(rest, below, o.inside(g.level, l))
 		if !l.parallel {
 			o.jam(l, g, inner)
@@ -159,6 +167,27 @@ func (o *orderer) points(rows []isl.Row, below *isl.Schedule, at level) *node {
 		n.children = append(n.children, &node{statements: g.statements, loop: l, children: []*node{inner}})
 	}
 	return n
+}
+
+// sink adds a row that carries no dependence, and so may go anywhere, to the innermost bands of s.
+func sink(row isl.Row, s *isl.Schedule) *isl.Schedule {
+	sunk := *s
+	if !slices.ContainsFunc(s.Children, hasBand) && (len(s.Band) <= 1 || s.Permutable) {
+		sunk.Band, sunk.Permutable = append([]isl.Row{row}, s.Band...), true
+		if len(s.Band) == 0 {
+			sunk.Children = []*isl.Schedule{s}
+		}
+		return &sunk
+	}
+	sunk.Children = nil
+	for _, child := range s.Children {
+		sunk.Children = append(sunk.Children, sink(row, child))
+	}
+	return &sunk
+}
+
+func hasBand(s *isl.Schedule) bool {
+	return len(s.Band) > 0 || slices.ContainsFunc(s.Children, hasBand)
 }
 
 // A group is statements that share their next loop.

@@ -75,7 +75,7 @@ func (s *search) visit(parent *region.Region) {
 	for _, sequence := range parent.Sequences() {
 		var run []*region.Region // nests that are scops, and the code between them
 		for _, r := range sequence {
-			if r.Loop == nil && !s.holdsOpenLoop(r) {
+			if r.Loop == nil && !holdsLoop(r) {
 				run = append(run, r)
 				continue
 			}
@@ -96,12 +96,14 @@ func (s *search) visit(parent *region.Region) {
 }
 
 var (
-	errNotOpen = errors.New("it is not a loop that may be changed")
-	errNoGain  = errors.New("a new order would not make it faster")
+	errNotOpen   = errors.New("it is not a loop that may be changed")
+	errHoldsBack = errors.New("one of its nests is better off alone")
+	errNoGain    = errors.New("a new order would not make it faster")
 )
 
-func (s *search) holdsOpenLoop(r *region.Region) bool {
-	return slices.ContainsFunc(s.open, func(l *loops.Loop) bool { return slices.Contains(r.Blocks, l.Header) })
+func holdsLoop(r *region.Region) bool {
+	forest := loops.Of(r.Entry().Func())
+	return slices.ContainsFunc(r.Blocks, func(b *ssa.Block) bool { return forest.Innermost(b) != forest.Innermost(r.Entry()) })
 }
 
 // take plans a run as a whole if it can, since then its nests may be fused, and else each half.
@@ -123,12 +125,8 @@ func (s *search) take(run []*region.Region) {
 		for _, l := range p.Nests {
 			s.Applied(s.f, l.Loc(), "loop nest %s", p.describe(l))
 		}
-	case len(starts) == 1 || errors.Is(err, errNoGain):
-		for _, r := range run {
-			if r.Loop != nil {
-				s.decline(r, err)
-			}
-		}
+	case len(starts) == 1:
+		s.decline(run[0], err)
 	default:
 		middle := starts[len(starts)/2] - starts[0]
 		s.take(run[:middle])
@@ -138,8 +136,8 @@ func (s *search) take(run []*region.Region) {
 
 // decline looks inside a region instead, unless that would keep a loop from running in parallel.
 func (s *search) decline(r *region.Region, reason error) {
-	if l := r.Loop; l != nil && slices.Contains(s.open, l) {
-		if len(l.Children) == 0 || l.Header.Terminator().Op == ssa.OpDetach {
+	if l := r.Loop; l != nil {
+		if !slices.Contains(s.open, l) || len(l.Children) == 0 || l.Header.Terminator().Op == ssa.OpDetach {
 			return
 		}
 		s.Missed(s.f, l.Loc(), "loop nest not rescheduled: %v", reason)
@@ -183,9 +181,17 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if !s.NoCostModel && !slices.ContainsFunc(p.work, func(w cost.Work) bool { return w.Most() >= cost.Parallel }) {
 		return nil, errors.New("it has too little work")
 	}
-	pays := func() bool { return s.NoCostModel || p.pays(s.independent) }
-	if err := p.schedule(s.NoCostModel, pays); err != nil {
-		return nil, err
+	if !s.NoCostModel && !p.promising(s.independent) {
+		return nil, errNoGain
 	}
-	return p, nil
+	return p, p.schedule(s.NoCostModel, func() error {
+		switch {
+		case s.NoCostModel:
+		case len(p.Nests) > 1 && p.holdsBack(s.independent):
+			return errHoldsBack
+		case !p.pays(s.independent):
+			return errNoGain
+		}
+		return nil
+	})
 }

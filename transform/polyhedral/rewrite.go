@@ -64,6 +64,9 @@ func (g *generator) guard(always bool) {
 			work = e.Add(work, e.Work(w))
 		}
 		e.RequireAtLeast(work, e.Mul(g.launches(), emit.I64(cost.Parallel)))
+		for _, length := range g.vectorLengths() {
+			e.RequireAll(length.Plus(-shortLoop))
+		}
 	}
 	e.Check(g.Checks, work)
 	var limits []scev.Poly

@@ -7,7 +7,23 @@ import (
 	"github.com/weft-compiler/weft/internal/isl"
 )
 
-// This file holds the choices that only speed depends on.
+// This file holds the choices of loop order, tile size and unrolling, on which only speed depends.
+
+// The price of an iteration of an innermost loop, in accesses to neighbouring elements.
+const (
+	farPrice     = 8
+	carriedPrice = 5 // it cannot be vectorised
+)
+
+// Tile sizes, in iterations. A tile of doubles is 64 × 256 × 8 = 128 KiB, which fits any second-level
+// cache beside the rows that stream past it.
+const (
+	sharedTile  = 32   // along a parallel row or a wavefront, where more tiles balance better
+	outerTile   = 64   // along other rows
+	vectorTile  = 256  // along the innermost row
+	stridedTile = 64   // along an innermost row that takes a cache line for each iteration
+	streamTile  = 2048 // along an innermost row, where only vectors are reused or the data is deep
+)
 
 // deepest lists the statements of a level that have the most loops.
 func (at level) deepest() []*scop.Statement {
@@ -22,82 +38,114 @@ func (at level) deepest() []*scop.Statement {
 func trafficOf(st *scop.Statement, d direction) int {
 	price := 0
 	for _, t := range touches(st) {
-		price += [...]int{still: 0, near: 1, far: 8}[t.moves(d)]
+		price += [...]int{still: 0, near: 1, far: farPrice}[t.moves(d)]
 	}
 	return price
 }
 
-// chooseOrder puts innermost the row with the best strides, counting against it a dependence that
-// would keep it from being vectorised. Outside that, a row that can run in parallel comes first.
+// priceOf adds to the traffic what it costs to accumulate into one place.
+func priceOf(st *scop.Statement, d direction) int {
+	if slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && t.moves(d) == still }) {
+		return trafficOf(st, d) + carriedPrice
+	}
+	return trafficOf(st, d)
+}
+
+// toFront moves element i of a list to its start.
+func toFront(list []int, i int) []int {
+	return slices.Concat(list[i:i+1], list[:i], list[i+1:])
+}
+
+// chooseOrder puts the cheapest row innermost. Outside that, a row that can run in parallel comes first.
 func (o *orderer) chooseOrder(rows []isl.Row, at level) group {
-	const carriedPrice = 5
 	var order, degenerate []int
-	var real []isl.Row
+	var loops []isl.Row
 	for i, row := range rows {
-		adds := func(st *scop.Statement) bool {
-			return freedom(st, at.outer, append(slices.Clip(real), row)...) < freedom(st, at.outer, real...)
-		}
-		if slices.ContainsFunc(at.deepest(), adds) {
-			order, real = append(order, i), append(real, row)
+		if slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
+			return freedom(st, at.outer, append(slices.Clip(loops), row)...) < freedom(st, at.outer, loops...)
+		}) {
+			order, loops = append(order, i), append(loops, row)
 		} else {
 			degenerate = append(degenerate, i)
 		}
 	}
+	if i := o.cheapest(loops, at); i >= 0 {
+		order = slices.Concat(order[:i], order[i+1:], order[i:i+1])
+	}
+	if len(order) > 1 && o.worthSharing(at) {
+		order = toFront(order, max(slices.IndexFunc(order[:len(order)-1], func(i int) bool { return !o.carries(at, rows[i]) }), 0))
+	}
+	return group{at, append(order, degenerate...), len(loops)}
+}
+
+// cheapest returns the best innermost row, the last of equals, or -1 if there are loops below them all.
+func (o *orderer) cheapest(rows []isl.Row, at level) int {
 	best, bestPrice := -1, 0
-	for i := range real {
-		price, known := 0, false
+	for i := range rows {
+		price, innermost := 0, false
 		for _, st := range at.deepest() {
-			if d := along(st, at.outer, real, i); d != nil {
-				price, known = price+trafficOf(st, d), true
+			if d := along(st, at.outer, rows, i); d != nil {
+				price, innermost = price+trafficOf(st, d), true
 			}
 		}
-		if known && len(real) > 1 && o.carriesInnermost(at, real, i) {
+		if innermost && len(rows) > 1 && o.carriesInnermost(at, rows, i) {
 			price += carriedPrice
 		}
-		if known && (best < 0 || price <= bestPrice) {
+		if innermost && (best < 0 || price <= bestPrice) {
 			best, bestPrice = i, price
 		}
 	}
-	if best >= 0 {
-		order = append(slices.Delete(slices.Clone(order), best, best+1), order[best])
-	}
-	if len(order) > 1 && o.worthSharing(at) {
-		if i := slices.IndexFunc(order[:len(order)-1], func(i int) bool { return !o.carries(at, rows[i]) }); i > 0 {
-			order = slices.Insert(slices.Delete(slices.Clone(order), i, i+1), 0, order[i])
-		}
-	}
-	return group{at, append(order, degenerate...), len(real)}
+	return best
 }
 
 func (o *orderer) carriesInnermost(at level, rows []isl.Row, i int) bool {
 	for k := range rows {
-		if k != i && len(at.deps) > 0 {
+		if k != i {
 			at = o.inside(at, &loop{rows: rows[k : k+1]})
 		}
 	}
 	return o.carries(at, rows[i])
 }
 
-// improvesStrides reports whether a row is a better innermost loop than the one in the source.
-func improvesStrides(at level, row isl.Row) bool {
+// improves reports whether a row is a better innermost loop than the one in the source.
+func improves(at level, row isl.Row) bool {
 	return slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
 		d, before := along(st, at.outer, []isl.Row{row}, 0), make(direction, len(st.Loops))
 		if d == nil {
 			return false
 		}
 		before[len(before)-1] = 1
-		return trafficOf(st, d) < trafficOf(st, before)
+		return priceOf(st, d) < priceOf(st, before)
 	})
 }
 
+// betterInside reports whether a row would be a better innermost loop than those below it.
+func betterInside(row isl.Row, below *isl.Schedule, at level) bool {
+	return slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
+		rows := append([]isl.Row{row}, rowsOf(st, below)...)
+		own, last := along(st, at.outer, rows, 0), along(st, at.outer, rows, len(rows)-1)
+		return own != nil && last != nil && priceOf(st, own) < priceOf(st, last)
+	})
+}
+
+// rowsOf lists the rows that a schedule has for a statement.
+func rowsOf(st *scop.Statement, s *isl.Schedule) []isl.Row {
+	for _, child := range s.Children {
+		if slices.Contains(child.Statements, st.Name) {
+			return slices.Concat(s.Band, rowsOf(st, child))
+		}
+	}
+	return nil
+}
+
 // worthSharing reports whether a loop at this level should run in parallel if it can: it is the
-// outermost that does, and holds either two loops or the bulk of the work. Whether there is enough
-// of that is tested at run time.
+// outermost that does, and starts only once, or holds two loops, or holds the bulk of the work.
+// Whether there is enough of that is tested at run time.
 func (o *orderer) worthSharing(at level) bool {
-	if at.inParallel() || slices.ContainsFunc(at.outer, func(l *loop) bool { return l.tiles != nil }) {
+	if at.inParallel() || at.tiled() {
 		return false
 	}
-	return o.always || slices.ContainsFunc(at.statements, func(st *scop.Statement) bool {
+	return o.always || len(at.outer) == 0 || slices.ContainsFunc(at.statements, func(st *scop.Statement) bool {
 		return freedom(st, at.outer) >= 2 || len(st.Loops) == o.Depth()
 	})
 }
@@ -109,37 +157,36 @@ type tiling struct {
 	parallel bool
 }
 
-// chooseTiling returns nil if nothing would be found in a cache that is not found there untiled.
+// chooseTiling returns nil if tiles would bring neither reuse, nor parallelism, nor several
+// recurrences to interleave. free says which rows carry no dependence.
 func (o *orderer) chooseTiling(rows []isl.Row, free []bool, at level) *tiling {
 	g := o.chooseOrder(rows, at.among(at.deepest()[:1]))
-	if g.depth < 2 {
+	if g.depth < 2 || at.tiled() {
 		return nil
 	}
 	inner := g.order[g.depth-1]
-	t := &tiling{sizes: make([]int64, len(rows)), order: g.order[:g.depth], parallel: o.worthSharing(at)}
+	t := &tiling{sizes: slices.Repeat([]int64{outerTile}, len(rows)), order: g.order[:g.depth], parallel: o.worthSharing(at)}
 	first := slices.IndexFunc(t.order, func(i int) bool { return free[i] })
-	if first >= 0 {
-		t.order = slices.Insert(slices.Delete(slices.Clone(t.order), first, first+1), 0, t.order[first])
-	} else if g.depth < 3 && len(at.outer) > 0 && !o.always {
+	wavefront := first < 0
+	if !wavefront {
+		t.order = toFront(t.order, first)
+	} else if t.sizes[t.order[1]] = sharedTile; g.depth < 3 && len(at.outer) > 0 && !o.always {
 		t.parallel = false // wavefronts this small, started this often, cost more than they gain
 	}
+	t.sizes[t.order[0]] = sharedTile
+	sharesInner := t.order[0] == inner
 	reuse, strided := reuseIn(rows, inner, at)
-	if !reuse && !strided && (first >= 0 && t.order[0] != inner || !t.parallel) {
+	recurrent := !wavefront && !free[inner] && along(at.deepest()[0], at.outer, rows, inner) != nil
+	if !reuse && !strided && !recurrent && (!t.parallel || !wavefront && !sharesInner) {
 		return nil
-	}
-	for i := range rows {
-		t.sizes[i] = int64(knob("W_T", 32))
 	}
 	switch {
 	case strided:
-		t.sizes[inner] = int64(knob("W_TS", 64))
-	case g.depth == 2 && t.order[0] != inner && first >= 0:
-		t.sizes[inner] = 2048
+		t.sizes[inner] = stridedTile
+	case g.depth == 2 && !wavefront && !sharesInner, g.depth > 3 && wavefront:
+		t.sizes[inner] = streamTile
 	default:
-		t.sizes[inner] = int64(knob("W_TI", 256))
-	}
-	if first < 0 && g.depth > 2 {
-		t.sizes[t.order[0]] = int64(knob("W_TT", 32))
+		t.sizes[inner] = vectorTile
 	}
 	return t
 }
@@ -166,8 +213,7 @@ func reuseIn(rows []isl.Row, inner int, at level) (reuse, strided bool) {
 // jamFactor returns how many iterations of the first loop of a perfect nest should run together:
 // enough to use each loaded value several times, or to overlap the steps of several recurrences.
 func jamFactor(nest []*loop, at level) int {
-	const maxLoops = 3
-	maxInstrs := knob("W_JI", 160)
+	const maxLoops, mostFactor, maxInstrs = 3, 4, 160
 	var rows []isl.Row
 	copies, size := 1, 0
 	for _, l := range nest {
@@ -179,14 +225,11 @@ func jamFactor(nest []*loop, at level) int {
 		}
 	}
 	innermost := nest[len(nest)-1]
-	reuse, _ := reuseIn([]isl.Row{rows[0], innermost.rows[0]}, 1, level{statements: at.statements, outer: slices.Concat(at.outer, nest[1:len(nest)-1])})
-	if len(nest) > maxLoops || !reuse && innermost.vector {
+	at.outer = slices.Concat(at.outer, nest[1:len(nest)-1])
+	if reuse, _ := reuseIn([]isl.Row{rows[0], innermost.rows[0]}, 1, at); len(nest) > maxLoops || !reuse && innermost.vector {
 		return 0
 	}
-	factor := knob("W_J1", 4)
-	if copies > 1 {
-		factor = knob("W_J2", 2)
-	}
+	factor := mostFactor
 	for factor > 1 && factor*copies*size > maxInstrs {
 		factor /= 2
 	}

@@ -1,0 +1,133 @@
+package polyhedral
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/scop"
+)
+
+// This file judges a plan, and tells the user of it.
+
+// shortLoop is the most iterations that LLVM unrolls away, and the fewest that are worth vectorising.
+const shortLoop = 8
+
+// heavy lists the statements that are nested deepest, and so do nearly all the work.
+func (p *plan) heavy() []*scop.Statement { return level{statements: p.Statements}.deepest() }
+
+// promising reports whether a statement has what a new order could improve, which spares isl the many
+// nests that only sweep over their arrays once.
+func (p *plan) promising(independent func(*loops.Loop) bool) bool {
+	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
+		long := slices.DeleteFunc(slices.Clone(st.Loops), func(l *loops.Loop) bool { return p.Scope.Count(l).Trips.Plus(-shortLoop).Negative() })
+		if len(long) < len(st.Loops) && len(long) < 3 {
+			return false
+		}
+		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) || !independent(st.Loops[0])
+	})
+}
+
+// sweeps reports whether an access moves with every loop, and least with the innermost.
+func sweeps(t touch, depth int) bool {
+	for i := range depth {
+		step := make(direction, depth)
+		step[i] = 1
+		if m := t.moves(step); m == still || i == depth-1 && m == far {
+			return false
+		}
+	}
+	return true
+}
+
+// sharesArrays reports whether two nests use one array, so that fusing them may save a pass over it.
+func (p *plan) sharesArrays() bool {
+	user := map[int]*loops.Loop{}
+	for _, st := range p.heavy() {
+		for _, a := range st.Accesses {
+			if user[a.Array] != nil && user[a.Array] != st.Loops[0] {
+				return true
+			}
+			user[a.Array] = st.Loops[0]
+		}
+	}
+	return false
+}
+
+// pays reports whether the new order does more for some heavy statement than running one of its
+// loops in parallel as it stands would.
+func (p *plan) pays(independent func(*loops.Loop) bool) bool {
+	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
+		path := p.paths[st]
+		parallel := slices.IndexFunc(path, isParallel)
+		switch {
+		case parallel < 0:
+			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
+		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tiles != nil }) || p.fused(st):
+			return true
+		}
+		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
+	})
+}
+
+// holdsBack reports whether the plan leaves serial a nest that could run in parallel by itself, as
+// one with a reduction can.
+func (p *plan) holdsBack(independent func(*loops.Loop) bool) bool {
+	return slices.ContainsFunc(p.Nests, func(nest *loops.Loop) bool {
+		own := level{statements: p.Statements}.only(func(st *scop.Statement) bool { return slices.Contains(st.Loops, nest) })
+		return slices.ContainsFunc(own.deepest(), p.serial) && independent(nest)
+	})
+}
+
+// vectorLengths lists the trip counts of the loops that the plan moves innermost for the heavy
+// statements. If one is short at run time, the original order is the better.
+func (p *plan) vectorLengths() []scev.Poly {
+	var lengths []scev.Poly
+	for _, st := range p.heavy() {
+		for i, l := range p.paths[st] {
+			if !l.moved {
+				continue
+			}
+			for depth, step := range along(st, p.paths[st][:i], l.rows, 0) {
+				if most, ok := p.Scope.MostTrips(st.Loops[depth]); ok && step != 0 {
+					lengths = append(lengths, most)
+				}
+			}
+		}
+	}
+	return lengths
+}
+
+func isParallel(l *loop) bool { return l.parallel }
+
+func (p *plan) serial(st *scop.Statement) bool { return !slices.ContainsFunc(p.paths[st], isParallel) }
+
+// fused reports whether a statement now shares a loop with one from another nest.
+func (p *plan) fused(st *scop.Statement) bool {
+	return len(st.Loops) > 0 && len(p.paths[st]) > 0 && slices.ContainsFunc(p.Statements, func(other *scop.Statement) bool {
+		return len(other.Loops) > 0 && other.Loops[0] != st.Loops[0] && slices.Contains(p.paths[other], p.paths[st][0])
+	})
+}
+
+// describe says what happens to a nest.
+func (p *plan) describe(nest *loops.Loop) string {
+	var done []string
+	note := func(what string, holds func(*scop.Statement, *loop) bool) {
+		if slices.ContainsFunc(p.Statements, func(st *scop.Statement) bool {
+			return slices.Contains(st.Loops, nest) && slices.ContainsFunc(p.paths[st], func(l *loop) bool { return holds(st, l) })
+		}) {
+			done = append(done, what)
+		}
+	}
+	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
+	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
+	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tiles != nil })
+	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
+	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return len(l.rows) > 1 })
+	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return l.parallel })
+	if len(done) == 0 {
+		return "rescheduled"
+	}
+	return strings.Join(done, ", ")
+}
