@@ -148,12 +148,12 @@ func (o *orderer) points(rows []isl.Row, below *isl.Schedule, at level) *node {
 	}
 	n := &node{statements: at.statements}
 	for _, g := range o.groups(rows, at) {
-		row := rows[g.order[0]]
-		rest := slices.Delete(slices.Clone(rows), g.order[0], g.order[0]+1)
-		if g.depth == 1 && !o.worthSharing(g.level) && betterInside(row, below, g.level) && !o.carries(g.level, row) {
-			n.children = append(n.children, o.points(rest, sink(row, below), g.level))
+		without := func(i int) []isl.Row { return slices.Delete(slices.Clone(rows), i, i+1) }
+		if i := o.betterInside(rows, below, g); i >= 0 && !o.carries(g.level, rows[i]) {
+			n.children = append(n.children, o.points(without(i), sink(rows[i], below), g.level))
 			continue
 		}
+		row, rest := rows[g.order[0]], without(g.order[0])
 		l := &loop{rows: []isl.Row{row}}
 		if g.depth > 0 && !o.carries(g.level, row) {
 			l.parallel = o.worthSharing(g.level)

@@ -76,6 +76,7 @@ const (
 
 // A touch is one access of a statement, to an array or to a variable.
 type touch struct {
+	place int // the same for all accesses to one array
 	write bool
 	moves func(direction) motion
 }
@@ -83,7 +84,7 @@ type touch struct {
 func touches(st *scop.Statement) []touch {
 	var list []touch
 	for _, a := range st.Accesses {
-		list = append(list, touch{a.Write, func(d direction) motion {
+		list = append(list, touch{a.Array, a.Write, func(d direction) motion {
 			bytes, constant := st.Stride(a.Poly, d).Const()
 			switch {
 			case !a.Direct || !constant || a.Row != nil && !st.Stride(a.Row.Poly, d).IsZero():
@@ -97,7 +98,7 @@ func touches(st *scop.Statement) []touch {
 		}})
 	}
 	for i, t := range slices.Concat(st.Reads, st.Writes) {
-		list = append(list, touch{i >= len(st.Reads), func(d direction) motion {
+		list = append(list, touch{-1 - i, i >= len(st.Reads), func(d direction) motion {
 			m := still
 			for k, l := range slices.Backward(t.Variable.Loops) {
 				switch {

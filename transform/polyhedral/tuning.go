@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/ssa"
 )
 
 // This file holds the choices of loop order, tile size and unrolling, on which only speed depends.
@@ -36,19 +37,31 @@ func (at level) deepest() []*scop.Statement {
 
 // trafficOf prices the accesses of one iteration of an innermost loop that takes step d.
 func trafficOf(st *scop.Statement, d direction) int {
-	price := 0
+	price, fetched := 0, map[int]bool{}
 	for _, t := range touches(st) {
-		price += [...]int{still: 0, near: 1, far: farPrice}[t.moves(d)]
+		switch m := t.moves(d); {
+		case m == far && !fetched[t.place]: // the other fields of a struct come with the first
+			price, fetched[t.place] = price+farPrice, true
+		case m != still:
+			price++
+		}
 	}
 	return price
 }
 
 // priceOf adds to the traffic what it costs to accumulate into one place.
 func priceOf(st *scop.Statement, d direction) int {
-	if slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && t.moves(d) == still }) {
+	if vectorisable(st) && slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && t.moves(d) == still }) {
 		return trafficOf(st, d) + carriedPrice
 	}
 	return trafficOf(st, d)
+}
+
+// vectorisable reports whether a statement calls nothing but intrinsics.
+func vectorisable(st *scop.Statement) bool {
+	calls := func(in *ssa.Instr) bool { return in.Call != nil && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic()) }
+	return !slices.ContainsFunc(st.Prelude, calls) &&
+		!slices.ContainsFunc(st.Blocks, func(b *ssa.Block) bool { return slices.ContainsFunc(slices.Collect(b.Instrs()), calls) })
 }
 
 // toFront moves element i of a list to its start.
@@ -88,7 +101,7 @@ func (o *orderer) cheapest(rows []isl.Row, at level) int {
 				price, innermost = price+trafficOf(st, d), true
 			}
 		}
-		if innermost && len(rows) > 1 && o.carriesInnermost(at, rows, i) {
+		if innermost && len(rows) > 1 && slices.ContainsFunc(at.deepest(), vectorisable) && o.carriesInnermost(at, rows, i) {
 			price += carriedPrice
 		}
 		if innermost && (best < 0 || price <= bestPrice) {
@@ -119,13 +132,22 @@ func improves(at level, row isl.Row) bool {
 	})
 }
 
-// betterInside reports whether a row would be a better innermost loop than those below it.
-func betterInside(row isl.Row, below *isl.Schedule, at level) bool {
-	return slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
-		rows := append([]isl.Row{row}, rowsOf(st, below)...)
-		own, last := along(st, at.outer, rows, 0), along(st, at.outer, rows, len(rows)-1)
-		return own != nil && last != nil && priceOf(st, own) < priceOf(st, last)
-	})
+// betterInside returns a row that would be a better innermost loop than those below its band, or -1.
+// The first choice of a parallel loop comes before that.
+func (o *orderer) betterInside(rows []isl.Row, below *isl.Schedule, g group) int {
+	if !hasBand(below) || o.worthSharing(g.level) {
+		return -1
+	}
+	for _, i := range slices.Backward(g.order[:g.depth]) {
+		if slices.ContainsFunc(g.deepest(), func(st *scop.Statement) bool {
+			all := slices.Concat(rows, rowsOf(st, below))
+			own, last := along(st, g.outer, all, i), along(st, g.outer, all, len(all)-1)
+			return len(all) > len(rows) && own != nil && last != nil && priceOf(st, own) < priceOf(st, last)
+		}) {
+			return i
+		}
+	}
+	return -1
 }
 
 // rowsOf lists the rows that a schedule has for a statement.
