@@ -4,7 +4,7 @@ package isl
 type Node interface{ isNode() }
 
 // For runs Body with Iterator going from Init, by Step, while Cond holds. The iterator of the n-th
-// row of a schedule is called cn.
+// row of a schedule is called cn; other loops have numbers beyond those of all rows.
 type For struct {
 	Iterator   string
 	Init, Cond *Expr
@@ -70,51 +70,3 @@ const (
 	Ge
 	Gt
 )
-
-// Generate returns the code for a schedule tree in isl's notation.
-func (c *Ctx) Generate(schedule string) Node {
-	build := c.make("ast_build", "ast_build_alloc", c.ptr)
-	return readNode(build.get("ast_node", "node_from_schedule", c.parse("schedule", schedule).take()))
-}
-
-func readNode(node object) Node {
-	const forNode, ifNode, blockNode, userNode = 1, 2, 3, 5
-	expr := func(method string) *Expr { return readExpr(node.get("ast_expr", method)) }
-	child := func(method string) Node { return readNode(node.get("ast_node", method)) }
-	switch node.number("get_type") {
-	case forNode:
-		return &For{expr("for_get_iterator").Name, expr("for_get_init"), expr("for_get_cond"), expr("for_get_inc").Value, child("for_get_body")}
-	case ifNode:
-		n := &If{Cond: expr("if_get_cond"), Then: child("if_get_then_node")}
-		if node.holds("if_has_else_node") {
-			n.Else = child("if_get_else_node")
-		}
-		return n
-	case blockNode:
-		var block Block
-		for _, element := range node.get("ast_node_list", "block_get_children").elements("ast_node") {
-			block = append(block, readNode(element))
-		}
-		return block
-	case userNode:
-		if args := expr("user_get_expr").Args; len(args) > 0 {
-			return &Call{args[0].Name, args[1:]}
-		}
-	}
-	return Block{}
-}
-
-func readExpr(expr object) *Expr {
-	const idExpr, intExpr = 1, 2
-	switch expr.number("get_type") {
-	case idExpr:
-		return &Expr{Op: Name, Name: expr.get("id", "id_get_id").name("get_name")}
-	case intExpr:
-		return &Expr{Op: Number, Value: expr.get("val", "int_get_val").integer()}
-	}
-	e := &Expr{Op: Op(expr.number("op_get_type"))}
-	for i := range expr.number("op_get_n_arg") {
-		e.Args = append(e.Args, readExpr(expr.get("ast_expr", "op_get_arg", uintptr(i))))
-	}
-	return e
-}

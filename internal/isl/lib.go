@@ -9,60 +9,7 @@ package isl
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"runtime"
-	"sync"
-	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
-
-const soname = "libisl.so.23"
-
-var library = sync.OnceValues(func() (uintptr, error) {
-	return purego.Dlopen(soname, purego.RTLD_NOW|purego.RTLD_LOCAL)
-})
-
-// Available reports why isl cannot be used, or nil.
-func Available() error {
-	if _, err := library(); err != nil {
-		return fmt.Errorf("cannot load %s: %w", soname, err)
-	}
-	return nil
-}
-
-var symbols sync.Map // name → address
-
-// call runs the C function isl_<name>.
-func call(name string, args ...uintptr) uintptr {
-	address, ok := symbols.Load(name)
-	if !ok {
-		lib, _ := library()
-		found, err := purego.Dlsym(lib, "isl_"+name)
-		if err != nil {
-			panic(err)
-		}
-		address, _ = symbols.LoadOrStore(name, found)
-	}
-	result, _, _ := purego.SyscallN(address.(uintptr), args...)
-	return result
-}
-
-// callInt is call for a function that returns an int, an enum or an isl_bool.
-func callInt(name string, args ...uintptr) int { return int(int32(call(name, args...))) }
-
-// goString copies a C string.
-func goString(address uintptr) string {
-	start := *(**byte)(unsafe.Pointer(&address))
-	if start == nil {
-		return ""
-	}
-	n := 0
-	for *(*byte)(unsafe.Add(unsafe.Pointer(start), n)) != 0 {
-		n++
-	}
-	return string(unsafe.Slice(start, n))
-}
 
 // ErrBudget is the failure of a Ctx that has done as many operations as it was allowed.
 var ErrBudget = errors.New("isl has spent its budget")
@@ -93,7 +40,7 @@ func NewCtx(budget int) *Ctx {
 // Allow starts a new budget.
 func (c *Ctx) Allow(operations int) {
 	call("ctx_reset_operations", c.ptr)
-	call("ctx_set_max_operations", c.ptr, uintptr(operations))
+	call("ctx_set_max_operations", c.ptr, uintptr(max(operations, 1))) // to isl, 0 is no limit
 }
 
 // SetOption sets one of isl's integer options, such as "schedule_serialize_sccs".
@@ -111,14 +58,14 @@ func (c *Ctx) Close() {
 // Err returns the first failure.
 func (c *Ctx) Err() error { return c.err }
 
-func (c *Ctx) fail() {
-	const errorQuota = 6
-	switch {
-	case c.err != nil:
-	case callInt("ctx_last_error", c.ptr) == errorQuota:
-		c.err = ErrBudget
-	default:
-		c.err = errors.New("isl: " + goString(call("ctx_last_error_msg", c.ptr)))
+// check notes the failure of a call. isl may pass over one inside and return something all the same.
+func (c *Ctx) check(succeeded bool) {
+	const errorNone, errorQuota = 0, 6
+	switch last := callInt("ctx_last_error", c.ptr); {
+	case last == errorQuota:
+		c.failWith(ErrBudget)
+	case last != errorNone || !succeeded:
+		c.failWith(errors.New("isl: " + cmp.Or(goString(call("ctx_last_error_msg", c.ptr)), "an operation failed")))
 	}
 }
 
@@ -129,30 +76,13 @@ func (c *Ctx) make(class, name string, args ...uintptr) object {
 	if c.err != nil {
 		return object{ctx: c, class: class}
 	}
-	o := object{c, class, call(name, args...)}
-	if o.ptr == 0 {
-		c.fail()
-	} else {
-		c.owned = append(c.owned, o)
-	}
-	return o
+	return c.adopt(class, call(name, args...))
 }
 
-// parse reads an object in isl's notation.
-func (c *Ctx) parse(class, text string) object {
-	bytes := append([]byte(text), 0)
-	var pin runtime.Pinner
-	pin.Pin(&bytes[0])
-	defer pin.Unpin()
-	failed := c.err != nil
-	o := c.make(class, class+"_read_from_str", c.ptr, uintptr(unsafe.Pointer(&bytes[0])))
-	if o.ptr == 0 && !failed {
-		// The parser reports a spent budget as a syntax error, so see whether anything still works.
-		if probe := call("val_zero", c.ptr); probe != 0 {
-			call("val_free", probe)
-		} else {
-			c.err = ErrBudget
-		}
+func (c *Ctx) adopt(class string, ptr uintptr) object {
+	o := object{c, class, ptr}
+	if c.check(ptr != 0); ptr != 0 {
+		c.owned = append(c.owned, o)
 	}
 	return o
 }
@@ -190,10 +120,10 @@ func (o object) number(method string, args ...uintptr) int {
 		return 0
 	}
 	n := callInt(o.class+"_"+method, append([]uintptr{o.ptr}, args...)...)
-	if n < 0 {
-		o.ctx.fail()
+	if o.ctx.check(n >= 0); o.ctx.err != nil {
+		return 0
 	}
-	return max(n, 0)
+	return n
 }
 
 func (o object) holds(method string, args ...uintptr) bool { return o.number(method, args...) == 1 }
@@ -203,12 +133,6 @@ func (o object) String() string {
 		return ""
 	}
 	text := call(o.class+"_to_str", o.ptr)
-	defer freeString(text)
-	return goString(text)
-}
-
-func freeString(text uintptr) {
-	if free, err := purego.Dlsym(purego.RTLD_DEFAULT, "free"); err == nil {
-		purego.SyscallN(free, text)
-	}
+	o.ctx.check(text != 0)
+	return takeString(text)
 }

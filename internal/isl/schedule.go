@@ -38,12 +38,7 @@ func (c *Ctx) Schedule(domain Set, dependences Map) *Schedule {
 }
 
 func readSchedule(node object) *Schedule {
-	const bandNode = 0
-	s := &Schedule{}
-	for _, set := range node.get("union_set", "get_universe_domain").get("set_list", "get_set_list").elements("set") {
-		s.Statements = append(s.Statements, set.name("get_tuple_name"))
-	}
-	slices.Sort(s.Statements)
+	s := &Schedule{Statements: statementsIn(node.get("union_set", "get_universe_domain"))}
 	for i := range node.number("n_children") {
 		s.Children = append(s.Children, readSchedule(node.get("schedule_node", "get_child", uintptr(i))))
 	}
@@ -57,6 +52,16 @@ func readSchedule(node object) *Schedule {
 		return s.Children[0]
 	}
 	return s
+}
+
+// statementsIn lists the names of the tuples in a union of sets, sorted.
+func statementsIn(union object) []string {
+	var names []string
+	for _, set := range union.get("set_list", "get_set_list").elements("set") {
+		names = append(names, set.name("get_tuple_name"))
+	}
+	slices.Sort(names)
+	return names
 }
 
 func readRow(row object) Row {
