@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -31,7 +32,7 @@ func (p *Prover) Separate(arrays []*Array) error {
 		}
 	}
 	for _, array := range arrays {
-		if slices.Contains(spanned, array) && !p.addSpan(array) {
+		if slices.Contains(spanned, array) && !p.addSpan(array, arrays) {
 			if array.Rows {
 				return fmt.Errorf("the rows of %s cannot be checked for overlap, as it is not known in advance which parts the loop uses", array.Name())
 			}
@@ -60,7 +61,7 @@ func (p *Prover) apart(xs, ys []*Access) bool {
 	return okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}})
 }
 
-func (p *Prover) addSpan(array *Array) bool {
+func (p *Prover) addSpan(array *Array, all []*Array) bool {
 	span := Span{Base: array.Base, Written: array.Written()}
 	var ok bool
 	if span.Range, ok = p.extent(array.Accesses); !ok || !array.Base.Invariant() {
@@ -76,7 +77,7 @@ func (p *Prover) addSpan(array *Array) bool {
 			loads = append(loads, a.Row)
 			span.Stride = scev.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
 		}
-		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads) {
+		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads, all) {
 			return false
 		}
 	}
@@ -97,8 +98,9 @@ func stepsOf(offset, first scev.Poly) int64 {
 
 // readable makes sure that the check of the rows reads no further in a table than the program will.
 // The program surely reaches the bounds of a load that is linear, unconditional, and in loops that
-// all run. Failing that, the size of the table may be known.
-func (p *Prover) readable(table Range, loads []*Access) bool {
+// all run, unless a write to a row changes those bounds. Failing that, the size of the table may be
+// known.
+func (p *Prover) readable(table Range, loads []*Access, arrays []*Array) bool {
 	var low, high Clause
 	if size, ok := objectSize(p.Scope, loads[0].Base); ok {
 		allocated := loads[0].Base.Poly().Plus(-1)
@@ -116,12 +118,34 @@ func (p *Prover) readable(table Range, loads []*Access) bool {
 		if !ok || !p.attainsBounds(load.Poly) {
 			continue
 		}
-		if r, ok := p.extentOf(load); ok {
+		if r, ok := p.extentOf(load); ok && !p.rowsMayChange(arrays, append(slices.Clone(runs), r.Lo, r.Hi)) {
 			low = append(low, append(slices.Clone(runs), table.Lo.Sub(r.Lo)))
 			high = append(high, append(slices.Clone(runs), r.Hi.Sub(table.Hi)))
 		}
 	}
 	return p.choose(low) && p.choose(high)
+}
+
+// rowsMayChange reports whether a write to a row may reach a load that values were presumed to
+// come from. Only the check of the rows would tell.
+func (p *Prover) rowsMayChange(arrays []*Array, values []scev.Poly) bool {
+	seen := map[ssa.Value]bool{}
+	var exposed func(v ssa.Value) bool
+	exposed = func(v ssa.Value) bool {
+		if !p.Scope.Defines(v) || seen[v] {
+			return false
+		}
+		seen[v] = true
+		in := v.(*ssa.Instr)
+		return slices.ContainsFunc(in.Args(), exposed) || in.Op == ssa.OpLoad && slices.ContainsFunc(arrays, func(array *Array) bool {
+			return array.Rows && slices.ContainsFunc(array.Accesses, func(w *Access) bool {
+				return w.Write && !p.Scope.Alias.Disjoint(w.Location, alias.LocationOf(in))
+			})
+		})
+	}
+	return slices.ContainsFunc(values, func(value scev.Poly) bool {
+		return value.Mentions(func(a *scev.Atom) bool { return a.Kind == scev.Param && exposed(a.Value) })
+	})
 }
 
 func (p *Prover) attainsBounds(offset scev.Poly) bool {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/analysis/internal/nesttest"
+	"github.com/weft-compiler/weft/internal/nesttest"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -38,10 +38,6 @@ func enumerate(nest nesttest.Nest, m *nesttest.Machine, copies map[*ssa.Instr]*d
 	return carried, ended
 }
 
-func passes(m *nesttest.Machine, checks depend.Checks) bool {
-	return !slices.ContainsFunc(checks.Clauses, func(c depend.Clause) bool { return !slices.ContainsFunc(c, m.Holds) })
-}
-
 func TestIndependenceAgainstBruteForce(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 0))
 	independent, recognised := 0, 0
@@ -58,7 +54,7 @@ func TestIndependenceAgainstBruteForce(t *testing.T) {
 		for range 12 {
 			args := nesttest.Arguments(random)
 			m := nest.Start(args)
-			claimed := err == nil && passes(m, l.Checks)
+			claimed := err == nil && m.Passes(l.Checks)
 			carried, ended := enumerate(nest, m, copies)
 			if claimed && carried {
 				t.Fatalf("the checks pass, yet a dependence is carried for %v in\n%s", args, nest.Source)

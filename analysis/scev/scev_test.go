@@ -9,10 +9,10 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/analysis/internal/nesttest"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/nesttest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

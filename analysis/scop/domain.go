@@ -23,7 +23,7 @@ type unit struct {
 
 // findDomains splits the scop into units, and finds the iterations in which each one runs.
 func (s *Scop) findDomains() error {
-	s.domains = map[*ssa.Block]string{}
+	s.domains, s.conditions = map[*ssa.Block]string{}, map[*ssa.Block]string{}
 	entering := map[*ssa.Block][]string{s.Scope.Blocks[0]: {"true"}}
 	for _, b := range s.Scope.Blocks {
 		if s.domains[b] != "" {
@@ -94,16 +94,11 @@ func (s *Scop) edgeDomain(from, to *ssa.Block) string {
 	if len(from.Succs()) == 1 {
 		return s.domains[from]
 	}
-	cond, _ := s.condition(from)
+	cond := s.conditions[from]
 	if to != from.Succs()[0] {
 		cond = "not (" + cond + ")"
 	}
 	return s.domains[from] + " and " + cond
-}
-
-// condition spells when b takes its first successor.
-func (s *Scop) condition(b *ssa.Block) (string, bool) {
-	return s.spellCond(s.Scope.Branch(b, b.Succs()[0]))
 }
 
 func hasPhis(b *ssa.Block) bool { return b.First().Op == ssa.OpPhi }
@@ -121,7 +116,8 @@ func (s *Scop) unitAt(entry *ssa.Block) (*unit, error) {
 		merges := plain && hasPhis(join)
 		closed := merges && !slices.ContainsFunc(join.Preds(), func(p *ssa.Block) bool { return !slices.Contains(arms, p) })
 		if !closed {
-			if _, affine := s.condition(fork); affine {
+			if cond, affine := s.spellCond(s.Scope.Branch(fork, fork.Succs()[0])); affine {
+				s.conditions[fork] = cond
 				break
 			}
 			if !plain || merges {

@@ -22,8 +22,11 @@ type Model struct {
 	Reads, Writes, SureWrites string
 }
 
-// Model spells the scop out.
-func (s *Scop) Model() Model {
+// Model returns the scop in isl's notation.
+func (s *Scop) Model() Model { return s.model }
+
+// spellModel may add parameters, those of the subscripts.
+func (s *Scop) spellModel() Model {
 	var domain, order, reads, writes, sure []string
 	for i, st := range s.Statements {
 		add := func(element string, write, always bool) {

@@ -33,11 +33,13 @@ type Scop struct {
 	LiveOut *Statement
 	Results []*ssa.Instr
 
-	domains  map[*ssa.Block]string
-	units    []*unit
-	accesses map[*ssa.Instr]*Access
-	variable map[*ssa.Instr]*Variable // of a phi
-	saved    map[*ssa.Instr]*Variable // of a value that cannot be computed again where it is used
+	model      Model
+	domains    map[*ssa.Block]string
+	conditions map[*ssa.Block]string // when an affine branch takes its first successor
+	units      []*unit
+	accesses   map[*ssa.Instr]*Access
+	variable   map[*ssa.Instr]*Variable // of a phi
+	saved      map[*ssa.Instr]*Variable // of a value that cannot be computed again where it is used
 }
 
 // The limits keep isl, whose algorithms are exponential at worst, away from its worst.
@@ -47,6 +49,8 @@ const (
 	maxStatements = 32
 	maxParams     = 16
 )
+
+var errNotCanonical = errors.New("its control flow is not in canonical form")
 
 // New models consecutive regions, the first and last of which are loops in canonical form.
 func New(sequence []*region.Region, aa *alias.Analysis) (*Scop, error) {
@@ -64,6 +68,8 @@ func New(sequence []*region.Region, aa *alias.Analysis) (*Scop, error) {
 			return nil, err
 		}
 		switch depth := len(s.Scope.LoopsAround(l.Header)); {
+		case len(l.Exits()[0].To.Preds()) > 1:
+			return nil, errNotCanonical
 		case depth > maxDepth:
 			return nil, errors.New("it is nested too deeply")
 		case depth == 1:
@@ -75,7 +81,7 @@ func New(sequence []*region.Region, aa *alias.Analysis) (*Scop, error) {
 			return nil, err
 		}
 	}
-	if len(s.Params) > maxParams || len(s.Statements) > maxStatements {
+	if s.model = s.spellModel(); len(s.Params) > maxParams || len(s.Statements) > maxStatements {
 		return nil, errors.New("it has too many statements or sizes")
 	}
 	if err := s.Separate(s.Arrays); err != nil {
@@ -100,6 +106,9 @@ func admit(blocks []*ssa.Block, aa *alias.Analysis) error {
 			}
 			if in.Call == nil {
 				continue
+			}
+			if in.Calls("llvm.lifetime.start") || in.Calls("llvm.lifetime.end") {
+				return fmt.Errorf("it holds the declaration of %s, which lives in memory", srcname.At(in.LifetimeObject(), in, "a variable"))
 			}
 			effects := aa.Effects(in)
 			if effects.Access() != 0 || effects.Allocates || effects.MayLoop {

@@ -75,13 +75,7 @@ func (s *Scop) findStatements() error {
 	if err := s.findVariables(); err != nil {
 		return err
 	}
-	for _, b := range s.Scope.Blocks {
-		for in := range b.Instrs() {
-			if slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !s.Scope.Defines(u.User) }) {
-				s.Results = append(s.Results, in)
-			}
-		}
-	}
+	s.findResults()
 	for saved := -1; saved != len(s.saved); {
 		saved, s.Statements = len(s.saved), nil
 		s.addEdge(s.Nests[0].Preheader(), s.Nests[0].Header, "true")
@@ -100,6 +94,32 @@ func (s *Scop) findStatements() error {
 		return errors.New("it has no effect")
 	}
 	return nil
+}
+
+// findResults counts as used what a used integer or address is computed from. The analysis of later
+// code sees through such arithmetic, so what is made of that code may use the operands instead.
+func (s *Scop) findResults() {
+	var add func(v ssa.Value)
+	add = func(v ssa.Value) {
+		in, _ := v.(*ssa.Instr)
+		if !s.Scope.Defines(v) || slices.Contains(s.Results, in) {
+			return
+		}
+		if s.Results = append(s.Results, in); in.Op.IsPure() && in.Op != ssa.OpPhi {
+			for _, arg := range in.Args() {
+				if scev.Analyzable(arg.Type()) {
+					add(arg)
+				}
+			}
+		}
+	}
+	for _, b := range s.Scope.Blocks {
+		for in := range b.Instrs() {
+			if slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !s.Scope.Defines(u.User) }) {
+				add(in)
+			}
+		}
+	}
 }
 
 func (s *Scop) newStatement(at *ssa.Instr, domain string) *Statement {

@@ -17,7 +17,7 @@ import (
 type Variable struct {
 	Type    *ssa.Type
 	Loops   []*loops.Loop
-	Extents []scev.Poly // invariant, and greater than any counter of the loop
+	Extents []scev.Poly // invariant, positive even if the loop never runs, and greater than its counter
 
 	phis []*ssa.Instr
 }
@@ -33,7 +33,7 @@ func (s *Scop) findVariables() error {
 				continue
 			}
 			if len(phi.Incoming()) == 1 {
-				return errors.New("its control flow is not in canonical form")
+				return errNotCanonical
 			}
 			s.variable[phi], phis = &Variable{Type: phi.Type(), phis: []*ssa.Instr{phi}}, append(phis, phi)
 		}
@@ -99,7 +99,7 @@ func (s *Scop) sizeVariables() error {
 		for _, l := range candidates {
 			most, ok := s.Scope.Upper(s.Scope.Counter(l).Poly(), l.Header)
 			if spansLoop && ok && s.assumeAll(most.Given) {
-				v.Loops, v.Extents = append(v.Loops, l), append(v.Extents, most.Poly.Plus(1))
+				v.Loops, v.Extents = append(v.Loops, l), append(v.Extents, s.Scope.Max(most.Poly, scev.Poly{}).Plus(1))
 			}
 		}
 	}

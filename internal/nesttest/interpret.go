@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/ssa"
@@ -201,4 +202,9 @@ func (m *Machine) atom(a *scev.Atom) int64 {
 // Holds reports whether no condition is negative.
 func (m *Machine) Holds(conditions []scev.Poly) bool {
 	return !slices.ContainsFunc(conditions, func(c scev.Poly) bool { return m.Poly(c) < 0 })
+}
+
+// Passes reports whether the clauses of some checks hold.
+func (m *Machine) Passes(checks depend.Checks) bool {
+	return !slices.ContainsFunc(checks.Clauses, func(c depend.Clause) bool { return !slices.ContainsFunc(c, m.Holds) })
 }
