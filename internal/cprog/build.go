@@ -92,4 +92,4 @@ func Sources(t testing.TB, dirs ...string) []string {
 }
 
 // Name returns the name of the program in source.
-func Name(source string) string { return strings.TrimSuffix(filepath.Base(source), ".c") }
+func Name(source string) string { return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)) }

@@ -1,4 +1,4 @@
-// Package programs holds whole C programs against clang's builds of them. To add a test, put a
+// Package programs holds whole C and C++ programs against clang's builds of them. To add a test, put a
 // program in testdata; it is run with the argument "small". Its comments can demand more:
 //
 //	// check: parallel        some loop runs in parallel
@@ -11,6 +11,7 @@ package programs
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,7 +38,11 @@ var variants = []variant{
 }
 
 func TestPrograms(t *testing.T) {
-	for _, source := range cprog.Sources(t, "testdata", "../../bench/everyday") {
+	cxx, err := filepath.Glob("testdata/*.cpp")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, source := range append(cprog.Sources(t, "testdata", "../../bench/everyday"), cxx...) {
 		t.Run(cprog.Name(source), func(t *testing.T) {
 			t.Parallel()
 			testProgram(t, source)
@@ -55,6 +60,9 @@ func testProgram(t *testing.T, source string) {
 	for _, v := range variants {
 		t.Run(v.name, func(t *testing.T) {
 			flags := append([]string{"-O3"}, demands.flags...)
+			if filepath.Ext(source) == ".cpp" {
+				flags = append(flags, "--driver-mode=g++")
+			}
 			if v.native {
 				flags = append(flags, "-g", "-march=native")
 			}
