@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/isl"
@@ -62,10 +63,19 @@ func (g *generator) statementIn(n isl.Node) *scop.Statement {
 
 // planned returns the loop of the plan that a loop of isl's scans.
 func (g *generator) planned(n *isl.For) *loop {
-	if depth, _ := strconv.Atoi(n.Iterator[1:]); depth < len(g.paths[g.statementIn(n)]) {
-		return g.paths[g.statementIn(n)][depth]
+	if path := g.paths[g.statementIn(n)]; depthOf(n) >= 0 && depthOf(n) < len(path) {
+		return path[depthOf(n)]
 	}
 	return &loop{}
+}
+
+// depthOf returns the row of the schedule that a loop scans, or -1 for one that isl has added.
+func depthOf(n *isl.For) int {
+	depth, err := strconv.Atoi(strings.TrimPrefix(n.Iterator, "c"))
+	if err != nil {
+		return -1
+	}
+	return depth
 }
 
 // bounded reports whether a loop's condition is an upper bound on its iterator.
@@ -102,6 +112,8 @@ func (g *generator) loop(n *isl.For) {
 				e.Parallel(count, func(index ssa.Value) { body(e.Add(first, e.Mul(index, emit.I64(n.Step)))) }, properties...)
 			})
 		}, nil)
+	case g.gridAt(n) != nil:
+		g.sweep(g.gridAt(n))
 	case nest != nil:
 		g.jam(nest)
 	default:

@@ -57,7 +57,7 @@ func (at level) among(statements []*scop.Statement) level {
 func (at level) inParallel() bool { return slices.ContainsFunc(at.outer, isParallel) }
 
 func (at level) tiled() bool {
-	return slices.ContainsFunc(at.outer, func(l *loop) bool { return l.tiles != nil })
+	return slices.ContainsFunc(at.outer, func(l *loop) bool { return l.tile != 0 })
 }
 
 // sameTime is the pairs of instances of a dependence's statements that a row does not tell apart.
@@ -74,12 +74,12 @@ func (o *orderer) carries(at level, row isl.Row) bool {
 // inside returns the level within one iteration of l.
 func (o *orderer) inside(at level, l *loop) level {
 	inner := level{statements: at.statements, deps: at.deps, outer: append(slices.Clip(at.outer), l)}
-	if l.tiles != nil {
+	if l.tile != 0 {
 		return inner
 	}
 	inner.deps = nil
 	for _, d := range at.deps {
-		if d.pairs = d.pairs.Intersect(o.sameTime(d, l.rows[0])); !d.pairs.IsEmpty() {
+		if d.pairs = d.pairs.Intersect(o.sameTime(d, l.row)); !d.pairs.IsEmpty() {
 			inner.deps = append(inner.deps, d)
 		}
 	}
@@ -121,15 +121,10 @@ func (o *orderer) band(rows []isl.Row, below *isl.Schedule, at level) *node {
 	}
 	var tiles []*loop
 	for _, i := range tiling.order {
-		tiles = append(tiles, &loop{rows: rows[i : i+1], tiles: tiling.sizes[i : i+1]})
+		tiles = append(tiles, &loop{row: rows[i], tile: tiling.sizes[i]})
 	}
-	switch {
-	case !tiling.parallel:
-	case free[tiling.order[0]]:
-		tiles[0].parallel = true
-	default:
-		tiles[0] = &loop{rows: slices.Concat(tiles[0].rows, tiles[1].rows), tiles: slices.Concat(tiles[0].tiles, tiles[1].tiles)}
-		tiles[1].parallel = true
+	if tiling.parallel {
+		tiles[0].parallel, tiles[0].wavefront = free[tiling.order[0]], !free[tiling.order[0]]
 	}
 	for _, l := range tiles {
 		at = o.inside(at, l)
@@ -154,7 +149,7 @@ func (o *orderer) points(rows []isl.Row, below *isl.Schedule, at level) *node {
 			continue
 		}
 		row, rest := rows[g.order[0]], without(g.order[0])
-		l := &loop{rows: []isl.Row{row}}
+		l := &loop{row: row}
 		if g.depth > 0 && !o.carries(g.level, row) {
 			l.parallel = o.worthSharing(g.level)
 			l.vector = g.depth == 1 && !slices.ContainsFunc(g.statements, func(st *scop.Statement) bool { return freedom(st, g.outer, row) > 0 })
@@ -267,7 +262,7 @@ func (o *orderer) jam(l *loop, g group, inner *node) {
 		nest, inner = append(nest, inner.children[0].loop), inner.children[0].children[0]
 	}
 	innermost := nest[len(nest)-1]
-	if len(nest) < 2 || len(nest) != g.depth || slices.ContainsFunc(nest, isParallel) || innermost.vector && o.carries(g.level, innermost.rows[0]) {
+	if len(nest) < 2 || len(nest) != g.depth || slices.ContainsFunc(nest, isParallel) || innermost.vector && o.carries(g.level, innermost.row) {
 		return
 	}
 	l.jam = jamFactor(nest, g.level)

@@ -29,14 +29,15 @@ type node struct {
 	children   []*node
 }
 
-// A loop counts the values of a row, or the sum of the numbers of the tiles along some rows.
+// A loop counts the values of a row, or the tiles along it.
 type loop struct {
-	rows     []isl.Row
-	tiles    []int64 // one size for each row; nil for a loop over points
-	parallel bool    // it runs on several workers
-	vector   bool    // it is innermost, and no iteration depends on another
-	jam      int     // if over 1, so many iterations go through the innermost loop together
-	moved    bool    // it is innermost, and cheaper than the loop that was
+	row       isl.Row
+	tile      int64 // 0 for a loop over points
+	parallel  bool  // it runs on several workers
+	wavefront bool  // it and the next loop over tiles are swept along antidiagonals, each in parallel
+	vector    bool  // it is innermost, and no iteration depends on another
+	jam       int   // if over 1, so many iterations go through the innermost loop together
+	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
 // budget bounds each step of isl's work on a scop, in its own operations, so that builds are
@@ -83,9 +84,11 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	return tooHard(c.Err())
 }
 
+var errTooHard = errors.New("finding a new order would take too long")
+
 func tooHard(err error) error {
 	if errors.Is(err, isl.ErrBudget) {
-		return errors.New("finding a new order would take too long")
+		return errTooHard
 	}
 	if err != nil {
 		return fmt.Errorf("no new order was found (%w)", err)
@@ -118,7 +121,7 @@ func (p *plan) spellChild(n *node) string {
 	case n.loop != nil:
 		times := p.Notation(pieces(n, func(st *scop.Statement) string { return " -> [" + n.loop.spell(st) + "]" })...)
 		options := ""
-		if n.loop.tiles != nil { // one copy of each tile loop; the default splits it wherever a statement starts
+		if n.loop.tile != 0 { // one copy of each tile loop; the default splits it wherever a statement starts
 			options = `, options: "{ atomic[0] }"`
 		}
 		return fmt.Sprintf(", child: { schedule: %q%s%s }", strings.Replace(times, "{", "[{", 1)+"]", options, p.spellChild(n.children[0]))
@@ -136,14 +139,10 @@ func (p *plan) spellChild(n *node) string {
 }
 
 func (l *loop) spell(st *scop.Statement) string {
-	if l.tiles == nil {
-		return spellTime(l.rows[0][st.Name], "i")
+	if l.tile == 0 {
+		return spellTime(l.row[st.Name], "i")
 	}
-	var parts []string
-	for i, row := range l.rows {
-		parts = append(parts, fmt.Sprintf("floor(%s/%d)", spellTime(row[st.Name], "i"), l.tiles[i]))
-	}
-	return "(" + strings.Join(parts, " + ") + ")"
+	return fmt.Sprintf("(floor(%s/%d))", spellTime(l.row[st.Name], "i"), l.tile)
 }
 
 func spellTime(a isl.Affine, prefix string) string {

@@ -33,13 +33,17 @@ var Pass = transform.Pass{
 // A search looks for the largest scops of a function that are worth a new order.
 type search struct {
 	*transform.Context
-	f     *ssa.Func
-	aa    *alias.Analysis
-	open  []*loops.Loop
-	plans []*plan
+	f        *ssa.Func
+	aa       *alias.Analysis
+	open     []*loops.Loop
+	plans    []*plan
+	overruns int // of isl's budget
 	// explicit says that the nest runs in parallel as it is.
 	explicit bool
 }
+
+// maxOverruns keeps a function from spending a whole budget on each part of what was too hard.
+const maxOverruns = 3
 
 func run(c *transform.Context, f *ssa.Func) {
 	open := nests.Open(c, f)
@@ -170,6 +174,9 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if len(run) == 1 && len(run[0].Loop.Children) == 0 {
 		return nil, errNoGain
 	}
+	if s.overruns >= maxOverruns {
+		return nil, errTooHard
+	}
 	model, err := s.model(run)
 	if err != nil {
 		return nil, err
@@ -184,7 +191,7 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if !s.NoCostModel && !p.promising(s.independent) {
 		return nil, errNoGain
 	}
-	return p, p.schedule(s.NoCostModel, func() error {
+	err = p.schedule(s.NoCostModel, func() error {
 		switch {
 		case s.NoCostModel:
 		case len(p.Nests) > 1 && p.holdsBack(s.independent):
@@ -194,4 +201,8 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 		}
 		return nil
 	})
+	if errors.Is(err, errTooHard) {
+		s.overruns++
+	}
+	return p, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/isl"
 )
 
 // This file judges a plan, and tells the user of it.
@@ -64,7 +65,7 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 		switch {
 		case parallel < 0:
 			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
-		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tiles != nil }) || p.fused(st):
+		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):
 			return true
 		}
 		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
@@ -89,7 +90,7 @@ func (p *plan) vectorLengths() []scev.Poly {
 			if !l.moved {
 				continue
 			}
-			for depth, step := range along(st, p.paths[st][:i], l.rows, 0) {
+			for depth, step := range along(st, p.paths[st][:i], []isl.Row{l.row}, 0) {
 				if most, ok := p.Scope.MostTrips(st.Loops[depth]); ok && step != 0 {
 					lengths = append(lengths, most)
 				}
@@ -99,7 +100,7 @@ func (p *plan) vectorLengths() []scev.Poly {
 	return lengths
 }
 
-func isParallel(l *loop) bool { return l.parallel }
+func isParallel(l *loop) bool { return l.parallel || l.wavefront }
 
 func (p *plan) serial(st *scop.Statement) bool { return !slices.ContainsFunc(p.paths[st], isParallel) }
 
@@ -122,10 +123,10 @@ func (p *plan) describe(nest *loops.Loop) string {
 	}
 	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
 	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
-	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tiles != nil })
+	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
 	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
-	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return len(l.rows) > 1 })
-	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return l.parallel })
+	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
+	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })
 	if len(done) == 0 {
 		return "rescheduled"
 	}

@@ -85,7 +85,11 @@ func (g *generator) launches() ssa.Value {
 		return product
 	}
 	w := g.work[slices.Index(g.Nests, st.Loops[0])]
-	for depth := range min(slices.IndexFunc(g.paths[st], isParallel), len(st.Loops)-1) {
+	around := slices.IndexFunc(g.paths[st], isParallel)
+	if around >= 0 && g.paths[st][around].wavefront {
+		around++
+	}
+	for depth := range min(around, len(st.Loops)-1) {
 		product = g.e.Mul(product, g.e.Math("llvm.smax", g.e.Poly(w.Trips), emit.I64(1)))
 		w = w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
 	}

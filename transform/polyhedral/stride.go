@@ -15,8 +15,8 @@ type direction []int64
 func freeDirections(st *scop.Statement, outer []*loop, rows ...isl.Row) []direction {
 	rows = slices.Clone(rows)
 	for _, l := range outer {
-		if l.tiles == nil {
-			rows = append(rows, l.rows[0])
+		if l.tile == 0 {
+			rows = append(rows, l.row)
 		}
 	}
 	basis := make([]direction, len(st.Loops))

@@ -59,7 +59,9 @@ func priceOf(st *scop.Statement, d direction) int {
 
 // vectorisable reports whether a statement calls nothing but intrinsics.
 func vectorisable(st *scop.Statement) bool {
-	calls := func(in *ssa.Instr) bool { return in.Call != nil && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic()) }
+	calls := func(in *ssa.Instr) bool {
+		return in.Call != nil && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic())
+	}
 	return !slices.ContainsFunc(st.Prelude, calls) &&
 		!slices.ContainsFunc(st.Blocks, func(b *ssa.Block) bool { return slices.ContainsFunc(slices.Collect(b.Instrs()), calls) })
 }
@@ -114,7 +116,7 @@ func (o *orderer) cheapest(rows []isl.Row, at level) int {
 func (o *orderer) carriesInnermost(at level, rows []isl.Row, i int) bool {
 	for k := range rows {
 		if k != i {
-			at = o.inside(at, &loop{rows: rows[k : k+1]})
+			at = o.inside(at, &loop{row: rows[k]})
 		}
 	}
 	return o.carries(at, rows[i])
@@ -239,7 +241,7 @@ func jamFactor(nest []*loop, at level) int {
 	var rows []isl.Row
 	copies, size := 1, 0
 	for _, l := range nest {
-		rows, copies = append(rows, l.rows[0]), copies*max(l.jam, 1)
+		rows, copies = append(rows, l.row), copies*max(l.jam, 1)
 	}
 	for _, st := range at.statements {
 		if size += st.Size(); len(st.Blocks) > 1 || freedom(st, at.outer, rows...) > 0 {
@@ -248,7 +250,7 @@ func jamFactor(nest []*loop, at level) int {
 	}
 	innermost := nest[len(nest)-1]
 	at.outer = slices.Concat(at.outer, nest[1:len(nest)-1])
-	if reuse, _ := reuseIn([]isl.Row{rows[0], innermost.rows[0]}, 1, at); len(nest) > maxLoops || !reuse && innermost.vector {
+	if reuse, _ := reuseIn([]isl.Row{rows[0], innermost.row}, 1, at); len(nest) > maxLoops || !reuse && innermost.vector {
 		return 0
 	}
 	factor := mostFactor
