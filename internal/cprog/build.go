@@ -92,4 +92,6 @@ func Sources(t testing.TB, dirs ...string) []string {
 }
 
 // Name returns the name of the program in source.
-func Name(source string) string { return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)) }
+func Name(source string) string {
+	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
+}
