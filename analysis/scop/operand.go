@@ -11,7 +11,7 @@ func (s *Scop) take(st *Statement, v ssa.Value) {
 	in, _ := v.(*ssa.Instr)
 	switch {
 	case !s.Scope.Defines(v) || st.seen[in]:
-	case s.saved[in] == nil && s.repeatable(st, in, map[*ssa.Instr]bool{}):
+	case s.saved[in] == nil && (s.isArithmeticBeside(st, in) || s.repeatable(st, in, map[*ssa.Instr]bool{})):
 		s.compute(st, in)
 	default:
 		if s.saved[in] == nil {
@@ -19,6 +19,13 @@ func (s *Scop) take(st *Statement, v ssa.Value) {
 		}
 		st.seen[in], st.Reads = true, append(st.Reads, Transfer{in, s.saved[in]})
 	}
+}
+
+// isArithmeticBeside reports whether in only computes, and as often as the statement runs. Saving it
+// would tie every iteration to the next, so it is better to save the operand that is at fault.
+func (s *Scop) isArithmeticBeside(st *Statement, in *ssa.Instr) bool {
+	computes := in.Op.IsPure() && in.Op != ssa.OpFreeze || in.Call != nil && !s.setsErrno(in)
+	return computes && len(st.Loops) > 0 && slices.Equal(s.Scope.LoopsAround(in.Block()), st.Loops)
 }
 
 // compute makes a statement do what in does.
