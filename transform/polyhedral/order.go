@@ -115,7 +115,7 @@ func (o *orderer) band(rows []isl.Row, below *isl.Schedule, at level) *node {
 	for i, row := range rows {
 		free[i] = !o.carries(at, row)
 	}
-	tiling := o.chooseTiling(rows, free, at)
+	tiling := o.chooseTiling(rows, below, free, at)
 	if tiling == nil {
 		return o.points(rows, below, at)
 	}
@@ -144,7 +144,7 @@ func (o *orderer) points(rows []isl.Row, below *isl.Schedule, at level) *node {
 	n := &node{statements: at.statements}
 	for _, g := range o.groups(rows, at) {
 		without := func(i int) []isl.Row { return slices.Delete(slices.Clone(rows), i, i+1) }
-		if i := o.betterInside(rows, below, g); i >= 0 && !o.carries(g.level, rows[i]) {
+		if i := betterInside(rows, below, g); i >= 0 && !o.worthSharing(g.level) && !o.carries(g.level, rows[i]) {
 			n.children = append(n.children, o.points(without(i), sink(rows[i], below), g.level))
 			continue
 		}

@@ -76,15 +76,21 @@ const (
 
 // A touch is one access of a statement, to an array or to a variable.
 type touch struct {
-	place int // the same for all accesses to one array
+	line  int // the same for accesses that are close enough to share a cache line
 	write bool
 	moves func(direction) motion
+}
+
+func neighbours(a, b *scop.Access) bool {
+	const cacheLine = 64
+	gap, constant := a.Poly.Sub(b.Poly).Const()
+	return a == b || a.Base == b.Base && constant && max(gap, -gap) < cacheLine
 }
 
 func touches(st *scop.Statement) []touch {
 	var list []touch
 	for _, a := range st.Accesses {
-		list = append(list, touch{a.Array, a.Write, func(d direction) motion {
+		list = append(list, touch{slices.IndexFunc(st.Accesses, func(other *scop.Access) bool { return neighbours(a, other) }), a.Write, func(d direction) motion {
 			bytes, constant := st.Stride(a.Poly, d).Const()
 			switch {
 			case !a.Direct || !constant || a.Row != nil && !st.Stride(a.Row.Poly, d).IsZero():

@@ -40,8 +40,8 @@ func trafficOf(st *scop.Statement, d direction) int {
 	price, fetched := 0, map[int]bool{}
 	for _, t := range touches(st) {
 		switch m := t.moves(d); {
-		case m == far && !fetched[t.place]: // the other fields of a struct come with the first
-			price, fetched[t.place] = price+farPrice, true
+		case m == far && !fetched[t.line]: // the other fields of a struct come with the first
+			price, fetched[t.line] = price+farPrice, true
 		case m != still:
 			price++
 		}
@@ -135,11 +135,7 @@ func improves(at level, row isl.Row) bool {
 }
 
 // betterInside returns a row that would be a better innermost loop than those below its band, or -1.
-// The first choice of a parallel loop comes before that.
-func (o *orderer) betterInside(rows []isl.Row, below *isl.Schedule, g group) int {
-	if !hasBand(below) || o.worthSharing(g.level) {
-		return -1
-	}
+func betterInside(rows []isl.Row, below *isl.Schedule, g group) int {
 	for _, i := range slices.Backward(g.order[:g.depth]) {
 		if slices.ContainsFunc(g.deepest(), func(st *scop.Statement) bool {
 			all := slices.Concat(rows, rowsOf(st, below))
@@ -183,8 +179,12 @@ type tiling struct {
 
 // chooseTiling returns nil if tiles would bring neither reuse, nor parallelism, nor several
 // recurrences to interleave. free says which rows carry no dependence.
-func (o *orderer) chooseTiling(rows []isl.Row, free []bool, at level) *tiling {
+func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool, at level) *tiling {
 	g := o.chooseOrder(rows, at.among(at.deepest()[:1]))
+	if i := betterInside(rows, below, g); i >= 0 && i == slices.Index(free, true) && o.worthSharing(at) {
+		// The row is needed twice: its tiles are the parallel loop, and its points the innermost one.
+		return &tiling{sizes: slices.Repeat([]int64{outerTile}, len(rows)), order: []int{i}, parallel: true}
+	}
 	if g.depth < 2 || at.tiled() {
 		return nil
 	}
