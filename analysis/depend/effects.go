@@ -40,7 +40,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 	case ssa.OpInvoke:
 		return fmt.Errorf("the call of %s%s may throw", srcname.Callee(in), line)
 	case ssa.OpAlloca:
-		return fmt.Errorf("it makes an array of variable length%s", line)
+		return fmt.Errorf("it allocates on the stack%s", line)
 	default:
 		if !in.Op.IsPure() {
 			return fmt.Errorf("the operation%s must keep its order", line)
@@ -53,7 +53,7 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 	var why string
 	switch {
 	case call.Calls("llvm.stacksave"), call.Calls("llvm.stackrestore"):
-		return fmt.Errorf("it makes an array of variable length%s", srcname.OnLine(call))
+		return fmt.Errorf("it allocates on the stack%s", srcname.OnLine(call))
 	case effects.Ordered:
 		why = "may have effects, such as input or output, that must keep their order"
 	case effects.MayExit:

@@ -40,6 +40,9 @@ func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop,
 		return nil, err
 	}
 	for in := range loop.Instrs() {
+		if managesScope(in, loop) {
+			continue
+		}
 		if err := Reorderable(in, aa); err != nil {
 			return nil, err
 		}
@@ -89,6 +92,9 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 	var blind *ssa.Instr
 	setsErrno := false
 	for in := range l.Instrs() {
+		if managesScope(in, l.Loop) {
+			continue
+		}
 		if in.Calls("llvm.lifetime.start") && !slices.ContainsFunc(l.Locals, func(v *ssa.Instr) bool { return v == in.LifetimeObject() }) {
 			l.Locals = append(l.Locals, l.declaredInside(in)...)
 		}
@@ -136,7 +142,7 @@ func (l *Loop) private(a *Access) bool {
 	objects := aa.Objects(a.Location.Ptr)
 	return len(objects) > 0 && !slices.ContainsFunc(objects, func(object ssa.Value) bool {
 		in, ok := object.(*ssa.Instr)
-		allocated := ok && l.Defines(in) && in.Call != nil && aa.Identified(in) && !aa.Escapes(in)
+		allocated := ok && l.Defines(in) && (in.Op == ssa.OpAlloca || in.Call != nil && aa.Identified(in) && !aa.Escapes(in))
 		return !allocated && (!ok || !slices.Contains(l.Locals, in))
 	})
 }
