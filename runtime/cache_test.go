@@ -27,7 +27,7 @@ func TestRacingBuildsLeaveOneArchive(t *testing.T) {
 	if err := group.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	files, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
 	if len(files) != 1 {
 		t.Fatalf("the cache holds %v", files)
 	}
@@ -58,7 +58,7 @@ func TestTemporaryCacheMustBePrivate(t *testing.T) {
 	tc := runtime.Toolchain{Clang: testenv.Clang(t)}
 	path, err := runtime.Archive(t.Context(), tc)
 	dir := filepath.Join(tmp, fmt.Sprint("weft-cache-", os.Geteuid()))
-	if err != nil || filepath.Dir(path) != dir {
+	if err != nil || filepath.Dir(filepath.Dir(path)) != dir {
 		t.Fatalf("got %s, %v, want a file in %s", path, err, dir)
 	}
 	if err := os.Chmod(dir, 0o777); err != nil {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,6 +19,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/weft-compiler/weft/internal/cache"
 )
 
 // StatsSymbol names the member that prints the WEFT_STATS line. Linking with -u StatsSymbol gives
@@ -47,11 +50,19 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	path, err = cached("libweft-"+key+".a", func(scratch string) ([]byte, error) { return tc.build(ctx, scratch) })
+	const name = "libweft.a"
+	dir, err := cache.Folder("runtime-"+key, func(dir string) error {
+		scratch := filepath.Join(dir, "scratch")
+		archive, err := tc.build(ctx, scratch)
+		if err != nil {
+			return err
+		}
+		return errors.Join(os.WriteFile(filepath.Join(dir, name), archive, 0o644), os.RemoveAll(scratch))
+	})
 	if err != nil {
 		return "", fmt.Errorf("cannot build weft's runtime: %w", err)
 	}
-	return path, nil
+	return filepath.Join(dir, name), nil
 }
 
 // cacheKey digests all that the archive depends on.
@@ -69,7 +80,7 @@ func (tc Toolchain) cacheKey() (string, error) {
 	return fmt.Sprintf("%x", sum[:12]), err
 }
 
-// build compiles the sources in the empty folder scratch and returns the archive.
+// build compiles the sources in the new folder scratch and returns the archive.
 func (tc Toolchain) build(ctx context.Context, scratch string) ([]byte, error) {
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return nil, err

@@ -15,24 +15,24 @@ func Folder(name string, fill func(dir string) error) (string, error) {
 	var refusals []error
 	for _, locate := range []func() (string, error){userCache, temporaryCache} {
 		dir, err := locate()
+		if err != nil {
+			refusals = append(refusals, err)
+			continue
+		}
+		path := filepath.Join(dir, name)
+		if entries, _ := os.ReadDir(path); len(entries) > 0 {
+			return path, nil
+		}
+		draft, err := os.MkdirTemp(dir, "build-")
 		if err == nil {
-			if err = publish(filepath.Join(dir, name), fill); err == nil {
-				return filepath.Join(dir, name), nil
-			}
+			return path, publish(path, draft, fill)
 		}
 		refusals = append(refusals, err)
 	}
 	return "", fmt.Errorf("no cache folder is writable; set WEFT_CACHE to one that is: %w", errors.Join(refusals...))
 }
 
-func publish(path string, fill func(dir string) error) error {
-	if entries, _ := os.ReadDir(path); len(entries) > 0 {
-		return nil
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(path), "build-")
-	if err != nil {
-		return err
-	}
+func publish(path, draft string, fill func(dir string) error) error {
 	defer os.RemoveAll(draft)
 	if err := errors.Join(fill(draft), os.Chmod(draft, 0o755)); err != nil {
 		return err

@@ -14,19 +14,18 @@ import (
 // Task makes t part of the code around it, and leaves its subtasks as they are. Its fixed allocas go
 // to frame, the entry block of the function or of a task around it.
 func Task(t *task.Task, frame *ssa.Block) {
-	continuation := t.Detach.Targets()[1]
-	var reattaches []*ssa.Instr
-	for _, b := range t.Blocks {
-		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Targets()[0] == continuation {
-			reattaches = append(reattaches, term)
-		}
-	}
 	top := frame.InsertionPoint()
 	for in := range t.Entry.Instrs() {
 		if in.Op == ssa.OpAlloca && in.Flags == 0 && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0))) {
 			in.MoveBefore(top)
 		}
 	}
+	Borders(t)
+}
+
+// Borders is Task for a caller that has taken the fixed allocas out of t itself.
+func Borders(t *task.Task) {
+	continuation, reattaches := t.Detach.Targets()[1], Reattaches(t)
 	if growsStack(t) {
 		restoreStack(t.Entry, reattaches)
 	}
@@ -37,6 +36,16 @@ func Task(t *task.Task, frame *ssa.Block) {
 	if branch := continuation.Terminator(); branch.Meta.Get("llvm.loop") != nil {
 		branch.Meta = branch.Meta.With("llvm.loop", withoutSpawnHints(branch.Meta.Get("llvm.loop")))
 	}
+}
+
+// Reattaches lists those that end t.
+func Reattaches(t *task.Task) (ends []*ssa.Instr) {
+	for _, b := range t.Blocks {
+		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Arg(0) == t.Region() && term.Targets()[0] == t.Detach.Targets()[1] {
+			ends = append(ends, term)
+		}
+	}
+	return ends
 }
 
 // Loop makes a plain loop of a parallel one.

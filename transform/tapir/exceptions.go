@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -73,30 +74,11 @@ func dropUnwindEdge(detach *ssa.Instr) {
 
 func serialize(t *task.Task) (locals []*ssa.Instr) {
 	locals = fixedAllocas(t.Entry.First())
-	grows := slices.ContainsFunc(t.Blocks, func(b *ssa.Block) bool {
-		return slices.ContainsFunc(slices.Collect(b.Instrs()), func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca && !slices.Contains(locals, in) })
-	})
-	var top ssa.Value
-	if grows {
-		top = ssa.Before(t.Entry.InsertionPoint()).CallNamed("llvm.stacksave", ssa.Ptr, nil)
+	for _, alloca := range locals {
+		alloca.MoveBefore(t.Detach)
 	}
-	for _, reattach := range reattaches(t) {
-		if grows {
-			ssa.Before(reattach).CallNamed("llvm.stackrestore", ssa.Void, nil, top)
-		}
-		reattach.Block().FoldTerminator(reattach.Targets()[0])
-	}
-	t.Detach.Block().FoldTerminator(t.Entry)
+	elide.Borders(t)
 	return locals
-}
-
-func reattaches(t *task.Task) (ends []*ssa.Instr) {
-	for _, b := range t.Blocks {
-		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Arg(0) == t.Detach.Arg(0) && term.Targets()[0] == t.Detach.Targets()[1] {
-			ends = append(ends, term)
-		}
-	}
-	return ends
 }
 
 // forward turns an invoke that throws its second argument into a branch past the pad it unwinds to.

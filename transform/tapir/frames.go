@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -100,7 +101,7 @@ func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
 	memory := ssa.Before(alloca).CallNamed("aligned_alloc", alloca.Type(), nounwind, ssa.ConstInt(word, align), ssa.ConstInt(word, size))
 	memory.Name = alloca.Name
 	alloca.ReplaceWith(memory)
-	ends := reattaches(user)
+	ends := elide.Reattaches(user)
 	for _, use := range frame.Uses() {
 		if use.User.Calls(frameResume) {
 			ends = append(ends, use.User)

@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -118,7 +119,7 @@ func (s *spawnLoop) emitParallel(e *emit.Emitter, count ssa.Value, preheader *ss
 	e.Parallel(count, func(index ssa.Value) {
 		s.recompute(e.Builder, preheader, index)
 		end = e.NewBlock("")
-		for _, reattach := range reattaches(s.task) {
+		for _, reattach := range elide.Reattaches(s.task) {
 			b := reattach.Block()
 			b.FoldTerminator(reattach.Targets()[0])
 			b.Terminator().SetTarget(0, end)

@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -91,6 +92,17 @@ func (l *lowering) keepTasks(f *ssa.Func, keep func(*task.Task) bool) {
 	}
 }
 
+// elideTree elides t and its subtasks, but for the outermost of those that keep picks. Their allocas
+// go to the function's frame, so no task around t may be outlined afterwards.
+func elideTree(t *task.Task, keep func(*task.Task) bool) {
+	for _, child := range t.Children {
+		if !keep(child) {
+			elideTree(child, keep)
+		}
+	}
+	elide.Task(t, t.Entry.Func().Entry())
+}
+
 // launchTasks outlines the tasks of f, and puts calls of the runtime in their place.
 func (l *lowering) launchTasks(f *ssa.Func) {
 	if len(task.Of(f).Root.Children) == 0 {
@@ -102,8 +114,8 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 	l.outliner.All(f, func(b *ssa.Builder, loop *outline.Loop) {
 		l.Launch(b, loop)
 		iteration := task.Of(loop.Code).Root.Children[0]
-		syncBefore(reattachesOf(iteration), iteration)
-		elide(task.Of(loop.Code).Root.Children[0])
+		syncBefore(elide.Reattaches(iteration), iteration)
+		elide.Task(task.Of(loop.Code).Root.Children[0], loop.Code.Entry())
 		l.lowerFunc(loop.Code)
 	}, func(b *ssa.Builder, spawn *outline.Spawn) {
 		l.spawn(b, spawn, regions.mark(spawn.Region))
