@@ -69,6 +69,7 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		optCommand(),
 		doctorCommand(),
+		gpusimCommand(),
 		&cobra.Command{
 			Use:    driver.WorkerCommand,
 			Hidden: true,

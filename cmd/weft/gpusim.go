@@ -1,0 +1,29 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft-compiler/weft/internal/gpusim"
+	"github.com/weft-compiler/weft/internal/toolchain"
+)
+
+func gpusimCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "gpusim",
+		Short: "Print the path of the simulated CUDA driver, building it on first use",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			clang, err := toolchain.Find(cmd.Context())
+			if err != nil {
+				return err
+			}
+			path, err := gpusim.Library(cmd.Context(), clang)
+			if err == nil {
+				fmt.Println(path)
+			}
+			return err
+		},
+	}
+}
