@@ -7,6 +7,7 @@ package cilk
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/ssa"
@@ -21,6 +22,7 @@ func (r *raiser) raiseCall(c *construct) error {
 	start := ssa.SplitBefore(c.begin)
 	entry := ssa.SplitBefore(spawned)
 	statement, child := setOf(c.blocksFrom(start)), setOf(c.blocksFrom(entry))
+	findTargetEarly(entry, statement, child)
 	shared := slices.DeleteFunc(c.variables(), func(temporary *ssa.Instr) bool {
 		if !confined(temporary, statement) {
 			return true
@@ -93,6 +95,31 @@ func copyByValue(c *construct, spawned *ssa.Instr) {
 		ssa.Before(spawned).CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, nil, own, arg, size, ssa.False)
 		spawned.SetArg(i, own)
 	}
+}
+
+// findTargetEarly has the parent find a target that is a thread-local or a reference. The rewrite
+// leaves a plain name in place, where clang evaluates it after the call.
+func findTargetEarly(entry *ssa.Block, statement, child map[*ssa.Block]bool) {
+	isReference := func(v ssa.Value) bool {
+		variable, ok := v.(*ssa.Instr)
+		return ok && isVariable(variable) && variable.ElemType.IsPtr() && !slices.Contains(sharedSlots, variable.Name) && !confined(variable, statement)
+	}
+	for b := range entry.Func().Blocks() {
+		if !child[b] || !dom.Of(b.Func()).Dominates(entry, b) {
+			continue
+		}
+		for in := range b.Instrs() {
+			if findsThreadLocal(in) || in.Op == ssa.OpLoad && in.IsPlainAccess() && isReference(in.Address()) {
+				in.MoveBefore(entry.Preds()[0].Terminator())
+			}
+		}
+	}
+}
+
+func findsThreadLocal(in *ssa.Instr) bool {
+	const wrapper = "_ZTW" // of a thread_local that may need initialising
+	f := in.CalledFunc()
+	return in.Op == ssa.OpCall && f != nil && (in.Calls("llvm.threadlocal.address") || strings.HasPrefix(f.Name, wrapper))
 }
 
 // repeats reports whether the statement can run again before its task is synced.

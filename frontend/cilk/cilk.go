@@ -28,7 +28,8 @@ const (
 func Elision() []string {
 	return []string{
 		"_Cilk_spawn=", "_Cilk_sync=((void)0)", "_Cilk_scope=", "_Cilk_for=for",
-		`_Hyperobject(identity,reduce)=__attribute__((__annotate__("",identity,reduce)))`, // which counts as a use of both
+		// This counts as a use of both functions. The operators resolve the name of a template.
+		`_Hyperobject(identity,reduce)=__attribute__((__annotate__("",&*(identity),&*(reduce))))`,
 		"__weft_workers()=1", "__weft_worker_number()=0",
 	}
 }

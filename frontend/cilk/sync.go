@@ -201,13 +201,18 @@ func (r *reach) follow(p pointer) {
 			}
 		case in.Call != nil:
 			// The methods of an iterator or a view return pointers to what outlives it.
-			if f := in.CalledFunc(); in.Type().IsPtr() && (r.owns || p.holder || f == nil || !strings.HasPrefix(f.Name, "_ZN")) {
+			if f := in.CalledFunc(); hasPointer(in.Type()) && (r.owns || p.holder || f == nil || !strings.HasPrefix(f.Name, "_ZN")) {
 				r.follow(pointer{in, p.holder})
 			}
 		case in.Op.IsPure() && in.Type() != ssa.I1, in.Op == ssa.OpPhi:
 			r.follow(pointer{in, p.holder})
 		}
 	}
+}
+
+// hasPointer also counts a small struct that comes back in registers, such as a slice of an array.
+func hasPointer(t *ssa.Type) bool {
+	return t.IsPtr() || t.Kind == ssa.StructKind && slices.ContainsFunc(t.Fields, hasPointer)
 }
 
 func (r *reach) storeIn(address ssa.Value) {

@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/isl"
 	"github.com/weft-compiler/weft/internal/testenv"
 )
 
@@ -53,15 +54,36 @@ func matchElision(t *testing.T, source string, variants ...[]string) {
 }
 
 func TestPrograms(t *testing.T) {
-	// Each program meets each target and both levels, and the programs take turns at the pairs.
-	levels := [][]string{{"-O3"}, {"-O0", "-g"}}
+	// Each program meets both levels, and they take turns at the other targets. The soak test tries all.
+	others := [][]string{
+		{"-O3", "-fweft-target=openmp"}, {"-O0", "-g", "-fweft-target=serial"},
+		{"-O0", "-g", "-fweft-target=openmp"}, {"-O3", "-fweft-target=serial"},
+	}
 	for i, source := range programs(t) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			matchElision(t, source, levels[0], levels[1],
-				slices.Concat(levels[i%2], []string{"-fweft-target=openmp"}),
-				slices.Concat(levels[1-i%2], []string{"-fweft-target=serial"}))
+			matchElision(t, source, []string{"-O3"}, []string{"-O0", "-g"}, others[i%len(others)])
 		})
+	}
+}
+
+func TestNestsAreRescheduled(t *testing.T) {
+	if isl.Available() != nil {
+		testenv.Missing(t, "isl")
+	}
+	const source = "testdata/programs/nests.c"
+	text, err := os.ReadFile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	remarks := cprog.Weft(t, "-O3", "-Rpass=weft-polyhedral").Build(t, source).Remarks
+	for i, line := range strings.Split(string(text), "\n") {
+		_, want, marked := strings.Cut(line, "// remark: ")
+		if marked && !slices.ContainsFunc(remarks, func(r cprog.Remark) bool {
+			return r.Line == i+1 && strings.Contains(r.Message, want) && strings.Contains(r.Message, "in parallel")
+		}) {
+			t.Errorf("the nest on line %d is not %s and run in parallel: %v", i+1, want, remarks)
+		}
 	}
 }
 

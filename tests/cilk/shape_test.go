@@ -122,6 +122,15 @@ func TestSyncsAreOnlyWhereNeeded(t *testing.T) {
 	}
 }
 
+func TestSpawnsIntoReferencesRunTogether(t *testing.T) {
+	const text = `extern "C" void g(int (&all)[9]) noexcept { for (int &one : all) one = cilk_spawn f(one); }`
+	for in := range raise(t, "g.cpp", []byte(prelude+text)).Lookup("g").(*ssa.Func).Instrs() {
+		if in.Op == ssa.OpSync && inCycle(in.Block()) {
+			t.Error("the loop waits for each task")
+		}
+	}
+}
+
 func inCycle(b *ssa.Block) bool {
 	reached := slices.Clone(b.Succs())
 	for i := 0; i < len(reached); i++ {

@@ -259,8 +259,8 @@ func (r *rewriter) parseCondition(h *head, c span) {
 func (r *rewriter) isOperand(s span) bool {
 	for i := s.first; i < s.end; i = r.after(i) {
 		switch {
-		case r.cxx && r.is(i, "<") && r.templateEnd(span{i, s.end}) < s.end:
-			i = r.templateEnd(span{i, s.end})
+		case r.skipTemplate(span{i, s.end}) > i:
+			i = r.skipTemplate(span{i, s.end})
 		case r.is(i, "<", ">") || r.is(i, looser...):
 			return false
 		case r.is(i, "&") && i > s.first && (!r.isKind(i-1, punctuation) || r.is(i-1, "]") || r.is(i-1, ")") && !r.is(i-2, "*")):

@@ -64,9 +64,7 @@ func (r *rewriter) reducerNames(declarators span, pointer bool) (names []int) {
 		}
 		names = append(names, i)
 		for i = r.after(i); i < declarators.end && !r.is(i, ","); i = r.after(i) {
-			if r.cxx && r.is(i, "<") && r.templateEnd(span{i, declarators.end}) < declarators.end {
-				i = r.templateEnd(span{i, declarators.end})
-			}
+			i = r.skipTemplate(span{i, declarators.end})
 		}
 		i++
 	}

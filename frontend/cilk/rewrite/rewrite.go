@@ -180,7 +180,7 @@ func (r *rewriter) scan(s span, global bool) {
 func (r *rewriter) braces(open int) {
 	head := span{r.declarationStart(open), open}
 	switch {
-	case r.is(open-1, "(") && r.is(r.after(open), ")") && r.scope != nil: // a statement expression
+	case r.is(open-1, "(") && r.is(r.after(open), ")") && r.scope != nil && r.holdsStatements(open):
 		r.block(open)
 	case r.cxx && (r.has(head, "namespace") || r.is(open-2, "extern")):
 		r.scan(r.inside(open), true)
@@ -189,6 +189,18 @@ func (r *rewriter) braces(open int) {
 	default:
 		r.scan(r.inside(open), false)
 	}
+}
+
+// holdsStatements tells a statement expression from a braced argument, as in f({1, 2}).
+func (r *rewriter) holdsStatements(open int) bool {
+	s := r.inside(open)
+	if r.has(s, ";") {
+		return true
+	}
+	if r.is(s.first, "{") {
+		return r.holdsStatements(s.first)
+	}
+	return r.is(s.first, statementWords...) || r.isKind(s.first, keyword) || r.is(s.first+1, ":") || r.isKind(s.first, pragma)
 }
 
 // declarationStart goes back from token i to the end of the previous declaration or statement.
@@ -213,7 +225,9 @@ func (r *rewriter) isFunctionHead(head span) bool {
 	}
 	for i := head.end - 1; i >= head.first; i = r.before(i) {
 		switch {
-		case r.is(i, "=", "return", "struct", "class", "union", "enum") && !r.is(i-1, "->", "<", ","):
+		case r.is(i, ">", ">>"):
+			i = r.templateStart(span{head.first, i + 1})
+		case r.is(i, "=", ",", "return", "struct", "class", "union", "enum") && !r.is(i-1, "->", "const"):
 			return false
 		case r.is(i, "]") && !r.is(r.tokens[i].partner+1, "["), r.is(i, "try"):
 			return true
@@ -222,6 +236,16 @@ func (r *rewriter) isFunctionHead(head span) bool {
 		}
 	}
 	return false
+}
+
+// templateStart returns the token that opens the template arguments at the end of s, or the last of s.
+func (r *rewriter) templateStart(s span) int {
+	for i, depth := s.end-1, 0; i >= s.first; i = r.before(i) {
+		if depth += angles[r.tokens[i].text]; depth >= 0 {
+			return i
+		}
+	}
+	return s.end - 1
 }
 
 func (r *rewriter) stray(i int) {

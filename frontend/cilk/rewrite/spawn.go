@@ -56,7 +56,7 @@ func (r *rewriter) spawnStatement(i int) (end int) {
 // spawnAssignment rewrites "target = cilk_spawn call", or the same without a target.
 func (r *rewriter) spawnAssignment(s span, spawn int) {
 	target := span{s.first, spawn - 1}
-	if spawn > s.first && (!r.is(spawn-1, "=") || target.empty() || r.has(target, "=", ",", "?", "+=", "-=", "*=", "/=", "&&", "||")) {
+	if spawn > s.first && (!r.is(spawn-1, "=") || !r.isTarget(target)) {
 		r.misplacedSpawn(spawn)
 	}
 	id, into := r.newID(), r.spawnInto(spawn)
@@ -72,6 +72,16 @@ func (r *rewriter) spawnAssignment(s span, spawn int) {
 	r.emit(spawn, ";")
 	r.closeTask(spawn, id)
 	r.cursor = s.end + 1
+}
+
+// isTarget reports whether all of s would be the left operand of an assignment.
+func (r *rewriter) isTarget(s span) bool {
+	for i := s.first; i < s.end; i = r.after(r.skipTemplate(span{i, s.end})) {
+		if r.is(i, "=", ",", "?", "+=", "-=", "*=", "/=", "&&", "||") {
+			return false
+		}
+	}
+	return !s.empty()
 }
 
 // assignTo evaluates the target before the call, so that the parent does. Members stay out of the
@@ -154,14 +164,25 @@ func (r *rewriter) isCall(s span) bool {
 	return !s.empty()
 }
 
+// angles says how a token changes the depth of template arguments.
+var angles = map[string]int{"<": 1, ">": -1, ">>": -2}
+
 // templateEnd returns the token that closes the template arguments at the start of s, or the end of s.
 func (r *rewriter) templateEnd(s span) int {
 	for i, depth := s.first, 0; i < s.end; i = r.after(i) {
-		if depth += map[string]int{"<": 1, ">": -1, ">>": -2}[r.tokens[i].text]; depth <= 0 {
+		if depth += angles[r.tokens[i].text]; depth <= 0 {
 			return i
 		}
 	}
 	return s.end
+}
+
+// skipTemplate returns the last token of the template arguments that s starts with, or else its first.
+func (r *rewriter) skipTemplate(s span) int {
+	if r.cxx && r.is(s.first, "<") && r.templateEnd(s) < s.end {
+		return r.templateEnd(s)
+	}
+	return s.first
 }
 
 // declares reports whether what comes before an "=" is a declaration, and not an lvalue. In a

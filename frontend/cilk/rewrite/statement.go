@@ -143,11 +143,12 @@ func (r *rewriter) ifStatement(i int) (end int) {
 	return end
 }
 
-// tryStatement syncs at the end of a try block, so that its handlers see what its tasks threw.
+// tryStatement syncs at the end of a try block, so that its handlers see what its tasks threw, and at
+// the end of a handler, where the exception dies.
 func (r *rewriter) tryStatement(i int) (end int) {
 	end = r.within(tryScope, r.owner, i+1)
 	for r.is(end, "catch") {
-		end = r.statement(r.parentheses(end + 1))
+		end = r.within(tryScope, r.owner, r.parentheses(end+1))
 	}
 	return end
 }
