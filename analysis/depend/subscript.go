@@ -84,7 +84,7 @@ func (p *Prover) directWays(x, y footprint, counter *scev.Atom) Clause {
 		}
 		rx, ry := x, y
 		rx.offset, ry.offset = x.offset.Sub(stride.Mul(counter.Poly())), y.offset.Sub(stride.Mul(counter.Poly()))
-		if way, ok := p.within(rx, ry, magnitude(stride)); ok {
+		if way, ok := p.within(rx, ry, stride.Abs()); ok {
 			ways = append(ways, way)
 		}
 	}
@@ -107,35 +107,15 @@ func (p *Prover) within(x, y footprint, width scev.Poly) ([]scev.Poly, bool) {
 	return slices.Concat(one, other, []scev.Poly{width}), okOne && okOther
 }
 
-// magnitude returns p or -p, whichever is positive for large parameters.
-func magnitude(p scev.Poly) scev.Poly {
-	if terms := p.Terms(); len(terms) > 0 && terms[len(terms)-1].Coef < 0 {
-		return p.Neg()
-	}
-	return p
-}
-
 // strides lists the amounts by which the offsets move, and their common divisor.
-func strides(offsets ...scev.Poly) []scev.Poly {
+func strides(x, y scev.Poly) []scev.Poly {
 	var list []scev.Poly
-	add := func(stride scev.Poly) {
-		if stride = magnitude(stride); stride.Invariant() && !stride.IsZero() && !slices.ContainsFunc(list, stride.Equal) {
+	common := scev.Const(scev.GCD(stepsOf(x, x), stepsOf(y, y)))
+	for _, stride := range slices.Concat(x.Strides(), y.Strides(), []scev.Poly{common}) {
+		if !stride.IsZero() && !slices.ContainsFunc(list, stride.Equal) {
 			list = append(list, stride)
 		}
 	}
-	var common int64
-	for _, offset := range offsets {
-		for _, t := range offset.Terms() {
-			for _, atom := range t.Atoms {
-				if !atom.Invariant() {
-					stride, _ := offset.Split(atom)
-					add(stride)
-					common = scev.GCD(common, t.Coef)
-				}
-			}
-		}
-	}
-	add(scev.Const(common))
 	return list
 }
 

@@ -176,6 +176,27 @@ func (t Term) over(d Term) (Term, bool) {
 	return Term{t.Coef / d.Coef, atoms}, t.Coef%d.Coef == 0
 }
 
+// Abs returns p or -p, whichever is positive for large parameters.
+func (p Poly) Abs() Poly {
+	if len(p.terms) > 0 && p.terms[len(p.terms)-1].Coef < 0 {
+		return p.Neg()
+	}
+	return p
+}
+
+// Strides lists the invariant amounts, made positive by Abs, that multiply the atoms which change.
+func (p Poly) Strides() []Poly {
+	var list []Poly
+	for _, t := range p.terms {
+		for _, a := range t.Atoms {
+			if stride, _ := p.Split(a); !a.Invariant() && stride.Invariant() {
+				list = append(list, stride.Abs())
+			}
+		}
+	}
+	return list
+}
+
 // Content returns the greatest common divisor of the coefficients, or 0 for 0.
 func (p Poly) Content() int64 {
 	var content int64

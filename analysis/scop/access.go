@@ -105,19 +105,10 @@ func strideCandidates(offsets []scev.Poly, accesses []*Access) []scev.Poly {
 	const narrowest = 8 // elements; isl copes with smaller multiples as they are
 	var list []scev.Poly
 	for i, offset := range offsets {
-		for _, t := range offset.Terms() {
-			for _, atom := range t.Atoms {
-				if atom.Invariant() {
-					continue
-				}
-				stride, _ := offset.Split(atom)
-				if lead(stride).Coef < 0 {
-					stride = stride.Neg()
-				}
-				n, constant := stride.Const()
-				if stride.Invariant() && (!constant || n >= narrowest*accesses[i].Size.Content()) && !slices.ContainsFunc(list, stride.Equal) {
-					list = append(list, stride)
-				}
+		for _, stride := range offset.Strides() {
+			n, constant := stride.Const()
+			if (!constant || n >= narrowest*accesses[i].Size.Content()) && !slices.ContainsFunc(list, stride.Equal) {
+				list = append(list, stride)
 			}
 		}
 	}
