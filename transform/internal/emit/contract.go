@@ -18,7 +18,7 @@ func PinContractions(f *ssa.Func) {
 	}
 	var pinned []*ssa.Instr
 	for in := range f.Instrs() {
-		if t := in.Type().Scalar(); in.Calls("llvm.fmuladd") && (t == ssa.F32 || t == ssa.F64) && !(constant(in.Arg(0), 0) && constant(in.Arg(1), 0)) {
+		if t := in.Type().Scalar(); in.Calls("llvm.fmuladd") && (t == ssa.F32 || t == ssa.F64) && !constantProduct(in) {
 			pinned = append(pinned, in)
 		}
 	}
@@ -45,6 +45,8 @@ func fusesMultiplyAdd(f *ssa.Func) (fused, known bool) {
 	}
 	return false, false
 }
+
+func constantProduct(in *ssa.Instr) bool { return constant(in.Arg(0), 0) && constant(in.Arg(1), 0) }
 
 // constant reports whether v is computed from constants alone.
 func constant(v ssa.Value, depth int) bool {
