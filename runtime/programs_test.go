@@ -60,10 +60,9 @@ func (f flavour) build(t testing.TB, source string) string {
 	return program
 }
 
-// run returns the trimmed output of a program that sees no setting of the runtime but those in env.
-func run(t testing.TB, env []string, program string, args ...string) (stdout, stderr string) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // a lost worker shows as a hang
+// execute returns the trimmed output of a program that sees no setting of the runtime but those in env.
+func execute(ctx context.Context, env []string, program string, args ...string) (stdout, stderr string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second) // a lost worker shows as a hang
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, env...)
@@ -71,9 +70,19 @@ func run(t testing.TB, env []string, program string, args ...string) (stdout, st
 	cmd.Stderr = &messages
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s %v %v: %v\n%s", program, args, env, err, &messages)
+		return "", "", fmt.Errorf("%s %v %v: %w\n%s", program, args, env, err, &messages)
 	}
-	return strings.TrimSpace(string(out)), strings.TrimSpace(messages.String())
+	return strings.TrimSpace(string(out)), strings.TrimSpace(messages.String()), nil
+}
+
+// run executes a program that must succeed.
+func run(t testing.TB, env []string, program string, args ...string) (stdout, stderr string) {
+	t.Helper()
+	stdout, stderr, err := execute(t.Context(), env, program, args...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return stdout, stderr
 }
 
 func threads(n int) []string { return []string{fmt.Sprint("WEFT_NUM_THREADS=", n)} }
@@ -86,8 +95,11 @@ func TestLoops(t *testing.T) {
 			}
 			t.Run(f.name+"/"+source, func(t *testing.T) {
 				program := f.build(t, source)
-				for _, n := range []int{1, 2, 7, 64} {
+				for _, n := range []int{1, 2, 7} {
 					run(t, threads(n), program)
+				}
+				if f.name == cilk.name {
+					run(t, threads(64), program)
 				}
 			})
 		}

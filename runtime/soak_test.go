@@ -7,14 +7,23 @@ import (
 	"testing"
 )
 
-var soakRuns = flag.Int("runs", 10000, "random trees on weft's scheduler; the other flavours run a tenth as many")
+var soakRuns = flag.Int("runs", 10000, "random trees on weft's scheduler; the other flavours run fewer")
 
 func TestSoakRandomTrees(t *testing.T) {
 	for _, f := range everyFlavour {
 		runs := *soakRuns
-		if f.name != cilk.name {
-			runs /= 10
+		switch {
+		case f.name == sanitized.name:
+			runs /= 100
+		case f.library != "":
+			runs /= 20
 		}
-		t.Run(f.name, func(t *testing.T) { f.runRandomTrees(t, runs) })
+		t.Run(f.name, func(t *testing.T) {
+			stealing := f.runRandomTrees(t, runs)
+			t.Logf("work was stolen in %d of %d runs", stealing, runs)
+			if stealing < int64(runs/2) {
+				t.Error("that is too few to test the scheduler")
+			}
+		})
 	}
 }

@@ -11,8 +11,8 @@
 // Runs the iterations [lo, hi) of a loop, in order.
 typedef void weft_body(void *ctx, uint64_t lo, uint64_t hi);
 
-// Runs the iterations [0, count), in parallel, `grain` at a time. A grain of 0 lets the runtime
-// choose. The body is never given an empty range, and must return.
+// Runs the iterations [0, count), in parallel, `grain` at a time, or a multiple of a large grain.
+// With 0 the runtime chooses. The body is never given an empty range, and must return.
 WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain);
 
 // How many threads share a loop, the caller among them. It never changes.

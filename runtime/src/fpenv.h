@@ -25,8 +25,11 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
   return (struct weft_fpenv){mxcsr & ~(uint32_t)WEFT_FP_FLAGS, control, flags};
 }
 
-static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
-  return a->sse_mode == b->sse_mode && a->x87_mode == b->x87_mode;
+static inline bool weft_fpenv_in_mode(const struct weft_fpenv *env) {
+  uint32_t mxcsr = 0;
+  uint16_t control = 0;
+  __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(mxcsr), "=m"(control)::"memory");
+  return (mxcsr & ~(uint32_t)WEFT_FP_FLAGS) == env->sse_mode && control == env->x87_mode;
 }
 
 // Changes the environment from `now` to `next`. Writes are slow, and most would change nothing.
@@ -58,9 +61,7 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
   return (struct weft_fpenv){fpcr, (uint32_t)fpsr};
 }
 
-static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
-  return a->mode == b->mode;
-}
+static inline bool weft_fpenv_in_mode(const struct weft_fpenv *env) { return weft_fpenv_get().mode == env->mode; }
 
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
   if (now->mode != next->mode) __asm__ volatile("msr fpcr, %0" ::"r"(next->mode) : "memory");
@@ -85,8 +86,9 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
 }
 
 // An fenv_t is opaque, and holds flags too, so this may say no to equal modes.
-static inline bool weft_fpenv_same_mode(const struct weft_fpenv *a, const struct weft_fpenv *b) {
-  return memcmp(&a->mode, &b->mode, sizeof a->mode) == 0;
+static inline bool weft_fpenv_in_mode(const struct weft_fpenv *env) {
+  struct weft_fpenv now = weft_fpenv_get();
+  return memcmp(&now.mode, &env->mode, sizeof now.mode) == 0;
 }
 
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {

@@ -3,8 +3,8 @@
 // what is left, which becomes a piece of its own. Both bounds share a word, so either side needs one
 // compare-and-swap, and a thief never waits for an owner who is inside a long iteration.
 //
-// The first splits follow a fixed tree over the workers' numbers. So a balanced loop gives each
-// worker much the same iterations every time, and finds their data in that worker's cache.
+// The first pieces are dealt out along a fixed tree over the workers' numbers. So a balanced loop gives
+// each worker the same iterations every time, and finds their data in that worker's cache.
 //
 // A thread that has enough on offer already runs a loop by itself, until that changes.
 #include "abi.h"
@@ -20,6 +20,7 @@
 enum {
   UNITS_PER_WORKER = 64, // at least, where there are enough iterations
   MAX_UNIT = 2048,
+  COARSE_GRAIN = 256,    // one this large is there to hide overhead, so a chunk may have several
   CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
   LONE_GROWTH = 4,       // of the chunks of a loop that is not on offer
   CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
@@ -43,7 +44,6 @@ struct piece {
   struct weft_job job;
   _Atomic uint64_t left; // a packed range: the units that nobody has taken
   struct loop *loop;
-  struct weft_team team;
   struct weft_worker *owner;
   uint32_t end; // of the units that the owner ran, once it has finished
 };
@@ -57,30 +57,20 @@ static struct weft_team upper_half(struct weft_team team) {
   return (struct weft_team){team.first + team.size - team.size / 2, team.size / 2};
 }
 
-// A piece with no heir may be about to end, and then a steal would only move data between caches.
-static unsigned heir_of(struct weft_team team) {
-  return team.size > 1 ? upper_half(team).first : WEFT_NO_HEIR;
-}
-
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot);
 
 static enum weft_split split_piece(struct weft_job *job, struct weft_loot *loot) {
   struct piece *piece = (struct piece *)job;
-  struct weft_team team = piece->team, given = upper_half(team);
   uint64_t word = atomic_load_explicit(&piece->left, memory_order_relaxed);
   struct range left;
   uint32_t cut;
   do {
     left = unpack(word);
     if (left.lo == left.hi) return WEFT_TOOK_NOTHING;
-    uint64_t size = left.hi - left.lo, with_running = size + 1;
-    uint64_t share = given.size ? with_running * given.size / team.size : with_running / 2;
-    cut = left.hi - (uint32_t)clamp(share, 1, size);
+    cut = left.lo + (left.hi - left.lo) / 2;
   } while (!atomic_compare_exchange_weak(&piece->left, &word, pack(left.lo, cut)));
 
-  *loot = (struct weft_loot){run_loot, piece->loop, cut, left.hi, given};
-  piece->team.size -= given.size;
-  job->heir = heir_of(piece->team);
+  *loot = (struct weft_loot){.run = run_loot, .source = piece->loop, .lo = cut, .hi = left.hi};
   return cut == left.lo ? WEFT_TOOK_ALL : WEFT_TOOK_SOME;
 }
 
@@ -98,12 +88,12 @@ static struct range take_chunk(struct piece *piece, uint32_t limit, bool *last) 
   return (struct range){left.lo, cut};
 }
 
-static void run_chunk(const struct loop *loop, struct weft_worker *self, struct range chunk) {
+static void run_chunk(const struct loop *loop, struct range chunk) {
   if (chunk.lo == chunk.hi) return;
   uint64_t end = chunk.hi == loop->units ? loop->count : chunk.hi * loop->unit;
-  weft_rt_allow_nesting(self, true);
+  weft_allow_nesting(true);
   loop->body(loop->ctx, loop->first + chunk.lo * loop->unit, loop->first + end);
-  weft_rt_allow_nesting(self, false);
+  weft_allow_nesting(false);
 }
 
 // Runs the units [lo, hi) of a piece, less those that are stolen. Chunks start small, so that
@@ -117,24 +107,43 @@ static void work_through(void *arg, uint64_t lo, uint64_t hi) {
     atomic_init(&piece->left, pack(chunk.hi, (uint32_t)hi));
     weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
     for (bool last = false; !last;) {
-      run_chunk(loop, self, chunk);
+      run_chunk(loop, chunk);
       uint64_t doubled = 2 * (uint64_t)(chunk.hi - chunk.lo);
       chunk = take_chunk(piece, (uint32_t)clamp(doubled, 1, loop->max_chunk), &last);
     }
     weft_rt_pop(self, &piece->job);
   }
-  run_chunk(loop, self, chunk);
+  run_chunk(loop, chunk);
   piece->end = chunk.hi;
+}
+
+// Deals the upper part of the loot to the upper half of its team, and so on, and runs what is left.
+// Returns how many units that was. Each member of the team must have a unit at least.
+static uint32_t deal_and_run(struct weft_worker *self, struct weft_loot loot) {
+  struct loop *loop = loot.source;
+  if (loot.team.size <= 1) {
+    // It has no heir: it may be about to end, and then a steal would only move data between caches.
+    struct piece piece = {.job = {.split = split_piece, .heir = WEFT_NO_HEIR, .weight = WEFT_LOOP_WEIGHT},
+                          .loop = loop,
+                          .owner = self};
+    weft_rt_state_run(&loop->state, work_through, &piece, loot.lo, loot.hi);
+    return piece.end - loot.lo;
+  }
+  struct weft_loot upper = loot;
+  upper.team = upper_half(loot.team);
+  loot.hi = upper.lo = loot.hi - (uint32_t)((uint64_t)(loot.hi - loot.lo) * upper.team.size / loot.team.size);
+  loot.team.size -= upper.team.size;
+
+  struct weft_job job;
+  weft_rt_deal(self, &job, upper, loop->ctx);
+  uint32_t units = deal_and_run(self, loot);
+  weft_rt_reclaim(self, &job);
+  return units;
 }
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   struct loop *loop = loot->source;
-  struct piece piece = {.job = {.split = split_piece, .heir = heir_of(loot->team), .weight = WEFT_LOOP_WEIGHT},
-                        .loop = loop,
-                        .team = loot->team,
-                        .owner = self};
-  weft_rt_state_run(&loop->state, work_through, &piece, loot->lo, loot->hi);
-  weft_rt_complete(loop->caller, &loop->pending, piece.end - loot->lo);
+  weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot));
 }
 
 // A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
@@ -147,7 +156,8 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   }
   loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
   loop->units = (uint32_t)divide_up(loop->count, loop->unit);
-  loop->max_chunk = grain ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
+  bool exact = grain && grain < COARSE_GRAIN;
+  loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
 }
 
 // Not inlined, so that a loop that is not shared has a small frame.
@@ -157,7 +167,9 @@ __attribute__((noinline)) static void share(struct weft_worker *self, weft_body 
   choose_units(&loop, grain);
   atomic_init(&loop.pending, loop.units);
   weft_rt_state_capture(&loop.state);
-  run_loot(self, &(struct weft_loot){run_loot, &loop, 0, loop.units, weft_rt_team(self)});
+  struct weft_team team = weft_rt_team(self);
+  if (team.size > loop.units) team.size = loop.units;
+  run_loot(self, &(struct weft_loot){run_loot, &loop, 0, loop.units, team});
   weft_rt_join(self, &loop.pending);
   weft_rt_state_finish(&loop.state);
   weft_rt_leave(self);
@@ -167,7 +179,7 @@ void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t g
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
   uint64_t done = 0, least = grain ? grain : 1;
-  if (count > least && weft_rt_current()) {
+  if (count > least && weft_current()) {
     uint64_t most = clamp(count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
     for (uint64_t chunk = least; count - done > chunk && !(weft_is_eager() && weft_rt_pace_allows());) {
       body(ctx, done, done + chunk);

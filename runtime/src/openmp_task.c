@@ -27,14 +27,14 @@ static unsigned idle_workers(void) {
 
 static void execute(struct weft_task *task) {
   weft_omp_enter();
-  weft_task_run(task, true); // the library may run it at any sync
+  weft_task_run(task);
   weft_omp_leave();
 }
 
 static void run(void *arg) {
   const struct order *order = arg;
   if (order->thread == &opener) {
-    weft_rt_pace_withdraw(WEFT_TASK_WEIGHT, idle_workers);
+    weft_rt_pace_withdraw(WEFT_TASK_WEIGHT);
     execute(order->task);
     order->task->pending = 0;
     return;
@@ -78,15 +78,16 @@ static void offer(struct weft_task *task, bool first) {
   errno = saved;
 }
 
-static void join(struct weft_task *task, bool first) {
-  if (!first && !task->pending) return;
+static bool join(struct weft_task *task, bool first) {
+  if (!first && !task->pending) return true;
   int saved = errno;
   GOMP_taskgroup_end();
   if (!first) GOMP_taskgroup_start(); // for the first to end
   if (task == opener) close_region();
   if (first) weft_omp_leave();
-  weft_rt_pace_withdraw(0, idle_workers);
+  weft_rt_pace_withdraw(0);
   errno = saved;
+  return true;
 }
 
 void *weft_rt_omp_reserve(uint64_t size) {

@@ -1,5 +1,5 @@
 // Lazy spawning. A thread is eager while its backlog, the offers that nobody has taken, is short.
-// Otherwise its spawns are plain calls, until a thief or a sync shortens the backlog.
+// Otherwise its spawns are plain calls, until a thief takes an offer or syncs have used them up.
 //
 // A few offers are enough in a balanced tree, where the oldest are large. Each steal allows one more,
 // so that a loop of spawns keeps many thieves busy. In a ragged tree most tasks are tiny, and a thief
@@ -17,6 +17,7 @@ enum {
   OFFERS_PER_STEAL = 16,
   OFFERS_PER_CRUMB = 128,
   GRANTS_PER_CRUMB = 4,
+  RAGGED_SLACK = 4, // one part in this many of that allowance is not refilled at once
 
   CRUMB_NS = 500,     // a task that is shorter costs its owner more to lose than to run
   RAGGED = 4,         // crumbs in a row; the end of any tree has a few
@@ -48,33 +49,46 @@ static _Thread_local struct weft_pace pace;
 // Brings an allowance up to date, and returns what it adds to the backlog's limit.
 static unsigned settle(struct allowance *a, unsigned offers_per_grant, unsigned returned) {
   unsigned granted = a->granted, most = MAX_ALLOWANCE * offers_per_grant;
-  uint64_t left = a->left + (uint64_t)(granted - a->seen) * offers_per_grant;
-  a->seen = granted;
-  a->left = left > most ? most : left > returned ? (unsigned)left - returned : 0;
+  if (granted != a->seen) {
+    uint64_t left = a->left + (uint64_t)(granted - a->seen) * offers_per_grant;
+    a->left = left > most ? most : (unsigned)left;
+    a->seen = granted;
+  }
+  a->left -= a->left > returned ? returned : a->left;
   return a->left / offers_per_grant;
 }
 
-static struct weft_pace *account(unsigned offered, unsigned returned, unsigned (*idle)(void)) {
-  pace.offered += offered - returned;
-  unsigned limit = MIN_BACKLOG + settle(&pace.taken, OFFERS_PER_STEAL, returned) +
-                   settle(&pace.ragged, OFFERS_PER_CRUMB, returned);
-  unsigned backlog = pace.offered - pace.taken.seen;
-  if (backlog < limit || backlog < limit + idle()) {
-    weft_set_eager(true);
-  } else if (weft_is_eager()) {
-    // A thief counts and then sets the flag; this clears it and then counts; so no steal is missed.
-    weft_rt_eager = false;
-    if (pace.taken.granted != pace.taken.seen) weft_set_eager(true);
-  }
-  return &pace;
+// Returns the backlog less the allowances.
+static inline int excess(unsigned returned) {
+  unsigned allowed = settle(&pace.taken, OFFERS_PER_STEAL, returned) +
+                     settle(&pace.ragged, OFFERS_PER_CRUMB, returned);
+  return (int)(pace.offered - pace.taken.seen - allowed);
+}
+
+// A thief counts and then sets the flag; this clears it and then counts; so no steal is missed.
+static void stop_offering(void) {
+  weft_rt_eager = false;
+  if (pace.taken.granted != pace.taken.seen) weft_set_eager(true);
 }
 
 struct weft_pace *weft_rt_pace_offer(unsigned weight, unsigned (*idle)(void)) {
   atomic_store_explicit(&pace.eager, &weft_rt_eager, memory_order_relaxed);
-  return account(weight, 0, idle);
+  pace.offered += weight;
+  int over = excess(0) - MIN_BACKLOG;
+  if (over < 0 || (weight == WEFT_TASK_WEIGHT && over < (int)idle()))
+    weft_set_eager(true);
+  else if (weft_is_eager())
+    stop_offering();
+  return &pace;
 }
 
-void weft_rt_pace_withdraw(unsigned weight, unsigned (*idle)(void)) { account(0, weight, idle); }
+// Offers start again only well below the limit: to refill a backlog of k after every return would
+// offer depth^k tasks of a tree, nearly all tiny.
+void weft_rt_pace_withdraw(unsigned weight) {
+  pace.offered -= weight;
+  int over = excess(weight);
+  if (over + (int)(pace.ragged.left / OFFERS_PER_CRUMB / RAGGED_SLACK) <= 0) weft_set_eager(true);
+}
 
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight) {
   if (weight) owner->taken.granted += weight;

@@ -14,7 +14,7 @@ struct weft_pace;
 
 // The owner's side. `idle` counts the workers that have nothing to do.
 struct weft_pace *weft_rt_pace_offer(unsigned weight, unsigned (*idle)(void));
-void weft_rt_pace_withdraw(unsigned weight, unsigned (*idle)(void));
+void weft_rt_pace_withdraw(unsigned weight);
 
 // A thief's side: it took an offer, or with a weight of 0 found none that it may take.
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight);

@@ -7,6 +7,9 @@
 // one beyond the pool's, which are 1 to size-1. A pool worker's thread starts when there is first
 // work for it, and ends when it has slept for long, so the pool never keeps a process alive.
 //
+// A steal moves a dozen cache lines between cores, one after the other. So work that is meant for a
+// certain worker is also put in its inbox, from which an idle worker gets it with a third as many.
+//
 // A worker that waits at a join steals only under the same outermost region, and no less deeply
 // nested than itself. So its stack stays near the serial program's, and no thread of the program
 // runs another's work.
@@ -25,6 +28,7 @@ enum {
   MAX_GUESTS = 256, // threads of the program in regions at once; any more run serially
   PATIENCE = 32,    // searches for which a job is left to its heir
   SEARCHES_PER_CLOCK_READ = 32,
+  LINGER_NS = 4 * 1000, // by which workers that were dealt equal shares may end apart
   YIELD_NS = 10 * 1000, // after this, the thread with the work may be waiting for this CPU
   SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
   CROWDED_SPIN_NS = 30 * 1000,
@@ -34,18 +38,26 @@ enum {
 
 enum rest { AWAKE, IDLE, JOINING, NO_THREAD };
 
+struct inbox {
+  atomic_bool full; // whoever clears it has the loot
+  struct weft_loot loot;
+  const void *_Atomic soon[2]; // hints, which may be read at any time
+};
+
 struct weft_worker {
   // What thieves poll: 0 if the deque is empty, else 1 + the heir of its oldest job.
   alignas(WEFT_CACHE_LINE) atomic_uint offer;
   atomic_bool lock;
   struct weft_job *oldest, *newest;
 
+  alignas(WEFT_CACHE_LINE) struct inbox inbox;
   alignas(WEFT_CACHE_LINE) atomic_uint rest;
 
   // The worker of the outermost region, null in an idle one, and the depth of nesting under it.
   alignas(WEFT_CACHE_LINE) struct weft_worker *_Atomic root;
   atomic_uint level;
-  atomic_bool borrowed, may_nest;
+  atomic_bool borrowed;
+  bool dealt; // it has had a share of a deal since it last looked for work
 };
 
 static struct {
@@ -59,7 +71,7 @@ static struct {
 enum { POOL_NEW, POOL_STARTING, POOL_READY };
 
 static struct weft_worker workers[WEFT_MAX_WORKERS + MAX_GUESTS];
-static _Thread_local struct weft_worker *_Atomic current;
+_Thread_local struct weft_thread weft_rt_thread;
 
 #define PEEK(x) atomic_load_explicit(&(x), memory_order_relaxed)
 #define POKE(x, value) atomic_store_explicit(&(x), value, memory_order_relaxed)
@@ -94,7 +106,6 @@ static bool wake(struct weft_worker *w) {
 
 // Sees to it that up to `wanted` workers are looking for work that has the given root and level.
 static void recruit(const struct weft_worker *root, unsigned level, unsigned wanted) {
-  if (!pool.resting) return;
   unsigned spare_cpus = pool.cpus > 1 ? pool.cpus - 1 : 1;
   if (wanted > spare_cpus) wanted = spare_cpus;
   for (unsigned i = 0, woken = 0; i < pool.in_use && woken < WAKE_FAN_OUT; i++) {
@@ -174,7 +185,7 @@ void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thiev
   self->newest = job;
   if (!job->older) self->offer = offer_of(self);
   weft_unlock(&self->lock);
-  recruit(job->root, job->level, thieves);
+  if (pool.resting) recruit(job->root, job->level, thieves);
 }
 
 bool weft_rt_pop(struct weft_worker *self, struct weft_job *job) {
@@ -183,17 +194,70 @@ bool weft_rt_pop(struct weft_worker *self, struct weft_job *job) {
   if (queued) unlink_job(self, job);
   POKE(self->offer, offer_of(self));
   weft_unlock(&self->lock);
-  weft_rt_pace_withdraw(queued ? job->weight : 0, idle_workers);
+  weft_rt_pace_withdraw(queued ? job->weight : 0);
   return queued;
 }
 
-// Stealing
+// Dealing
 
 struct theft {
   struct weft_loot loot;
   struct weft_worker *root;
   unsigned level;
 };
+
+static bool claim(struct inbox *inbox, struct weft_loot *loot) {
+  if (!PEEK(inbox->full) || !atomic_exchange(&inbox->full, false)) return false;
+  *loot = inbox->loot;
+  return true;
+}
+
+static enum weft_split split_deal(struct weft_job *job, struct weft_loot *loot) {
+  return claim(&workers[job->heir].inbox, loot) ? WEFT_TOOK_ALL : WEFT_TOOK_NOTHING;
+}
+
+// The job lets others have the loot if the heir is asleep or busy.
+void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon) {
+  struct inbox *inbox = &workers[loot.team.first].inbox;
+  inbox->loot = loot;
+  POKE(inbox->soon[0], loot.source);
+  POKE(inbox->soon[1], soon);
+  atomic_store_explicit(&inbox->full, true, memory_order_release);
+  *job = (struct weft_job){.split = split_deal, .heir = loot.team.first};
+  weft_rt_push(self, job, loot.team.size);
+}
+
+void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job) {
+  struct weft_loot loot;
+  self->dealt = true;
+  if (weft_rt_pop(self, job) && split_deal(job, &loot)) loot.run(self, &loot);
+}
+
+// For idle workers only. All deals are made in the outermost region of worker 0.
+static bool receive(struct weft_worker *self, struct theft *theft) {
+  if (!PEEK(self->inbox.full)) return false;
+  for (unsigned i = 0; i < 2; i++) {
+    uintptr_t soon = (uintptr_t)PEEK(self->inbox.soon[i]);
+    __builtin_prefetch((const void *)soon);
+    __builtin_prefetch((const void *)(soon + WEFT_CACHE_LINE / 2));
+  }
+  theft->root = workers;
+  theft->level = 1;
+  return self->dealt = claim(&self->inbox, &theft->loot);
+}
+
+// After a deal the others are probably about to end too. To look at their deques would slow them
+// down, and to steal would take data out of the cache in which the next deal will want it.
+static bool linger(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
+  self->dealt = false;
+  for (uint64_t until = weft_rt_now_ns() + LINGER_NS; !pending || *pending;) {
+    if (!pending && receive(self, theft)) return true;
+    if (weft_rt_now_ns() > until) break;
+  }
+  return false;
+}
+
+// Stealing
 
 static bool rob(struct weft_worker *self, struct weft_worker *victim, struct theft *theft) {
   if (!weft_try_lock(&victim->lock)) return false;
@@ -236,9 +300,10 @@ static bool search(struct weft_worker *self, unsigned *declined, struct theft *t
 
 // Searches for a short while, or until *pending is 0.
 static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
+  if (self->dealt && linger(self, pending, theft)) return true;
   uint64_t since = 0;
   for (unsigned searches = 1, declined = 0; !pending || *pending; searches++) {
-    if (search(self, &declined, theft)) return true;
+    if ((!pending && receive(self, theft)) || search(self, &declined, theft)) return true;
     weft_pause();
     if (searches % SEARCHES_PER_CLOCK_READ) continue;
     uint64_t now = weft_rt_now_ns();
@@ -265,7 +330,7 @@ static void run_stolen(struct weft_worker *self, const struct theft *theft) {
 
 static void *serve(void *worker) {
   struct weft_worker *self = worker;
-  POKE(current, self);
+  POKE(weft_rt_thread.worker, self);
   weft_rt_pace_start();
   do {
     for (struct theft theft; spin_for_work(self, NULL, &theft);) {
@@ -274,7 +339,7 @@ static void *serve(void *worker) {
       pool.searching++;
     }
   } while (rest(self, NULL));
-  POKE(current, NULL); // the last thread to end runs the program's exit handlers
+  POKE(weft_rt_thread.worker, NULL); // the last thread to end runs the program's exit handlers
   return NULL;
 }
 
@@ -327,39 +392,33 @@ static struct weft_worker *borrow_worker(void) {
   return NULL;
 }
 
-void weft_rt_allow_nesting(struct weft_worker *self, bool allow) {
-  atomic_signal_fence(memory_order_seq_cst);
-  POKE(self->may_nest, allow);
-  atomic_signal_fence(memory_order_seq_cst);
-}
-
 struct weft_worker *weft_rt_enter(void) {
-  struct weft_worker *self = PEEK(current);
-  if (self && !PEEK(self->may_nest)) return NULL;
+  struct weft_worker *self = weft_current();
+  if (self && !PEEK(weft_rt_thread.may_nest)) return NULL;
   if (!self && (!pool_ready() || pool.size == 1 || !(self = borrow_worker()))) return NULL;
-  weft_rt_allow_nesting(self, false);
-  POKE(current, self);
+  weft_allow_nesting(false);
+  POKE(weft_rt_thread.worker, self);
   POKE(self->level, PEEK(self->level) + 1);
   return self;
 }
 
 void weft_rt_leave(struct weft_worker *self) {
+  weft_allow_nesting(false);
   unsigned level = PEEK(self->level) - 1;
   POKE(self->level, level);
   if (level) {
-    weft_rt_allow_nesting(self, true);
+    weft_allow_nesting(true);
   } else {
-    POKE(current, NULL);
+    self->dealt = false;
+    POKE(weft_rt_thread.worker, NULL);
     weft_unlock(&self->borrowed);
     weft_set_eager(true);
   }
 }
 
-struct weft_worker *weft_rt_current(void) { return PEEK(current); }
-
 // Only one thread of the program works under an outermost region, so each can be number 0.
 uint64_t weft_rt_worker_number(void) {
-  struct weft_worker *self = PEEK(current);
+  struct weft_worker *self = weft_current();
   return self && number(self) < pool.size ? number(self) : 0;
 }
 

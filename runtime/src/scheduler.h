@@ -28,7 +28,7 @@ enum weft_split { WEFT_TOOK_NOTHING, WEFT_TOOK_SOME, WEFT_TOOK_ALL };
 
 // Work that its owner offers to thieves. It lives on the owner's stack, from push to pop.
 struct weft_job {
-  // Called by one thief at a time, while the owner may be at work on the job. It may change heir.
+  // Called by one thief at a time, while the owner may be at work on the job.
   enum weft_split (*split)(struct weft_job *job, struct weft_loot *loot);
   // The worker that should be the next to steal, or 0 for any. Others hold back for a moment,
   // and all do if it is WEFT_NO_HEIR.
@@ -48,8 +48,16 @@ struct weft_job {
 struct weft_worker *weft_rt_enter(void);
 void weft_rt_leave(struct weft_worker *self);
 
+// What the scheduler keeps for each thread. It is here because every offer looks at it.
+extern _Thread_local struct weft_thread {
+  struct weft_worker *_Atomic worker;
+  atomic_bool may_nest;
+} weft_rt_thread;
+
 // The calling thread's worker, or null outside any region.
-struct weft_worker *weft_rt_current(void);
+static inline struct weft_worker *weft_current(void) {
+  return atomic_load_explicit(&weft_rt_thread.worker, memory_order_relaxed);
+}
 
 // The workers that a region that has just begun can expect to find idle.
 struct weft_team weft_rt_team(const struct weft_worker *self);
@@ -59,6 +67,12 @@ void weft_rt_push(struct weft_worker *self, struct weft_job *job, unsigned thiev
 // Withdraws a job, and reports false if thieves had taken it all. Afterwards none is looking at it.
 bool weft_rt_pop(struct weft_worker *self, struct weft_job *job);
 
+// Deals loot to the first worker of its team, which lies within weft_rt_team and is dealt nothing
+// else in that region. `soon` is memory that the loot will read. The job is the scheduler's to fill.
+void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon);
+// Withdraws such a job, and runs its loot unless another worker has taken it.
+void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job);
+
 // Helps others until *pending is 0.
 void weft_rt_join(struct weft_worker *self, const atomic_uint *pending);
 // Takes amount off a count that joiner is or will be waiting for.
@@ -66,6 +80,10 @@ void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned
 
 // Brackets a call of the program's own code, the only place where a region may begin inside
 // another. Anywhere else it would be a signal handler's, and could wait for this thread's own locks.
-void weft_rt_allow_nesting(struct weft_worker *self, bool allow);
+static inline void weft_allow_nesting(bool allow) {
+  atomic_signal_fence(memory_order_seq_cst);
+  atomic_store_explicit(&weft_rt_thread.may_nest, allow, memory_order_relaxed);
+  atomic_signal_fence(memory_order_seq_cst);
+}
 
 #endif

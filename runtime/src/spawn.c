@@ -3,16 +3,13 @@
 #include "task.h"
 #include "thread.h"
 
-static void run(struct weft_worker *self, struct weft_task *task, bool stolen) {
-  weft_rt_allow_nesting(self, true);
-  weft_task_run(task, stolen);
-  weft_rt_allow_nesting(self, false);
-}
-
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
+  (void)self;
   struct weft_task *task = loot->source;
   uint64_t began = weft_rt_now_ns();
-  run(self, task, true);
+  weft_allow_nesting(true);
+  weft_task_run(task);
+  weft_allow_nesting(false);
   uint64_t took = weft_rt_now_ns() - began;
   weft_rt_complete(task->owner, &task->pending, 1);
   weft_rt_pace_digest(took);
@@ -31,33 +28,36 @@ static void offer(struct weft_task *task, bool first) {
     weft_set_eager(false);
     return;
   }
-  weft_rt_allow_nesting(self, false);
+  weft_allow_nesting(false);
   task->job = (struct weft_job){.split = take, .weight = WEFT_TASK_WEIGHT};
   weft_rt_push(self, &task->job, 1);
-  weft_rt_allow_nesting(self, true);
+  weft_allow_nesting(true);
 }
 
-static void join(struct weft_task *task, bool first) {
+static bool join(struct weft_task *task, bool first) {
   struct weft_worker *self = task->owner;
   if (!self) {
-    weft_task_run(task, false);
+    weft_task_run(task);
     weft_set_eager(first);
-    return;
+    return true;
   }
-  weft_rt_allow_nesting(self, false);
-  if (weft_rt_pop(self, &task->job))
-    run(self, task, false);
-  else
-    weft_rt_join(self, &task->pending);
-  if (first)
-    weft_rt_leave(self);
-  else
-    weft_rt_allow_nesting(self, true);
+  weft_allow_nesting(false);
+  bool stolen = !weft_rt_pop(self, &task->job);
+  if (stolen) weft_rt_join(self, &task->pending);
+  weft_allow_nesting(true);
+
+  bool plain = !stolen && weft_task_state_resume(&task->state);
+  if (plain)
+    task->body(task->ctx);
+  else if (!stolen)
+    weft_task_run(task);
+  if (first) weft_rt_leave(self);
+  return !plain;
 }
 
 void *weft_rt_reserve(uint64_t size) {
   static const struct weft_executor executor = {offer, join};
-  if (weft_rt_current()) {
+  if (weft_current()) {
     if (!weft_rt_pace_allows()) return NULL;
   } else if (weft_rt_workers() == 1) {
     weft_set_eager(false);

@@ -80,16 +80,10 @@ void weft_rt_state_finish(struct weft_state *state) {
 
 // Tasks. A task and its continuation may both read errno, so only a change of it shows.
 
-void weft_rt_task_state_capture(struct weft_task_state *state) {
-  *state = (struct weft_task_state){
-      .fpenv = weft_fpenv_get(), .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
-}
-
-void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx, bool stolen) {
+void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx) {
   int own_error = errno;
   struct weft_fpenv own = weft_fpenv_get();
-  bool foreign = stolen || !weft_fpenv_same_mode(&own, &state->fpenv);
-  if (foreign) weft_fpenv_switch(&own, &state->fpenv);
+  weft_fpenv_switch(&own, &state->fpenv);
   struct weft_views *own_views = weft_views_swap(state->views);
   errno = state->error_before;
 
@@ -97,7 +91,7 @@ void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body,
 
   state->error_after = errno;
   state->views = weft_views_swap(own_views);
-  if (foreign) state->raised = restore(&own, &state->fpenv);
+  state->raised = restore(&own, &state->fpenv);
   errno = own_error;
 }
 

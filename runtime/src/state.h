@@ -5,11 +5,11 @@
 
 #include "abi.h"
 #include "fpenv.h"
+#include "views.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
-
-struct weft_views;
 
 struct weft_state {
   struct weft_fpenv fpenv; // the caller's
@@ -38,11 +38,22 @@ struct weft_task_state {
   struct weft_views *views;
 };
 
-// The same three steps for a task. The first leaves the calling thread without views. A task that
-// is not stolen runs at its own sync, where it may raise its flags directly.
-void weft_rt_task_state_capture(struct weft_task_state *state);
-void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx, bool stolen);
+// The same three steps for a task. The first leaves the calling thread without views.
+static inline void weft_task_state_capture(struct weft_task_state *state) {
+  *state = (struct weft_task_state){
+      .fpenv = weft_fpenv_get(), .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
+}
+void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx);
 void weft_rt_task_state_finish(const struct weft_task_state *state);
+
+// If this thread's state is still as the capture left it, undoes that and reports true. The task
+// is then a plain call, and needs neither of the other steps.
+static inline bool weft_task_state_resume(const struct weft_task_state *state) {
+  if (weft_rt_views != &weft_rt_no_views || errno != state->error_before || !weft_fpenv_in_mode(&state->fpenv))
+    return false;
+  weft_rt_views = state->views;
+  return true;
+}
 
 // Makes the state of a task that has run stand for the next one's too.
 void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_task_state *next);

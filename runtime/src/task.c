@@ -103,7 +103,7 @@ uint64_t weft_rt_spawn(weft_task_body *body, uint64_t mark) {
   tasks.newest = task;
   tasks.count++;
   atomic_store_explicit(&task->pending, 1, memory_order_relaxed);
-  weft_rt_task_state_capture(&task->state);
+  weft_task_state_capture(&task->state);
   set_locked(false);
   task->executor->offer(task, mark == task->ticket);
   return mark;
@@ -113,9 +113,9 @@ static void join_newest(void) {
   struct weft_task *task = tasks.newest;
   bool first = task->mark == task->ticket;
   task->mark = task->ticket; // other tasks may run meanwhile, and must not sweep this one away
-  task->executor->join(task, first);
+  bool apart = task->executor->join(task, first);
   set_locked(true);
-  weft_rt_task_state_finish(&task->state);
+  if (apart) weft_rt_task_state_finish(&task->state);
   discard(&tasks.newest);
   set_locked(false);
 }

@@ -14,8 +14,9 @@ struct weft_task;
 struct weft_executor {
   // Lets other threads run the task.
   void (*offer)(struct weft_task *task, bool first);
-  // Returns once weft_task_run has returned for the task, here or elsewhere.
-  void (*join)(struct weft_task *task, bool first);
+  // Returns true once weft_task_run has returned for the task, here or elsewhere, or false once
+  // the executor has made it a plain call, as weft_task_state_resume allows.
+  bool (*join)(struct weft_task *task, bool first);
 };
 
 enum { WEFT_TASK_ROOM = 128 };
@@ -38,8 +39,8 @@ struct weft_task {
 void *weft_rt_task_reserve(const struct weft_executor *executor, uint64_t size);
 
 // Runs a task in the thread state of its spawn.
-static inline void weft_task_run(struct weft_task *task, bool stolen) {
-  weft_rt_task_state_run(&task->state, task->body, task->ctx, stolen);
+static inline void weft_task_run(struct weft_task *task) {
+  weft_rt_task_state_run(&task->state, task->body, task->ctx);
 }
 
 #endif

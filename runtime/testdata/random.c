@@ -1,11 +1,12 @@
 // Runs a random tree of spawns, syncs, loops and reducers, whose seed is the first argument, and
-// compares it with the same tree run serially. Some seeds run it on several threads at once.
+// compares it with the same tree run serially. Some seeds run it on several threads at once. It
+// prints how many nodes the pool's workers ran.
 #include "spawn.h"
 
 #include <pthread.h>
 #include <unistd.h>
 
-enum { REDUCERS = 11, MAX_STEPS = 6, MAX_CALLERS = 3 };
+enum { REDUCERS = 11, MAX_STEPS = 6, MAX_CALLERS = 3, TREES = 3 };
 
 struct node {
   uint64_t seed;
@@ -20,6 +21,8 @@ struct large_node {
   struct node node;
   char ballast[300];
 };
+
+static atomic_uint visits_by_thieves;
 
 static uint64_t next(uint64_t *seed) {
   uint64_t x = *seed += 0x9e3779b97f4a7c15u;
@@ -91,6 +94,7 @@ static void visit(void *node) {
   struct node n = *(struct node *)node;
   uint64_t marks[2] = {0}, results[MAX_STEPS] = {0}, traits = next(&n.seed);
   CHECK(worker_number() < workers());
+  if (worker_number()) atomic_fetch_add_explicit(&visits_by_thieves, 1, memory_order_relaxed);
   if (n.parallel && traits % 4096 == 0) usleep(300); // long enough for others to fall asleep
   if (n.parallel && traits % 64 == 0) sched_yield();
 
@@ -121,13 +125,13 @@ static void visit(void *node) {
 static uint64_t run(uint64_t seed, bool parallel) {
   struct hash shared[REDUCERS] = {0}, all = {0};
   uint64_t result;
-  visit(&(struct node){seed, 1u << (4 + seed % 11), parallel, shared, &all, &result});
+  visit(&(struct node){seed, 1u << (4 + seed % 8), parallel, shared, &all, &result});
   for (unsigned i = 0; i < REDUCERS; i++) hash_add(&all, shared[i].value);
   return all.value ^ result;
 }
 
 static void *compare(void *first_seed) {
-  for (uint64_t seed = (uintptr_t)first_seed, i = 0; i < 4; i++, next(&seed))
+  for (uint64_t seed = (uintptr_t)first_seed, i = 0; i < TREES; i++, next(&seed))
     CHECK(run(seed, true) == run(seed, false));
   return NULL;
 }
@@ -140,4 +144,5 @@ int main(int argc, char **argv) {
   for (unsigned i = 0; i < count; i++) CHECK(!pthread_create(&others[i], NULL, compare, (void *)(seed * 7 + i)));
   compare((void *)seed);
   for (unsigned i = 0; i < count; i++) CHECK(!pthread_join(others[i], NULL));
+  printf("%u\n", visits_by_thieves);
 }

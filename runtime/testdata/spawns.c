@@ -83,7 +83,7 @@ static void many_spawns_take_little_memory(uint64_t count, bool all_stolen) {
   }
   sync_region(&mark);
   CHECK(sequence.value == want.value);
-  CHECK(__has_feature(thread_sanitizer) || peak_kib() - before < 8 * 1024);
+  CHECK(__has_feature(thread_sanitizer) || peak_kib() - before < 4 * 1024);
 }
 
 // A task that does not use a reducer is still outstanding when its life ends.
@@ -127,8 +127,9 @@ int main(void) {
     long_tasks_run_at_once(count, 1000);
   }
   for (int i = 0; i < 4; i++) thread_state_follows(count > 1 && i % 2, i / 2 * EILSEQ);
-  many_spawns_take_little_memory(1000000, false);
-  if (count == 2) many_spawns_take_little_memory(50000, true);
+  uint64_t scale = __has_feature(thread_sanitizer) ? 1000 : 25000; // there, memory is not measured
+  many_spawns_take_little_memory(40 * scale, false);
+  if (count == 2) many_spawns_take_little_memory(scale, true);
   reducer_ends_before_sync();
   if (!__has_feature(thread_sanitizer)) recursion_fits_a_small_stack();
 }
