@@ -95,6 +95,7 @@ func TestPrograms(t *testing.T) {
 	}{{serial.Target, ""}, {cilk.Target, ""}, {openmp.Target, "libgomp.so.1"}, {openmp.Target, "libomp.so.5"}} {
 		for _, path := range paths {
 			t.Run(filepath.Join(c.target.Name(), c.library, filepath.Base(path)), func(t *testing.T) {
+				t.Parallel()
 				program := filepath.Join(t.TempDir(), "program")
 				object := program + ".o"
 				args := []string{strings.TrimSuffix(path, ".ll") + ".c", object, "-o", program, "-lm"}

@@ -16,7 +16,7 @@ enum {
   MAX_ALLOWANCE = 1024,
   OFFERS_PER_STEAL = 16,
   OFFERS_PER_CRUMB = 128,
-  GRANTS_PER_CRUMB = 4,
+  GRANTS_PER_CRUMB = 2,
   RAGGED_SLACK = 4, // one part in this many of that allowance is not refilled at once
 
   CRUMB_NS = 500,     // a task that is shorter costs its owner more to lose than to run

@@ -1,5 +1,6 @@
 // Spawns on weft's own scheduler. A task is a job that a thief takes whole.
 #include "pace.h"
+#include "spin.h"
 #include "task.h"
 #include "thread.h"
 
@@ -16,6 +17,7 @@ static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
 }
 
 static enum weft_split take(struct weft_job *job, struct weft_loot *loot) {
+  for (unsigned at = 0; at < sizeof(struct weft_task); at += WEFT_CACHE_LINE / 2) __builtin_prefetch((char *)job + at);
   *loot = (struct weft_loot){.run = run_loot, .source = job};
   return WEFT_TOOK_ALL;
 }
