@@ -10,6 +10,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
+var errHasTasks = errors.New("it already has parallel tasks")
+
 // Reorderable reports why an instruction must keep its turn or its thread, whatever it accesses.
 func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 	line := srcname.OnLine(in)
@@ -30,7 +32,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 	switch in.Op {
 	case ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpPhi:
 	case ssa.OpDetach, ssa.OpReattach, ssa.OpSync:
-		return errors.New("it already has parallel tasks")
+		return errHasTasks
 	case ssa.OpLoad, ssa.OpStore:
 		if !in.IsPlainAccess() {
 			return fmt.Errorf("the volatile or atomic access to %s%s must keep its order", srcname.At(in.Address(), in, "memory"), line)
@@ -52,6 +54,8 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 	var why string
 	switch {
+	case call.Calls(ssa.SyncRegionStart):
+		return errHasTasks
 	case call.Calls("llvm.stacksave"), call.Calls("llvm.stackrestore"):
 		return fmt.Errorf("it allocates on the stack%s", srcname.OnLine(call))
 	case effects.Ordered:
