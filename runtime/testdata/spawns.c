@@ -119,6 +119,12 @@ static void recursion_fits_a_small_stack(void) {
   CHECK(!pthread_create(&thread, &attr, descend_from_top, NULL) && !pthread_join(thread, NULL));
 }
 
+#ifdef OPENMP
+enum { SPAWNS_PER_SCALE = 2 }; // the libraries' tasks are slow
+#else
+enum { SPAWNS_PER_SCALE = 40 };
+#endif
+
 int main(void) {
   unsigned count = (unsigned)workers();
   if (count == 1) one_worker_offers_nothing();
@@ -128,7 +134,7 @@ int main(void) {
   }
   for (int i = 0; i < 4; i++) thread_state_follows(count > 1 && i % 2, i / 2 * EILSEQ);
   uint64_t scale = __has_feature(thread_sanitizer) ? 1000 : 25000; // there, memory is not measured
-  many_spawns_take_little_memory(40 * scale, false);
+  many_spawns_take_little_memory(SPAWNS_PER_SCALE * scale, false);
   if (count == 2) many_spawns_take_little_memory(scale, true);
   reducer_ends_before_sync();
   if (!__has_feature(thread_sanitizer)) recursion_fits_a_small_stack();
