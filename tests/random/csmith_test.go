@@ -25,7 +25,8 @@ func testCsmith(t *testing.T, first, count uint64) {
 		}
 		source := writeSource(t, string(text))
 		flags := []string{"-w", "-I", include, []string{"-O2", "-O3"}[seed%2], []string{"-g0", "-g"}[seed/2%2]}
-		want := cprog.Clang(t, flags...).Build(t, source).Within(time.Second).Run(t)
+		// Unoptimised, because a program with an endless loop, which is undefined, may seem to end at -O2.
+		want := cprog.Clang(t, flags...).With("-O0").Build(t, source).Within(time.Second).Run(t)
 		if !want.Succeeded() {
 			t.Skipf("clang's own build: %s", want.Status)
 		}
