@@ -7,7 +7,6 @@ package runtime
 
 import (
 	"context"
-	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
@@ -46,12 +45,12 @@ type Toolchain struct {
 // Archive returns the path of the runtime as a position-independent static archive, building it
 // unless it is cached. Any number of processes may call it at once.
 func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
-	key, err := tc.cacheKey()
+	folder, err := cache.Name("runtime", sources, slices.Concat([]string{tc.Clang, tc.Version}, compileFlags, tc.Flags)...)
 	if err != nil {
 		return "", err
 	}
 	const name = "libweft.a"
-	dir, err := cache.Folder("runtime-"+key, func(dir string) error {
+	dir, err := cache.Folder(folder, func(dir string) error {
 		scratch := filepath.Join(dir, "scratch")
 		archive, err := tc.build(ctx, scratch)
 		if err != nil {
@@ -63,21 +62,6 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 		return "", fmt.Errorf("cannot build weft's runtime: %w", err)
 	}
 	return filepath.Join(dir, name), nil
-}
-
-// cacheKey digests all that the archive depends on.
-func (tc Toolchain) cacheKey() (string, error) {
-	text := fmt.Appendf(nil, "%q %q %q %q", tc.Clang, tc.Version, compileFlags, tc.Flags)
-	err := fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := sources.ReadFile(name)
-		text = fmt.Appendf(text, " %q %d %s", name, len(data), data)
-		return err
-	})
-	sum := sha256.Sum256(text)
-	return fmt.Sprintf("%x", sum[:12]), err
 }
 
 // build compiles the sources in the new folder scratch and returns the archive.

@@ -34,7 +34,7 @@ func TestWriteVerifies(t *testing.T) {
 
 func TestStripDebugKeepsLoopIDsShared(t *testing.T) {
 	f := irtest.Func(t, `
-define void @f(i1 %c) {
+define void @f(i1 %c, ptr %opaque) {
   br label %a
 a:
   br i1 %c, label %a, label %b, !llvm.loop !0

@@ -2,8 +2,10 @@
 package cache
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -74,4 +76,19 @@ func temporaryCache() (string, error) {
 		return "", fmt.Errorf("%s is not a private folder", dir)
 	}
 	return filepath.Abs(dir)
+}
+
+// Name returns a name for a folder that changes with the files that it is made from, and with settings.
+func Name(kind string, files fs.FS, settings ...string) (string, error) {
+	text := fmt.Appendf(nil, "%q", settings)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(files, name)
+		text = fmt.Appendf(text, " %q %d %s", name, len(data), data)
+		return err
+	})
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%s-%x", kind, sum[:12]), err
 }

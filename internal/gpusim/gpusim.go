@@ -6,14 +6,12 @@ package gpusim
 
 import (
 	"context"
-	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"github.com/weft-compiler/weft/internal/cache"
 	"github.com/weft-compiler/weft/internal/toolchain"
@@ -34,21 +32,15 @@ var flags = []string{
 // Library returns the path of the simulator's shared library, building it unless it is cached. Any
 // number of processes may call it at once.
 func Library(ctx context.Context, clang toolchain.Clang) (string, error) {
-	names, err := fs.Glob(sources, "src/*")
+	units, err := fs.Glob(sources, "src/*.c")
 	if err != nil {
 		return "", err
 	}
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%q %q %q", clang.Path, clang.Version, flags)
-	for _, name := range names {
-		text, err := sources.ReadFile(name)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(digest, " %q %d %s", name, len(text), text)
+	folder, err := cache.Name("gpusim", sources, append([]string{clang.Path, clang.Version}, flags...)...)
+	if err != nil {
+		return "", err
 	}
-	units := slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) != ".c" })
-	dir, err := cache.Folder(fmt.Sprintf("gpusim-%x", digest.Sum(nil)[:12]), func(dir string) error {
+	dir, err := cache.Folder(folder, func(dir string) error {
 		return build(ctx, clang.Path, dir, units)
 	})
 	if err != nil {
