@@ -7,9 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,19 +20,11 @@ import (
 
 // cilkHeaders keeps the headers in the cache, since dependency files and debug information name them.
 func cilkHeaders() (string, error) {
-	digest := sha256.New()
-	err := fs.WalkDir(cilk.Headers, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := cilk.Headers.ReadFile(name)
-		fmt.Fprintf(digest, "%q %d %s", name, len(data), data)
-		return err
-	})
+	folder, err := cache.Name("headers", cilk.Headers)
 	if err != nil {
 		return "", err
 	}
-	return cache.Folder(fmt.Sprintf("headers-%x", digest.Sum(nil)[:12]), func(dir string) error { return os.CopyFS(dir, cilk.Headers) })
+	return cache.Folder(folder, func(dir string) error { return os.CopyFS(dir, cilk.Headers) })
 }
 
 // including lets a job find one folder of the headers, after all others.
