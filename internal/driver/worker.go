@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/weft-compiler/weft"
@@ -34,6 +35,8 @@ type response struct {
 
 // Worker answers one request. Dumps go to descriptor 3, as standard error is kept for crashes.
 func Worker(in io.Reader, out io.Writer) error {
+	// Nearly all that a compilation allocates stays alive until it ends, so collections find little.
+	debug.SetGCPercent(300)
 	var req request
 	if err := gob.NewDecoder(in).Decode(&req); err != nil {
 		return err
