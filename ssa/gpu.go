@@ -1,0 +1,16 @@
+package ssa
+
+// The marks by which passes tell the cuda target what is meant for the GPU.
+const (
+	// GPUWanted is an intrinsic, i1 (). A branch on it leads to the version of a loop nest that is
+	// shaped for the GPU, or else to the one for the CPU. Either is correct anywhere.
+	GPUWanted = "weft.gpu.wanted"
+	// GPUKernel is the property of a parallel loop in the first of those versions.
+	GPUKernel = "weft.gpu.kernel"
+	// GPUHint and CPUHint are the properties of a parallel loop whose place the programmer has chosen.
+	GPUHint = "weft.gpu.hint"
+	CPUHint = "weft.cpu.hint"
+	// ManagedAccess is attached to an access or a call in a kernel that touches no memory but managed
+	// memory, constants that it names, and the stack of its own thread.
+	ManagedAccess = "weft.managed"
+)
