@@ -7,8 +7,10 @@ import (
 
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/gvn"
+	"github.com/weft-compiler/weft/transform/heapsra"
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"
+	"github.com/weft-compiler/weft/transform/managed"
 	"github.com/weft-compiler/weft/transform/parallelize"
 	"github.com/weft-compiler/weft/transform/polyhedral"
 	"github.com/weft-compiler/weft/transform/promote"
@@ -28,6 +30,8 @@ var pipeline = []transform.Pass{
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG,
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
 	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, scalar.DeadCode,
+	// Pointers are values by now. The loops over the new arrays are yet to be optimised.
+	heapsra.Pass,
 
 	// A task is judged by what is left of it. It moves first, as that may give it something to run
 	// beside. Serialising leaves syncs with nothing to wait for, and makes a call of the last spawn;
@@ -55,7 +59,7 @@ type PassInfo struct {
 // Passes lists every pass, in the order in which each first runs.
 func Passes() []PassInfo {
 	var list []PassInfo
-	for _, p := range pipeline {
+	for _, p := range slices.Concat(graphPasses, pipeline, []transform.Pass{managed.Pass}) {
 		if info := (PassInfo{p.Name, p.Summary}); !slices.Contains(list, info) {
 			list = append(list, info)
 		}
@@ -64,8 +68,9 @@ func Passes() []PassInfo {
 }
 
 func passNamed(name string) (transform.Pass, error) {
-	if i := slices.IndexFunc(pipeline, func(p transform.Pass) bool { return p.Name == name }); i >= 0 {
-		return pipeline[i], nil
+	all := slices.Concat(graphPasses, pipeline, []transform.Pass{managed.Pass})
+	if i := slices.IndexFunc(all, func(p transform.Pass) bool { return p.Name == name }); i >= 0 {
+		return all[i], nil
 	}
 	var names []string
 	for _, p := range Passes() {

@@ -29,6 +29,12 @@ type Options struct {
 	Passes []string
 	// Target is one of Targets. When it is empty, fork-join IR is printed as it is.
 	Target string
+	// ManagedMemory puts what kernels reach in managed memory. Only the cuda target has kernels.
+	ManagedMemory bool
+	// WholeProgram says that nothing outside the module names what it defines, but for main.
+	WholeProgram bool
+	// Clang is the program that turns kernels into PTX. When it is empty, one is looked for.
+	Clang string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
 	NoCostModel bool
 	// Reassociate lets floating-point sums and products be regrouped, as -fassociative-math does.
@@ -46,6 +52,7 @@ type Options struct {
 // Result is what Compile made.
 type Result struct {
 	IR       []byte
+	PTX      []byte // of the kernels that IR embeds, if it has any
 	Remarks  []transform.Remark
 	Warnings []string
 	Timings  []transform.Timing
@@ -94,6 +101,12 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 	result.Timings = []transform.Timing{{Step: "read", Elapsed: time.Since(start)}}
+	if opts.WholeProgram {
+		internalize(m)
+	}
+	if err := lowerGraphs(m, opts, result); err != nil {
+		return nil, err
+	}
 
 	if passes := opts.passes(); len(passes) > 0 {
 		manager := transform.Manager{
@@ -103,7 +116,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		if err := manager.Run(m, passes...); err != nil {
 			return nil, err
 		}
-		result.Remarks, result.Warnings = manager.Remarks, manager.Warnings
+		result.Remarks, result.Warnings = append(result.Remarks, manager.Remarks...), append(result.Warnings, manager.Warnings...)
 		result.Timings = append(result.Timings, manager.Timings...)
 	}
 
