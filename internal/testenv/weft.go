@@ -34,16 +34,23 @@ func Weft(t testing.TB) string {
 	return path
 }
 
+var sourceRoot = sync.OnceValues(func() (string, error) {
+	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(gomod))), nil
+})
+
 var buildWeft = sync.OnceValues(func() (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	root, err := sourceRoot()
 	if err != nil {
-		return "", fmt.Errorf("go env: %w", err)
+		return "", err
 	}
-	root := filepath.Dir(strings.TrimSpace(string(gomod)))
 	// Beside the test binary, go test removes it for us.
 	path := filepath.Join(filepath.Dir(self), "tools.test", "weft")
 	build := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/weft")
