@@ -17,6 +17,7 @@ import (
 func optCommand() *cobra.Command {
 	var opt driver.Opt
 	var list bool
+	var gpuMemory string
 	o := &opt.Options
 	cmd := &cobra.Command{
 		Use:   "opt [flags] IN.ll",
@@ -29,6 +30,9 @@ func optCommand() *cobra.Command {
 				return errors.New("weft opt takes one input: a .ll or .bc file, or - for standard input")
 			}
 			opt.Input = args[0]
+			if err := driver.SetGPUMemory(o, gpuMemory); err != nil {
+				return err
+			}
 			if slices.Contains(o.Passes, driver.DefaultPasses) {
 				if len(o.Passes) > 1 {
 					return errors.New("--passes default stands alone; leave passes out of it with --disable")
@@ -44,6 +48,8 @@ func optCommand() *cobra.Command {
 	f.StringSliceVar(&o.Disable, "disable", nil, "leave these `PASSES` out of the standard pipeline")
 	f.BoolVar(&list, "list", false, "name the passes")
 	f.StringVar(&o.Target, "target", "", "lower fork-join for `TARGET`: "+strings.Join(weft.Targets(), ", "))
+	f.StringVar(&gpuMemory, "gpu-memory", "copy", "give kernels their data by `MODE`: copy or managed")
+	f.BoolVar(&o.WholeProgram, "whole-program", false, "presume that no other module names what this one defines, but for main")
 	f.BoolVar(&o.Reassociate, "reassociate", false, "let floating-point sums be regrouped, as -fassociative-math does")
 	f.BoolVar(&o.NoCostModel, "no-cost-model", false, "apply whatever is legal, however small")
 	f.BoolVar(&o.StripDebug, "strip-debug", false, "drop debug information from the output")

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/internal/clangjob"
 	"github.com/weft-compiler/weft/internal/toolchain"
 )
@@ -28,6 +29,8 @@ type build struct {
 	scratch string
 	stdin   []byte // kept, since a fallback reads it a second time
 	headers func() (string, error)
+	unitPTX sync.Map // by *unit, as they finish
+	ptx     [][]byte // in the order of the command
 }
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
@@ -40,6 +43,7 @@ func CC(ctx context.Context, args []string) error {
 	if b.clang, err = toolchain.Find(ctx); err != nil {
 		return err
 	}
+	b.options.Clang = b.clang.Path
 	if b.scratch, err = scratchDir("weft-"); err != nil {
 		return err
 	}
@@ -49,7 +53,15 @@ func CC(ctx context.Context, args []string) error {
 
 func (b *build) run(ctx context.Context) error {
 	plan, ok := b.plan(ctx)
-	if !ok || !strings.Contains(plan.Triple, "linux") || slices.Contains(b.clangArgs, "-###") {
+	if !ok || slices.Contains(b.clangArgs, "-###") {
+		return b.clangAlone(ctx)
+	}
+	return b.savingPTX(plan, func() error { return b.follow(ctx, plan) })
+}
+
+// follow carries out the plan, or leaves it to clang if there is nothing in it for weft.
+func (b *build) follow(ctx context.Context, plan clangjob.Plan) error {
+	if !strings.Contains(plan.Triple, "linux") {
 		return b.clangAlone(ctx)
 	}
 	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return concernsWeft(job) || job.ReadsSource() })
@@ -60,10 +72,10 @@ func (b *build) run(ctx context.Context) error {
 		}
 		b.clangArgs = appendOptions(b.clangArgs, linkArgs)
 		if transforming {
-			plan, ok = b.plan(ctx)
+			plan, transforming = b.plan(ctx)
 		}
 	}
-	if !ok || !transforming {
+	if !transforming {
 		return b.clangAlone(ctx)
 	}
 	return b.carryOut(ctx, plan)
@@ -152,6 +164,15 @@ func (b *build) readStdin(plan clangjob.Plan) (err error) {
 	return nil
 }
 
+// compileRequest puts the IR of a job through weft's passes.
+func (u *unit) compileRequest(ctx context.Context, _ clangjob.Job, req request) (*weft.Result, *failure) {
+	result, failed := req.compile(ctx)
+	if failed == nil {
+		u.unitPTX.Store(u, result.PTX)
+	}
+	return result, failed
+}
+
 // compileUnits compiles in parallel, and prints what each unit has to say in the command's order.
 func (b *build) compileUnits(ctx context.Context, units [][]clangjob.Job) error {
 	finished := make([]chan *unit, len(units))
@@ -179,6 +200,7 @@ func (b *build) compileUnits(ctx context.Context, units [][]clangjob.Job) error 
 		if err := u.flush(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
 			failed = err
 		}
+		b.collectPTX(u)
 		for _, warning := range u.warnings {
 			if !slices.Contains(warned, warning) {
 				warned = append(warned, warning)

@@ -13,6 +13,8 @@ import (
 type flags struct {
 	clangArgs []string
 	options   weft.Options
+	ptxFile   string
+	whole     bool // options.WholeProgram is set only once the sources are one module
 	strict    bool
 	openCilk  bool
 	remarks   remarkFilter
@@ -21,6 +23,9 @@ type flags struct {
 // FlagHelp describes the flags that weft adds to clang's.
 func FlagHelp() string {
 	return `  -fweft-target=TARGET     what runs parallel code: ` + strings.Join(weft.Targets(), ", ") + `; the first is the default
+  -fweft-gpu-memory=MODE   how kernels get their data: copy, the default, or managed
+  -fweft-emit-ptx=FILE     save the PTX of the kernels
+  -fweft-whole-program     these sources are the whole program; optimise them as one module
   -fweft-disable=PASS,...  leave passes out; weft opt --list names them
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
   -fweft-strict            fail where weft would warn and fall back on clang
@@ -40,6 +45,14 @@ func parseFlags(args []string) (flags, error) {
 			f.openCilk = true
 		case arg == "-fweft-no-cost-model":
 			f.options.NoCostModel = true
+		case arg == "-fweft-whole-program":
+			f.whole = true
+		case name == "-fweft-gpu-memory" && value != "":
+			if err := SetGPUMemory(&f.options, value); err != nil {
+				return f, err
+			}
+		case name == "-fweft-emit-ptx" && value != "":
+			f.ptxFile = value
 		case name == "-fweft-target" && value != "":
 			f.options.Target = value
 		case name == "-fweft-disable" && value != "":
@@ -56,4 +69,13 @@ func parseFlags(args []string) (flags, error) {
 		}
 	}
 	return f, f.options.Check()
+}
+
+// SetGPUMemory applies the value of -fweft-gpu-memory.
+func SetGPUMemory(o *weft.Options, mode string) error {
+	if mode != "copy" && mode != "managed" {
+		return fmt.Errorf("unknown GPU memory mode %q; the modes are copy, managed", mode)
+	}
+	o.ManagedMemory = mode == "managed"
+	return nil
 }

@@ -123,7 +123,7 @@ var misplacedWarning = regexp.MustCompile(`\[-W(attribute-warning|inline-asm)\]`
 // attempt compiles the request and hands the result to clang. It prints nothing, not even the
 // front end's diagnostics, unless it succeeds: whatever is tried next will print them.
 func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagnostics []byte) (*failure, error) {
-	result, failed := req.compile(ctx)
+	result, failed := u.compileRequest(ctx, job, req)
 	if failed != nil {
 		return failed, nil
 	}
