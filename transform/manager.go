@@ -18,6 +18,7 @@ import (
 type Manager struct {
 	NoCostModel bool
 	Reassociate bool
+	GPU         bool
 	VerifyEach  bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
@@ -120,7 +121,7 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
+	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
 }
 
 func (m *Manager) collect(c *Context) {
@@ -132,6 +133,9 @@ func (m *Manager) collect(c *Context) {
 	}
 	for _, f := range c.improved {
 		m.scope.keep(f)
+	}
+	for _, symbol := range c.redefined {
+		m.scope.keepUsers(symbol)
 	}
 }
 

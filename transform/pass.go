@@ -27,14 +27,17 @@ type Context struct {
 	NoCostModel bool
 	// Reassociate lets floating-point sums and products be regrouped, whatever their flags say.
 	Reassociate bool
+	// GPU says that the target has one, so that loops should get versions for it.
+	GPU bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 
-	pass     string
-	wanted   func(*ssa.Func) bool
-	remarks  []Remark
-	warnings []string
-	improved []*ssa.Func
+	pass      string
+	wanted    func(*ssa.Func) bool
+	remarks   []Remark
+	warnings  []string
+	improved  []*ssa.Func
+	redefined []ssa.Value
 }
 
 // Wants reports whether passes may change f. The manager asks on behalf of function passes.
@@ -60,3 +63,7 @@ func (c *Context) Warn(message string) { c.warnings = append(c.warnings, message
 
 // Improved records that f is now better than LLVM alone would make it. See Manager.KeepOnlyGains.
 func (c *Context) Improved(f *ssa.Func) { c.improved = append(c.improved, f) }
+
+// Redefined records that a function or a global no longer fits the code that the module came with, so
+// that nothing is restored that led to it.
+func (c *Context) Redefined(symbol ssa.Value) { c.redefined = append(c.redefined, symbol) }

@@ -10,13 +10,15 @@ import (
 type scope struct {
 	excluded map[*ssa.Func]bool
 	saved    map[*ssa.Func]*ssa.Snapshot
+	users    map[ssa.Value][]*ssa.Func // of each symbol, before any pass
 }
 
 func newScope(m *ssa.Module, onlyGains bool) *scope {
-	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}}
+	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}, users: map[ssa.Value][]*ssa.Func{}}
 	var promising map[*ssa.Func]bool
 	if onlyGains {
 		promising = nearLoops(m)
+		s.findUsers(m)
 	}
 	for _, f := range m.Funcs() {
 		switch {
@@ -33,6 +35,34 @@ func newScope(m *ssa.Module, onlyGains bool) *scope {
 func (s *scope) wants(f *ssa.Func) bool { return !f.IsDeclaration() && !s.excluded[f] }
 
 func (s *scope) keep(f *ssa.Func) { delete(s.saved, f) }
+
+func (s *scope) findUsers(m *ssa.Module) {
+	for _, f := range m.Funcs() {
+		note := func(symbol ssa.Value) {
+			if users := s.users[symbol]; len(users) == 0 || users[len(users)-1] != f {
+				s.users[symbol] = append(users, f)
+			}
+		}
+		for in := range f.Instrs() {
+			for _, v := range in.Args() {
+				ssa.VisitSymbols(v, note)
+			}
+		}
+	}
+}
+
+// keepUsers keeps a symbol and all that once led to it. Such a function may have lost its use to
+// inlining or clean-up, unseen by the pass that redefined the symbol, and restoring would bring it back.
+func (s *scope) keepUsers(symbol ssa.Value) {
+	if f, ok := symbol.(*ssa.Func); ok {
+		s.keep(f)
+	}
+	users := s.users[symbol]
+	delete(s.users, symbol)
+	for _, f := range users {
+		s.keepUsers(f)
+	}
+}
 
 func (s *scope) restore() {
 	for _, snapshot := range s.saved {

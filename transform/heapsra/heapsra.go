@@ -1,10 +1,98 @@
 // Package heapsra splits heap arrays of structs into one array for each group of fields.
+//
+// It takes one family at a time: all pointers that may be mixed with those into one allocation
+// (family.go). If each has a known place within its element (place.go), the accesses cut the element
+// into fields (fields.go), which are grouped by the loops that use them (profit.go). The groups become
+// columns of the same allocation (layout.go, heap.go), and each pointer becomes one pointer for each
+// column (web.go). Every byte that is read keeps a home of its own, so the rewrite is right for any
+// element size that the places agree with: no struct type has to be believed.
 package heapsra
 
 import (
+	"fmt"
+
+	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
 
 // Pass is heap SRA.
-var Pass = transform.Pass{Name: "heap-sra", Summary: "split heap arrays of structs into one array for each group of fields", Module: func(*transform.Context, *ssa.Module) {}}
+var Pass = transform.Pass{
+	Name:    "heap-sra",
+	Summary: "split heap arrays of structs into one array for each group of fields",
+	Module:  run,
+}
+
+func run(c *transform.Context, m *ssa.Module) {
+	if m.Layout.IntPtr() != ssa.I64 {
+		return
+	}
+	p := newProgram(m, c.Calls)
+	tried := map[*ssa.Instr]bool{}
+	for _, site := range p.sites {
+		if tried[site] {
+			continue
+		}
+		f, e, why := analyse(p, site)
+		for _, other := range f.sites {
+			tried[other] = true
+		}
+		var l *layout
+		if why == nil {
+			l, why = chooseLayout(f, e, c.NoCostModel)
+		}
+		if why == nil {
+			c.Applied(site.Block().Func(), site.Loc, "%s split: %s", f.name(), l)
+			for _, symbol := range rewrite(f, l) {
+				c.Redefined(symbol)
+			}
+		} else if f.looksLikeStructs() {
+			why.report(c, f)
+		}
+	}
+}
+
+// analyse finds the family of an allocation and, if it may be split, the shape of its elements.
+func analyse(p *program, site *ssa.Instr) (*family, *element, *obstacle) {
+	const maxPartners = 8
+	f := newFamily(p, site)
+	for partners := 0; f.obstacle == nil; partners++ {
+		e, why := findElement(f)
+		if why == nil || why.partner == nil || partners == maxPartners {
+			return f, e, why
+		}
+		f.join(why.partner, why.at)
+		f.close()
+	}
+	return f, nil, f.obstacle
+}
+
+// An obstacle is why an array stays as it is.
+type obstacle struct {
+	at     *ssa.Instr // the cause, or nil if it is the array as a whole
+	reason string
+	// partner is the other side of a long copy, which is no obstacle if both are split alike.
+	partner ssa.Value
+}
+
+// because returns an obstacle. Its reason is followed by the line of at.
+func because(at *ssa.Instr, format string, args ...any) *obstacle {
+	reason := fmt.Sprintf(format, args...)
+	if at != nil {
+		reason += srcname.OnLine(at)
+	}
+	return &obstacle{at: at, reason: reason}
+}
+
+func (o *obstacle) advise(advice string) *obstacle {
+	o.reason += "; " + advice
+	return o
+}
+
+func (o *obstacle) report(c *transform.Context, f *family) {
+	at := o.at
+	if at == nil || at.Loc.Int("line") == 0 {
+		at = f.sites[0]
+	}
+	c.Missed(at.Block().Func(), at.Loc, "%s not split: %s", f.name(), o.reason)
+}

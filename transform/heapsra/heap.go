@@ -1,0 +1,90 @@
+package heapsra
+
+import "github.com/weft-compiler/weft/ssa"
+
+// All columns share the block that the program asked for, so an allocation fails when it did before,
+// and free needs no change. Only a size that ends inside an element, as one that has wrapped may, is
+// rounded up: the program may use the first fields of that element. The capacity is stored nowhere,
+// since it follows from the distance between two columns.
+
+// allocate replaces a malloc, a calloc or a realloc, and returns the start of each column.
+func (w *web) allocate(site *ssa.Instr) []ssa.Value {
+	var old, second ssa.Value
+	moves := heapCallOf(site) == realloc && len(w.columns) > 1
+	if moves {
+		old, second = w.part(site.Arg(0), 0), w.part(site.Arg(0), 1)
+	}
+	b := before(site)
+	call := ssa.NewCloner().CloneInstr(site, b.Func())
+	capacity := w.roundSize(b, call)
+	var block ssa.Value = call
+	if moves {
+		block = w.reallocate(b, call, old, second, capacity)
+	} else {
+		b.Insert(call)
+	}
+	w.replace(site, block)
+
+	capacity = b.Select(b.Compare(ssa.EQ, block, null), i64(0), capacity) // all parts of null are null
+	starts := make([]ssa.Value, len(w.columns))
+	for i, c := range w.columns {
+		starts[i] = b.offset(0, block, b.times(capacity, c.before))
+	}
+	return starts
+}
+
+// roundSize makes an allocation ask for whole elements, and returns their number.
+func (w *web) roundSize(b builder, call *ssa.Instr) ssa.Value {
+	factors := sizeFactors(call)
+	bytes := factors[0]
+	if len(factors) == 2 {
+		for _, factor := range factors {
+			if c, ok := constant(factor); ok && c%w.size == 0 { // calloc refuses a product that wraps
+				return b.Binary(ssa.OpUDiv, 0, b.Binary(ssa.OpMul, 0, factors[0], factors[1]), i64(w.size))
+			}
+		}
+		wide := b.Binary(ssa.OpMul, ssa.NUW, b.Resize(factors[0], ssa.I128, false), b.Resize(factors[1], ssa.I128, false))
+		most := b.Resize(i64(-1), ssa.I128, false)
+		bytes = b.Resize(b.Select(b.Compare(ssa.ULT, wide, most), wide, most), ssa.I64, false)
+		call.SetArg(0, i64(1))
+	}
+	count := b.Binary(ssa.OpUDiv, 0, bytes, i64(w.size))
+	if !w.isWholeElements(bytes) {
+		partial := b.Compare(ssa.NE, b.Binary(ssa.OpURem, 0, bytes, i64(w.size)), i64(0))
+		count = b.Binary(ssa.OpAdd, 0, count, b.Resize(partial, ssa.I64, false))
+		bytes = b.Math("llvm.umax", bytes, b.times(count, w.size)) // if that wraps, bytes is too many already
+	}
+	call.SetArg(len(call.CallArgs())-1, bytes)
+	return count
+}
+
+// isWholeElements reports whether a number of bytes is sure to be a multiple of the element's size.
+func (w *web) isWholeElements(bytes ssa.Value) bool {
+	if c, ok := constant(bytes); ok {
+		return c >= 0 && c%w.size == 0
+	}
+	_, factor := scaled(bytes)
+	return factor%w.size == 0 && (alignmentOf(w.size) == w.size || bytes.(*ssa.Instr).Flags.Has(ssa.NUW))
+}
+
+// reallocate places a call of realloc, and moves the columns to where the new capacity has them: down
+// before a block shrinks, and up after it has grown. If growing fails, nothing has moved. If shrinking
+// fails, the old block is large enough, and is the result.
+func (w *web) reallocate(b builder, call *ssa.Instr, old, second, capacity ssa.Value) ssa.Value {
+	had := b.Binary(ssa.OpUDiv, 0, b.distance(second, old), i64(w.columns[0].size))
+	move := func(block ssa.Value, c *column, count ssa.Value) {
+		b.transfer("llvm.memmove", b.offset(0, block, b.times(capacity, c.before)), b.offset(0, block, b.times(had, c.before)), b.times(count, c.size))
+	}
+
+	left := b.Select(b.Compare(ssa.ULT, capacity, had), capacity, i64(0))
+	for _, c := range w.columns[1:] {
+		move(old, c, left)
+	}
+	b.Insert(call)
+	failed := b.Compare(ssa.EQ, call, null)
+	kept := b.Select(b.and(b.Compare(ssa.UGT, capacity, had), b.Compare(ssa.NE, call, null)), had, i64(0))
+	for i := len(w.columns) - 1; i > 0; i-- {
+		move(call, w.columns[i], kept)
+	}
+	return b.Select(b.and(failed, b.Compare(ssa.NE, left, i64(0))), old, call)
+}
