@@ -51,7 +51,7 @@ func choose(ctx context.Context) (Clang, error) {
 		return Clang{}, fmt.Errorf("WEFT_CLANG names %s, which is not a program; set it to clang %d or later, or unset it",
 			name, MinMajor)
 	}
-	return identify(ctx, path)
+	return Identify(ctx, path)
 }
 
 // newestOnPath trusts the number in a name such as clang-22, so that it need not start every clang.
@@ -59,7 +59,7 @@ func newestOnPath(ctx context.Context) (Clang, error) {
 	var best Clang
 	for _, c := range installed() {
 		if c.Major == 0 {
-			c, _ = identify(ctx, c.Path) // a broken one keeps version 0, and loses
+			c, _ = Identify(ctx, c.Path) // a broken one keeps version 0, and loses
 		}
 		if c.Major > best.Major {
 			best = c
@@ -69,7 +69,7 @@ func newestOnPath(ctx context.Context) (Clang, error) {
 	case best.Path == "":
 		return best, errors.New("no clang on PATH; install one (" + InstallClang + ") or set WEFT_CLANG to it")
 	case best.Version == "":
-		return identify(ctx, best.Path)
+		return Identify(ctx, best.Path)
 	}
 	return best, nil
 }
@@ -95,7 +95,8 @@ func installed() []Clang {
 	return found
 }
 
-func identify(ctx context.Context, path string) (Clang, error) {
+// Identify asks the clang at path for its version.
+func Identify(ctx context.Context, path string) (Clang, error) {
 	out, err := exec.CommandContext(ctx, path, "--version").Output()
 	if err != nil {
 		return Clang{}, fmt.Errorf("%s --version failed (%w); set WEFT_CLANG to a working clang", path, err)

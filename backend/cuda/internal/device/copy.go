@@ -1,0 +1,183 @@
+package device
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const sharedSpace = 3
+
+// A copier fills the device's module with kernels and with all that they lead to.
+type copier struct {
+	*Compiler
+	module  *ssa.Module
+	copies  map[ssa.Value]ssa.Value
+	pending []*ssa.Func // originals whose bodies are still to be copied
+	sources []*ssa.Module
+	err     error
+}
+
+func (c *Compiler) deviceIR(kernels []*ssa.Func) ([]byte, error) {
+	cp := &copier{Compiler: c, module: ssa.NewModule(), copies: map[ssa.Value]ssa.Value{}}
+	unstated := cp.module.Layout
+	cp.module.Triple, cp.module.Layout = triple, deviceLayout()
+	annotations := ssa.NamedMetadata{Name: "nvvm.annotations"}
+	for _, k := range kernels {
+		entry := cp.declare(k, k.Name)
+		entry.Linkage, entry.Conv = "", "ptx_kernel"
+		// Later versions of LLVM upgrade this annotation to their attribute.
+		if n := k.Attrs.Int(MaxThreadsAttr); n > 0 {
+			annotations.Nodes = append(annotations.Nodes,
+				ssa.Tuple(ssa.MDValue{Value: entry}, ssa.MDString("maxntidx"), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)}))
+		}
+	}
+	cp.module.NamedMeta = []ssa.NamedMetadata{annotations}
+	for i := 0; i < len(cp.pending) && cp.err == nil; i++ {
+		cp.define(cp.pending[i])
+	}
+	if cp.err != nil {
+		return nil, cp.err
+	}
+	cp.module.Layout = unstated // each LLVM spells it in its own way, and clang fills it in
+	return cp.module.Print(), nil
+}
+
+func (cp *copier) fail(format string, args ...any) {
+	if cp.err == nil {
+		cp.err = fmt.Errorf(format, args...)
+	}
+}
+
+var notInName = regexp.MustCompile(`\W`)
+
+// privateName returns a name that PTX allows, and that neither LLVM nor a kernel has a claim to.
+func (cp *copier) privateName(s *ssa.Symbol) string {
+	return fmt.Sprintf("_%s$%d", notInName.ReplaceAllString(s.Name, "_"), len(cp.copies))
+}
+
+func (cp *copier) declare(f *ssa.Func, name string) *ssa.Func {
+	if from := f.Module(); !slices.Contains(cp.sources, from) {
+		cp.sources = append(cp.sources, from)
+		cp.module.Types = append(cp.module.Types, from.Types...)
+	}
+	out := cp.module.NewFunc(name, f.Sig)
+	out.Linkage, out.RetAttrs = "internal", f.RetAttrs
+	out.Attrs = ssa.NewAttrs("convergent", "nounwind") // LLVM drops the first where no barrier is in reach
+	for i, p := range f.Params {
+		out.Params[i].Attrs = p.Attrs
+	}
+	cp.module.AddFunc(out)
+	cp.copies[f], cp.pending = out, append(cp.pending, f)
+	return out
+}
+
+func (cp *copier) define(f *ssa.Func) {
+	out, cloner := cp.copies[f].(*ssa.Func), ssa.NewCloner()
+	for i, p := range f.Params {
+		cloner.Values[p] = out.Params[i]
+	}
+	cloner.CloneBlocks(slices.Collect(f.Blocks()), out, nil)
+	for _, in := range slices.Collect(out.Instrs()) {
+		strip(in)
+		for i, arg := range in.Args() {
+			if ssa.IsConst(arg) {
+				in.SetArg(i, cp.constant(arg))
+			}
+		}
+	}
+	for _, in := range slices.Collect(out.Instrs()) {
+		cp.legalise(in, f)
+	}
+}
+
+// constant returns what stands for v on the device. Calls of declarations are left to legalise.
+func (cp *copier) constant(v ssa.Value) ssa.Value {
+	switch v := v.(type) {
+	case *ssa.Func:
+		if v.IsDeclaration() {
+			return v
+		}
+		if cp.copies[v] == nil {
+			cp.declare(v, cp.privateName(&v.Symbol))
+		}
+		return cp.copies[v]
+	case *ssa.Global:
+		if cp.copies[v] == nil {
+			cp.copyGlobal(v)
+		}
+		return cp.copies[v]
+	case *ssa.Aggregate:
+		return &ssa.Aggregate{Typ: v.Typ, Elems: cp.constants(v.Elems)}
+	case *ssa.ConstExpr:
+		out := *v
+		out.Args = cp.constants(v.Args)
+		return &out
+	}
+	return v
+}
+
+func (cp *copier) constants(values []ssa.Value) []ssa.Value {
+	out := make([]ssa.Value, len(values))
+	for i, v := range values {
+		out[i] = cp.constant(v)
+	}
+	return out
+}
+
+func (cp *copier) copyGlobal(g *ssa.Global) {
+	if g.AddrSpace == 0 && (g.Kind != ssa.Constant || g.Init == nil) {
+		cp.fail("a kernel names the global %s, which is not a known constant", g.Name)
+	}
+	const widestAccess = 16 // libclc reads a table of bytes as vectors
+	out := &ssa.Global{Kind: g.Kind, ValueType: g.ValueType, Symbol: ssa.Symbol{
+		Name: cp.privateName(&g.Symbol), Linkage: "internal", AddrSpace: g.AddrSpace,
+	}}
+	align := g.Align()
+	if g.AddrSpace != sharedSpace || align == 0 {
+		align = max(align, widestAccess, cp.module.Layout.Align(g.ValueType))
+	}
+	out.Placement = []string{fmt.Sprint("align ", align)}
+	cp.copies[g] = out
+	if g.Init == nil {
+		out.Linkage = "external"
+	} else {
+		out.Init = cp.constant(g.Init)
+	}
+	cp.module.AddGlobal(out)
+}
+
+// strip removes debug information, and what concerns only the host's code generator.
+func strip(in *ssa.Instr) {
+	for _, r := range slices.Clone(in.Debug()) {
+		r.Erase()
+	}
+	loop := unrolling(in.Meta.Get("llvm.loop"))
+	in.Loc = nil
+	in.Meta = in.Meta.Only("tbaa", "alias.scope", "noalias", "invariant.load", "range").With("llvm.loop", loop)
+	if in.Call != nil {
+		in.Call.Tail, in.Call.Conv, in.Call.Attrs = "", "", nil
+	}
+}
+
+// unrolling returns a loop ID with only what the given one says about unrolling, or nil.
+func unrolling(id *ssa.Node) *ssa.Node {
+	if id == nil {
+		return nil
+	}
+	var kept []ssa.Metadata
+	for _, field := range id.Fields {
+		property, _ := field.Value.(*ssa.Node)
+		name, _ := property.At(0).(ssa.MDString)
+		if rest, ok := strings.CutPrefix(string(name), "llvm.loop.unroll."); ok && !strings.HasPrefix(rest, "followup") {
+			kept = append(kept, property)
+		}
+	}
+	if kept == nil {
+		return nil
+	}
+	return ssa.SelfTuple(kept...)
+}

@@ -1,0 +1,110 @@
+// Package device compiles functions of a host module to PTX, and says which code it cannot compile.
+//
+// Kernels are copied, with all that they name, into a module for NVPTX. There, whatever LLVM's back
+// end would refuse, or would compute otherwise than the host, is rewritten. The user's clang does the rest.
+package device
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// MaxThreadsAttr is the attribute of a kernel that gives the most threads in one of its blocks.
+const MaxThreadsAttr = `"weft-max-threads"`
+
+const triple = "nvptx64-nvidia-cuda"
+
+// sm_75 is the oldest processor that CUDA 13 takes. Without a PTX version, clang 22 crashes on it.
+var targetFlags = []string{
+	"--target=" + triple, "-march=sm_75", "-Xclang", "-target-feature", "-Xclang", "+ptx78", "-ffp-contract=off", "-w",
+}
+
+// A Compiler serves one host module, and one goroutine at a time.
+type Compiler struct {
+	host    *ssa.Module
+	clang   func() (toolchain.Clang, error)
+	library func() (*library, error)
+	callees map[*ssa.Func]*callee
+}
+
+// New returns a compiler that uses the clang at that path or, for "", the one that weft would pick.
+// It starts no program until it is asked something.
+func New(clang string, m *ssa.Module) *Compiler {
+	c := &Compiler{host: m, callees: map[*ssa.Func]*callee{}}
+	c.clang = sync.OnceValues(func() (toolchain.Clang, error) { return findClang(clang) })
+	c.library = sync.OnceValues(func() (*library, error) {
+		clang, err := c.clang()
+		if err != nil {
+			return nil, err
+		}
+		return loadLibrary(clang)
+	})
+	return c
+}
+
+func findClang(path string) (clang toolchain.Clang, err error) {
+	ctx := context.Background()
+	if path == "" {
+		clang, err = toolchain.Find(ctx)
+	} else {
+		clang, err = toolchain.Identify(ctx, path)
+	}
+	if err == nil && !clang.HasNVPTX(ctx) {
+		err = fmt.Errorf("%s was built without the NVPTX target", clang.Path)
+	}
+	return clang, err
+}
+
+// PTX compiles kernels, which return nothing and have names that PTX allows. It leaves the host
+// module as it is.
+func (c *Compiler) PTX(kernels []*ssa.Func) ([]byte, error) {
+	clang, err := c.clang()
+	if err != nil {
+		return nil, err
+	}
+	ir, err := c.deviceIR(kernels)
+	if err != nil {
+		return nil, err
+	}
+	ptx, err := run(clang, ir, "-O3", "-S", "-fno-verbose-asm", "-x", "ir", "-")
+	if err != nil {
+		return nil, err
+	}
+	if missing := externalFunc.FindSubmatch(ptx); missing != nil {
+		return nil, fmt.Errorf("the PTX calls %s, which the GPU does not have", missing[1])
+	}
+	return maskRotations(ptx), nil
+}
+
+func run(clang toolchain.Clang, input []byte, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(clang.Path, slices.Concat(targetFlags, args, []string{"-o", "-"})...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot compile for the GPU: %w\n%s", clang.Path, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, nil
+}
+
+var (
+	externalFunc     = regexp.MustCompile(`\.extern \.func\s+(?:\(.*?\)\s*)?([\w$]+)`)
+	unmaskedRotation = regexp.MustCompile(`(sh[lr]\.b64\s+%[lr]hs, %\w+), (%\w+);\s+sub\.u32\s+%amt2, 64, %\w+;`)
+)
+
+// maskRotations mends LLVM 16's 64-bit rotations, which fail to reduce their count. That cannot be
+// done in the IR: the back end finds rotations by itself, and drops their masks.
+func maskRotations(ptx []byte) []byte {
+	if !bytes.Contains(ptx, []byte("%amt2")) {
+		return ptx
+	}
+	return unmaskedRotation.ReplaceAll(ptx, []byte("and.b32 \t%amt2, $2, 63;\n\t$1, %amt2;\n\tsub.u32 \t%amt2, 64, %amt2;"))
+}

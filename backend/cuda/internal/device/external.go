@@ -1,0 +1,109 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// What becomes of a call of a function that the module only declares: it is native, it is dropped,
+// or it goes to a routine of the library.
+
+// native lists the intrinsics that every supported LLVM compiles for NVPTX with the host's results.
+var native = strings.Fields(`
+	abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr
+	sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat fptosi.sat fptoui.sat
+	sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow umul.with.overflow
+	fabs copysign sqrt fma fmuladd floor ceil trunc rint nearbyint round minnum maxnum minimumnum maximumnum is.fpclass
+	memcpy memcpy.inline memmove memset memset.inline masked.load masked.store masked.gather masked.scatter ptrmask
+	vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor
+	vector.reduce.smin vector.reduce.smax vector.reduce.umin vector.reduce.umax
+	vector.reduce.fadd vector.reduce.fmul vector.reduce.fmin vector.reduce.fmax
+	assume expect expect.with.probability is.constant objectsize experimental.noalias.scope.decl`)
+
+// hints lists the intrinsics that the device does without.
+var hints = strings.Fields(`lifetime.start lifetime.end prefetch donothing sideeffect var.annotation fake.use`)
+
+var typeSuffixes = regexp.MustCompile(`(\.(v\d+)?[ifp]\d+)+$`)
+
+// stem returns the name of an intrinsic of LLVM without "llvm." and its types, or else "".
+func stem(f *ssa.Func) string {
+	name, ok := strings.CutPrefix(f.Name, "llvm.")
+	if !ok {
+		return ""
+	}
+	return typeSuffixes.ReplaceAllString(name, "")
+}
+
+func isNative(f *ssa.Func) bool {
+	return strings.HasPrefix(f.Name, "llvm.nvvm.") || slices.Contains(native, stem(f))
+}
+
+func isHint(f *ssa.Func) bool { return slices.Contains(hints, stem(f)) }
+
+var errHostOnly = errors.New("which exists only on the host")
+
+// routineFor returns the library's function that does the work of an frem or of a call, for one
+// element if that has vectors. Its error is a clause that follows the name of the function.
+func (c *Compiler) routineFor(in *ssa.Instr) (*ssa.Func, error) {
+	args := operands(in)
+	if len(args) == 0 || args[0].Type().IsPtr() {
+		return nil, errHostOnly // no need to load the library
+	}
+	lib, err := c.library()
+	if err != nil {
+		return nil, fmt.Errorf("but %w", err)
+	}
+	routine := lib.routine(routineName(in))
+	switch {
+	case routine == nil || !fits(routine.Sig, in):
+		return nil, errHostOnly
+	case complete(routine):
+		return routine, nil
+	case lib.noLibm != nil:
+		return nil, fmt.Errorf("but %w", lib.noLibm)
+	}
+	return nil, errors.New("which the GPU's libm lacks")
+}
+
+func operands(in *ssa.Instr) []ssa.Value {
+	if in.Call != nil {
+		return in.CallArgs()
+	}
+	return in.Args()
+}
+
+// routineName returns what C calls the function that an frem or a call computes.
+func routineName(in *ssa.Instr) string {
+	name := "fmod"
+	if f := in.CalledFunc(); f != nil {
+		if name = stem(f); name == "" {
+			return f.Name
+		}
+	}
+	if args := operands(in); len(args) > 0 && args[0].Type().Scalar() == ssa.F32 {
+		name += "f"
+	}
+	return name
+}
+
+// fits reports whether a routine has the types of an instruction. Where an intrinsic returns a pair,
+// as llvm.frexp does, the routine gives results through further parameters.
+func fits(sig *ssa.Type, in *ssa.Instr) bool {
+	if f := in.CalledFunc(); f != nil && !f.IsIntrinsic() {
+		return sig == f.Sig
+	}
+	var params []*ssa.Type
+	for _, arg := range operands(in) {
+		params = append(params, arg.Type().Scalar())
+	}
+	if t := in.Type(); t.Kind == ssa.StructKind {
+		second := t.Member(1)
+		return len(sig.Fields) > len(params) && sig.Fields[0] == t.Member(0) && (second == ssa.I32 || second == t.Member(0))
+	}
+	return sig == ssa.FuncType(in.Type().Scalar(), false, params...)
+}

@@ -1,0 +1,106 @@
+package device
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// legalise rewrites an instruction in the copy of original, if the back end would refuse it or would
+// not compute what the host does.
+func (cp *copier) legalise(in *ssa.Instr, original *ssa.Func) {
+	f := in.CalledFunc()
+	switch {
+	case isAtomic(in):
+		relax(in)
+	case in.Op == ssa.OpFRem:
+		cp.callRoutine(in)
+	case f == nil || f.Module() == cp.module:
+	case isHint(f):
+		in.Erase()
+	case f.Name == ssa.GPUWanted:
+		in.ReplaceWith(ssa.False)
+	case stem(f) == "fmuladd":
+		pinContraction(in, fusesMultiplyAdd(original))
+	case isNative(f):
+		in.SetArg(len(in.Args())-1, cp.module.Declare(f.Name, f.Sig, nil))
+	default:
+		cp.callRoutine(in)
+	}
+}
+
+func fusesMultiplyAdd(f *ssa.Func) bool {
+	features := strings.Split(f.Attrs.Value(`"target-features"`), ",")
+	return !strings.HasPrefix(f.Module().Triple, "x86_64") || slices.Contains(features, "+fma") || slices.Contains(features, "+fma4")
+}
+
+func pinContraction(in *ssa.Instr, fused bool) {
+	b := ssa.Before(in)
+	var result *ssa.Instr
+	if fused {
+		result = b.Math("llvm.fma", in.CallArgs()...)
+	} else {
+		result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
+	}
+	result.Flags = in.Flags
+	in.ReplaceWith(result)
+}
+
+// callRoutine hands an frem or a call to the library.
+func (cp *copier) callRoutine(in *ssa.Instr) {
+	b, args := ssa.Before(in), operands(in)
+	original, err := cp.routineFor(in)
+	if err != nil {
+		cp.fail("a kernel calls %s, %w", routineName(in), err)
+		return
+	}
+	if name := routineName(in); (name == "pow" || name == "powf") && args[1] == ssa.ConstFloat(in.Type(), 2) {
+		in.ReplaceWith(b.Binary(ssa.OpFMul, in.Flags, args[0], args[0])) // as LLVM does for the host
+		return
+	}
+	routine := cp.constant(original).(*ssa.Func)
+	switch t := in.Type(); t.Kind {
+	case ssa.VectorKind:
+		in.ReplaceWith(callByElement(b, routine, t, args))
+	case ssa.StructKind:
+		in.ReplaceWith(callForPair(b, routine, t, args))
+	default:
+		in.ReplaceWith(b.Call(routine, args...))
+	}
+}
+
+func callByElement(b *ssa.Builder, routine *ssa.Func, t *ssa.Type, args []ssa.Value) ssa.Value {
+	result := ssa.Poison(t)
+	for i := range t.Len {
+		index, elements := ssa.ConstInt(ssa.I32, i), slices.Clone(args)
+		for j, arg := range args {
+			if arg.Type().Kind == ssa.VectorKind {
+				elements[j] = b.Emit(ssa.OpExtractElement, arg.Type().Elem, arg, index)
+			}
+		}
+		result = b.Emit(ssa.OpInsertElement, t, result, b.Call(routine, elements...), index)
+	}
+	return result
+}
+
+// callForPair gathers the members of t: the routine's result, if any, then those that it stores.
+func callForPair(b *ssa.Builder, routine *ssa.Func, t *ssa.Type, args []ssa.Value) ssa.Value {
+	stored := t.Fields[len(t.Fields)-(len(routine.Params)-len(args)):]
+	var slots, members []ssa.Value
+	for _, member := range stored {
+		slots = append(slots, ssa.Before(b.Func().Entry().First()).Alloca(member))
+	}
+	if call := b.Call(routine, slices.Concat(args, slots)...); call.Type() != ssa.Void {
+		members = append(members, call)
+	}
+	for i, slot := range slots {
+		members = append(members, b.Load(stored[i], slot))
+	}
+	result := ssa.Poison(t)
+	for i, member := range members {
+		insert := b.Emit(ssa.OpInsertValue, t, result, member)
+		insert.Indices, result = []int64{int64(i)}, insert
+	}
+	return result
+}

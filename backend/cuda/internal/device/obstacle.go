@@ -1,0 +1,224 @@
+package device
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// The errors of this file are predicates, such as "calls 'puts', which exists only on the host", so
+// that they can follow "it", or the "which" after the name of a callee.
+
+// Obstacle says why an instruction of a would-be kernel cannot run on the device, as the tail of a
+// remark. It looks into callees. Forks, joins, allocas and the globals that the instruction itself
+// names are the caller's concern.
+func (c *Compiler) Obstacle(in *ssa.Instr) error {
+	if isForkJoin(in) {
+		return nil
+	}
+	if err := cmp.Or(c.instrumentation(in.Block().Func()), c.instrObstacle(in)); err != nil {
+		return fmt.Errorf("it %w", err)
+	}
+	_, err := c.clang()
+	return err
+}
+
+func isForkJoin(in *ssa.Instr) bool {
+	return in.Op.Form() == ssa.FormForkJoin || in.Calls(ssa.SyncRegionStart)
+}
+
+var sanitizers = []string{"sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread", "sanitize_type"}
+
+func (c *Compiler) instrumentation(f *ssa.Func) error {
+	switch {
+	case slices.ContainsFunc(sanitizers, f.Attrs.Has):
+		return errors.New("is checked by a sanitizer")
+	case slices.ContainsFunc(c.host.NamedMeta, func(list ssa.NamedMetadata) bool { return list.Name == "llvm.gcov" }):
+		return errCounted
+	}
+	return nil
+}
+
+var errCounted = errors.New("is instrumented for coverage or profiling")
+
+// instrObstacle holds the rules that kernels and their callees share.
+func (c *Compiler) instrObstacle(in *ssa.Instr) error {
+	for _, t := range valueTypes(in) {
+		if err := typeObstacle(t); err != nil {
+			return err
+		}
+	}
+	if in.ElemType != nil && !sameLayout(c.host.Layout, in.ElemType) {
+		return errors.New("uses a type that the GPU lays out differently")
+	}
+	return cmp.Or(c.operationObstacle(in), c.environmentObstacle(in))
+}
+
+func (c *Compiler) operationObstacle(in *ssa.Instr) error {
+	wide := slices.ContainsFunc(valueTypes(in), isWideInt)
+	switch in.Op {
+	case ssa.OpCall:
+		return c.callObstacle(in)
+	case ssa.OpInvoke, ssa.OpResume, ssa.OpLandingPad, ssa.OpCatchSwitch, ssa.OpCatchRet, ssa.OpCleanupRet, ssa.OpCatchPad, ssa.OpCleanupPad:
+		return errors.New("may throw or catch an exception")
+	case ssa.OpCallBr:
+		return errAssembly
+	case ssa.OpIndirectBr:
+		return errors.New("has a computed goto")
+	case ssa.OpVAArg:
+		return errVariadic
+	case ssa.OpUnknown:
+		return errors.New("has an instruction that weft does not know")
+	case ssa.OpUDiv, ssa.OpSDiv, ssa.OpURem, ssa.OpSRem:
+		if wide {
+			return errors.New("divides integers of more than 64 bits")
+		}
+	case ssa.OpFPToSI, ssa.OpFPToUI, ssa.OpSIToFP, ssa.OpUIToFP:
+		if wide {
+			return errors.New("converts between floating point and integers of more than 64 bits")
+		}
+	case ssa.OpFRem:
+		return c.routineObstacle(in)
+	case ssa.OpLoad, ssa.OpStore, ssa.OpAtomicRMW, ssa.OpCmpXchg:
+		return c.accessObstacle(in)
+	}
+	return nil
+}
+
+var (
+	errAssembly    = errors.New("has inline assembly")
+	errVariadic    = errors.New("takes a variable number of arguments")
+	errVolatile    = errors.New("has a volatile access")
+	errThreadLocal = errors.New("uses a thread-local variable")
+	errDynamic     = errors.New("has an array of variable length")
+)
+
+func (c *Compiler) accessObstacle(in *ssa.Instr) error {
+	if !isAtomic(in) {
+		if in.Flags.Has(ssa.Volatile) {
+			return errVolatile
+		}
+		return nil
+	}
+	var size int64
+	if in.Atomic != "" {
+		if size = c.host.Layout.Size(in.AccessType()); size <= 8 && in.Align >= size {
+			return nil
+		}
+	} else if size = c.host.Layout.Size(in.Arg(1).Type()); size == 4 || size == 8 {
+		return nil
+	}
+	return fmt.Errorf("has an atomic operation on %d bits that the GPU lacks", 8*size)
+}
+
+func (c *Compiler) callObstacle(in *ssa.Instr) error {
+	f := in.CalledFunc()
+	if _, assembly := in.Callee().(ssa.Literal); assembly {
+		return errAssembly
+	}
+	switch {
+	case f == nil:
+		return errors.New("calls a function through a pointer")
+	case f.IsIntrinsic():
+		return c.intrinsicObstacle(in, f)
+	case f.Name == errnoLocation:
+		return errors.New("uses errno")
+	case f.IsDeclaration():
+		return c.routineObstacle(in)
+	}
+	if err := c.examine(f).obstacle; err != nil {
+		return fmt.Errorf("calls %s, which %w", srcname.Callee(in), err)
+	}
+	return nil
+}
+
+func (c *Compiler) intrinsicObstacle(in *ssa.Instr, f *ssa.Func) error {
+	name := stem(f)
+	switch {
+	case isHint(f), f.Name == ssa.GPUWanted:
+		return nil
+	case strings.HasPrefix(name, "mem") && in.Arg(len(in.CallArgs())-1) == ssa.True:
+		return errVolatile
+	case isNative(f):
+		if slices.ContainsFunc(valueTypes(in), isWideInt) && (strings.Contains(name, "mul") || strings.HasPrefix(name, "fpto")) {
+			return errors.New("checks the range of integers of more than 64 bits")
+		}
+		return nil
+	case name == "threadlocal.address":
+		return errThreadLocal
+	case name == "stacksave", name == "stackrestore":
+		return errDynamic
+	case name == "trap", name == "ubsantrap", name == "debugtrap":
+		return errors.New("may stop the program")
+	case strings.HasPrefix(name, "instrprof."):
+		return errCounted
+	case strings.HasPrefix(name, "experimental.constrained."):
+		return errors.New("depends on the floating-point environment")
+	case strings.HasPrefix(f.Name, "weft.reducer."):
+		return errors.New("uses a reducer")
+	case f.Name == ssa.Workers, f.Name == ssa.WorkerNumber:
+		return errors.New("asks about the CPU's workers")
+	}
+	return c.routineObstacle(in)
+}
+
+func (c *Compiler) routineObstacle(in *ssa.Instr) error {
+	name := routineName(in)
+	if _, err := c.routineFor(in); err != nil {
+		if f := in.CalledFunc(); f != nil && f.IsIntrinsic() && errors.Is(err, errHostOnly) {
+			name = f.Name
+		}
+		return fmt.Errorf("calls '%s', %w", name, err)
+	}
+	switch {
+	case maySetErrno(in) && c.mentions(errnoReaders):
+		return fmt.Errorf("calls '%s', which may set errno, and this file reads errno (-fno-math-errno says that it need not)", name)
+	case strings.HasPrefix(name, "lgamma") && c.host.Lookup("signgam") != nil:
+		return fmt.Errorf("calls '%s', which sets 'signgam'", name)
+	}
+	return nil
+}
+
+const errnoLocation = "__errno_location"
+
+// The functions by which a module shows that it cares about the state of the host's thread.
+var (
+	errnoReaders = []string{errnoLocation, "perror", "err", "warn"}
+	flagReaders  = []string{"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept", "feenableexcept", "llvm.x86.sse.stmxcsr"}
+	modeSetters  = []string{"fesetround", "fesetenv", "fesetmode", "llvm.set.rounding", "llvm.x86.sse.ldmxcsr"}
+)
+
+func (c *Compiler) mentions(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		f, ok := c.host.Lookup(name).(*ssa.Func)
+		return ok && f.IsDeclaration()
+	})
+}
+
+func maySetErrno(in *ssa.Instr) bool {
+	f := in.CalledFunc()
+	if f == nil || f.IsIntrinsic() {
+		return false
+	}
+	memory := cmp.Or(in.Call.Attrs.Value("memory"), f.Attrs.Value("memory"))
+	return memory != "none" && !slices.Contains([]string{"frexp", "frexpf", "modf", "modff", "abs", "labs", "llabs"}, f.Name)
+}
+
+// environmentObstacle keeps arithmetic on the host if the program looks at its flags or changes its mode.
+func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
+	computes := in.Op == ssa.OpCall || in.Op.Form() == ssa.FormBinary || in.Op.Form() == ssa.FormCast || in.Op == ssa.OpAtomicRMW
+	switch {
+	case !computes || !slices.ContainsFunc(valueTypes(in), isFloat):
+		return nil
+	case c.mentions(flagReaders):
+		return errors.New("computes in floating point, and this file reads the exception flags")
+	case c.mentions(modeSetters):
+		return errors.New("computes in floating point, and this file sets the rounding mode")
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+// The C library of the GPU: weft_NAME stands in for NAME, and for the intrinsic llvm.NAME.
+// Functions with one right answer are written here. The others come from libclc or libdevice.
+
+typedef unsigned long u64;
+
+#define SIGN (1ul << 63)
+#define HIDDEN_BIT (1ul << 52)
+#define INT_MAX 0x7fffffff
+#define INT_MIN (-INT_MAX - 1)
+
+static u64 bits_of(double x) { return __builtin_bit_cast(u64, x); }
+static double from_bits(u64 bits) { return __builtin_bit_cast(double, bits); }
+static double power_of_two(int n) { return from_bits((u64)(n + 1023) << 52); }
+static int is_special(double x) { return x == 0 || !__builtin_isfinite(x); }
+
+// split returns the 53-bit integer m for which |x| = m * 2^(exponent - 52). x is not special.
+static u64 split(double x, int *exponent) {
+  int subnormal = __builtin_fabs(x) < 0x1p-1022;
+  u64 bits = bits_of(subnormal ? x * 0x1p54 : x) & ~SIGN;
+  *exponent = (int)(bits >> 52) - 1023 - (subnormal ? 54 : 0);
+  return (bits & (HIDDEN_BIT - 1)) | HIDDEN_BIT;
+}
+
+int weft_abs(int x) { return x < 0 ? (int)-(unsigned)x : x; }
+long weft_labs(long x) { return x < 0 ? (long)-(u64)x : x; }
+long weft_llabs(long x) { return weft_labs(x); }
+
+// Scaling down stops 53 bits short of the subnormals, so that only the last product rounds.
+double weft_ldexp(double x, int n) {
+  for (int step = 0; step < 2 && n > 1023; step++) x *= 0x1p1023, n -= 1023;
+  for (int step = 0; step < 2 && n < -1022; step++) x *= 0x1p-969, n += 969;
+  return x * power_of_two(n > 1023 ? 1023 : n < -1022 ? -1022 : n);
+}
+
+double weft_frexp(double x, int *exponent) {
+  *exponent = 0;
+  if (is_special(x)) return x;
+  double fraction = (double)split(x, exponent) * 0x1p-53;
+  ++*exponent;
+  return __builtin_copysign(fraction, x);
+}
+
+// What ilogb gives for a NaN is the host's choice, so it is left to the host.
+double weft_logb(double x) {
+  if (is_special(x)) return x == 0 ? -__builtin_inf() : x * x;
+  int exponent;
+  split(x, &exponent);
+  return exponent;
+}
+
+// Long division of the significands, by as many bits at a time as 64 have to spare.
+double weft_fmod(double x, double y) {
+  if (y == 0 || y != y || !__builtin_isfinite(x)) return __builtin_nan("");
+  if (__builtin_fabs(x) < __builtin_fabs(y)) return x;
+  int ex, ey;
+  u64 rest = split(x, &ex), divisor = split(y, &ey);
+  int left = ex - ey;
+  do {
+    int step = left < 11 ? left : 11;
+    rest = (rest << step) % divisor;
+    left -= step;
+  } while (left > 0);
+  return __builtin_copysign(weft_ldexp((double)rest, ey - 52), x);
+}
+
+// Reducing by 2y first keeps the parity of the quotient, which settles a tie.
+double weft_remainder(double x, double y) {
+  y = __builtin_fabs(y);
+  double rest = __builtin_fabs(weft_fmod(x, y + y));
+  int odd = rest >= y;
+  if (odd) rest -= y;
+  if (rest > y - rest || (odd && rest == y - rest)) rest -= y;
+  return bits_of(x) & SIGN ? -rest : rest;
+}
+
+// A double holds the exact result of these for floats.
+float weft_ldexpf(float x, int n) { return (float)weft_ldexp(x, n); }
+float weft_frexpf(float x, int *exponent) { return (float)weft_frexp(x, exponent); }
+float weft_logbf(float x) { return (float)weft_logb(x); }
+float weft_fmodf(float x, float y) { return (float)weft_fmod(x, y); }
+float weft_remainderf(float x, float y) { return (float)weft_remainder(x, y); }
+
+#define EXACT(T, Bits, f)                                                                               \
+  T weft_fabs##f(T x) { return __builtin_fabs##f(x); }                                                  \
+  T weft_sqrt##f(T x) { return __builtin_sqrt##f(x); }                                                  \
+  T weft_floor##f(T x) { return __builtin_floor##f(x); }                                                \
+  T weft_ceil##f(T x) { return __builtin_ceil##f(x); }                                                  \
+  T weft_trunc##f(T x) { return __builtin_trunc##f(x); }                                                \
+  T weft_round##f(T x) { return __builtin_round##f(x); }                                                \
+  T weft_rint##f(T x) { return __builtin_rint##f(x); }                                                  \
+  T weft_nearbyint##f(T x) { return __builtin_rint##f(x); }                                             \
+  T weft_roundeven##f(T x) { return __builtin_rint##f(x); }                                             \
+  long weft_lrint##f(T x) { return (long)__builtin_rint##f(x); }                                        \
+  long weft_llrint##f(T x) { return (long)__builtin_rint##f(x); }                                       \
+  long weft_lround##f(T x) { return (long)__builtin_round##f(x); }                                      \
+  long weft_llround##f(T x) { return (long)__builtin_round##f(x); }                                     \
+  T weft_copysign##f(T x, T y) { return __builtin_copysign##f(x, y); }                                  \
+  T weft_fmin##f(T x, T y) { return __builtin_fmin##f(x, y); }                                          \
+  T weft_fmax##f(T x, T y) { return __builtin_fmax##f(x, y); }                                          \
+  T weft_minimum##f(T x, T y) { return x != x || x < y || (x == y && __builtin_signbit(x)) ? x : y; }   \
+  T weft_maximum##f(T x, T y) { return x != x || x > y || (x == y && !__builtin_signbit(x)) ? x : y; }  \
+  T weft_fdim##f(T x, T y) { return x <= y ? 0 : x - y; }                                               \
+  T weft_fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                                    \
+  T weft_scalbn##f(T x, int n) { return weft_ldexp##f(x, n); }                                          \
+  T weft_scalbln##f(T x, long n) {                                                                      \
+    return weft_ldexp##f(x, n > INT_MAX ? INT_MAX : n < INT_MIN ? INT_MIN : (int)n);                    \
+  }                                                                                                     \
+  T weft_modf##f(T x, T *whole) {                                                                       \
+    *whole = __builtin_trunc##f(x);                                                                     \
+    return __builtin_copysign##f(__builtin_isinf(x) ? 0 : x - *whole, x);                               \
+  }                                                                                                     \
+  T weft_nextafter##f(T x, T y) {                                                                       \
+    if (x != x || y != y) return x + y;                                                                 \
+    if (x == y) return y;                                                                               \
+    if (x == 0) return __builtin_copysign##f(__builtin_bit_cast(T, (Bits)1), y);                        \
+    return __builtin_bit_cast(T, __builtin_bit_cast(Bits, x) + ((x < y) == (x > 0) ? 1 : -1));          \
+  }                                                                                                     \
+  T weft_powi##f(T x, int n) { /* the products of the host's __powidf2, in its order */                 \
+    T product = 1;                                                                                      \
+    for (unsigned left = n < 0 ? -(unsigned)n : (unsigned)n; left; left >>= 1, x *= x)                  \
+      if (left & 1) product *= x;                                                                       \
+    return n < 0 ? 1 / product : product;                                                               \
+  }
+
+EXACT(double, u64, )
+EXACT(float, unsigned, f)
+
+#ifdef LIBDEVICE
+#define IMPORTED(name, f) __nv_##name##f
+#define LINKAGE
+#else
+#define IMPORTED(name, f) name
+#define LINKAGE __attribute__((overloadable))
+#endif
+
+#define IMPORT(T, f, name, parameters, arguments) \
+  LINKAGE T IMPORTED(name, f) parameters;         \
+  T weft_##name##f parameters { return IMPORTED(name, f) arguments; }
+#define UNARY(name) IMPORT(double, , name, (double x), (x)) IMPORT(float, f, name, (float x), (x))
+#define BINARY(name) \
+  IMPORT(double, , name, (double x, double y), (x, y)) IMPORT(float, f, name, (float x, float y), (x, y))
+
+UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) BINARY(atan2)
+UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
+UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
+BINARY(pow) UNARY(cbrt) BINARY(hypot) UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma)
+
+void weft_sincos(double x, double *sine, double *cosine) { *sine = weft_sin(x), *cosine = weft_cos(x); }
+void weft_sincosf(float x, float *sine, float *cosine) { *sine = weft_sinf(x), *cosine = weft_cosf(x); }
