@@ -33,7 +33,7 @@ func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, erro
 	} else {
 		args = append(args, "-Wl,-u,"+runtime.StatsSymbol)
 	}
-	libraries := "-lm,-lpthread"
+	libraries := "-lm,-lpthread,-ldl"
 	// Under -fopenmp clang adds a library of its own choice, and each has the GOMP entry points.
 	if !link.Has("-lomp", "-liomp5", "-lgomp") && (b.options.Target == "openmp" || findsLibgomp(link)) {
 		libraries = "-lgomp," + libraries

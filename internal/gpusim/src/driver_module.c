@@ -74,6 +74,18 @@ EXPORT CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const
   return CUDA_ERROR_NOT_FOUND;
 }
 
+EXPORT CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel) {
+  ENTER(NEEDS_CONTEXT);
+  if (!value) return CUDA_ERROR_INVALID_VALUE;
+  if (!kernel || kernel->module->unloaded) return CUDA_ERROR_INVALID_HANDLE;
+  uint64_t threads = volume(kernel->required_block) ? volume(kernel->required_block) : volume(kernel->max_block);
+  switch (attribute) {
+  case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = threads ? (int)threads : MAX_BLOCK_THREADS; return CUDA_SUCCESS;
+  case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)kernel->shared_bytes; return CUDA_SUCCESS;
+  default: return finding(CUDA_ERROR_INVALID_VALUE, "%s: attribute %u is not simulated", __func__, attribute);
+  }
+}
+
 EXPORT CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
   ENTER(NEEDS_CONTEXT);
   if (!name || (!address && !size)) return CUDA_ERROR_INVALID_VALUE;

@@ -1,0 +1,37 @@
+// What the GPU runtime leaves as it found it, whatever the driver and libc do meanwhile.
+#ifndef WEFT_GPU_CALLER_H
+#define WEFT_GPU_CALLER_H
+
+#include "fpenv.h"
+
+#include <errno.h>
+
+struct weft_caller {
+  struct weft_fpenv fpenv;
+  int error;
+};
+
+static inline void weft_caller_restore(const struct weft_caller *caller) {
+  struct weft_fpenv now = weft_fpenv_get();
+  weft_fpenv_switch(&now, &caller->fpenv);
+  errno = caller->error;
+}
+
+// Declares `name`, which restores errno and the floating-point environment when its block is left.
+#define WEFT_PRESERVE(name) \
+  __attribute__((cleanup(weft_caller_restore), unused)) const struct weft_caller name = {weft_fpenv_get(), errno}
+
+// Whether the caller computes as kernels do: to nearest, with subnormals, and without traps.
+static inline bool weft_caller_in_default_mode(const struct weft_caller *caller) {
+#if defined(__x86_64__)
+  enum { ALL_TRAPS_MASKED = 0x1f80 };
+  return caller->fpenv.sse_mode == ALL_TRAPS_MASKED;
+#elif defined(__aarch64__)
+  return caller->fpenv.mode == 0;
+#else
+  (void)caller;
+  return fegetround() == FE_TONEAREST;
+#endif
+}
+
+#endif

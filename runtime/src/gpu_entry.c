@@ -1,0 +1,56 @@
+// The entry points for sessions. They are in one file so that a program and its shared libraries,
+// which each have a runtime, all end up calling the same one.
+#include "gpu_caller.h"
+#include "gpu_driver.h"
+#include "gpu_eval.h"
+#include "gpu_launch.h"
+#include "gpu_session.h"
+
+void weft_rt_gpu_start(void) {
+  WEFT_PRESERVE(caller);
+  weft_rt_driver_permit();
+}
+
+int64_t weft_rt_gpu_wanted(struct weft_session *session, const struct weft_choice *choice, const int64_t *args) {
+  WEFT_PRESERVE(caller);
+  return weft_caller_in_default_mode(&caller) && weft_rt_driver_possible() &&
+         (choice->always || weft_rt_gpu_pays(session, choice, args)) && weft_rt_driver_ready();
+}
+
+int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
+  WEFT_PRESERVE(caller);
+  if (weft_caller_in_default_mode(&caller) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args)) return 1;
+  weft_rt_end_session(session);
+  return 0;
+}
+
+void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint *footprint, const int64_t *args) {
+  if (!session->mirrors) return;
+  WEFT_PRESERVE(caller);
+  WEFT_EVALUATION(e, footprint, args);
+  weft_rt_evaluate(session, &e);
+  for (uint32_t i = 0; i < footprint->area_count; i++) {
+    struct weft_access a = weft_rt_access(&e, i);
+    if (a.written.start == WEFT_EVERYWHERE.start) weft_rt_end_session(session);
+    weft_rt_bring_back(session, a.read);
+    if (!a.dense) weft_rt_bring_back(session, a.written);
+  }
+  // Only now, since one area may read what another overwrites.
+  for (uint32_t i = 0; i < footprint->area_count; i++) weft_rt_forget(session, weft_rt_access(&e, i).written);
+}
+
+void weft_rt_gpu_discard(struct weft_session *session, const void *start, uint64_t bytes) {
+  if (!session->mirrors) return;
+  WEFT_PRESERVE(caller);
+  weft_rt_forget(session, (struct weft_extent){weft_address(start), weft_address(start) + (int64_t)bytes});
+}
+
+void weft_rt_gpu_flush(struct weft_session *session) {
+  WEFT_PRESERVE(caller);
+  weft_rt_bring_back(session, WEFT_EVERYWHERE);
+}
+
+void weft_rt_gpu_end(struct weft_session *session) {
+  WEFT_PRESERVE(caller);
+  weft_rt_end_session(session);
+}
