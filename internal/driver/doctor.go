@@ -9,8 +9,9 @@ import (
 	"runtime"
 	"text/tabwriter"
 
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/ebitengine/purego"
 
+	"github.com/weft-compiler/weft/internal/isl"
 	"github.com/weft-compiler/weft/internal/toolchain"
 )
 
@@ -51,6 +52,9 @@ func examine(ctx context.Context) []finding {
 		examineISL(),
 		examineOpenMP(ctx, clang, "libgomp", "-lgomp", "g++"),
 		examineOpenMP(ctx, clang, "libomp", "-fopenmp=libomp", fmt.Sprintf("libomp-%d-dev", clang.Major)),
+		examineNVPTX(ctx, clang),
+		examineDeviceLibm(clang),
+		examineGPUDriver(),
 		cpus,
 	}
 }
@@ -82,4 +86,27 @@ func examineOpenMP(ctx context.Context, clang toolchain.Clang, library, flag, de
 		return finding{name: library, detail: "needed only for " + use + ": sudo apt-get install " + debianPackage}
 	}
 	return finding{name: library, ok: true, detail: "for " + use}
+}
+
+func examineNVPTX(ctx context.Context, clang toolchain.Clang) finding {
+	if !clang.HasNVPTX(ctx) {
+		return finding{name: "nvptx", detail: "needed only for -fweft-target=cuda, and this clang was built without it: " + toolchain.InstallClang}
+	}
+	return finding{name: "nvptx", ok: true, detail: "for -fweft-target=cuda"}
+}
+
+func examineDeviceLibm(clang toolchain.Clang) finding {
+	libm, err := clang.FindDeviceLibm()
+	if err != nil {
+		return finding{name: "gpu-libm", detail: "loops that call exp, sin and the like stay on the CPU: " + err.Error()}
+	}
+	return finding{name: "gpu-libm", ok: true, detail: libm.Path}
+}
+
+func examineGPUDriver() finding {
+	const soname = "libcuda.so.1"
+	if _, err := purego.Dlopen(soname, purego.RTLD_LAZY|purego.RTLD_LOCAL); err != nil {
+		return finding{name: "gpu-driver", detail: "without NVIDIA's " + soname + " programs for cuda run on the CPU, or on weft gpusim"}
+	}
+	return finding{name: "gpu-driver", ok: true, detail: soname}
 }

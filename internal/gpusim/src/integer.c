@@ -94,6 +94,7 @@ OPERATION(increment) { return a >= b ? 0 : a + 1; }
 OPERATION(decrement) { return a == 0 || a > b ? b : a - 1; }
 
 #define BY(function, rule) .compute = function, .spread = rule
+#define CARRYING(name, product, carries) {name, "us", "t=ttt", .compute = product, .mode = carries, .action = CARRY}
 #define COMPARISON(name, kinds, relation, rule) {"setp." name, kinds, "p=tt", BY(compare, rule), .mode = relation}
 
 const struct opcode integer_opcodes[] = {
@@ -111,6 +112,12 @@ const struct opcode integer_opcodes[] = {
     {"mad.lo", "us", "t=ttt", BY(multiply_low, TO_HIGHER)},
     {"mad.hi", "us", "t=ttt", BY(multiply_high, TO_ALL)},
     {"mad.wide", "us", "w=ttw", BY(multiply_wide, TO_HIGHER)},
+    CARRYING("mad.lo.cc", multiply_low, CARRY_OUT),
+    CARRYING("mad.hi.cc", multiply_high, CARRY_OUT),
+    CARRYING("madc.lo", multiply_low, CARRY_IN),
+    CARRYING("madc.hi", multiply_high, CARRY_IN),
+    CARRYING("madc.lo.cc", multiply_low, CARRY_IN | CARRY_OUT),
+    CARRYING("madc.hi.cc", multiply_high, CARRY_IN | CARRY_OUT),
     {"div", "us", "t=tt", BY(divide, TO_ALL)},
     {"rem", "us", "t=tt", BY(modulo, TO_ALL)},
     {"and", "pb", "t=tt", BY(bit_and, BIT_AND)},

@@ -20,6 +20,10 @@ static void compute_rounded(struct value *slots, const struct instruction *in) {
 
 static void add_with_carry(struct value *slots, const struct instruction *in) {
   struct value a = slots[in->source[0]], b = slots[in->source[1]];
+  if (in->compute) { // half of a product, and the third operand
+    a = (struct value){in->compute(in, a.bits, b.bits, 0, 0) & in->mask, a.undefined | b.undefined};
+    b = slots[in->source[2]];
+  }
   struct value carry = slots[in->mode & CARRY_IN ? CARRY_SLOT : ZERO_SLOT];
   unsigned __int128 term = (unsigned __int128)b.bits + carry.bits;
   unsigned __int128 sum = in->mode & CARRY_SUBTRACT ? a.bits - term : a.bits + term;

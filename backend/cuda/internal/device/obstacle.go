@@ -131,10 +131,14 @@ func (c *Compiler) callObstacle(in *ssa.Instr) error {
 	case f.IsDeclaration():
 		return c.routineObstacle(in)
 	}
-	if err := c.examine(f).obstacle; err != nil {
+	switch err := c.examine(f).obstacle; {
+	case err == nil:
+		return nil
+	case f.Linkage == "available_externally": // the insides of a library's inline function would tell the user nothing
+		return fmt.Errorf("calls %s, %w", srcname.Callee(in), errHostOnly)
+	default:
 		return fmt.Errorf("calls %s, which %w", srcname.Callee(in), err)
 	}
-	return nil
 }
 
 func (c *Compiler) intrinsicObstacle(in *ssa.Instr, f *ssa.Func) error {
@@ -175,11 +179,8 @@ func (c *Compiler) routineObstacle(in *ssa.Instr) error {
 		}
 		return fmt.Errorf("calls '%s', %w", name, err)
 	}
-	switch {
-	case maySetErrno(in) && c.mentions(errnoReaders):
+	if maySetErrno(in) && c.mentions(errnoReaders) {
 		return fmt.Errorf("calls '%s', which may set errno, and this file reads errno (-fno-math-errno says that it need not)", name)
-	case strings.HasPrefix(name, "lgamma") && c.host.Lookup("signgam") != nil:
-		return fmt.Errorf("calls '%s', which sets 'signgam'", name)
 	}
 	return nil
 }

@@ -40,7 +40,6 @@ double weft_frexp(double x, int *exponent) {
   return __builtin_copysign(fraction, x);
 }
 
-// What ilogb gives for a NaN is the host's choice, so it is left to the host.
 double weft_logb(double x) {
   if (is_special(x)) return x == 0 ? -__builtin_inf() : x * x;
   int exponent;
@@ -133,17 +132,39 @@ EXACT(float, unsigned, f)
 #define LINKAGE __attribute__((overloadable))
 #endif
 
-#define IMPORT(T, f, name, parameters, arguments) \
-  LINKAGE T IMPORTED(name, f) parameters;         \
-  T weft_##name##f parameters { return IMPORTED(name, f) arguments; }
-#define UNARY(name) IMPORT(double, , name, (double x), (x)) IMPORT(float, f, name, (float x), (x))
-#define BINARY(name) \
-  IMPORT(double, , name, (double x, double y), (x, y)) IMPORT(float, f, name, (float x, float y), (x, y))
+// Given a NaN, some functions of libclc index their tables out of bounds.
+#define IMPORT_UNARY(T, f, name, prefix) \
+  LINKAGE T IMPORTED(name, f)(T);        \
+  T prefix##name##f(T x) { return x != x ? x : IMPORTED(name, f)(x); }
+#define IMPORT_BINARY(T, f, name, prefix) \
+  LINKAGE T IMPORTED(name, f)(T, T);      \
+  T prefix##name##f(T x, T y) { return IMPORTED(name, f)(x, y); }
+#define UNARY(name) IMPORT_UNARY(double, , name, weft_) IMPORT_UNARY(float, f, name, weft_)
+#define BINARY(name) IMPORT_BINARY(double, , name, weft_) IMPORT_BINARY(float, f, name, weft_)
 
+// The gamma functions are left to the host: the libraries' errors in them run to hundreds of ulps.
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) BINARY(atan2)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
-UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
-BINARY(pow) UNARY(cbrt) BINARY(hypot) UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma)
+UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(cbrt) BINARY(hypot) UNARY(erf)
 
 void weft_sincos(double x, double *sine, double *cosine) { *sine = weft_sin(x), *cosine = weft_cos(x); }
 void weft_sincosf(float x, float *sine, float *cosine) { *sine = weft_sinf(x), *cosine = weft_cosf(x); }
+
+#ifdef LIBDEVICE
+UNARY(exp) UNARY(exp2) UNARY(erfc) BINARY(pow)
+#else
+IMPORT_UNARY(double, , exp, weft_) IMPORT_UNARY(float, f, exp, clc_)
+IMPORT_UNARY(double, , exp2, weft_) IMPORT_UNARY(float, f, exp2, clc_)
+IMPORT_UNARY(double, , erfc, weft_)
+IMPORT_BINARY(double, , pow, clc_) IMPORT_BINARY(float, f, pow, weft_)
+
+// These two of libclc give zero in place of a subnormal. The shifts by 64 are exact.
+float weft_expf(float x) { return clc_expf(x < -87 ? x + 64 : x) * (x < -87 ? 1.603810890548638e-28f : 1); }
+float weft_exp2f(float x) { return clc_exp2f(x < -125 ? x + 64 : x) * (x < -125 ? 0x1p-64f : 1); }
+
+// Before version 22, its own is off by dozens of ulps.
+float weft_erfcf(float x) { return (float)weft_erfc(x); }
+
+// libclc 22 goes wrong where y log x overflows. Beyond 2^64, a larger y changes no result.
+double weft_pow(double x, double y) { return clc_pow(x, __builtin_fabs(y) > 0x1p64 ? __builtin_copysign(0x1p64, y) : y); }
+#endif
