@@ -29,8 +29,9 @@ type build struct {
 	scratch string
 	stdin   []byte // kept, since a fallback reads it a second time
 	headers func() (string, error)
-	unitPTX sync.Map // by *unit, as they finish
-	ptx     [][]byte // in the order of the command
+	warned  []string
+	kernels kernels
+	program *program // nil unless sources are being set aside
 }
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
@@ -139,7 +140,11 @@ func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
 	if err := b.readStdin(plan); err != nil {
 		return err
 	}
-	if err := b.compileUnits(ctx, plan.Units); err != nil || plan.Link == nil {
+	compile := b.compileUnits
+	if b.isWholeProgram(plan) {
+		compile = b.compileProgram
+	}
+	if err := compile(ctx, plan); err != nil || plan.Link == nil {
 		return err
 	}
 	return b.link(ctx, plan.Link)
@@ -164,17 +169,21 @@ func (b *build) readStdin(plan clangjob.Plan) (err error) {
 	return nil
 }
 
-// compileRequest puts the IR of a job through weft's passes.
-func (u *unit) compileRequest(ctx context.Context, _ clangjob.Job, req request) (*weft.Result, *failure) {
+// compileRequest puts the IR of a job through weft's passes, or sets it aside for the whole program.
+func (u *unit) compileRequest(ctx context.Context, job clangjob.Job, req request) (*weft.Result, *failure) {
+	if standIn := u.program.take(ctx, u, job, req); standIn != nil {
+		return standIn, nil
+	}
 	result, failed := req.compile(ctx)
 	if failed == nil {
-		u.unitPTX.Store(u, result.PTX)
+		u.kernels.record(u, result.PTX)
 	}
 	return result, failed
 }
 
 // compileUnits compiles in parallel, and prints what each unit has to say in the command's order.
-func (b *build) compileUnits(ctx context.Context, units [][]clangjob.Job) error {
+func (b *build) compileUnits(ctx context.Context, plan clangjob.Plan) error {
+	units := plan.Units
 	finished := make([]chan *unit, len(units))
 	for i := range finished {
 		finished[i] = make(chan *unit, 1)
@@ -190,25 +199,30 @@ func (b *build) compileUnits(ctx context.Context, units [][]clangjob.Job) error 
 		}
 	}()
 	var failed error
-	var warned []string
 	for _, next := range finished {
 		u := <-next
 		if ctx.Err() != nil {
 			failed = ctx.Err()
 			continue
 		}
-		if err := u.flush(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
+		if err := u.finish(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
 			failed = err
-		}
-		b.collectPTX(u)
-		for _, warning := range u.warnings {
-			if !slices.Contains(warned, warning) {
-				warned = append(warned, warning)
-				warn(warning)
-			}
 		}
 	}
 	return failed
+}
+
+// finish prints what the unit has held back, less the warnings that another has given.
+func (u *unit) finish() error {
+	err := u.flush()
+	u.kernels.keep(u)
+	for _, warning := range u.warnings {
+		if !slices.Contains(u.warned, warning) {
+			u.warned = append(u.warned, warning)
+			warn(warning)
+		}
+	}
+	return err
 }
 
 func warn(message string) { fmt.Fprintln(os.Stderr, "weft: warning:", message) }

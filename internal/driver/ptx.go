@@ -6,16 +6,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft-compiler/weft/internal/clangjob"
 )
 
 const noKernels = "// weft made no GPU kernels; -fweft-target=cuda -Rpass-missed=weft says why.\n"
 
-// collectPTX adds the kernels of a unit that has succeeded to those of the command.
-func (b *build) collectPTX(u *unit) {
-	if ptx, ok := b.unitPTX.LoadAndDelete(u); ok && len(ptx.([]byte)) > 0 {
-		b.ptx = append(b.ptx, ptx.([]byte))
+// kernels collects the PTX of units, which finish in any order.
+type kernels struct {
+	mu      sync.Mutex
+	latest  map[*unit][]byte
+	modules [][]byte // in the order of the command
+}
+
+func (k *kernels) record(u *unit, ptx []byte) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.latest == nil {
+		k.latest = map[*unit][]byte{}
+	}
+	k.latest[u] = ptx
+}
+
+func (k *kernels) keep(u *unit) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.latest[u]) > 0 {
+		k.modules = append(k.modules, k.latest[u])
 	}
 }
 
@@ -28,7 +46,7 @@ func (b *build) savingPTX(plan clangjob.Plan, build func() error) error {
 	if err := build(); err != nil {
 		return err
 	}
-	modules := b.ptx
+	modules := b.kernels.modules
 	if len(modules) == 0 {
 		modules = [][]byte{[]byte(noKernels)}
 	}
