@@ -20,7 +20,7 @@ static const double THREAD_INSTRUCTION = 4;   // in one thread of it
 static const double LAUNCH = 5e3;
 static const double WAIT = 1e4; // for a copy, however small, or for a kernel on managed memory
 static const double COPIED_BYTE = 0.1;
-static const double TWINNED_BYTE = 0.15; // on top of that, each way
+static const double TWINNED_BYTE = 0.25; // on top of that, each way
 static const double SCANNED_ELEMENT = 0.5;
 static const double START_UP = 2.5e8;
 

@@ -159,7 +159,7 @@ bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel
   unmirror_managed(&l);
   if (!mirror_areas(&l) || !upload_areas(&l) || !start(&l, function->handle, &shape, args)) return false;
 
-  weft_count(&weft_rt_stats.kernels);
+  atomic_fetch_add_explicit(&weft_rt_stats.kernels, 1, memory_order_relaxed);
   EACH_AREA(a, &l) {
     if (a->mirror) weft_rt_mirror_written(a->mirror, a->access.written, a->access.dense);
     weft_rt_outdate_scans(session, a->access.written);

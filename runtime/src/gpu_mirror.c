@@ -1,5 +1,6 @@
 #include "gpu_mirror.h"
 #include "gpu_driver.h"
+#include "gpu_merge.h"
 #include "gpu_pages.h"
 #include "stats.h"
 
@@ -7,7 +8,6 @@
 #include <string.h>
 
 enum {
-  WORD = 8,
   STAGE_BYTES = 2 << 20, // a download is compared in pieces that stay in the cache
   BRIDGE_BYTES = 4096,   // sending so much again is cheaper than starting another copy
   EXACT_FETCHES = 8,     // after so many the host seems to be walking the array, and each takes twice as much
@@ -110,26 +110,12 @@ static void download(const struct weft_mirror *m, char *to, struct weft_extent e
   count_bytes(&weft_rt_stats.d2h_bytes, e);
 }
 
-// A changed number often keeps a byte or two, and which ones is anybody's guess. So this does not branch.
-static inline void merge_word(char *host, const char *fresh, const char *twin, size_t bytes) {
-  char sink[WORD], *const target[] = {sink, host};
-  for (size_t i = 0; i < bytes; i++) target[fresh[i] != twin[i]][i] = fresh[i];
-}
-
-// Stores to `host` each byte of `fresh` that differs from the one in `twin`, and accesses no other.
-static void merge(char *host, const char *fresh, const char *twin, size_t bytes) {
-  size_t i = 0;
-  for (; i + WORD <= bytes; i += WORD)
-    if (memcmp(fresh + i, twin + i, WORD) != 0) merge_word(host + i, fresh + i, twin + i, WORD);
-  merge_word(host + i, fresh + i, twin + i, bytes - i);
-}
-
 static void download_changes(const struct weft_mirror *m, struct weft_extent e) {
   char *stage = in_twin(m, m->extent.end);
   for (int64_t at = e.start; at < e.end; at += STAGE_BYTES) {
     struct weft_extent piece = {at, weft_min(e.end, at + STAGE_BYTES)};
     download(m, stage, piece);
-    merge(weft_pointer(at), stage, in_twin(m, at), size_of(piece));
+    weft_merge(weft_pointer(at), stage, in_twin(m, at), size_of(piece));
     memcpy(in_twin(m, at), stage, size_of(piece));
   }
 }

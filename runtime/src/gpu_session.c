@@ -62,7 +62,7 @@ static struct run overlapping(const struct holdings *h, struct weft_extent e) {
 
 struct weft_mirrors weft_rt_mirrors_in(const struct weft_session *session, struct weft_extent e) {
   const struct holdings *h = session->mirrors;
-  if (!h || !h->count) return (struct weft_mirrors){0};
+  if (!h || !h->count || !weft_any(e)) return (struct weft_mirrors){0};
   struct run run = overlapping(h, e);
   return (struct weft_mirrors){h->mirrors + run.first, h->mirrors + run.end};
 }

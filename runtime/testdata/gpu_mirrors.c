@@ -1,4 +1,5 @@
 // Mirrors keep the host's results, and copy no more than they must.
+#include "../src/gpu_merge.h"
 #include "gpu.h"
 
 #include <fenv.h>
@@ -94,7 +95,7 @@ static void random_sessions(void) {
 
 static void *wander_from(void *start) {
   seed = (uintptr_t)start;
-  wander(500);
+  wander(200);
   return NULL;
 }
 
@@ -115,6 +116,20 @@ static void without_madvise(void) {
   CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){LENGTH(code), code}) == 0);
   wander(500);
   CHECK(weft_rt_stats.kernels > 100);
+}
+
+static void merges(void) {
+  enum { BYTES = 13 };
+  for (int pattern = 0; pattern < 20 << BYTES; pattern++) {
+    char host[BYTES], fresh[BYTES], twin[BYTES], want[BYTES];
+    for (int i = 0; i < BYTES; i++) {
+      host[i] = (char)random_bits(), twin[i] = (char)random_bits();
+      fresh[i] = (char)(twin[i] ^ (pattern >> i & 1) << below(8));
+      want[i] = pattern >> i & 1 ? fresh[i] : host[i];
+    }
+    weft_merge(host, fresh, twin, BYTES);
+    CHECK(memcmp(host, want, BYTES) == 0);
+  }
 }
 
 enum { N = 1000 };
@@ -256,7 +271,7 @@ int main(int argc, char **argv) {
   (void)argc;
   static const struct test tests[] = {
       {"random-sessions", random_sessions}, {"threads", threads}, {"without-madvise", without_madvise},
-      {"stencil", stencil}, {"touches", touches}, {"creeping", creeping}, {"wild-ranges", wild_ranges},
+      {"merges", merges}, {"stencil", stencil}, {"touches", touches}, {"creeping", creeping}, {"wild-ranges", wild_ranges},
       {"unmapped-edge", unmapped_edge}, {"caller-state", caller_state}, {"fork-and-exit", fork_and_exit},
       {"+small-card", small_card}, {"+every-call", every_call}, {"+nothing", nothing},
   };

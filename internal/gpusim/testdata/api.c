@@ -131,8 +131,20 @@ static void kernels(void) {
   GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc_v2(&managed, 8));
 }
 
+static void attributes(void) {
+  CUmodule module;
+  CUfunction kernel;
+  int threads, shared;
+  OK(cuModuleLoadData(&module, HEADER ".entry k() .maxntid 16, 4 { .shared .b8 s[40]; st.shared.u8 [s], 0; }"));
+  OK(cuModuleGetFunction(&kernel, module, "k"));
+  OK(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
+  OK(cuFuncGetAttribute(&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel));
+  assert(threads == 64 && shared == 40);
+}
+
 int main(void) {
   start();
+  attributes();
   memory();
   bad_modules();
   kernels();

@@ -17,6 +17,7 @@ CUresult cuModuleLoadDataEx(CUmodule *, const void *, unsigned, CUjit_option *, 
 CUresult cuModuleUnload(CUmodule);
 CUresult cuModuleGetFunction(CUfunction *, CUmodule, const char *);
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *, size_t *, CUmodule, const char *);
+CUresult cuFuncGetAttribute(int *, CUfunction_attribute, CUfunction);
 CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream,
                         void **, void **);
 CUresult cuMemAlloc_v2(CUdeviceptr *, size_t);
