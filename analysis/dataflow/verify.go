@@ -1,0 +1,192 @@
+package dataflow
+
+// What Find requires:
+//
+//   - A node's function is defined, takes plain values, and can be copied into its parent.
+//   - An internal node describes its graph in straight-line code, and computes nothing but extents.
+//   - A link joins ports that exist and have one type. Each input and output has exactly one source.
+//   - A one-to-one edge joins equal grids, and no edges form a cycle.
+//   - The handle of a node goes straight to the intrinsic that needs it.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// MaxAlign is the greatest alignment of the memory that a graph's runtime hands out.
+const MaxAlign = 64
+
+// Verify is Find, and also refuses the intrinsics of nodes in any function that is not one's.
+func Verify(m *ssa.Module) (*Graphs, error) {
+	graphs, err := Find(m)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range m.Funcs() {
+		if slices.ContainsFunc(graphs.Functions, func(node *Function) bool { return node.Func == f }) {
+			continue
+		}
+		for in := range f.Instrs() {
+			if NeedsNode(in) {
+				return nil, Errorf(in, "this call is only for nodes, but '%s' is used outside the graphs that this file launches", label(f))
+			}
+		}
+	}
+	return graphs, nil
+}
+
+func (l *Launch) verify() error {
+	if l.Streaming {
+		if l.Root.IsLeaf() {
+			return Errorf(l.Call, "the root '%s' of a stream has no children to be its stages", l.Root.Label())
+		}
+		return nil
+	}
+	layout := l.Root.Module().Layout
+	need := layout.Size(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, OutputTypes(l.Root.Func))...))
+	if variable, ok := l.Call.Arg(1).(*ssa.Instr); ok && variable.Op == ssa.OpAlloca && len(variable.Args()) == 0 {
+		if have := layout.Size(variable.ElemType); have < need {
+			return Errorf(l.Call, "the inputs and outputs of node '%s' take %d bytes, but this struct has %d; list them all, in order",
+				l.Root.Label(), need, have)
+		}
+	}
+	return nil
+}
+
+// verifyCode checks the function of the node that create makes.
+func (f *Function) verifyCode(create *ssa.Instr, contextual map[*ssa.Func]bool) error {
+	switch {
+	case f.IsDeclaration():
+		return Errorf(create, "node '%s' is not defined in this file; a graph must be in the file that launches it", f.Label())
+	case f.Sig.Variadic:
+		return Errorf(create, "node '%s' takes a variable number of arguments; give it fixed inputs", f.Label())
+	}
+	for i, p := range f.Params {
+		if p.Attrs.Has("byval") || p.Attrs.Has("sret") {
+			return Errorf(create, "%s is a struct; pass its members, or a pointer and a size", f.input(i))
+		}
+	}
+	internal, barriers := len(Calls(f.Func, CreateNode)) > 0, len(Calls(f.Func, Barrier)) > 0
+	for in := range f.Instrs() {
+		if err := f.verifyInstr(in, contextual); err != nil {
+			return err
+		}
+		switch {
+		case internal && len(in.Targets()) > 1:
+			return Errorf(in, "internal node '%s' branches; its graph must be the same in every run, so write it out", f.Label())
+		case internal && !describes(in):
+			return Errorf(in, "internal node '%s' computes here; move this into a leaf", f.Label())
+		case barriers && in.Op == ssa.OpAlloca && (!IsVariable(in) || in.Align > MaxAlign):
+			return Errorf(in, "node '%s' has barriers, so its variables need a fixed size, and an alignment of at most %d", f.Label(), MaxAlign)
+		}
+	}
+	return nil
+}
+
+func (f *Function) verifyInstr(in *ssa.Instr, contextual map[*ssa.Func]bool) error {
+	switch {
+	case TiesFrame(in):
+		return Errorf(in, "node '%s' uses setjmp, musttail or the address of a label; move that into a function that it calls", f.Label())
+	case contextual[in.CalledFunc()]:
+		return Errorf(in, "'%s' uses the node '%s' that calls it, but cannot be inlined; pass it the values that it needs",
+			label(in.CalledFunc()), f.Label())
+	case Intrinsic(in) == GetNode || Intrinsic(in) == GetParent:
+		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !IsQuery(u.User) }); i >= 0 {
+			return Errorf(in.Uses()[i].User, "node '%s' keeps or passes on the handle of a node; it can only be queried", f.Label())
+		}
+	case IsQuery(in) && Intrinsic(in.Arg(0)) != GetNode && Intrinsic(in.Arg(0)) != GetParent:
+		return Errorf(in, "node '%s' can only query itself and its ancestors; take the handle from getNode or getParentNode", f.Label())
+	case Intrinsic(in) == CreateNode || Intrinsic(in) == CreateEdge:
+		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !Builds(u.User) }); i >= 0 {
+			return Errorf(in.Uses()[i].User, "node '%s' keeps or passes on a handle; use it only for edges and bindings", f.Label())
+		}
+	}
+	return nil
+}
+
+// TiesFrame reports whether an instruction keeps its function from being copied into another.
+func TiesFrame(in *ssa.Instr) bool {
+	return in.Block().Pinned || in.Op == ssa.OpIndirectBr ||
+		in.Call != nil && (in.HasCallAttr("returns_twice") || in.Call.Tail == "musttail")
+}
+
+// IsVariable reports whether in is an alloca that happens once in a call, with a fixed size.
+func IsVariable(in *ssa.Instr) bool {
+	return in.Op == ssa.OpAlloca && in.Block() == in.Block().Func().Entry() && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0)))
+}
+
+// Arithmetic reports whether the result of in follows from its operands and its node's place alone.
+func Arithmetic(in *ssa.Instr) bool {
+	return in.Op.IsPure() && in.Op != ssa.OpPhi || IsQuery(in) || in.Op == ssa.OpCall && in.HasCallAttr("speculatable") ||
+		slices.ContainsFunc([]string{"llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax"}, in.Calls)
+}
+
+// describes reports whether in may be in an internal node.
+func describes(in *ssa.Instr) bool {
+	return Builds(in) || Arithmetic(in) || in.Op == ssa.OpRet || in.Op == ssa.OpAlloca || in.LifetimeObject() != nil ||
+		in.Op == ssa.OpBr && len(in.Targets()[0].Preds()) == 1 ||
+		slices.ContainsFunc([]string{"llvm.assume", "llvm.instrprof", "llvm.fake.use", "llvm.experimental.noalias.scope.decl"}, in.Calls)
+}
+
+func verifyPort(at *ssa.Instr, f *Function, kind string, port, count int) error {
+	if port < 0 || port >= count {
+		return Errorf(at, "node '%s' has no %s %d; it has %d, numbered from 0", f.Label(), kind, port, count)
+	}
+	return nil
+}
+
+func (f *Function) verifySource(l Link) error {
+	if l.From == nil {
+		return verifyPort(l.Call, f, "input", l.Port, len(f.Params))
+	}
+	return verifyPort(l.Call, l.From.Function, "output", l.Port, len(OutputTypes(l.From.Func)))
+}
+
+// verifyLink checks a link to a port that wants a type, and may have an earlier link.
+func (f *Function) verifyLink(l Link, port string, want *ssa.Type, earlier Link) error {
+	if earlier.Call != nil {
+		return Errorf(l.Call, "%s is bound twice, here and before%s; it must have one source", port, srcname.OnLine(earlier.Call))
+	}
+	if l.From == nil {
+		if have := f.Params[l.Port].Type(); have != want {
+			return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, f.input(l.Port), have)
+		}
+		return nil
+	}
+	have := OutputTypes(l.From.Func)[l.Port]
+	if have != want && (Intrinsic(l.Call) != CreateEdge || !l.From.promotedFrom(l.Port, want)) {
+		return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, l.From.output(l.Port), have)
+	}
+	return nil
+}
+
+func verifyGrids(l Link, to *Node, port int) error {
+	if l.OneToOne && !slices.EqualFunc(l.From.Extents, to.Extents, sameValue) {
+		return Errorf(l.Call, "the one-to-one edge from %s to %s joins unequal grids; give both nodes the same extents, or make it all-to-all",
+			l.From.output(l.Port), to.input(port))
+	}
+	return nil
+}
+
+func sameValue(x, y ssa.Value) bool {
+	a, _ := x.(*ssa.Instr)
+	b, _ := y.(*ssa.Instr)
+	return x == y || a != nil && b != nil && Arithmetic(a) && a.Op == b.Op && a.Type() == b.Type() && a.Pred == b.Pred &&
+		a.ElemType == b.ElemType && slices.Equal(a.Indices, b.Indices) && slices.EqualFunc(a.Args(), b.Args(), sameValue)
+}
+
+func (f *Function) verifyComplete() error {
+	unbound := func(l Link) bool { return l.Call == nil }
+	for _, child := range f.Children {
+		if port := slices.IndexFunc(child.Inputs, unbound); port >= 0 {
+			return Errorf(child.Create, "%s is unbound; feed it with a binding or an edge", child.input(port))
+		}
+	}
+	if port := slices.IndexFunc(f.Outputs, unbound); port >= 0 {
+		at := Calls(f.Func, builders...)
+		return Errorf(at[len(at)-1], "%s is unbound; bind a child's output to it", f.output(port))
+	}
+	return nil
+}

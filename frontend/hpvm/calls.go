@@ -1,0 +1,113 @@
+package hpvm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// RaiseCalls replaces each call that has an intrinsic. An error in the program is a *dataflow.Error.
+func RaiseCalls(m *ssa.Module) error {
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			if err := prepare(in); err != nil {
+				return err
+			}
+		}
+		forPorts := []string{hintCall, attributesCall, returnCall}
+		for _, call := range callsOf(f, func(name string) bool { return !slices.Contains(forPorts, name) }) {
+			if err := raise(call); err != nil {
+				return err
+			}
+		}
+	}
+	return dataflow.CheckCalls(m)
+}
+
+// prepare leaves plain calls as the only uses of the interface. None of it throws.
+func prepare(in *ssa.Instr) error {
+	for i, arg := range in.Args() {
+		f, ok := arg.(*ssa.Func)
+		switch {
+		case !ok || !isInterface(f) && !slices.Contains(dataflow.Tracker, f.Name) || !f.IsDeclaration():
+		case in.Call == nil || i != len(in.Args())-1:
+			return dataflow.Errorf(in, "%s has no address; it can only be called", f.Name)
+		case in.Op == ssa.OpInvoke:
+			in.ReplaceUses(ssa.Before(in).CallIndirect(in.Call.Sig, f, in.CallArgs()...))
+			in.Block().FoldTerminator(in.Targets()[0])
+		}
+	}
+	return nil
+}
+
+func raise(call *ssa.Instr) error {
+	name, args, err := translate(call)
+	if err != nil {
+		return err
+	}
+	sig, b := dataflow.Signature(name), ssa.Before(call)
+	if len(args) != len(sig.Fields) || len(call.Uses()) > 0 && call.Type().Kind != sig.Elem.Kind {
+		return dataflow.Errorf(call, "%s is not called as hpvm.h describes it; check its arguments", called(call))
+	}
+	for i, want := range sig.Fields {
+		if args[i] = convert(b, args[i], want); args[i] == nil {
+			return dataflow.Errorf(call, "an argument of %s has the wrong type; check their order", called(call))
+		}
+	}
+	raised := dataflow.Call(b, name, args...)
+	if len(call.Uses()) > 0 {
+		call.ReplaceUses(convert(b, raised, call.Type()))
+	}
+	call.Erase()
+	return nil
+}
+
+var renamed = map[string]string{"edge": dataflow.CreateEdge, "bindIn": dataflow.BindInput, "bindOut": dataflow.BindOutput}
+
+// translate returns the intrinsic for a call, and the arguments in its order.
+func translate(call *ssa.Instr) (string, []ssa.Value, error) {
+	name, args := strings.TrimPrefix(called(call), prefix), slices.Clone(call.CallArgs())
+	switch {
+	case strings.HasPrefix(name, "tensor") || name == "node_id":
+		return "", nil, dataflow.Errorf(call, "%s belongs to HPVM's tensor operations, which weft does not support; write it as a leaf", called(call))
+	case name == "createNodeND":
+		if dimensions, ok := constant(call, 0); ok && dimensions <= 3 && len(args) == 2+dimensions {
+			return dataflow.CreateName(dimensions), args[1:], nil
+		}
+		return "", nil, dataflow.Errorf(call, "%s takes a constant from 0 to 3, a function, and that many extents", called(call))
+	case name == "launch" && len(args) > 0:
+		return dataflow.Start, append(args[1:], args[0]), nil
+	case name == "atomic_inc":
+		return dataflow.Atomic + ".add", append(args, ssa.ConstInt(ssa.I32, 1)), nil
+	case name == "atomic_dec":
+		return dataflow.Atomic + ".sub", append(args, ssa.ConstInt(ssa.I32, 1)), nil
+	case renamed[name] != "":
+		return renamed[name], args, nil
+	}
+	if name = dataflow.Prefix + strings.ReplaceAll(name, "_", "."); dataflow.Signature(name) == nil {
+		return "", nil, dataflow.Errorf(call, "%s is not a part of HPVM that weft knows", called(call))
+	}
+	return name, args, nil
+}
+
+// convert returns v as a t, or nil if C has no such conversion.
+func convert(b *ssa.Builder, v ssa.Value, t *ssa.Type) ssa.Value {
+	n, isConstant := v.(ssa.Int)
+	switch {
+	case v.Type() == t:
+		return v
+	case t.IsPtr() && isConstant && n.Int64() == 0: // NULL, among variable arguments
+		return ssa.Zero(t)
+	case !v.Type().IsInt() || !t.IsInt():
+		return nil
+	case isConstant && t == ssa.I1:
+		return ssa.ConstInt(t, int64(min(n.Uint64(), 1)))
+	case isConstant:
+		return ssa.ConstInt(t, n.Int64())
+	case t == ssa.I1:
+		return b.Compare(ssa.NE, v, ssa.Zero(v.Type()))
+	}
+	return b.Resize(v, t, true)
+}

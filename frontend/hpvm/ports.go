@@ -1,0 +1,228 @@
+package hpvm
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// maxOutputs bounds the port that a binding can make. The verifier reports one beyond it.
+const maxOutputs = 1 << 12
+
+// RaisePorts makes each node function return its outputs, and turns hints into metadata and the
+// directions of pointers into attributes. An error in the program is a *dataflow.Error.
+func RaisePorts(m *ssa.Module) error {
+	r := &portRaiser{nodes: map[*ssa.Func]*ssa.Func{}, inGraph: dataflow.Mentioned(m, namesNode)}
+	r.ordinary = dataflow.Mentioned(m, func(in *ssa.Instr) bool { return !namesNode(in) })
+	for _, f := range m.Funcs() {
+		if _, err := r.raise(f); err != nil {
+			return err
+		}
+	}
+	for _, f := range m.Funcs() {
+		for _, call := range dataflow.Calls(f, dataflow.CreateNode, dataflow.Start) {
+			if code, ok := call.Arg(0).(*ssa.Func); ok && r.nodes[code] != nil {
+				call.SetArg(0, r.nodes[code])
+			}
+		}
+	}
+	m.RemoveFuncs(isInterface)
+	return nil
+}
+
+func namesNode(in *ssa.Instr) bool {
+	return dataflow.Intrinsic(in) == dataflow.CreateNode || dataflow.Intrinsic(in) == dataflow.Start
+}
+
+type portRaiser struct {
+	inGraph  map[ssa.Value]bool
+	ordinary map[ssa.Value]bool      // what is used other than as a node
+	nodes    map[*ssa.Func]*ssa.Func // what stands for each function in a graph
+}
+
+// raise returns the function that stands for f in a graph.
+func (r *portRaiser) raise(f *ssa.Func) (*ssa.Func, error) {
+	if r.nodes[f] != nil {
+		return r.nodes[f], nil
+	}
+	r.nodes[f] = f
+	outputs, err := r.outputs(f)
+	if err != nil {
+		return nil, err
+	}
+	node := f
+	if len(outputs) > 0 {
+		sig := ssa.FuncType(ssa.StructType(true, outputs...), f.Sig.Variadic, f.Sig.Fields...)
+		if r.ordinary[f] || !r.inGraph[f] {
+			node = moveBody(f, sig)
+		}
+		node.Sig, r.nodes[f], r.nodes[node] = sig, node, node
+	}
+	if err := raiseAttributes(node); err != nil {
+		return nil, err
+	}
+	if err := raiseHints(node); err != nil {
+		return nil, err
+	}
+	raiseReturns(node, len(outputs) > 0)
+	return node, nil
+}
+
+// outputs returns the types that f must be made to return.
+func (r *portRaiser) outputs(f *ssa.Func) ([]*ssa.Type, error) {
+	returns := callsOf(f, named(returnCall))
+	switch {
+	case len(returns) > 0 && len(dataflow.Calls(f, dataflow.CreateNode)) > 0:
+		return nil, dataflow.Errorf(returns[0], "internal node '%s' computes an output here; bind a child's output instead", f.Name)
+	case len(returns) > 0 && f.Sig.Elem != ssa.Void:
+		return nil, dataflow.Errorf(returns[0], "node '%s' has outputs, so its function must return void", f.Name)
+	case len(returns) > 0:
+		return returnedTypes(returns)
+	case f.Sig.Elem != ssa.Void:
+		return nil, nil
+	}
+	return r.boundTypes(f)
+}
+
+func returnedTypes(returns []*ssa.Instr) (types []*ssa.Type, err error) {
+	for i, call := range returns {
+		if count, ok := constant(call, 0); !ok || count != len(call.CallArgs())-1 {
+			return nil, dataflow.Errorf(call, "%s takes a constant, and that many values, none of them a struct", returnCall)
+		}
+		var own []*ssa.Type
+		for j, v := range call.CallArgs()[1:] {
+			if _, inMemory := call.ArgAttr(j+1, "byval"); inMemory {
+				return nil, dataflow.Errorf(call, "output %d is a struct; return its members", j)
+			}
+			own = append(own, v.Type())
+		}
+		if i > 0 && !slices.Equal(own, types) {
+			return nil, dataflow.Errorf(call, "this gives the outputs %v, but another return gives %v; make them equal", own, types)
+		}
+		types = own
+	}
+	return types, nil
+}
+
+// boundTypes returns the outputs of an internal node. Bindings that are wrong are left to the verifier.
+func (r *portRaiser) boundTypes(f *ssa.Func) (types []*ssa.Type, err error) {
+	for _, bind := range slices.Backward(dataflow.Calls(f, dataflow.BindOutput)) {
+		from, isPort := constant(bind, 1)
+		to, ok := constant(bind, 2)
+		if !ok || !isPort || to >= maxOutputs || dataflow.Intrinsic(bind.Arg(0)) != dataflow.CreateNode {
+			continue
+		}
+		for len(types) <= to {
+			types = append(types, ssa.I8)
+		}
+		if child, ok := bind.Arg(0).(*ssa.Instr).Arg(0).(*ssa.Func); ok {
+			if child, err = r.raise(child); err != nil {
+				return nil, err
+			}
+			if outputs := dataflow.OutputTypes(child); from < len(outputs) {
+				types[to] = outputs[from]
+			}
+		}
+	}
+	return types, nil
+}
+
+// moveBody gives the code of f to a new function, and leaves f a call of that which drops the outputs.
+func moveBody(f *ssa.Func, sig *ssa.Type) *ssa.Func {
+	node, c := f.Module().NewFunc(f.Name+".node", sig), ssa.NewCloner()
+	node.Linkage, node.Attrs, node.Personality, node.Meta = "internal", f.Attrs, f.Personality, f.Meta.Only("dbg")
+	f.Module().AddFunc(node)
+	var args []ssa.Value
+	for i, p := range f.Params {
+		node.Params[i].Name, node.Params[i].Attrs = p.Name, p.Attrs
+		c.Values[p], args = node.Params[i], append(args, p)
+	}
+	blocks := slices.Collect(f.Blocks())
+	c.CloneBlocks(blocks, node, nil)
+	b := ssa.AtEnd(f.NewBlockAfter(nil, ""))
+	f.EraseBlocks(blocks...)
+	f.Meta = f.Meta.Without("dbg")
+	call := b.Call(node, args...)
+	for _, p := range f.Params {
+		call.Call.ArgAttrs = append(call.Call.ArgAttrs, p.Attrs)
+	}
+	b.Ret()
+	return node
+}
+
+// raiseReturns ends the function after the straight-line code that holds each return, which is where
+// the destructors are. A path without one gives zeros.
+func raiseReturns(f *ssa.Func, outputs bool) {
+	for b := range f.Blocks() {
+		if term := b.Terminator(); outputs && term.Op == ssa.OpRet {
+			b.SetTerminator(newReturn(term, ssa.Zero(f.Sig.Elem)))
+		}
+	}
+	for _, call := range slices.Backward(callsOf(f, named(returnCall))) {
+		block, result := call.Block(), []ssa.Value(nil)
+		if outputs {
+			result = append(result, ssa.Undef(f.Sig.Elem))
+		}
+		for i, v := range call.CallArgs()[1:] {
+			insert := ssa.Before(call).Emit(ssa.OpInsertValue, f.Sig.Elem, result[0], v)
+			insert.Indices, result[0] = []int64{int64(i)}, insert
+		}
+		call.Erase()
+		if term := block.Terminator(); outputs || f.Sig.Elem == ssa.Void {
+			for _, succ := range term.Targets() {
+				succ.DropIncoming(block)
+			}
+			block.SetTerminator(newReturn(term, result...))
+		}
+	}
+}
+
+func newReturn(old *ssa.Instr, result ...ssa.Value) *ssa.Instr {
+	ret := old.Block().Func().NewInstr(ssa.OpRet, ssa.Void, result...)
+	ret.Loc = old.Loc
+	return ret
+}
+
+func raiseAttributes(f *ssa.Func) error {
+	for _, call := range callsOf(f, named(attributesCall)) {
+		next := 0
+		for _, direction := range []string{"in", "out"} {
+			count, ok := constant(call, next)
+			if !ok || next+count >= len(call.CallArgs()) {
+				return dataflow.Errorf(call, "%s takes a constant and that many pointers that are read, then the same for those written", attributesCall)
+			}
+			for _, v := range call.CallArgs()[next+1 : next+1+count] {
+				if p, ok := v.(*ssa.Param); ok {
+					p.Attrs = p.Attrs.With(ssa.Attr{Name: direction})
+				}
+			}
+			next += 1 + count
+		}
+		call.Erase()
+	}
+	return nil
+}
+
+// The values of enum Target that are not a dataflow.Hint.
+const (
+	cudnnTarget = iota + 3
+	tensorTarget
+	eitherTarget
+)
+
+func raiseHints(f *ssa.Func) error {
+	for i, call := range callsOf(f, named(hintCall)) {
+		target, ok := constant(call, 0)
+		switch {
+		case !ok || target > eitherTarget:
+			return dataflow.Errorf(call, "a hint must be one of the constants CPU_TARGET, GPU_TARGET and CPU_OR_GPU_TARGET")
+		case target == cudnnTarget || target == tensorTarget:
+			return dataflow.Errorf(call, "this hint is for HPVM's tensor operations, which weft does not support; use CPU_TARGET or GPU_TARGET")
+		case i == 0 && target != eitherTarget:
+			dataflow.SetHint(f, dataflow.Hint(target))
+		}
+		call.Erase()
+	}
+	return nil
+}
