@@ -26,7 +26,7 @@ type family struct {
 	values    map[ssa.Value]*member
 	variables map[variable]*member
 	results   map[*ssa.Func]*member
-	fixed     map[*ssa.Func]bool // by each of functions: its signature cannot change
+	noted     map[*ssa.Func]bool // those in functions
 	visited   int
 }
 
@@ -46,7 +46,7 @@ type member struct {
 func newFamily(p *program, site *ssa.Instr) *family {
 	f := &family{
 		program: p, values: map[ssa.Value]*member{}, variables: map[variable]*member{},
-		results: map[*ssa.Func]*member{}, fixed: map[*ssa.Func]bool{},
+		results: map[*ssa.Func]*member{}, noted: map[*ssa.Func]bool{},
 	}
 	f.join(site, site)
 	f.close()
@@ -79,9 +79,6 @@ func (f *family) join(v ssa.Value, at *ssa.Instr) *member {
 }
 
 func (f *family) refuseMixing(at *ssa.Instr) {
-	if isCopy(at) {
-		f.refuse(because(at, "many elements are copied to or from other memory"))
-	}
 	f.refuse(because(at, "it is mixed with a pointer to other memory"))
 }
 
@@ -136,9 +133,7 @@ func (f *family) visitVariable(m *member) {
 }
 
 func (f *family) visitResult(m *member) {
-	if !f.mayRedeclare(m.function, m.at) {
-		return
-	}
+	f.redeclares(m.function, m.at)
 	for b := range m.function.Blocks() {
 		if ret := b.Terminator(); ret.Op == ssa.OpRet {
 			m.writers = append(m.writers, ret)
@@ -156,12 +151,12 @@ func (f *family) mayChange(fn *ssa.Func, at *ssa.Instr) {
 	}
 }
 
-// mayRedeclare reports whether a definition can be given more parameters or results.
-func (f *family) mayRedeclare(fn *ssa.Func, at *ssa.Instr) bool {
-	fixed, known := f.fixed[fn]
-	if known {
-		return !fixed
+// redeclares notes that a definition may have to be given more parameters or results.
+func (f *family) redeclares(fn *ssa.Func, at *ssa.Instr) {
+	if f.noted[fn] {
+		return
 	}
+	f.noted[fn], f.functions = true, append(f.functions, fn)
 	name := fn.Name
 	if sp := fn.Subprogram(); sp != nil {
 		name = sp.Text("name")
@@ -169,14 +164,10 @@ func (f *family) mayRedeclare(fn *ssa.Func, at *ssa.Instr) bool {
 	switch {
 	case !fn.IsLocal():
 		f.refuse(because(at, "other files can call '%s', which takes or returns it", name).advise(wholeProgramAdvice))
-		fixed = true
 	case f.hasFixedSignature(fn):
 		f.refuse(because(at, "'%s', whose signature cannot change, takes or returns it", name))
-		fixed = true
 	}
 	f.mayChange(fn, at)
-	f.fixed[fn], f.functions = fixed, append(f.functions, fn)
-	return !fixed
 }
 
 // visitOrigin joins what a value comes from.
@@ -229,12 +220,12 @@ func (f *family) visitOperands(m *member, in *ssa.Instr) {
 func (f *family) visitParam(m *member, p *ssa.Param) {
 	if slices.ContainsFunc([]string{"byval", "byref", "inalloca", "preallocated", "nest", "swifterror"}, p.Attrs.Has) {
 		f.refuseMixing(m.at)
-	} else if f.mayRedeclare(p.Func(), m.at) {
-		m.writers = f.callers(p.Func())
-		for _, call := range m.writers {
-			f.mayChange(call.Block().Func(), call)
-			flows(f.join(call.Arg(p.Index()), call), m)
-		}
+		return
+	}
+	f.redeclares(p.Func(), m.at)
+	m.writers = f.callers(p.Func())
+	for _, call := range m.writers {
+		flows(f.join(call.Arg(p.Index()), call), m)
 	}
 }
 
@@ -315,12 +306,40 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 		}
 		f.accesses = append(f.accesses, &access{Use: u, pointer: m, size: size, reads: u.Index == 1})
 	case callee != nil && !callee.IsDeclaration() && u.Index < len(callee.Params):
-		if f.mayRedeclare(callee, call) {
-			f.join(callee.Params[u.Index], call)
-		}
+		f.join(callee.Params[u.Index], call)
 	default:
 		f.refuse(because(call, "it is passed to %s", srcname.Callee(call)))
 	}
+}
+
+// findMoveTest finds a comparison of the starts of two blocks, if there is a realloc. A program that
+// asks whether its block has moved may go on using its old pointers, but the columns move regardless.
+func (f *family) findMoveTest() *obstacle {
+	if !slices.ContainsFunc(f.sites, func(site *ssa.Instr) bool { return heapCallOf(site) == realloc }) {
+		return nil
+	}
+	inner := map[*member]bool{}
+	work := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.step == nil })
+	for i := 0; i < len(work); i++ {
+		if !inner[work[i]] {
+			inner[work[i]], work = true, append(work, work[i].heirs...)
+		}
+	}
+	isStart := func(v ssa.Value) bool { return f.values[v] != nil && !inner[f.values[v]] }
+	for _, in := range slices.Concat(f.comparisons, f.differences) {
+		if x, y := pointersOf(in); isStart(x) && isStart(y) {
+			return because(in, "it may be tested for having been moved by 'realloc'")
+		}
+	}
+	return nil
+}
+
+// pointersOf returns the two sides of a comparison or a difference.
+func pointersOf(in *ssa.Instr) (x, y ssa.Value) {
+	if in.Op == ssa.OpICmp {
+		return in.Arg(0), in.Arg(1)
+	}
+	return in.Arg(0).(*ssa.Instr).Arg(0), in.Arg(1).(*ssa.Instr).Arg(0)
 }
 
 // name returns what the source calls the array: the first variable that holds it.

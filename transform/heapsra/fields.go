@@ -62,7 +62,7 @@ func findElement(f *family) (*element, *obstacle) {
 	first := because(nil, "the size of its elements is not known")
 	for i, size := range elementSizes(f) {
 		e, why := elementOfSize(f, size)
-		if why == nil || why.partner != nil {
+		if why == nil || i == 0 && why.partner != nil {
 			return e, why
 		}
 		if i == 0 {
@@ -122,7 +122,7 @@ func chooseManner(f *family, a *access, size int64) *obstacle {
 		why := because(in, "many elements are copied to or from other memory")
 		why.partner = in.Arg(1 - a.Index)
 		return why
-	case !fits || a.size == 0:
+	case !fits || a.size == 0 || !at.exact() && in.Call != nil && !isCopy(in) && !isFill(in):
 		return because(in, "it has an access that does not fit its fields")
 	case at.exact() && in.Call != nil && other == nil:
 		a.manner = piecewise
@@ -195,24 +195,40 @@ func (e *element) note(a *access) {
 
 func alignmentOf(offset int64) int64 { return offset & -offset }
 
-// findPunning finds a field that is accessed as bytes, or as a member of a union, and as another type.
+// findPunning finds bytes that are accessed as bytes, or through a union, and as another type too.
 // Such a program cares for its layout.
 func findPunning(e *element, accesses []*access) *obstacle {
-	types, mixed := map[*field]*ssa.Type{}, map[*field]bool{}
+	type view struct {
+		extent
+		as *ssa.Type
+	}
+	views := map[*field][]view{}
 	scalars := slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool {
 		return a.User.Address() == nil || a.User.AccessType().Kind == ssa.VectorKind
 	})
 	for _, a := range scalars {
-		f, t := e.within(a.extent())[0], a.User.AccessType()
-		mixed[f] = mixed[f] || types[f] != nil && types[f] != t
-		types[f] = t
+		f, v := e.within(a.extent())[0], view{a.extent(), a.User.AccessType()}
+		copied := v.as.IsInt() && a.User.Meta.Get("tbaa") == nil // as small structs and padding are
+		if a.pointer.place.exact() && !copied && !slices.Contains(views[f], v) {
+			views[f] = append(views[f], v)
+		}
 	}
 	for _, a := range scalars {
-		tagged, _ := a.User.Meta.Get("tbaa").At(1).(*ssa.Node)
-		untyped := a.User.AccessType() == ssa.I8 || tagged.At(0) == ssa.MDString("omnipotent char")
-		if untyped && mixed[e.within(a.extent())[0]] {
+		x := a.extent()
+		differs := func(v view) bool { return v.as != a.User.AccessType() && v.start < x.end && x.start < v.end }
+		if a.untyped() && slices.ContainsFunc(views[e.within(x)[0]], differs) {
 			return because(a.User, "a field is accessed as bytes or through a union")
 		}
 	}
 	return nil
+}
+
+// untyped reports whether a load or store may alias any type, and can reach each byte of its extent.
+func (a *access) untyped() bool {
+	tagged, _ := a.User.Meta.Get("tbaa").At(1).(*ssa.Node)
+	if a.User.AccessType() != ssa.I8 && tagged.At(0) != ssa.MDString("omnipotent char") {
+		return false
+	}
+	s := a.pointer.step
+	return a.pointer.place.exact() || s != nil && slices.ContainsFunc(s.terms, func(t term) bool { return t.Scale == a.size })
 }

@@ -25,10 +25,11 @@ func (w *web) allocate(site *ssa.Instr) []ssa.Value {
 	}
 	w.replace(site, block)
 
-	capacity = b.Select(b.Compare(ssa.EQ, block, null), i64(0), capacity) // all parts of null are null
-	starts := make([]ssa.Value, len(w.columns))
-	for i, c := range w.columns {
-		starts[i] = b.offset(0, block, b.times(capacity, c.before))
+	// All parts of null are null. Behind its select, a column is also an array of its own to the loop
+	// optimiser, which would otherwise have to solve for how the capacity makes columns overlap.
+	starts, failed := []ssa.Value{block}, b.Compare(ssa.EQ, block, null)
+	for _, c := range w.columns[1:] {
+		starts = append(starts, b.Select(failed, null, b.offset(0, block, b.times(capacity, c.before))))
 	}
 	return starts
 }

@@ -56,15 +56,22 @@ func run(c *transform.Context, m *ssa.Module) {
 func analyse(p *program, site *ssa.Instr) (*family, *element, *obstacle) {
 	const maxPartners = 8
 	f := newFamily(p, site)
-	for partners := 0; f.obstacle == nil; partners++ {
+	if f.obstacle != nil {
+		return f, nil, f.obstacle
+	}
+	for partners := 0; ; partners++ {
+		if why := f.findMoveTest(); why != nil {
+			return f, nil, why
+		}
 		e, why := findElement(f)
-		if why == nil || why.partner == nil || partners == maxPartners {
+		if why == nil || why.partner == nil || isNothing(why.partner) || partners == maxPartners {
 			return f, e, why
 		}
 		f.join(why.partner, why.at)
-		f.close()
+		if f.close(); f.obstacle != nil {
+			return f, nil, why
+		}
 	}
-	return f, nil, f.obstacle
 }
 
 // An obstacle is why an array stays as it is.

@@ -110,7 +110,7 @@ func (w *web) rewriteAccess(a *access) {
 		}
 		in.SetArg(a.Index, w.address(a, f, 0))
 		if in.Call != nil {
-			keepByvalOnly(in, a.Index)
+			forgetArgAttrs(in, a.Index)
 		} else {
 			in.Align = min(max(in.Align, 1), f.align)
 		}
@@ -128,9 +128,9 @@ func (w *web) address(a *access, f *field, skip int64) ssa.Value {
 	return b.offset(flags, element, b.add(offset, i64(skip-f.start+f.offset)))
 }
 
-// keepByvalOnly drops the promises about an argument, such as its alignment and its extent.
-func keepByvalOnly(call *ssa.Instr, i int) {
-	if attrs := call.Call.ArgAttrs; i < len(attrs) && !attrs[i].Has("byval") {
+// forgetArgAttrs drops the promises about an argument, such as its alignment and its extent.
+func forgetArgAttrs(call *ssa.Instr, i int) {
+	if attrs := call.Call.ArgAttrs; i < len(attrs) {
 		call.Call.ArgAttrs = slices.Clone(attrs)
 		call.Call.ArgAttrs[i] = nil
 	}
@@ -247,7 +247,8 @@ func (w *web) rewriteComparison(in *ssa.Instr) {
 }
 
 func (w *web) rewriteDifference(sub *ssa.Instr) {
-	x, y, b := sub.Arg(0).(*ssa.Instr).Arg(0), sub.Arg(1).(*ssa.Instr).Arg(0), before(sub)
+	x, y := pointersOf(sub)
+	b := before(sub)
 	// C divides the difference exactly, and only within one array; a difference of numbers promises nothing.
 	var flags ssa.Flags
 	if !slices.ContainsFunc(sub.Uses(), func(u ssa.Use) bool { return !u.User.Flags.Has(ssa.Exact) }) {

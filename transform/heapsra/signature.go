@@ -92,7 +92,7 @@ func (w *web) widenCall(old *ssa.Instr, f *ssa.Func, params []*ssa.Param, extra 
 	call.Call.Sig, call.Call.Attrs = f.Sig, old.Call.Attrs.Without(allocatorAttrs...)
 	for i, p := range params {
 		if w.values[p] != nil {
-			keepByvalOnly(call, i)
+			forgetArgAttrs(call, i)
 		}
 	}
 	var first ssa.Value = call

@@ -72,10 +72,11 @@ func (t term) bounds(gep *ssa.Instr, elementSize int64, trusting bool) (lo, hi i
 	r := rangeOf(t.Index, gep.Block(), 0)
 	fits := func() bool { return r.Magnitude()*float64(t.Scale) < float64(elementSize) }
 	if (r.Lo < 0 || !fits()) && trusting && t.length > 1 { // a length of 1 may stand for a flexible array
-		r = scev.Interval{Hi: float64(t.length)}
+		last := float64(t.length)
 		if onlyDereferenced(gep) {
-			r.Hi--
+			last--
 		}
+		r = scev.Interval{Hi: max(min(r.Hi, last), 0)}
 	}
 	return int64(r.Lo) * t.Scale, int64(r.Hi) * t.Scale, fits()
 }

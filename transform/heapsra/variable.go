@@ -1,6 +1,8 @@
 package heapsra
 
 import (
+	"cmp"
+
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -14,7 +16,8 @@ type variable struct {
 // An object is the accesses of a global or an alloca.
 type object struct {
 	accesses []objectAccess
-	exposed  bool // it has some other use, which may reach any part of it
+	exposed  bool       // it has some other use, which may reach any part of it
+	exposure *ssa.Instr // that use, if it is known
 }
 
 type objectAccess struct {
@@ -39,41 +42,49 @@ func (p *program) variableAt(address ssa.Value) (variable, bool) {
 	return v, global || match(v.object, ssa.OpAlloca) != nil
 }
 
-// accessesOf lists all loads and stores of a variable, or says why there may be others.
+// accessesOf lists the loads and stores of a variable, and says why there may be others.
 func (p *program) accessesOf(v variable, at *ssa.Instr) ([]*ssa.Instr, *obstacle) {
-	name := srcname.At(v.object, at, "a variable")
-	if g, ok := v.object.(*ssa.Global); ok {
-		switch {
-		case !g.IsLocal():
-			return nil, because(at, "other files can see %s, which holds it", name).advise(wholeProgramAdvice)
-		case g.Kind != ssa.Variable || g.ThreadLocal != "" || g.ExternallyInitialized || inSection(g) || !p.nullAt(g.Init, v.offset):
-			return nil, because(at, "%s is no plain pointer that starts as null, and holds it", name)
-		}
-	}
-	o := p.objectOf(v.object)
-	if o.exposed {
-		return nil, because(at, "%s, whose address is taken, holds it", name)
-	}
 	var list []*ssa.Instr
-	for _, a := range o.accesses {
+	name := srcname.At(v.object, at, "a variable")
+	why := p.whyExposed(v, name, at)
+	for _, a := range p.objectOf(v.object).accesses {
 		t := a.in.AccessType()
 		switch {
 		case a.offset >= v.offset+p.Layout.Size(ssa.Ptr) || a.offset+p.Layout.StoreSize(t) <= v.offset:
 		case !a.in.IsPlainAccess():
-			return nil, because(a.in, "%s has a volatile or atomic access", name)
+			why = cmp.Or(why, because(a.in, "%s has a volatile or atomic access", name))
 		case a.offset != v.offset || t != ssa.Ptr:
-			return nil, because(a.in, "%s is accessed as another type", name)
+			why = cmp.Or(why, because(a.in, "%s is accessed as another type", name))
 		default:
 			list = append(list, a.in)
 		}
 	}
-	return list, nil
+	return list, why
+}
+
+func (p *program) whyExposed(v variable, name string, at *ssa.Instr) *obstacle {
+	g, global := v.object.(*ssa.Global)
+	switch {
+	case global && !g.IsLocal():
+		return because(at, "other files can see %s, which holds it", name).advise(wholeProgramAdvice)
+	case global && (g.Kind != ssa.Variable || g.ThreadLocal != "" || g.ExternallyInitialized || inSection(g) || !p.nullAt(g.Init, v.offset)):
+		return because(at, "%s is no plain pointer that starts as null, and holds it", name)
+	case p.taken[v.object]:
+		return because(at, "%s, whose address is in a constant, holds it", name)
+	}
+	if o := p.objectOf(v.object); o.exposed {
+		if o.exposure != nil && o.exposure.Block() != nil {
+			at = o.exposure
+		}
+		return because(at, "the address of %s, which holds it, is taken", name)
+	}
+	return nil
 }
 
 func (p *program) objectOf(base ssa.Value) *object {
 	o := p.objects[base]
 	if o == nil {
-		o = &object{exposed: p.taken[base]}
+		o = &object{}
 		p.objects[base] = o
 		p.gather(o, base, p.mentions[base])
 		p.gather(o, base, ssa.UsesOf(base))
@@ -91,13 +102,13 @@ func (p *program) gather(o *object, base ssa.Value, uses []ssa.Use) {
 		v, _ := p.variableAt(in.Arg(u.Index))
 		switch {
 		case v.object != base:
-			o.exposed = true
+			o.exposed, o.exposure = true, in
 		case in.Address() != nil && u.Index == len(in.Args())-1 && p.Layout.Sized(in.AccessType()):
 			o.accesses = append(o.accesses, objectAccess{in, v.offset})
 		case in.Op == ssa.OpGEP && u.Index == 0:
 			p.gather(o, base, in.Uses())
 		case in.LifetimeObject() == nil:
-			o.exposed = true
+			o.exposed, o.exposure = true, in
 		}
 	}
 }

@@ -115,7 +115,7 @@ func (w *web) variablePart(m *member, k int) ssa.Value {
 	var address ssa.Value
 	if old, ok := m.variable.object.(*ssa.Global); ok {
 		g := &ssa.Global{Kind: ssa.Variable, ValueType: w.typeOf(k), Init: ssa.Zero(w.typeOf(k))}
-		g.Name, g.Linkage = fmt.Sprintf("%s.part%d", old.Name, k), "internal"
+		g.Name, g.Linkage = fmt.Sprintf("%s.column%d", old.Name, k), "internal"
 		w.AddGlobal(g)
 		address = g
 	} else {
