@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/backend/cuda"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/gvn"
 	"github.com/weft-compiler/weft/transform/heapsra"
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"
 	"github.com/weft-compiler/weft/transform/managed"
+	"github.com/weft-compiler/weft/transform/offload"
 	"github.com/weft-compiler/weft/transform/parallelize"
 	"github.com/weft-compiler/weft/transform/polyhedral"
 	"github.com/weft-compiler/weft/transform/promote"
@@ -45,10 +47,25 @@ var pipeline = []transform.Pass{
 	// A loop of detaches can be counted once its variables are values and its bounds are outside.
 	tapir.Loops,
 
+	// Versions for a GPU come first, and leave the originals as they were for the passes that follow.
+	polyhedral.ForGPU, parallelize.ForGPU, offload.Pass,
 	// A nest that can have a better order gets it; any other loop may still run in parallel as it is.
 	polyhedral.Pass, parallelize.Pass,
 	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
 	tasks.LoopSpawning,
+}
+
+// gpuPasses returns those that follow the pipeline on the cuda target.
+func (o Options) gpuPasses(target *cuda.Target) []transform.Pass {
+	passes := []transform.Pass{target.Pass()}
+	if o.ManagedMemory { // it must know the kernels, and would only hide things from the loop optimisers
+		passes = slices.Insert(passes, 0, managed.Pass)
+	}
+	return o.enabled(passes)
+}
+
+func allPasses() []transform.Pass {
+	return slices.Concat(graphPasses, pipeline, Options{ManagedMemory: true}.gpuPasses(&cuda.Target{}))
 }
 
 // PassInfo describes a pass to users.
@@ -59,7 +76,7 @@ type PassInfo struct {
 // Passes lists every pass, in the order in which each first runs.
 func Passes() []PassInfo {
 	var list []PassInfo
-	for _, p := range slices.Concat(graphPasses, pipeline, []transform.Pass{managed.Pass}) {
+	for _, p := range allPasses() {
 		if info := (PassInfo{p.Name, p.Summary}); !slices.Contains(list, info) {
 			list = append(list, info)
 		}
@@ -68,7 +85,7 @@ func Passes() []PassInfo {
 }
 
 func passNamed(name string) (transform.Pass, error) {
-	all := slices.Concat(graphPasses, pipeline, []transform.Pass{managed.Pass})
+	all := allPasses()
 	if i := slices.IndexFunc(all, func(p transform.Pass) bool { return p.Name == name }); i >= 0 {
 		return all[i], nil
 	}
@@ -89,5 +106,9 @@ func (o Options) passes() []transform.Pass {
 	if len(list) == 0 && o.Optimize {
 		list = slices.Clone(pipeline)
 	}
+	return o.enabled(list)
+}
+
+func (o Options) enabled(list []transform.Pass) []transform.Pass {
 	return slices.DeleteFunc(list, func(p transform.Pass) bool { return slices.Contains(o.Disable, p.Name) })
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/backend"
 	"github.com/weft-compiler/weft/backend/cilk"
+	"github.com/weft-compiler/weft/backend/cuda"
 	writer "github.com/weft-compiler/weft/backend/llvm"
 	"github.com/weft-compiler/weft/backend/openmp"
 	"github.com/weft-compiler/weft/backend/serial"
@@ -58,13 +59,15 @@ type Result struct {
 	Timings  []transform.Timing
 }
 
-var targets = []backend.Target{cilk.Target, openmp.Target, serial.Target}
+// targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
+func targetsFor(opts Options) []backend.Target {
+	return []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang}}
+}
 
 // Targets lists the targets; the first is the default of the commands.
-func Targets() []string {
-	names := make([]string, len(targets))
-	for i, t := range targets {
-		names[i] = t.Name()
+func Targets() (names []string) {
+	for _, t := range targetsFor(Options{}) {
+		names = append(names, t.Name())
 	}
 	return names
 }
@@ -108,37 +111,61 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 
-	if passes := opts.passes(); len(passes) > 0 {
-		manager := transform.Manager{
-			NoCostModel: opts.NoCostModel, Reassociate: opts.Reassociate, KeepOnlyGains: len(opts.Passes) == 0 && !opts.NoCostModel,
-			VerifyEach: opts.VerifyEach, PrintBefore: opts.PrintBefore, PrintAfter: opts.PrintAfter, Dump: opts.Dump,
-		}
-		if err := manager.Run(m, passes...); err != nil {
+	var target backend.Target
+	if opts.Target != "" {
+		target = targetsFor(opts)[slices.Index(Targets(), opts.Target)]
+	}
+	gpu, hasGPU := target.(*cuda.Target)
+	manager := opts.manager(len(opts.Passes) == 0 && !opts.NoCostModel)
+	if err := result.run(manager, m, opts.passes()); err != nil {
+		return nil, err
+	}
+	if hasGPU { // these must reach every function, and none may be restored afterwards
+		if err := result.run(opts.manager(false), m, opts.gpuPasses(gpu)); err != nil {
 			return nil, err
 		}
-		result.Remarks, result.Warnings = append(result.Remarks, manager.Remarks...), append(result.Warnings, manager.Warnings...)
-		result.Timings = append(result.Timings, manager.Timings...)
 	}
 
 	start = time.Now()
-	if result.IR, err = write(m, opts); err != nil {
+	if result.IR, err = write(m, target, opts); err != nil {
 		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
+	}
+	if hasGPU {
+		result.PTX = gpu.PTX()
 	}
 	result.Timings = append(result.Timings, transform.Timing{Step: "write", Elapsed: time.Since(start)})
 	return result, nil
 }
 
-func write(m *ssa.Module, opts Options) ([]byte, error) {
+func (o Options) manager(keepOnlyGains bool) *transform.Manager {
+	return &transform.Manager{
+		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, GPU: o.Target == cuda.Name, KeepOnlyGains: keepOnlyGains,
+		VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
+	}
+}
+
+// run applies passes, and keeps what they report.
+func (r *Result) run(manager *transform.Manager, m *ssa.Module, passes []transform.Pass) error {
+	if len(passes) == 0 {
+		return nil
+	}
+	err := manager.Run(m, passes...)
+	r.Remarks, r.Warnings = append(r.Remarks, manager.Remarks...), append(r.Warnings, manager.Warnings...)
+	r.Timings = append(r.Timings, manager.Timings...)
+	return err
+}
+
+func write(m *ssa.Module, target backend.Target, opts Options) ([]byte, error) {
 	if opts.StripDebug {
 		writer.StripDebug(m)
 	}
-	if opts.Target == "" {
+	if target == nil {
 		if err := m.Verify(); err != nil {
 			return nil, err
 		}
 		return m.Print(), nil
 	}
-	if err := targets[slices.Index(Targets(), opts.Target)].Lower(m); err != nil {
+	if err := target.Lower(m); err != nil {
 		return nil, err
 	}
 	return writer.Write(m)

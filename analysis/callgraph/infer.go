@@ -82,11 +82,7 @@ func MayRepeatForever(backEdge *ssa.Instr) bool {
 	if backEdge.Block().Func().Attrs.Has("mustprogress") {
 		return false
 	}
-	id := backEdge.Meta.Get("llvm.loop")
-	return id == nil || !slices.ContainsFunc(id.Fields, func(f ssa.Field) bool {
-		property, _ := f.Value.(*ssa.Node)
-		return property.At(0) == ssa.MDString("llvm.loop.mustprogress")
-	})
+	return backEdge.LoopID().Property("llvm.loop.mustprogress") == nil
 }
 
 func (b *body) instr(in *ssa.Instr) {

@@ -25,6 +25,7 @@ type Loop struct {
 	// it that are computed before the loop.
 	Locals []*ssa.Instr
 
+	arrays      []*Array // that outlive an iteration
 	reassociate bool
 }
 
@@ -58,13 +59,13 @@ func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop,
 	if err != nil {
 		return nil, err
 	}
-	arrays := Group(shared)
-	for _, array := range arrays {
+	l.arrays = Group(shared)
+	for _, array := range l.arrays {
 		if err := l.share(array); err != nil {
 			return nil, err
 		}
 	}
-	if err := l.Separate(arrays); err != nil {
+	if err := l.Separate(l.arrays); err != nil {
 		return nil, err
 	}
 	return l, nil

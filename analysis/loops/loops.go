@@ -197,16 +197,7 @@ func (l *Loop) ID() *ssa.Node {
 }
 
 // Property returns the tuple in the loop's ID that starts with name, or nil.
-func (l *Loop) Property(name string) *ssa.Node {
-	if id := l.ID(); id != nil {
-		for _, field := range id.Fields {
-			if n, ok := field.Value.(*ssa.Node); ok && n.At(0) == ssa.MDString(name) {
-				return n
-			}
-		}
-	}
-	return nil
-}
+func (l *Loop) Property(name string) *ssa.Node { return l.ID().Property(name) }
 
 // Loc returns the place where the loop starts in the source, or nil.
 func (l *Loop) Loc() *ssa.Node {

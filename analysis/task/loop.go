@@ -68,13 +68,13 @@ func (l *Loop) selfContained() bool {
 		!slices.ContainsFunc(ssa.UsesOf(region), func(u ssa.Use) bool { return u.User.Op == ssa.OpDetach && u.User != l.Task.Detach })
 }
 
+// Has reports whether the loop has a property.
+func (l *Loop) Has(property string) bool {
+	return l.Latch.Terminator().LoopID().Property(property) != nil
+}
+
 func grain(id *ssa.Node) int64 {
-	for i := 1; id.At(i) != nil; i++ {
-		if property, ok := id.At(i).(*ssa.Node); ok && property.At(0) == ssa.MDString("tapir.loop.grainsize") {
-			value, _ := property.At(1).(ssa.MDValue)
-			n, _ := value.Value.(ssa.Int)
-			return max(n.Int64(), 0)
-		}
-	}
-	return 0
+	value, _ := id.Property("tapir.loop.grainsize").At(1).(ssa.MDValue)
+	n, _ := value.Value.(ssa.Int)
+	return max(n.Int64(), 0)
 }

@@ -65,7 +65,7 @@ struct weft_footprint {
 };
 
 // What one run of a function or task has on the device. It is all zeros at first. While `mirrors` is
-// null the host's memory is current, and compiled code skips touch, flush and end.
+// null the host's memory is current, and compiled code gives no notice of what the host does.
 struct weft_session {
   void *mirrors;
   int64_t credit;
@@ -78,7 +78,6 @@ struct weft_choice {
   uint16_t work;     // of all its kernels
   uint16_t depth;    // the part of it that one thread of each launch does
   uint16_t launches; // how many there are
-  uint16_t traffic;  // the bytes that host code between them moves to and fro
   uint8_t always;    // there is no cost model, or the programmer has asked for the GPU
 };
 
@@ -104,8 +103,11 @@ struct weft_kernel {
   const char *name;  // in the PTX
   const char *place; // for people: "the loop at a.c:12", or "a loop in main"
   _Atomic(void *) loaded;
+  struct weft_kernel *other; // see unfit
   uint16_t inputs, flags, counts[3], threads[3];
   uint16_t shared; // a step: the bytes of dynamic shared memory, or 0
+  // A step. Unless it is empty `other` runs instead, which has the same arguments, areas and first steps.
+  uint16_t unfit;
 };
 
 // main calls this first if it was compiled for the GPU, and then its module defines
@@ -126,6 +128,9 @@ WEFT_PUBLIC void weft_rt_gpu_touch(struct weft_session *session, const struct we
 
 // The life of these very bytes ends, so what the device has written there is dropped.
 WEFT_PUBLIC void weft_rt_gpu_discard(struct weft_session *session, const void *start, uint64_t bytes);
+
+// The host is about to read a clock, which should count the kernels.
+WEFT_PUBLIC void weft_rt_gpu_wait(struct weft_session *session);
 
 // The host is about to read anything.
 WEFT_PUBLIC void weft_rt_gpu_flush(struct weft_session *session);

@@ -45,9 +45,8 @@ static double middle(struct weft_range r) {
 static double gain_in_place(const struct weft_choice *c, const struct weft_range *values) {
   struct weft_range known = values[c->work];
   if (known.hi == INT64_MAX) known.hi = known.lo;
-  double work = middle(known), launches = greater(middle(values[c->launches]), 1), traffic = middle(values[c->traffic]);
+  double work = middle(known), launches = greater(middle(values[c->launches]), 1);
   double gpu = launches * LAUNCH + greater(work * GPU_INSTRUCTION, lesser(middle(values[c->depth]), work) * THREAD_INSTRUCTION);
-  if (traffic > 0) gpu += launches * WAIT + traffic * COPIED_BYTE;
   return work * CPU_INSTRUCTION / (double)weft_rt_workers() - gpu;
 }
 
@@ -114,7 +113,7 @@ static double credit_after(struct estimate cost, double credit, bool on_gpu) {
 // Marks the steps that the choice's figures depend on.
 static void mark_figures(bool *needed, const struct weft_choice *c) {
   memset(needed, 0, c->footprint.step_count);
-  needed[c->work] = needed[c->depth] = needed[c->launches] = needed[c->traffic] = true;
+  needed[c->work] = needed[c->depth] = needed[c->launches] = true;
   for (uint32_t i = c->footprint.step_count; i-- > 0;) {
     const struct weft_step *step = &c->footprint.steps[i];
     int operands = needed[i] ? weft_operand_count(step->op) : 0;

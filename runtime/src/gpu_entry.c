@@ -28,6 +28,7 @@ void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint
   if (!session->mirrors) return;
   WEFT_PRESERVE(caller);
   WEFT_EVALUATION(e, footprint, args);
+  e.unwatched = true;
   weft_rt_evaluate(session, &e);
   for (uint32_t i = 0; i < footprint->area_count; i++) {
     struct weft_access a = weft_rt_access(&e, i);
@@ -43,6 +44,12 @@ void weft_rt_gpu_discard(struct weft_session *session, const void *start, uint64
   if (!session->mirrors) return;
   WEFT_PRESERVE(caller);
   weft_rt_forget(session, (struct weft_extent){weft_address(start), weft_address(start) + (int64_t)bytes});
+}
+
+void weft_rt_gpu_wait(struct weft_session *session) {
+  WEFT_PRESERVE(caller);
+  struct weft_mirrors all = weft_rt_mirrors_in(session, WEFT_EVERYWHERE);
+  if (all.first != all.end) WEFT_MUST(all.first->place, cuCtxSynchronize, );
 }
 
 void weft_rt_gpu_flush(struct weft_session *session) {

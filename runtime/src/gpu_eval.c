@@ -62,14 +62,15 @@ static struct weft_range load(struct weft_session *session, struct weft_evaluati
   int64_t count = (at.hi - at.lo) / stride + 1;
   struct weft_scan s = {.extent = {at.lo, at.lo + (count - 1) * stride + step->bytes},
                         .stride = stride, .bytes = step->bytes, .flags = step->flags};
-  if (count > FEW_ELEMENTS) {
+  bool cached = count > FEW_ELEMENTS && !e->unwatched;
+  if (cached) {
     if (weft_rt_recall_scan(session, &s)) return s.result;
     if (e->needed && !e->needed[index]) return e->unscanned += count, WEFT_NO_INTEGER;
   }
   if (!(step->flags & WEFT_STEADY)) weft_rt_bring_back(session, s.extent);
   s.result = scan(&s);
   // Managed memory may change unannounced.
-  if (count > FEW_ELEMENTS && weft_managed_share(s.extent) == WEFT_NONE) weft_rt_remember_scan(session, &s);
+  if (cached && weft_managed_share(s.extent) == WEFT_NONE) weft_rt_remember_scan(session, &s);
   return s.result;
 }
 

@@ -13,6 +13,8 @@ struct weft_evaluation {
   // the elements that they would have read are counted.
   const bool *needed;
   int64_t unscanned;
+  // No kernel need read what is scanned, so the host may change it without notice.
+  bool unwatched;
 };
 
 // Declares an evaluation, with room for its values.

@@ -147,11 +147,12 @@ static bool start(const struct launch *l, CUfunction function, const struct weft
 bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
   bool roams = kernel->flags & WEFT_MANAGED;
   if (roams && !weft_managed_complete()) return false;
+  WEFT_EVALUATION(e, &kernel->footprint, args);
+  weft_rt_evaluate(session, &e);
+  if (kernel->other && !weft_is_empty(e.values[kernel->unfit])) kernel = kernel->other;
   const struct function *function = function_of(kernel);
   if (!function) return false;
 
-  WEFT_EVALUATION(e, &kernel->footprint, args);
-  weft_rt_evaluate(session, &e);
   struct area areas[kernel->footprint.area_count + 1];
   struct launch l = {session, kernel, areas, areas + kernel->footprint.area_count, roams};
   struct weft_shape shape;

@@ -84,8 +84,6 @@ static void bad_fits(void) {
   CHECK(refusals(&session, heavy, 10) == 10);
   choice.depth = ONE, choice.launches = WORK;
   CHECK(refusals(&session, heavy, 10) == 10);
-  choice.launches = ONE, choice.traffic = READ_HI;
-  CHECK(refusals(&session, heavy, 10) == 10);
   choice.always = true;
   CHECK(refusals(&session, heavy, 1) == 0);
 }

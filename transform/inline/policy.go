@@ -17,6 +17,7 @@ const (
 	spawnerSize      = 120
 	kernelSize       = 2000
 	kernelCopiesSize = 4000 // for all of its calls together
+	deviceSize       = 1000
 )
 
 // gain says what the loop optimiser gets from inlining a call, or "" if nothing.
@@ -32,10 +33,14 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "its tasks join those of its caller"
 	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
 		return "it is called in a loop"
+	case i.GPU && s.inLoop && !p.callsUnknown && p.size <= deviceSize && i.Calls.Of(s.call).Access() != 0:
+		return "a kernel needs to know what memory it touches"
 	case p.allocates && p.storesPointer && p.size <= constructorSize && i.Calls.HasLoop(s.caller()) && !p.callsUnknown:
 		return "it allocates a structure"
 	case !p.hasKernel || p.size > kernelSize || p.size*i.Calls.CallSites(callee) > kernelCopiesSize:
 		return ""
+	case i.GPU:
+		return "its data can then stay on the device"
 	case knowsObjects(s, alias.New(s.caller(), i.Calls)):
 		return "its loops work on objects that the caller knows"
 	case slices.ContainsFunc(s.call.CallArgs(), isSize):

@@ -1,6 +1,8 @@
 package parallelize
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -16,6 +18,9 @@ const (
 	// copiesPerWorker trades balance against the cost of clearing and folding the copies.
 	copiesPerWorker = 4
 	maxRecordBytes  = 1 << 28
+	// threadChunks keeps a GPU busy, and is still few for the host to fold.
+	threadChunks = 1 << 15
+	threadAlign  = 16
 )
 
 const wrapFlags = ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
@@ -35,7 +40,7 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	e.Parallel(k.chunks, func(chunk ssa.Value) {
 		c := k.newTask()
 		k.runChunk(c, chunk, record(chunk))
-	})
+	}, k.properties()...)
 	var totals []ssa.Value
 	for _, acc := range r.Accumulators {
 		totals = append(totals, r.initial[acc.Phi])
@@ -51,31 +56,48 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 
 func (k *chunking) layOut() {
 	e := k.e
+	align := int64(emit.ScratchAlign)
+	if k.gpu {
+		align = threadAlign
+	}
 	lines := func(bytes ssa.Value) ssa.Value {
-		return e.Binary(ssa.OpAnd, 0, e.Add(bytes, emit.I64(emit.ScratchAlign-1)), emit.I64(-emit.ScratchAlign))
+		return e.Binary(ssa.OpAnd, 0, e.Add(bytes, emit.I64(align-1)), emit.I64(-align))
 	}
 	var scalars int64
 	for _, acc := range k.Accumulators {
 		k.slots = append(k.slots, scalars)
-		scalars += (k.sizeOf(acc.Phi.Type())/emit.ScratchAlign + 1) * emit.ScratchAlign
+		scalars += (k.sizeOf(acc.Phi.Type())/align + 1) * align
 	}
 	k.chunks, k.recordBytes = emit.I64(scalarChunks), emit.I64(scalars)
 	for _, c := range k.Copies {
-		bytes := e.Math("llvm.smax", e.Exact(c.Hi.Sub(c.Lo)), emit.I64(0))
+		bytes := e.Max(e.Exact(c.Hi.Sub(c.Lo)), emit.I64(0))
 		e.RequireAtLeast(emit.I64(maxRecordBytes), bytes)
 		k.starts, k.bytes = append(k.starts, k.recordBytes), append(k.bytes, bytes)
 		k.recordBytes = e.Add(k.recordBytes, lines(bytes))
 	}
-	if len(k.Copies) > 0 {
+	switch {
+	case k.gpu:
+		k.chunks = e.Max(e.Min(emit.I64(threadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
+	case len(k.Copies) > 0:
 		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
 	}
-	k.chunks = e.Math("llvm.smin", k.chunks, k.iterations)
-	if len(k.Copies) > 0 && k.work != nil {
+	k.chunks = e.Min(k.chunks, k.iterations)
+	if len(k.Copies) > 0 && k.work != nil && !k.gpu {
 		e.RequireAtLeast(k.work, e.Mul(e.Mul(k.chunks, k.recordBytes), emit.I64(2)))
 	}
 }
 
 func (k *chunking) sizeOf(t *ssa.Type) int64 { return k.e.Func().Module().Layout.Size(t) }
+
+// iterationsOf deals iterations out in turn on a GPU, where neighbouring threads should read
+// neighbouring elements, unless the results must be folded in order.
+func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
+	ordered := func(acc depend.Accumulator) bool { return acc.Operator == nil || acc.Operator.Op == ssa.OpSelect }
+	if k.gpu && !slices.ContainsFunc(k.Accumulators, ordered) {
+		return chunk, k.iterations, k.chunks
+	}
+	return k.firstOf(chunk), k.firstOf(k.e.Add(chunk, emit.I64(1))), emit.I64(1)
+}
 
 // firstOf returns the first iteration of a chunk. The earlier chunks take the remainder.
 func (k *chunking) firstOf(chunk ssa.Value) ssa.Value {
@@ -100,7 +122,9 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 			k.eachElement(i, record, func(_, own ssa.Value) { e.Store(copied.Operator.Identity(copied.Elem), own) })
 		}
 	}
-	carried = e.Count(k.firstOf(chunk), k.firstOf(e.Add(chunk, emit.I64(1))), carried, func(index ssa.Value, now []ssa.Value) []ssa.Value {
+	first, end, step := k.iterationsOf(chunk)
+	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
+	carried = e.While(first, step, below, carried, func(index ssa.Value, now []ssa.Value) []ssa.Value {
 		for i, acc := range k.Accumulators {
 			c.Values[acc.Phi] = now[2*i]
 		}

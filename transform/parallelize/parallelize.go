@@ -38,6 +38,10 @@ type plan struct {
 	// widened holds the indices that the body extends to 64 bits. Computed from the parallel loop's
 	// own index instead, they are ones that LLVM can vectorise over.
 	widened map[*ssa.Instr]scev.Expr
+
+	gpu    bool
+	inner  []depend.Level // the loops inside that run in parallel too
+	atomic []*depend.Copy // the histograms that are updated in place
 }
 
 func run(c *transform.Context, f *ssa.Func) {
@@ -63,7 +67,17 @@ func run(c *transform.Context, f *ssa.Func) {
 	}
 }
 
+var errLittleWork = errors.New("it has too little work")
+
 func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
+	p, err := analyse(c, l, aa)
+	if err == nil && !c.NoCostModel && p.work.Most() < cost.Parallel {
+		return nil, errLittleWork
+	}
+	return p, err
+}
+
+func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
 	if nests.Directed(l) {
 		return nil, errors.New("it has a pragma of its own")
 	}
@@ -72,8 +86,8 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 		return nil, err
 	}
 	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, c.Calls), widened: map[*ssa.Instr]scev.Expr{}}
-	if p.Count.Trips.Plus(-2).Negative() || !c.NoCostModel && p.work.Most() < cost.Parallel {
-		return nil, errors.New("it has too little work")
+	if p.Count.Trips.Plus(-2).Negative() {
+		return nil, errLittleWork
 	}
 	counter := p.Scope.Counter(l)
 	for in := range l.Instrs() {

@@ -23,13 +23,12 @@ func (p *plan) rewrite(always bool) {
 	for phi := range p.Header.Phis() {
 		r.initial[phi] = phi.ValueFrom(entry.Block())
 	}
-	emit.Settle(p.Loop.Loop)
 	r.e = emit.Before(entry, p.Scope, p.Loc())
 	r.guard(always)
 
 	final := map[*ssa.Instr]ssa.Value{}
 	if len(p.Accumulators)+len(p.Copies) == 0 {
-		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) })
+		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) }, r.properties()...)
 	} else {
 		r.inChunks(final)
 	}
@@ -37,7 +36,12 @@ func (p *plan) rewrite(always bool) {
 	for _, induction := range p.Inductions {
 		final[induction.Phi] = r.e.Expr(induction.Value, induction.Phi.Type())
 	}
+	if p.gpu {
+		r.finishApart(final)
+		return
+	}
 
+	emit.Settle(p.Loop.Loop)
 	resume := ssa.SplitBefore(entry)
 	r.e.Br(resume)
 	for phi := range p.Header.Phis() {
@@ -53,17 +57,36 @@ func (r *rewriter) guard(always bool) {
 	e := r.e
 	if !always {
 		r.work = e.Work(r.plan.work)
-		e.RequireAtLeast(r.work, emit.I64(cost.Parallel))
-		e.RequireAtLeast(e.Workers(), emit.I64(2))
+		r.requireEnough()
 	}
 	iterations := r.Count.Trips
-	if slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil }) {
-		iterations = iterations.Plus(-1) // the original does the last, which leaves the scratch space as it should be
+	if r.leavesLast() {
+		iterations = iterations.Plus(-1)
 	}
 	r.iterations = e.Exact(iterations)
-	e.RequireAtLeast(r.iterations, emit.I64(2))
-	e.Check(r.Checks, r.work)
+	if r.gpu {
+		e.RequireAtLeast(r.iterations, emit.I64(1))
+		e.Check(r.Checks, r.work)
+		e.RequireGPU()
+	} else {
+		e.RequireAtLeast(r.iterations, emit.I64(2))
+		e.Check(r.Checks, r.work)
+	}
 	e.Open()
+}
+
+// leavesLast reports whether the original does the last iteration, to leave scratch space as it should be.
+func (r *rewriter) leavesLast() bool {
+	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil })
+}
+
+func (r *rewriter) requireEnough() {
+	if r.gpu {
+		r.e.RequireWorthAsking(r.work)
+		return
+	}
+	r.e.RequireAtLeast(r.work, emit.I64(cost.Parallel))
+	r.e.RequireAtLeast(r.e.Workers(), emit.I64(2))
 }
 
 // newTask gives the task its own local variables, and returns a cloner that knows of them.
@@ -74,35 +97,55 @@ func (r *rewriter) newTask() *ssa.Cloner {
 			c.Values[in] = r.e.Invariant(in)
 		}
 	}
-	for _, local := range r.Locals {
-		r.e.Insert(c.CloneInstr(local, r.e.Func()))
+	if len(r.inner) == 0 {
+		r.declareLocals(c)
 	}
 	return c
 }
 
+func (r *rewriter) declareLocals(c *ssa.Cloner) {
+	for _, local := range r.Locals {
+		r.e.Insert(c.CloneInstr(local, r.e.Func()))
+	}
+}
+
 // iteration emits one iteration. The cloner must have the values of the accumulators.
 func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
+	r.iterationOf(depend.Level{Loop: r.Loop.Loop, Count: r.Count, Inductions: r.Inductions}, r.inner, c, index)
+	for _, histogram := range r.atomic {
+		updateInPlace(c, histogram)
+	}
+}
+
+func (r *rewriter) iterationOf(l depend.Level, inner []depend.Level, c *ssa.Cloner, index ssa.Value) {
 	e := r.e
-	e.Counters[r.Scope.Counter(r.Loop.Loop)] = index
-	for _, induction := range r.Inductions {
+	e.Counters[r.Scope.Counter(l.Loop)] = index
+	for _, induction := range l.Inductions {
 		c.Values[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
 	}
-	for in := range r.Instrs() {
-		if x, ok := r.widened[in]; ok {
+	for in := range l.Instrs() {
+		if x, ok := r.widened[in]; ok && c.Values[in] == nil {
 			c.Values[in] = e.Poly(x.Poly)
 		}
 	}
-	end := e.NewBlock("")
-	e.Br(c.CloneBlocks(r.Blocks, e.Func(), e.Block())[0])
+	blocks, end := l.Blocks, e.NewBlock("")
+	if len(inner) > 0 {
+		blocks = slices.DeleteFunc(slices.Clone(blocks), inner[0].Contains)
+		c.Blocks[inner[0].Header] = e.NewBlock("")
+	}
+	e.Br(c.CloneBlocks(blocks, e.Func(), e.Block())[0])
 
-	test := c.Block(r.Count.Exit.From)
+	test := c.Block(l.Count.Exit.From)
 	stay := e.Func().NewInstr(ssa.OpBr, ssa.Void)
 	stay.Loc = test.Terminator().Loc
-	stay.AddTarget(c.Block(r.Count.Stay))
+	stay.AddTarget(c.Block(l.Count.Stay))
 	test.SetTerminator(stay)
 
-	backEdge := c.Block(r.Latch()).Terminator()
-	backEdge.SetTarget(slices.Index(backEdge.Targets(), c.Block(r.Header)), end)
+	backEdge := c.Block(l.Latch()).Terminator()
+	backEdge.SetTarget(slices.Index(backEdge.Targets(), c.Block(l.Header)), end)
 	backEdge.Meta = nil
+	if len(inner) > 0 {
+		r.innerLoop(inner, c)
+	}
 	e.MoveToEnd(end)
 }

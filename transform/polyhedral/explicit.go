@@ -36,9 +36,12 @@ func explicitNests(f *ssa.Func) []*ssa.Block {
 }
 
 // rewriteExplicit reports whether the nest got a new order.
-func rewriteExplicit(c *transform.Context, entry *ssa.Block) bool {
+func rewriteExplicit(c *transform.Context, entry *ssa.Block, gpu bool) bool {
 	f := entry.Func()
 	original := task.Of(f).Innermost(entry).Loop()
+	if gpu && (len(original.Task.Children) > 0 || original.Has(ssa.GPUHint) || original.Has(ssa.CPUHint)) {
+		return false // the programmer has laid it out
+	}
 	fork := original.Preheader
 	written := ssa.SplitBefore(fork.Terminator())
 	fork.Terminator().Erase()
@@ -49,19 +52,24 @@ func rewriteExplicit(c *transform.Context, entry *ssa.Block) bool {
 	elideNest(copied)
 
 	nest := loops.Of(f).Innermost(copied)
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true}
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true, gpu: gpu}
 	p, err := s.plan([]*region.Region{{Blocks: nest.Blocks, Loop: nest}})
 	if err == nil && slices.ContainsFunc(p.heavy(), p.serial) {
 		err = errors.New("its new order would not run in parallel")
 	}
 	if err != nil {
-		c.Missed(f, nest.Loc(), "loop nest not rescheduled: %v", err)
+		if !gpu {
+			c.Missed(f, nest.Loc(), "loop nest not rescheduled: %v", err)
+		}
 		fork.FoldTerminator(written)
 	} else {
 		c.Applied(f, nest.Loc(), "loop nest %s", p.describe(nest))
 		fallback := p.rewrite(c.NoCostModel)
 		fallback.Terminator().SetTarget(0, written)
 		fork.FoldTerminator(trial)
+		if gpu {
+			emit.Offer(loops.Of(f).Innermost(original.Header))
+		}
 	}
 	flow.Prune(f)
 	return err == nil

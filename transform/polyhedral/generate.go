@@ -126,8 +126,12 @@ func (g *generator) serial(n *isl.For, first, end ssa.Value, body func(iterator 
 	g.annotated(n, func(properties []ssa.Metadata) { g.e.For(first, end, n.Step, body, append(properties, more...)...) })
 }
 
-// annotated emits a loop with the properties that tell LLVM that it may vectorise it, if it may.
+// annotated emits a loop with the properties that make it a kernel, or let LLVM vectorise it, if it has them.
 func (g *generator) annotated(n *isl.For, emitLoop func(properties []ssa.Metadata)) {
+	if g.gpu && g.planned(n).parallel {
+		emitLoop([]ssa.Metadata{ssa.NewProperty(ssa.GPUKernel)})
+		return
+	}
 	if !g.planned(n).vector {
 		emitLoop(nil)
 		return

@@ -41,7 +41,11 @@ func (o *orderer) start(bands *isl.Schedule, dependences isl.Map) level {
 			at.deps = append(at.deps, dependence{named(part.From), named(part.To), part.Map})
 		}
 	}
-	return at.only(func(st *scop.Statement) bool { return slices.Contains(bands.Statements, st.Name) })
+	return at.in(bands)
+}
+
+func (at level) in(s *isl.Schedule) level {
+	return at.only(func(st *scop.Statement) bool { return slices.Contains(s.Statements, st.Name) })
 }
 
 func (at level) only(keep func(*scop.Statement) bool) level {
@@ -94,10 +98,15 @@ func (o *orderer) subtree(s *isl.Schedule, at level) *node {
 	case len(s.Band) > 0:
 		return o.band(s.Band, s.Children[0], at)
 	}
+	return o.branches(s, at, o.subtree)
+}
+
+// branches orders the children of a schedule that has no band.
+func (o *orderer) branches(s *isl.Schedule, at level, order func(*isl.Schedule, level) *node) *node {
 	n := &node{statements: at.statements}
 	for _, child := range s.Children {
-		if part := at.only(func(st *scop.Statement) bool { return slices.Contains(child.Statements, st.Name) }); len(part.statements) > 0 {
-			n.children = append(n.children, o.subtree(child, part))
+		if part := at.in(child); len(part.statements) > 0 {
+			n.children = append(n.children, order(child, part))
 		}
 	}
 	if len(s.Children) == 0 && len(at.statements) > 1 {

@@ -20,6 +20,7 @@ type plan struct {
 	// paths holds the new loops around each statement, from the outside in.
 	paths map[*scop.Statement][]*loop
 	code  isl.Node
+	gpu   bool // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
 
 // A node orders statements by its loop, if it has one, and then by its children.
@@ -66,6 +67,9 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	c.SetOption("schedule_whole_component", 0)
 	c.SetOption("schedule_maximize_band_depth", 1)
 	c.SetOption("schedule_maximize_coincidence", 1)
+	if p.gpu {
+		c.SetOption("schedule_outer_coincidence", 1)
+	}
 	domain, dependences := p.Model().Dependences(c)
 	c.Allow(p.schedulingBudget(dependences))
 	bands := c.Schedule(domain, dependences)
@@ -74,7 +78,11 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	}
 	c.Allow(budget)
 	o := &orderer{plan: p, isl: c, always: always}
-	root := o.subtree(bands, o.start(bands, dependences))
+	order := o.subtree
+	if p.gpu {
+		order = o.onHost
+	}
+	root := order(bands, o.start(bands, dependences))
 	p.paths = map[*scop.Statement][]*loop{}
 	p.trace(root, nil)
 	if err := cmp.Or(tooHard(c.Err()), judge()); err != nil {

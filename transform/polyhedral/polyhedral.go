@@ -40,12 +40,15 @@ type search struct {
 	overruns int // of isl's budget
 	// explicit says that the nest runs in parallel as it is.
 	explicit bool
+	gpu      bool
 }
 
 // maxOverruns keeps a function from spending a whole budget on each part of what was too hard.
 const maxOverruns = 3
 
-func run(c *transform.Context, f *ssa.Func) {
+func run(c *transform.Context, f *ssa.Func) { reschedule(c, f, false) }
+
+func reschedule(c *transform.Context, f *ssa.Func, gpu bool) {
 	open := nests.Open(c, f)
 	if len(open) < 2 && !slices.ContainsFunc(open, func(l *loops.Loop) bool { return len(l.Children) > 0 }) {
 		return
@@ -54,9 +57,13 @@ func run(c *transform.Context, f *ssa.Func) {
 		c.Warn(err.Error() + "; no loop is tiled or rescheduled; see weft doctor")
 		return
 	}
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: open}
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: open, gpu: gpu}
 	explicit := explicitNests(f)
-	s.visit(region.Of(f))
+	if gpu {
+		s.offer(open)
+	} else {
+		s.visit(region.Of(f))
+	}
 	// A scop may use what an earlier one computes, so its code must exist when those uses are replaced.
 	order := f.ReversePostorder()
 	slices.SortFunc(s.plans, func(a, b *plan) int {
@@ -67,7 +74,7 @@ func run(c *transform.Context, f *ssa.Func) {
 	}
 	changed := len(s.plans) > 0
 	for _, entry := range explicit {
-		changed = rewriteExplicit(c, entry) || changed
+		changed = rewriteExplicit(c, entry, gpu) || changed
 	}
 	if changed {
 		emit.PinContractions(f)
@@ -181,18 +188,20 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Scop: model}
+	p := &plan{Scop: model, gpu: s.gpu}
 	for _, l := range model.Nests {
 		p.work = append(p.work, cost.OfLoop(model.Scope, l, s.Calls))
 	}
 	if !s.NoCostModel && !slices.ContainsFunc(p.work, func(w cost.Work) bool { return w.Most() >= cost.Parallel }) {
 		return nil, errors.New("it has too little work")
 	}
-	if !s.NoCostModel && !p.promising(s.independent) {
+	if !s.NoCostModel && !s.gpu && !p.promising(s.independent) {
 		return nil, errNoGain
 	}
 	err = p.schedule(s.NoCostModel, func() error {
 		switch {
+		case s.gpu:
+			return p.widens(s.axesAsWritten(p.Nests[0]))
 		case s.NoCostModel:
 		case len(p.Nests) > 1 && p.holdsBack(s.independent):
 			return errHoldsBack

@@ -113,6 +113,9 @@ func (p *plan) fused(st *scop.Statement) bool {
 
 // describe says what happens to a nest.
 func (p *plan) describe(nest *loops.Loop) string {
+	if p.gpu {
+		return "rescheduled for the GPU"
+	}
 	var done []string
 	note := func(what string, holds func(*scop.Statement, *loop) bool) {
 		if slices.ContainsFunc(p.Statements, func(st *scop.Statement) bool {

@@ -26,7 +26,11 @@ type generator struct {
 func (p *plan) rewrite(always bool) *ssa.Block {
 	exit := p.Exit()
 	for _, l := range p.Nests {
-		emit.Settle(l)
+		if p.gpu {
+			emit.Offer(l)
+		} else {
+			emit.Settle(l)
+		}
 	}
 	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}}
 	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
@@ -39,19 +43,7 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 		g.e.Release(scratch)
 	}
 
-	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
-	g.e.Br(join)
-	for _, in := range p.Results {
-		uses := slices.Clone(in.Uses())
-		merged := ssa.Before(join.Terminator()).Phi(in.Type())
-		merged.AddIncoming(in, exit.From)
-		merged.AddIncoming(results.Value(in), g.e.Block())
-		for _, use := range uses {
-			if !p.Scope.Defines(use.User) {
-				use.User.SetArg(use.Index, merged)
-			}
-		}
-	}
+	g.e.Join(exit, p.Results, results.Value)
 	return g.e.Fallback
 }
 
@@ -63,10 +55,7 @@ func (g *generator) guard(always bool) {
 		for _, w := range g.work {
 			work = e.Add(work, e.Work(w))
 		}
-		e.RequireAtLeast(work, e.Mul(g.launches(), emit.I64(cost.Parallel)))
-		for _, length := range g.vectorLengths() {
-			e.RequireAll(length.Plus(-shortLoop))
-		}
+		g.requireEnough(work)
 	}
 	e.Check(g.Checks, work)
 	var limits []scev.Poly
@@ -75,7 +64,21 @@ func (g *generator) guard(always bool) {
 		limits = append(limits, p.Plus(scop.MaxParam), p.Neg().Plus(scop.MaxParam))
 	}
 	e.RequireAll(limits...)
+	if g.gpu {
+		e.RequireGPU()
+	}
 	e.Open()
+}
+
+func (g *generator) requireEnough(work ssa.Value) {
+	if g.gpu {
+		g.e.RequireWorthAsking(work)
+		return
+	}
+	g.e.RequireAtLeast(work, g.e.Mul(g.launches(), emit.I64(cost.Parallel)))
+	for _, length := range g.vectorLengths() {
+		g.e.RequireAll(length.Plus(-shortLoop))
+	}
 }
 
 // launches estimates how often the parallel loop around the bulk of the work starts, at least 1.
@@ -90,7 +93,7 @@ func (g *generator) launches() ssa.Value {
 		around++
 	}
 	for depth := range min(around, len(st.Loops)-1) {
-		product = g.e.Mul(product, g.e.Math("llvm.smax", g.e.Poly(w.Trips), emit.I64(1)))
+		product = g.e.Mul(product, g.e.Max(g.e.Poly(w.Trips), emit.I64(1)))
 		w = w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
 	}
 	return product

@@ -76,9 +76,7 @@ func (o *orderer) chooseOrder(rows []isl.Row, at level) group {
 	var order, degenerate []int
 	var loops []isl.Row
 	for i, row := range rows {
-		if slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
-			return freedom(st, at.outer, append(slices.Clip(loops), row)...) < freedom(st, at.outer, loops...)
-		}) {
+		if counts(at, loops, row) {
 			order, loops = append(order, i), append(loops, row)
 		} else {
 			degenerate = append(degenerate, i)

@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -90,7 +91,7 @@ func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
 	way := ssa.SplitEdge(s.exit.From, slices.Index(s.exit.From.Succs(), s.exit.To))
 	after := ssa.SplitBefore(way.Terminator())
 	way.Terminator().Erase()
-	e := &emit.Emitter{Builder: ssa.AtEnd(way)}
+	e := code.At(ssa.AtEnd(way))
 	e.Loc = loc
 	if s.testsLast {
 		s.emitParallel(e, e.Add(counter, emit.I64(1)), preheader, id)
@@ -114,7 +115,7 @@ func (s *spawnLoop) addCounter(preheader *ssa.Block) *ssa.Instr {
 }
 
 // emitParallel moves the task out of the control and into a loop of count iterations.
-func (s *spawnLoop) emitParallel(e *emit.Emitter, count ssa.Value, preheader *ssa.Block, id *ssa.Node) {
+func (s *spawnLoop) emitParallel(e *code.Writer, count ssa.Value, preheader *ssa.Block, id *ssa.Node) {
 	var end *ssa.Block
 	e.Parallel(count, func(index ssa.Value) {
 		s.recompute(e.Builder, preheader, index)

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	loopID        = "llvm.loop"
 	accessGroup   = "llvm.access.group"
 	grainProperty = "tapir.loop.grainsize"
 )
@@ -79,20 +78,7 @@ func markIndependent(l *task.Loop, calls *callgraph.Graph) {
 	addProperty(l.Latch, ssa.Tuple(ssa.MDString("llvm.loop.parallel_accesses"), group))
 }
 
-func properties(latch *ssa.Block) []ssa.Metadata {
-	var list []ssa.Metadata
-	for i, id := 1, latch.Terminator().Meta.Get(loopID); id.At(i) != nil; i++ {
-		list = append(list, id.At(i))
-	}
-	return list
-}
-
-func setProperties(latch *ssa.Block, list []ssa.Metadata) {
-	backEdge := latch.Terminator()
-	backEdge.Meta = backEdge.Meta.With(loopID, ssa.SelfTuple(list...))
-	latch.Func().Changed()
-}
-
 func addProperty(latch *ssa.Block, property *ssa.Node) {
-	setProperties(latch, append(properties(latch), property))
+	latch.Terminator().AddLoopProperties(property)
+	latch.Func().Changed()
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-var lowered = []string{ssa.SyncRegionStart, ssa.Workers, ssa.WorkerNumber, ssa.ReducerBegin, ssa.ReducerEnd, ssa.ReducerView}
+var lowered = []string{ssa.SyncRegionStart, ssa.Workers, ssa.WorkerNumber, ssa.ReducerBegin, ssa.ReducerEnd, ssa.ReducerView, ssa.GPUWanted, ssa.GPUBusy}
 
 func isLowered(f *ssa.Func) bool { return slices.Contains(lowered, f.Name) }
 
@@ -17,9 +17,12 @@ func (l *lowering) lowerIntrinsics(f *ssa.Func) {
 			continue
 		}
 		var result ssa.Value
-		if l.serial() {
+		switch {
+		case callee.Name == ssa.GPUWanted, callee.Name == ssa.GPUBusy:
+			result = ssa.False
+		case l.serial():
 			result = serialResult(in)
-		} else {
+		default:
 			result = l.askRuntime(in)
 		}
 		if result != nil {

@@ -5,7 +5,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/internal/work"
 )
 
 const (
@@ -14,10 +14,6 @@ const (
 	Parallel = 120_000
 	// RowCheck is the work of checking one row of a table of pointers against the others.
 	RowCheck = 400
-
-	unknownTrips = 16
-	division     = 8
-	libraryCall  = 50
 )
 
 // Work estimates a piece of code: Trips times the sum of Own and Inner.
@@ -29,14 +25,14 @@ type Work struct {
 
 // OfLoop estimates one whole run of a loop of the scope.
 func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
-	w := Work{Trips: scev.Const(unknownTrips)}
+	w := Work{Trips: scev.Const(work.UnknownTrips)}
 	if most, ok := s.MostTrips(l); ok {
 		w.Trips = most
 	}
 	for _, b := range l.Blocks {
 		if around := s.LoopsAround(b); around[len(around)-1] == l {
 			for in := range b.Instrs() {
-				w.Own += ofInstr(in, calls)
+				w.Own += work.Of(in, calls)
 			}
 		}
 	}
@@ -44,25 +40,6 @@ func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
 		w.Inner = append(w.Inner, OfLoop(s, inner, calls))
 	}
 	return w
-}
-
-func ofInstr(in *ssa.Instr, calls *callgraph.Graph) int64 {
-	switch callee := in.CalledFunc(); {
-	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op.IsTerminator(), in.LifetimeObject() != nil:
-		return 0
-	case in.Op.MayTrap(), in.Op == ssa.OpFDiv:
-		return division
-	case in.Call == nil:
-		return 1
-	case callee == nil, callee.IsIntrinsic() && !in.Calls("llvm.fmuladd") && in.Type() == ssa.Void:
-		return libraryCall
-	case callee.IsIntrinsic():
-		return 2
-	case calls.HasLoop(callee):
-		return int64(calls.Size(callee)) * unknownTrips
-	default:
-		return max(int64(calls.Size(callee)), libraryCall)
-	}
 }
 
 // Most returns the greatest value that the estimate can have.

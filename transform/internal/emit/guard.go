@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
@@ -13,7 +14,7 @@ import (
 // An Emitter writes a second version of a scope. First come tests, each of which falls back on the
 // original, then Open, then the new code. It asks nothing of the scope that is not known already.
 type Emitter struct {
-	*ssa.Builder
+	*code.Writer
 	// Fallback leads to the original code.
 	Fallback *ssa.Block
 	// Counters holds the current value of each counter that polynomials may mention.
@@ -31,7 +32,7 @@ type Emitter struct {
 func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 	head := branch.Block()
 	e := &Emitter{
-		Builder: ssa.AtEnd(head), Counters: map[*scev.Atom]ssa.Value{}, scope: s, frame: task.Of(head.Func()).Innermost(head).Entry,
+		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, frame: task.Of(head.Func()).Innermost(head).Entry,
 		invariants: map[*scev.Atom]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
 	}
 	e.Loc, e.Fallback = loc, ssa.SplitBefore(branch)

@@ -4,27 +4,12 @@ import (
 	"math/bits"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // I64 returns a constant of the type that polynomials are computed in.
-func I64(n int64) ssa.Value { return ssa.ConstInt(ssa.I64, n) }
-
-// Add returns x + y, which may wrap.
-func (e *Emitter) Add(x, y ssa.Value) ssa.Value { return arithmetic(e.Builder, ssa.OpAdd, x, y) }
-
-// Sub returns x - y, which may wrap.
-func (e *Emitter) Sub(x, y ssa.Value) ssa.Value { return e.Binary(ssa.OpSub, 0, x, y) }
-
-// Mul returns x * y, which may wrap.
-func (e *Emitter) Mul(x, y ssa.Value) ssa.Value { return arithmetic(e.Builder, ssa.OpMul, x, y) }
-
-func arithmetic(b *ssa.Builder, op ssa.Op, x, y ssa.Value) ssa.Value {
-	if op == ssa.OpMul {
-		return logical(b, op, I64(1), x, y)
-	}
-	return logical(b, op, I64(0), x, y)
-}
+func I64(n int64) ssa.Value { return code.I64(n) }
 
 // FloorDiv returns x / y rounded down, for a positive y.
 func (e *Emitter) FloorDiv(x, y ssa.Value) ssa.Value { return floorDiv(e.Builder, x, y) }
@@ -69,7 +54,7 @@ func (e *Emitter) Exact(p scev.Poly) ssa.Value {
 func (e *Emitter) checked(op ssa.Op, x, y ssa.Value, result scev.Interval) ssa.Value {
 	b := e.setup()
 	if result.Magnitude() < 0x1p63 || op == ssa.OpMul && y == I64(1) || op == ssa.OpAdd && y == I64(0) {
-		return arithmetic(b, op, x, y)
+		return code.At(b).Arithmetic(op, x, y)
 	}
 	pair := b.CallNamed("llvm.s"+op.String()+".with.overflow.i64", ssa.StructType(false, ssa.I64, ssa.I1), ssa.PureAttrs(), x, y)
 	e.overflowed = or(b, e.overflowed, b.ExtractValue(pair, 1))
@@ -118,14 +103,6 @@ func compound(b *ssa.Builder, kind scev.AtomKind, x, y ssa.Value) ssa.Value {
 	return b.Binary(ssa.OpSub, 0, x, b.Binary(ssa.OpMul, 0, quotient, y))
 }
 
-// Offset returns the address that lies a number of bytes after base.
-func (e *Emitter) Offset(base, bytes ssa.Value) ssa.Value {
-	if bytes == I64(0) {
-		return base
-	}
-	return e.GEP(0, ssa.I8, base, bytes)
-}
-
 // Address returns the address that lies offset bytes after an invariant base.
 func (e *Emitter) Address(base *scev.Atom, offset scev.Poly) ssa.Value {
 	return e.Offset(e.Invariant(base.Value), e.Poly(offset))
@@ -138,9 +115,3 @@ func (e *Emitter) Expr(x scev.Expr, t *ssa.Type) ssa.Value {
 	}
 	return e.Resize(e.Poly(x.Poly), t, true)
 }
-
-// Min returns the lesser of two signed numbers.
-func (e *Emitter) Min(x, y ssa.Value) ssa.Value { return e.Math("llvm.smin", x, y) }
-
-// Max returns the greater of two signed numbers.
-func (e *Emitter) Max(x, y ssa.Value) ssa.Value { return e.Math("llvm.smax", x, y) }

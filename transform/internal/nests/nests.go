@@ -21,6 +21,9 @@ func Open(c *transform.Context, f *ssa.Func) []*loops.Loop {
 	return open(loops.Of(f).Roots)
 }
 
+// NotOffered drops the loops that have a version for the GPU already.
+func NotOffered(list []*loops.Loop) []*loops.Loop { return slices.DeleteFunc(list, emit.Offered) }
+
 // Inside lists the loops directly in l that are still to be optimised.
 func Inside(l *loops.Loop) []*loops.Loop { return open(l.Children) }
 
@@ -34,9 +37,8 @@ func open(siblings []*loops.Loop) []*loops.Loop {
 // Directed reports whether the programmer has asked for a loop to be vectorised, which lets clang
 // regroup its sums in a way that depends on the loop as it stands.
 func Directed(l *loops.Loop) bool {
-	for i, id := 1, l.ID(); id.At(i) != nil; i++ {
-		property, _ := id.At(i).(*ssa.Node)
-		if name, _ := property.At(0).(ssa.MDString); strings.HasPrefix(string(name), "llvm.loop.vectorize.") {
+	for name := range l.ID().Properties() {
+		if strings.HasPrefix(name, "llvm.loop.vectorize.") {
 			return true
 		}
 	}

@@ -1,0 +1,216 @@
+package cuda
+
+// A chore is host code that takes turns with kernels, on their data: the corners of a stencil's border,
+// a pivot, the copy of a new grid over the old. Left to the host it would move data in every turn. So
+// it becomes a parallel loop too, mostly of one iteration, which runs when the device has the data.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const choreProperty = "weft.gpu.chore"
+
+func choreProperties() []ssa.Metadata {
+	return []ssa.Metadata{ssa.NewProperty(ssa.GPUKernel), ssa.NewProperty(choreProperty)}
+}
+
+// chores is those of one function.
+type chores struct {
+	*host
+	runs   [][]*ssa.Instr
+	copies []*ssa.Instr
+	nests  []*loops.Loop
+}
+
+func (h *host) addChores() {
+	h.aa = alias.New(h.f, h.Calls)
+	c := &chores{host: h}
+	for l := range loops.Of(h.f).All() {
+		t := task.Of(h.f).Innermost(l.Header)
+		turns := slices.ContainsFunc(kernelsOf(t), func(k *task.Loop) bool { return k.Header != l.Header && l.Contains(k.Header) })
+		if parallel := t.Loop(); turns && (parallel == nil || !parallel.Has(ssa.GPUKernel)) {
+			c.findIn(l, t)
+		}
+	}
+	for _, l := range c.nests {
+		wrapNest(l)
+	}
+	for _, run := range c.runs {
+		wrapRun(run)
+	}
+	for _, call := range c.copies {
+		wrapCopy(call)
+	}
+}
+
+func (c *chores) findIn(l *loops.Loop, t *task.Task) {
+	r := c.residentIn(t)
+	held := slices.Concat(r.read, r.written)
+	for _, b := range l.Blocks {
+		if loops.Of(c.f).Innermost(b) == l && task.Of(c.f).Innermost(b) == t {
+			c.findInBlock(b, held)
+		}
+	}
+	// A whole loop on one thread is slow, and so is only for where a gate will weigh it.
+	if slices.ContainsFunc(gatesOf(c.f), func(g gate) bool { return g.leadsTo(l.Header) }) {
+		for _, inner := range l.Children {
+			if depend.Shape(inner) == nil && len(depend.Results(inner)) == 0 && !slices.ContainsFunc(slices.Collect(inner.Instrs()), c.forHost) {
+				c.nests = append(c.nests, inner)
+			}
+		}
+	}
+}
+
+func (c *chores) forHost(in *ssa.Instr) bool {
+	return in.Op.Form() == ssa.FormForkJoin || in.Op == ssa.OpAlloca || c.compiler.Obstacle(in) != nil
+}
+
+// findInBlock gathers accesses to the device's data, and what is computed from them, into runs that can
+// be done where the last of each stands.
+func (c *chores) findInBlock(b *ssa.Block, held []alias.Location) {
+	var run []*ssa.Instr
+	inRun := func(v ssa.Value) bool {
+		in, ok := v.(*ssa.Instr)
+		return ok && slices.Contains(run, in)
+	}
+	end := func() {
+		escapes := func(in *ssa.Instr) bool {
+			return slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !inRun(u.User) })
+		}
+		if slices.ContainsFunc(run, func(in *ssa.Instr) bool { return in.Op == ssa.OpStore }) && !slices.ContainsFunc(run, escapes) {
+			c.runs = append(c.runs, run)
+		}
+		run = nil
+	}
+	for in := range b.Instrs() {
+		accesses := footprint.AccessesOf(in, c.aa)
+		concerned := slices.ContainsFunc(accesses, func(a footprint.Access) bool { return c.overlaps(a.Location(), held) })
+		computes := in.Op.IsPure() || in.Op == ssa.OpCall && in.Type() != ssa.Void && c.aa.OnlyComputes(in) && !c.aa.Effects(in).Reads()
+		switch {
+		case in.IsPlainAccess() && concerned && !carriesPointer(in) && !c.forHost(in), computes && slices.ContainsFunc(in.Args(), inRun) && !c.forHost(in):
+			run = append(run, in)
+		case computes && !slices.ContainsFunc(in.Args(), inRun), in.IsPlainAccess() && !concerned && !slices.ContainsFunc(in.Args(), inRun) && c.passes(in, run):
+		default:
+			end()
+			if concerned && wordOf(in) != nil && !c.forHost(in) {
+				c.copies = append(c.copies, in)
+			}
+		}
+	}
+}
+
+// carriesPointer reports whether an access is of a pointer, which the host will want for its launches.
+func carriesPointer(access *ssa.Instr) bool { return access.AccessType().IsPtr() }
+
+// passes reports whether a run may move past an access.
+func (c *chores) passes(access *ssa.Instr, run []*ssa.Instr) bool {
+	return !slices.ContainsFunc(run, func(in *ssa.Instr) bool {
+		return in.Address() != nil && (in.Op == ssa.OpStore || access.Op == ssa.OpStore) && !c.aa.Disjoint(alias.LocationOf(in), alias.LocationOf(access))
+	})
+}
+
+// whenBusy emits a chore that stands in for the host's instructions, which it moves to the last.
+func whenBusy(instrs []*ssa.Instr, chore func(w *code.Writer)) {
+	last := instrs[len(instrs)-1]
+	w, rest := openBefore(last)
+	w.If(w.CallNamed(ssa.GPUBusy, ssa.I1, nil), func() { chore(w) }, func() {
+		end := w.Br(rest)
+		for _, in := range instrs {
+			in.MoveBefore(end)
+		}
+		end.Erase()
+	})
+	w.Br(rest)
+}
+
+func wrapRun(run []*ssa.Instr) {
+	whenBusy(run, func(w *code.Writer) {
+		w.Parallel(code.I64(1), func(ssa.Value) {
+			c := ssa.NewCloner()
+			for _, in := range run {
+				w.Insert(c.CloneInstr(in, w.Func()))
+			}
+		}, choreProperties()...)
+	})
+}
+
+// wordOf returns the unit in which threads can do a large memcpy or memset, or nil.
+func wordOf(call *ssa.Instr) *ssa.Type {
+	const small = 256
+	if !call.Calls("llvm.memcpy") && !call.Calls("llvm.memset") || call.Arg(3) != ssa.Value(ssa.False) || call.Arg(2).Type() != ssa.I64 {
+		return nil
+	}
+	bytes := int64(8)
+	if n, constant := call.Arg(2).(ssa.Int); constant && n.Int64() < small {
+		return nil
+	}
+	for i, arg := range call.CallArgs()[:2] {
+		if arg.Type().IsPtr() {
+			var align int64
+			if i < len(call.Call.ArgAttrs) {
+				align = call.Call.ArgAttrs[i].Int("align")
+			}
+			bytes = min(bytes, max(align, 1))
+		}
+	}
+	return ssa.IntType(int(8 * min(bytes, lowestBit(call.Arg(2), 0))))
+}
+
+// lowestBit returns a power of two, up to 8, that divides v.
+func lowestBit(v ssa.Value, depth int) int64 {
+	const most, maxDepth = 8, 4
+	if n, ok := v.(ssa.Int); ok {
+		low := n.Int64() | most
+		return low & -low
+	}
+	switch in, ok := v.(*ssa.Instr); {
+	case !ok || depth == maxDepth:
+	case in.Op == ssa.OpMul:
+		return min(lowestBit(in.Arg(0), depth+1)*lowestBit(in.Arg(1), depth+1), most)
+	case in.Op == ssa.OpShl:
+		if n, ok := in.Arg(1).(ssa.Int); ok {
+			return 1 << min(n.Uint64(), 3)
+		}
+	}
+	return 1
+}
+
+func wrapCopy(call *ssa.Instr) {
+	word := wordOf(call)
+	whenBusy([]*ssa.Instr{call}, func(w *code.Writer) {
+		count := w.Binary(ssa.OpSDiv, 0, call.Arg(2), code.I64(int64(word.Bits/8)))
+		w.If(w.Compare(ssa.SGT, count, code.I64(0)), func() {
+			w.Parallel(count, func(i ssa.Value) {
+				var v ssa.Value
+				if call.Calls("llvm.memcpy") {
+					v = w.Load(word, w.GEP(ssa.InBounds, word, call.Arg(1), i))
+				} else {
+					v = w.Binary(ssa.OpMul, 0, w.Resize(call.Arg(1), word, false), ssa.ConstInt(word, 0x0101010101010101))
+				}
+				w.Store(v, w.GEP(ssa.InBounds, word, call.Arg(0), i))
+			}, choreProperties()...)
+		}, nil)
+	})
+}
+
+// wrapNest makes a loop the task of a parallel loop of one iteration.
+func wrapNest(l *loops.Loop) {
+	exit, entry := l.Exits()[0], l.Preheader().Terminator()
+	out := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
+	rest := ssa.SplitBefore(out.Terminator())
+	w, in := openBefore(entry)
+	w.Parallel(code.I64(1), func(ssa.Value) {
+		w.Br(in)
+		out.Terminator().Erase()
+		w.MoveToEnd(out)
+	}, choreProperties()...)
+	w.Br(rest)
+}

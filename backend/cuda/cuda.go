@@ -1,0 +1,123 @@
+// Package cuda is the target that runs parallel loops on an NVIDIA GPU, and all else as cilk does.
+//
+// Earlier passes have put a version for the GPU beside each loop nest that could have one, behind a
+// gate. Here the parallel loops of those versions become kernels, each gate asks the runtime's cost
+// model, and the host says what it is about to touch, so that data can stay on the device until then.
+// A kernel's loop stays too, for when it cannot be launched.
+package cuda
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cilk"
+	"github.com/weft-compiler/weft/backend/cuda/internal/device"
+	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Name is what users call the target.
+const Name = "cuda"
+
+// A Target is a backend.Target for one module. Its Pass must run last, just before Lower.
+type Target struct {
+	// Clang is the program that compiles kernels. When it is empty, one is looked for.
+	Clang string
+
+	compiler *device.Compiler
+	module   *ssa.Global // the runtime's struct weft_module
+	kernels  []*ssa.Func
+	ptx      []byte
+}
+
+// Name returns the name of the target.
+func (t *Target) Name() string { return Name }
+
+// Pass returns the pass that makes the kernels.
+func (t *Target) Pass() transform.Pass {
+	return transform.Pass{Name: "gpu-kernels", Summary: "make kernels of the loops that were shaped for the GPU, and keep their data on it", Module: t.run}
+}
+
+func (t *Target) run(c *transform.Context, m *ssa.Module) {
+	t.compiler = device.New(t.Clang, m)
+	for _, f := range m.Funcs() {
+		if len(gatesOf(f)) > 0 {
+			(&host{Target: t, Context: c, f: f}).offload()
+		}
+	}
+	announceMain(m)
+}
+
+// A host is a function that has versions for the GPU.
+type host struct {
+	*Target
+	*transform.Context
+	f  *ssa.Func
+	aa *alias.Analysis
+}
+
+// offload plans all before it emits any: once an address has been handed to the runtime, alias
+// analysis no longer knows what it did.
+func (h *host) offload() {
+	h.closeUnfitGates()
+	h.addChores()
+	addPreheaders(h.f)
+
+	h.aa = alias.New(h.f, h.Calls)
+	var sessions []*session
+	for _, t := range slices.AppendSeq([]*task.Task{task.Of(h.f).Root}, task.Of(h.f).All()) {
+		if s := h.planSession(t); s != nil {
+			sessions = append(sessions, s)
+		}
+	}
+	for _, s := range sessions {
+		s.emit()
+	}
+}
+
+// announceMain tells the runtime when main starts, since the driver may not be called before.
+func announceMain(m *ssa.Module) {
+	main, ok := m.Lookup("main").(*ssa.Func)
+	if !ok || main.IsDeclaration() || m.Layout.IntPtr() != ssa.I64 {
+		return
+	}
+	callRuntime(ssa.Before(main.Entry().InsertionPoint()), "start", ssa.Void)
+	main.Attrs = main.Attrs.Without("memory", "nosync", "nofree", "nocallback", "speculatable")
+	m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: "weft_rt_gpu_awaited", Linkage: "weak"}, Kind: ssa.Constant, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8)})
+}
+
+func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
+	return b.CallNamed("weft_rt_gpu_"+name, result, ssa.NewAttrs("nounwind"), args...)
+}
+
+// Lower embeds the kernels as PTX, and gives the tasks that are left to the cilk target.
+func (t *Target) Lower(m *ssa.Module) (err error) {
+	if len(t.kernels) > 0 {
+		if t.ptx, err = t.compiler.PTX(t.kernels); err != nil {
+			return err
+		}
+		t.module.Init = footprint.Struct(text(m, "weft.ptx", string(t.ptx)), ssa.Zero(ssa.Ptr))
+	}
+	m.RemoveFuncs(func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "llvm.nvvm.") })
+	return cilk.Target.Lower(m)
+}
+
+// PTX returns what Lower embedded, or nil if there was no kernel.
+func (t *Target) PTX() []byte { return t.ptx }
+
+// text adds a C string to a module.
+func text(m *ssa.Module, name, s string) *ssa.Global {
+	var spelled strings.Builder
+	for _, c := range []byte(s + "\x00") {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			fmt.Fprintf(&spelled, `\%02X`, c)
+		} else {
+			spelled.WriteByte(c)
+		}
+	}
+	return footprint.Private(m, name, ssa.Constant, ssa.Literal{Typ: ssa.ArrayType(int64(len(s)+1), ssa.I8), Text: `c"` + spelled.String() + `"`})
+}

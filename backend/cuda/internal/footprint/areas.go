@@ -1,0 +1,275 @@
+package footprint
+
+// This file gathers accesses into areas.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// An Access is the use of memory through one operand of an instruction.
+type Access struct {
+	Instr   *ssa.Instr
+	Operand int
+	How     callgraph.ModRef
+	Bytes   ssa.Value // nil for any part of the object
+}
+
+// Ptr returns the operand.
+func (a Access) Ptr() ssa.Value { return a.Instr.Arg(a.Operand) }
+
+// Writes reports whether the access may.
+func (a Access) Writes() bool { return a.How&callgraph.Mod != 0 }
+
+// Location returns the access as alias analysis wants it.
+func (a Access) Location() alias.Location {
+	if a.Instr.Address() != nil {
+		return alias.LocationOf(a.Instr)
+	}
+	return alias.Anywhere(a.Ptr())
+}
+
+// AccessesOf lists what an instruction touches through its operands. A call may touch more.
+func AccessesOf(in *ssa.Instr, aa *alias.Analysis) []Access {
+	size := func(t *ssa.Type) ssa.Value {
+		return ssa.ConstInt(ssa.I64, in.Block().Func().Module().Layout.StoreSize(t))
+	}
+	switch {
+	case in.Op == ssa.OpLoad:
+		return []Access{{in, 0, callgraph.Ref, size(in.Type())}}
+	case in.Op == ssa.OpStore:
+		return []Access{{in, 1, callgraph.Mod, size(in.AccessType())}}
+	case in.Op == ssa.OpAtomicRMW, in.Op == ssa.OpCmpXchg:
+		return []Access{{in, 0, callgraph.Ref | callgraph.Mod, size(in.Arg(1).Type())}}
+	case in.Call == nil || in.LifetimeObject() != nil:
+		return nil
+	case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"):
+		return []Access{{in, 0, callgraph.Mod, in.Arg(2)}, {in, 1, callgraph.Ref, in.Arg(2)}}
+	case in.Calls("llvm.memset"):
+		return []Access{{in, 0, callgraph.Mod, in.Arg(2)}}
+	}
+	var list []Access
+	for i, how := range aa.Effects(in).Args {
+		if how != 0 && in.Arg(i).Type().IsPtr() {
+			list = append(list, Access{in, i, how, nil})
+		}
+	}
+	return list
+}
+
+// An Area is the bytes that are reached by arithmetic on one pointer.
+type Area struct {
+	Root     ssa.Value
+	Accesses []Access
+
+	read, written, dense Range
+}
+
+// Root strips from a pointer the arithmetic that the region does.
+func (r *Region) Root(p ssa.Value) ssa.Value {
+	for r.Defines(p) && p.(*ssa.Instr).Op == ssa.OpGEP {
+		p = p.(*ssa.Instr).Arg(0)
+	}
+	return p
+}
+
+// Private reports whether a pointer leads only to the region's own stack.
+func (r *Region) Private(p ssa.Value) bool {
+	objects := r.aa.Objects(p)
+	return len(objects) > 0 && !slices.ContainsFunc(objects, func(o ssa.Value) bool { return !r.owns(o) })
+}
+
+func (r *Region) owns(object ssa.Value) bool {
+	return r.Defines(object) && object.(*ssa.Instr).Op == ssa.OpAlloca
+}
+
+func (r *Region) onHost(p ssa.Value) bool { return !slices.ContainsFunc(r.aa.Objects(p), r.owns) }
+
+// Areas bounds accesses of the region. If there is one that it cannot bound, it returns that instead.
+func (r *Region) Areas(accesses []Access) ([]*Area, *Access) {
+	for i, a := range accesses {
+		if !r.Bounded(r.bytesOf(a)) {
+			return nil, &accesses[i]
+		}
+	}
+	areas := r.Estimate(accesses)
+	if len(areas) > 0 {
+		areas[0].written = r.unless(r.overwrittenScans(), r.all(), areas[0].written)
+	}
+	return areas, nil
+}
+
+// Estimate is Areas for a cost model. It leaves out what it cannot bound, and trusts every scan.
+func (r *Region) Estimate(accesses []Access) (areas []*Area) {
+	for _, a := range accesses {
+		bytes := r.bytesOf(a)
+		if !r.Bounded(bytes) {
+			continue
+		}
+		root := r.Root(a.Ptr())
+		at := slices.IndexFunc(areas, func(area *Area) bool { return area.Root == root })
+		if at < 0 {
+			at, areas = len(areas), append(areas, &Area{Root: root})
+		}
+		area := areas[at]
+		area.Accesses = append(area.Accesses, a)
+		if a.How&callgraph.Ref != 0 {
+			area.read = r.Hull(area.read, bytes)
+		}
+		if a.Writes() {
+			area.written = r.Hull(area.written, bytes)
+		}
+	}
+	return areas
+}
+
+func (r *Region) bytesOf(a Access) Range {
+	if !r.onHost(a.Ptr()) {
+		return r.all()
+	}
+	size := r.all()
+	if a.Bytes != nil {
+		size = r.unsigned(r.At(a.Bytes, a.Instr.Block()), bitsOf(a.Bytes))
+	}
+	return r.reach(a.Ptr(), a.Instr.Block(), size)
+}
+
+// reach bounds the bytes of an access of some size, within its object if the ends of that are known.
+func (r *Region) reach(p ssa.Value, at *ssa.Block, size Range) Range {
+	bytes := r.all()
+	if r.Bounded(size) {
+		start := r.At(p, at)
+		bytes = r.between(start, r.Add(start, r.plus(size, -1)))
+	}
+	if object := r.objectOf(p); object != nil {
+		if factors := Extent(object, r.layout); factors != nil {
+			extent := r.Const(1)
+			for _, factor := range factors {
+				extent = r.Mul(extent, r.unsigned(r.Arg(factor), bitsOf(factor)))
+			}
+			bytes = r.meet(bytes, r.between(r.Arg(object), r.Add(r.Arg(object), r.plus(extent, -1))))
+		}
+	}
+	return bytes
+}
+
+// objectOf returns the one object, made before the region, that p points into, or nil. Of one that is
+// made again and again, a pointer that has come through a phi may lead to an earlier instance.
+func (r *Region) objectOf(p ssa.Value) ssa.Value {
+	objects := r.aa.Objects(p)
+	if len(objects) != 1 || r.Defines(objects[0]) || !objects[0].Type().IsPtr() {
+		return nil
+	}
+	in, made := objects[0].(*ssa.Instr)
+	if !made {
+		return objects[0]
+	}
+	for p != objects[0] {
+		address, ok := r.layout.AddressOf(p)
+		if !ok {
+			break
+		}
+		p = address.Base
+	}
+	if p == objects[0] || r.forest.Innermost(in.Block()) == nil && in.Block() != r.entry && r.dom.Dominates(in.Block(), r.entry) {
+		return in
+	}
+	return nil
+}
+
+// allocators says which arguments of a function multiply to the size of what it returns.
+var allocators = map[string][]int{
+	"malloc": {0}, "calloc": {0, 1}, "realloc": {1}, "aligned_alloc": {1}, "memalign": {1}, "_Znwm": {0}, "_Znam": {0},
+	"weft_rt_scratch": {0}, "weft_rt_managed_variable": {0},
+	"weft_rt_managed_malloc": {0}, "weft_rt_managed_calloc": {0, 1}, "weft_rt_managed_realloc": {1},
+}
+
+// Extent returns integers whose product is the size of an object, or nil if that is not known.
+func Extent(object ssa.Value, layout *ssa.Layout) (factors []ssa.Value) {
+	switch o := object.(type) {
+	case *ssa.Global: // another module may have a larger definition of one that is weak or common
+		if o.Init != nil && (o.Kind == ssa.Variable || o.Kind == ssa.Constant) && (o.Linkage == "" || o.IsLocal()) && o.ThreadLocal == "" {
+			return []ssa.Value{ssa.ConstInt(ssa.I64, layout.Size(o.ValueType))}
+		}
+	case *ssa.Instr:
+		if o.Op == ssa.OpAlloca {
+			return append([]ssa.Value{ssa.ConstInt(ssa.I64, layout.Size(o.ElemType))}, o.Args()...)
+		}
+		if callee := o.CalledFunc(); callee != nil && callee.IsDeclaration() {
+			for _, i := range allocators[callee.Name] {
+				if i >= len(o.CallArgs()) || !o.Arg(i).Type().IsInt() {
+					return nil
+				}
+				factors = append(factors, o.Arg(i))
+			}
+		}
+	}
+	return factors
+}
+
+// overwrittenScans returns the scanned bytes that the region may write. While there are none, all
+// that was concluded from the scans holds, by induction over the region's run.
+func (r *Region) overwrittenScans() (both Range) {
+	var writers []*ssa.Instr
+	for _, b := range r.blocks {
+		for in := range b.Instrs() {
+			if in.Op.MayWrite() && in.Op.Form() != ssa.FormForkJoin && in.LifetimeObject() == nil {
+				writers = append(writers, in)
+			}
+		}
+	}
+	for i := 0; i < len(r.scans); i++ { // bounding a write may add to them
+		s := r.scans[i]
+		read := alias.LocationOf(s.load)
+		for _, in := range writers {
+			if len(r.steps) > 2*maxSteps || in.Call != nil && r.writesUnseen(in, read) {
+				return r.all()
+			}
+			for _, a := range AccessesOf(in, r.aa) {
+				if a.Writes() && !r.aa.Disjoint(read, a.Location()) {
+					both = r.Hull(both, r.meet(s.bytes, r.bytesOf(a)))
+				}
+			}
+		}
+	}
+	return both
+}
+
+// writesUnseen reports whether a call may write a location other than through its operands.
+func (r *Region) writesUnseen(call *ssa.Instr, loc alias.Location) bool {
+	e := r.aa.Effects(call)
+	e.Args = nil
+	return e.Writes() && r.aa.ModRef(call, alias.Anywhere(loc.Ptr))&callgraph.Mod != 0
+}
+
+// Fills notes that a store of an area runs at least as often as the product of some counts, each time
+// in a different iteration. If its addresses differ too, and are as many as the area has, it is dense.
+func (r *Region) Fills(area *Area, store Access, counts []Range) {
+	if !r.affine(store.Ptr(), 0) {
+		return
+	}
+	stored := r.Arg(store.Bytes)
+	for _, n := range counts {
+		stored = r.Mul(stored, r.Max(r.least(n), r.Const(0)))
+	}
+	area.dense = r.Hull(area.dense, r.meet(stored, r.plus(r.Sub(r.Greatest(area.written), r.least(area.written)), 1)))
+}
+
+// affine reports whether v is sums and products of the indices of parallel loops. Iterations that
+// stored to one such address would race, which no program may rely on.
+func (r *Region) affine(v ssa.Value, depth int) bool {
+	const maxDepth = 10
+	if !r.Defines(v) {
+		return true
+	}
+	switch in := v.(*ssa.Instr); in.Op {
+	case ssa.OpPhi:
+		return in.Block().Terminator().Op == ssa.OpDetach
+	case ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpShl, ssa.OpGEP, ssa.OpSExt, ssa.OpZExt, ssa.OpTrunc:
+		return depth < maxDepth && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !r.affine(arg, depth+1) })
+	}
+	return false
+}

@@ -1,0 +1,85 @@
+package footprint
+
+// This file bounds what is loaded, by having the runtime look through the memory that it comes from.
+
+import (
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// load bounds a loaded value by what the memory holds. Areas sees to it that the region leaves that alone.
+func (r *Region) load(load *ssa.Instr) Range {
+	bits, bytes := bitsOf(load), r.layout.StoreSize(load.Type())
+	if bits <= 8 || int64(bits) != 8*bytes || bytes&(bytes-1) != 0 || !load.IsPlainAccess() || !r.onHost(load.Address()) {
+		return r.ofType(bits)
+	}
+	addresses := r.reach(load.Address(), load.Block(), r.Const(bytes))
+	starts := r.between(addresses, r.plus(addresses, 1-bytes))
+	if !r.Bounded(addresses) {
+		return r.ofType(bits)
+	}
+	s := step{op: opLoad, bytes: uint8(bytes), k: r.granule(load.Address(), load.Align)}
+	s.a = r.alignedUp(starts, load, s.k)
+	if load.Type().IsPtr() {
+		s.flags |= flagPointers
+	}
+	if r.Steady != nil && r.Steady(load) {
+		s.flags |= flagSteady
+	}
+	r.scans = append(r.scans, scan{load, addresses})
+	return r.add(s, traits{loaded: r.Defines(load.Address())})
+}
+
+// granule returns a stride at which all the addresses of a load lie from each other.
+func (r *Region) granule(p ssa.Value, align int64) int64 {
+	var stride int64
+	for r.Defines(p) {
+		address, ok := r.layout.AddressOf(p)
+		if !ok {
+			return max(align, 1)
+		}
+		for _, t := range address.Terms {
+			stride = scev.GCD(stride, t.Scale*factorOf(t.Index, 0))
+		}
+		p = address.Base
+	}
+	return max(stride, align, 1)
+}
+
+// factorOf returns a small number that divides an index.
+func factorOf(v ssa.Value, depth int) int64 {
+	const maxDepth, maxFactor = 4, 1 << 12
+	if n, ok := v.(ssa.Int); ok && max(n.Int64(), -n.Int64()) <= maxFactor {
+		return n.Int64()
+	}
+	in, ok := v.(*ssa.Instr)
+	if !ok || depth == maxDepth || in.Op != ssa.OpSExt && bitsOf(in) < 64 && !in.Flags.Has(ssa.NSW) {
+		return 1
+	}
+	switch in.Op {
+	case ssa.OpSExt:
+		return factorOf(in.Arg(0), depth+1)
+	case ssa.OpAdd, ssa.OpSub:
+		return scev.GCD(factorOf(in.Arg(0), depth+1), factorOf(in.Arg(1), depth+1))
+	case ssa.OpMul:
+		if product := factorOf(in.Arg(0), depth+1) * factorOf(in.Arg(1), depth+1); max(product, -product) <= maxFactor {
+			return product
+		}
+	}
+	return 1
+}
+
+// alignedUp raises the least of a load's addresses to one that it could really have.
+func (r *Region) alignedUp(starts Range, load *ssa.Instr, stride int64) Range {
+	origin := r.Const(0)
+	if stride > max(load.Align, 1) {
+		p := load.Address()
+		for r.Defines(p) {
+			address, _ := r.layout.AddressOf(p)
+			origin, p = r.plus(origin, address.Offset), address.Base
+		}
+		origin = r.Add(origin, r.Arg(p))
+	}
+	least, k := r.least(starts), r.Const(stride)
+	return r.between(r.Add(least, r.rem(r.Add(r.rem(r.Sub(origin, least), k), k), k)), starts)
+}

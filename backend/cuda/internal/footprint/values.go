@@ -1,0 +1,294 @@
+package footprint
+
+// This file bounds integers and addresses. An integer counts as signed.
+
+import (
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Region is blocks that are entered at the first. What is computed outside is known when they start.
+// The function must not change while it is asked.
+type Region struct {
+	*Program
+	// Steady reports whether no kernel of the session writes what a load reads.
+	Steady func(load *ssa.Instr) bool
+
+	entry  *ssa.Block
+	blocks []*ssa.Block
+	inside map[*ssa.Block]bool
+	aa     *alias.Analysis
+	dom    *dom.Tree
+	forest *loops.Forest
+	layout *ssa.Layout
+
+	ranges map[query]Range
+	facts  map[fact]*fact
+	known  map[*ssa.Block]*fact
+	counts map[*loops.Loop]*count
+	scans  []scan
+}
+
+type query struct {
+	value ssa.Value
+	given *fact
+}
+
+// A fact is a comparison that holds, and a list of more.
+type fact struct {
+	x, y  ssa.Value
+	pred  ssa.Predicate
+	outer *fact
+}
+
+// A scan is a load whose values are bounded by what its addresses hold when the region starts.
+type scan struct {
+	load  *ssa.Instr
+	bytes Range
+}
+
+// NewRegion starts a program about blocks.
+func NewRegion(blocks []*ssa.Block, aa *alias.Analysis) *Region {
+	r := newRegion(blocks[0], aa)
+	r.blocks = blocks
+	for _, b := range blocks {
+		r.inside[b] = true
+	}
+	return r
+}
+
+// Before starts a program about one instruction, whose operands are known.
+func Before(in *ssa.Instr, aa *alias.Analysis) *Region { return newRegion(in.Block(), aa) }
+
+func newRegion(entry *ssa.Block, aa *alias.Analysis) *Region {
+	f := entry.Func()
+	return &Region{
+		Program: NewProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
+		ranges: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
+	}
+}
+
+// Defines reports whether v is computed in the region.
+func (r *Region) Defines(v ssa.Value) bool {
+	in, ok := v.(*ssa.Instr)
+	return ok && r.inside[in.Block()]
+}
+
+// At bounds the values that v has whenever block b runs.
+func (r *Region) At(v ssa.Value, b *ssa.Block) Range { return r.of(v, r.knownAt(b)) }
+
+func (r *Region) knownAt(b *ssa.Block) *fact {
+	if b == r.entry || !r.inside[b] {
+		return nil
+	}
+	known, ok := r.known[b]
+	if !ok {
+		if preds := b.Preds(); len(preds) == 1 {
+			known = r.knownOn(preds[0], b)
+		} else {
+			known = r.knownAt(r.dom.Idom(b))
+		}
+		r.known[b] = known
+	}
+	return known
+}
+
+func (r *Region) knownOn(from, to *ssa.Block) *fact {
+	branch := from.Terminator()
+	if !r.inside[from] || branch.Op != ssa.OpCondBr || branch.Targets()[0] == branch.Targets()[1] {
+		return r.knownAt(from)
+	}
+	return r.assume(branch.Arg(0), branch.Targets()[0] == to, r.knownAt(from))
+}
+
+func (r *Region) assume(cond ssa.Value, holds bool, given *fact) *fact {
+	comparisons(cond, holds, func(x ssa.Value, pred ssa.Predicate, y ssa.Value) {
+		f := fact{x, y, pred, given}
+		if r.facts[f] == nil {
+			r.facts[f] = &f
+		}
+		given = r.facts[f]
+	})
+	return given
+}
+
+// comparisons visits those that hold if cond has the given truth.
+func comparisons(cond ssa.Value, holds bool, visit func(x ssa.Value, pred ssa.Predicate, y ssa.Value)) {
+	const maxDepth = 6
+	var walk func(cond ssa.Value, holds bool, depth int)
+	walk = func(cond ssa.Value, holds bool, depth int) {
+		in, ok := cond.(*ssa.Instr)
+		switch {
+		case !ok || depth > maxDepth:
+		case in.Op == ssa.OpICmp && holds:
+			visit(in.Arg(0), in.Pred, in.Arg(1))
+		case in.Op == ssa.OpICmp:
+			visit(in.Arg(0), in.Pred.Negated(), in.Arg(1))
+		case in.Op == ssa.OpXor && in.Arg(1) == ssa.Value(ssa.True):
+			walk(in.Arg(0), !holds, depth+1)
+		case holds && (in.Op == ssa.OpAnd || in.Op == ssa.OpSelect && in.Arg(2) == ssa.Value(ssa.False)), !holds && in.Op == ssa.OpOr:
+			walk(in.Arg(0), holds, depth+1)
+			walk(in.Arg(1), holds, depth+1)
+		case !holds && in.Op == ssa.OpSelect && in.Arg(1) == ssa.Value(ssa.True):
+			walk(in.Arg(0), false, depth+1)
+			walk(in.Arg(2), false, depth+1)
+		}
+	}
+	walk(cond, holds, 0)
+}
+
+func bitsOf(v ssa.Value) int {
+	if v.Type().IsInt() {
+		return v.Type().Bits
+	}
+	return 64
+}
+
+func countable(v ssa.Value) bool { return v.Type().IsPtr() || v.Type().IsInt() && v.Type().Bits <= 64 }
+
+func (r *Region) of(v ssa.Value, given *fact) Range {
+	const maxQueries = 1 << 15
+	switch {
+	case !countable(v):
+		return r.all()
+	case ssa.IsUndef(v), v == ssa.Zero(ssa.Ptr): // nothing is accessed through either
+		if v.Type().IsPtr() {
+			return 0
+		}
+		return r.ofType(bitsOf(v))
+	case !r.Defines(v):
+		return r.Arg(v)
+	}
+	q := query{v, given}
+	if known, ok := r.ranges[q]; ok {
+		return known
+	}
+	r.ranges[q] = r.ofType(bitsOf(v)) // for a value that depends on itself
+	if len(r.steps) < maxSteps && len(r.ranges) < maxQueries {
+		r.ranges[q] = r.refine(v, r.compute(v.(*ssa.Instr), given), given)
+	}
+	return r.ranges[q]
+}
+
+// refine applies the comparisons of an integer. Those of addresses are left out, since a null
+// pointer has no range.
+func (r *Region) refine(v ssa.Value, x Range, given *fact) Range {
+	for f := given; f != nil && v.Type().IsInt(); f = f.outer {
+		pred, other := f.pred, f.y
+		if unextended(f.y) == v {
+			pred, other = pred.Swapped(), f.x
+		} else if unextended(f.x) != v {
+			continue
+		}
+		if allowed, ok := r.allowed(pred, other, f.outer); ok {
+			x = r.meet(x, allowed)
+		}
+	}
+	return x
+}
+
+func unextended(v ssa.Value) ssa.Value {
+	if in, ok := v.(*ssa.Instr); ok && in.Op == ssa.OpSExt {
+		return in.Arg(0)
+	}
+	return v
+}
+
+// allowed bounds what stands in a relation to other.
+func (r *Region) allowed(pred ssa.Predicate, other ssa.Value, given *fact) (Range, bool) {
+	if !countable(other) || pred == ssa.NE || pred == ssa.UGT || pred == ssa.UGE {
+		return 0, false
+	}
+	y := r.of(other, given)
+	switch pred {
+	case ssa.SLT:
+		return r.atMost(r.plus(y, -1)), true
+	case ssa.SLE:
+		return r.atMost(y), true
+	case ssa.SGT:
+		return r.atLeast(r.plus(y, 1)), true
+	case ssa.SGE:
+		return r.atLeast(y), true
+	case ssa.ULT:
+		return r.unless(r.negative(y), r.all(), r.between(r.Const(0), r.plus(y, -1))), true
+	case ssa.ULE:
+		return r.unless(r.negative(y), r.all(), r.between(r.Const(0), y)), true
+	}
+	return y, true
+}
+
+// negative returns the part of a range that is.
+func (r *Region) negative(x Range) Range {
+	if r.traits[x].natural {
+		return 0
+	}
+	return r.Below(x, 0)
+}
+
+func (r *Region) compute(in *ssa.Instr, given *fact) Range {
+	bits := bitsOf(in)
+	arg := func(i int) Range { return r.of(in.Arg(i), given) }
+	switch in.Op {
+	case ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpShl, ssa.OpSDiv, ssa.OpUDiv, ssa.OpSRem, ssa.OpURem, ssa.OpAShr, ssa.OpLShr, ssa.OpAnd, ssa.OpOr, ssa.OpXor:
+		return r.arithmetic(in, arg(0), arg(1))
+	case ssa.OpSExt, ssa.OpFreeze:
+		return arg(0)
+	case ssa.OpZExt:
+		return r.unsigned(arg(0), bitsOf(in.Arg(0)))
+	case ssa.OpTrunc:
+		return r.signed(arg(0), bits)
+	case ssa.OpPtrToInt:
+		return r.signed(r.Hull(arg(0), r.nullOf(in.Arg(0))), bits)
+	case ssa.OpGEP:
+		if offset, base, ok := r.offset(in, given); ok {
+			return r.Add(r.of(base, given), offset)
+		}
+	case ssa.OpSelect:
+		return r.Hull(r.of(in.Arg(1), r.assume(in.Arg(0), true, given)), r.of(in.Arg(2), r.assume(in.Arg(0), false, given)))
+	case ssa.OpPhi:
+		return r.phi(in)
+	case ssa.OpLoad:
+		return r.load(in)
+	case ssa.OpExtractValue:
+		return r.checked(in, given)
+	case ssa.OpCall:
+		return r.intrinsic(in, arg)
+	}
+	return r.ofType(bits)
+}
+
+// nullOf returns 0 if a pointer may be null though its range does not say so.
+func (r *Region) nullOf(p ssa.Value) Range {
+	if root := r.Root(p); r.Defines(root) || root == ssa.Zero(ssa.Ptr) {
+		return r.Const(0)
+	}
+	return 0
+}
+
+// offset bounds how far a getelementptr moves its base.
+func (r *Region) offset(gep *ssa.Instr, given *fact) (offset Range, base ssa.Value, ok bool) {
+	address, ok := r.layout.AddressOf(gep)
+	if !ok {
+		return 0, nil, false
+	}
+	offset = r.Const(address.Offset)
+	for _, t := range address.Terms {
+		offset = r.Add(offset, r.Mul(r.of(t.Index, given), r.Const(t.Scale)))
+	}
+	return offset, address.Base, true
+}
+
+func (r *Region) phi(phi *ssa.Instr) Range {
+	if l := r.forest.Innermost(phi.Block()); l != nil && l.Header == phi.Block() {
+		if values, ok := r.induction(phi, l); ok {
+			return values
+		}
+	}
+	var hull Range
+	for i, pred := range phi.Incoming() {
+		hull = r.Hull(hull, r.of(phi.Arg(i), r.knownOn(pred, phi.Block())))
+	}
+	return hull
+}

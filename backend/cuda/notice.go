@@ -1,0 +1,300 @@
+package cuda
+
+// Before the host touches memory that the device may hold, it gives the runtime notice. Alias analysis
+// spares most code that. A loop with no kernel in it gives one notice, before it starts, of all that it
+// may touch; so does whatever has no bounds, of everything.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A notice is a call of the runtime, to be made if the session has anything on the device.
+type notice struct {
+	before *ssa.Instr
+	emit   func(*code.Writer)
+}
+
+// An extent is how much of the device's data some code needs, beyond its accesses.
+type extent uint8
+
+const (
+	nothing     extent = iota
+	idleDevice         // only that the kernels have ended
+	allResults         // it may read anything
+	wholeMemory        // it may write anything
+)
+
+var runtimeCalls = map[extent]string{idleDevice: "wait", allResults: "flush", wholeMemory: "end"}
+
+// A need is what some code asks of the runtime.
+type need struct {
+	extent
+	accesses []footprint.Access
+}
+
+func addPreheaders(f *ssa.Func) {
+	for _, l := range slices.Collect(loops.Of(f).All()) {
+		if l.Preheader() == nil && !l.Header.IsPad() {
+			l.Header.SplitPreds(slices.DeleteFunc(slices.Clone(l.Header.Preds()), l.Contains))
+		}
+	}
+}
+
+func (s *session) planNotices() {
+	forest, after := loops.Of(s.f), s.afterKernels()
+	var active []*ssa.Block
+	for _, c := range s.choices {
+		active = append(active, c.Block())
+	}
+	for _, k := range s.kernels {
+		active = append(active, k.loop.Header)
+	}
+	for _, b := range s.task.Blocks {
+		if !after[b] || !s.owns(b) || slices.ContainsFunc(s.kernels, func(k *plan) bool { return b == k.loop.Header || b == k.loop.Latch || b == k.loop.Exit }) {
+			continue
+		}
+		var quiet *loops.Loop
+		for l := forest.Innermost(b); l != nil && s.owns(l.Header) && l.Preheader() != nil && !slices.ContainsFunc(active, l.Contains); l = l.Parent {
+			quiet = l
+		}
+		switch {
+		case quiet == nil:
+			for in := range b.Instrs() {
+				s.noticeInstr(in)
+			}
+		case quiet.Header == b:
+			s.noticeLoop(quiet)
+		}
+	}
+}
+
+// afterKernels finds the blocks that may run while the session has something on the device.
+func (s *session) afterKernels() map[*ssa.Block]bool {
+	after := map[*ssa.Block]bool{}
+	var work []*ssa.Block
+	for _, c := range s.choices {
+		work = append(work, c.Block())
+	}
+	for _, k := range s.kernels {
+		work = append(work, k.loop.Header)
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, next := range work[0].Succs() {
+			if !after[next] && s.task.Contains(next) {
+				after[next], work = true, append(work, next)
+			}
+		}
+	}
+	return after
+}
+
+func (s *session) noticeLoop(l *loops.Loop) {
+	var all need
+	for in := range l.Instrs() {
+		if in.Op != ssa.OpReattach {
+			n := s.needOf(in)
+			all = need{max(all.extent, n.extent), append(all.accesses, n.accesses...)}
+		}
+	}
+	r := footprint.NewRegion(l.Blocks, s.aa)
+	all.accesses = slices.DeleteFunc(all.accesses, func(a footprint.Access) bool { return r.Private(a.Ptr()) })
+	s.notice(l.Preheader().Terminator(), all, r)
+}
+
+func (s *session) noticeInstr(in *ssa.Instr) {
+	if object, factors := s.dying(in); factors != nil {
+		s.notices = append(s.notices, notice{in, func(w *code.Writer) {
+			bytes := code.I64(1)
+			for _, factor := range factors {
+				bytes = w.Mul(bytes, w.Resize(factor, ssa.I64, false))
+			}
+			callRuntime(w.Builder, "discard", ssa.Void, s.state, object, w.Select(w.Compare(ssa.EQ, object, ssa.Zero(ssa.Ptr)), code.I64(0), bytes))
+		}})
+	} else if previous := in.Prev(); previous == nil || previous.Call == nil || previous.Call.Tail != "musttail" {
+		s.notice(in, s.needOf(in), footprint.Before(in, s.aa))
+	}
+}
+
+func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
+	r.Steady = s.steady
+	areas, unbounded := r.Areas(n.accesses)
+	if unbounded != nil {
+		n.extent = max(n.extent, allResults)
+		if slices.ContainsFunc(n.accesses, footprint.Access.Writes) {
+			n.extent = wholeMemory
+		}
+	}
+	if n.extent == nothing && len(areas) == 0 {
+		return
+	}
+	table := r.Table(areas)
+	s.notices = append(s.notices, notice{before, func(w *code.Writer) {
+		if n.extent != nothing {
+			callRuntime(w.Builder, runtimeCalls[n.extent], ssa.Void, s.state)
+		}
+		if n.extent != wholeMemory && len(areas) > 0 {
+			described := footprint.Private(s.f.Module(), "weft.touch", ssa.Constant, table.Footprint(s.f.Module()))
+			callRuntime(w.Builder, "touch", ssa.Void, s.state, described, s.pass(w.Builder, table))
+		}
+	}})
+}
+
+// held reports whether the device may have a copy of a location, of whatever type: a store may give
+// allocated memory a new one.
+func (s *session) held(p ssa.Value) bool {
+	return s.overlaps(alias.Anywhere(p), s.written) || s.overlaps(alias.Anywhere(p), s.read)
+}
+
+func (s *session) conflicts(a footprint.Access) bool {
+	if !a.Writes() {
+		return s.overlaps(a.Location(), s.written)
+	}
+	untyped := a.Location()
+	untyped.Tag = nil
+	return s.overlaps(untyped, s.written) || s.overlaps(untyped, s.read)
+}
+
+var deallocators = []string{"free", "weft_rt_release", "weft_rt_managed_free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"}
+
+// ended returns the object whose life an instruction ends, or nil.
+func ended(in *ssa.Instr) ssa.Value {
+	if callee := in.CalledFunc(); callee != nil && callee.IsDeclaration() && slices.Contains(deallocators, callee.Name) && len(in.CallArgs()) > 0 {
+		return in.Arg(0)
+	}
+	if in.Calls("llvm.lifetime.end") {
+		return in.LifetimeObject()
+	}
+	return nil
+}
+
+// dying returns an object of the device's that ends here, and the factors of its size if they are known.
+func (s *session) dying(in *ssa.Instr) (object ssa.Value, factors []ssa.Value) {
+	if object = ended(in); object == nil || !s.held(object) {
+		return nil, nil
+	}
+	return object, footprint.Extent(object, s.f.Module().Layout)
+}
+
+func (s *session) needOf(in *ssa.Instr) need {
+	switch {
+	case in.Op == ssa.OpDetach, in.Op == ssa.OpSync:
+		if !s.ofParallelLoop(in) { // other tasks give no notice
+			return need{extent: wholeMemory}
+		}
+		return need{}
+	case in.Op == ssa.OpRet, in.Op == ssa.OpResume, in.Op == ssa.OpReattach, in.Op == ssa.OpUnknown, in.Op == ssa.OpVAArg, callgraph.Synchronises(in):
+		return need{extent: wholeMemory}
+	case in.Call != nil:
+		if n, known := s.needOfKnownCall(in); known {
+			return n
+		}
+	}
+	n := need{}
+	for _, a := range footprint.AccessesOf(in, s.aa) {
+		if s.conflicts(a) {
+			n.accesses = append(n.accesses, a)
+		}
+	}
+	if in.Call != nil {
+		n.extent = s.extentOfCall(in)
+	}
+	return n
+}
+
+func (s *session) ofParallelLoop(in *ssa.Instr) bool {
+	return !slices.ContainsFunc(ssa.UsesOf(in.Arg(0)), func(u ssa.Use) bool {
+		if u.User.Op != ssa.OpDetach {
+			return false
+		}
+		t := task.Of(s.f).Innermost(u.User.Targets()[0])
+		return t == nil || t.Loop() == nil
+	})
+}
+
+var (
+	// clocks would not count a kernel that is still running.
+	clocks = []string{"clock", "time", "times", "gettimeofday", "clock_gettime", "timespec_get", "getrusage", "omp_get_wtime", "llvm.readcyclecounter"}
+	// blank is the functions that give memory whose contents do not matter, and touch no other.
+	blank = []string{"malloc", "aligned_alloc", "memalign", "weft_rt_scratch", "weft_rt_managed_malloc", "weft_rt_managed_variable", "_Znwm", "_Znam"}
+)
+
+func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
+	callee := call.CalledFunc()
+	switch {
+	case call.Call.Tail == "musttail":
+		return need{extent: wholeMemory}, true
+	case callee == nil || !callee.IsDeclaration():
+		return n, false
+	case ended(call) != nil:
+		if s.held(ended(call)) {
+			n.extent = wholeMemory
+		}
+	case call.Calls("llvm.stackrestore"):
+		if slices.ContainsFunc(slices.Concat(s.read, s.written), s.mayBeOnStack) {
+			n.extent = wholeMemory
+		}
+	case callee.Name == "weft_rt_apart": // it reads tables of rows
+		if slices.ContainsFunc(s.written, s.mayHoldRows) {
+			n.extent = allResults
+		}
+	case slices.Contains(blank, callee.Name), strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"):
+	default:
+		return n, false
+	}
+	return n, true
+}
+
+// mayBeOnStack reports whether a location may be in one of the function's variable-length arrays.
+func (s *session) mayBeOnStack(loc alias.Location) bool {
+	for in := range s.task.Instrs() {
+		if in.Op == ssa.OpAlloca && (in.Block() != s.task.Entry || len(in.Args()) > 0) && !s.aa.Disjoint(alias.Anywhere(in), loc) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHoldRows reports whether the function may load a pointer from a location.
+func (s *session) mayHoldRows(loc alias.Location) bool {
+	for in := range s.task.Instrs() {
+		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aa.Disjoint(alias.LocationOf(in), loc) {
+			return true
+		}
+	}
+	return false
+}
+
+// extentOfCall says what a call needs besides the memory of its arguments.
+func (s *session) extentOfCall(call *ssa.Instr) extent {
+	e, most := s.aa.Effects(call), nothing
+	if callee := call.CalledFunc(); callee != nil && (slices.Contains(clocks, callee.Name) || e.Ordered && !callee.IsDeclaration()) {
+		most = idleDevice
+	}
+	if e.Allocates && (s.Calls.Fresh(call) && s.held(call) || !s.Calls.Fresh(call) && e.Writes()) {
+		return wholeMemory // what it fills may lie where the device has a copy of something that is gone
+	}
+	if e.Other == 0 && len(e.Globals) == 0 {
+		return most
+	}
+	for i, loc := range slices.Concat(s.written, s.read) {
+		switch how := s.aa.ModRef(call, alias.Anywhere(loc.Ptr)); {
+		case how&callgraph.Mod != 0:
+			return wholeMemory
+		case how != 0 && i < len(s.written):
+			most = allResults
+		}
+	}
+	if e.Other != 0 {
+		return max(most, idleDevice)
+	}
+	return most
+}

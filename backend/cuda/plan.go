@@ -1,0 +1,158 @@
+package cuda
+
+// This file says whether a parallel loop can be a kernel, and changes nothing.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const (
+	// maxWords is what the 4 KiB of a kernel's parameters hold.
+	maxWords = 512
+	// maxFrame bounds a thread's own variables. The driver reserves that much for every thread that
+	// the card can hold.
+	maxFrame = 16 << 10
+)
+
+// A plan is a loop that can be a kernel.
+type plan struct {
+	kernel.Source
+	loop     *task.Loop
+	region   *footprint.Region
+	accesses []footprint.Access // of memory that is copied
+	managed  []*ssa.Instr       // that follow pointers as they are
+	shared   footprint.Range    // the bytes of shared memory whose size is not constant
+}
+
+func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (*plan, error) {
+	p := &plan{loop: l, region: footprint.NewRegion(kernel.Blocks(l), h.aa)}
+	p.region.Steady = steady
+	p.Shape, p.Inputs = kernel.ShapeOf(l, h.aa), kernel.InputsOf(l)
+	for in := range l.Task.Instrs() {
+		if err := h.admit(p, in); err != nil {
+			return nil, err
+		}
+	}
+	for _, v := range p.Inputs {
+		if !kernel.Passable(v.Type()) {
+			return nil, fmt.Errorf("it uses %s, which is of a type that a kernel cannot be given", srcname.Of(v, "a value"))
+		}
+	}
+	if err := p.sizeVariables(); err != nil {
+		return nil, err
+	}
+	var unbounded *footprint.Access
+	if p.Areas, unbounded = p.region.Areas(p.accesses); unbounded != nil {
+		return nil, fmt.Errorf("it is not known what part of %s it touches%s, and so what to copy; -fweft-gpu-memory=managed needs no copies",
+			srcname.At(unbounded.Ptr(), unbounded.Instr, "memory"), srcname.OnLine(unbounded.Instr))
+	}
+	if len(p.Inputs)+len(p.Areas) > maxWords {
+		return nil, errors.New("it uses more values than a kernel can be given")
+	}
+	return p, nil
+}
+
+// admit checks an instruction, and notes the memory that it touches.
+func (h *host) admit(p *plan, in *ssa.Instr) error {
+	if err := h.compiler.Obstacle(in); err != nil {
+		return err
+	}
+	accesses := footprint.AccessesOf(in, h.aa)
+	if in.Meta.Get(ssa.ManagedAccess) != nil && !slices.ContainsFunc(accesses, h.namesGlobal) {
+		p.managed = append(p.managed, in)
+		return nil
+	}
+	if in.Call != nil && h.reachesFurther(in) {
+		return fmt.Errorf("it calls %s%s, which follows pointers, and could not be inlined", srcname.Callee(in), srcname.OnLine(in))
+	}
+	for _, a := range accesses {
+		switch private := p.region.Private(a.Ptr()); {
+		case private && (in.Op == ssa.OpAtomicRMW || in.Op == ssa.OpCmpXchg || in.Atomic != "") && !p.inShared(a, h):
+			return fmt.Errorf("it has an atomic operation%s on a variable of its own", srcname.OnLine(in))
+		case private:
+		case a.Bytes == nil && h.Calls.Captures(in, a.Operand):
+			return fmt.Errorf("it calls %s%s, which keeps a pointer, and could not be inlined", srcname.Callee(in), srcname.OnLine(in))
+		default:
+			p.accesses = append(p.accesses, a)
+		}
+	}
+	return nil
+}
+
+func (p *plan) inShared(a footprint.Access, h *host) bool {
+	return !slices.ContainsFunc(h.aa.Objects(a.Ptr()), func(o ssa.Value) bool { return !slices.Contains(p.Shared, o.(*ssa.Instr)) })
+}
+
+// namesGlobal reports whether an access may be to a constant, which a kernel gets as a host's address.
+func (h *host) namesGlobal(a footprint.Access) bool {
+	return slices.ContainsFunc(h.aa.Objects(a.Ptr()), func(o ssa.Value) bool {
+		_, global := o.(*ssa.Global)
+		return global
+	})
+}
+
+// reachesFurther reports whether a call touches more than its arguments and constants.
+func (h *host) reachesFurther(call *ssa.Instr) bool {
+	e := h.aa.Effects(call)
+	return e.Other != 0 || slices.ContainsFunc(e.Globals, func(g callgraph.GlobalEffect) bool { return g.Access&callgraph.Mod != 0 })
+}
+
+// sizeVariables checks those of each thread, and adds up those of a team.
+func (p *plan) sizeVariables() error {
+	r := p.region
+	var frame int64
+	for in := range p.loop.Task.Instrs() {
+		if in.Op != ssa.OpAlloca {
+			continue
+		}
+		bytes, fixed := kernel.FixedSize(in)
+		switch shared := slices.Contains(p.Shared, in); {
+		case shared && fixed:
+		case shared:
+			size := r.Mul(r.At(in.Arg(0), in.Block()), r.Const(in.Block().Func().Module().Layout.Size(in.ElemType)))
+			if p.shared == 0 {
+				p.shared = r.Const(0)
+			}
+			if p.shared = r.Add(p.shared, r.Add(r.Greatest(size), r.Const(kernel.SharedAlign))); !r.Bounded(p.shared) {
+				return fmt.Errorf("the size of %s has no bound", srcname.Of(in, "a variable"))
+			}
+		case !fixed || in.Block() != task.Of(in.Block().Func()).Innermost(in.Block()).Entry:
+			return fmt.Errorf("the size of %s is not constant, as a thread's variables must be", srcname.Of(in, "a variable"))
+		default:
+			if frame += bytes; frame > maxFrame {
+				return fmt.Errorf("%s is too large for a thread to have its own", srcname.Of(in, "a variable"))
+			}
+		}
+	}
+	return nil
+}
+
+// findDense tells the areas that the kernel overwrites whole, and that so need not be copied to it.
+func (p *plan) findDense() {
+	if len(p.Phases) > 0 {
+		return
+	}
+	for _, area := range p.Areas {
+		for _, a := range area.Accesses {
+			if a.Instr.Op == ssa.OpStore && p.Grid.Always(a.Instr.Block()) {
+				p.region.Fills(area, a, p.counts(p.Grid))
+			}
+		}
+	}
+}
+
+func (p *plan) counts(chain kernel.Chain) (counts []footprint.Range) {
+	for _, l := range chain {
+		counts = append(counts, p.region.At(l.Count, l.Task.Parent.Entry))
+	}
+	return counts
+}

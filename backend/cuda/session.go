@@ -1,0 +1,123 @@
+package cuda
+
+// A session is one run of a function, or of a task, that launches kernels. The device keeps their data
+// for as long as it lasts.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+type session struct {
+	*host
+	task *task.Task
+	resident
+
+	kernels  []*plan
+	launches []*launch
+	choices  []*choice
+	notices  []notice
+	asks     []*ssa.Instr // calls of ssa.GPUBusy
+
+	state *ssa.Instr // the runtime's struct weft_session
+	args  *ssa.Instr
+}
+
+// resident is the memory that the kernels of a session may hold on the device.
+type resident struct{ read, written []alias.Location }
+
+func (h *host) residentIn(t *task.Task) (r resident) {
+	for _, l := range kernelsOf(t) {
+		own := footprint.NewRegion(kernel.Blocks(l), h.aa)
+		for in := range l.Task.Instrs() {
+			for _, a := range footprint.AccessesOf(in, h.aa) {
+				switch {
+				case own.Private(a.Ptr()):
+				case a.Writes():
+					r.written = append(r.written, a.Location())
+				default:
+					r.read = append(r.read, a.Location())
+				}
+			}
+		}
+	}
+	return r
+}
+
+func (h *host) overlaps(loc alias.Location, others []alias.Location) bool {
+	return slices.ContainsFunc(others, func(other alias.Location) bool { return !h.aa.Disjoint(loc, other) })
+}
+
+// steady reports whether no kernel writes what a load reads.
+func (s *session) steady(load *ssa.Instr) bool { return !s.overlaps(alias.LocationOf(load), s.written) }
+
+func (h *host) planSession(t *task.Task) *session {
+	if l := t.Loop(); l != nil && l.Has(ssa.GPUKernel) || len(kernelsOf(t)) == 0 {
+		return nil
+	}
+	s := &session{host: h, task: t, resident: h.residentIn(t)}
+	for _, l := range kernelsOf(t) {
+		if p, err := h.planKernel(l, s.steady); err == nil { // else it is a chore, which the host can do
+			s.kernels = append(s.kernels, p)
+		}
+	}
+	for _, g := range gatesOf(h.f) {
+		if s.owns(g.Block()) {
+			s.choices = append(s.choices, s.planChoice(g))
+		}
+	}
+	for in := range t.Instrs() {
+		if in.Calls(ssa.GPUBusy) && s.owns(in.Block()) {
+			s.asks = append(s.asks, in)
+		}
+	}
+	s.planNotices()
+	for _, p := range s.kernels {
+		s.launches = append(s.launches, s.build(p))
+	}
+	return s
+}
+
+func (s *session) owns(b *ssa.Block) bool { return task.Of(s.f).Innermost(b) == s.task }
+
+func (s *session) emit() {
+	b := ssa.Before(s.task.Entry.InsertionPoint())
+	s.state, s.args = b.Alloca(ssa.StructType(false, ssa.Ptr, ssa.I64)), b.Alloca(ssa.ArrayType(0, ssa.I64))
+	s.state.Name, s.args.Name = "gpu.session", "gpu.args"
+	b.Store(ssa.Zero(s.state.ElemType), s.state)
+
+	for _, ask := range s.asks {
+		ask.ReplaceWith(s.busy(ssa.Before(ask)))
+	}
+	for _, c := range s.choices {
+		s.emitChoice(c)
+	}
+	for _, n := range s.notices {
+		w, rest := openBefore(n.before)
+		w.If(s.busy(w.Builder), func() { n.emit(w) }, nil)
+		w.Br(rest)
+	}
+	for _, l := range s.launches {
+		s.emitLaunch(l)
+	}
+}
+
+func (s *session) busy(b *ssa.Builder) ssa.Value {
+	return b.Compare(ssa.NE, b.Load(ssa.Ptr, s.state), ssa.Zero(ssa.Ptr))
+}
+
+// pass stores the arguments of a table, and returns where.
+func (s *session) pass(b *ssa.Builder, t *footprint.Table) ssa.Value {
+	s.args.ElemType = ssa.ArrayType(max(s.args.ElemType.Len, int64(len(t.Args))), ssa.I64)
+	for i, v := range t.Args {
+		// The code may never use the value, and so may let it be poison.
+		b.Store(b.Emit(ssa.OpFreeze, ssa.I64, kernel.Pack(b, v)), b.GEP(ssa.InBounds, ssa.I64, s.args, code.I64(int64(i))))
+	}
+	return s.args
+}

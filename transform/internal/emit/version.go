@@ -1,0 +1,60 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+)
+
+// offered is the property of a loop that has a version for the GPU beside it.
+const offered = "weft.loop.offered"
+
+// Settle marks a loop and those inside it as not to be optimised again.
+func Settle(l *loops.Loop) { l.Latch().Terminator().AddLoopProperties(ssa.NewProperty(code.Settled)) }
+
+// Settled reports whether a loop is not to be optimised again.
+func Settled(l *loops.Loop) bool { return l.Property(code.Settled) != nil }
+
+// Offer marks a loop as one that has a version for the GPU. It may still be optimised for the CPU.
+func Offer(l *loops.Loop) { l.Latch().Terminator().AddLoopProperties(ssa.NewProperty(offered)) }
+
+// Offered reports whether a loop has a version for the GPU.
+func Offered(l *loops.Loop) bool { return l.Property(offered) != nil }
+
+// RequireWorthAsking falls back, at the price of two comparisons, if so little work could not pay for
+// a launch. Even that may, though, when its data is on the device.
+func (e *Emitter) RequireWorthAsking(work ssa.Value) {
+	large := e.Compare(ssa.SGE, work, I64(cost.Parallel))
+	e.Require(or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs)))
+}
+
+// RequireGPU falls back unless the runtime wants the kernels that follow.
+func (e *Emitter) RequireGPU() {
+	e.Require(ssa.True)
+	next := e.NewBlock("")
+	e.CondBr(e.CallNamed(ssa.GPUWanted, ssa.I1, askingAttrs), next, e.Fallback)
+	e.MoveToEnd(next)
+}
+
+var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
+
+// Join ends the new code where the original leaves by exit. From there on, each of the original's
+// results is either itself or what the new code has in its place.
+func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) {
+	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
+	e.Br(join)
+	for _, in := range results {
+		uses := slices.Clone(in.Uses())
+		merged := ssa.Before(join.Terminator()).Phi(in.Type())
+		merged.AddIncoming(in, exit.From)
+		merged.AddIncoming(replacement(in), e.Block())
+		for _, use := range uses {
+			if !e.scope.Defines(use.User) {
+				use.User.SetArg(use.Index, merged)
+			}
+		}
+	}
+}

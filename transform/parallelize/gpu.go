@@ -1,0 +1,177 @@
+package parallelize
+
+// For a GPU the loops inside run in parallel too, and histograms are updated in place. The original
+// is left as it was, to be optimised for the CPU afterwards.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/nests"
+)
+
+// ForGPU is Pass for a target with a GPU. Pass runs later, and says why a loop is not parallel.
+var ForGPU = transform.Pass{
+	Name:    "gpu-parallelize",
+	Summary: "give loops with independent iterations a version for the GPU",
+	Func:    runForGPU,
+}
+
+// innerAxes is what a grid has left for the loops inside.
+const innerAxes = 2
+
+func runForGPU(c *transform.Context, f *ssa.Func) {
+	if !c.GPU {
+		return
+	}
+	aa := alias.New(f, c.Calls)
+	var plans []*plan
+	for work := nests.NotOffered(nests.Open(c, f)); len(work) > 0; {
+		l := work[0]
+		work = work[1:]
+		if p, err := analyse(c, l, aa); err == nil {
+			plans = append(plans, p)
+		} else {
+			work = slices.Concat(nests.NotOffered(nests.Inside(l)), work)
+		}
+	}
+	if !c.NoCostModel {
+		plans = withoutTrifles(plans)
+	}
+	for _, p := range plans {
+		p.adaptToGPU()
+	}
+	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
+	for _, p := range slices.Backward(plans) {
+		p.rewrite(c.NoCostModel)
+	}
+	if len(plans) > 0 {
+		emit.PinContractions(f)
+		c.Improved(f)
+	}
+}
+
+// withoutTrifles drops the small loops, but for those that take turns with a large one: a border, say,
+// for which the data should not have to come back.
+func withoutTrifles(plans []*plan) []*plan {
+	outermost := func(l *loops.Loop) *loops.Loop {
+		for l.Parent != nil {
+			l = l.Parent
+		}
+		return l
+	}
+	busy := map[*loops.Loop]bool{}
+	for _, p := range plans {
+		root := outermost(p.Loop.Loop)
+		busy[root] = busy[root] || p.work.Most() >= cost.Parallel || slices.ContainsFunc(slices.Collect(root.Nest()), emit.Offered)
+	}
+	return slices.DeleteFunc(plans, func(p *plan) bool { return !busy[outermost(p.Loop.Loop)] })
+}
+
+func (p *plan) adaptToGPU() {
+	p.gpu = true
+	copies := slices.DeleteFunc(slices.Clone(p.Copies), hasAtomic)
+	if len(copies)+len(p.Accumulators) == 0 {
+		p.inner = p.Inner(innerAxes)
+	}
+	p.atomic = slices.DeleteFunc(p.Copies, func(c *depend.Copy) bool { return !hasAtomic(c) })
+	p.Copies = copies
+}
+
+func (r *rewriter) properties() []ssa.Metadata {
+	if !r.gpu {
+		return nil
+	}
+	return []ssa.Metadata{ssa.NewProperty(ssa.GPUKernel)}
+}
+
+// innerLoop fills the block that stands for the header of the first level.
+func (r *rewriter) innerLoop(levels []depend.Level, c *ssa.Cloner) {
+	e, l := r.e, levels[0]
+	e.MoveToEnd(c.Block(l.Header))
+	count := e.Poly(l.Count.Trips)
+	e.If(e.Compare(ssa.SGT, count, emit.I64(0)), func() {
+		e.Parallel(count, func(index ssa.Value) {
+			if len(levels) == 1 {
+				r.declareLocals(c)
+			}
+			r.iterationOf(l, levels[1:], c, index)
+		}, ssa.NewProperty(ssa.GPUKernel), ssa.NewProperty(ssa.GPUApart))
+	}, nil)
+	after := c.Block(l.Count.Exit.To)
+	for phi := range after.Phis() {
+		phi.ReplaceWith(phi.Arg(0))
+	}
+	e.Br(after)
+}
+
+// finishApart ends the new code without entering the original. If more than its test is left to do,
+// a copy does that.
+func (r *rewriter) finishApart(final map[*ssa.Instr]ssa.Value) {
+	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
+	results := depend.Results(l)
+	if r.onlyTestIsLeft(results) {
+		for phi, v := range final {
+			c.Values[phi] = v
+		}
+	} else {
+		c.Blocks[e.Fallback], c.Blocks[r.Count.Exit.To] = e.Block(), e.NewBlock("")
+		e.Br(c.CloneBlocks(l.Blocks, e.Func(), e.Block())[0])
+		for phi, v := range final {
+			copied := c.Value(phi).(*ssa.Instr)
+			copied.SetArg(slices.Index(copied.Incoming(), e.Block()), v)
+		}
+		c.Block(l.Latch()).Terminator().AddLoopProperties(ssa.NewProperty(code.Settled))
+		e.MoveToEnd(c.Block(r.Count.Exit.To))
+	}
+	emit.Offer(l)
+	e.Join(r.Count.Exit, results, c.Value)
+}
+
+func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
+	for in := range r.Header.Instrs() {
+		if in.Op != ssa.OpPhi && !in.Op.IsTerminator() && (!in.Op.IsPure() && !in.IsPlainAccess() || in.Op == ssa.OpStore || slices.Contains(results, in)) {
+			return false
+		}
+	}
+	return r.Count.Exit.From == r.Header && !r.leavesLast()
+}
+
+// atomicName returns the operation of atomicrmw that folds a value into a histogram, or "".
+func atomicName(c *depend.Copy) string {
+	switch op := c.Operator; {
+	case op == nil || c.Elem.Bits < 32 || op.Op == ssa.OpMul || op.Op == ssa.OpFMul:
+		return ""
+	case op.Op == ssa.OpCall:
+		return strings.TrimPrefix(strings.TrimPrefix(op.Intrinsic, "llvm."), "s")
+	default:
+		return op.Op.String()
+	}
+}
+
+func hasAtomic(c *depend.Copy) bool {
+	return atomicName(c) != "" && !slices.ContainsFunc(c.Accesses, func(a *depend.Access) bool { return 8*a.Instr.Align < int64(c.Elem.Bits) })
+}
+
+// updateInPlace lets each update start from the identity, and folds in what it would have stored.
+func updateInPlace(c *ssa.Cloner, histogram *depend.Copy) {
+	for _, a := range histogram.Accesses {
+		in := c.Value(a.Instr).(*ssa.Instr)
+		if !a.Write {
+			in.ReplaceWith(histogram.Operator.Identity(histogram.Elem))
+			continue
+		}
+		dropWrapFlags(in.Arg(0))
+		update := ssa.Before(in).Emit(ssa.OpAtomicRMW, histogram.Elem, in.Address(), in.Arg(0))
+		update.Template = ssa.Template("atomicrmw " + atomicName(histogram) + " ptr " + ssa.ValueHole + ", " + histogram.Elem.String() + " " + ssa.ValueHole + " monotonic")
+		in.Erase()
+	}
+}
