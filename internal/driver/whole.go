@@ -137,7 +137,8 @@ func (u *unit) compileTogether(ctx context.Context, parts []*part, link clangjob
 	if req.Options.WholeProgram = err == nil; err != nil {
 		u.warnings = append(u.warnings, "-fweft-whole-program leaves all symbols visible: "+err.Error())
 	}
-	if req.IR, err = u.merge(ctx, parts, slices.DeleteFunc(defined, func(name string) bool { return !outside[name] })); err != nil {
+	visible := slices.DeleteFunc(defined, func(name string) bool { return !outside[name] || name == "main" })
+	if req.IR, err = u.merge(ctx, parts, visible); err != nil {
 		return err
 	}
 	failed, err := u.attempt(ctx, parts[0].job, req, nil)

@@ -1,7 +1,7 @@
 // Package linkscan finds the symbols that the inputs of a link define or refer to.
 //
 // It errs towards too many: every member of an archive counts, whether the linker will take it or
-// not, and so does every word of the command and of a linker script.
+// not, and so does every word that a linker option is given, or a linker script holds.
 package linkscan
 
 import (
@@ -9,18 +9,11 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-)
-
-const (
-	archiveMagic = "!<arch>\n"
-	headerSize   = 60 // of a member of an archive
 )
 
 var (
@@ -65,7 +58,7 @@ func Names(args, ignore []string) (map[string]bool, error) {
 func joinValues(args []string) (joined []string) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
-		switch valued := []string{"-L", "-l", "-o", "-rpath", "--rpath", "-rpath-link", "-plugin", "-Map"}; {
+		switch valued := []string{"-L", "-l", "-o", "-rpath", "--rpath", "-rpath-link", "-plugin", "-Map", "-z", "-m"}; {
 		case slices.Contains(valued, arg) && i+1 < len(args):
 			i++
 			arg += "=" + args[i]
@@ -90,8 +83,10 @@ func (s *scanner) argument(arg string) error {
 		return s.library(value)
 	case option == "-T" || option == "--script":
 		return s.file(s.find(value))
-	case !slices.Contains([]string{"-L", "-o", "-Map", "-plugin"}, option):
+	case !strings.HasPrefix(arg, "-"):
 		s.addWords(arg)
+	case !slices.Contains([]string{"-L", "-o", "-Map", "-plugin", "-z", "-m", "--hash-style", "-rpath", "--rpath"}, option):
+		s.addWords(value)
 	}
 	return nil
 }
@@ -157,65 +152,13 @@ func (s *scanner) file(path string) error {
 	return nil
 }
 
-func (s *scanner) object(data []byte, folder string) error {
-	f, err := elf.NewFile(bytes.NewReader(data))
-	if err != nil {
-		return errUnreadable
-	}
-	read := f.Symbols
-	if f.Type == elf.ET_DYN {
-		read = f.DynamicSymbols
-	}
-	symbols, err := read()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) && !errors.Is(err, io.EOF) {
-		return err
-	}
-	for _, symbol := range symbols {
-		if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
-			s.names[symbol.Name] = true
-		}
-	}
-	if s.names["__gnu_lto_slim"] { // gcc keeps the real table in a section of its own
-		return errUnreadable
-	}
-	return s.dependencies(f, folder)
-}
-
-func (s *scanner) dependencies(f *elf.File, folder string) error {
-	var paths []string
-	for _, tag := range []elf.DynTag{elf.DT_RUNPATH, elf.DT_RPATH} {
-		lists, _ := f.DynString(tag)
-		paths = append(paths, filepath.SplitList(strings.ReplaceAll(strings.Join(lists, ":"), "$ORIGIN", folder))...)
-	}
-	needed, err := f.ImportedLibraries()
-	for _, name := range needed {
-		err = errors.Join(err, s.file(s.find(name, append(paths, folder)...)))
-	}
-	return err
-}
-
-func (s *scanner) archive(members []byte) error {
-	for len(members) >= headerSize {
-		name, rest := string(bytes.TrimSpace(members[:16])), members[headerSize:]
-		size, err := strconv.Atoi(string(bytes.TrimSpace(members[48:58])))
-		if err != nil || size < 0 || size > len(rest) {
-			return errUnreadable
-		}
-		if name != "/" && name != "//" && name != "/SYM64/" { // the indexes
-			if err := s.object(rest[:size], ""); err != nil {
-				return err
-			}
-		}
-		members = rest[min(size+size%2, len(rest)):]
-	}
-	return nil
-}
-
 // script reads a linker script, such as libc.so, or a file of arguments.
 func (s *scanner) script(text, folder string) error {
 	text = comment.ReplaceAllString(text, " ")
-	s.addWords(text)
 	for _, w := range word.FindAllString(text, -1) {
+		if !filepath.IsAbs(w) {
+			s.addWords(w)
+		}
 		var err error
 		if name, ok := strings.CutPrefix(w, "-l"); ok {
 			err = s.library(name)

@@ -1,0 +1,111 @@
+package linkscan
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	archiveMagic = "!<arch>\n"
+	headerSize   = 60 // of a member of an archive
+)
+
+func (s *scanner) object(data []byte, folder string) error {
+	f, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return errUnreadable
+	}
+	if f.Type == elf.ET_DYN {
+		return errors.Join(s.sharedLibrary(f), s.dependencies(f, folder))
+	}
+	symbols, err := f.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	for _, symbol := range symbols {
+		if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
+			s.names[symbol.Name] = true
+		}
+	}
+	if s.names["__gnu_lto_slim"] { // gcc keeps the real table in a section of its own
+		return errUnreadable
+	}
+	return nil
+}
+
+// sharedLibrary adds what a library looks up as it runs. A program's symbol is nothing to one that
+// merely defines the same name, as glibc does "step" and "y1".
+func (s *scanner) sharedLibrary(f *elf.File) error {
+	symbols, err := f.DynamicSymbols()
+	if err != nil {
+		return err
+	}
+	relocated, err := relocatedSymbols(f)
+	for i, symbol := range symbols {
+		// Relocations count from a null symbol. MIPS binds symbols without any.
+		if symbol.Section == elf.SHN_UNDEF || relocated[uint32(i+1)] || f.Machine == elf.EM_MIPS {
+			s.names[symbol.Name] = true
+		}
+	}
+	return err
+}
+
+// relocatedSymbols reads each relocation as an offset, a word that holds the symbol, and perhaps more.
+func relocatedSymbols(f *elf.File) (map[uint32]bool, error) {
+	relocated := map[uint32]bool{}
+	for _, section := range f.Sections {
+		if section.Type != elf.SHT_RELA && section.Type != elf.SHT_REL {
+			continue
+		}
+		data, err := section.Data()
+		if err != nil {
+			return nil, err
+		}
+		for entry := range slices.Chunk(data, max(int(section.Entsize), 1)) {
+			switch {
+			case f.Class == elf.ELFCLASS64 && len(entry) >= 16:
+				relocated[elf.R_SYM64(f.ByteOrder.Uint64(entry[8:]))] = true
+			case f.Class == elf.ELFCLASS32 && len(entry) >= 8:
+				relocated[elf.R_SYM32(f.ByteOrder.Uint32(entry[4:]))] = true
+			default:
+				return nil, errUnreadable
+			}
+		}
+	}
+	return relocated, nil
+}
+
+func (s *scanner) dependencies(f *elf.File, folder string) error {
+	var paths []string
+	for _, tag := range []elf.DynTag{elf.DT_RUNPATH, elf.DT_RPATH} {
+		lists, _ := f.DynString(tag)
+		paths = append(paths, filepath.SplitList(strings.ReplaceAll(strings.Join(lists, ":"), "$ORIGIN", folder))...)
+	}
+	needed, err := f.ImportedLibraries()
+	for _, name := range needed {
+		err = errors.Join(err, s.file(s.find(name, append(paths, folder)...)))
+	}
+	return err
+}
+
+func (s *scanner) archive(members []byte) error {
+	for len(members) >= headerSize {
+		name, rest := string(bytes.TrimSpace(members[:16])), members[headerSize:]
+		size, err := strconv.Atoi(string(bytes.TrimSpace(members[48:58])))
+		if err != nil || size < 0 || size > len(rest) {
+			return errUnreadable
+		}
+		if name != "/" && name != "//" && name != "/SYM64/" { // the indexes
+			if err := s.object(rest[:size], ""); err != nil {
+				return err
+			}
+		}
+		members = rest[min(size+size%2, len(rest)):]
+	}
+	return nil
+}
