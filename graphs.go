@@ -1,12 +1,62 @@
 package weft
 
 import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/frontend/hpvm"
+	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	lowering "github.com/weft-compiler/weft/transform/dataflow"
 )
 
-// graphPasses turn dataflow graphs into fork-join. They run before the pipeline, at every level.
-var graphPasses []transform.Pass
+var prepareGraphs = lowering.Prepare(hpvm.Returns)
 
-// lowerGraphs takes the dataflow graphs out of m.
-func lowerGraphs(*ssa.Module, Options, *Result) error { return nil }
+// graphPasses turn dataflow graphs into fork-join. They run before the pipeline, at every level.
+var graphPasses = []transform.Pass{prepareGraphs, lowering.Fuse, lowering.Lower(false), lowering.Clear}
+
+// lowerGraphs takes the dataflow graphs out of m. Options that name graph passes, and no target, get
+// the graphs in the form of intrinsics, for those passes to work on.
+func lowerGraphs(m *ssa.Module, opts Options, result *Result) error {
+	if !hpvm.Present(m) || opts.Target == "" && !opts.Optimize && len(opts.Passes) == 0 {
+		return nil
+	}
+	manager := &transform.Manager{VerifyEach: opts.VerifyEach, PrintBefore: opts.PrintBefore, PrintAfter: opts.PrintAfter, Dump: opts.Dump}
+	if _, err := raiseGraphs(m, manager); err != nil {
+		return err
+	}
+	if opts.Target == "" && slices.ContainsFunc(graphPasses, func(p transform.Pass) bool { return slices.Contains(opts.Passes, p.Name) }) {
+		return nil
+	}
+	passes := []transform.Pass{lowering.Lower(opts.Target == "cuda"), lowering.Clear}
+	if fuse := lowering.Fuse; (opts.Optimize || slices.Contains(opts.Passes, fuse.Name)) && !slices.Contains(opts.Disable, fuse.Name) {
+		passes = slices.Insert(passes, 0, fuse)
+	}
+	err := manager.Run(m, passes...)
+	result.Remarks, result.Timings = append(result.Remarks, manager.Remarks...), append(result.Timings, manager.Timings...)
+	return err
+}
+
+// raiseGraphs brings the graphs of m into the form of intrinsics, and verifies them.
+func raiseGraphs(m *ssa.Module, manager *transform.Manager) (*dataflow.Graphs, error) {
+	if err := hpvm.RaiseCalls(m); err != nil {
+		return nil, err
+	}
+	if err := manager.Run(m, prepareGraphs); err != nil {
+		return nil, err
+	}
+	if err := hpvm.RaisePorts(m); err != nil {
+		return nil, err
+	}
+	return dataflow.Verify(m)
+}
+
+// Graphs returns the dataflow graphs that the module in ir launches, as the program describes them.
+func Graphs(name string, ir []byte) (*dataflow.Graphs, error) {
+	m, err := reader.Read(name, ir)
+	if err != nil {
+		return nil, err
+	}
+	return raiseGraphs(m, &transform.Manager{})
+}

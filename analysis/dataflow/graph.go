@@ -25,6 +25,8 @@ type Launch struct {
 	Call      *ssa.Instr
 	Root      *Function
 	Streaming bool
+	// InputsOnly says that its struct is a variable that ends where the outputs would begin.
+	InputsOnly bool
 }
 
 // A Function is what all nodes that run one function have in common.

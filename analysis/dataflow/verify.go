@@ -47,7 +47,8 @@ func (l *Launch) verify() error {
 	layout := l.Root.Module().Layout
 	need := layout.Size(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, OutputTypes(l.Root.Func))...))
 	if variable, ok := l.Call.Arg(1).(*ssa.Instr); ok && variable.Op == ssa.OpAlloca && len(variable.Args()) == 0 {
-		if have := layout.Size(variable.ElemType); have < need {
+		have := layout.Size(variable.ElemType)
+		if l.InputsOnly = have < need && have == layout.Size(ssa.StructType(true, l.Root.Sig.Fields...)); have < need && !l.InputsOnly {
 			return Errorf(l.Call, "the inputs and outputs of node '%s' take %d bytes, but this struct has %d; list them all, in order",
 				l.Root.Label(), need, have)
 		}

@@ -68,6 +68,7 @@ func rootCommand() *cobra.Command {
 		compilerCommand("c++", "Compile and link C++, as clang++ does", driver.CXXMode),
 		runCommand(),
 		optCommand(),
+		graphCommand(),
 		doctorCommand(),
 		gpusimCommand(),
 		&cobra.Command{

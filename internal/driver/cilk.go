@@ -1,12 +1,13 @@
 package driver
 
-// Every source is first compiled with stand-ins for the headers of Cilk, which stop clang at once. So
-// a file without them costs nothing more, and one with them takes the route in this file.
+// Every source is first compiled with stand-ins for the headers of Cilk and HPVM, which stop clang at
+// once. So a file without them costs nothing more, and one with those of Cilk takes the route in this file.
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,29 +15,43 @@ import (
 
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
+	"github.com/weft-compiler/weft/frontend/hpvm"
 	"github.com/weft-compiler/weft/internal/cache"
 	"github.com/weft-compiler/weft/internal/clangjob"
 )
 
 // cilkHeaders keeps the headers in the cache, since dependency files and debug information name them.
 func cilkHeaders() (string, error) {
-	folder, err := cache.Name("headers", cilk.Headers)
+	graphs, err := cache.Name(hpvmDir, hpvm.Headers)
 	if err != nil {
 		return "", err
 	}
-	return cache.Folder(folder, func(dir string) error { return os.CopyFS(dir, cilk.Headers) })
+	folder, err := cache.Name("headers", cilk.Headers, graphs)
+	if err != nil {
+		return "", err
+	}
+	return cache.Folder(folder, func(dir string) error {
+		return errors.Join(os.CopyFS(dir, cilk.Headers), os.CopyFS(filepath.Join(dir, hpvmDir), hpvm.Headers))
+	})
 }
 
-// including lets a job find one folder of the headers, after all others.
-func (b *build) including(job clangjob.Job, folder string) clangjob.Job {
+// hpvmDir is where the folders for hpvm.h are, among those of Cilk.
+const hpvmDir = "hpvm"
+
+func searchOptions(dir, cilkFolder, hpvmFolder string) []string {
+	return []string{"-idirafter", filepath.Join(dir, cilkFolder), "-idirafter", filepath.Join(dir, hpvmDir, hpvmFolder)}
+}
+
+// including lets a job find one folder of each dialect's headers, after all others.
+func (b *build) including(job clangjob.Job, cilkFolder, hpvmFolder string) clangjob.Job {
 	if !job.ReadsSource() {
 		return job
 	}
 	if b.openCilk {
 		job = job.With("-D", "__cilk=300")
 	}
-	if dir, err := b.headers(); err == nil { // acceptUnlessCilk reports the error, if it matters
-		job = job.With("-idirafter", filepath.Join(dir, folder))
+	if dir, err := b.headers(); err == nil { // acceptUnlessExplicit reports the error, if it matters
+		job = job.With(searchOptions(dir, cilkFolder, hpvmFolder)...)
 	}
 	return job
 }
@@ -54,20 +69,26 @@ func (b *build) elisionOptions() []string {
 	if err != nil {
 		return nil
 	}
-	return slices.Concat([]string{"--start-no-unused-arguments", "-idirafter", filepath.Join(dir, cilk.IncludeDir)},
+	return slices.Concat([]string{"--start-no-unused-arguments"}, searchOptions(dir, cilk.IncludeDir, cilk.IncludeDir),
 		elisionMacros(), []string{"--end-no-unused-arguments"})
 }
 
-// probing is the job as it is first tried.
-func (b *build) probing(job clangjob.Job) clangjob.Job {
-	if job.Parses() {
-		return b.including(job, cilk.ProbeDir)
+// probing is the job with stand-ins for the headers that its source is not yet known to include.
+func (u *unit) probing(job clangjob.Job) clangjob.Job {
+	switch {
+	case !job.Parses():
+		return u.including(job, cilk.IncludeDir, cilk.IncludeDir)
+	case u.graphs:
+		return u.including(job, cilk.ProbeDir, cilk.IncludeDir)
 	}
-	return b.including(job, cilk.IncludeDir)
+	return u.including(job, cilk.ProbeDir, cilk.ProbeDir)
 }
 
-// acceptUnlessCilk accepts the outcome of probing, unless it failed because the file is Cilk.
-func (u *unit) acceptUnlessCilk(ctx context.Context, job clangjob.Job, probed outcome) error {
+// acceptUnlessExplicit accepts the outcome of probing, unless it failed because the file is Cilk or has graphs.
+func (u *unit) acceptUnlessExplicit(ctx context.Context, job clangjob.Job, probed outcome) error {
+	if !u.graphs && stoppedAtGraphs(probed) {
+		return u.compileGraphs(ctx, job)
+	}
 	// With a precompiled header, it is a keyword that stops clang.
 	suspect := probed.err != nil && job.ReadsSource() && bytes.Contains(bytes.ToLower(probed.stderr), []byte("cilk"))
 	if !suspect || !job.Parses() || job.ReadsPreprocessed() {
@@ -77,7 +98,7 @@ func (u *unit) acceptUnlessCilk(ctx context.Context, job clangjob.Job, probed ou
 		u.warnings = append(u.warnings, "the headers of Cilk are not available: "+firstLine(err.Error()))
 		return u.accept(job, probed)
 	}
-	job = u.including(job, cilk.IncludeDir)
+	job = u.including(job, cilk.IncludeDir, cilk.IncludeDir)
 	preprocessed := u.execute(ctx, job.Preprocess().With("-dD"))
 	if preprocessed.err == nil && !rewrite.IsCilk(preprocessed.stdout) {
 		return u.accept(job, probed)

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/frontend/hpvm"
 	"github.com/weft-compiler/weft/internal/clangjob"
 )
 
@@ -21,6 +22,7 @@ type unit struct {
 	warnings       []string
 	err            error
 	cilk           bool // the source includes a header of Cilk
+	graphs         bool // it includes hpvm.h
 }
 
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
@@ -41,7 +43,11 @@ func (u *unit) compile(ctx context.Context, job clangjob.Job, first bool) error 
 	if concernsWeft(job) {
 		return u.transform(ctx, job, language == "ir" && first)
 	}
-	return u.acceptUnlessCilk(ctx, job, u.execute(ctx, u.probing(job)))
+	probed := u.execute(ctx, u.probing(job))
+	if leftGraphs(job, probed) {
+		return u.compileGraphs(ctx, job)
+	}
+	return u.acceptUnlessExplicit(ctx, job, probed)
 }
 
 func (u *unit) flush() error {
@@ -66,20 +72,22 @@ func (u *unit) accept(job clangjob.Job, done outcome) error {
 func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) error {
 	language, _ := job.Input()
 	req := u.request(job)
-	req.Options.StripDebug = language != "ir" && u.remarks.onlyWeft() && !job.NeedsLocations()
+	req.Options.StripDebug = language != "ir" && (u.graphs || u.remarks.onlyWeft()) && !job.NeedsLocations()
 
 	front := u.frontEnd(ctx, u.probing(job), req.Options.StripDebug)
 	req.IR, front.stdout = front.stdout, nil
 	if front.err != nil {
-		return u.acceptUnlessCilk(ctx, job, front)
+		return u.acceptUnlessExplicit(ctx, job, front)
+	}
+	if language != "ir" && !u.graphs && hpvm.Mentions(req.IR) {
+		return u.compileGraphs(ctx, job)
 	}
 	failed, err := u.attempt(ctx, job, req, front.stderr)
 	if failed == nil || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	}
-	if _, ok := failed.inputError(); ok && userIR {
-		fmt.Fprintln(&u.stderr, failed.summary)
-		return errReported
+	if _, ok := failed.inputError(); ok && userIR || failed.misuse {
+		return u.misuse(job, front, failed.summary)
 	}
 	return u.fallBack(ctx, job, failed, nil)
 }
@@ -183,7 +191,8 @@ func refusal(back outcome) string {
 
 // fallBack builds what clang would have, after weft has failed.
 func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, diagnostics []byte) error {
-	if language, _ := job.Input(); (language == "ir" || u.cilk) && failed.Options.Optimize && !u.strict {
+	graphs := hpvm.Mentions(failed.IR)
+	if language, _ := job.Input(); (language == "ir" || u.cilk || graphs) && failed.Options.Optimize && !u.strict {
 		// clang alone cannot lower fork-join.
 		plain := failed.request
 		plain.Options.Optimize = false
@@ -201,6 +210,11 @@ func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, 
 		if u.strict {
 			removeOutput(job)
 		}
+	}
+	if graphs {
+		removeOutput(job)
+		failed.report(&u.stderr, "error", "clang alone cannot compile dataflow graphs")
+		return errReported
 	}
 	if u.strict {
 		failed.report(&u.stderr, "error", "without -fweft-strict, clang would compile this file alone")

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/frontend/cilk"
 )
 
@@ -30,7 +31,7 @@ type request struct {
 type response struct {
 	Result weft.Result
 	Error  string
-	Misuse bool // the error is in a Cilk program
+	Misuse bool // the error is in a Cilk program or a dataflow graph
 }
 
 // Worker answers one request. Dumps go to descriptor 3, as standard error is kept for crashes.
@@ -44,8 +45,9 @@ func Worker(in io.Reader, out io.Writer) error {
 	req.Options.Dump = os.NewFile(3, "dump")
 	result, err := weft.Compile(req.Name, req.IR, req.Options)
 	if err != nil {
-		_, misuse := errors.AsType[*cilk.Misuse](err)
-		return gob.NewEncoder(out).Encode(response{Error: err.Error(), Misuse: misuse})
+		_, inCilk := errors.AsType[*cilk.Misuse](err)
+		_, inGraph := errors.AsType[*dataflow.Error](err)
+		return gob.NewEncoder(out).Encode(response{Error: err.Error(), Misuse: inCilk || inGraph})
 	}
 	return gob.NewEncoder(out).Encode(response{Result: *result})
 }
@@ -56,7 +58,7 @@ type failure struct {
 	summary string // one line, for the user
 	log     string // everything, stack traces included
 	output  []byte // the IR that weft made, if it was clang that refused it
-	misuse  bool   // the summary is an error in a Cilk program
+	misuse  bool   // the summary is an error in a Cilk program or a dataflow graph
 }
 
 func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
@@ -98,6 +100,9 @@ var locatedError = regexp.MustCompile(`^(:\d+)*: error: `)
 
 // inputError returns the reason, and true, if it is the IR given to weft that is at fault.
 func (f *failure) inputError() (string, bool) {
+	if f.misuse {
+		return f.summary, true
+	}
 	rest, ok := strings.CutPrefix(f.summary, f.Name)
 	if !ok || !locatedError.MatchString(rest) {
 		return "", false

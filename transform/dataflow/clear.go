@@ -1,0 +1,172 @@
+package dataflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Clear is the pass that leaves nothing of HPVM in a lowered module. A node function that ordinary code
+// still uses is kept, and runs as the only instance of a root.
+var Clear = transform.Pass{
+	Name:    "graph-clear",
+	Summary: "erase the node functions and the intrinsics of lowered dataflow graphs",
+	Module: func(_ *transform.Context, m *ssa.Module) {
+		if len(mustFind(m).Launches) > 0 {
+			return // they are yet to be lowered
+		}
+		m.NamedMeta = slices.DeleteFunc(m.NamedMeta, func(list ssa.NamedMetadata) bool { return strings.HasPrefix(list.Name, "hpvm_hint_") })
+		for _, f := range m.Funcs() {
+			clearFunc(f)
+		}
+		eraseUnused(m, func(f *ssa.Func) bool { return f.Attrs.Has(nodeAttr) })
+		for _, f := range m.Funcs() {
+			f.Attrs = f.Attrs.Without(nodeAttr, dataflow.LoweredAttr)
+		}
+		m.RemoveFuncs(dataflow.IsInterface)
+	},
+}
+
+// nodeAttr marks a function that a graph has taken in.
+const nodeAttr = `"weft-node"`
+
+// markNode lets Clear erase a node's function, unless that shows no sign of being one and other files
+// may call it.
+func markNode(f *ssa.Func) {
+	hinted := slices.ContainsFunc(f.Module().NamedMeta, func(list ssa.NamedMetadata) bool {
+		return slices.Contains(dataflow.HintMetadata[:], list.Name) &&
+			slices.ContainsFunc(list.Nodes, func(n *ssa.Node) bool { return n.At(0) == ssa.Metadata(ssa.MDValue{Value: f}) })
+	})
+	if f.IsLocal() || hinted || len(dataflow.OutputTypes(f)) > 0 || slices.ContainsFunc(slices.Collect(f.Instrs()), dataflow.NeedsNode) {
+		f.Attrs = f.Attrs.With(ssa.Attr{Name: nodeAttr})
+	}
+}
+
+func clearFunc(f *ssa.Func) {
+	for _, p := range f.Params {
+		p.Attrs = withoutDirections(p.Attrs)
+	}
+	for _, wait := range dataflow.Calls(f, dataflow.Wait) {
+		if isFinished(wait.Arg(0)) {
+			wait.Erase()
+		}
+	}
+	for _, in := range slices.Collect(f.Instrs()) {
+		if in.Call != nil {
+			clearCall(in)
+		}
+	}
+}
+
+func withoutDirections(attrs ssa.Attrs) ssa.Attrs { return attrs.Without("in", "out", "inout") }
+
+var streamCalls = map[string]string{dataflow.Push: "weft_rt_stream_push", dataflow.Pop: "weft_rt_stream_pop", dataflow.Wait: "weft_rt_stream_wait"}
+
+func clearCall(in *ssa.Instr) {
+	b := ssa.Before(in)
+	switch name := dataflow.Intrinsic(in); name {
+	case dataflow.Start:
+		in.ReplaceWith(b.Call(in.Arg(0).(*ssa.Func), in.Arg(1)))
+	case dataflow.Push, dataflow.Pop, dataflow.Wait:
+		in.ReplaceWith(callRuntime(b, streamCalls[name], in.Type(), in.CallArgs()...))
+	case dataflow.Atomic:
+		operation := strings.TrimPrefix(in.CalledFunc().Name, dataflow.Atomic+".")
+		update := b.Emit(ssa.OpAtomicRMW, ssa.I32, in.CallArgs()...)
+		update.Template = ssa.Template(fmt.Sprintf("atomicrmw %s ptr %s, i32 %[2]s monotonic, align 4", operation, ssa.ValueHole))
+		in.ReplaceWith(update)
+	case dataflow.Malloc: // it leaves the graph, and is the caller's to free
+		in.ReplaceWith(callRuntime(b, "malloc", ssa.Ptr, b.Resize(in.Arg(0), b.Func().Module().Layout.IntPtr(), false)))
+	case dataflow.InstanceID:
+		in.ReplaceWith(ssa.ConstInt(ssa.I64, 0))
+	case dataflow.Instances:
+		in.ReplaceWith(ssa.ConstInt(ssa.I64, 1))
+	default:
+		if callee, ok := in.Callee().(*ssa.Func); ok && dataflow.IsInterface(callee) {
+			in.Erase()
+			return
+		}
+		in.Call.ArgAttrs = slices.Clone(in.Call.ArgAttrs)
+		for i, attrs := range in.Call.ArgAttrs {
+			in.Call.ArgAttrs[i] = withoutDirections(attrs)
+		}
+	}
+}
+
+// isFinished reports whether a handle is plainly that of a launch which ran its graph to the end.
+func isFinished(handle ssa.Value) bool {
+	in, ok := handle.(*ssa.Instr)
+	if !ok || in.Op != ssa.OpLoad {
+		return dataflow.Intrinsic(handle) == dataflow.Start && !isStreaming(in)
+	}
+	variable, ok := in.Address().(*ssa.Instr)
+	return ok && variable.Op == ssa.OpAlloca && !slices.ContainsFunc(variable.Uses(), func(u ssa.Use) bool {
+		assigned := u.User.Op == ssa.OpStore && dataflow.Intrinsic(u.User.Arg(0)) == dataflow.Start && isFinished(u.User.Arg(0))
+		return !assigned && u.User.Op != ssa.OpLoad && u.User.LifetimeObject() == nil
+	})
+}
+
+// eraseUnused removes the candidates that nothing but one another uses.
+func eraseUnused(m *ssa.Module, candidate func(*ssa.Func) bool) {
+	unused := map[*ssa.Func]bool{}
+	for _, f := range m.Funcs() {
+		if candidate(f) {
+			unused[f] = true
+		}
+	}
+	for before := 0; before != len(unused); {
+		before = len(unused)
+		for symbol := range dataflow.Mentioned(m, func(in *ssa.Instr) bool { return !unused[in.Block().Func()] }) {
+			if f, ok := symbol.(*ssa.Func); ok {
+				delete(unused, f)
+			}
+		}
+	}
+	m.RemoveFuncs(func(f *ssa.Func) bool { return unused[f] })
+	forgetInMetadata(m, unused)
+}
+
+// forgetInMetadata drops erased functions from hints, and from debug information, in which one can be
+// the argument of a template.
+func forgetInMetadata(m *ssa.Module, erased map[*ssa.Func]bool) {
+	seen := map[*ssa.Node]bool{nil: true}
+	var visit func(*ssa.Node)
+	visit = func(n *ssa.Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		for i, field := range n.Fields {
+			switch operand := field.Value.(type) {
+			case *ssa.Node:
+				visit(operand)
+			case ssa.MDValue:
+				if f, ok := operand.Value.(*ssa.Func); ok && erased[f] {
+					n.Fields[i].Value = ssa.MDValue{Value: ssa.Zero(f.Type())}
+				}
+			}
+		}
+	}
+	for _, list := range m.NamedMeta {
+		for _, n := range list.Nodes {
+			visit(n)
+		}
+	}
+	for _, f := range m.Funcs() {
+		visit(f.Subprogram())
+		for in := range f.Instrs() {
+			visit(in.Loc)
+			for _, record := range in.Debug() {
+				visit(record.Variable)
+				for i, v := range record.Values() {
+					if f, ok := v.(*ssa.Func); ok && erased[f] {
+						record.SetValue(i, ssa.Poison(v.Type()))
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package dataflow
+
+// Lowering works from the leaves up. The description in an internal node is replaced by the code of its
+// children, so to its own parent it looks like a leaf. A child's queries about itself become indices and
+// extents; those about its parent become the parent's queries about itself, for the next level to answer.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Lower returns the pass that gives each launch a function of fork-join code. With forGPU, what the
+// replicated parent of a GPU leaf allocates is always an alloca, which will be a block's shared memory.
+func Lower(forGPU bool) transform.Pass {
+	return transform.Pass{
+		Name:    "graph-lower",
+		Summary: "turn dataflow graphs into parallel loops and spawns",
+		Module: func(_ *transform.Context, m *ssa.Module) {
+			graphs := mustFind(m)
+			for _, l := range graphs.Launches {
+				if l.InputsOnly {
+					discardOutputs(l)
+				}
+			}
+			blocks := replicatedFunctions(graphs)
+			for _, f := range graphs.Functions {
+				markNode(f.Func)
+				retarget(graphs, f, true, streamLauncher) // while the root still describes its graph
+				if !f.IsLeaf() {
+					lowerInternal(f, forGPU && blocks[f] && f.Device() == dataflow.GPU)
+				}
+				retarget(graphs, f, false, launcher)
+			}
+		},
+	}
+}
+
+// discardOutputs gives a launch a copy of its inputs that has room for the outputs.
+func discardOutputs(l *dataflow.Launch) {
+	inputs := l.Call.Arg(1).(*ssa.Instr)
+	whole := ssa.Before(inputs).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
+	copyMemory(ssa.Before(l.Call), whole, inputs, inputs.ElemType)
+	l.Call.SetArg(1, whole)
+}
+
+// replicatedFunctions finds those that run inside a grid.
+func replicatedFunctions(graphs *dataflow.Graphs) map[*dataflow.Function]bool {
+	inside := map[*dataflow.Function]bool{}
+	for _, f := range slices.Backward(graphs.Functions) {
+		for _, child := range f.Children {
+			inside[child.Function] = inside[child.Function] || inside[f] || child.Replicated()
+		}
+	}
+	return inside
+}
+
+// retarget points the launches of one kind of a root, and their copies, at the function that build makes.
+func retarget(graphs *dataflow.Graphs, root *dataflow.Function, streaming bool, build func(*dataflow.Function) *ssa.Func) {
+	if !slices.ContainsFunc(graphs.Launches, func(l *dataflow.Launch) bool { return l.Root == root && l.Streaming == streaming }) {
+		return
+	}
+	lowered := build(root)
+	lowered.Attrs = lowered.Attrs.With(ssa.Attr{Name: dataflow.LoweredAttr})
+	for _, f := range root.Module().Funcs() {
+		for _, call := range dataflow.Calls(f, dataflow.Start) {
+			if call.Arg(0) == ssa.Value(root.Func) && isStreaming(call) == streaming {
+				call.SetArg(0, lowered)
+			}
+		}
+	}
+}
+
+func isStreaming(launch *ssa.Instr) bool { return launch.Arg(2) == ssa.Value(ssa.True) }
+
+var launcherType = ssa.FuncType(ssa.Ptr, false, ssa.Ptr)
+
+// finished is the handle of a graph that is not a stream. The runtime knows it as WEFT_GRAPH_FINISHED.
+var finished = &ssa.ConstExpr{Typ: ssa.Ptr, Op: ssa.OpIntToPtr, Args: []ssa.Value{code.I64(1)}}
+
+// launcher makes the function that runs a root on a packed struct of its inputs and outputs.
+func launcher(root *dataflow.Function) *ssa.Func {
+	b := newFunc(root.Func, root.Label(), ".graph", launcherType)
+	fields := record{base: b.Func().Params[0], types: slices.Concat(root.Sig.Fields, dataflow.OutputTypes(root.Func))}
+	args := make([]ssa.Value, len(root.Params))
+	for i := range args {
+		args[i] = fields.at(b, i).load(b)
+	}
+	result, _ := inline(b, b.Func().Entry(), root.Func, args)
+	for i := range dataflow.OutputTypes(root.Func) {
+		fields.at(b, len(args)+i).store(b, output(b, result, i))
+	}
+	b.Ret(finished)
+	return b.Func()
+}
+
+// A lowering emits the children of one internal node.
+type lowering struct {
+	*code.Writer
+	parent *dataflow.Function
+	frame  *ssa.Block // the entry of the innermost task, where its variables go
+	memory memory
+
+	// argument gives an input of the parent, and extent a value of its function.
+	argument func(port int) ssa.Value
+	extent   func(ssa.Value) ssa.Value
+	places   map[channel]place
+}
+
+// A channel is an output that is in use: the last instance's value, or an array of every instance's.
+type channel struct {
+	from  *dataflow.Node
+	port  int
+	array bool
+}
+
+func channelOf(l dataflow.Link) channel { return channel{l.From, l.Port, perInstance(l)} }
+
+func perInstance(l dataflow.Link) bool { return l.OneToOne && l.From.Replicated() }
+
+func (c channel) element() *ssa.Type { return dataflow.OutputTypes(c.from.Func)[c.port] }
+
+func (c channel) typ() *ssa.Type {
+	if c.array {
+		return ssa.Ptr
+	}
+	return c.element()
+}
+
+func links(f *dataflow.Function) (all []dataflow.Link) {
+	for _, child := range f.Children {
+		all = append(all, child.Inputs...)
+	}
+	return append(all, f.Outputs...)
+}
+
+func channels(f *dataflow.Function) (all []channel) {
+	for _, l := range links(f) {
+		if l.From != nil && !slices.Contains(all, channelOf(l)) {
+			all = append(all, channelOf(l))
+		}
+	}
+	return all
+}
+
+func returnOf(internal *ssa.Func) *ssa.Instr {
+	blocks := internal.ReversePostorder()
+	return blocks[len(blocks)-1].Terminator()
+}
+
+func lowerInternal(f *dataflow.Function, onGPU bool) {
+	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !dataflow.Builds(in) })
+	ret := returnOf(f.Func)
+	f.Attrs = withoutEffects(f.Attrs)
+	b, end := cutBefore(ret)
+	l := &lowering{
+		Writer: code.At(b), parent: f, frame: f.Entry(), memory: memory{shared: onGPU}, places: map[channel]place{},
+		argument: func(port int) ssa.Value { return f.Params[port] },
+		extent:   func(v ssa.Value) ssa.Value { return v },
+	}
+	for _, c := range channels(f) {
+		l.places[c] = l.variable(c.typ())
+	}
+	l.children()
+	l.releaseMemory()
+	if len(f.Outputs) > 0 {
+		var outputs []ssa.Value
+		for _, bound := range f.Outputs {
+			outputs = append(outputs, l.places[channelOf(bound)].load(b))
+		}
+		ret.SetArg(0, pack(b, f.Sig.Elem, outputs))
+	}
+	b.Br(end)
+	for _, in := range slices.Backward(description) {
+		in.Erase()
+	}
+	promoteVariables(f.Func)
+}
