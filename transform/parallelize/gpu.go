@@ -81,6 +81,7 @@ func (p *plan) adaptToGPU() {
 	copies := slices.DeleteFunc(slices.Clone(p.Copies), hasAtomic)
 	if len(copies)+len(p.Accumulators) == 0 {
 		p.inner = p.Inner(innerAxes)
+		p.findWidened()
 	}
 	p.atomic = slices.DeleteFunc(p.Copies, func(c *depend.Copy) bool { return !hasAtomic(c) })
 	p.Copies = copies

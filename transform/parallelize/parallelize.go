@@ -89,18 +89,26 @@ func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 	if p.Count.Trips.Plus(-2).Negative() {
 		return nil, errLittleWork
 	}
-	counter := p.Scope.Counter(l)
-	for in := range l.Instrs() {
+	p.findWidened()
+	return p, nil
+}
+
+func (p *plan) findWidened() {
+	for in := range p.Instrs() {
 		if in.Op != ssa.OpSExt && in.Op != ssa.OpZExt || in.Type() != ssa.I64 {
 			continue
 		}
 		x, ok := p.Scope.Analysed(in)
-		slope, start := x.Poly.Split(counter)
-		if ok && slope.Invariant() && !slope.IsZero() && start.Invariant() && p.Assumed(x.Needs...) {
+		slope, start := x.Poly.Split(p.Scope.Counter(p.Loop.Loop))
+		ok = ok && slope.Invariant() && !x.Poly.Invariant()
+		for _, level := range p.inner {
+			slope, start = start.Split(p.Scope.Counter(level.Loop))
+			ok = ok && slope.Invariant() && (slope.IsZero() || level.Defines(in))
+		}
+		if ok && start.Invariant() && p.Assumed(x.Needs...) {
 			p.widened[in] = x
 		}
 	}
-	return p, nil
 }
 
 func (p *plan) describe() string {

@@ -124,7 +124,7 @@ func (r *rewriter) iterationOf(l depend.Level, inner []depend.Level, c *ssa.Clon
 		c.Values[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
 	}
 	for in := range l.Instrs() {
-		if x, ok := r.widened[in]; ok && c.Values[in] == nil {
+		if x, ok := r.widened[in]; ok && (len(inner) == 0 || !inner[0].Defines(in)) {
 			c.Values[in] = e.Poly(x.Poly)
 		}
 	}

@@ -87,6 +87,7 @@ type tiler struct {
 	steps  ssa.Value
 	base   point
 	stages []*stage
+	zero   *ssa.Global // see afresh
 }
 
 // A point gives values to the instructions of the nest, for one result or one operand.
@@ -133,8 +134,10 @@ func (t *tiler) emit(name string) {
 	w := t.w
 	t.base = point{}
 	for axis := range 2 {
-		t.thread[axis], t.counts[axis] = register(w, "tid", axis), t.eval(t.base, t.axes[axis].Count)
+		t.counts[axis] = t.eval(t.base, t.axes[axis].Count)
 	}
+	t.zero = sharedVariable(name+"_zero", ssa.I32, 4)
+	w.Store(ssa.Zero(ssa.I32), t.zero)
 	signed := t.test.Pred.Signed()
 	first, end := t.eval(t.base, t.initial(t.counter)), t.eval(t.base, t.test.Arg(1))
 	t.steps = w.Select(w.Compare(t.test.Pred, first, end), w.Sub(w.Resize(end, ssa.I64, signed), w.Resize(first, ssa.I64, signed)), code.I64(0))
@@ -218,7 +221,20 @@ type result struct {
 	inside ssa.Value
 }
 
-func (t *tiler) results() (list []*result) {
+// afresh finds the thread's place anew, by way of a zero that no compiler can see through. Else the
+// addresses of all its results would be computed early, and held in registers that the sums need.
+func (t *tiler) afresh() {
+	zero := t.w.Load(ssa.I32, t.zero)
+	zero.Flags = ssa.Volatile
+	for axis := range 2 {
+		moved := t.w.Add(register(t.w, "tid", axis), t.w.Resize(zero, ssa.I64, false))
+		t.thread[axis] = t.w.Binary(ssa.OpAnd, 0, moved, code.I64(Side-1))
+	}
+}
+
+// results lists those of the thread. They keep what the earlier ones, if any, have loaded.
+func (t *tiler) results(earlier []*result) (list []*result) {
+	t.afresh()
 	var index, inside [2][]ssa.Value
 	for axis := range 2 {
 		for n := range t.each[axis] {
@@ -231,6 +247,11 @@ func (t *tiler) results() (list []*result) {
 		for x := range t.each[0] {
 			r := &result{maps.Clone(t.base), [2]int64{x, y}, t.w.Binary(ssa.OpAnd, 0, inside[0][x], inside[1][y])}
 			r.point[t.axes[0].Index], r.point[t.axes[1].Index] = index[0][x], index[1][y]
+			for _, in := range t.before {
+				if in.Op == ssa.OpLoad && !t.shared(in) && earlier != nil {
+					r.point[in] = earlier[len(list)].point[in]
+				}
+			}
 			list = append(list, r)
 		}
 	}
@@ -252,7 +273,7 @@ func (t *tiler) run(r *result, list []*ssa.Instr) {
 }
 
 func (t *tiler) tile() {
-	w, results := t.w, t.results()
+	w, results := t.w, t.results(nil)
 	var state []ssa.Value
 	for _, r := range results {
 		t.run(r, t.before)
@@ -269,7 +290,7 @@ func (t *tiler) tile() {
 		}
 		all = t.sumAll(results, all)
 		for _, c := range t.cells {
-			for i, r := range results {
+			for i, r := range t.results(results) {
 				w.If(r.inside, func() {
 					w.Store(all[len(state)+i], t.eval(maps.Clone(r.point), c.load.Address())).Align = c.store.Align
 				}, nil)
@@ -277,7 +298,7 @@ func (t *tiler) tile() {
 		}
 		return all[:len(state)]
 	})
-	for i, r := range results {
+	for i, r := range t.results(results) {
 		for k, phi := range t.carried {
 			r.point[phi] = state[i*len(t.carried)+k]
 		}
