@@ -16,9 +16,12 @@ import (
 	"github.com/weft-compiler/weft/transform/parallelize"
 	"github.com/weft-compiler/weft/transform/polyhedral"
 	"github.com/weft-compiler/weft/transform/promote"
+	"github.com/weft-compiler/weft/transform/rotate"
 	"github.com/weft-compiler/weft/transform/scalar"
+	"github.com/weft-compiler/weft/transform/split"
 	"github.com/weft-compiler/weft/transform/tapir"
 	"github.com/weft-compiler/weft/transform/tasks"
+	"github.com/weft-compiler/weft/transform/vectorize"
 )
 
 // pipeline is the one table of passes, in the order in which they run.
@@ -49,8 +52,11 @@ var pipeline = []transform.Pass{
 
 	// Versions for a GPU come first, and leave the originals as they were for the passes that follow.
 	polyhedral.ForGPU, parallelize.ForGPU, offload.Pass,
-	// A nest that can have a better order gets it; any other loop may still run in parallel as it is.
-	polyhedral.Pass, parallelize.Pass,
+	// These two only make nests affine, or free of a dependence, for the passes that follow.
+	split.Pass, rotate.Pass,
+	// A nest that can have a better order gets it; any other loop may still run in vectors and in
+	// parallel as it is.
+	polyhedral.Pass, vectorize.Pass, parallelize.Pass,
 	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
 	tasks.LoopSpawning,
 }

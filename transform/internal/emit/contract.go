@@ -2,8 +2,8 @@ package emit
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -12,8 +12,8 @@ import (
 // differ between the versions of a loop. One whose product is constant is left for LLVM to fold, as
 // it would in the original.
 func PinContractions(f *ssa.Func) {
-	fused, known := fusesMultiplyAdd(f)
-	if !known {
+	target := machine.Of(f)
+	if !target.Known {
 		return
 	}
 	var pinned []*ssa.Instr
@@ -25,7 +25,7 @@ func PinContractions(f *ssa.Func) {
 	for _, in := range pinned {
 		b := ssa.Before(in)
 		var result *ssa.Instr
-		if fused {
+		if target.FMA {
 			result = b.Math("llvm.fma", in.CallArgs()...)
 		} else {
 			result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
@@ -33,17 +33,6 @@ func PinContractions(f *ssa.Func) {
 		result.Flags = in.Flags
 		in.ReplaceWith(result)
 	}
-}
-
-func fusesMultiplyAdd(f *ssa.Func) (fused, known bool) {
-	switch arch, _, _ := strings.Cut(f.Module().Triple, "-"); arch {
-	case "x86_64":
-		features := strings.Split(f.Attrs.Value(`"target-features"`), ",")
-		return slices.Contains(features, "+fma") || slices.Contains(features, "+fma4"), true
-	case "aarch64":
-		return true, true
-	}
-	return false, false
 }
 
 func constantProduct(in *ssa.Instr) bool { return constant(in.Arg(0), 0) && constant(in.Arg(1), 0) }
