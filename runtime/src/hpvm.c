@@ -1,6 +1,6 @@
 // The memory that an instance of a node allocates for its children.
 
-#include "hpvm.h"
+#include "hpvm_abi.h"
 
 #include <stdio.h>
 #include <stdlib.h>

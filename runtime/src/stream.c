@@ -6,7 +6,7 @@
 // Finished frames leave the ring for a list without a bound, so a host may push all before it pops any.
 
 #include "fpenv.h"
-#include "hpvm.h"
+#include "hpvm_abi.h"
 #include "thread.h"
 
 #include <pthread.h>

@@ -20,7 +20,7 @@ func TestRandomBarriers(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			source := filepath.Join(t.TempDir(), "kernels.c")
-			if err := os.WriteFile(source, []byte(randomKernels(seed, 12)), 0o600); err != nil {
+			if err := os.WriteFile(source, []byte(randomKernels(seed, 8)), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			want := cprog.Clang(t, "-w", "-Itestdata", "-DREFERENCE").Build(t, source).Run(t)

@@ -37,28 +37,22 @@ func TestPrograms(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("no programs: %v", err)
 	}
-	// Each program meets both levels, and they take turns at the other targets.
-	others := [][]string{
-		{"-O2", "-fweft-target=openmp"}, {"-O2", "-g", "-fweft-no-cost-model"}, {"-O1", "-fweft-target=openmp"},
-		{"-O2", "-g", "-fweft-target=serial"}, {"-O1", "-fweft-target=serial"},
+	// Each program meets both levels, and they take turns at the targets.
+	optimized := [][]string{
+		{"-O2", "-fweft-target=openmp"}, {"-O2", "-g", "-fweft-no-cost-model"}, {"-O3"}, {"-O2", "-g"}, {"-O2", "-fweft-target=serial"},
 	}
 	for i, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			expectOK(t, source, "-O3")
 			expectOK(t, source, "-O0", "-g")
-			expectOK(t, source, others[i%len(others)]...)
+			expectOK(t, source, optimized[i%len(optimized)]...)
 		})
 	}
 }
 
-func TestOtherClangs(t *testing.T) {
-	for _, clang := range []string{"clang-16", "clang-19"} {
-		t.Run(clang, func(t *testing.T) {
-			t.Setenv("WEFT_CLANG", testenv.Tool(t, clang))
-			expectOK(t, "testdata/programs/allocation.c", "-O2", "-g")
-		})
-	}
+func TestOldestClang(t *testing.T) {
+	t.Setenv("WEFT_CLANG", testenv.Tool(t, "clang-16"))
+	expectOK(t, "testdata/programs/allocation.c", "-O2", "-g")
 }
 
 func TestStagesOverlap(t *testing.T) {

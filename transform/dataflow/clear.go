@@ -20,11 +20,9 @@ var Clear = transform.Pass{
 			return // they are yet to be lowered
 		}
 		m.NamedMeta = slices.DeleteFunc(m.NamedMeta, func(list ssa.NamedMetadata) bool { return strings.HasPrefix(list.Name, "hpvm_hint_") })
-		for _, f := range m.Funcs() {
-			clearFunc(f)
-		}
 		eraseUnused(m, func(f *ssa.Func) bool { return f.Attrs.Has(nodeAttr) })
 		for _, f := range m.Funcs() {
+			clearFunc(f)
 			f.Attrs = f.Attrs.Without(nodeAttr, dataflow.LoweredAttr)
 		}
 		m.RemoveFuncs(dataflow.IsInterface)

@@ -62,11 +62,10 @@ func cutBefore(at *ssa.Instr) (*ssa.Builder, *ssa.Block) {
 	return b, rest
 }
 
-// branchTo makes a block go to target instead, and returns the branch.
-func branchTo(b, target *ssa.Block) *ssa.Instr {
+// branchTo makes a block go to target instead.
+func branchTo(b, target *ssa.Block) {
 	branch := b.Func().NewInstr(ssa.OpBr, ssa.Void)
 	branch.Loc = b.Terminator().Loc
 	branch.AddTarget(target)
 	b.SetTerminator(branch)
-	return branch
 }

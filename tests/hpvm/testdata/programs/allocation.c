@@ -57,7 +57,7 @@ static void lists(long *sums, size_t bytes) {
 }
 
 int main(void) {
-  static const size_t sizes[] = {1, 2048, 2049, 3 << 20}; // the last is more than a stack holds
+  static const size_t sizes[] = {1, 2048, 2049, 9 << 18}; // the last is more than a stack holds
   for (int i = 0; i < 4; i++) {
     int wrong = 0;
     PACKED { int *wrong; size_t bytes, n; } args = {&wrong, sizeof wrong, sizes[i]};

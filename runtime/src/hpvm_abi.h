@@ -1,6 +1,6 @@
 // What the code of dataflow graphs may call.
-#ifndef WEFT_HPVM_H
-#define WEFT_HPVM_H
+#ifndef WEFT_HPVM_ABI_H
+#define WEFT_HPVM_ABI_H
 
 #include "abi.h"
 
