@@ -36,8 +36,8 @@ __attribute__((noinline)) static long below(long n) {
 // A batch is one file of programs, each of which prints a line.
 type batch struct {
 	source   string
-	seedAt   []uint64 // by line
-	escaping map[uint64]bool
+	seedAt   []uint64        // by line
+	escaping map[uint64]bool // by seed
 }
 
 func generateBatch(first, count uint64) batch {

@@ -28,7 +28,7 @@ func TestPrograms(t *testing.T) {
 			t.Parallel()
 			want := reference(t, cprog.Clang(t, "-O2").Build(t, source))
 			expect(t, want, source)
-			if !applied(expect(t, want, source, noCostModel), pass) {
+			if !wasSplit(expect(t, want, source, noCostModel)) {
 				t.Error("no array was split")
 			}
 			expect(t, want, preOptimize(t, source), noCostModel)
@@ -48,7 +48,7 @@ func TestProfit(t *testing.T) {
 			t.Parallel()
 			want := reference(t, cprog.Clang(t, "-O2").Build(t, source))
 			for _, input := range []string{source, preOptimize(t, source)} {
-				if got := applied(expect(t, want, input), pass); got != wanted {
+				if got := wasSplit(expect(t, want, input)); got != wanted {
 					t.Errorf("%s: split is %v, want %v", input, got, wanted)
 				}
 			}
@@ -77,10 +77,10 @@ func TestWholeProgramSplitsExternalGlobals(t *testing.T) {
 	}
 	source := writeSource(t, strings.ReplaceAll(string(text), "static ", ""))
 	want := reference(t, cprog.Clang(t, "-O2").Build(t, source))
-	if applied(expect(t, want, source), pass) {
+	if wasSplit(expect(t, want, source)) {
 		t.Error("an array that other files can see was split")
 	}
-	if !applied(expect(t, want, source, "-fweft-whole-program"), pass) {
+	if !wasSplit(expect(t, want, source, "-fweft-whole-program")) {
 		t.Error("the array was not split")
 	}
 }
@@ -109,6 +109,6 @@ func preOptimize(t *testing.T, source string) string {
 	return path
 }
 
-func applied(p cprog.Program, pass string) bool {
+func wasSplit(p cprog.Program) bool {
 	return slices.ContainsFunc(p.Remarks, func(r cprog.Remark) bool { return r.Pass == pass && !r.Missed })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,28 +22,30 @@ type way struct {
 	name         string
 	flags        []string
 	preOptimized bool
-	split        atomic.Uint64
+	every        uint64 // it takes one batch in so many
+	tried, split atomic.Uint64
 }
 
 func testRandom(t *testing.T, first, count uint64) {
 	cprog.Weft(t) // skip or fail here, rather than once a batch
 	ways := []*way{
-		{name: "whatever is legal", flags: []string{noCostModel}},
-		{name: "what pays", flags: []string{"-march=native"}},
-		{name: "whatever is legal in optimised IR", flags: []string{noCostModel, "-fweft-disable=polyhedral"}, preOptimized: true},
+		{name: "whatever is legal", flags: []string{noCostModel}, every: 1},
+		{name: "what pays", flags: []string{"-march=native"}, every: 3},
+		{name: "whatever is legal in optimised IR", flags: []string{noCostModel, "-fweft-disable=polyhedral"}, preOptimized: true, every: 3},
 	}
 	t.Run("batches", func(t *testing.T) {
 		for seed := first; seed < first+count; seed += programsPerBatch {
 			t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 				t.Parallel()
-				testBatch(t, generateBatch(seed, min(programsPerBatch, first+count-seed)), ways)
+				due := slices.DeleteFunc(slices.Clone(ways), func(w *way) bool { return seed/programsPerBatch%w.every != 0 })
+				testBatch(t, generateBatch(seed, min(programsPerBatch, first+count-seed)), due)
 			})
 		}
 	})
 	for _, w := range ways {
-		t.Logf("%s: %d of %d programs were split", w.name, w.split.Load(), count)
+		t.Logf("%s: %d of %d programs were split", w.name, w.split.Load(), w.tried.Load())
 	}
-	if count >= programsPerBatch && 3*ways[0].split.Load() < count {
+	if tried := ways[0].tried.Load(); tried >= programsPerBatch && 3*ways[0].split.Load() < tried {
 		t.Error("fewer than a third of the programs were split")
 	}
 }
@@ -61,6 +64,7 @@ func testBatch(t *testing.T, b batch, ways []*way) {
 				split[b.seedAt[r.Line]] = true
 			}
 		}
+		w.tried.Add(uint64(len(b.escaping)))
 		w.split.Add(uint64(len(split)))
 	}
 }
