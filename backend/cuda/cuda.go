@@ -27,6 +27,8 @@ const Name = "cuda"
 type Target struct {
 	// Clang is the program that compiles kernels. When it is empty, one is looked for.
 	Clang string
+	// Read parses LLVM IR, as which the GPU's libm comes.
+	Read func(name string, ir []byte) (*ssa.Module, error)
 
 	compiler *device.Compiler
 	module   *ssa.Global // the runtime's struct weft_module
@@ -43,7 +45,7 @@ func (t *Target) Pass() transform.Pass {
 }
 
 func (t *Target) run(c *transform.Context, m *ssa.Module) {
-	t.compiler = device.New(t.Clang, m)
+	t.compiler = device.New(t.Clang, t.Read, m)
 	for _, f := range m.Funcs() {
 		if len(gatesOf(f)) > 0 {
 			(&host{Target: t, Context: c, f: f}).offload()

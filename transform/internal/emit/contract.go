@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -23,15 +24,7 @@ func PinContractions(f *ssa.Func) {
 		}
 	}
 	for _, in := range pinned {
-		b := ssa.Before(in)
-		var result *ssa.Instr
-		if target.FMA {
-			result = b.Math("llvm.fma", in.CallArgs()...)
-		} else {
-			result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
-		}
-		result.Flags = in.Flags
-		in.ReplaceWith(result)
+		code.PinContraction(in, target.FMA)
 	}
 }
 

@@ -35,9 +35,12 @@ type Compiler struct {
 	callees map[*ssa.Func]*callee
 }
 
+// A Reader parses LLVM IR. Back ends do not import front ends.
+type Reader func(name string, ir []byte) (*ssa.Module, error)
+
 // New returns a compiler that uses the clang at that path or, for "", the one that weft would pick.
-// It starts no program until it is asked something.
-func New(clang string, m *ssa.Module) *Compiler {
+// It starts no program until it is asked something. read is for the GPU's libm.
+func New(clang string, read Reader, m *ssa.Module) *Compiler {
 	c := &Compiler{host: m, callees: map[*ssa.Func]*callee{}}
 	c.clang = sync.OnceValues(func() (toolchain.Clang, error) { return findClang(clang) })
 	c.library = sync.OnceValues(func() (*library, error) {
@@ -45,7 +48,7 @@ func New(clang string, m *ssa.Module) *Compiler {
 		if err != nil {
 			return nil, err
 		}
-		return loadLibrary(clang)
+		return loadLibrary(clang, read)
 	})
 	return c
 }

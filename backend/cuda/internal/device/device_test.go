@@ -76,7 +76,7 @@ func firstObstacle(c *device.Compiler, f *ssa.Func) error {
 func compile(t *testing.T, clang string, kernels ...*ssa.Func) []byte {
 	t.Helper()
 	m := kernels[0].Module()
-	before, c := m.Print(), device.New(testenv.Tool(t, clang), m)
+	before, c := m.Print(), device.New(testenv.Tool(t, clang), llvm.Read, m)
 	for _, k := range kernels {
 		if err := firstObstacle(c, k); err != nil {
 			t.Fatalf("%s: %v", k.Name, err)
@@ -186,7 +186,7 @@ func TestThreadsCooperate(t *testing.T) {
 func TestUnfitKernelIsAnError(t *testing.T) {
 	m := translate(t, "clang-22", []byte(`int n, rand(void); void kernel_global(void) { n++; } void kernel_call(void) { rand(); }`))
 	for i, want := range []string{"the global n", "calls rand"} {
-		if _, err := device.New("", m).PTX(kernelsOf(m)[i : i+1]); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := device.New("", llvm.Read, m).PTX(kernelsOf(m)[i : i+1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -2,8 +2,9 @@ package device
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -22,29 +23,13 @@ func (cp *copier) legalise(in *ssa.Instr, original *ssa.Func) {
 	case f.Name == ssa.GPUWanted:
 		in.ReplaceWith(ssa.False)
 	case stem(f) == "fmuladd":
-		pinContraction(in, fusesMultiplyAdd(original))
+		host := machine.Of(original)
+		code.PinContraction(in, host.FMA || !host.Known)
 	case isNative(f):
 		in.SetArg(len(in.Args())-1, cp.module.Declare(f.Name, f.Sig, nil))
 	default:
 		cp.callRoutine(in)
 	}
-}
-
-func fusesMultiplyAdd(f *ssa.Func) bool {
-	features := strings.Split(f.Attrs.Value(`"target-features"`), ",")
-	return !strings.HasPrefix(f.Module().Triple, "x86_64") || slices.Contains(features, "+fma") || slices.Contains(features, "+fma4")
-}
-
-func pinContraction(in *ssa.Instr, fused bool) {
-	b := ssa.Before(in)
-	var result *ssa.Instr
-	if fused {
-		result = b.Math("llvm.fma", in.CallArgs()...)
-	} else {
-		result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
-	}
-	result.Flags = in.Flags
-	in.ReplaceWith(result)
 }
 
 // callRoutine hands an frem or a call to the library.

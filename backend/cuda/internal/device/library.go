@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/internal/cache"
 	"github.com/weft-compiler/weft/internal/toolchain"
 	"github.com/weft-compiler/weft/ssa"
@@ -42,14 +41,14 @@ func complete(f *ssa.Func) bool {
 	return !f.IsDeclaration()
 }
 
-func loadLibrary(clang toolchain.Clang) (*library, error) {
+func loadLibrary(clang toolchain.Clang, read Reader) (*library, error) {
 	libm, noLibm := clang.FindDeviceLibm()
 	text, err := libraryIR(clang, libm)
 	if err != nil {
 		return nil, err
 	}
 	// Its types will share a module with the program's.
-	m, err := llvm.Read("the GPU's libm", bytes.ReplaceAll(text, []byte("%struct."), []byte("%weft.libm.")))
+	m, err := read("the GPU's libm", bytes.ReplaceAll(text, []byte("%struct."), []byte("%weft.libm.")))
 	return &library{module: m, noLibm: noLibm}, err
 }
 

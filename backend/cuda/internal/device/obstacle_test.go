@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
+	"github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/internal/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -22,7 +23,7 @@ func TestObstacles(t *testing.T) {
 	source := testdata(t, "obstacles.c")
 	for _, clang := range clangs {
 		m := translate(t, clang, source)
-		c := device.New(testenv.Tool(t, clang), m)
+		c := device.New(testenv.Tool(t, clang), llvm.Read, m)
 		for _, match := range regexp.MustCompile(`(kernel_\w+)\(.* // (.*)`).FindAllStringSubmatch(string(source), -1) {
 			if got := verdict(c, m, match[1]); got != match[2] {
 				t.Errorf("%s, %s: got %q, want %q", clang, match[1], got, match[2])
@@ -51,7 +52,7 @@ func TestObstaclesOfTheWholeFile(t *testing.T) {
 		{"x", "0", "--coverage", "coverage"},
 	} {
 		m := translate(t, "clang-22", fmt.Appendf(nil, program, test.kernel, test.other), strings.Fields(test.flags)...)
-		if got := verdict(device.New("", m), m, "kernel"); !strings.Contains(got, test.want) {
+		if got := verdict(device.New("", llvm.Read, m), m, "kernel"); !strings.Contains(got, test.want) {
 			t.Errorf("%v: got %q", test, got)
 		}
 	}
@@ -75,7 +76,7 @@ func TestOnlyKernelsMaySpawn(t *testing.T) {
 		  call void @spawner(ptr null)
 		  ret void
 		}`))
-	c := device.New("", m)
+	c := device.New("", llvm.Read, m)
 	for kernel, want := range map[string]string{"spawner": "none", "caller": "it calls 'spawner', which spawns tasks"} {
 		if got := verdict(c, m, kernel); got != want {
 			t.Errorf("%s: got %q, want %q", kernel, got, want)
@@ -86,7 +87,7 @@ func TestOnlyKernelsMaySpawn(t *testing.T) {
 func TestMissingLibm(t *testing.T) {
 	withoutLibm(t)
 	m := translate(t, "clang-22", []byte("double exp(double); double kernel(double x) { return exp(x); }"))
-	if got := verdict(device.New("", m), m, "kernel"); !strings.HasPrefix(got, "it calls 'exp', but WEFT_DEVICE_LIBM names") {
+	if got := verdict(device.New("", llvm.Read, m), m, "kernel"); !strings.HasPrefix(got, "it calls 'exp', but WEFT_DEVICE_LIBM names") {
 		t.Errorf("got %q", got)
 	}
 }
