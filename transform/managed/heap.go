@@ -16,8 +16,12 @@ func isDeallocator(f *ssa.Func) bool { return slices.Contains(pointsto.Deallocat
 
 func inFamily(f *ssa.Func) bool { return pointsto.Allocator(f.Name) || isDeallocator(f) }
 
+func hasOwnAllocator(m *ssa.Module) bool {
+	return slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return inFamily(f) && !f.IsDeclaration() })
+}
+
 func (p *plan) chooseHeap() {
-	ownAllocator := slices.ContainsFunc(p.module.Funcs(), func(f *ssa.Func) bool { return inFamily(f) && !f.IsDeclaration() })
+	ownAllocator := hasOwnAllocator(p.module)
 	for _, site := range p.flow.Sites() {
 		allocator, caller, loc := describe(site)
 		var reason string

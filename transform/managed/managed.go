@@ -37,6 +37,7 @@ func newPlan(c *transform.Context, m *ssa.Module) *plan {
 }
 
 func run(c *transform.Context, m *ssa.Module) {
+	scratchToHeap(m)
 	p := newPlan(c, m)
 	p.chooseHeap()
 	globals := p.chooseGlobals()
