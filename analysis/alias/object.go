@@ -22,7 +22,7 @@ type kind uint8
 const (
 	local    kind = iota // made by this call: an alloca or an allocation, or a restrict parameter
 	global               // a variable or a constant
-	owned                // loaded from a global that is an Owner
+	owned                // loaded from a global that has an Owner
 	param                // anything that was there before the call
 	escaped              // loaded, returned or cast from an integer: anything that has escaped
 	untraced             // anything at all
@@ -88,8 +88,8 @@ func (a *Analysis) classify(origin ssa.Value) object {
 			return object{v, global, v, a.calls.Global(v)}
 		}
 	case *ssa.Instr:
-		if g, ok := v.Address().(*ssa.Global); ok && a.calls.Global(g).Owner {
-			return object{value: v, kind: owned, global: g}
+		if g, ok := v.Address().(*ssa.Global); ok && a.calls.Global(g).Owner != nil {
+			return object{value: v, kind: owned, global: a.calls.Global(g).Owner}
 		}
 	}
 	return object{value: origin, kind: escaped}

@@ -16,8 +16,9 @@ type GlobalFacts struct {
 	Unpassed bool
 	// ReadOnly: it is never written.
 	ReadOnly bool
-	// Owner: it is a pointer that holds only null or heap allocations that no other Owner holds.
-	Owner bool
+	// Owner is set for a pointer that holds only null or heap allocations. Globals that may hold the same
+	// allocation, as the columns of a split array do, have the same one of them as their Owner.
+	Owner *ssa.Global
 }
 
 // Global returns the facts about v.
@@ -67,7 +68,7 @@ func (m *mentions) operand(u ssa.Use, v ssa.Value) {
 func (g *Graph) globalFacts(found *mentions) map[*ssa.Global]GlobalFacts {
 	all := map[*ssa.Global]GlobalFacts{}
 	var tracer pointer.Tracer
-	holders := map[ssa.Value][]*ssa.Global{} // by allocation
+	owners := map[ssa.Value]ssa.Value{} // a forest of globals and the allocations that they hold
 	for _, v := range g.module.Globals() {
 		if !isInternalVariable(v) || found.taken[v] {
 			continue
@@ -76,22 +77,28 @@ func (g *Graph) globalFacts(found *mentions) map[*ssa.Global]GlobalFacts {
 		if u.sharing&(lent|kept) != 0 {
 			continue
 		}
-		allocations, owner := g.holdings(&tracer, v, found.uses[v])
-		all[v] = GlobalFacts{Private: true, Unpassed: u.sharing == 0, ReadOnly: u.access&Mod == 0, Owner: owner}
-		for _, allocation := range allocations {
-			if !slices.Contains(holders[allocation], v) {
-				holders[allocation] = append(holders[allocation], v)
+		all[v] = GlobalFacts{Private: true, Unpassed: u.sharing == 0, ReadOnly: u.access&Mod == 0}
+		if allocations, ok := g.holdings(&tracer, v, found.uses[v]); ok {
+			owners[v] = v
+			for _, allocation := range allocations {
+				owners[rootOf(owners, allocation)] = v
 			}
 		}
 	}
-	for _, rivals := range holders {
-		for _, v := range rivals {
-			facts := all[v]
-			facts.Owner = facts.Owner && len(rivals) == 1
+	for v, facts := range all {
+		if owners[v] != nil {
+			facts.Owner = rootOf(owners, v).(*ssa.Global)
 			all[v] = facts
 		}
 	}
 	return all
+}
+
+func rootOf(parents map[ssa.Value]ssa.Value, v ssa.Value) ssa.Value {
+	for parents[v] != nil && parents[v] != v {
+		v = parents[v]
+	}
+	return v
 }
 
 // isInternalVariable leaves out variables in a named section, which the linker lets others find.

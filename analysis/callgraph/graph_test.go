@@ -85,7 +85,7 @@ func TestGlobals(t *testing.T) {
 		w.flag("private", facts.Private)
 		w.flag("unpassed", facts.Unpassed)
 		w.flag("readonly", facts.ReadOnly)
-		w.flag("owner", facts.Owner)
+		w.flag("owner", facts.Owner != nil)
 		return w
 	})
 }

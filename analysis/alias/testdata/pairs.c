@@ -43,3 +43,6 @@ void disjoint_structs(struct point *p, struct other *q) { p->x = 1; q->x = 2; }
 void may_field_scalar(struct point *p, int *q) { p->y = 1; *q = 2; }
 void may_nested(struct line *p, struct point *q) { p->to.y = 1; q->y = 2; }
 void disjoint_nested(struct line *p, struct point *q) { p->to.y = 1; q->x = 2; }
+static int *left, *right;
+void may_twin_owners(int i) { int *p = malloc(8 * i); left = p; right = p + i; left[i] = 1; right[0] = 2; }
+void disjoint_twin_and_owner(int i) { right[i] = 1; a[i] = 2; }

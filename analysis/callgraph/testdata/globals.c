@@ -17,8 +17,8 @@ int *list[] = {&listed};
 static double *a, *b;      // a: private unpassed owner
 static double *aligned;    // b: private unpassed owner
                            // aligned: private unpassed owner
-static double *twin, *too; // twin: private unpassed
-static double *view;       // too: private unpassed
+static double *twin, *too; // twin: private unpassed owner
+static double *view;       // too: private unpassed owner
                            // view: private unpassed
 int run(void) {
   written[2] = size;
