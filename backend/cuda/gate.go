@@ -127,11 +127,7 @@ func (s *session) workOf(r *footprint.Region, l *loops.Loop, spread kernel.Chain
 
 func (s *session) emitChoice(c *choice) {
 	m, t, b := s.f.Module(), c.table, ssa.Before(c.Instr)
-	always := ssa.ConstInt(ssa.I8, 0)
-	if c.always {
-		always = ssa.ConstInt(ssa.I8, 1)
-	}
-	figures := []ssa.Value{t.Index(c.work), t.Index(c.depth), t.Index(c.launches), always}
+	figures := []ssa.Value{t.Index(c.work), t.Index(c.depth), t.Index(c.launches), flag(c.always)}
 	described := footprint.Private(m, "weft.choice", ssa.Constant, footprint.Struct(slices.Insert(figures, 0, t.Footprint(m))...))
 	wanted := callRuntime(b, "wanted", ssa.I64, s.state, described, s.pass(b, t))
 	c.ReplaceWith(b.Compare(ssa.NE, wanted, ssa.Zero(ssa.I64)))

@@ -111,18 +111,21 @@ func (s *session) noticeLoop(l *loops.Loop) {
 }
 
 func (s *session) noticeInstr(in *ssa.Instr) {
-	if object, factors := s.dying(in); factors != nil {
-		s.notices = append(s.notices, notice{in, func(w *code.Writer) {
-			bytes := code.I64(1)
-			for _, factor := range factors {
-				bytes = w.Mul(bytes, w.Resize(factor, ssa.I64, false))
-			}
-			callRuntime(w.Builder, "discard", ssa.Void, s.state, object, w.Select(w.Compare(ssa.EQ, object, ssa.Zero(ssa.Ptr)), code.I64(0), bytes))
-		}})
-	} else if previous := in.Prev(); previous == nil || previous.Call == nil || previous.Call.Tail != "musttail" {
+	switch {
+	case in.Prev() != nil && mustBeLast(in.Prev()):
+	case in.Calls(rowCheck):
+		s.notices = append(s.notices, notice{in, func(w *code.Writer) { callRuntime(w.Builder, "tables", ssa.Void, s.state, in.Arg(0), in.Arg(1)) }})
+	case in.Calls("llvm.stackrestore") && savedBy(in) != nil:
+		s.notices = append(s.notices, notice{in, func(w *code.Writer) { s.discardStack(w, savedBy(in)) }})
+	case !s.discard(ended(in), in) && !s.discard(begun(in), following(in)):
 		s.notice(in, s.needOf(in), footprint.Before(in, s.aa))
 	}
 }
+
+// rowCheck reads tables of rows.
+const rowCheck = "weft_rt_apart"
+
+func mustBeLast(in *ssa.Instr) bool { return in.Call != nil && in.Call.Tail == "musttail" }
 
 func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 	r.Steady = s.steady
@@ -156,32 +159,11 @@ func (s *session) held(p ssa.Value) bool {
 
 func (s *session) conflicts(a footprint.Access) bool {
 	if !a.Writes() {
-		return s.overlaps(a.Location(), s.written)
+		return !s.aa.ReadOnly(a.Location()) && s.overlaps(a.Location(), s.written)
 	}
 	untyped := a.Location()
 	untyped.Tag = nil
 	return s.overlaps(untyped, s.written) || s.overlaps(untyped, s.read)
-}
-
-var deallocators = []string{"free", "weft_rt_release", "weft_rt_managed_free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"}
-
-// ended returns the object whose life an instruction ends, or nil.
-func ended(in *ssa.Instr) ssa.Value {
-	if callee := in.CalledFunc(); callee != nil && callee.IsDeclaration() && slices.Contains(deallocators, callee.Name) && len(in.CallArgs()) > 0 {
-		return in.Arg(0)
-	}
-	if in.Calls("llvm.lifetime.end") {
-		return in.LifetimeObject()
-	}
-	return nil
-}
-
-// dying returns an object of the device's that ends here, and the factors of its size if they are known.
-func (s *session) dying(in *ssa.Instr) (object ssa.Value, factors []ssa.Value) {
-	if object = ended(in); object == nil || !s.held(object) {
-		return nil, nil
-	}
-	return object, footprint.Extent(object, s.f.Module().Layout)
 }
 
 func (s *session) needOf(in *ssa.Instr) need {
@@ -192,6 +174,8 @@ func (s *session) needOf(in *ssa.Instr) need {
 		}
 		return need{}
 	case in.Op == ssa.OpRet, in.Op == ssa.OpResume, in.Op == ssa.OpReattach, in.Op == ssa.OpUnknown, in.Op == ssa.OpVAArg, callgraph.Synchronises(in):
+		return need{extent: wholeMemory}
+	case begun(in) != nil && s.held(begun(in)):
 		return need{extent: wholeMemory}
 	case in.Call != nil:
 		if n, known := s.needOfKnownCall(in); known {
@@ -220,17 +204,13 @@ func (s *session) ofParallelLoop(in *ssa.Instr) bool {
 	})
 }
 
-var (
-	// clocks would not count a kernel that is still running.
-	clocks = []string{"clock", "time", "times", "gettimeofday", "clock_gettime", "timespec_get", "getrusage", "omp_get_wtime", "llvm.readcyclecounter"}
-	// blank is the functions that give memory whose contents do not matter, and touch no other.
-	blank = []string{"malloc", "aligned_alloc", "memalign", "weft_rt_scratch", "weft_rt_managed_malloc", "weft_rt_managed_variable", "_Znwm", "_Znam"}
-)
+// clocks would not count a kernel that is still running.
+var clocks = []string{"clock", "time", "times", "gettimeofday", "clock_gettime", "timespec_get", "getrusage", "omp_get_wtime", "llvm.readcyclecounter"}
 
 func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 	callee := call.CalledFunc()
 	switch {
-	case call.Call.Tail == "musttail":
+	case mustBeLast(call):
 		return need{extent: wholeMemory}, true
 	case callee == nil || !callee.IsDeclaration():
 		return n, false
@@ -242,11 +222,11 @@ func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 		if slices.ContainsFunc(slices.Concat(s.read, s.written), s.mayBeOnStack) {
 			n.extent = wholeMemory
 		}
-	case callee.Name == "weft_rt_apart": // it reads tables of rows
+	case callee.Name == rowCheck:
 		if slices.ContainsFunc(s.written, s.mayHoldRows) {
 			n.extent = allResults
 		}
-	case slices.Contains(blank, callee.Name), strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"):
+	case begun(call) != nil, strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"):
 	default:
 		return n, false
 	}

@@ -63,6 +63,9 @@ func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (*plan, er
 
 // admit checks an instruction, and notes the memory that it touches.
 func (h *host) admit(p *plan, in *ssa.Instr) error {
+	if p.Drops(in) {
+		return nil
+	}
 	if err := h.compiler.Obstacle(in); err != nil {
 		return err
 	}

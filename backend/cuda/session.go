@@ -88,24 +88,37 @@ func (s *session) owns(b *ssa.Block) bool { return task.Of(s.f).Innermost(b) == 
 
 func (s *session) emit() {
 	b := ssa.Before(s.task.Entry.InsertionPoint())
-	s.state, s.args = b.Alloca(ssa.StructType(false, ssa.Ptr, ssa.I64)), b.Alloca(ssa.ArrayType(0, ssa.I64))
+	fresh := footprint.Struct(ssa.Zero(ssa.Ptr), code.I64(0), flag(fastMath(s.f)))
+	s.state, s.args = b.Alloca(fresh.Type()), b.Alloca(ssa.ArrayType(0, ssa.I64))
 	s.state.Name, s.args.Name = "gpu.session", "gpu.args"
-	b.Store(ssa.Zero(s.state.ElemType), s.state)
+	b.Store(fresh, s.state)
 
+	for _, n := range s.notices { // first, since one may stand before an ask or a gate
+		w, rest := openBefore(n.before)
+		w.If(s.busy(w.Builder), func() { n.emit(w) }, nil)
+		w.Br(rest)
+	}
 	for _, ask := range s.asks {
 		ask.ReplaceWith(s.busy(ssa.Before(ask)))
 	}
 	for _, c := range s.choices {
 		s.emitChoice(c)
 	}
-	for _, n := range s.notices {
-		w, rest := openBefore(n.before)
-		w.If(s.busy(w.Builder), func() { n.emit(w) }, nil)
-		w.Br(rest)
-	}
 	for _, l := range s.launches {
 		s.emitLaunch(l)
 	}
+}
+
+func fastMath(f *ssa.Func) bool {
+	return f.Attrs.Value(`"no-signed-zeros-fp-math"`) == "true" && f.Attrs.Value(`"no-nans-fp-math"`) == "true"
+}
+
+// flag returns a truth as the runtime's structs hold it.
+func flag(set bool) ssa.Value {
+	if set {
+		return ssa.ConstInt(ssa.I8, 1)
+	}
+	return ssa.Zero(ssa.I8)
 }
 
 func (s *session) busy(b *ssa.Builder) ssa.Value {

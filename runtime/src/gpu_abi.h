@@ -64,11 +64,12 @@ struct weft_footprint {
   uint32_t step_count, area_count;
 };
 
-// What one run of a function or task has on the device. It is all zeros at first. While `mirrors` is
-// null the host's memory is current, and compiled code gives no notice of what the host does.
+// What one run of a function or task has on the device. While `mirrors` is null, as it is at first,
+// the host's memory is current, and compiled code gives no notice of what the host does.
 struct weft_session {
   void *mirrors;
-  int64_t credit;
+  int64_t credit;    // 0 at first
+  uint8_t fast_math; // the code does not mind whether subnormals are flushed to zero
 };
 
 // The choice between the CPU and the GPU for a loop nest. The figures are steps; work is counted in
@@ -126,7 +127,10 @@ WEFT_PUBLIC int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft
 WEFT_PUBLIC void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint *footprint,
                                    const int64_t *args);
 
-// The life of these very bytes ends, so what the device has written there is dropped.
+// The host is about to give these spans to weft_rt_apart, which reads their tables of rows.
+WEFT_PUBLIC void weft_rt_gpu_tables(struct weft_session *session, const struct weft_span *spans, int64_t count);
+
+// The life of these very bytes begins or ends, so what the device has there is dropped.
 WEFT_PUBLIC void weft_rt_gpu_discard(struct weft_session *session, const void *start, uint64_t bytes);
 
 // The host is about to read a clock, which should count the kernels.

@@ -22,14 +22,16 @@ static inline void weft_caller_restore(const struct weft_caller *caller) {
   __attribute__((cleanup(weft_caller_restore), unused)) const struct weft_caller name = {weft_fpenv_get(), errno}
 
 // Whether the caller computes as kernels do: to nearest, with subnormals, and without traps.
-static inline bool weft_caller_in_default_mode(const struct weft_caller *caller) {
+// Linking with -ffast-math turns subnormals off, but code that was compiled with it may have either.
+static inline bool weft_caller_in_default_mode(const struct weft_caller *caller, bool fast_math) {
 #if defined(__x86_64__)
-  enum { ALL_TRAPS_MASKED = 0x1f80 };
-  return caller->fpenv.sse_mode == ALL_TRAPS_MASKED;
+  enum { ALL_TRAPS_MASKED = 0x1f80, NO_SUBNORMALS = 0x8040 };
+  return (caller->fpenv.sse_mode & ~(fast_math ? NO_SUBNORMALS : 0u)) == ALL_TRAPS_MASKED;
 #elif defined(__aarch64__)
-  return caller->fpenv.mode == 0;
+  enum { NO_SUBNORMALS = 1 << 24 };
+  return (caller->fpenv.mode & ~(uint64_t)(fast_math ? NO_SUBNORMALS : 0)) == 0;
 #else
-  (void)caller;
+  (void)caller, (void)fast_math;
   return fegetround() == FE_TONEAREST;
 #endif
 }

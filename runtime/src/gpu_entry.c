@@ -13,13 +13,14 @@ void weft_rt_gpu_start(void) {
 
 int64_t weft_rt_gpu_wanted(struct weft_session *session, const struct weft_choice *choice, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  return weft_caller_in_default_mode(&caller) && weft_rt_driver_possible() &&
+  return weft_caller_in_default_mode(&caller, session->fast_math) && weft_rt_driver_possible() &&
          (choice->always || weft_rt_gpu_pays(session, choice, args)) && weft_rt_driver_ready();
 }
 
 int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  if (weft_caller_in_default_mode(&caller) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args)) return 1;
+  if (weft_caller_in_default_mode(&caller, session->fast_math) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args))
+    return 1;
   weft_rt_end_session(session);
   return 0;
 }
@@ -38,6 +39,15 @@ void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint
   }
   // Only now, since one area may read what another overwrites.
   for (uint32_t i = 0; i < footprint->area_count; i++) weft_rt_forget(session, weft_rt_access(&e, i).written);
+}
+
+void weft_rt_gpu_tables(struct weft_session *session, const struct weft_span *spans, int64_t count) {
+  WEFT_PRESERVE(caller);
+  for (const struct weft_span *s = spans; s < spans + count; s++) {
+    if (!s->stride || s->count <= 0) continue;
+    int64_t first = weft_address(s->start), last = first + (s->count - 1) * s->stride;
+    weft_rt_bring_back(session, (struct weft_extent){weft_min(first, last), weft_max(first, last) + (int64_t)sizeof(void *)});
+  }
 }
 
 void weft_rt_gpu_discard(struct weft_session *session, const void *start, uint64_t bytes) {

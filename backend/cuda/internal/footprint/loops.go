@@ -90,7 +90,7 @@ func (r *Region) countBy(l *loops.Loop, x ssa.Value, pred ssa.Predicate, y ssa.V
 		c := counter{phi: phi, start: r.start(phi, l), lead: lead.by, stride: stride.by, bound: r.At(y, test), unsigned: unsigned}
 		c.mayWrap = lead.mayWrap || stride.mayWrap
 		if pred == ssa.NE {
-			return r.countToEqual(c, l, y)
+			return r.countToEqual(c, l, y, endsOnlyBy(l, test))
 		}
 		c.downwards = slices.Contains([]ssa.Predicate{ssa.SGT, ssa.SGE, ssa.UGT, ssa.UGE}, pred)
 		c.inclusive = slices.Contains([]ssa.Predicate{ssa.SLE, ssa.SGE, ssa.ULE, ssa.UGE}, pred)
@@ -108,15 +108,25 @@ type counter struct {
 	trouble                    Range // not empty if all this may be wrong
 }
 
+// endsOnlyBy reports whether a loop has no way out but one comparison, at the end of test.
+func endsOnlyBy(l *loops.Loop, test *ssa.Block) bool {
+	cond, ok := test.Terminator().Arg(0).(*ssa.Instr)
+	return ok && cond.Op == ssa.OpICmp && len(l.Exits()) == 1
+}
+
 // countToEqual treats a test for inequality as one for order, which it is if the counter cannot miss.
-func (r *Region) countToEqual(c counter, l *loops.Loop, bound ssa.Value) *count {
+// One that may not wrap, and has no other way out, is sure to hit.
+func (r *Region) countToEqual(c counter, l *loops.Loop, bound ssa.Value, onlyExit bool) *count {
 	stride, constant := r.constant(c.stride)
-	if !constant || stride == 0 || l.Defines(bound) || c.mayWrap && stride*stride != 1 {
+	if !constant || stride == 0 || l.Defines(bound) {
 		return nil
 	}
-	if c.downwards = stride < 0; c.mayWrap {
+	if c.downwards = stride < 0; c.mayWrap || !onlyExit {
 		passed := r.Sub(r.Add(c.start, c.lead), c.bound)
 		c.trouble = r.meet(r.Mul(passed, c.stride), r.atLeast(r.Const(1)))
+		if stride*stride != 1 {
+			c.trouble = r.Hull(c.trouble, r.negative(r.Mul(r.rem(passed, c.stride), c.stride)))
+		}
 	}
 	return r.countTo(c)
 }
@@ -221,7 +231,8 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	if !ok {
 		return 0, false
 	}
-	values := r.Add(r.start(phi, l), r.Mul(stride.by, r.between(r.Const(0), c.backEdges)))
+	moved := r.Mul(stride.by, r.between(r.Const(0), c.backEdges)) // empty if the loop cannot go round
+	values := r.Add(r.start(phi, l), r.Hull(r.Const(0), moved))
 	if stride.mayWrap && parallelLoop(l) == nil {
 		values = r.signed(values, bitsOf(phi))
 	}

@@ -286,5 +286,7 @@ func (p *Program) unless(trouble, wide, r Range) Range {
 		return r
 	}
 	nothing := p.add(step{op: opMul, a: trouble, b: p.Const(0)}, traits{})
-	return p.add(step{op: opHull, a: r, b: p.add(step{op: opAdd, a: nothing, b: wide}, traits{})}, p.traits[r])
+	t := p.traits[r]
+	t.natural = t.natural && p.traits[wide].natural
+	return p.add(step{op: opHull, a: r, b: p.add(step{op: opAdd, a: nothing, b: wide}, traits{})}, t)
 }

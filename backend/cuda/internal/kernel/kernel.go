@@ -28,6 +28,11 @@ type Source struct {
 	Areas  []*footprint.Area
 }
 
+// Drops reports whether an instruction only manages the stack for variables that are in shared memory.
+func (s *Source) Drops(in *ssa.Instr) bool {
+	return len(s.Phases) > 0 && managesStack(in) && task.Of(in.Block().Func()).Innermost(in.Block()) == s.Grid.Last().Task
+}
+
 // Blocks lists those of a parallel loop, the header first.
 func Blocks(l *task.Loop) []*ssa.Block {
 	return slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch})
