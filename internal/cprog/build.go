@@ -77,6 +77,17 @@ func (c Compiler) Build(t testing.TB, source string) Program {
 	return p
 }
 
+// Reference returns what clang's build of source does with the argument "small". It leaves out weft's flags.
+func Reference(t testing.TB, source string, flags ...string) Result {
+	t.Helper()
+	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-fweft") })
+	r := Clang(t, flags...).Build(t, source).Run(t, "small")
+	if r.Code < 0 || r.Stdout == "" {
+		t.Fatalf("clang's own build must print something and exit: %s\n%s", r.Status, r.Stderr)
+	}
+	return r
+}
+
 // Sources lists the C files in dirs, each of which must hold some.
 func Sources(t testing.TB, dirs ...string) []string {
 	t.Helper()

@@ -5,11 +5,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/weft-compiler/weft/internal/gpusim"
+	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/toolchain"
 )
 
 // runLimit only turns a hang into a failure.
@@ -34,8 +40,30 @@ func (p Program) Within(limit time.Duration) Program {
 
 // Threads returns p set to run on n threads, whatever its target, and to print statistics.
 func (p Program) Threads(n int) Program {
-	p.env = []string{fmt.Sprint("WEFT_NUM_THREADS=", n), fmt.Sprint("OMP_NUM_THREADS=", n), "WEFT_STATS=1"}
+	return p.Env(fmt.Sprint("WEFT_NUM_THREADS=", n), fmt.Sprint("OMP_NUM_THREADS=", n), "WEFT_STATS=1")
+}
+
+// Env returns p with more variables set. Of two settings of one, the later counts.
+func (p Program) Env(settings ...string) Program {
+	p.env = slices.Concat(p.env, settings)
 	return p
+}
+
+// OnSimulator returns p set to need a GPU, to take the simulator for one, and to print statistics.
+func (p Program) OnSimulator(t testing.TB) Program {
+	t.Helper()
+	clang := testenv.Clang(t)
+	simulator.Do(func() { simulator.path, simulator.err = gpusim.Library(t.Context(), toolchain.Clang{Path: clang}) })
+	if simulator.err != nil {
+		t.Fatal(simulator.err)
+	}
+	return p.Env("WEFT_CUDA_DRIVER="+simulator.path, "WEFT_GPU=require", "WEFT_STATS=1")
+}
+
+var simulator struct {
+	sync.Once
+	path string
+	err  error
 }
 
 // Run runs p to its end, or to its time limit.

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -23,6 +24,25 @@ func testNests(t *testing.T, first, count uint64) {
 		want := runGenerated(t, cprog.Clang(t, flags...).Build(t, source))
 		program := expectSame(t, source, want, append(flags, "-Rpass=weft")...)
 		logReach(t, generated, program.Remarks)
+	})
+}
+
+func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 2) }
+
+// testNestsOnGPU also has the simulator for an oracle: it stops a kernel that leaves what was copied.
+func testNestsOnGPU(t *testing.T, first, count uint64) {
+	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
+		source := writeSource(t, generateProgram(seed, kernelsPerProgram).source)
+		flags := []string{"-w", "-O3"}
+		if seed%2 == 1 {
+			flags = append(flags, "-g", "-march=native")
+		}
+		want := runGenerated(t, cprog.Clang(t, flags...).Build(t, source))
+		program := cprog.Weft(t, flags...).With("-fweft-target=cuda", "-fweft-no-cost-model").Verifying().Build(t, source)
+		run := program.OnSimulator(t).Threads(2).Env(fmt.Sprint("WEFT_GPUSIM_SEED=", seed)).Expect(t, want)
+		if run.Stat("kernels") == 0 {
+			t.Error("no kernel was launched")
+		}
 	})
 }
 

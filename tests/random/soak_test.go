@@ -15,5 +15,6 @@ var (
 func TestSoak(t *testing.T) {
 	t.Run("csmith", func(t *testing.T) { testCsmith(t, *firstSeed, *programs) })
 	t.Run("nests", func(t *testing.T) { testNests(t, *firstSeed, *programs) })
+	t.Run("gpu", func(t *testing.T) { testNestsOnGPU(t, *firstSeed, *programs) })
 	t.Run("generator", func(t *testing.T) { testGenerator(t, *firstSeed, *programs) })
 }
