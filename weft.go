@@ -40,6 +40,8 @@ type Options struct {
 	NoCostModel bool
 	// Reassociate lets floating-point sums and products be regrouped, as -fassociative-math does.
 	Reassociate bool
+	// Tile overrides the sizes of tiles, from the outside in; the last stands for all that follow.
+	Tile []int64
 	// StripDebug drops debug information from the output, once remarks have used it.
 	StripDebug bool
 
@@ -61,7 +63,7 @@ type Result struct {
 
 // targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
 func targetsFor(opts Options) []backend.Target {
-	return []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang}}
+	return []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang, Read: reader.Read}}
 }
 
 // Targets lists the targets; the first is the default of the commands.
@@ -76,6 +78,10 @@ func Targets() (names []string) {
 func (o Options) Check() error {
 	if o.Target != "" && !slices.Contains(Targets(), o.Target) {
 		return fmt.Errorf("unknown target %q; the targets are %s", o.Target, strings.Join(Targets(), ", "))
+	}
+	const largestTile = 1 << 16
+	if slices.ContainsFunc(o.Tile, func(size int64) bool { return size < 1 || size > largestTile }) {
+		return fmt.Errorf("the size of a tile must be from 1 to %d", largestTile)
 	}
 	printed := slices.DeleteFunc(slices.Concat(o.PrintBefore, o.PrintAfter), func(name string) bool { return name == "all" })
 	for _, name := range slices.Concat(o.Passes, o.Disable, printed) {
@@ -139,7 +145,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 
 func (o Options) manager(keepOnlyGains bool) *transform.Manager {
 	return &transform.Manager{
-		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, GPU: o.Target == cuda.Name, KeepOnlyGains: keepOnlyGains,
+		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, KeepOnlyGains: keepOnlyGains,
 		VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }

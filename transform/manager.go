@@ -19,6 +19,7 @@ type Manager struct {
 	NoCostModel bool
 	Reassociate bool
 	GPU         bool
+	Tile        []int64
 	VerifyEach  bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
@@ -121,7 +122,7 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
+	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
 }
 
 func (m *Manager) collect(c *Context) {

@@ -27,6 +27,8 @@ type Context struct {
 	NoCostModel bool
 	// Reassociate lets floating-point sums and products be regrouped, whatever their flags say.
 	Reassociate bool
+	// Tile is the sizes of tiles that the user wants, from the outside in, or nil.
+	Tile []int64
 	// GPU says that the target has one, so that loops should get versions for it.
 	GPU bool
 	// Calls is the call graph, with the effects of each function, from before the pass.

@@ -38,7 +38,7 @@ func (s *Scop) compute(st *Statement, in *ssa.Instr) {
 		value, _ := s.induction(in, st.at.Block())
 		st.Formulas = append(st.Formulas, Formula{in, value})
 	default:
-		for _, operand := range s.operands(in) {
+		for _, operand := range s.Operands(in) {
 			s.take(st, operand)
 		}
 		st.Prelude = append(st.Prelude, in)
@@ -48,8 +48,8 @@ func (s *Scop) compute(st *Statement, in *ssa.Instr) {
 	}
 }
 
-// operands lists what it takes to repeat an instruction. A direct access needs only its base.
-func (s *Scop) operands(in *ssa.Instr) []ssa.Value {
+// Operands lists what it takes to repeat an instruction. A direct access needs only its base.
+func (s *Scop) Operands(in *ssa.Instr) []ssa.Value {
 	a := s.accesses[in]
 	if a == nil || !a.Direct {
 		return in.Args()
@@ -78,7 +78,7 @@ func (s *Scop) repeatable(st *Statement, in *ssa.Instr, checked map[*ssa.Instr]b
 	case in.Op == ssa.OpLoad && (!isPrefix(s.Scope.LoopsAround(in.Block()), st.Loops) || s.overwritten(in, st.at)):
 		return false
 	}
-	return !slices.ContainsFunc(s.operands(in), func(v ssa.Value) bool {
+	return !slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool {
 		return s.Scope.Defines(v) && !s.repeatable(st, v.(*ssa.Instr), checked)
 	})
 }

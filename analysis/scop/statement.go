@@ -59,6 +59,19 @@ func (st *Statement) Stride(p scev.Poly, step []int64) scev.Poly {
 	return moved.Sub(p)
 }
 
+// Unconditional reports whether the statement runs once in each whole iteration of its loops.
+func (st *Statement) Unconditional() bool {
+	b := st.at.Block()
+	for _, l := range slices.Backward(st.Loops) {
+		if count := st.scope.Count(l); count.Exit.From != l.Header || b == l.Header || !st.scope.Dominates(b, l.Latch()) {
+			return false
+		}
+		b = l.Preheader()
+	}
+	// A statement for an edge stands at the branch, which may have another way.
+	return !st.scope.Contains(b) && st.at.Op != ssa.OpCondBr && st.at.Op != ssa.OpSwitch
+}
+
 // Size counts the instructions of an instance, those that compute addresses aside.
 func (st *Statement) Size() int {
 	instrs := slices.Clone(st.Prelude)

@@ -50,6 +50,7 @@ func optCommand() *cobra.Command {
 	f.StringVar(&o.Target, "target", "", "lower fork-join for `TARGET`: "+strings.Join(weft.Targets(), ", "))
 	f.StringVar(&gpuMemory, "gpu-memory", "copy", "give kernels their data by `MODE`: copy or managed")
 	f.BoolVar(&o.WholeProgram, "whole-program", false, "presume that no other module names what this one defines, but for main")
+	f.Int64SliceVar(&o.Tile, "tile", nil, "use tiles of these `SIZES`, from the outside in")
 	f.BoolVar(&o.Reassociate, "reassociate", false, "let floating-point sums be regrouped, as -fassociative-math does")
 	f.BoolVar(&o.NoCostModel, "no-cost-model", false, "apply whatever is legal, however small")
 	f.BoolVar(&o.StripDebug, "strip-debug", false, "drop debug information from the output")

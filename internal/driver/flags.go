@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weft-compiler/weft"
@@ -27,6 +28,7 @@ func FlagHelp() string {
   -fweft-emit-ptx=FILE     save the PTX of the kernels
   -fweft-whole-program     these sources are the whole program; optimise them as one module
   -fweft-disable=PASS,...  leave passes out; weft opt --list names them
+  -fweft-tile=SIZE,...     the sizes of tiles, from the outside in, in place of weft's choice
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
   -fweft-strict            fail where weft would warn and fall back on clang
   -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
@@ -53,6 +55,10 @@ func parseFlags(args []string) (flags, error) {
 			}
 		case name == "-fweft-emit-ptx" && value != "":
 			f.ptxFile = value
+		case name == "-fweft-tile" && value != "":
+			if err := setTile(&f.options, value); err != nil {
+				return f, err
+			}
 		case name == "-fweft-target" && value != "":
 			f.options.Target = value
 		case name == "-fweft-disable" && value != "":
@@ -69,6 +75,18 @@ func parseFlags(args []string) (flags, error) {
 		}
 	}
 	return f, f.options.Check()
+}
+
+func setTile(o *weft.Options, sizes string) error {
+	o.Tile = nil
+	for word := range strings.SplitSeq(sizes, ",") {
+		size, err := strconv.ParseInt(word, 10, 64)
+		if err != nil {
+			return fmt.Errorf("'%s' is not the size of a tile; give numbers, as in -fweft-tile=32,256", word)
+		}
+		o.Tile = append(o.Tile, size)
+	}
+	return nil
 }
 
 // SetGPUMemory applies the value of -fweft-gpu-memory.

@@ -153,6 +153,11 @@ func optCommand(o weft.Options) string {
 	add(len(o.Passes) > 0, "--passes", strings.Join(o.Passes, ","))
 	add(len(o.Disable) > 0, "--disable", strings.Join(o.Disable, ","))
 	add(o.Target != "", "--target", o.Target)
+	add(o.ManagedMemory, "--gpu-memory", "managed")
+	add(o.WholeProgram, "--whole-program")
+	for _, size := range o.Tile {
+		add(true, "--tile", fmt.Sprint(size))
+	}
 	add(o.NoCostModel, "--no-cost-model")
 	add(o.Reassociate, "--reassociate")
 	add(o.StripDebug, "--strip-debug")

@@ -90,3 +90,9 @@ func Flow(sinks, must, may, order Map) Map {
 	info = info.same("set_must_source", must.object).same("set_may_source", may.object).same("set_schedule_map", order.object)
 	return Map{info.derive("union_flow", "compute_flow").get("union_map", "get_may_dependence")}
 }
+
+// Intersect returns the points that are in both sets.
+func (s Set) Intersect(other Set) Set { return Set{s.same("intersect", other.object)} }
+
+// To returns the pairs that end in a set.
+func (m Map) To(target Set) Map { return Map{m.same("intersect_range", target.object)} }

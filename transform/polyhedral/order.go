@@ -31,7 +31,7 @@ type dependence struct {
 	pairs    isl.Map
 }
 
-func (o *orderer) start(bands *isl.Schedule, dependences isl.Map) level {
+func (o *orderer) start(dependences isl.Map) level {
 	named := func(name string) *scop.Statement {
 		return o.Statements[slices.IndexFunc(o.Statements, func(st *scop.Statement) bool { return st.Name == name })]
 	}
@@ -41,7 +41,7 @@ func (o *orderer) start(bands *isl.Schedule, dependences isl.Map) level {
 			at.deps = append(at.deps, dependence{named(part.From), named(part.To), part.Map})
 		}
 	}
-	return at.in(bands)
+	return at
 }
 
 func (at level) in(s *isl.Schedule) level {

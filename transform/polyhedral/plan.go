@@ -1,7 +1,6 @@
 package polyhedral
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
@@ -18,9 +18,12 @@ type plan struct {
 	*scop.Scop
 	work []cost.Work // of each nest
 	// paths holds the new loops around each statement, from the outside in.
-	paths map[*scop.Statement][]*loop
-	code  isl.Node
-	gpu   bool // the order is for a GPU, and the original stays open to be optimised for the CPU
+	paths    map[*scop.Statement][]*loop
+	code     isl.Block // in which a call of a product's statement stands for all its instances
+	products map[*scop.Statement]*product
+	machine  machine.Machine
+	tile     []int64 // the user's sizes, if any
+	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
 
 // A node orders statements by its loop, if it has one, and then by its children.
@@ -38,6 +41,7 @@ type loop struct {
 	wavefront bool  // it and the next loop over tiles are swept along antidiagonals, each in parallel
 	vector    bool  // it is innermost, and no iteration depends on another
 	jam       int   // if over 1, so many iterations go through the innermost loop together
+	packed    bool  // it stands for all the loops of a product
 	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
@@ -71,25 +75,75 @@ func (p *plan) schedule(always bool, judge func() error) error {
 		c.SetOption("schedule_outer_coincidence", 1)
 	}
 	domain, dependences := p.Model().Dependences(c)
-	c.Allow(p.schedulingBudget(dependences))
-	bands := c.Schedule(domain, dependences)
-	if c.Err() != nil {
-		return tooHard(c.Err())
-	}
-	c.Allow(budget)
 	o := &orderer{plan: p, isl: c, always: always}
-	order := o.subtree
-	if p.gpu {
-		order = o.onHost
-	}
-	root := order(bands, o.start(bands, dependences))
 	p.paths = map[*scop.Statement][]*loop{}
-	p.trace(root, nil)
-	if err := cmp.Or(tooHard(c.Err()), judge()); err != nil {
+	var generate []func() isl.Node
+	for _, part := range o.parts(o.start(dependences)) {
+		generate = append(generate, o.orderPart(part, domain, dependences))
+		if c.Err() != nil {
+			return tooHard(c.Err())
+		}
+	}
+	if err := judge(); err != nil {
 		return err
 	}
-	p.code = c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, p.spellChild(root)))
+	for _, code := range generate {
+		p.code = append(p.code, code())
+	}
 	return tooHard(c.Err())
+}
+
+// parts cuts the statements into a sequence in which each product stands alone. It forgets the products
+// that cannot.
+func (o *orderer) parts(all level) []level {
+	if len(o.products) == 0 {
+		return []level{all}
+	}
+	var parts []level
+	for _, statements := range components(all) {
+		part := all.among(statements)
+		for _, st := range statements {
+			if p := o.products[st]; p != nil && (len(statements) > 1 || !o.isFree(p, part)) {
+				delete(o.products, st)
+			}
+		}
+		if n := len(parts) - 1; n >= 0 && o.products[parts[n].statements[0]] == nil && o.products[statements[0]] == nil {
+			parts[n] = all.among(slices.Concat(parts[n].statements, statements))
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// orderPart finds the loops around a part's statements, and returns what will generate them.
+func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) func() isl.Node {
+	c := o.isl
+	if first := part.statements[0]; o.products[first] != nil {
+		o.paths[first] = []*loop{{parallel: true, packed: true}}
+		return func() isl.Node { return &isl.Call{Statement: first.Name} }
+	}
+	if len(part.statements) < len(o.Statements) {
+		var tuples []string
+		for _, st := range part.statements {
+			tuples = append(tuples, st.Tuple("i"))
+		}
+		domain = domain.Intersect(c.Set(o.Notation(tuples...)))
+		dependences = dependences.From(domain).To(domain)
+	}
+	c.Allow(o.schedulingBudget(dependences))
+	bands := c.Schedule(domain, dependences)
+	if c.Err() != nil {
+		return nil
+	}
+	c.Allow(budget)
+	order := o.subtree
+	if o.gpu {
+		order = o.onHost
+	}
+	root := order(bands, part.in(bands))
+	o.trace(root, nil)
+	return func() isl.Node { return c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root))) }
 }
 
 var errTooHard = errors.New("finding a new order would take too long")

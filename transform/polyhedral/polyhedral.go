@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -107,9 +108,10 @@ func (s *search) visit(parent *region.Region) {
 }
 
 var (
-	errNotOpen   = errors.New("it is not a loop that may be changed")
-	errHoldsBack = errors.New("one of its nests is better off alone")
-	errNoGain    = errors.New("a new order would not make it faster")
+	errNotOpen       = errors.New("it is not a loop that may be changed")
+	errHoldsBack     = errors.New("one of its nests is better off alone")
+	errProductInside = errors.New("the product in it is better off alone")
+	errNoGain        = errors.New("a new order would not make it faster")
 )
 
 func holdsLoop(r *region.Region) bool {
@@ -188,20 +190,27 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Scop: model, gpu: s.gpu}
+	p := &plan{Scop: model, gpu: s.gpu, machine: machine.Of(s.f), tile: s.Tile}
 	for _, l := range model.Nests {
 		p.work = append(p.work, cost.OfLoop(model.Scope, l, s.Calls))
 	}
 	if !s.NoCostModel && !slices.ContainsFunc(p.work, func(w cost.Work) bool { return w.Most() >= cost.Parallel }) {
 		return nil, errors.New("it has too little work")
 	}
-	if !s.NoCostModel && !s.gpu && !p.promising(s.independent) {
+	p.findProducts(s.NoCostModel)
+	shaped := len(p.products) > 0
+	if shaped && len(p.Nests) > 1 {
+		return nil, errHoldsBack
+	}
+	if !s.NoCostModel && !s.gpu && !shaped && !p.promising(s.independent) {
 		return nil, errNoGain
 	}
 	err = p.schedule(s.NoCostModel, func() error {
 		switch {
 		case s.gpu:
 			return p.widens(s.axesAsWritten(p.Nests[0]))
+		case shaped && len(p.products) == 0 && p.Depth() > 3 && !s.independent(p.Nests[0]):
+			return errProductInside
 		case s.NoCostModel:
 		case len(p.Nests) > 1 && p.holdsBack(s.independent):
 			return errHoldsBack

@@ -30,6 +30,38 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 	})
 }
 
+// findProducts notes the statements that have the form of one, unless they are sure to be thin.
+func (p *plan) findProducts(always bool) {
+	p.products = map[*scop.Statement]*product{}
+	if p.gpu || p.machine.VectorBytes == 0 {
+		return
+	}
+	for _, st := range p.Statements {
+		if found := productOf(p.Scop, st); found != nil && (always || !found.thin(false)) {
+			p.products[st] = found
+		}
+	}
+}
+
+// thin reports whether a product has too few rows, columns or steps, given the answer for unknown ones.
+func (p *product) thin(unknown bool) bool {
+	points := 1.0
+	for axis := range 3 {
+		length, constant := p.length(axis)
+		if !constant && !unknown {
+			length = fewestPoints
+		}
+		if points *= float64(length); length < shortestSide {
+			return true
+		}
+	}
+	return points < fewestPoints
+}
+
+func (p *plan) mayBeThin() bool {
+	return slices.ContainsFunc(p.Statements, func(st *scop.Statement) bool { return p.products[st] != nil && p.products[st].thin(true) })
+}
+
 // sweeps reports whether an access moves with every loop, and least with the innermost.
 func sweeps(t touch, depth int) bool {
 	for i := range depth {
@@ -65,7 +97,7 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 		switch {
 		case parallel < 0:
 			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
-		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):
+		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.packed || l.tile != 0 }) || p.fused(st):
 			return true
 		}
 		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
@@ -126,6 +158,7 @@ func (p *plan) describe(nest *loops.Loop) string {
 	}
 	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
 	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
+	note("computed as a packed product", func(_ *scop.Statement, l *loop) bool { return l.packed })
 	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
 	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
 	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })

@@ -19,6 +19,8 @@ type generator struct {
 	places map[*scop.Variable]ssa.Value
 	// aliasing holds the alias scopes of the accesses to each array, and last those to variables.
 	aliasing []ssa.Attachments
+	packers  map[*scop.Statement]*packer
+	panels   ssa.Value // the memory that they share
 	group    *ssa.Node // the access group of the vector loop around, if there is one
 }
 
@@ -28,11 +30,11 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 	for _, l := range p.Nests {
 		if p.gpu {
 			emit.Offer(l)
-		} else {
+		} else if always || !p.mayBeThin() { // else the original should at least run in parallel
 			emit.Settle(l)
 		}
 	}
-	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}}
+	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}, packers: map[*scop.Statement]*packer{}}
 	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
 	g.guard(always)
 	scratch := g.placeVariables()
@@ -64,6 +66,11 @@ func (g *generator) guard(always bool) {
 		limits = append(limits, p.Plus(scop.MaxParam), p.Neg().Plus(scop.MaxParam))
 	}
 	e.RequireAll(limits...)
+	for _, st := range g.Statements {
+		if p := g.products[st]; p != nil {
+			g.packers[st] = g.guardProduct(p, always)
+		}
+	}
 	if g.gpu {
 		e.RequireGPU()
 	}
@@ -99,7 +106,8 @@ func (g *generator) launches() ssa.Value {
 	return product
 }
 
-// placeVariables puts single variables on the stack, and the rest in scratch memory, which it returns.
+// placeVariables puts single variables on the stack, and the rest after the panels of the products in
+// scratch memory, which it returns.
 func (g *generator) placeVariables() ssa.Value {
 	const maxBytes = 1 << 30
 	e := g.e
@@ -116,14 +124,21 @@ func (g *generator) placeVariables() ssa.Value {
 		}
 		offsets[v], total = total, total.Add(bytes)
 	}
-	if len(offsets) == 0 {
+	if len(offsets)+len(g.packers) == 0 {
 		return nil
 	}
 	e.RequireAll(total.Neg().Plus(maxBytes))
-	memory := e.Scratch(e.Exact(total))
+	panelBytes := emit.I64(0)
+	for _, st := range g.Statements {
+		if k := g.packers[st]; k != nil {
+			panelBytes = e.Max(panelBytes, k.layOut(func(int, ssa.Value) {}))
+		}
+	}
+	memory := e.Scratch(e.Add(panelBytes, e.Exact(total)))
+	g.panels = memory
 	for _, v := range g.Variables {
 		if len(v.Loops) > 0 {
-			g.places[v] = e.Offset(memory, e.Poly(offsets[v]))
+			g.places[v] = e.Offset(memory, e.Add(panelBytes, e.Poly(offsets[v])))
 		}
 	}
 	return memory

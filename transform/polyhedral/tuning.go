@@ -210,6 +210,11 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 	default:
 		t.sizes[inner] = vectorTile
 	}
+	if len(o.tile) > 0 {
+		for i, row := range g.order[:g.depth] {
+			t.sizes[row] = tileAt(o.tile, i)
+		}
+	}
 	return t
 }
 

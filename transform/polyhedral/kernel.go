@@ -1,0 +1,180 @@
+package polyhedral
+
+// The kernel of a product keeps a tile of elements in vector registers for a whole block of steps. A tile
+// at an edge, or whose elements are not neighbours, goes through a buffer. Where the elements of a tile
+// have different steps, as beside a diagonal, those that not all share are taken one element at a time.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// tileOf emits the work of one pair of panels.
+func (k *packer) tileOf(b box, panels [2]ssa.Value, buffer *ssa.Instr) {
+	e := k.e
+	tile := box{k.panelSpan(b, rowAxis, panels[rowAxis]), k.panelSpan(b, columnAxis, panels[columnAxis]), b[stepAxis]}
+	work := func(steps span) { k.throughRegisters(b, tile, steps, panels, buffer) }
+	if !k.points.couples(stepAxis) {
+		e.If(k.shadows[stepAxis].holds(e, tile, somewhere), func() { work(b[stepAxis]) }, nil)
+		return
+	}
+	e.If(k.points.holds(e, tile, somewhere), func() {
+		shared := k.points.along(e, stepAxis, tile, everywhere)
+		shared.last = e.Max(shared.last, e.Sub(shared.first, emit.I64(1)))
+		k.oneByOne(tile, span{b[stepAxis].first, e.Min(e.Sub(shared.first, emit.I64(1)), b[stepAxis].last)})
+		e.If(e.Compare(ssa.SLE, shared.first, shared.last), func() { work(shared) }, nil)
+		k.oneByOne(tile, span{e.Add(shared.last, emit.I64(1)), b[stepAxis].last})
+	}, nil)
+}
+
+// elements visits those of a tile that exist.
+func (k *packer) elements(tile box, visit func(row, column ssa.Value)) {
+	k.each(k.ends[rowAxis].along(k.e, rowAxis, tile, everywhere), func(row ssa.Value) {
+		k.each(k.shadows[stepAxis].along(k.e, columnAxis, box{at(row), tile[columnAxis]}, everywhere), func(column ssa.Value) { visit(row, column) })
+	})
+}
+
+func (k *packer) oneByOne(tile box, steps span) {
+	e := k.e
+	e.If(e.Compare(ssa.SLE, steps.first, steps.last), func() {
+		k.elements(tile, func(row, column ssa.Value) {
+			k.each(k.points.along(e, stepAxis, box{at(row), at(column), steps}, everywhere), func(step ssa.Value) {
+				k.instance(k.Statement, k.countersAt([3]ssa.Value{row, column, step}))
+			})
+		})
+	}, nil)
+}
+
+func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, buffer *ssa.Instr) {
+	e := k.e
+	var inPlace ssa.Value = ssa.False
+	if k.contiguous(k.column) {
+		full := tile
+		for axis, length := range k.panel {
+			full[axis].last = e.Add(tile[axis].first, emit.I64(length-1))
+		}
+		inPlace = k.shadows[stepAxis].holds(e, full, everywhere)
+	}
+	buffered := func(row, column ssa.Value) ssa.Value {
+		return e.GEP(ssa.InBounds, buffer.ElemType, buffer, emit.I64(0), e.Sub(row, tile[rowAxis].first), e.Sub(column, tile[columnAxis].first))
+	}
+	move := func(from, to ssa.Value) { unaligned(e.Store(unaligned(e.Load(k.old.Type(), from)), to)) }
+
+	var arms [2]*ssa.Block
+	var starts [2][]ssa.Value
+	rowStarts := func(arm int, address func(row, column ssa.Value) ssa.Value) {
+		for n := range k.panel[rowAxis] {
+			starts[arm] = append(starts[arm], address(e.Add(tile[rowAxis].first, emit.I64(n)), tile[columnAxis].first))
+		}
+		arms[arm] = e.Block()
+	}
+	e.If(inPlace, func() { rowStarts(0, k.elementAt) }, func() {
+		e.CallNamed("llvm.memset.p0.i64", ssa.Void, nil, buffer, ssa.Zero(ssa.I8), emit.I64(k.panel[rowAxis]*k.panel[columnAxis]*k.size(k.old)), ssa.False)
+		k.elements(tile, func(row, column ssa.Value) { move(k.elementAt(row, column), buffered(row, column)) })
+		rowStarts(1, buffered)
+	})
+	rows := make([]ssa.Value, k.panel[rowAxis])
+	for n := range rows {
+		phi := e.Phi(ssa.Ptr)
+		phi.AddIncoming(starts[0][n], arms[0])
+		phi.AddIncoming(starts[1][n], arms[1])
+		rows[n] = phi
+	}
+	k.kernel(b, steps, panels, rows)
+	e.If(inPlace, nil, func() {
+		k.elements(tile, func(row, column ssa.Value) { move(buffered(row, column), k.elementAt(row, column)) })
+	})
+}
+
+func unaligned(access *ssa.Instr) *ssa.Instr {
+	access.Align = 1
+	return access
+}
+
+func (k *packer) vectorOf(t *ssa.Type) *ssa.Type { return ssa.VectorType(k.lanes, t, false) }
+
+// kernel takes some steps for the elements that start at rows.
+func (k *packer) kernel(b box, steps span, panels [2]ssa.Value, rows []ssa.Value) {
+	e, vector := k.e, k.vectorOf(k.old.Type())
+	var addresses, sums []ssa.Value
+	for _, row := range rows {
+		for n := range k.vectors {
+			addresses = append(addresses, e.GEP(ssa.InBounds, vector, row, emit.I64(n)))
+			sums = append(sums, unaligned(e.Load(vector, addresses[len(addresses)-1])))
+		}
+	}
+	k.prefetchNext(rows)
+	c, fixed := ssa.NewCloner(), k.evaluate([3]ssa.Value{emit.I64(0), emit.I64(0), emit.I64(0)}, k.fixed...)
+	for _, v := range k.fixed {
+		c.Values[v] = e.Splat(fixed.Value(v), k.lanes)
+	}
+	within := func(step ssa.Value) ssa.Value { return e.Compare(ssa.SLE, step, steps.last) }
+	sums = e.While(steps.first, emit.I64(1), within, sums, func(step ssa.Value, sums []ssa.Value) []ssa.Value {
+		return k.takeStep(b, panels, step, c, sums)
+	}, ssa.NewProperty("llvm.loop.unroll.count", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 2)}))
+	for i, sum := range sums {
+		unaligned(e.Store(sum, addresses[i]))
+	}
+}
+
+// prefetchNext asks for the tile below, supposing that its rows lie as far apart as these. No sum can
+// start before its element has arrived.
+func (k *packer) prefetchNext(rows []ssa.Value) {
+	const cacheLine, forWriting, keep, data = 64, 1, 2, 1
+	e, width := k.e, k.panel[columnAxis]*k.size(k.old)
+	if len(rows) < 2 {
+		return
+	}
+	number := func(p ssa.Value) ssa.Value { return e.Emit(ssa.OpPtrToInt, ssa.I64, p) }
+	ahead := e.Mul(e.Sub(number(rows[1]), number(rows[0])), emit.I64(int64(len(rows))))
+	word := func(n int64) ssa.Value { return ssa.ConstInt(ssa.I32, n) }
+	for _, row := range rows {
+		for offset := int64(0); offset < width+cacheLine-1; offset += cacheLine {
+			e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, e.Offset(row, e.Add(ahead, emit.I64(min(offset, width-1)))), word(forWriting), word(keep), word(data))
+		}
+	}
+}
+
+func (k *packer) takeStep(b box, panels [2]ssa.Value, step ssa.Value, c *ssa.Cloner, sums []ssa.Value) []ssa.Value {
+	e, next := k.e, slices.Clone(sums)
+	columns := make([][]ssa.Value, k.vectors)
+	for n := range columns {
+		for i, v := range k.operands[columnAxis] {
+			address := k.slot(b, columnAxis, i, panels[columnAxis], step, emit.I64(int64(n)*k.lanes))
+			columns[n] = append(columns[n], unaligned(e.Load(k.vectorOf(v.Type()), address)))
+		}
+	}
+	for row := range k.panel[rowAxis] {
+		for i, v := range k.operands[rowAxis] {
+			c.Values[v] = e.Splat(e.Load(v.Type(), k.slot(b, rowAxis, i, panels[rowAxis], step, emit.I64(row))), k.lanes)
+		}
+		for n := range k.vectors {
+			for i, v := range k.operands[columnAxis] {
+				c.Values[v] = columns[n][i]
+			}
+			c.Values[k.old] = sums[row*k.vectors+n]
+			for _, in := range k.arithmetic {
+				c.Values[in] = k.widened(in, c)
+			}
+			next[row*k.vectors+n] = c.Value(k.updated)
+		}
+	}
+	return next
+}
+
+func (k *packer) widened(in *ssa.Instr, c *ssa.Cloner) ssa.Value {
+	var args []ssa.Value
+	for _, arg := range laneOperands(in) {
+		args = append(args, c.Value(arg))
+	}
+	var wide *ssa.Instr
+	if in.Call != nil {
+		wide = k.e.Math(laneIntrinsic(in), args...)
+	} else {
+		wide = k.e.Emit(in.Op, k.vectorOf(in.Type()), args...)
+	}
+	wide.Flags, wide.Pred, wide.Loc = in.Flags, in.Pred, in.Loc
+	return wide
+}

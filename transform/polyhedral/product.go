@@ -1,0 +1,263 @@
+package polyhedral
+
+// A product is a statement that updates an element, over some loops, from values of which some are the
+// same along one of the element's directions, and the others along another. This file recognises one from
+// how its accesses move, whatever the order of its loops and whatever it computes: transposed, triangular,
+// batched and convolving matrix products, distances between all pairs, min-plus products.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// The three axes of a product. Vectors run along its columns.
+const (
+	rowAxis = iota
+	columnAxis
+	stepAxis
+)
+
+// A product's dimensions are the variables of its statement's loops, one for each.
+type product struct {
+	*scop.Statement
+	scope *scev.Scope
+	basis []direction // a step in each variable alone
+
+	row, column  int
+	steps, batch []int
+
+	old, updated ssa.Value      // of the element
+	element      *scop.Access   // if it is in an array
+	variable     *scop.Variable // else
+
+	arithmetic []*ssa.Instr   // that differs between the elements of both a row and a column
+	operands   [2][]ssa.Value // that it takes: the same along a row, and the same along a column
+	fixed      []ssa.Value    // and the same everywhere
+	space
+}
+
+const maxOperands = 3
+
+// productOf returns nil unless a statement has the form of a product. Its dependences are not looked at.
+func productOf(s *scop.Scop, st *scop.Statement) *product {
+	p := &product{Statement: st, scope: s.Scope}
+	if len(st.Loops) < 3 || st.Blocks != nil || !st.Unconditional() || !p.findElement() {
+		return nil
+	}
+	p.findBasis()
+	var others []int
+	for dim, d := range p.basis {
+		if p.elementMoves(d) {
+			others = append(others, dim)
+		} else {
+			p.steps = append(p.steps, dim)
+		}
+	}
+	slices.Reverse(others)
+	if i := slices.IndexFunc(others, p.contiguous); i >= 0 {
+		others = toFront(others, i)
+	}
+	for _, p.column = range others {
+		for _, p.row = range others {
+			p.batch = slices.DeleteFunc(slices.Sorted(slices.Values(others)), func(dim int) bool { return dim == p.row || dim == p.column })
+			if len(p.steps) > 0 && p.row != p.column && p.split(s) && p.findSpace() {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+// findElement looks for the one thing that the statement writes, and that it reads once.
+func (p *product) findElement() bool {
+	stores := slices.DeleteFunc(slices.Clone(p.Accesses), func(a *scop.Access) bool { return !a.Write })
+	var reads []ssa.Value
+	switch {
+	case len(stores) == 0 && len(p.Writes) == 1:
+		p.variable, p.updated = p.Writes[0].Variable, p.Writes[0].Value
+		for _, t := range p.Reads {
+			if t.Variable == p.variable {
+				reads = append(reads, t.Value)
+			}
+		}
+	case len(stores) == 1 && len(p.Writes) == 0:
+		p.element, p.updated = stores[0], stores[0].Instr.Arg(0)
+		for _, a := range p.Accesses {
+			if !a.Write && a.Array == p.element.Array {
+				if !a.Poly.Equal(p.element.Poly) || a.Row != nil && !a.Row.Poly.Equal(p.element.Row.Poly) {
+					return false
+				}
+				reads = append(reads, a.Instr)
+			}
+		}
+	}
+	if len(reads) != 1 {
+		return false
+	}
+	p.old = reads[0]
+	return p.old.Type() == p.updated.Type() && isLane(p.old.Type())
+}
+
+func isLane(t *ssa.Type) bool {
+	return t == ssa.F32 || t == ssa.F64 || t == ssa.I8 || t == ssa.I16 || t == ssa.I32 || t == ssa.I64
+}
+
+// findBasis undoes the shift of each loop that starts where an outer one stands, as in j = i. Any
+// such basis is correct, since it keeps the order of the iterations.
+func (p *product) findBasis() {
+	for dim := range p.Loops {
+		d := make(direction, len(p.Loops))
+		d[dim] = 1
+		for inner := dim + 1; inner < len(d); inner++ {
+			variable := p.variableOf(inner)
+			if moved, constant := p.Stride(variable, d).Const(); constant {
+				d[inner] = -moved
+			}
+		}
+		p.basis = append(p.basis, d)
+	}
+}
+
+// variableOf returns a loop's counter, plus as much of the outer ones as its source variable has.
+func (p *product) variableOf(depth int) scev.Poly {
+	counter := p.scope.Counter(p.Loops[depth])
+	for phi := range counter.Loop.Header.Phis() {
+		if phi.Type().IsInt() && scev.Analyzable(phi.Type()) {
+			value := p.scope.Wrapped(phi, phi.Block()).Poly
+			if slope, _ := value.Split(counter); slope.Abs().Equal(scev.Const(1)) {
+				return value.Mul(slope)
+			}
+		}
+	}
+	return counter.Poly()
+}
+
+func (p *product) accessMoves(a *scop.Access, d direction) bool {
+	return !p.Stride(a.Poly, d).IsZero() || a.Row != nil && !p.Stride(a.Row.Poly, d).IsZero()
+}
+
+// cellSteps returns how each of the counters that choose a variable's cell moves.
+func (p *product) cellSteps(v *scop.Variable, d direction) (steps []int64) {
+	for _, l := range v.Loops {
+		steps = append(steps, d[slices.Index(p.Loops, l)])
+	}
+	return steps
+}
+
+func nonZero(n int64) bool { return n != 0 }
+
+func (p *product) elementMoves(d direction) bool {
+	if p.variable != nil {
+		return slices.ContainsFunc(p.cellSteps(p.variable, d), nonZero)
+	}
+	return p.accessMoves(p.element, d)
+}
+
+// contiguous reports whether the elements along a dimension follow each other in memory.
+func (p *product) contiguous(dim int) bool {
+	d := p.basis[dim]
+	if p.variable != nil {
+		steps := p.cellSteps(p.variable, d)
+		return slices.IndexFunc(steps, nonZero) == len(steps)-1 && steps[len(steps)-1] == 1
+	}
+	a := p.element
+	return p.Stride(a.Poly, d).Equal(a.Size) && (a.Row == nil || p.Stride(a.Row.Poly, d).IsZero())
+}
+
+// changing finds the values of the statement that change along some dimensions.
+func (p *product) changing(s *scop.Scop, dims ...int) map[ssa.Value]bool {
+	set := map[ssa.Value]bool{}
+	for _, dim := range dims {
+		d := p.basis[dim]
+		for _, f := range p.Formulas {
+			set[f.Phi] = set[f.Phi] || !p.Stride(f.Value.Poly, d).IsZero()
+		}
+		for _, t := range p.Reads {
+			set[t.Value] = set[t.Value] || slices.ContainsFunc(p.cellSteps(t.Variable, d), nonZero)
+		}
+		for _, in := range p.Prelude {
+			a := s.Access(in)
+			set[in] = set[in] || a != nil && a.Direct && p.accessMoves(a, d) || slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool { return set[v] })
+		}
+	}
+	return set
+}
+
+// split sorts the statement's values, if the chosen row and column allow it.
+func (p *product) split(s *scop.Scop) bool {
+	along := [...]map[ssa.Value]bool{p.changing(s, p.row), p.changing(s, p.column), p.changing(s, p.steps...)}
+	p.arithmetic, p.operands, p.fixed = nil, [2][]ssa.Value{}, nil
+	var take func(v ssa.Value) bool
+	take = func(v ssa.Value) bool {
+		in, _ := v.(*ssa.Instr)
+		list := &p.fixed
+		switch {
+		case v == p.old || slices.Contains(p.arithmetic, in):
+			return true
+		case along[rowAxis][v] && along[columnAxis][v]:
+			if !slices.Contains(p.Prelude, in) || !widenable(in) || slices.ContainsFunc(laneOperands(in), func(arg ssa.Value) bool { return !take(arg) }) {
+				return false
+			}
+			p.arithmetic = append(p.arithmetic, in)
+			return true
+		case along[columnAxis][v]:
+			list = &p.operands[columnAxis]
+		case along[rowAxis][v] || along[stepAxis][v]:
+			list = &p.operands[rowAxis]
+		}
+		if !slices.Contains(*list, v) {
+			*list = append(*list, v)
+		}
+		return isLane(v.Type()) && len(*list) <= maxOperands
+	}
+	reused := func(axis int) bool {
+		return slices.ContainsFunc(p.operands[axis], func(v ssa.Value) bool { return along[axis][v] && along[stepAxis][v] })
+	}
+	return take(p.updated) && reused(rowAxis) && reused(columnAxis)
+}
+
+var laneIntrinsics = []string{
+	"llvm.fmuladd", "llvm.fma", "llvm.fabs", "llvm.sqrt", "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax",
+}
+
+func laneIntrinsic(in *ssa.Instr) string {
+	if i := slices.IndexFunc(laneIntrinsics, in.Calls); i >= 0 {
+		return laneIntrinsics[i]
+	}
+	return ""
+}
+
+// widenable reports whether an instruction can work on vectors, also on lanes whose results are dropped.
+func widenable(in *ssa.Instr) bool {
+	form := in.Op.Form()
+	arithmetic := (form == ssa.FormBinary || form == ssa.FormCast || in.Op == ssa.OpFNeg || in.Op == ssa.OpSelect) && in.Op != ssa.OpFRem && !in.Op.MayTrap()
+	return (isLane(in.Type()) || in.Type() == ssa.I1) && (arithmetic || laneIntrinsic(in) != "")
+}
+
+func laneOperands(in *ssa.Instr) []ssa.Value {
+	if in.Call != nil {
+		return in.CallArgs()
+	}
+	return in.Args()
+}
+
+// timeOf returns a dimension as a row of a schedule: the inverse of the basis, which is triangular.
+func (p *product) timeOf(dim int) isl.Row {
+	coefs := make([]int64, len(p.Loops))
+	coefs[dim] = 1
+	for outer := dim - 1; outer >= 0; outer-- {
+		for inner := outer + 1; inner <= dim; inner++ {
+			coefs[outer] -= coefs[inner] * p.basis[outer][inner]
+		}
+	}
+	return isl.Row{p.Name: {Coefs: coefs}}
+}
+
+// isFree reports whether a product, alone at a level, has no dependences but those of each element's steps.
+func (o *orderer) isFree(p *product, at level) bool {
+	return !slices.ContainsFunc(append([]int{p.row, p.column}, p.batch...), func(dim int) bool { return o.carries(at, p.timeOf(dim)) })
+}
