@@ -31,7 +31,7 @@ func Lower(forGPU bool) transform.Pass {
 				markNode(f.Func)
 				retarget(graphs, f, true, streamLauncher) // while the root still describes its graph
 				if !f.IsLeaf() {
-					lowerInternal(f, forGPU && blocks[f] && f.Device() == dataflow.GPU)
+					lowerInternal(f, forGPU && f.Device() == dataflow.GPU, blocks[f])
 				}
 				retarget(graphs, f, false, launcher)
 			}
@@ -108,6 +108,7 @@ type lowering struct {
 	argument func(port int) ssa.Value
 	extent   func(ssa.Value) ssa.Value
 	places   map[channel]place
+	onGPU    bool // the target has one, and the parent's leaves are meant for it
 }
 
 // A channel is an output that is in use: the last instance's value, or an array of every instance's.
@@ -151,13 +152,13 @@ func returnOf(internal *ssa.Func) *ssa.Instr {
 	return blocks[len(blocks)-1].Terminator()
 }
 
-func lowerInternal(f *dataflow.Function, onGPU bool) {
+func lowerInternal(f *dataflow.Function, onGPU, inGrid bool) {
 	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !dataflow.Builds(in) })
 	ret := returnOf(f.Func)
 	f.Attrs = withoutEffects(f.Attrs)
 	b, end := cutBefore(ret)
 	l := &lowering{
-		Writer: code.At(b), parent: f, frame: f.Entry(), memory: memory{shared: onGPU}, places: map[channel]place{},
+		Writer: code.At(b), parent: f, frame: f.Entry(), onGPU: onGPU, memory: memory{shared: onGPU && inGrid}, places: map[channel]place{},
 		argument: func(port int) ssa.Value { return f.Params[port] },
 		extent:   func(v ssa.Value) ssa.Value { return v },
 	}

@@ -25,6 +25,11 @@ func (l *lowering) schedule(nodes []*dataflow.Node) {
 	last, beforeLast := partition(nodes, func(n *dataflow.Node) bool { return !slices.ContainsFunc(nodes, n.Feeds) })
 	switch parts := components(nodes); {
 	case len(nodes) == 0:
+	case len(parts) > 1 && l.onGPU && !slices.ContainsFunc(nodes, func(n *dataflow.Node) bool { return n.Device() != dataflow.GPU }):
+		// Each fills the device, and a task would have to bring its data back.
+		for _, part := range parts {
+			l.schedule(part)
+		}
 	case len(parts) > 1:
 		l.sideBySide(parts)
 	case len(last) == 1:

@@ -31,6 +31,8 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "" // a target copies such a function, and its entry and its frame must stay cheap
 	case p.spawns && p.size <= spawnerSize && !i.Calls.Recursive(callee) && task.Spawns(s.caller()):
 		return "its tasks join those of its caller"
+	case i.GPU && p.spawns && p.size <= kernelSize && p.size*i.Calls.CallSites(callee) <= kernelCopiesSize && !i.Calls.Recursive(callee):
+		return "its data can then stay on the device"
 	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
 		return "it is called in a loop"
 	case i.GPU && s.inLoop && !p.callsUnknown && p.size <= deviceSize && i.Calls.Of(s.call).Access() != 0:

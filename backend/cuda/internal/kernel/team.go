@@ -12,7 +12,7 @@ import (
 )
 
 // SharedAlign is what each variable of unknown size in shared memory is aligned, and padded, to.
-const SharedAlign = 16
+const SharedAlign = 64
 
 func (d *draft) team(grid Chain) {
 	var phases []Chain
