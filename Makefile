@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint
 
-.PHONY: build setup demo test lint soak bench
+.PHONY: build setup demo test lint soak bench gpu-bundle
 
 build:
 	go build -o bin/weft ./cmd/weft
@@ -27,6 +27,11 @@ soak: setup
 bench: setup
 	@scripts/setup bench
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -run '^$$' -bench . -timeout 2h ./bench/...
+
+gpu-bundle: build
+	@scripts/setup test
+	rm -rf gpu-bundle
+	bench/gpu/build bin/weft gpu-bundle
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,0 +1,3 @@
+#define REAL double
+#define MULTIPLY multiply_doubles
+#include "product.h"

@@ -1,0 +1,3 @@
+#define REAL float
+#define MULTIPLY multiply_floats
+#include "product.h"
