@@ -56,6 +56,12 @@ func (s *Scop) spellModel() Model {
 	return Model{s.Notation(domain...), s.Notation(order...), s.Notation(reads...), s.Notation(writes...), s.Notation(sure...)}
 }
 
+// Touched relates the instances of a statement to the elements that one of its accesses touches, which
+// must be to an array that is written.
+func (s *Scop) Touched(st *Statement, a *Access) string {
+	return s.Notation(st.Tuple("i") + " -> " + s.element(a))
+}
+
 func (s *Scop) element(a *Access) string {
 	var constraints []string
 	for i, subscript := range a.subscripts {

@@ -96,3 +96,6 @@ func (s Set) Intersect(other Set) Set { return Set{s.same("intersect", other.obj
 
 // To returns the pairs that end in a set.
 func (m Map) To(target Set) Map { return Map{m.same("intersect_range", target.object)} }
+
+// Range returns the points at which the pairs end.
+func (m Map) Range() Set { return Set{m.derive("union_set", "range")} }

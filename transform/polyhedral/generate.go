@@ -38,10 +38,6 @@ func (g *generator) node(n isl.Node) {
 	case *isl.If:
 		g.e.If(g.truth(n.Cond), func() { g.node(n.Then) }, func() { g.node(n.Else) })
 	case *isl.Call:
-		if k := g.packers[g.statementIn(n)]; k != nil {
-			k.emit(g.panels)
-			return
-		}
 		counters := make([]ssa.Value, len(n.Args))
 		for i, arg := range n.Args {
 			counters[i] = g.number(arg)

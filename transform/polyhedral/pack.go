@@ -23,15 +23,17 @@ const (
 	fewestPoints = 1 << 16
 	// packedPanels bounds the panels on each side, and so the memory for them.
 	packedPanels = 256
-	// columnPanels is the width of a task. Tasks in one row follow each other, and share its panels.
-	columnPanels = 8
+	// A task is as wide as leaves each worker so many, within these numbers of panels.
+	tasksPerWorker            = 8
+	narrowestTask, widestTask = 4, 64
+	highestTask               = 32
 )
 
 // A blocking is the sizes, in rows, columns and steps, into which a product is cut.
 type blocking struct {
 	lanes, vectors int64    // across the registers' tile
 	panel          [2]int64 // the registers' tile
-	task           [2]int64 // in panels
+	task           [2]int64 // in panels; a width of 0 is chosen at run time
 	mostSteps      int64
 }
 
@@ -57,7 +59,10 @@ func (p *product) blockFor(m machine.Machine, tile []int64) blocking {
 	spare := m.Registers - b.vectors*int64(len(p.operands[columnAxis])) - int64(len(p.operands[rowAxis])+len(p.fixed)) - 1
 	b.panel = [2]int64{min(max(spare/b.vectors, 1), mostRows), b.vectors * b.lanes}
 	b.mostSteps = min(max(m.L1/2/(b.panel[columnAxis]*p.bytesOf(columnAxis)), stepLimit/4), stepLimit)
-	b.task = [2]int64{min(max(m.L2/2/(b.mostSteps*b.panel[rowAxis]*p.bytesOf(rowAxis)), 1), 4*columnPanels), columnPanels}
+	if p.trailing {
+		b.mostSteps = blockSteps
+	}
+	b.task = [2]int64{min(max(m.L2/4/(b.mostSteps*b.panel[rowAxis]*p.bytesOf(rowAxis)), 1), highestTask), 0}
 	if len(tile) > 0 {
 		for axis := range b.task {
 			b.task[axis] = max(tileAt(tile, axis)/b.panel[axis], 1)
@@ -114,7 +119,9 @@ func (g *generator) guardProduct(p *product, always bool) *packer {
 		e.RequireAtLeast(points, emit.I64(fewestPoints))
 	}
 	steps := g.count(k.whole[stepAxis])
-	k.depth = g.ceilDiv(steps, g.ceilDiv(steps, emit.I64(k.mostSteps)))
+	if k.depth = emit.I64(k.mostSteps); !p.trailing {
+		k.depth = g.ceilDiv(steps, g.ceilDiv(steps, k.depth))
+	}
 	for axis := range k.sides {
 		k.sides[axis] = e.Min(g.ceilDiv(g.count(k.whole[axis]), emit.I64(k.panel[axis])), emit.I64(packedPanels))
 	}
@@ -153,34 +160,42 @@ func (k *packer) each(s span, body func(v ssa.Value)) {
 	k.e.For(s.first, k.e.Add(s.last, emit.I64(1)), 1, body, plainly()...)
 }
 
-func (k *packer) emit(memory ssa.Value) {
-	k.layOut(func(axis int, offset ssa.Value) { k.packed[axis] = append(k.packed[axis], k.e.Offset(memory, offset)) })
+// emit does the product's points in a box.
+func (k *packer) emit(b box) {
+	k.layOut(func(axis int, offset ssa.Value) {
+		k.packed[axis] = append(k.packed[axis], k.e.Offset(k.panels, offset))
+	})
 	k.machine.AllowVectors(k.e.Func())
-	k.overBatch(k.batch)
+	k.overBatch(k.batch, b)
 }
 
-func (k *packer) overBatch(dims []int) {
+func (k *packer) overBatch(dims []int, b box) {
 	e := k.e
 	if len(dims) > 0 {
 		k.each(span{emit.I64(0), e.Poly(k.lengths[dims[0]].Plus(-1))}, func(v ssa.Value) {
 			k.outer[dims[0]] = v
-			k.overBatch(dims[1:])
+			k.overBatch(dims[1:], b)
 		})
 		return
 	}
-	k.pieces(k.whole[rowAxis], emit.I64(packedPanels*k.panel[rowAxis]), func(rows span) {
-		k.pieces(k.whole[columnAxis], emit.I64(packedPanels*k.panel[columnAxis]), func(columns span) {
-			k.pieces(k.whole[stepAxis], k.depth, func(steps span) { k.block(box{rows, columns, steps}) })
+	k.pieces(b[rowAxis], emit.I64(packedPanels*k.panel[rowAxis]), func(rows span) {
+		k.pieces(b[columnAxis], emit.I64(packedPanels*k.panel[columnAxis]), func(columns span) {
+			k.pieces(b[stepAxis], k.depth, func(steps span) { k.block(box{rows, columns, steps}) })
 		})
 	})
 }
 
 func (k *packer) block(b box) {
 	e := k.e
-	var panels, tasks [2]ssa.Value
+	var panels, tasks, sizes [2]ssa.Value
 	for axis := range panels {
-		panels[axis] = k.ceilDiv(k.count(b[axis]), emit.I64(k.panel[axis]))
-		tasks[axis] = k.ceilDiv(panels[axis], emit.I64(k.task[axis]))
+		panels[axis], sizes[axis] = k.ceilDiv(k.count(b[axis]), emit.I64(k.panel[axis])), emit.I64(k.task[axis])
+		if k.task[axis] == 0 {
+			share := k.ceilDiv(e.Mul(panels[axis], tasks[rowAxis]), e.Mul(e.Workers(), emit.I64(tasksPerWorker)))
+			sizes[axis] = e.Max(e.Min(share, emit.I64(widestTask)), emit.I64(narrowestTask))
+		}
+		tasks[axis] = k.ceilDiv(panels[axis], sizes[axis])
+		sizes[axis] = k.ceilDiv(panels[axis], tasks[axis])
 	}
 	e.Parallel(e.Add(panels[rowAxis], panels[columnAxis]), func(n ssa.Value) {
 		e.If(e.Compare(ssa.ULT, n, panels[rowAxis]), func() { k.pack(b, rowAxis, n) }, func() { k.pack(b, columnAxis, e.Sub(n, panels[rowAxis])) })
@@ -188,8 +203,8 @@ func (k *packer) block(b box) {
 	e.Parallel(e.Mul(tasks[rowAxis], tasks[columnAxis]), func(n ssa.Value) {
 		buffer := e.Alloca(ssa.ArrayType(k.panel[rowAxis], ssa.ArrayType(k.panel[columnAxis], k.old.Type())))
 		own := func(axis int, op ssa.Op) span {
-			first := e.Mul(e.Binary(op, 0, n, tasks[columnAxis]), emit.I64(k.task[axis]))
-			return span{first, e.Sub(e.Min(e.Add(first, emit.I64(k.task[axis])), panels[axis]), emit.I64(1))}
+			first := e.Mul(e.Binary(op, 0, n, tasks[columnAxis]), sizes[axis])
+			return span{first, e.Sub(e.Min(e.Add(first, sizes[axis]), panels[axis]), emit.I64(1))}
 		}
 		rows := own(rowAxis, ssa.OpUDiv)
 		k.each(own(columnAxis, ssa.OpURem), func(column ssa.Value) {

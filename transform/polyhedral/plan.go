@@ -19,11 +19,19 @@ type plan struct {
 	work []cost.Work // of each nest
 	// paths holds the new loops around each statement, from the outside in.
 	paths    map[*scop.Statement][]*loop
-	code     isl.Block // in which a call of a product's statement stands for all its instances
+	sections []section
 	products map[*scop.Statement]*product
 	machine  machine.Machine
 	tile     []int64 // the user's sizes, if any
 	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
+}
+
+// A section is a step of the new code: loops, or one product, or loops for each block of the values of
+// a row, each followed by the trailing updates of products.
+type section struct {
+	code     isl.Node
+	products []*product
+	row      isl.Row
 }
 
 // A node orders statements by its loop, if it has one, and then by its children.
@@ -41,7 +49,6 @@ type loop struct {
 	wavefront bool  // it and the next loop over tiles are swept along antidiagonals, each in parallel
 	vector    bool  // it is innermost, and no iteration depends on another
 	jam       int   // if over 1, so many iterations go through the innermost loop together
-	packed    bool  // it stands for all the loops of a product
 	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
@@ -77,7 +84,7 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	domain, dependences := p.Model().Dependences(c)
 	o := &orderer{plan: p, isl: c, always: always}
 	p.paths = map[*scop.Statement][]*loop{}
-	var generate []func() isl.Node
+	var generate []func() section
 	for _, part := range o.parts(o.start(dependences)) {
 		generate = append(generate, o.orderPart(part, domain, dependences))
 		if c.Err() != nil {
@@ -87,27 +94,27 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	if err := judge(); err != nil {
 		return err
 	}
-	for _, code := range generate {
-		p.code = append(p.code, code())
+	for _, next := range generate {
+		p.sections = append(p.sections, next())
 	}
 	return tooHard(c.Err())
 }
 
-// parts cuts the statements into a sequence in which each product stands alone. It forgets the products
-// that cannot.
+// parts cuts the statements into a sequence in which each product stands alone, if it can.
 func (o *orderer) parts(all level) []level {
 	if len(o.products) == 0 {
 		return []level{all}
 	}
 	var parts []level
+	plain := func(statements []*scop.Statement) bool { return len(o.productsIn(statements)) == 0 }
 	for _, statements := range components(all) {
 		part := all.among(statements)
-		for _, st := range statements {
-			if p := o.products[st]; p != nil && (len(statements) > 1 || !o.isFree(p, part)) {
-				delete(o.products, st)
+		for _, p := range o.productsIn(statements) {
+			if p.trailing = len(statements) > 1 || !o.isFree(p, part); p.trailing && !p.trails() {
+				delete(o.products, p.Statement)
 			}
 		}
-		if n := len(parts) - 1; n >= 0 && o.products[parts[n].statements[0]] == nil && o.products[statements[0]] == nil {
+		if n := len(parts) - 1; n >= 0 && plain(parts[n].statements) && plain(statements) {
 			parts[n] = all.among(slices.Concat(parts[n].statements, statements))
 		} else {
 			parts = append(parts, part)
@@ -116,12 +123,21 @@ func (o *orderer) parts(all level) []level {
 	return parts
 }
 
+func (p *plan) productsIn(statements []*scop.Statement) (products []*product) {
+	for _, st := range statements {
+		if p.products[st] != nil {
+			products = append(products, p.products[st])
+		}
+	}
+	return products
+}
+
 // orderPart finds the loops around a part's statements, and returns what will generate them.
-func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) func() isl.Node {
-	c := o.isl
-	if first := part.statements[0]; o.products[first] != nil {
-		o.paths[first] = []*loop{{parallel: true, packed: true}}
-		return func() isl.Node { return &isl.Call{Statement: first.Name} }
+func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) func() section {
+	c, s := o.isl, section{products: o.productsIn(part.statements)}
+	if len(s.products) > 0 && !s.products[0].trailing {
+		o.paths[part.statements[0]] = []*loop{{parallel: true}}
+		return func() section { return s }
 	}
 	if len(part.statements) < len(o.Statements) {
 		var tuples []string
@@ -143,7 +159,28 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) fun
 	}
 	root := order(bands, part.in(bands))
 	o.trace(root, nil)
-	return func() isl.Node { return c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root))) }
+	if len(s.products) > 0 {
+		domain = o.blockSection(&s, part, bands, domain)
+	}
+	return func() section {
+		s.code = c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root)))
+		return s
+	}
+}
+
+// blockSection returns what is left for a section's loops to do. It forgets the section's products if
+// they cannot be trailing updates.
+func (o *orderer) blockSection(s *section, part level, bands *isl.Schedule, domain isl.Set) isl.Set {
+	if s.row = blockRow(bands, s.products); s.row != nil {
+		if rest, ok := o.thinPart(part, s.products, s.row, domain); ok {
+			return rest
+		}
+	}
+	for _, p := range s.products {
+		delete(o.products, p.Statement)
+	}
+	*s = section{}
+	return domain
 }
 
 var errTooHard = errors.New("finding a new order would take too long")

@@ -33,6 +33,8 @@ type product struct {
 	old, updated ssa.Value      // of the element
 	element      *scop.Access   // if it is in an array
 	variable     *scop.Variable // else
+	inPlace      []*scop.Access // the reads of other elements of that array
+	trailing     bool           // it is done in blocks, between other statements
 
 	arithmetic []*ssa.Instr   // that differs between the elements of both a row and a column
 	operands   [2][]ssa.Value // that it takes: the same along a row, and the same along a column
@@ -64,7 +66,7 @@ func productOf(s *scop.Scop, st *scop.Statement) *product {
 	for _, p.column = range others {
 		for _, p.row = range others {
 			p.batch = slices.DeleteFunc(slices.Sorted(slices.Values(others)), func(dim int) bool { return dim == p.row || dim == p.column })
-			if len(p.steps) > 0 && p.row != p.column && p.split(s) && p.findSpace() {
+			if len(p.steps) > 0 && p.row != p.column && p.split(s) && p.findSpace() && (len(p.inPlace) == 0 || p.trails()) {
 				return p
 			}
 		}
@@ -87,11 +89,12 @@ func (p *product) findElement() bool {
 	case len(stores) == 1 && len(p.Writes) == 0:
 		p.element, p.updated = stores[0], stores[0].Instr.Arg(0)
 		for _, a := range p.Accesses {
-			if !a.Write && a.Array == p.element.Array {
-				if !a.Poly.Equal(p.element.Poly) || a.Row != nil && !a.Row.Poly.Equal(p.element.Row.Poly) {
-					return false
-				}
+			switch {
+			case a.Write || a.Array != p.element.Array:
+			case a.Poly.Equal(p.element.Poly) && (a.Row == nil || a.Row.Poly.Equal(p.element.Row.Poly)):
 				reads = append(reads, a.Instr)
+			default:
+				p.inPlace = append(p.inPlace, a)
 			}
 		}
 	}
@@ -259,5 +262,5 @@ func (p *product) timeOf(dim int) isl.Row {
 
 // isFree reports whether a product, alone at a level, has no dependences but those of each element's steps.
 func (o *orderer) isFree(p *product, at level) bool {
-	return !slices.ContainsFunc(append([]int{p.row, p.column}, p.batch...), func(dim int) bool { return o.carries(at, p.timeOf(dim)) })
+	return len(p.inPlace) == 0 && !slices.ContainsFunc(append([]int{p.row, p.column}, p.batch...), func(dim int) bool { return o.carries(at, p.timeOf(dim)) })
 }

@@ -95,9 +95,11 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 		path := p.paths[st]
 		parallel := slices.IndexFunc(path, isParallel)
 		switch {
+		case p.products[st] != nil:
+			return true
 		case parallel < 0:
 			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
-		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.packed || l.tile != 0 }) || p.fused(st):
+		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):
 			return true
 		}
 		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
@@ -158,7 +160,7 @@ func (p *plan) describe(nest *loops.Loop) string {
 	}
 	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
 	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
-	note("computed as a packed product", func(_ *scop.Statement, l *loop) bool { return l.packed })
+	note("computed as a packed product", func(st *scop.Statement, _ *loop) bool { return p.products[st] != nil })
 	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
 	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
 	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })

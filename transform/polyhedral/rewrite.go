@@ -39,7 +39,17 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 	g.guard(always)
 	scratch := g.placeVariables()
 	g.declareScopes()
-	g.node(p.code)
+	for _, s := range p.sections {
+		switch {
+		case s.row != nil:
+			g.inBlocks(s)
+		case len(s.products) > 0:
+			k := g.packers[s.products[0].Statement]
+			k.emit(k.whole)
+		default:
+			g.node(s.code)
+		}
+	}
 	results := g.instance(p.LiveOut, nil)
 	if scratch != nil {
 		g.e.Release(scratch)
@@ -91,7 +101,7 @@ func (g *generator) requireEnough(work ssa.Value) {
 // launches estimates how often the parallel loop around the bulk of the work starts, at least 1.
 func (g *generator) launches() ssa.Value {
 	st, product := g.heavy()[0], emit.I64(1)
-	if len(st.Loops) == 0 {
+	if len(st.Loops) == 0 || g.products[st] != nil {
 		return product
 	}
 	w := g.work[slices.Index(g.Nests, st.Loops[0])]

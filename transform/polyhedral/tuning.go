@@ -16,15 +16,32 @@ const (
 	carriedPrice = 5 // it cannot be vectorised
 )
 
-// Tile sizes, in iterations. A tile of doubles is 64 × 256 × 8 = 128 KiB, which fits any second-level
-// cache beside the rows that stream past it.
+// Tile sizes, in iterations.
 const (
-	sharedTile  = 32   // along a parallel row or a wavefront, where more tiles balance better
-	outerTile   = 64   // along other rows
-	vectorTile  = 256  // along the innermost row
-	stridedTile = 64   // along an innermost row that takes a cache line for each iteration
-	streamTile  = 2048 // along an innermost row, where only vectors are reused or the data is deep
+	sharedTile  = 32 // along a parallel row or a wavefront, where more tiles balance better
+	outerTile   = 64 // along other rows
+	stridedTile = 64 // along an innermost row that takes a cache line for each iteration
 )
+
+// vectorTile is the size along an innermost row. A tile of one array takes a quarter of the second-level
+// cache, beside the rows that stream past it.
+func (o *orderer) vectorTile(at level) int64 { return o.inVectors(o.machine.L2/4/outerTile, at) }
+
+// streamTile is that where only vectors are reused, or the data is deep: one takes half of the first level.
+func (o *orderer) streamTile(at level) int64 { return o.inVectors(o.machine.L1/2, at) }
+
+// inVectors returns how many of the widest elements fill some bytes, as a whole number of unrolled vectors.
+func (o *orderer) inVectors(bytes int64, at level) int64 {
+	const unrolled, longest = 4, 4096
+	size := int64(4)
+	for _, st := range at.deepest() {
+		for _, a := range st.Accesses {
+			size = max(size, a.Size.Content())
+		}
+	}
+	unit := max(unrolled*o.machine.VectorBytes/size, 1)
+	return min(max(bytes/size/unit, 1)*unit, longest)
+}
 
 // deepest lists the statements of a level that have the most loops.
 func (at level) deepest() []*scop.Statement {
@@ -206,9 +223,9 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 	case strided:
 		t.sizes[inner] = stridedTile
 	case g.depth == 2 && !wavefront && !sharesInner, g.depth > 3 && wavefront:
-		t.sizes[inner] = streamTile
+		t.sizes[inner] = o.streamTile(at)
 	default:
-		t.sizes[inner] = vectorTile
+		t.sizes[inner] = o.vectorTile(at)
 	}
 	if len(o.tile) > 0 {
 		for i, row := range g.order[:g.depth] {

@@ -62,6 +62,30 @@ KERNEL void rows(int n, int l, double **c, double **a, const double *b, const in
       }
 }
 
+KERNEL void eliminate(int n, double a[n][n]) {
+  for (int k = 0; k < n; k++) // remark: packed product
+    for (int i = k + 1; i < n; i++) {
+      a[i][k] /= a[k][k];
+      for (int j = k + 1; j < n; j++) a[i][j] -= a[i][k] * a[k][j];
+    }
+}
+
+KERNEL void symmetric(int n, double a[n][n]) {
+  for (int i = 0; i < n; i++) // remark: packed product
+    for (int j = 0; j <= i; j++) {
+      double sum = a[i][j];
+      for (int k = 0; k < j; k++) sum -= a[i][k] * a[j][k];
+      a[i][j] = sum / (900 + i);
+    }
+}
+
+// Each step takes an operand from the far side of the update.
+KERNEL void mirrored(int n, double a[n][n]) {
+  for (int k = 0; k < n; k++)
+    for (int i = k + 1; i < n; i++)
+      for (int j = k + 1; j < n; j++) a[i][j] -= 1e-4 * a[i][n - 1 - k] * a[k][j];
+}
+
 // Elements of different rows are the same memory, so their order matters.
 KERNEL void overlapping(int n, int l, double *c, const double *a, const double *b) {
   for (int i = 0; i < n; i++)
@@ -101,6 +125,9 @@ int main(void) {
     rows(n, l, cs, as, b, y);
     for (int i = 0; i < n; i += 5) show("rows", cs[i], n * sizeof **cs);
     c = doubles(most);
+    SHOW(eliminate(n, (void *)c), c, most);
+    SHOW(symmetric(n, (void *)a), a, most);
+    SHOW(mirrored(n, (void *)b), b, most);
     SHOW(overlapping(n, l, c, a, b), c, most);
   }
 }
