@@ -59,10 +59,29 @@ func Loop(l *task.Loop) {
 	region.Erase()
 }
 
+// Nest makes plain loops of the parallel loop whose task starts at entry, and of all its subtasks,
+// which must be loops too.
+func Nest(entry *ssa.Block) {
+	at := func() *task.Task { return task.Of(entry.Func()).Innermost(entry) }
+	for len(at().Children) > 0 {
+		Nest(at().Children[0].Entry)
+	}
+	Loop(at().Loop())
+}
+
 // CopyLoop ends b's block with a copy of a parallel loop, for the caller to elide, and returns the
 // entry of the copy's task. The copy goes on to where the loop does.
 func CopyLoop(l *task.Loop, b *ssa.Builder) *ssa.Block {
 	c := ssa.NewCloner()
+	entry := CloneLoop(l, b, c)
+	for phi := range l.Exit.Succs()[0].Phis() {
+		phi.AddIncoming(phi.ValueFrom(l.Exit), c.Block(l.Exit))
+	}
+	return entry
+}
+
+// CloneLoop is CopyLoop with a cloner that knows where the copy goes on to.
+func CloneLoop(l *task.Loop, b *ssa.Builder, c *ssa.Cloner) *ssa.Block {
 	c.Values[l.Task.Region()] = b.SyncRegion()
 	for _, pred := range l.Header.Preds() {
 		if pred != l.Latch {
@@ -71,9 +90,6 @@ func CopyLoop(l *task.Loop, b *ssa.Builder) *ssa.Block {
 	}
 	blocks := slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch, l.Exit})
 	b.Br(c.CloneBlocks(blocks, b.Func(), b.Block())[0])
-	for phi := range l.Exit.Succs()[0].Phis() {
-		phi.AddIncoming(phi.ValueFrom(l.Exit), c.Block(l.Exit))
-	}
 	return c.Block(l.Task.Entry)
 }
 

@@ -57,16 +57,23 @@ func candidates(c *transform.Context, t *task.Task) (entries []*ssa.Block) {
 func offer(c *transform.Context, l *task.Loop) {
 	f := l.Header.Func()
 	natural := loops.Of(f).Innermost(l.Header)
-	scope := scev.New(natural.Blocks, alias.New(f, c.Calls))
+	aa := alias.New(f, c.Calls)
+	scope := scev.New(natural.Blocks, aa)
 	work := cost.OfLoop(scope, natural, c.Calls)
+	lookups := lookupsIn(l, natural)
+	reducers := distinct(lookups, func(a, b ssa.Value) bool { return aa.Disjoint(alias.Location{Ptr: a, Size: 1}, alias.Location{Ptr: b, Size: 1}) })
 
 	e := emit.Before(l.Preheader.Terminator(), scope, natural.Loc())
 	if !c.NoCostModel && !l.Has(ssa.GPUHint) {
 		e.RequireWorthAsking(e.Work(work))
 	}
 	e.RequireGPU()
-	entry := elide.CopyLoop(l, e.Builder)
-	mark(task.Of(f).Innermost(entry))
+	if reducers != nil {
+		inChunks(e, l, lookups, reducers)
+	} else {
+		entry := elide.CopyLoop(l, e.Builder)
+		mark(task.Of(f).Innermost(entry))
+	}
 	emit.PinContractions(f)
 }
 

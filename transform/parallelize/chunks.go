@@ -18,9 +18,7 @@ const (
 	// copiesPerWorker trades balance against the cost of clearing and folding the copies.
 	copiesPerWorker = 4
 	maxRecordBytes  = 1 << 28
-	// threadChunks keeps a GPU busy, and is still few for the host to fold.
-	threadChunks = 1 << 15
-	threadAlign  = 16
+	threadAlign     = 16
 )
 
 const wrapFlags = ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
@@ -77,7 +75,7 @@ func (k *chunking) layOut() {
 	}
 	switch {
 	case k.gpu:
-		k.chunks = e.Max(e.Min(emit.I64(threadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
+		k.chunks = e.Max(e.Min(emit.I64(emit.ThreadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
 	case len(k.Copies) > 0:
 		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
 	}
@@ -96,14 +94,7 @@ func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	if k.gpu && !slices.ContainsFunc(k.Accumulators, ordered) {
 		return chunk, k.iterations, k.chunks
 	}
-	return k.firstOf(chunk), k.firstOf(k.e.Add(chunk, emit.I64(1))), emit.I64(1)
-}
-
-// firstOf returns the first iteration of a chunk. The earlier chunks take the remainder.
-func (k *chunking) firstOf(chunk ssa.Value) ssa.Value {
-	e := k.e
-	each, spare := e.Binary(ssa.OpUDiv, 0, k.iterations, k.chunks), e.Binary(ssa.OpURem, 0, k.iterations, k.chunks)
-	return e.Add(e.Mul(chunk, each), e.Math("llvm.umin", chunk, spare))
+	return k.e.FirstOfChunk(chunk, k.chunks, k.iterations), k.e.FirstOfChunk(k.e.Add(chunk, emit.I64(1)), k.chunks, k.iterations), emit.I64(1)
 }
 
 // runChunk carries, for each accumulator, its value and whether it has been overwritten.

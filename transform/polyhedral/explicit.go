@@ -49,7 +49,7 @@ func rewriteExplicit(c *transform.Context, entry *ssa.Block, gpu bool) bool {
 	trial := b.NewBlock("")
 	b.CondBr(ssa.True, trial, written)
 	copied := elide.CopyLoop(original, ssa.AtEnd(trial))
-	elideNest(copied)
+	elide.Nest(copied)
 
 	nest := loops.Of(f).Innermost(copied)
 	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true, gpu: gpu}
@@ -73,12 +73,4 @@ func rewriteExplicit(c *transform.Context, entry *ssa.Block, gpu bool) bool {
 	}
 	flow.Prune(f)
 	return err == nil
-}
-
-func elideNest(entry *ssa.Block) {
-	at := func() *task.Task { return task.Of(entry.Func()).Innermost(entry) }
-	for len(at().Children) > 0 {
-		elideNest(at().Children[0].Entry)
-	}
-	elide.Loop(at().Loop())
 }

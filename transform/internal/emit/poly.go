@@ -24,14 +24,17 @@ func floorDiv(b *ssa.Builder, x, y ssa.Value) ssa.Value {
 }
 
 // Poly computes p modulo 2⁶⁴.
-func (e *Emitter) Poly(p scev.Poly) ssa.Value {
+func (e *Emitter) Poly(p scev.Poly) ssa.Value { return Sum(e.Writer, p, e.atom) }
+
+// Sum computes p modulo 2⁶⁴ from the values of its atoms.
+func Sum(w *code.Writer, p scev.Poly, atom func(*scev.Atom) ssa.Value) ssa.Value {
 	sum := I64(0)
 	for _, t := range p.Terms() {
 		product := I64(t.Coef)
 		for _, a := range t.Atoms {
-			product = e.Mul(e.atom(a), product)
+			product = w.Mul(atom(a), product)
 		}
-		sum = e.Add(product, sum)
+		sum = w.Add(product, sum)
 	}
 	return sum
 }
@@ -69,7 +72,7 @@ func (e *Emitter) atom(a *scev.Atom) ssa.Value {
 	case a.Kind == scev.Counter:
 		return e.Counters[a]
 	case !a.Invariant():
-		return compound(e.Builder, a.Kind, e.Poly(a.X), e.Poly(a.Y))
+		return Compound(e.Builder, a.Kind, e.Poly(a.X), e.Poly(a.Y))
 	case e.invariants[a] != nil:
 	case a.Kind == scev.Param:
 		v := e.Invariant(a.Value)
@@ -81,12 +84,13 @@ func (e *Emitter) atom(a *scev.Atom) ssa.Value {
 		e.invariants[a] = b.Resize(b.Emit(ssa.OpFreeze, v.Type(), v), ssa.I64, true)
 	default:
 		x, y := e.Exact(a.X), e.Exact(a.Y)
-		e.invariants[a] = compound(e.setup(), a.Kind, x, y)
+		e.invariants[a] = Compound(e.setup(), a.Kind, x, y)
 	}
 	return e.invariants[a]
 }
 
-func compound(b *ssa.Builder, kind scev.AtomKind, x, y ssa.Value) ssa.Value {
+// Compound computes an atom from its two parts.
+func Compound(b *ssa.Builder, kind scev.AtomKind, x, y ssa.Value) ssa.Value {
 	switch kind {
 	case scev.Min:
 		return b.Math("llvm.smin", x, y)
