@@ -85,6 +85,7 @@ type choice struct {
 func (s *session) planChoice(g gate) *choice {
 	r := footprint.NewRegion(g.blocks(), s.aa)
 	r.Steady = s.steady
+	r.OnlySteady = !slices.ContainsFunc(s.kernels, func(k *plan) bool { return g.leadsTo(k.loop.Header) && !k.region.OnlySteady })
 	none := r.Const(0)
 	c := &choice{gate: g, work: none, depth: none, launches: none, always: s.NoCostModel}
 	var accesses []footprint.Access

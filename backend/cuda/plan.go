@@ -33,9 +33,20 @@ type plan struct {
 	shared   footprint.Range    // the bytes of shared memory whose size is not constant
 }
 
-func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (*plan, error) {
-	p := &plan{loop: l, region: footprint.NewRegion(kernel.Blocks(l), h.aa)}
-	p.region.Steady = steady
+// planKernel bounds a loop by what kernels may write only if there is no other way.
+func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, err error) {
+	for _, onlySteady := range []bool{true, false} {
+		r := footprint.NewRegion(kernel.Blocks(l), h.aa)
+		r.Steady, r.OnlySteady = steady, onlySteady
+		if p, err = h.planIn(r, l); err == nil {
+			break
+		}
+	}
+	return p, err
+}
+
+func (h *host) planIn(r *footprint.Region, l *task.Loop) (*plan, error) {
+	p := &plan{loop: l, region: r}
 	p.Shape, p.Inputs = kernel.ShapeOf(l, h.aa), kernel.InputsOf(l)
 	for in := range l.Task.Instrs() {
 		if err := h.admit(p, in); err != nil {

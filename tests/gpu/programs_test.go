@@ -12,7 +12,10 @@ import (
 	"github.com/weft-compiler/weft/internal/testenv"
 )
 
-const noCostModel = "-fweft-no-cost-model"
+const (
+	noCostModel   = "-fweft-no-cost-model"
+	serialElision = "-I../cilk/testdata/serial" // lets clang compile Cilk
+)
 
 // build compiles a program for the GPU, and has ptxas assemble its kernels.
 func build(t *testing.T, source string, flags ...string) cprog.Program {
@@ -48,7 +51,7 @@ func testPrograms(t *testing.T, flags ...string) {
 func testProgram(t *testing.T, source string, flags []string) {
 	demands := cprog.DemandsOf(t, source)
 	flags = append(demands.Flags, flags...)
-	want := cprog.Reference(t, source, append(flags, "-O3", "-I../cilk/testdata/serial")...)
+	want := cprog.Reference(t, source, append(flags, "-O3", serialElision)...)
 	program := build(t, source, append(flags, noCostModel)...)
 	for _, complaint := range demands.Unmet("weft-gpu-kernels", program.Remarks, program.Expect(t, want, "small")) {
 		t.Error(complaint)

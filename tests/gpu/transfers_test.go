@@ -9,8 +9,10 @@ import (
 func TestStencilsStayOnTheDevice(t *testing.T) {
 	t.Parallel()
 	const source = "testdata/stencils.c"
-	reference, program := cprog.Clang(t, "-O1").Build(t, source), build(t, source, noCostModel, "-g")
-	for _, stencil := range []string{"affine", "swapped", "rows", "scalar_borders", "loop_borders", "copied_back", "step_function", "progress", "temporaries"} {
+	reference, program := cprog.Clang(t, "-O1", serialElision).Build(t, source), build(t, source, noCostModel, "-g")
+	for _, stencil := range []string{
+		"affine", "swapped", "rows", "scalar_borders", "loop_borders", "copied_back", "step_function", "progress", "temporaries", "automaton",
+	} {
 		t.Run(stencil, func(t *testing.T) {
 			run := func(steps string) cprog.Result {
 				return program.Expect(t, reference.Run(t, stencil, steps), stencil, steps)

@@ -1,6 +1,8 @@
 // Runs the stencil that the first argument names, for as many steps as the second says.
 #include "gpu.h"
 
+#include <cilk/cilk.h>
+
 #define INSIDE(i, j) for (int i = 1; i < n - 1; i++) for (int j = 1; j < n - 1; j++)
 #define FLAT(a) (a[(i - 1) * n + j] + a[(i + 1) * n + j] + a[i * n + j - 1] + a[i * n + j + 1]) / 4
 #define SQUARE(a) (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4
@@ -80,6 +82,15 @@ KERNEL static void temporaries(double *a, double *b, int n, int steps) {
   }
 }
 
+KERNEL static void automaton(double *p, double *q, int n, int steps) {
+  int *a = ints(n * n), *b = ints(n * n), *rule = ints(8);
+  for (int t = 0; t < steps; t++) {
+    cilk_for (int i = 1; i < n * n - 1; i++) b[i] = rule[(a[i - 1] + 2 * a[i] + 4 * a[i + 1]) & 7];
+    SWAP(a, b);
+  }
+  *p = *q = a[n];
+}
+
 int main(int argc, char **argv) {
   if (argc != 3) return 2;
   int n = hide(19);
@@ -94,4 +105,5 @@ int main(int argc, char **argv) {
   RUN(step_function);
   RUN(progress);
   RUN(temporaries);
+  RUN(automaton);
 }

@@ -229,13 +229,27 @@ func (r *Region) overwrittenScans() (both Range) {
 				return r.all()
 			}
 			for _, a := range AccessesOf(in, r.aa) {
-				if a.Writes() && !r.aa.Disjoint(read, a.Location()) {
+				if a.Writes() && !r.aa.Disjoint(read, a.Location()) && !r.replaces(in, s.load) {
 					both = r.Hull(both, r.meet(s.bytes, r.bytesOf(a)))
 				}
 			}
 		}
 	}
 	return both
+}
+
+// replaces reports whether a store only overwrites what its own iteration has loaded, and all loops
+// around it are parallel. Then the load cannot see it without a race.
+func (r *Region) replaces(store, load *ssa.Instr) bool {
+	if store.Op != ssa.OpStore || store.Address() != load.Address() || store.AccessType() != load.Type() || !r.dom.Available(load, store) {
+		return false
+	}
+	for l := r.forest.Innermost(load.Block()); l != nil && r.inside[l.Header]; l = l.Parent {
+		if parallelLoop(l) == nil || l.Irreducible {
+			return false
+		}
+	}
+	return true
 }
 
 // writesUnseen reports whether a call may write a location other than through its operands.

@@ -2,7 +2,11 @@ package footprint
 
 // This file bounds the results of integer instructions, which may wrap.
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 func (r *Region) arithmetic(in *ssa.Instr, x, y Range) Range {
 	bits := bitsOf(in)
@@ -81,10 +85,15 @@ func (r *Region) intrinsic(call *ssa.Instr, arg func(int) Range) Range {
 		return r.unless(r.min(r.negative(x), r.negative(y)), r.all(), r.between(r.Const(0), most))
 	case call.Calls("llvm.umax"):
 		return r.Hull(arg(0), arg(1))
-	case call.Calls("llvm.abs"):
+	case isAbs(call):
 		return r.signed(r.Max(r.Max(arg(0), r.Sub(r.Const(0), arg(0))), r.Const(0)), bitsOf(call))
 	}
 	return r.ofType(bitsOf(call))
+}
+
+// isAbs also knows libc's functions, which older clangs call.
+func isAbs(call *ssa.Instr) bool {
+	return slices.ContainsFunc([]string{"llvm.abs", "abs", "labs", "llabs"}, call.Calls) && call.CalledFunc().IsDeclaration() && len(call.CallArgs()) > 0
 }
 
 // checked bounds the result of an operation that also reports overflow.

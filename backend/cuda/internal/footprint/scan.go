@@ -13,6 +13,10 @@ func (r *Region) load(load *ssa.Instr) Range {
 	if bits <= 8 || int64(bits) != 8*bytes || bytes&(bytes-1) != 0 || !load.IsPlainAccess() || !r.onHost(load.Address()) {
 		return r.ofType(bits)
 	}
+	steady := r.Steady != nil && r.Steady(load)
+	if r.OnlySteady && !steady && r.Defines(load.Address()) {
+		return r.ofType(bits)
+	}
 	addresses := r.reach(load.Address(), load.Block(), r.Const(bytes))
 	starts := r.between(addresses, r.plus(addresses, 1-bytes))
 	if !r.Bounded(addresses) {
@@ -23,7 +27,7 @@ func (r *Region) load(load *ssa.Instr) Range {
 	if load.Type().IsPtr() {
 		s.flags |= flagPointers
 	}
-	if r.Steady != nil && r.Steady(load) {
+	if steady {
 		s.flags |= flagSteady
 	}
 	r.scans = append(r.scans, scan{load, addresses})

@@ -15,6 +15,8 @@ type Region struct {
 	*Program
 	// Steady reports whether no kernel of the session writes what a load reads.
 	Steady func(load *ssa.Instr) bool
+	// OnlySteady keeps scans out of the other arrays, which would have to come back from the device.
+	OnlySteady bool
 
 	entry  *ssa.Block
 	blocks []*ssa.Block

@@ -186,7 +186,7 @@ func (p *product) classify() bool {
 			p.operands = append(p.operands, in)
 		}
 	}
-	return p.worthTiling() && p.leavesSharedAlone()
+	return p.worthTiling() && p.leavesSharedAlone() && !p.followsOwnLoad()
 }
 
 // closeCell accepts the one store of a step, if it is to the address that the cell was loaded from.
@@ -224,6 +224,16 @@ func (p *product) leavesSharedAlone() bool {
 		}
 	}
 	return true
+}
+
+// followsOwnLoad reports whether a result computes an address from memory of its own. A thread that
+// repeats a result may find that overwritten already.
+func (p *product) followsOwnLoad() bool {
+	loads := slices.DeleteFunc(slices.Concat(p.before, p.step, p.after), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad })
+	return slices.ContainsFunc(loads, func(own *ssa.Instr) bool {
+		from := newSlopes(own).dependent
+		return !p.shared(own) && slices.ContainsFunc(loads, func(load *ssa.Instr) bool { return from[load.Address()] })
+	})
 }
 
 func (p *product) size(t *ssa.Type) int64 { return p.sum.Header.Func().Module().Layout.Size(t) }
