@@ -50,6 +50,7 @@ func (t *Target) run(c *transform.Context, m *ssa.Module) {
 		if len(gatesOf(f)) > 0 {
 			(&host{Target: t, Context: c, f: f}).offload()
 		}
+		boundAllocas(f)
 	}
 	announceMain(m)
 }

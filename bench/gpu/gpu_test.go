@@ -12,7 +12,7 @@ import (
 )
 
 // flags are those of the bundle's timed programs.
-var flags = strings.Fields("-O3 -march=x86-64-v3 -fno-math-errno -fweft-target=cuda -fweft-no-cost-model")
+var flags = strings.Fields("-O3 -march=x86-64-v3 -fweft-target=cuda -fweft-no-cost-model")
 
 func TestHotLoopsBecomeKernelsThatDoNotSpill(t *testing.T) {
 	for _, source := range cprog.Sources(t, "programs") {

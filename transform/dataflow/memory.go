@@ -87,7 +87,7 @@ func (l *lowering) array(t *ssa.Type, count ssa.Value) place {
 		return place{address: l.buffer(ssa.ArrayType(n.Int64(), t)), typ: t}
 	case l.memory.shared:
 		alloca := l.Emit(ssa.OpAlloca, ssa.Ptr, count)
-		alloca.ElemType, alloca.Align = t, dataflow.MaxAlign
+		alloca.ElemType, alloca.Align, alloca.Meta = t, dataflow.MaxAlign, alloca.Meta.With(ssa.Unbounded, ssa.Tuple())
 		return place{address: alloca, typ: t}
 	case !constant:
 		return place{address: l.smallOrHeap(l.Mul(count, code.I64(size))), typ: t}

@@ -8,6 +8,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/graft"
 )
 
 // The bytes that a callee may add to the frame of its caller, and of one that recursion multiplies.
@@ -55,10 +56,16 @@ var frameIntrinsics = []string{
 	"llvm.localescape", "llvm.eh.dwarf.cfa", "llvm.eh.unwind.init", "llvm.eh.return", "llvm.icall.branch.funnel",
 }
 
+// inTask reports whether an instruction is in a task, which has a frame of its own.
+func inTask(in *ssa.Instr) bool {
+	t := task.Of(in.Block().Func()).Innermost(in.Block())
+	return t != nil && t.Parent != nil
+}
+
 func instrObstacle(in *ssa.Instr) string {
 	switch {
 	case in.Op == ssa.OpAlloca:
-		if _, fixed := allocaSize(in); !fixed {
+		if _, fixed := allocaSize(in); !fixed && !inTask(in) {
 			return "its frame has no fixed size"
 		}
 	case in.Op == ssa.OpUnknown:
@@ -99,8 +106,6 @@ func (i *inliner) obstacle(s site, p *profile) string {
 	return ""
 }
 
-const vectorWidth = `"min-legal-vector-width"`
-
 // compiledAlike compares the attributes that tell LLVM how to generate code: the target, the
 // floating-point options, the instrumentation.
 func compiledAlike(f, g *ssa.Func) bool {
@@ -112,7 +117,7 @@ func compiledAlike(f, g *ssa.Func) bool {
 
 func steersCode(attr string) bool {
 	switch attr {
-	case vectorWidth, ssa.OutlinedAttr:
+	case graft.VectorWidth, ssa.OutlinedAttr:
 		return false
 	case "null_pointer_is_valid", "noimplicitfloat", "noprofile", "skipprofile", "safestack", "shadowcallstack",
 		"speculative_load_hardening", "ssp", "sspstrong", "sspreq", "denormal_fpenv", "vscale_range", "noredzone":

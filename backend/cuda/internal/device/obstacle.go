@@ -189,7 +189,7 @@ const errnoLocation = "__errno_location"
 
 // The functions by which a module shows that it cares about the state of the host's thread.
 var (
-	errnoReaders = []string{errnoLocation, "perror", "err", "warn"}
+	errnoReaders = []string{errnoLocation} // perror follows a call that has failed, and set errno itself
 	flagReaders  = []string{"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept", "feenableexcept", "llvm.x86.sse.stmxcsr"}
 	modeSetters  = []string{"fesetround", "fesetenv", "fesetmode", "llvm.set.rounding", "llvm.x86.sse.ldmxcsr"}
 )

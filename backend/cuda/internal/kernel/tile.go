@@ -20,8 +20,8 @@ const (
 	Side = 16
 	// vectorBytes is the most that a thread reads from shared memory at once.
 	vectorBytes = 16
-	// registerBytes is what a thread's results may take. With twice that for the rest, two blocks
-	// fit a multiprocessor.
+	// registerBytes is what a thread's results may take. The rest needs up to twice as much again,
+	// and a thread has 1,020 bytes of registers.
 	registerBytes = 256
 	// unrolledSize bounds the instructions of one step for all of a thread's results.
 	unrolledSize = 1024
