@@ -1,4 +1,4 @@
-package inline
+package graft
 
 import (
 	"slices"
@@ -15,10 +15,10 @@ type relocator struct {
 	copies    map[*ssa.Node]*ssa.Node
 }
 
-func newRelocator(call *ssa.Instr, callee *ssa.Func) *relocator {
-	r := &relocator{call: call.Loc, described: callee.Subprogram() != nil, copies: map[*ssa.Node]*ssa.Node{}}
-	if call.Loc != nil { // distinct, as a macro may put two calls in one place
-		r.inlinedAt = &ssa.Node{Kind: call.Loc.Kind, Distinct: true, Fields: call.Loc.Fields}
+func newRelocator(call *ssa.Node, callee *ssa.Func) *relocator {
+	r := &relocator{call: call, described: callee.Subprogram() != nil, copies: map[*ssa.Node]*ssa.Node{}}
+	if call != nil { // distinct, as a macro may put two calls in one place
+		r.inlinedAt = &ssa.Node{Kind: call.Kind, Distinct: true, Fields: call.Fields}
 	}
 	return r
 }

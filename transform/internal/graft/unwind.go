@@ -1,0 +1,106 @@
+package graft
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// DropUnwinding turns an invoke into a call, and returns that.
+func DropUnwinding(invoke *ssa.Instr) *ssa.Instr {
+	call := ssa.Before(invoke).Call(invoke.CalledFunc(), invoke.CallArgs()...)
+	invoke.ReplaceUses(call)
+	invoke.Block().FoldTerminator(invoke.Targets()[0])
+	return call
+}
+
+// A Handler is where the exceptions of an invoke went.
+type Handler struct {
+	pad    *ssa.Instr
+	phis   []*ssa.Instr
+	values []ssa.Value // of the phis, on the edge from the invoke
+}
+
+// HandlerOf must be called while the invoke still has its edge to the landing pad.
+func HandlerOf(invoke *ssa.Instr) *Handler {
+	block := invoke.Targets()[1]
+	h := &Handler{pad: block.InsertionPoint().Prev(), phis: slices.Collect(block.Phis())}
+	for _, phi := range h.phis {
+		h.values = append(h.values, phi.ValueFrom(invoke.Block()))
+	}
+	return h
+}
+
+// Catch sends to the handler each exception that leaves a copy of the callee.
+func (h *Handler) Catch(blocks []*ssa.Block) {
+	var instrs, resumes []*ssa.Instr
+	for _, b := range blocks {
+		instrs = slices.AppendSeq(instrs, b.Instrs())
+	}
+	for _, in := range instrs {
+		switch {
+		case in.Op == ssa.OpResume:
+			resumes = append(resumes, in)
+		case in.Op == ssa.OpLandingPad:
+			h.lendClauses(in)
+		case in.Op == ssa.OpCall && mayThrow(in):
+			h.invoke(in)
+		}
+	}
+	if len(resumes) > 0 {
+		h.enterPastPad(resumes)
+	}
+}
+
+func mayThrow(call *ssa.Instr) bool {
+	_, isAssembly := call.Callee().(ssa.Literal)
+	callee := call.CalledFunc()
+	return !isAssembly && !call.HasCallAttr("nounwind") && (callee == nil || !callee.IsIntrinsic())
+}
+
+func (h *Handler) invoke(call *ssa.Instr) {
+	block, rest := call.Block(), ssa.SplitBefore(call.Next())
+	invoke := block.Func().NewInstr(ssa.OpInvoke, call.Type(), call.Args()...)
+	site := *call.Call
+	site.Tail = ""
+	invoke.Name, invoke.Call, invoke.Loc, invoke.Meta = call.Name, &site, call.Loc, call.Meta.Without("prof")
+	invoke.AddTarget(rest)
+	invoke.AddTarget(h.pad.Block())
+	block.SetTerminator(invoke)
+	call.ReplaceWith(invoke)
+	for i, phi := range h.phis {
+		phi.AddIncoming(h.values[i], block)
+	}
+}
+
+// lendClauses makes a pad of the callee catch what the handler does, since the unwinder sees only one.
+func (h *Handler) lendClauses(inner *ssa.Instr) {
+	head := "landingpad " + inner.Type().String()
+	clauses := func(pad *ssa.Instr) string {
+		return " " + strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(string(pad.Template), head)), "cleanup")
+	}
+	both := ssa.Before(inner).Emit(ssa.OpLandingPad, inner.Type(), slices.Concat(inner.Args(), h.pad.Args())...)
+	both.Template = ssa.Template(head + " cleanup" + clauses(inner) + clauses(h.pad))
+	inner.ReplaceWith(both)
+}
+
+// enterPastPad turns resumes into branches to the code after the landing pad.
+func (h *Handler) enterPastPad(resumes []*ssa.Instr) {
+	block, code := h.pad.Block(), ssa.SplitBefore(h.pad.Next())
+	for i, v := range append(slices.Clone(h.phis), h.pad) {
+		merged := ssa.Before(code.First()).Phi(v.Type())
+		v.ReplaceUses(merged)
+		merged.AddIncoming(v, block)
+		for _, resume := range resumes {
+			if v == h.pad {
+				merged.AddIncoming(resume.Arg(0), resume.Block())
+			} else {
+				merged.AddIncoming(h.values[i], resume.Block())
+			}
+		}
+	}
+	for _, resume := range resumes {
+		BranchTo(resume.Block(), code)
+	}
+}
