@@ -3,7 +3,7 @@
 #include "loops.h"
 
 KERNEL void product(int n, int m, int l, double *c, const double *a, const double *b) {
-  for (int i = 0; i < n; i++) // remark: tiled // remark: unrolled and jammed
+  for (int i = 0; i < n; i++) // remark: packed product
     for (int j = 0; j < m; j++) {
       c[i * m + j] *= 0.5;
       for (int k = 0; k < l; k++) c[i * m + j] += a[i * l + k] * b[k * m + j];
