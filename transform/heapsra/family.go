@@ -312,22 +312,25 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 	}
 }
 
-// findMoveTest finds a comparison of the starts of two blocks, if there is a realloc. A program that
+// findMoveTest finds a comparison of the same spot in two blocks, if there is a realloc. A program that
 // asks whether its block has moved may go on using its old pointers, but the columns move regardless.
 func (f *family) findMoveTest() *obstacle {
 	if !slices.ContainsFunc(f.sites, func(site *ssa.Instr) bool { return heapCallOf(site) == realloc }) {
 		return nil
 	}
-	inner := map[*member]bool{}
-	work := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool { return m.step == nil })
+	offsets, gaps := constantOffsets(f)
+	roams := map[*member]bool{}
+	work := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool {
+		return gaps[m] == nil && (m.step == nil || len(m.step.terms) == 0)
+	})
 	for i := 0; i < len(work); i++ {
-		if !inner[work[i]] {
-			inner[work[i]], work = true, append(work, work[i].heirs...)
+		if !roams[work[i]] {
+			roams[work[i]], work = true, append(work, work[i].heirs...)
 		}
 	}
-	isStart := func(v ssa.Value) bool { return f.values[v] != nil && !inner[f.values[v]] }
 	for _, in := range slices.Concat(f.comparisons, f.differences) {
-		if x, y := pointersOf(in); isStart(x) && isStart(y) {
+		p, q := pointersOf(in)
+		if x, y := f.values[p], f.values[q]; x != nil && y != nil && !roams[x] && !roams[y] && offsets[x] == offsets[y] {
 			return because(in, "it may be tested for having been moved by 'realloc'")
 		}
 	}
@@ -345,7 +348,7 @@ func pointersOf(in *ssa.Instr) (x, y ssa.Value) {
 // name returns what the source calls the array: the first variable that holds it.
 func (f *family) name() string {
 	for _, m := range f.members {
-		if g, ok := m.variable.object.(*ssa.Global); ok {
+		if g, ok := m.variable.object.(*ssa.Global); ok && !f.taken[g] {
 			return srcname.Of(g, "")
 		}
 	}
@@ -361,15 +364,28 @@ func (f *family) name() string {
 
 // looksLikeStructs tells the families that are worth a remark from strings, matrices and single objects.
 func (f *family) looksLikeStructs() bool {
-	return slices.ContainsFunc(f.members, func(m *member) bool {
+	indexed, _ := f.structs()
+	return len(indexed) > 0
+}
+
+// structs returns the struct types that the family's arithmetic steps over, and all that it names.
+func (f *family) structs() (indexed, named map[*ssa.Type]bool) {
+	indexed, named = map[*ssa.Type]bool{}, map[*ssa.Type]bool{}
+	for _, m := range f.members {
 		if m.step == nil {
-			return false
+			continue
 		}
 		gep := m.value.(*ssa.Instr)
 		t := gep.ElemType
 		for t.Kind == ssa.ArrayKind {
 			t = t.Elem
 		}
-		return t.Kind == ssa.StructKind && len(gep.Args()) > 1 && gep.Arg(1) != ssa.Zero(gep.Arg(1).Type())
-	})
+		if t.Kind != ssa.StructKind {
+			continue
+		}
+		if named[t] = true; len(gep.Args()) > 1 && gep.Arg(1) != ssa.Zero(gep.Arg(1).Type()) {
+			indexed[t] = true
+		}
+	}
+	return indexed, named
 }

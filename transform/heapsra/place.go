@@ -59,7 +59,19 @@ func elementSizes(f *family) []int64 {
 // greatest common divisor.
 func strides(f *family) []int64 {
 	found := []int64{0}
-	offsets := map[*member]int64{}
+	_, gaps := constantOffsets(f)
+	for _, m := range f.members {
+		for _, gap := range gaps[m] {
+			found[0], found = scev.GCD(found[0], gap), append(found, gap)
+		}
+	}
+	return found
+}
+
+// constantOffsets sums the constants on one path from an allocation to each member. The gaps are how far
+// from that the other paths arrive.
+func constantOffsets(f *family) (offsets map[*member]int64, gaps map[*member][]int64) {
+	offsets, gaps = map[*member]int64{}, map[*member][]int64{}
 	var work []*member
 	for _, site := range f.sites {
 		offsets[f.values[site]], work = 0, append(work, f.values[site])
@@ -73,11 +85,35 @@ func strides(f *family) []int64 {
 			if old, seen := offsets[heir]; !seen {
 				offsets[heir], work = offset, append(work, heir)
 			} else if gap := max(old-offset, offset-old); gap > 0 {
-				found[0], found = scev.GCD(found[0], gap), append(found, gap)
+				gaps[heir] = append(gaps[heir], gap)
 			}
 		}
 	}
-	return found
+	return offsets, gaps
+}
+
+// lengthsHold reports whether subscripts may be taken to stay in their arrays. A struct that has an
+// array, and is no part of an array's element, may be a header that was allocated with more room.
+func lengthsHold(f *family) bool {
+	indexed, others := f.structs()
+	var drop func(*ssa.Type)
+	drop = func(t *ssa.Type) {
+		if delete(others, t); t.Kind == ssa.ArrayKind {
+			drop(t.Elem)
+		}
+		for _, member := range t.Fields {
+			drop(member)
+		}
+	}
+	for t := range indexed {
+		drop(t)
+	}
+	for t := range others {
+		if slices.ContainsFunc(t.Fields, func(member *ssa.Type) bool { return member.Kind == ssa.ArrayKind }) {
+			return false
+		}
+	}
+	return len(indexed) > 0
 }
 
 // A placer gives each member its place in elements of one size.
@@ -90,7 +126,7 @@ type placer struct {
 }
 
 func placeMembers(f *family, size int64) *obstacle {
-	p := &placer{family: f, size: size, trusting: f.looksLikeStructs(), changes: map[*member]int{}}
+	p := &placer{family: f, size: size, trusting: lengthsHold(f), changes: map[*member]int{}}
 	for _, m := range f.members {
 		m.place = place{}
 	}

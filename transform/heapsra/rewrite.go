@@ -119,7 +119,7 @@ func (w *web) rewriteAccess(a *access) {
 
 // address returns the new home of the byte that lies skip bytes after an access's pointer, in field f.
 func (w *web) address(a *access, f *field, skip int64) ssa.Value {
-	element, offset := w.partOf(a.pointer, f.column.index), w.partOf(a.pointer, w.offsetPart())
+	element, offset := w.partOf(a.pointer, f.column.index), w.offsetOf(a.pointer)
 	b := before(a.User)
 	var flags ssa.Flags
 	if a.User.Call == nil {
@@ -242,7 +242,7 @@ func (w *web) rewriteComparison(in *ssa.Instr) {
 		return
 	}
 	p, q, b := w.partOf(x, 0), w.partOf(y, 0), before(in)
-	offsets := b.Compare(in.Pred, w.partOf(x, w.offsetPart()), w.partOf(y, w.offsetPart()))
+	offsets := b.Compare(in.Pred, w.offsetOf(x), w.offsetOf(y))
 	w.replace(in, b.Select(b.and(b.Compare(ssa.EQ, p, q), b.Compare(ssa.NE, p, null)), offsets, b.Compare(in.Pred, p, q)))
 }
 

@@ -47,8 +47,8 @@ func (w *web) part(v ssa.Value, k int) ssa.Value {
 
 // partOf returns a part of a member. That of a variable is the address where it is kept.
 func (w *web) partOf(m *member, k int) ssa.Value {
-	if k == w.offsetPart() && m.place.exact() {
-		return i64(m.place.lo)
+	if k == w.offsetPart() && m.place.hi == 0 {
+		return i64(0)
 	}
 	if w.parts[m] == nil {
 		w.parts[m] = make([]ssa.Value, w.offsetPart()+1)
@@ -57,6 +57,14 @@ func (w *web) partOf(m *member, k int) ssa.Value {
 		w.parts[m][k] = w.newPart(m, k)
 	}
 	return w.parts[m][k]
+}
+
+// offsetOf returns the offset of a member where it is not null. That of null is 0, whatever the place.
+func (w *web) offsetOf(m *member) ssa.Value {
+	if m.place.exact() {
+		return i64(m.place.lo)
+	}
+	return w.partOf(m, w.offsetPart())
 }
 
 func (w *web) newPart(m *member, k int) ssa.Value {
@@ -117,6 +125,7 @@ func (w *web) variablePart(m *member, k int) ssa.Value {
 		g := &ssa.Global{Kind: ssa.Variable, ValueType: w.typeOf(k), Init: ssa.Zero(w.typeOf(k))}
 		g.Name, g.Linkage = fmt.Sprintf("%s.column%d", old.Name, k), "internal"
 		w.AddGlobal(g)
+		w.taken[g] = true // its uses are not listed, so no later family may take it in
 		address = g
 	} else {
 		address = ssa.Before(m.variable.object.(*ssa.Instr)).Alloca(w.typeOf(k))
