@@ -57,8 +57,6 @@ func recognise(grid, axes Chain) *product {
 // shared reports whether a value is the same along x or along y.
 func (p *product) shared(v ssa.Value) bool { return !p.inX.dependent[v] || !p.inY.dependent[v] }
 
-func (p *product) uniform(v ssa.Value) bool { return !p.inX.dependent[v] && !p.inY.dependent[v] }
-
 // rectangular reports whether each loop leads straight to the next, which runs as often each time.
 func (p *product) rectangular(grid Chain) bool {
 	for i, l := range grid[1:] {
