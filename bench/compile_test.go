@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/bench/internal/report"
 	"github.com/weft-compiler/weft/internal/cprog"
 	"github.com/weft-compiler/weft/internal/testenv"
 )
@@ -52,23 +53,26 @@ func BenchmarkCC(b *testing.B) {
 	for _, w := range workloads {
 		b.Run(w.name, func(b *testing.B) {
 			sources, object := w.sources(b), filepath.Join(b.TempDir(), "out.o")
-			clangCC, weftCC := cprog.Clang(b, optimized...), cprog.Weft(b, optimized...)
-			total := map[string]time.Duration{}
+			field := lineUp(b, "weft")
+			builds := report.Program{Samples: make([]report.Sample, len(field))}
 			for b.Loop() {
-				for _, source := range sources {
-					total["clang"] += invoke(b, clangCC, "-c", source, "-o", object).Elapsed
-					total["weft"] += invoke(b, weftCC, "-c", source, "-o", object).Elapsed
+				for i, c := range field {
+					var total time.Duration
+					for _, source := range sources {
+						total += invoke(b, c.compiler(b, optimized...), "-c", source, "-o", object).Elapsed
+					}
+					builds.Samples[i].Runs = append(builds.Samples[i].Runs, total.Seconds())
 				}
 			}
-			report(b, total, speedups{})
+			reportMetrics(b, field, builds)
 		})
 	}
 }
 
-func invoke(b *testing.B, c cprog.Compiler, args ...string) cprog.Result {
-	r, err := c.Invoke(b, args...)
+func invoke(t testing.TB, c cprog.Compiler, args ...string) cprog.Result {
+	r, err := c.Invoke(t, args...)
 	if err != nil {
-		b.Fatal(err)
+		t.Fatal(err)
 	}
 	return r
 }

@@ -45,10 +45,7 @@ func BenchmarkSpawns(b *testing.B) {
 func benchmarkSpawns(b *testing.B, source string, compiler cprog.Compiler, threads int) {
 	serial := cprog.Clang(b, optimized...).Build(b, source)
 	program := compiler.Build(b, source).Threads(threads)
-	var args []string
-	if testing.Short() {
-		args = []string{"small"}
-	}
+	args := sizeArguments()
 	var serialTime, ownTime time.Duration
 	for b.Loop() {
 		want := reference(b, serial, args...)
