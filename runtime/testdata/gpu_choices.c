@@ -46,7 +46,7 @@ static void shapes(void) {
 // These assume one worker.
 enum { BIG = 8 << 20 };
 static byte big[BIG];
-static struct weft_choice choice = {FOOTPRINT, WORK, ONE, ONE, NONE, false};
+static struct weft_choice choice = {FOOTPRINT, WORK, ONE, ONE, false};
 
 static struct call claiming(int64_t work, int64_t bytes) {
   struct call c = adding(big, big, 2, bytes - 1, 1);
@@ -99,7 +99,7 @@ static void start_up(void) {
 static void lazy_scans(void) {
   struct weft_step program[] = {ARG(0), ARG(1), ARG(2), {WEFT_BETWEEN, .b = 1}, {WEFT_LOAD, 1, .a = 3, .k = 1},
                                 {WEFT_ADD, .b = 4}, {.op = WEFT_EMPTY}};
-  struct weft_choice gather = {{program, &(struct weft_area){5, 6, 6}, LENGTH(program), 1}, 2, 6, 6, 6, false};
+  struct weft_choice gather = {{program, &(struct weft_area){5, 6, 6}, LENGTH(program), 1}, 2, 6, 6, false};
   struct weft_session session = {0};
   int64_t args[] = {address(big), address(big) + BIG - 1, BIG};
   CHECK(!weft_rt_gpu_wanted(&session, &gather, args) && !session.mirrors);

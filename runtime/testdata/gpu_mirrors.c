@@ -221,7 +221,7 @@ static void small_card(void) {
 static void caller_state(void) {
   struct call c = adding(a, a, N, 1, 1);
   c.args[DENSE] = 0, c.args[WORK] = INT64_C(1) << 40;
-  struct weft_choice choice = {FOOTPRINT, WORK, ONE, ONE, NONE, false};
+  struct weft_choice choice = {FOOTPRINT, WORK, ONE, ONE, false};
   feclearexcept(FE_ALL_EXCEPT);
   feraiseexcept(FE_DIVBYZERO);
   errno = EDOM;
