@@ -146,6 +146,29 @@ func TestWorkerCount(t *testing.T) {
 	}
 }
 
+func TestRanksShareTheCPUs(t *testing.T) {
+	program := cilk.build(t, "latency.c")
+	workers := func(env ...string) (n int) {
+		_, line := run(t, append(env, "WEFT_STATS=1"), program, "1")
+		if _, err := fmt.Sscanf(line, "weft: workers=%d", &n); err != nil {
+			t.Fatalf("%v: got %q", env, line)
+		}
+		return n
+	}
+	all := workers()
+	for setting, want := range map[string]int{
+		"OMPI_COMM_WORLD_LOCAL_SIZE=1":      all,
+		"OMPI_COMM_WORLD_LOCAL_SIZE=2":      max(1, all/2),
+		"MPI_LOCALNRANKS=100000":            1,
+		"MV2_COMM_WORLD_LOCAL_SIZE=none":    all,
+		"SLURM_STEP_TASKS_PER_NODE=3(x2),1": max(1, all/3),
+	} {
+		if got := workers(setting); got != want {
+			t.Errorf("%s: got %d workers of %d, want %d", setting, got, all, want)
+		}
+	}
+}
+
 func TestCgroupQuota(t *testing.T) {
 	program := cilk.build(t, "config.c")
 	type files map[string]string // under sys/fs/cgroup

@@ -14,17 +14,19 @@
 
 static unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
 
-unsigned weft_rt_affinity_cpus(void) {
+static unsigned affinity_of(pid_t process) {
   int saved = errno;
   long cpus = 0;
 #ifdef __linux__
   cpu_set_t mask[8]; // 8,192 CPUs, the most that Linux supports
-  if (sched_getaffinity(0, sizeof mask, mask) == 0) cpus = CPU_COUNT_S(sizeof mask, mask);
+  if (sched_getaffinity(process, sizeof mask, mask) == 0) cpus = CPU_COUNT_S(sizeof mask, mask);
 #endif
   if (cpus < 1) cpus = sysconf(_SC_NPROCESSORS_ONLN);
   errno = saved;
   return cpus < 1 ? 1 : (unsigned)cpus;
 }
+
+unsigned weft_rt_affinity_cpus(void) { return affinity_of(0); }
 
 // Reads the start of dir/name as a string, which is empty if there is no such file.
 static char *read_text(const char *dir, const char *name, char *text, size_t size) {
@@ -98,12 +100,36 @@ static unsigned requested_by(const char *variable) {
   return count < WEFT_MAX_WORKERS ? (unsigned)count : WEFT_MAX_WORKERS;
 }
 
+// How many ranks of an MPI job run on this machine, as its launcher tells each of them.
+static unsigned local_ranks(void) {
+  static const char *const variables[] = {
+      "OMPI_COMM_WORLD_LOCAL_SIZE", // Open MPI
+      "MPI_LOCALNRANKS",            // MPICH and Intel MPI
+      "MV2_COMM_WORLD_LOCAL_SIZE",  // MVAPICH
+      "SLURM_STEP_TASKS_PER_NODE",  // srun: a list such as 4(x2),3, which starts with the fullest
+  };
+  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+    const char *value = getenv(variables[i]);
+    long ranks = value ? strtol(value, NULL, 10) : 0;
+    if (ranks > 0 && ranks <= INT_MAX) return (unsigned)ranks;
+  }
+  return 1;
+}
+
+// A rank's own mask may be its share already, or a socket's, or the whole machine's. So what is
+// divided is the mask of the launcher, its parent.
+static unsigned share_of_cpus(void) {
+  unsigned cpus = weft_rt_quota_cpus(""), ranks = local_ranks();
+  if (ranks > 1) cpus = min(cpus, affinity_of(getppid())) / ranks;
+  return cpus ? cpus : 1;
+}
+
 __attribute__((noinline)) static unsigned choose_workers(unsigned (*cpus)(void)) {
   int saved = errno;
   unsigned count = requested_by("WEFT_NUM_THREADS");
   if (!count) count = requested_by("CILK_NWORKERS");
   if (!count) count = requested_by("OMP_NUM_THREADS");
-  if (!count) count = min(min(cpus(), weft_rt_quota_cpus("")), WEFT_MAX_WORKERS);
+  if (!count) count = min(min(cpus(), share_of_cpus()), WEFT_MAX_WORKERS);
   errno = saved;
   return count;
 }

@@ -13,13 +13,18 @@
 // A worker that waits at a join steals only under the same outermost region, and no less deeply
 // nested than itself. So its stack stays near the serial program's, and no thread of the program
 // runs another's work.
+//
+// The program's own threads come first: each one that is in a region beside another keeps one of the
+// pool's workers idle, and those of an OpenMP team, which has the CPUs already, run serially.
 #include "scheduler.h"
+#include "abi.h"
 #include "config.h"
 #include "pace.h"
 #include "spin.h"
 #include "stats.h"
 #include "thread.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <string.h>
@@ -64,6 +69,7 @@ static struct {
   atomic_uint state;
   unsigned size, cpus;
   atomic_uint in_use;                             // bounds the workers that have had a thread
+  atomic_uint guests;                             // borrowed workers other than number 0
   atomic_uint resting;                            // workers that are not AWAKE
   alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are
 } pool;
@@ -81,9 +87,14 @@ static bool crowded(void) { return pool.size > pool.cpus; }
 
 static unsigned idle_workers(void) { return PEEK(pool.resting) + PEEK(pool.searching); }
 
+static bool displaced(const struct weft_worker *w) {
+  unsigned guests = PEEK(pool.guests);
+  return guests && number(w) + guests + PEEK(workers[0].borrowed) > pool.size;
+}
+
 static bool may_take(const struct weft_worker *w, const struct weft_worker *root, unsigned level) {
   const struct weft_worker *own = PEEK(w->root);
-  return !own || (own == root && level >= PEEK(w->level));
+  return own ? own == root && level >= PEEK(w->level) : !displaced(w);
 }
 
 // Sleeping and waking
@@ -359,6 +370,14 @@ void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned
 
 // Regions
 
+// A program and its libraries may each hold a copy of the scheduler, and the dynamic linker gives them
+// all the first one's entry points. These references bring every entry point into every copy, so
+// that it is the same pool for loops and for spawns.
+__attribute__((used)) static void (*const entry_points[])(void) = {
+    (void (*)(void))weft_rt_parallel_for,
+    (void (*)(void))weft_rt_reserve,
+};
+
 // A forked child has only the thread that forked, and starts a pool of its own.
 static void forget_pool(void) {
   memset(workers, 0, pool.in_use * sizeof *workers);
@@ -386,16 +405,35 @@ static struct weft_worker *borrow_worker(void) {
     unsigned bound = pool.in_use;
     while (bound <= i && !atomic_compare_exchange_weak(&pool.in_use, &bound, i + 1)) {}
     POKE(workers[i].root, &workers[i]);
+    if (i) pool.guests++;
     weft_rt_pace_start();
     return &workers[i];
   }
   return NULL;
 }
 
+static void return_worker(struct weft_worker *self) {
+  self->dealt = false;
+  POKE(weft_rt_thread.worker, NULL);
+  weft_unlock(&self->borrowed);
+  bool frees_a_cpu = self == workers ? PEEK(pool.guests) : pool.guests--;
+  if (frees_a_cpu) pass_on_search();
+}
+
+__attribute__((weak, visibility("default"))) int omp_in_parallel(void);
+
+static bool in_openmp_team(void) {
+  if (!omp_in_parallel) return false;
+  int saved = errno;
+  bool inside = omp_in_parallel();
+  errno = saved;
+  return inside;
+}
+
 struct weft_worker *weft_rt_enter(void) {
   struct weft_worker *self = weft_current();
   if (self && !PEEK(weft_rt_thread.may_nest)) return NULL;
-  if (!self && (!pool_ready() || pool.size == 1 || !(self = borrow_worker()))) return NULL;
+  if (!self && (!pool_ready() || pool.size == 1 || in_openmp_team() || !(self = borrow_worker()))) return NULL;
   weft_allow_nesting(false);
   POKE(weft_rt_thread.worker, self);
   POKE(self->level, PEEK(self->level) + 1);
@@ -409,9 +447,7 @@ void weft_rt_leave(struct weft_worker *self) {
   if (level) {
     weft_allow_nesting(true);
   } else {
-    self->dealt = false;
-    POKE(weft_rt_thread.worker, NULL);
-    weft_unlock(&self->borrowed);
+    return_worker(self);
     weft_set_eager(true);
   }
 }
@@ -423,6 +459,6 @@ uint64_t weft_rt_worker_number(void) {
 }
 
 struct weft_team weft_rt_team(const struct weft_worker *self) {
-  bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded();
+  bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded() && !PEEK(pool.guests);
   return (struct weft_team){number(self), has_pool_to_itself ? pool.size : 1};
 }
