@@ -67,6 +67,9 @@ func (s *Scope) opaque(v ssa.Value) *Atom {
 		return a
 	}
 	a := Atom{Kind: Param, Value: v, interval: intervalOf(v, 0)}
+	if entries, ok := s.tableInterval(v); ok {
+		a.interval = entries
+	}
 	if !s.IsInvariant(v) {
 		a.Kind, a.Loop, a.rank = Varying, s.forest.Innermost(v.(*ssa.Instr).Block()), 1
 		if a.Loop != nil {

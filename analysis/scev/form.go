@@ -351,3 +351,6 @@ func (s *Scope) Analysed(in *ssa.Instr) (Expr, bool) {
 	f, ok := s.forms[in]
 	return f.Expr, ok && f.signed
 }
+
+// Equate makes the scope describe only the iterations in which the signed value of an instruction is p.
+func (s *Scope) Equate(in *ssa.Instr, p Poly) { s.forms[in] = form{Expr{Poly: p}, true} }

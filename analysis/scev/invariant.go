@@ -41,7 +41,7 @@ func (s *Scope) Precondition(in *ssa.Instr) []Poly { return s.early[in] }
 func (s *Scope) movable(in *ssa.Instr) bool {
 	switch {
 	case in.Op == ssa.OpLoad:
-		if s.surelyOverwritten(in) {
+		if s.cautious || s.surelyOverwritten(in) {
 			return false
 		}
 		if twin := s.twinOf(in); twin != nil {
@@ -61,6 +61,9 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 		if by, ok := in.Arg(1).(ssa.Int); ok && by.Int64() > 0 {
 			return true
 		}
+	}
+	if s.cautious {
+		return false
 	}
 	conditions, ok := s.Unavoidable(in.Block())
 	s.early[in] = conditions

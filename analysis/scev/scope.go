@@ -28,6 +28,7 @@ type Scope struct {
 	inside map[*ssa.Block]bool
 
 	uncounted map[*loops.Loop]bool
+	cautious  bool
 
 	atoms     map[string]*Atom
 	opaques   map[ssa.Value]*Atom
@@ -59,6 +60,14 @@ func New(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
 	for _, b := range blocks {
 		s.inside[b] = true
 	}
+	return s
+}
+
+// NewCautious returns a scope that presumes nothing of memory: no load inside is invariant, nor
+// anything else that has a Precondition.
+func NewCautious(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
+	s := New(blocks, aa)
+	s.cautious = true
 	return s
 }
 

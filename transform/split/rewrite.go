@@ -1,0 +1,122 @@
+package split
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+	"github.com/weft-compiler/weft/transform/internal/iterate"
+)
+
+// rewrite puts the parts before the loop, and returns the headers of the large ones.
+func (p *plan) rewrite() (detour *iterate.Detour, large []*ssa.Block) {
+	f := p.Header.Func()
+	ids := f.NumBlockIDs()
+	detour = p.Detour(p.Preheader())
+	first := detour.Branch.Block()
+	last := ssa.SplitBefore(detour.Branch)
+	first.Terminator().Erase()
+	w := code.At(ssa.AtEnd(first))
+	w.Loc = p.Loc()
+
+	from, state := code.I64(0), detour.State
+	for i, to := range p.cuts(w) {
+		var backEdge *ssa.Instr
+		state, backEdge = p.emitPart(w, p.parts[i], from, to, state)
+		if p.parts[i].thin {
+			leaveAlone(backEdge)
+		} else {
+			large = append(large, backEdge.Targets()[0])
+		}
+		from, state = to, p.advance(w, detour.State, to, state)
+	}
+	w.Br(last)
+	detour.Resume(state)
+	iterate.Tidy(f, ids)
+	for _, header := range large {
+		widenIndices(loops.Of(f).Innermost(header))
+	}
+	return detour, large
+}
+
+func (p *plan) emitPart(w *code.Writer, part part, from, to ssa.Value, state []ssa.Value) (after []ssa.Value, backEdge *ssa.Instr) {
+	c := ssa.NewCloner()
+	loop := func() {
+		for _, load := range part.steady {
+			p.hoist(w, c, load)
+		}
+		after, backEdge = p.Repeat(w, from, to, state, func(state []ssa.Value) []ssa.Value { return p.Copy(w, c, state) })
+		for _, fold := range part.folds {
+			copied := c.Value(fold.in).(*ssa.Instr)
+			copied.ReplaceWith(fold.value(copied))
+		}
+	}
+	if len(part.steady) == 0 {
+		loop()
+		return after, backEdge
+	}
+	// The loads may be made only if there is an iteration that makes them.
+	fork, join := w.Block(), w.NewBlock("")
+	some := w.NewBlock("")
+	w.CondBr(w.Compare(ssa.SLT, from, to), some, join)
+	w.MoveToEnd(some)
+	loop()
+	end := w.Br(join).Block()
+	w.MoveToEnd(join)
+	for i, v := range after {
+		if p.step(i) == nil {
+			phi := w.Phi(v.Type())
+			phi.AddIncoming(state[i], fork)
+			phi.AddIncoming(v, end)
+			after[i] = phi
+		}
+	}
+	return after, backEdge
+}
+
+// step returns the constant that each iteration adds to the i-th phi, or nil.
+func (p *plan) step(i int) *ssa.Int {
+	next, ok := p.Next[i].(*ssa.Instr)
+	if !ok || next.Op != ssa.OpAdd || next.Arg(0) != ssa.Value(p.Phis[i]) || next.Type().Bits > 64 {
+		return nil
+	}
+	if step, ok := next.Arg(1).(ssa.Int); ok {
+		return &step
+	}
+	return nil
+}
+
+// advance computes the indices after so many iterations anew, so that no part waits for the last.
+func (p *plan) advance(w *code.Writer, initial []ssa.Value, iterations ssa.Value, state []ssa.Value) []ssa.Value {
+	state = slices.Clone(state)
+	for i, start := range initial {
+		if step := p.step(i); step != nil {
+			sum := w.Add(w.Mul(iterations, code.I64(step.Int64())), w.Resize(start, ssa.I64, true))
+			state[i] = w.Resize(sum, start.Type(), true)
+		}
+	}
+	return state
+}
+
+// leaveAlone keeps weft and LLVM from spending code on a loop of a few iterations.
+func leaveAlone(backEdge *ssa.Instr) {
+	done := ssa.NewProperty("llvm.loop.isvectorized", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)})
+	backEdge.AddLoopProperties(ssa.NewProperty(code.Settled), done, ssa.NewProperty("llvm.loop.unroll.runtime.disable"))
+}
+
+// finish deals with the original, once the split is there to stay.
+func (p *plan) finish(original *loops.Loop) {
+	switch {
+	case p.whole && len(p.conditions)+len(p.powers) == 0 && p.Count.Exit.From == p.Header:
+		p.Header.FoldTerminator(p.Count.Exit.To)
+		flow.Prune(p.Header.Func())
+		p.Header.MergeIntoPred()
+	case p.thinRest && len(p.conditions)+len(p.powers) == 0:
+		leaveAlone(original.Latch().Terminator())
+	case p.thinRest:
+		emit.Settle(original)
+	}
+}
