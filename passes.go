@@ -52,11 +52,11 @@ var pipeline = []transform.Pass{
 
 	// Versions for a GPU come first, and leave the originals as they were for the passes that follow.
 	polyhedral.ForGPU, parallelize.ForGPU, offload.Pass,
-	// These two only make nests affine, or free of a dependence, for the passes that follow.
-	split.Pass, rotate.Pass,
-	// A nest that can have a better order gets it; any other loop may still run in vectors and in
-	// parallel as it is.
-	polyhedral.Pass, vectorize.Pass, parallelize.Pass,
+	// A time loop that swaps its buffers is offered whole, before its steps are taken one by one.
+	rotate.Pass,
+	// A nest that can have a better order gets it, and its parts would only be harder to schedule. Any
+	// other loop may still be split, and run in vectors and in parallel.
+	polyhedral.Pass, split.Pass, vectorize.Pass, parallelize.Pass,
 	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
 	tasks.LoopSpawning,
 }

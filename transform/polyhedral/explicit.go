@@ -1,12 +1,10 @@
 package polyhedral
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/elide"
 	"github.com/weft-compiler/weft/ssa"
@@ -53,19 +51,13 @@ func rewriteExplicit(c *transform.Context, entry *ssa.Block, gpu bool) bool {
 
 	nest := loops.Of(f).Innermost(copied)
 	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true, gpu: gpu}
-	p, err := s.plan([]*region.Region{{Blocks: nest.Blocks, Loop: nest}})
-	if err == nil && slices.ContainsFunc(p.heavy(), p.serial) {
-		err = errors.New("its new order would not run in parallel")
-	}
+	err := s.replace(nest, written)
 	if err != nil {
 		if !gpu {
 			c.Missed(f, nest.Loc(), "loop nest not rescheduled: %v", err)
 		}
 		fork.FoldTerminator(written)
 	} else {
-		c.Applied(f, nest.Loc(), "loop nest %s", p.describe(nest))
-		fallback := p.rewrite(c.NoCostModel)
-		fallback.Terminator().SetTarget(0, written)
 		fork.FoldTerminator(trial)
 		if gpu {
 			emit.Offer(loops.Of(f).Innermost(original.Header))
