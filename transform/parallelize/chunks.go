@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/vectorize"
 )
 
 // A loop with accumulators or copies is cut into chunks of consecutive iterations. Each chunk is one
@@ -38,7 +39,7 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	e.Parallel(k.chunks, func(chunk ssa.Value) {
 		c := k.newTask()
 		k.runChunk(c, chunk, record(chunk))
-	}, k.properties()...)
+	}, k.handOver(k.properties()...)...)
 	var totals []ssa.Value
 	for _, acc := range r.Accumulators {
 		totals = append(totals, r.initial[acc.Phi])
@@ -128,12 +129,20 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 			next = append(next, c.Value(acc.Phi.ValueFrom(k.Latch())), k.finishChain(c, acc, now[2*i+1]))
 		}
 		return next
-	})
+	}, k.chunkProperties()...)
 	for i := range k.Accumulators {
 		value, flag := k.slot(i, record)
 		e.Store(carried[2*i], value)
 		e.Store(carried[2*i+1], flag)
 	}
+}
+
+// chunkProperties are those of the loop over a chunk, whose iterations share its copies.
+func (k *chunking) chunkProperties() []ssa.Metadata {
+	if len(k.Copies) > 0 {
+		return k.handOver()
+	}
+	return k.handOver(ssa.NewProperty(vectorize.Independent))
 }
 
 func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {

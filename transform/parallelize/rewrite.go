@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/vectorize"
 )
 
 type rewriter struct {
@@ -28,7 +29,7 @@ func (p *plan) rewrite(always bool) {
 
 	final := map[*ssa.Instr]ssa.Value{}
 	if len(p.Accumulators)+len(p.Copies) == 0 {
-		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) }, r.properties()...)
+		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) }, r.handOver(r.properties()...)...)
 	} else {
 		r.inChunks(final)
 	}
@@ -42,6 +43,7 @@ func (p *plan) rewrite(always bool) {
 	}
 
 	emit.Settle(p.Loop.Loop)
+	p.Latch().Terminator().AddLoopProperties(r.handOver(ssa.NewProperty(vectorize.Spare))...)
 	resume := ssa.SplitBefore(entry)
 	r.e.Br(resume)
 	for phi := range p.Header.Phis() {
@@ -50,6 +52,14 @@ func (p *plan) rewrite(always bool) {
 		start.AddIncoming(final[phi], r.e.Block())
 		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
 	}
+}
+
+// handOver adds to a loop's properties that it may still be vectorised.
+func (r *rewriter) handOver(properties ...ssa.Metadata) []ssa.Metadata {
+	if r.gpu || len(r.Children) == 0 {
+		return properties
+	}
+	return append(properties, ssa.NewProperty(vectorize.Open))
 }
 
 // guard tests what is cheapest first, so that a small loop pays for one comparison.

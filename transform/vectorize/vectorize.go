@@ -1,10 +1,133 @@
-// Package vectorize vectorises outer loops.
+// Package vectorize runs consecutive iterations of an outer loop in the lanes of vectors. Each lane
+// does one iteration's operations in their order, so an inner sum or recurrence keeps its bits.
+//
+// It follows the passes that make loops parallel. The iterations of a parallel loop are known to be
+// independent, and each of its tasks gets a strip of them. A serial loop is tested for dependences.
+// The vector loop does as many whole vectors as there are, and the original does the rest.
 package vectorize
 
 import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/promote"
+	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // Pass is the transform.
-var Pass = transform.Pass{Name: "vectorize-outer", Summary: "run several iterations of an outer loop in the lanes of vectors", Func: func(*transform.Context, *ssa.Func) {}}
+var Pass = transform.Pass{
+	Name:    "vectorize-outer",
+	Summary: "run several iterations of an outer loop in the lanes of vectors",
+	Func:    func(*transform.Context, *ssa.Func) {},
+}
+
+// The properties by which an earlier pass hands over a loop that it has settled.
+const (
+	// Open says that the loop may still be vectorised, or those inside it.
+	Open = "weft.vector.open"
+	// Independent says that its iterations share no memory that they write.
+	Independent = "weft.vector.independent"
+	// Spare says that it is the fallback of another, which gets the remarks.
+	Spare = "weft.vector.spare"
+)
+
+// A search picks the loops of a function that are best vectorised.
+type search struct {
+	*transform.Context
+	f       *ssa.Func
+	aa      *alias.Analysis
+	machine machine.Machine
+}
+
+func run(c *transform.Context, f *ssa.Func) {
+	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), machine: machine.Of(f)}
+	if s.machine.VectorBytes == 0 || f.Attrs.Has(ssa.OutlinedAttr) || f.Attrs.Has("noimplicitfloat") || !c.Calls.Live(f) {
+		return
+	}
+	var plans []*plan
+	for _, p := range s.among(loops.Of(f).Roots) {
+		if p, err := s.serial(p); err != nil {
+			s.decline(p.Loop.Loop, err)
+		} else {
+			plans = append(plans, p)
+		}
+	}
+	if len(plans) == 0 {
+		return
+	}
+	for _, p := range plans {
+		if !spare(p.Loop.Loop) {
+			c.Applied(f, p.Loc(), "outer loop vectorised, %s", p.describe())
+		}
+		p.rewrite(c.NoCostModel)
+	}
+	promote.Pass.Func(c, f)
+	scalar.DeadCode.Func(c, f)
+	emit.PinContractions(f)
+	s.machine.AllowVectors(f)
+	c.Improved(f)
+}
+
+func (s *search) among(siblings []*loops.Loop) []*plan {
+	var plans []*plan
+	for _, l := range siblings {
+		if len(l.Children) > 0 && l.Property(ssa.GPUKernel) == nil && (!emit.Settled(l) || l.Property(Open) != nil) {
+			plans = append(plans, s.within(l)...)
+		}
+	}
+	return plans
+}
+
+var (
+	errInnerBetter = errors.New("a loop inside it is the better one")
+	errOuterBetter = errors.New("a loop around it is the better one")
+)
+
+// within chooses between a loop and the best of those inside it.
+func (s *search) within(l *loops.Loop) []*plan {
+	const margin = 1.25 // an inner loop leaves the outer one's iterations to the threads
+	inner := s.among(l.Children)
+	if slices.ContainsFunc(slices.Collect(l.Nest())[1:], func(l *loops.Loop) bool { return emit.Settled(l) || parallelLoop(l) != nil }) {
+		return inner // what is in l has been taken for something better
+	}
+	p, err := s.plan(l, 0)
+	if err == nil && slices.ContainsFunc(inner, func(q *plan) bool { return q.gain*margin > p.gain }) {
+		err = errInnerBetter
+	}
+	if err != nil {
+		s.decline(l, err)
+		return inner
+	}
+	for _, q := range inner {
+		s.decline(q.Loop.Loop, errOuterBetter)
+	}
+	return []*plan{p}
+}
+
+// serial turns the plan for a parallel loop into one for the strip that each of its tasks then has.
+func (s *search) serial(p *plan) (*plan, error) {
+	if p.parallel == nil {
+		return p, nil
+	}
+	strip := p.stripMine(s.NoCostModel)
+	s.aa = alias.New(s.f, s.Calls)
+	q, err := s.plan(strip, p.width)
+	if err != nil {
+		return p, err
+	}
+	return q, nil
+}
+
+func (s *search) decline(l *loops.Loop, reason error) {
+	if !spare(l) {
+		s.Missed(s.f, l.Loc(), "outer loop not vectorised: %v", reason)
+	}
+}
+
+func spare(l *loops.Loop) bool { return l != nil && (l.Property(Spare) != nil || spare(l.Parent)) }

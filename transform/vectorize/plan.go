@@ -1,0 +1,277 @@
+package vectorize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/nests"
+)
+
+// A plan is all that the rewrite needs, found before anything changes.
+type plan struct {
+	*depend.Loop
+	*divergence
+	parallel *task.Loop // nil for a serial loop
+	declared bool       // its iterations are independent with no test
+	machine  machine.Machine
+	calls    *callgraph.Graph
+
+	accesses map[*ssa.Instr]*access
+	needed   map[*ssa.Instr]bool // what the vector loop computes
+	work     cost.Work
+	trips    map[*loops.Loop]scev.Poly // the most, where that is known
+	width    int64                     // iterations at a time
+	gain     float64                   // the estimated speed-up
+}
+
+// plan chooses a width, unless it is given one.
+func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
+	p := &plan{parallel: parallelLoop(l), machine: s.machine, calls: s.Calls, width: width}
+	if err := p.checkShape(l); err != nil {
+		return nil, err
+	}
+	if err := p.checkInstructions(l, s.aa); err != nil {
+		return nil, err
+	}
+	analyse := depend.Independent
+	if p.declared = p.parallel != nil || l.Property(Independent) != nil; p.declared {
+		analyse = depend.Declared
+	}
+	var err error
+	if p.Loop, err = analyse(l, s.aa, s.Reassociate); err != nil {
+		return nil, err
+	}
+	if err := p.checkVariables(); err != nil {
+		return nil, err
+	}
+	var tested []*ssa.Instr
+	if !p.declared {
+		tested = p.earlyLoads()
+	}
+	p.divergence = newDivergence(p.Loop)
+	p.findAccesses()
+	p.findNeeded()
+	p.findWork()
+	if err := cmp.Or(p.checkEarlyLoads(tested), p.checkFlags()); err != nil {
+		return nil, err
+	}
+	return p, p.chooseWidth(s.NoCostModel)
+}
+
+func parallelLoop(l *loops.Loop) *task.Loop {
+	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
+		return task.Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
+	}
+	return nil
+}
+
+var errTangled = errors.New("its control flow is not that of a plain nest")
+
+func (p *plan) checkShape(root *loops.Loop) error {
+	if err := depend.Shape(root); err != nil {
+		return err
+	}
+	if p.parallel != nil && p.parallel.Task.Entry.First().Op == ssa.OpPhi {
+		return errTangled
+	}
+	forest := loops.Of(root.Header.Func())
+	for l := range root.Nest() {
+		if nests.Directed(l) {
+			return errors.New("it has a pragma of its own")
+		}
+		if l.Preheader() == nil || l.Latch() == nil || forest.Innermost(l.Latch()) != l || len(l.Exits()) == 0 {
+			return errTangled
+		}
+		for _, exit := range l.Exits() {
+			if l != root && forest.Innermost(exit.To) != l.Parent {
+				return fmt.Errorf("the jump%s leaves two loops at once", srcname.OnLine(exit.From.Terminator()))
+			}
+		}
+	}
+	return nil
+}
+
+func (p *plan) checkInstructions(l *loops.Loop, aa *alias.Analysis) error {
+	const maxSize = 1000
+	var errs []string
+	size := 0
+	for in := range l.Instrs() {
+		if size++; size > maxSize {
+			return fmt.Errorf("it has more than %d instructions", maxSize)
+		}
+		if p.parallel != nil && in.Op.Form() == ssa.FormForkJoin && in.Arg(0) == p.parallel.Task.Region() && in.Op != ssa.OpSync {
+			continue
+		}
+		if err := depend.Reorderable(in, aa); err != nil {
+			return err
+		}
+		if err := widenable(in, aa); err != nil {
+			return err
+		}
+		if in.Call != nil && aa.Effects(in).Errno {
+			if errs = append(errs, depend.ErrorOf(in)); errs[0] == "" || errs[0] != depend.ErrorOf(in) {
+				return fmt.Errorf("the call of %s%s may set errno out of turn; -fno-math-errno allows it", srcname.Callee(in), srcname.OnLine(in))
+			}
+		}
+	}
+	return nil
+}
+
+func widenable(in *ssa.Instr, aa *alias.Analysis) error {
+	line, operands := srcname.OnLine(in), in.Args()
+	if in.Call != nil {
+		switch effects := aa.Effects(in); {
+		case in.LifetimeObject() != nil:
+			return fmt.Errorf("each iteration keeps %s in memory of its own", srcname.Of(in.LifetimeObject(), "a variable"))
+		case effects.Hint && in.Type() == ssa.Void:
+			return nil
+		case effects.Access()&callgraph.Mod != 0, effects.Allocates, in.Type() == ssa.Void, len(in.Call.Bundles) > 0:
+			return fmt.Errorf("the call of %s%s does more than compute a value", srcname.Callee(in), line)
+		}
+	}
+	odd := func(v ssa.Value) bool { return !fitsLane(v.Type()) }
+	if in.Type() != ssa.Void && odd(in) || slices.ContainsFunc(operands, odd) || in.Address() != nil && in.AccessType() == ssa.I1 {
+		return fmt.Errorf("the operation%s is on a type that does not fit a lane", line)
+	}
+	return nil
+}
+
+func fitsLane(t *ssa.Type) bool {
+	return slices.Contains([]*ssa.Type{ssa.I1, ssa.I8, ssa.I16, ssa.I32, ssa.I64, ssa.F32, ssa.F64, ssa.Ptr}, t)
+}
+
+func (p *plan) checkVariables() error {
+	if len(p.Copies) > 0 {
+		return fmt.Errorf("each lane would need a copy of %s", p.Copies[0].Name())
+	}
+	for _, acc := range p.Accumulators {
+		if t := acc.Phi.Type(); !t.IsInt() || acc.Operator == nil || acc.Operator.Identity(t) == nil {
+			return fmt.Errorf("it carries %s, which is not an integer reduction", srcname.Of(acc.Phi, "a variable"))
+		}
+	}
+	for _, induction := range p.Inductions {
+		if step, _ := induction.Value.Poly.Split(p.counter()); !step.Invariant() {
+			return fmt.Errorf("%s has no fixed step", srcname.Of(induction.Phi, "a variable"))
+		}
+	}
+	return nil
+}
+
+func (p *plan) counter() *scev.Atom { return p.Scope.Counter(p.Loop.Loop) }
+
+func (p *plan) earlyLoads() []*ssa.Instr {
+	return slices.DeleteFunc(slices.Collect(p.Instrs()), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad || !p.Scope.IsEarly(in) })
+}
+
+// checkEarlyLoads makes sure of the loads that the scope presumes invariant, but for those tested
+// already. What each iteration reads, none can write if they are declared to be independent.
+func (p *plan) checkEarlyLoads(tested []*ssa.Instr) error {
+	for _, load := range p.earlyLoads() {
+		if slices.Contains(tested, load) || !p.overwritten(load, p.Loop.Loop) {
+			continue
+		}
+		if !p.declared || !p.alwaysRuns(load) {
+			return fmt.Errorf("it may change %s, on which its addresses depend", srcname.At(load.Address(), load, "a variable"))
+		}
+		return p.checkEarlyLoads(append(tested, load)) // that question may have presumed more
+	}
+	return nil
+}
+
+func (p *plan) alwaysRuns(in *ssa.Instr) bool {
+	conditions, ok := p.Scope.Unavoidable(in.Block())
+	return ok && !slices.ContainsFunc(conditions, func(c scev.Poly) bool { return !p.Assume(scev.Need{Poly: c, At: p.Header}) })
+}
+
+func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
+	for in := range l.Instrs() {
+		if in.Op == ssa.OpStore && !p.Scope.Alias.Disjoint(alias.LocationOf(in), alias.LocationOf(load)) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkFlags keeps idle lanes, which compute all the same, from code that may see what they raise.
+func (p *plan) checkFlags() error {
+	for _, name := range []string{"fetestexcept", "fegetexceptflag", "feenableexcept"} {
+		if p.Header.Func().Module().Lookup(name) == nil {
+			continue
+		}
+		for in := range p.Instrs() {
+			if alias.Rounds(in) && p.varying[in] && p.masked(in.Block()) {
+				return fmt.Errorf("an idle lane could raise a floating-point exception%s, and the program calls %s", srcname.OnLine(in), name)
+			}
+		}
+	}
+	return nil
+}
+
+// findNeeded leaves out the arithmetic of addresses that are computed from their polynomials.
+func (p *plan) findNeeded() {
+	p.needed = map[*ssa.Instr]bool{}
+	var need func(v ssa.Value)
+	need = func(v ssa.Value) {
+		in, _ := v.(*ssa.Instr)
+		if !p.Defines(v) || p.needed[in] {
+			return
+		}
+		p.needed[in] = true
+		operands := in.Args()
+		switch a := p.accesses[in]; {
+		case in.Op == ssa.OpPhi && in.Block() == p.Header:
+			return
+		case a != nil && a.affine:
+			operands = slices.Concat(operands[:len(operands)-1], a.operands())
+		}
+		for _, operand := range operands {
+			need(operand)
+		}
+	}
+	for in := range p.Instrs() {
+		if in.Op == ssa.OpStore || in.Call != nil && in.Type() != ssa.Void || in.Op.IsTerminator() && in.Block() != p.Count.Exit.From {
+			need(in)
+		}
+	}
+	for _, acc := range p.Accumulators {
+		need(acc.Phi)
+		need(acc.Phi.ValueFrom(p.Latch()))
+	}
+}
+
+func (p *plan) findWork() {
+	p.work, p.trips = cost.OfLoop(p.Scope, p.Loop.Loop, p.calls), map[*loops.Loop]scev.Poly{}
+	for l := range p.Nest() {
+		if most, ok := p.Scope.MostTrips(l); ok {
+			p.trips[l] = most
+		}
+	}
+}
+
+func (p *plan) describe() string {
+	var parts []string
+	if slices.ContainsFunc(p.Blocks, p.masked) {
+		parts = append(parts, "masks")
+	}
+	for _, acc := range p.Accumulators {
+		parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
+	}
+	text := fmt.Sprintf("%d iterations at a time", p.width)
+	if len(parts) > 0 {
+		text += ", with " + strings.Join(parts, " and ")
+	}
+	return text
+}

@@ -1,0 +1,127 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// A widener writes the vector loop.
+type widener struct {
+	*plan
+	e *emit.Emitter
+
+	values  map[*ssa.Instr]ssa.Value // a scalar for what is uniform, and else a vector
+	defined []*ssa.Instr             // in the order in which they got those
+	blocks  map[*ssa.Block]lanes
+	edges   map[loops.Edge]lanes
+
+	level *level    // the loop that is being written
+	mask  ssa.Value // the lanes that run the code being written, or nil for all
+
+	negative *variable  // whether any lane took the square root of a negative number
+	sqrt     *ssa.Instr // a call that would have said so in errno
+}
+
+// unrolled keeps LLVM from copying a loop whose several vectors already do what unrolling would.
+func unrolled() ssa.Metadata { return ssa.NewProperty("llvm.loop.unroll.runtime.disable") }
+
+// rewrite puts the vector loop before the original, which goes on from where that ends.
+func (p *plan) rewrite(always bool) {
+	entry := p.Preheader().Terminator()
+	initial := map[*ssa.Instr]ssa.Value{}
+	for phi := range p.Header.Phis() {
+		initial[phi] = phi.ValueFrom(entry.Block())
+	}
+	e := emit.Before(entry, p.Scope, p.Loc())
+	w := &widener{plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{}}
+	final := w.vectorLoop(w.guard(always), initial)
+
+	emit.Settle(p.Loop.Loop)
+	resume := ssa.SplitBefore(entry)
+	e.Br(resume)
+	for phi := range p.Header.Phis() {
+		start := ssa.Before(entry).Phi(phi.Type())
+		start.AddIncoming(initial[phi], e.Fallback)
+		start.AddIncoming(final[phi], e.Block())
+		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
+	}
+}
+
+// guard returns how many iterations fill whole vectors.
+func (w *widener) guard(always bool) ssa.Value {
+	e := w.e
+	var work ssa.Value
+	if !always && !w.declared {
+		work = e.Work(w.work)
+		e.RequireAtLeast(work, emit.I64(minWork))
+	}
+	trips := e.Exact(w.Count.Trips)
+	e.RequireAtLeast(trips, emit.I64(w.width))
+	e.Check(w.Checks, work)
+	e.Open()
+	return e.Binary(ssa.OpAnd, 0, trips, emit.I64(-w.width))
+}
+
+// vectorLoop returns the values that the original's variables have after those iterations.
+func (w *widener) vectorLoop(iterations ssa.Value, initial map[*ssa.Instr]ssa.Value) map[*ssa.Instr]ssa.Value {
+	e := w.e
+	var parts []ssa.Value
+	for _, acc := range w.Accumulators {
+		parts = append(parts, w.splat(acc.Operator.Identity(acc.Phi.Type())))
+	}
+	w.negative = w.newVariable(ssa.False)
+	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, iterations) }
+	parts = e.While(emit.I64(0), emit.I64(w.width), below, parts, w.iteration, unrolled())
+	e.Loc = w.Loc()
+	w.reportNegative()
+
+	final := map[*ssa.Instr]ssa.Value{}
+	e.Counters[w.counter()] = iterations
+	for _, induction := range w.Inductions {
+		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
+	}
+	for i, acc := range w.Accumulators {
+		total := initial[acc.Phi]
+		for k := range w.width {
+			total = acc.Operator.Apply(e.Builder, total, w.lane(parts[i], emit.I64(k)))
+		}
+		final[acc.Phi] = total
+	}
+	return final
+}
+
+func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
+	w.e.Counters[w.counter()] = first
+	for _, induction := range w.Inductions {
+		w.values[induction.Phi] = w.steps(induction)
+	}
+	for i, acc := range w.Accumulators {
+		w.values[acc.Phi] = parts[i]
+	}
+	w.level = &level{Loop: w.Loop.Loop}
+	w.body(nil)
+	var next []ssa.Value
+	for _, acc := range w.Accumulators {
+		next = append(next, w.vector(acc.Phi.ValueFrom(w.Latch())))
+	}
+	w.e.Loc = w.Loc()
+	return next
+}
+
+// steps returns an induction's value in each lane.
+func (w *widener) steps(induction depend.Induction) ssa.Value {
+	e, t := w.e, induction.Phi.Type()
+	step, _ := induction.Value.Poly.Split(w.counter())
+	offsets := func(t *ssa.Type) ssa.Value {
+		return e.Binary(ssa.OpMul, 0, w.splat(e.Resize(e.Poly(step), t, true)), w.laneNumbers(t))
+	}
+	first := w.splat(e.Expr(induction.Value, t))
+	if t.IsPtr() {
+		return e.GEP(0, ssa.I8, first, offsets(ssa.I64))
+	}
+	return e.Binary(ssa.OpAdd, 0, first, offsets(t))
+}
