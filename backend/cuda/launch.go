@@ -72,7 +72,7 @@ func (s *session) build(p *plan) *launch {
 func (s *session) addTiled(l *launch, tiled *kernel.Tiled, plain geometry, loc *ssa.Node) {
 	r, least := l.region, int64(2*kernel.Side)
 	if s.NoCostModel {
-		least = 2
+		least = kernel.Side / 2
 	}
 	g := geometry{true, slices.Clone(plain.counts), []footprint.Range{r.Const(kernel.Side), r.Const(kernel.Side)}}
 	for axis, width := range tiled.Tile {
