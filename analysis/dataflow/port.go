@@ -54,20 +54,19 @@ func (f *Function) promotedFrom(port int, t *ssa.Type) bool {
 		bound := f.Outputs[port]
 		return bound.From.promotedFrom(bound.Port, t)
 	}
-	values, widened := Returned(f.Func, port), false
+	values := Returned(f.Func, port)
 	for i := 0; i < len(values); i++ {
 		switch in, _ := values[i].(*ssa.Instr); {
 		case in == nil && values[i] != nil && ssa.IsConst(values[i]):
 		case in != nil && in.Op == ssa.OpPhi:
 			values = append(values, slices.DeleteFunc(slices.Clone(in.Args()), func(v ssa.Value) bool { return slices.Contains(values, v) })...)
 		case in != nil && (in.Op == ssa.OpFPExt || in.Op == ssa.OpSExt || in.Op == ssa.OpZExt) && in.Arg(0).Type() == t:
-			widened = true
 		default:
 			return false
 		}
 	}
 	own := OutputTypes(f.Func)[port]
-	return widened && (own == ssa.F64 || own == ssa.I32)
+	return own == ssa.F64 && t == ssa.F32 || own == ssa.I32 && t.IsInt() && t.Bits < own.Bits
 }
 
 func (f *Function) input(port int) string {

@@ -38,19 +38,40 @@ func Verify(m *ssa.Module) (*Graphs, error) {
 }
 
 func (l *Launch) verify() error {
-	if l.Streaming {
-		if l.Root.IsLeaf() {
-			return Errorf(l.Call, "the root '%s' of a stream has no children to be its stages", l.Root.Label())
-		}
+	if l.Streaming && l.Root.IsLeaf() {
+		return Errorf(l.Call, "the root '%s' of a stream has no children to be its stages", l.Root.Label())
+	}
+	given, layout := variableType(l.Call.Arg(1)), l.Root.Module().Layout
+	if given == nil {
 		return nil
 	}
-	layout := l.Root.Module().Layout
-	need := layout.Size(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, OutputTypes(l.Root.Func))...))
-	if variable, ok := l.Call.Arg(1).(*ssa.Instr); ok && variable.Op == ssa.OpAlloca && len(variable.Args()) == 0 {
-		have := layout.Size(variable.ElemType)
-		if l.InputsOnly = have < need && have == layout.Size(ssa.StructType(true, l.Root.Sig.Fields...)); have < need && !l.InputsOnly {
-			return Errorf(l.Call, "the inputs and outputs of node '%s' take %d bytes, but this struct has %d; list them all, in order",
-				l.Root.Label(), need, have)
+	whole := ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, OutputTypes(l.Root.Func))...)
+	for i := 0; i < min(len(given.Fields), len(whole.Fields)) && given.Fields[i] == whole.Fields[i]; i++ {
+		if layout.FieldOffset(given, i) != layout.FieldOffset(whole, i) {
+			return Errorf(l.Call, "the struct for node '%s' has padding before member %d; give it __attribute__((packed))", l.Root.Label(), i)
+		}
+	}
+	if l.Streaming {
+		return nil
+	}
+	have, need := layout.Size(given), layout.Size(whole)
+	if l.InputsOnly = have < need && have == layout.Size(ssa.StructType(true, l.Root.Sig.Fields...)); have < need && !l.InputsOnly {
+		return Errorf(l.Call, "the inputs and outputs of node '%s' take %d bytes, but this struct has %d; list them all, in order",
+			l.Root.Label(), need, have)
+	}
+	return nil
+}
+
+// variableType returns the type of the local or global variable that p is the address of, or nil.
+func variableType(p ssa.Value) *ssa.Type {
+	switch p := p.(type) {
+	case *ssa.Instr:
+		if p.Op == ssa.OpAlloca && len(p.Args()) == 0 {
+			return p.ElemType
+		}
+	case *ssa.Global:
+		if p.Init != nil {
+			return p.ValueType
 		}
 	}
 	return nil
@@ -164,18 +185,19 @@ func (f *Function) verifyLink(l Link, port string, want *ssa.Type, earlier Link)
 }
 
 func verifyGrids(l Link, to *Node, port int) error {
-	if l.OneToOne && !slices.EqualFunc(l.From.Extents, to.Extents, sameValue) {
+	if l.OneToOne && !slices.EqualFunc(l.From.Extents, to.Extents, SameValue) {
 		return Errorf(l.Call, "the one-to-one edge from %s to %s joins unequal grids; give both nodes the same extents, or make it all-to-all",
 			l.From.output(l.Port), to.input(port))
 	}
 	return nil
 }
 
-func sameValue(x, y ssa.Value) bool {
+// SameValue reports whether two values of a node are the same Arithmetic.
+func SameValue(x, y ssa.Value) bool {
 	a, _ := x.(*ssa.Instr)
 	b, _ := y.(*ssa.Instr)
 	return x == y || a != nil && b != nil && Arithmetic(a) && a.Op == b.Op && a.Type() == b.Type() && a.Pred == b.Pred &&
-		a.ElemType == b.ElemType && slices.Equal(a.Indices, b.Indices) && slices.EqualFunc(a.Args(), b.Args(), sameValue)
+		a.ElemType == b.ElemType && slices.Equal(a.Indices, b.Indices) && slices.EqualFunc(a.Args(), b.Args(), SameValue)
 }
 
 func (f *Function) verifyComplete() error {

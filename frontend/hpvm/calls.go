@@ -23,7 +23,39 @@ func RaiseCalls(m *ssa.Module) error {
 			}
 		}
 	}
-	return dataflow.CheckCalls(m)
+	if err := dataflow.CheckCalls(m); err != nil {
+		return err
+	}
+	return checkInputs(m)
+}
+
+// checkInputs refuses a node with a parameter that clang has made two of, as later ports would shift.
+func checkInputs(m *ssa.Module) error {
+	for _, f := range m.Funcs() {
+		for _, call := range dataflow.Calls(f, dataflow.CreateNode, dataflow.Start) {
+			if node, ok := call.Arg(0).(*ssa.Func); ok {
+				if i := slices.IndexFunc(node.Params, isSecondHalf); i > 0 {
+					return dataflow.Errorf(call, "input %d of this node is a struct or a pair of numbers; pass its members, or a pointer and a size", i-1)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// isSecondHalf reports whether a parameter only fills the second member of a variable that is put
+// together from two registers, for which clang uses a struct with no name.
+func isSecondHalf(p *ssa.Param) bool {
+	uses := ssa.UsesOf(p)
+	if len(uses) != 1 || uses[0].User.Op != ssa.OpStore {
+		return false
+	}
+	member, ok := uses[0].User.Address().(*ssa.Instr)
+	if !ok || member.Op != ssa.OpGEP || len(member.Args()) != 3 || member.Arg(2) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) {
+		return false
+	}
+	variable, ok := member.Arg(0).(*ssa.Instr)
+	return ok && variable.Op == ssa.OpAlloca && len(member.ElemType.Fields) == 2 && !member.ElemType.Named
 }
 
 // prepare leaves plain calls as the only uses of the interface. None of it throws.

@@ -151,15 +151,19 @@ func moveBody(f *ssa.Func, sig *ssa.Type) *ssa.Func {
 	return node
 }
 
-// raiseReturns ends the function after the straight-line code that holds each return, which is where
-// the destructors are. A path without one gives zeros.
+// raiseReturns ends the function after the straight-line code that holds each return, and the
+// destructors that follow. A path without one gives zeros.
 func raiseReturns(f *ssa.Func, outputs bool) {
 	for b := range f.Blocks() {
 		if term := b.Terminator(); outputs && term.Op == ssa.OpRet {
 			b.SetTerminator(newReturn(term, ssa.Zero(f.Sig.Elem)))
 		}
 	}
-	for _, call := range slices.Backward(callsOf(f, named(returnCall))) {
+	calls := callsOf(f, named(returnCall))
+	for _, call := range calls {
+		hoistDestructors(call.Block())
+	}
+	for _, call := range slices.Backward(calls) {
 		block, result := call.Block(), []ssa.Value(nil)
 		if outputs {
 			result = append(result, ssa.Undef(f.Sig.Elem))

@@ -98,14 +98,16 @@ func TestFaults(t *testing.T) {
 }
 
 func TestScripts(t *testing.T) {
-	clang, weft, cache := testenv.Clang(t), testenv.Weft(t), t.TempDir()
+	clang, weft := testenv.Clang(t), testenv.Weft(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/scripts",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.Dir(weft)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("CLANG", clang)
 			env.Setenv("WEFT_CLANG", clang)
-			env.Setenv("WEFT_CACHE", cache)
+			for _, name := range []string{"WEFT_CACHE", "XDG_CACHE_HOME", "HOME"} { // the other tests have built the runtime
+				env.Setenv(name, os.Getenv(name))
+			}
 			return nil
 		},
 	})

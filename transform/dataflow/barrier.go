@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/graft"
 )
 
 // A phaser emits a leaf that has barriers.
@@ -97,11 +98,11 @@ func (p *phaser) steer(start *ssa.Block, phases map[*ssa.Block]*ssa.Block) {
 		}
 		switch meet := p.leaf.meets[b]; {
 		case p.leaf.stopAfter(b) != nil:
-			branchTo(copies[i], phases[p.leaf.stopAfter(b)])
+			graft.BranchTo(copies[i], phases[p.leaf.stopAfter(b)])
 		case meet != nil:
-			branchTo(copies[i], c.Block(meet))
+			graft.BranchTo(copies[i], c.Block(meet))
 		case p.leaf.varying[b.Terminator()]: // a return, or a branch after which there are only returns
-			branchTo(copies[i], phases[nil])
+			graft.BranchTo(copies[i], phases[nil])
 		}
 		for in := range copies[i].Instrs() {
 			for _, record := range slices.Clone(in.Debug()) {
@@ -217,7 +218,7 @@ func (r *run) leave(original, copied *ssa.Block) {
 	}
 	returned := slices.Clone(term.Args())
 	r.MoveToEnd(r.Func().NewBlockAfter(copied, ""))
-	branchTo(copied, r.Block())
+	graft.BranchTo(copied, r.Block())
 	if len(returned) > 0 {
 		r.storeOutputs(returned[0], r.at)
 	}

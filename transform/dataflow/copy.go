@@ -9,96 +9,57 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/graft"
 )
 
 // A copier copies code of a function to the end of a builder's block, as if it were inlined there.
 type copier struct {
-	*ssa.Cloner
-	b         *ssa.Builder
-	inlinedAt *ssa.Node // nil without debug information
-	nodes     map[*ssa.Node]*ssa.Node
+	*graft.Copier
+	b *ssa.Builder
 }
 
 func newCopier(b *ssa.Builder, from *ssa.Func, args []ssa.Value) *copier {
-	c := &copier{Cloner: ssa.NewCloner(), b: b, nodes: map[*ssa.Node]*ssa.Node{}}
-	if b.Loc != nil {
-		c.inlinedAt = &ssa.Node{Kind: b.Loc.Kind, Distinct: true, Fields: b.Loc.Fields}
-	}
-	for i, p := range from.Params {
-		c.Values[p] = args[i]
-	}
-	c.Node = c.relocate
-	inherit(b.Func(), from)
-	return c
-}
-
-// relocate says of each location where it was inlined, and gives loops and assignments new identities.
-func (c *copier) relocate(n *ssa.Node) *ssa.Node {
-	out, known := c.nodes[n]
-	switch {
-	case known:
-		return out
-	case n == nil:
-		return c.inlinedAt
-	case n.Kind == "DILocation" && c.inlinedAt != nil:
-		out = n.With("inlinedAt", c.relocate(n.Node("inlinedAt")))
-	case n.Kind == "DILocation":
-	case n.Kind == "DIAssignID":
-		out = &ssa.Node{Kind: n.Kind, Distinct: true}
-	case n.At(0) == ssa.Metadata(n):
-		var properties []ssa.Metadata
-		for _, field := range n.Fields[1:] {
-			if loc, ok := field.Value.(*ssa.Node); !ok || loc.Kind != "DILocation" {
-				properties = append(properties, field.Value)
-			} else if c.inlinedAt != nil {
-				properties = append(properties, c.relocate(loc))
-			}
-		}
-		out = ssa.SelfTuple(properties...)
-	default:
-		out = n
-	}
-	c.nodes[n] = out
-	return out
+	adopt(b.Func(), from)
+	return &copier{graft.NewCopier(b.Func(), b.Loc, from, args), b}
 }
 
 // copyBlocks returns the copies, without what they said of blocks and values that were left behind.
 func (c *copier) copyBlocks(blocks []*ssa.Block) []*ssa.Block {
-	copies := c.CloneBlocks(blocks, c.b.Func(), c.b.Block())
+	copies := c.CopyBlocks(blocks, c.b.Block())
 	for _, b := range copies {
 		for in := range b.Instrs() {
-			c.settle(in)
+			dropForeign(in)
 		}
 	}
 	return copies
 }
 
-func (c *copier) settle(in *ssa.Instr) {
+func dropForeign(in *ssa.Instr) {
+	f := in.Block().Func()
 	foreign := func(v ssa.Value) bool {
 		def, ok := v.(*ssa.Instr)
-		return ok && (def.Block() == nil || def.Block().Func() != c.b.Func())
+		return ok && (def.Block() == nil || def.Block().Func() != f)
 	}
 	for _, record := range slices.Clone(in.Debug()) {
-		if c.inlinedAt == nil || slices.ContainsFunc(record.Values(), foreign) {
+		if slices.ContainsFunc(record.Values(), foreign) {
 			record.Erase()
 		}
 	}
-	in.Meta = in.Meta.Without("alias.scope", "noalias") // they held for one call
-	switch {
-	case in.Op == ssa.OpPhi:
+	if in.Op == ssa.OpPhi {
 		for i, pred := range slices.Backward(slices.Clone(in.Incoming())) {
-			if pred.Func() != c.b.Func() {
+			if pred.Func() != f {
 				in.RemoveIncoming(i)
 			}
 		}
-	case in.Op == ssa.OpResume: // a node may not throw
-		callRuntime(ssa.Before(in), "abort", ssa.Void)
-		in.Block().SetTerminator(c.b.Func().NewInstr(ssa.OpUnreachable, ssa.Void))
-	case in.Calls("llvm.experimental.noalias.scope.decl"):
-		in.Erase()
-	case in.Call != nil:
-		if in.Call.Tail = ""; in.Loc == nil {
-			in.Loc = c.b.Loc
+	}
+}
+
+// stopExceptions ends the program where one would leave the code of a node.
+func stopExceptions(blocks []*ssa.Block) {
+	for _, b := range blocks {
+		if resume := b.Terminator(); resume.Op == ssa.OpResume {
+			callRuntime(ssa.Before(resume), "abort", ssa.Void)
+			b.SetTerminator(b.Func().NewInstr(ssa.OpUnreachable, ssa.Void))
 		}
 	}
 }
@@ -125,49 +86,30 @@ func inline(b *ssa.Builder, frame *ssa.Block, f *ssa.Func, args []ssa.Value) (ss
 			c.Value(in).(*ssa.Instr).MoveBefore(frame.First())
 		}
 	}
-	returns := slices.DeleteFunc(slices.Clone(blocks), func(b *ssa.Block) bool { return b.Terminator().Op != ssa.OpRet })
-	result := ssa.Poison(f.Sig.Elem)
-	switch {
-	case f.Sig.Elem == ssa.Void:
-	case len(returns) == 1:
-		result = returns[0].Terminator().Arg(0)
-	case len(returns) > 1:
-		phi := b.Phi(f.Sig.Elem)
-		for _, block := range returns {
-			phi.AddIncoming(block.Terminator().Arg(0), block)
-		}
-		result = phi
-	}
-	for _, block := range returns {
-		branchTo(block, after)
-	}
-	return result, blocks
+	return graft.JoinReturns(blocks, after, f.Sig.Elem), blocks
 }
 
 // inlineCall replaces a call or an invoke in a node.
 func inlineCall(call *ssa.Instr) {
-	f, callee, args := call.Block().Func(), call.CalledFunc(), slices.Clone(call.CallArgs())
-	b, rest := cutBefore(call)
-	if f.Entry().First() == nil { // variables need an instruction to go before
-		next := b.NewBlock("")
-		b.Br(next)
-		b.MoveToEnd(next)
+	f, callee := call.Block().Func(), call.CalledFunc()
+	var handler *graft.Handler
+	if call.Op == ssa.OpInvoke {
+		handler, call = graft.HandlerOf(call), graft.DropUnwinding(call)
 	}
-	for i, p := range callee.Params {
-		if byval, ok := p.Attrs.Get("byval"); ok {
-			own := ssa.Before(f.Entry().First()).Alloca(byval.Type)
-			own.Align = max(own.Align, p.Attrs.Int("align"))
-			copyMemory(b, own, args[i], byval.Type)
-			args[i] = own
+	args, own := graft.Arguments(call)
+	graft.CopyByValue(call, args)
+	ssa.SplitBefore(call) // variables need an instruction to go before, even if the call was the first
+	b, rest := cutBefore(call)
+	for _, variable := range own {
+		if variable.Block() != f.Entry() {
+			variable.MoveBefore(f.Entry().First())
 		}
 	}
-	result, _ := inline(b, f.Entry(), callee, args)
+	result, blocks := inline(b, f.Entry(), callee, args)
 	b.Br(rest)
-	if call.Op == ssa.OpInvoke {
-		call.ReplaceUses(result)
-		rest.FoldTerminator(call.Targets()[0])
-	} else {
-		call.ReplaceWith(result)
+	call.ReplaceWith(result)
+	if handler != nil {
+		handler.Catch(blocks)
 	}
 }
 
@@ -184,6 +126,23 @@ func output(b *ssa.Builder, result ssa.Value, i int) ssa.Value {
 	for j, v := range returns.Args() {
 		phi.AddIncoming(dataflow.Member(v, i), returns.Incoming()[j])
 	}
+	return unlessAlike(b, phi)
+}
+
+// unlessAlike does without a phi whose operands are one value, or each the same operation on the same values.
+func unlessAlike(b *ssa.Builder, phi *ssa.Instr) ssa.Value {
+	first, _ := phi.Arg(0).(*ssa.Instr)
+	other := func(v ssa.Value) bool { return v != phi.Arg(0) }
+	unlike := func(v ssa.Value) bool {
+		in, ok := v.(*ssa.Instr)
+		return !ok || !dataflow.SameValue(first, in) || in.Flags != first.Flags || !slices.Equal(in.Args(), first.Args())
+	}
+	switch {
+	case !slices.ContainsFunc(phi.Args(), other):
+		return phi.Arg(0)
+	case first != nil && first.Op.IsPure() && !slices.ContainsFunc(phi.Args(), unlike):
+		return b.Insert(ssa.NewCloner().CloneInstr(first, b.Func()))
+	}
 	return phi
 }
 
@@ -197,25 +156,15 @@ func pack(b *ssa.Builder, t *ssa.Type, values []ssa.Value) ssa.Value {
 	return result
 }
 
-// inherit gives f what the code of callee needs of its function.
-func inherit(f, callee *ssa.Func) {
+// adopt lets f hold code for which the inliner would decline.
+func adopt(f, callee *ssa.Func) {
 	const features = `"target-features"`
-	if f.Personality == nil {
-		f.Personality = callee.Personality
-	}
 	if strict, ok := callee.Attrs.Get("strictfp"); ok {
 		f.Attrs = f.Attrs.With(strict)
 	}
 	if own, needed := f.Attrs.Value(features), callee.Attrs.Value(features); !strings.Contains(own, needed) {
 		all := strings.FieldsFunc(own+","+needed, func(r rune) bool { return r == ',' })
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: features, Arg: `="` + strings.Join(all, ",") + `"`})
-	}
-	const width = `"min-legal-vector-width"`
-	if !callee.Attrs.Has(width) || callee.Attrs.Int(width) > f.Attrs.Int(width) {
-		f.Attrs = f.Attrs.Without(width)
-	}
-	if !callee.Attrs.Has("mustprogress") {
-		f.Attrs = f.Attrs.Without("mustprogress")
 	}
 }
 

@@ -61,11 +61,3 @@ func cutBefore(at *ssa.Instr) (*ssa.Builder, *ssa.Block) {
 	b.Block().Terminator().Erase()
 	return b, rest
 }
-
-// branchTo makes a block go to target instead.
-func branchTo(b, target *ssa.Block) {
-	branch := b.Func().NewInstr(ssa.OpBr, ssa.Void)
-	branch.Loc = b.Terminator().Loc
-	branch.AddTarget(target)
-	b.SetTerminator(branch)
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -29,6 +30,7 @@ func Lower(forGPU bool) transform.Pass {
 			blocks := replicatedFunctions(graphs)
 			for _, f := range graphs.Functions {
 				markNode(f.Func)
+				shareCommonOutputs(f)
 				retarget(graphs, f, true, streamLauncher) // while the root still describes its graph
 				if !f.IsLeaf() {
 					lowerInternal(f, forGPU && f.Device() == dataflow.GPU, blocks[f])
@@ -41,10 +43,18 @@ func Lower(forGPU bool) transform.Pass {
 
 // discardOutputs gives a launch a copy of its inputs that has room for the outputs.
 func discardOutputs(l *dataflow.Launch) {
-	inputs := l.Call.Arg(1).(*ssa.Instr)
-	whole := ssa.Before(inputs).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
-	copyMemory(ssa.Before(l.Call), whole, inputs, inputs.ElemType)
+	whole := atStart(frameOf(l.Call)).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
+	copyMemory(ssa.Before(l.Call), whole, l.Call.Arg(1), ssa.StructType(true, l.Root.Sig.Fields...))
 	l.Call.SetArg(1, whole)
+}
+
+// frameOf returns the block for the variables of the task, or else of the function, that runs in.
+func frameOf(in *ssa.Instr) *ssa.Block {
+	f := in.Block().Func()
+	if t := task.Of(f).Innermost(in.Block()); t != nil {
+		return t.Entry
+	}
+	return f.Entry()
 }
 
 // replicatedFunctions finds those that run inside a grid.
@@ -89,7 +99,8 @@ func launcher(root *dataflow.Function) *ssa.Func {
 	for i := range args {
 		args[i] = fields.at(b, i).load(b)
 	}
-	result, _ := inline(b, b.Func().Entry(), root.Func, args)
+	result, blocks := inline(b, b.Func().Entry(), root.Func, args)
+	stopExceptions(blocks)
 	for i := range dataflow.OutputTypes(root.Func) {
 		fields.at(b, len(args)+i).store(b, output(b, result, i))
 	}

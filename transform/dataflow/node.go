@@ -59,26 +59,13 @@ func (g *grid) startOutputs() {
 			continue
 		}
 		v := ssa.Zero(c.typ())
-		if values := dataflow.Returned(g.child.Func, c.port); !c.array && len(values) == 1 && g.followsFromInputs(values[0], maxRecomputed) {
-			v = newCopier(g.Builder, g.child.Func, g.inputs).expression(values[0])
+		if common := commonOutput(g.child, c.port); common != nil {
+			v = newCopier(g.Builder, g.child.Func, g.arguments(nil)).expression(common)
 		} else {
 			g.outputs = append(g.outputs, c)
 		}
 		g.places[c].store(g.Builder, v)
 	}
-}
-
-// followsFromInputs reports whether all instances have the same v, and it can be computed without them.
-func (g *grid) followsFromInputs(v ssa.Value, depth int) bool {
-	switch v := v.(type) {
-	case *ssa.Param:
-		link := g.child.Inputs[v.Index()]
-		return !perInstance(link) && g.inputs[v.Index()].Type() == v.Type()
-	case *ssa.Instr:
-		return depth > 0 && v.Op.IsPure() && v.Op != ssa.OpPhi && !v.Op.MayTrap() &&
-			!slices.ContainsFunc(v.Args(), func(arg ssa.Value) bool { return !g.followsFromInputs(arg, depth-1) })
-	}
-	return v != nil
 }
 
 func (g *grid) unlessEmpty(body func()) {
@@ -224,6 +211,7 @@ func (g *grid) storeOutputs(result ssa.Value, at instance) {
 
 // resolve gives their meaning to the intrinsics in a copy of the child's code.
 func (g *grid) resolve(blocks []*ssa.Block, at instance) {
+	stopExceptions(blocks)
 	var instrs []*ssa.Instr
 	for _, b := range blocks {
 		instrs = slices.AppendSeq(instrs, b.Instrs())

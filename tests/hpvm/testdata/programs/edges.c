@@ -63,6 +63,19 @@ static void zigzag(long x, long y) {
   __hpvm__bindOut(c, 0, 0, 0), __hpvm__bindOut(d, 0, 1, 0);
 }
 
+// What only repeats an input gets through a chain that has no instances. A constant is widened too.
+static void start(long *p) { __hpvm__return(2, p, 0.5f); }
+static void relay(long *p, float f) {
+  if (ID(x) > 0) __hpvm__return(2, p, f);
+  __hpvm__return(2, p, f);
+}
+static void relays(long *p, size_t n) {
+  void *a = __hpvm__createNodeND(1, start, n), *b = __hpvm__createNodeND(1, relay, n);
+  __hpvm__bindIn(a, 0, 0, 0);
+  __hpvm__edge(a, b, 0, 0, 0, 0), __hpvm__edge(a, b, 0, 1, 1, 0);
+  __hpvm__bindOut(b, 0, 0, 0), __hpvm__bindOut(b, 1, 1, 0);
+}
+
 static long out[3 * 20001], other[2 * 20000];
 
 #define CHECK_DIAMOND(root, right)                                                                         \
@@ -87,5 +100,13 @@ int main(void) {
   PACKED { long x, y, c, d; } numbers = {1, 10, 0, 0};
   RUN(zigzag, numbers);
   CHECK(numbers.c == 22 && numbers.d == 40);
+
+  PACKED { long *p; size_t n; long *q; double f; } empty = {out, 0, NULL, 0};
+  RUN(relays, empty);
+  CHECK(empty.q == out && empty.f == 0.5);
+
+  // Outputs that have no room are dropped. This variable is in memory that cannot be written.
+  static const PACKED { long *p; size_t n; } inputs = {out, 3};
+  RUN(relays, inputs);
   puts("ok");
 }

@@ -1,22 +1,44 @@
 // Nodes that are templates, have destructors and handlers, launch graphs, and are called as functions too.
 #include "graph.h"
 
-#include <stdexcept>
-#include <string>
-#include <vector>
+static int alive;
+struct Counted {
+  Counted() { __hpvm__atomic_inc(&alive); }
+  ~Counted() { __hpvm__atomic_dec(&alive); }
+};
 
-static int at(const std::vector<int> &v, size_t i) { return v.at(i) + (int)ID(y); }
+// Exceptions leave these helpers, past their destructors and a handler, for the node to catch.
+static int even() {
+  Counted own;
+  __hpvm__barrier();
+  if (ID(x) % 2) throw -1;
+  if (ID(x) == 2) throw 'c';
+  return (int)ID(x);
+}
+static int index() {
+  Counted own;
+  try {
+    return even();
+  } catch (char) {
+    return 2;
+  }
+}
+static int product(int factor) { return factor * index(); }
 
 template <int Factor> void scale(int *cells, size_t bytes) {
   __hpvm__hint(hpvm::DEVICE);
-  std::vector<int> own(3, Factor);
-  std::string text = std::to_string(ID(x));
-  __hpvm__barrier();
+  Counted outer;
+  int step = 0;
   try {
-    if (ID(x) % 2) throw std::range_error("odd");
-    cells[ID(x)] += at(own, 1) * std::stoi(text) + 1;
-  } catch (const std::range_error &) {
-    cells[ID(x)] = -1;
+    step = product(0) + 1;
+    cells[ID(x)] += product(Factor) + step;
+  } catch (int code) {
+    cells[ID(x)] = code + step;
+  }
+  if (ID(x) == 0) {
+    Counted inner;
+    __hpvm__return(4, bytes, bytes, bytes, bytes);
+    return;
   }
   __hpvm__return(4, bytes, bytes, bytes, bytes);
 }
@@ -43,5 +65,6 @@ int main() {
   CHECK(cells[0] == 2 && cells[2] == 21);
   row<scale<10>>(cells, sizeof cells);
   CHECK(cells[0] == 3 && cells[2] == 42);
+  CHECK(alive == 0);
   puts("ok");
 }
