@@ -5,10 +5,10 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -74,51 +74,12 @@ func interceptExceptions(f *ssa.Func) {
 		switch {
 		case len(open[in.Block()]) == 0:
 		case in.Op == ssa.OpLandingPad:
-			addCleanup(in)
+			unwind.EnterAlways(in)
 		case outline.MayUnwind(in) && in.Call.Tail != "musttail":
 			calls = append(calls, in)
 		}
 	}
-	if len(calls) == 0 {
-		return
+	if len(calls) > 0 {
+		unwind.Through(f, calls)
 	}
-	pad := newCleanup(f, calls[0].Loc)
-	for _, call := range calls {
-		makeInvoke(call, pad)
-	}
-}
-
-const exceptionSpelling = "{ ptr, i32 }"
-
-// addCleanup has a landing pad entered also by exceptions that none of its clauses names.
-func addCleanup(pad *ssa.Instr) {
-	text := string(pad.Template)
-	if !strings.Contains(text, "cleanup") {
-		pad.Template = ssa.Template(strings.Replace(text, exceptionSpelling, exceptionSpelling+" cleanup", 1))
-	}
-}
-
-func newCleanup(f *ssa.Func, loc *ssa.Node) *ssa.Block {
-	if f.Personality == nil { // that of C, which only runs clean-ups
-		f.Personality = f.Module().Declare("__gcc_personality_v0", ssa.FuncType(ssa.I32, true), nil)
-	}
-	b := ssa.AtEnd(f.NewBlock("unwinding"))
-	b.Loc = loc
-	pad := b.Emit(ssa.OpLandingPad, ssa.StructType(false, ssa.Ptr, ssa.I32))
-	pad.Template = "landingpad " + exceptionSpelling + " cleanup"
-	b.Emit(ssa.OpResume, ssa.Void, pad)
-	return b.Block()
-}
-
-func makeInvoke(call *ssa.Instr, pad *ssa.Block) {
-	block := call.Block()
-	next := ssa.SplitBefore(call.Next())
-	invoke := block.Func().NewInstr(ssa.OpInvoke, call.Type(), call.Args()...)
-	site := *call.Call
-	site.Tail = ""
-	invoke.Name, invoke.Call, invoke.Loc, invoke.Meta = call.Name, &site, call.Loc, call.Meta.Without("prof")
-	invoke.AddTarget(next)
-	invoke.AddTarget(pad)
-	call.ReplaceWith(invoke)
-	block.SetTerminator(invoke)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -44,7 +45,7 @@ func (h *Handler) Catch(blocks []*ssa.Block) {
 			resumes = append(resumes, in)
 		case in.Op == ssa.OpLandingPad:
 			h.lendClauses(in)
-		case in.Op == ssa.OpCall && mayThrow(in):
+		case in.Op == ssa.OpCall && unwind.MayThrow(in):
 			h.invoke(in)
 		}
 	}
@@ -53,22 +54,9 @@ func (h *Handler) Catch(blocks []*ssa.Block) {
 	}
 }
 
-func mayThrow(call *ssa.Instr) bool {
-	_, isAssembly := call.Callee().(ssa.Literal)
-	callee := call.CalledFunc()
-	return !isAssembly && !call.HasCallAttr("nounwind") && (callee == nil || !callee.IsIntrinsic())
-}
-
 func (h *Handler) invoke(call *ssa.Instr) {
-	block, rest := call.Block(), ssa.SplitBefore(call.Next())
-	invoke := block.Func().NewInstr(ssa.OpInvoke, call.Type(), call.Args()...)
-	site := *call.Call
-	site.Tail = ""
-	invoke.Name, invoke.Call, invoke.Loc, invoke.Meta = call.Name, &site, call.Loc, call.Meta.Without("prof")
-	invoke.AddTarget(rest)
-	invoke.AddTarget(h.pad.Block())
-	block.SetTerminator(invoke)
-	call.ReplaceWith(invoke)
+	block := call.Block()
+	unwind.Invoke(call, h.pad.Block())
 	for i, phi := range h.phis {
 		phi.AddIncoming(h.values[i], block)
 	}
