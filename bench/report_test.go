@@ -88,11 +88,10 @@ func (s suite) writer(section report.Section, field []contender, rounds int) fun
 func (s suite) measure(t testing.TB, field []contender, rounds int) report.Suite {
 	// weft's first build on a machine also compiles its runtime.
 	cprog.Weft(t, optimized...).With(s.flags...).With("-fweft-no-cost-model").Build(t, s.sources[0])
-	var trials []*trial
 	for _, source := range s.sources {
 		s.check(t, source)
-		trials = append(trials, newTrial(t, source, field, s.clock, s.flags...))
 	}
+	trials := newTrials(t, s.sources, field, s.clock, s.flags...)
 	for round := range rounds {
 		t.Logf("round %d of %d", round+1, rounds)
 		for _, tr := range trials {

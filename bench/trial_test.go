@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/weft-compiler/weft/bench/internal/report"
 	"github.com/weft-compiler/weft/internal/cprog"
 	"github.com/weft-compiler/weft/internal/testenv"
@@ -115,28 +117,62 @@ func printedTime(t testing.TB, r cprog.Result) (time.Duration, cprog.Result) {
 type trial struct {
 	report.Program
 	field  []contender
-	builds []*cprog.Program // nil once a rival has failed
+	builds []*build // nil once a rival has failed
 	clock  clock
+	rounds int
 }
 
-func newTrial(t testing.TB, source string, field []contender, clock clock, flags ...string) *trial {
-	tr := &trial{Program: report.Program{Name: cprog.Name(source)}, field: field, clock: clock}
-	built := map[string]int{} // contenders that differ only in their threads share a build
-	for i, c := range field {
-		compiler := c.compiler(t, optimized...).With(flags...)
-		if first, ok := built[compiler.String()]; ok {
-			tr.Samples, tr.builds = append(tr.Samples, tr.Samples[first]), append(tr.builds, tr.builds[first])
-			continue
+type build struct {
+	program cprog.Program
+	seconds float64
+	err     error
+}
+
+// newTrials builds each source for each contender, one build to a core.
+func newTrials(t testing.TB, sources []string, field []contender, clock clock, flags ...string) []*trial {
+	var compilers []cprog.Compiler
+	for _, c := range field {
+		compilers = append(compilers, c.compiler(t, optimized...).With(flags...))
+	}
+	var builders errgroup.Group
+	builders.SetLimit(allThreads())
+	var trials []*trial
+	for _, source := range sources {
+		tr := &trial{Program: report.Program{Name: cprog.Name(source)}, field: field, clock: clock}
+		started := map[string]*build{} // contenders that differ only in their threads share a build
+		for _, compiler := range compilers {
+			if started[compiler.String()] == nil {
+				started[compiler.String()] = startBuild(t, &builders, compiler, source)
+			}
+			tr.builds = append(tr.builds, started[compiler.String()])
 		}
-		built[compiler.String()] = i
-		start := time.Now()
-		program, err := compiler.TryBuild(t, source)
-		tr.Samples, tr.builds = append(tr.Samples, report.Sample{BuildSeconds: time.Since(start).Seconds()}), append(tr.builds, &program)
-		if err != nil {
-			tr.fail(t, i, err.Error())
+		trials = append(trials, tr)
+	}
+	_ = builders.Wait() // each build keeps its own error
+	for _, tr := range trials {
+		for i, b := range tr.builds {
+			tr.Samples = append(tr.Samples, report.Sample{BuildSeconds: b.seconds})
+			if b.err != nil {
+				tr.fail(t, i, b.err.Error())
+			}
 		}
 	}
-	return tr
+	return trials
+}
+
+func newTrial(t testing.TB, source string, field []contender, clock clock) *trial {
+	return newTrials(t, []string{source}, field, clock)[0]
+}
+
+func startBuild(t testing.TB, builders *errgroup.Group, compiler cprog.Compiler, source string) *build {
+	b := new(build)
+	builders.Go(func() error {
+		start := time.Now()
+		b.program, b.err = compiler.TryBuild(t, source)
+		b.seconds = time.Since(start).Seconds()
+		return nil
+	})
+	return b
 }
 
 func (tr *trial) fail(t testing.TB, i int, why string) {
@@ -147,14 +183,18 @@ func (tr *trial) fail(t testing.TB, i int, why string) {
 	tr.builds[i], tr.Samples[i].Runs = nil, nil
 }
 
+// serialEvery keeps a run short: the one-thread figure is taken in one of so many rounds.
+const serialEvery = 3
+
 // round runs the builds in turn, so that a change in the machine's load falls on all.
 func (tr *trial) round(t testing.TB, args ...string) {
 	var want cprog.Result
-	for i, program := range tr.builds {
-		if program == nil {
+	tr.rounds++
+	for i, b := range tr.builds {
+		if b == nil || tr.field[i].serial && tr.rounds%serialEvery != 1 {
 			continue
 		}
-		run := onThreads(*program, tr.field[i].threads()).Run(t, args...)
+		run := onThreads(b.program, tr.field[i].threads()).Run(t, args...)
 		if !run.Succeeded() || run.Stdout == "" {
 			tr.fail(t, i, fmt.Sprintf("it must print something and succeed: %s\n%s", run.Status, run.Stderr))
 			continue
