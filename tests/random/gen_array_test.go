@@ -120,10 +120,25 @@ func (k *kernel) anyCell(s scope, a *array) string {
 	if len(fitting) > 0 && k.chance(85) {
 		col = pick(k, fitting...)
 	}
+	if a.layout == vector && k.chance(15) {
+		return k.cell(s, a, k.oddSubscript(row.name), "")
+	}
 	if a.layout == vector && k.chance(25) {
 		return k.cell(s, a, pick(k, "2 * "+row.name, "2 * "+row.name+" + 1", row.name+" + "+col.name), "")
 	}
 	return k.cell(s, a, k.subscript(s, row), k.subscript(s, col))
+}
+
+// oddSubscript wraps round in a narrow or unsigned type, or has a stride from -2 to 1 that is known only at run time.
+func (k *kernel) oddSubscript(i string) string {
+	return fmt.Sprintf(pick(k,
+		"(unsigned char)(%s + 200)",
+		"(signed char)(%s + 100) + 128",
+		"(unsigned short)(%s - 3) %% 512",
+		"((unsigned)%s - 2u) + 2u",
+		"2 * DIM + (long)%s * ((long)shift - 2)",
+		"2 * DIM + (int)%s * ((int)shift - 2)",
+	), i)
 }
 
 func (k *kernel) subscript(s scope, i index) string {

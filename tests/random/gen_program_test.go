@@ -31,10 +31,10 @@ type nestProgram struct {
 	kernelAt map[int]string
 }
 
-func generateProgram(seed uint64, kernels int) nestProgram {
+func generateProgram(seed uint64) nestProgram {
 	p := nestProgram{source: harness, kernelAt: map[int]string{}}
 	var checks strings.Builder
-	for i := range kernels {
+	for i := range kernelsPerProgram {
 		k := newKernel(fmt.Sprint("kernel", i), rand.New(rand.NewPCG(seed, uint64(i))))
 		first := strings.Count(p.source, "\n") + 1
 		definition := k.definition()
@@ -101,7 +101,7 @@ func (k *kernel) fresh(prefix string) string {
 func (k *kernel) definition() string {
 	var nests []string
 	for range 1 + k.IntN(3) {
-		nests = append(nests, k.nest())
+		nests = append(nests, pick(k, k.nest, k.idiom)())
 	}
 	body := lines(nests...)
 	if k.chance(15) {

@@ -11,18 +11,23 @@ import (
 
 const kernelsPerProgram = 16
 
-func TestNests(t *testing.T) { testNests(t, 1, 4) }
+func TestNests(t *testing.T) { testNests(t, 1, 3) }
 
-func testNests(t *testing.T, first, count uint64) {
+// testNests takes -O0 for its reference, which is the cheapest, and by testGenerator as good as any.
+func testNests(t *testing.T, first, count uint64, weftFlags ...string) {
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		generated := generateProgram(seed, kernelsPerProgram)
+		generated := generateProgram(seed)
 		source := writeSource(t, generated.source)
-		flags := []string{"-w", []string{"-O3", "-O2"}[seed/2%2]}
+		flags := []string{"-w"}
 		if seed%2 == 1 {
 			flags = append(flags, "-march=native")
 		}
-		want := runGenerated(t, cprog.Clang(t, flags...).Build(t, source))
-		program := expectSame(t, source, want, append(flags, "-Rpass=weft")...)
+		want := runGenerated(t, cprog.Clang(t, flags...).With("-O0").Build(t, source))
+		flags = append(flags, []string{"-O3", "-O2"}[seed/2%2], "-Rpass=weft")
+		if seed%3 == 0 { // the arrays are too small to fill many tiles of the usual size
+			flags = append(flags, fmt.Sprintf("-fweft-tile=%d,%d,%d", 2+seed%7, 3+seed%5, 4+seed%13))
+		}
+		program := expectSame(t, source, want, append(flags, weftFlags...)...)
 		logReach(t, generated, program.Remarks)
 	})
 }
@@ -32,7 +37,7 @@ func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 2) }
 // testNestsOnGPU also has the simulator for an oracle: it stops a kernel that leaves what was copied.
 func testNestsOnGPU(t *testing.T, first, count uint64) {
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		source := writeSource(t, generateProgram(seed, kernelsPerProgram).source)
+		source := writeSource(t, generateProgram(seed).source)
 		flags := []string{"-w", "-O3"}
 		if seed%2 == 1 {
 			flags = append(flags, "-g", "-march=native")
@@ -78,12 +83,13 @@ func testGenerator(t *testing.T, first, count uint64) {
 		testenv.Missing(t, "clang's sanitizer runtime")
 	}
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		text := generateProgram(seed, kernelsPerProgram).source
-		if text != generateProgram(seed, kernelsPerProgram).source {
+		text := generateProgram(seed).source
+		if text != generateProgram(seed).source {
 			t.Fatal("one seed gave two programs")
 		}
 		source := writeSource(t, text)
-		want := runGenerated(t, sanitized.Build(t, source))
-		cprog.Clang(t, "-w", "-O3").Build(t, source).Expect(t, want)
+		target := [][]string{nil, {"-march=native"}}[seed%2]
+		want := runGenerated(t, sanitized.With(target...).Build(t, source))
+		cprog.Clang(t, "-w", "-O3").With(target...).Build(t, source).Expect(t, want)
 	})
 }

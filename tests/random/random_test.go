@@ -3,6 +3,8 @@
 // its flags. Many more seeds run under the build tag soak:
 //
 //	go test -tags soak ./tests/random -run Soak/nests -first 500 -programs 1
+//
+// A program of nests holds 16 kernels, of two nests on average, each with its own inputs and hash.
 package random
 
 import (
