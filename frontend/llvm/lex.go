@@ -3,6 +3,7 @@ package llvm
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 type tokenKind uint8
@@ -90,8 +91,8 @@ func (l *lexer) advance() {
 func (l *lexer) skipSpace(i int) (end int, sawNewline bool) {
 	for ; i < len(l.src); i++ {
 		switch l.src[i] {
-		case ' ', '\t', '\r':
-		case '\n':
+		case ' ', '\t':
+		case '\n', '\r':
 			sawNewline = true
 		case ';':
 			i = l.lineEnd(i) - 1
@@ -103,7 +104,7 @@ func (l *lexer) skipSpace(i int) (end int, sawNewline bool) {
 }
 
 func (l *lexer) lineEnd(i int) int {
-	if n := strings.IndexByte(l.src[i:], '\n'); n >= 0 {
+	if n := strings.IndexAny(l.src[i:], "\r\n"); n >= 0 {
 		return i + n
 	}
 	return len(l.src)
@@ -139,7 +140,8 @@ func (l *lexer) scan(i int) (tokenKind, int) {
 	case nameChars[c]:
 		return keyword, l.nameEnd(i)
 	}
-	return punctuation, i + 1
+	_, size := utf8.DecodeRuneInString(l.src[i:]) // so that an error shows the whole character
+	return punctuation, i + size
 }
 
 func (l *lexer) scanMetadata(i int) (tokenKind, int) {

@@ -65,6 +65,15 @@ func invalidModules(t testing.TB) (modules []invalidModule) {
 	return modules
 }
 
+func TestEveryLineEndingEndsAComment(t *testing.T) {
+	for _, ending := range []string{"\n", "\r\n", "\r"} {
+		_, err := llvm.Read("test.ll", []byte("; comment"+ending+"é"))
+		if err == nil || !strings.HasSuffix(err.Error(), `found "é"`) {
+			t.Errorf("after %q, got %v, want the next line refused", ending, err)
+		}
+	}
+}
+
 func TestInvalidModules(t *testing.T) {
 	for _, m := range invalidModules(t) {
 		place := fmt.Sprintf("%s:%d:", m.path, m.line)
