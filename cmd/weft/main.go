@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,11 +17,12 @@ import (
 )
 
 func main() {
-	ctx := context.Background()
+	ctx, root := context.Background(), rootCommand()
 	if len(os.Args) < 2 || os.Args[1] != driver.WorkerCommand { // a worker has nothing to clear up
 		ctx = untilSignal()
+		root.SetArgs(slices.Concat(impliedCommand(os.Args[0]), os.Args[1:]))
 	}
-	err := rootCommand().ExecuteContext(ctx)
+	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[driver.ExitStatus](context.Cause(ctx)); ok {
 		os.Exit(int(status))
 	}
@@ -34,6 +36,16 @@ func main() {
 		fmt.Fprintln(os.Stderr, "weft: error:", err)
 		os.Exit(1)
 	}
+}
+
+// impliedCommand lets a link called weft-cc or weft-c++ serve tools that want a compiler in one word.
+func impliedCommand(program string) []string {
+	for _, name := range []string{"cc", "c++"} {
+		if strings.HasSuffix(program, "weft-"+name) {
+			return []string{name}
+		}
+	}
+	return []string{}
 }
 
 // untilSignal turns the first signal to end into a cancellation, whose cause is the status to exit

@@ -1,7 +1,7 @@
 package clangjob
 
 import (
-	"encoding/json"
+	"fmt"
 	"path/filepath"
 )
 
@@ -9,19 +9,22 @@ import (
 // of another. LLVM names a module after the file that it reads, and sanitizers and LTO put that name
 // in their output, so it must not be a temporary file's.
 func Overlay(name, contents string) ([]byte, error) {
-	type entry struct {
-		Type     string `json:"type"`
-		Name     string `json:"name"`
-		Contents string `json:"external-contents"`
-	}
-	type overlay struct {
-		Version       int     `json:"version"`
-		ExternalNames bool    `json:"use-external-names"`
-		Roots         []entry `json:"roots"`
-	}
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(overlay{Roots: []entry{{"file", name, contents}}})
+	const layout = `{"version": 0, "use-external-names": false, "roots": [{"type": "file", "name": "%s", "external-contents": "%s"}]}`
+	return fmt.Appendf(nil, layout, escapePath(name), escapePath(contents)), nil
+}
+
+// escapePath keeps the bytes of a path that is not UTF-8, which a JSON encoder would replace.
+func escapePath(path string) (escaped []byte) {
+	for _, c := range []byte(path) {
+		if c < ' ' || c == '"' || c == '\\' {
+			escaped = fmt.Appendf(escaped, `\x%02x`, c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return escaped
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,7 +28,6 @@ type build struct {
 	flags
 	clang   toolchain.Clang
 	scratch string
-	stdin   []byte // kept, since a fallback reads it a second time
 	headers func() (string, error)
 	warned  []string
 	kernels kernels
@@ -36,7 +36,7 @@ type build struct {
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
 func CC(ctx context.Context, args []string) error {
-	f, err := parseFlags(args)
+	f, err := parseFlags(clangjob.Expand(args))
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,9 @@ func CC(ctx context.Context, args []string) error {
 }
 
 func (b *build) run(ctx context.Context) error {
+	if b.printLink {
+		return b.printLinkFlags(ctx)
+	}
 	plan, ok := b.plan(ctx)
 	if !ok || slices.Contains(b.clangArgs, "-###") {
 		return b.clangAlone(ctx)
@@ -100,7 +103,21 @@ func concernsWeft(job clangjob.Job) bool {
 func optimizes(job clangjob.Job) bool { return job.OptimizesForSpeed() && !job.Has("-ffreestanding") }
 
 func (b *build) clangCommand(first ...string) []string {
-	return slices.Concat([]string{b.clang.Path}, first, b.clangArgs)
+	return b.fitted(slices.Concat([]string{b.clang.Path}, first, b.clangArgs))
+}
+
+// fitted moves the arguments of a long command into a response file, as the system may not take them.
+func (b *build) fitted(argv []string) []string {
+	const longest = 64 << 10
+	text := clangjob.Quote(argv[1:])
+	if len(text) <= longest {
+		return argv
+	}
+	file := filepath.Join(b.scratch, "arguments")
+	if os.WriteFile(file, []byte(text), 0o600) != nil {
+		return argv
+	}
+	return []string{argv[0], "@" + file}
 }
 
 func (b *build) clangAlone(ctx context.Context) error { return foreground(ctx, b.clangCommand()...) }
@@ -137,9 +154,6 @@ func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
 			return explain(b.clang.Path, done.err)
 		}
 	}
-	if err := b.readStdin(plan); err != nil {
-		return err
-	}
 	compile := b.compileUnits
 	if b.isWholeProgram(plan) {
 		compile = b.compileProgram
@@ -157,16 +171,6 @@ func (b *build) trace(w io.Writer, job clangjob.Job) {
 	if b.verbose() {
 		fmt.Fprintf(w, " %q %s\n", job[0], strings.Join(job[1:], " "))
 	}
-}
-
-func (b *build) readStdin(plan clangjob.Plan) (err error) {
-	for _, jobs := range plan.Units {
-		if _, file := jobs[0].Input(); file == "-" || jobs[0][len(jobs[0])-1] == "-" {
-			b.stdin, err = io.ReadAll(os.Stdin)
-			return err
-		}
-	}
-	return nil
 }
 
 // compileRequest puts the IR of a job through weft's passes, or sets it aside for the whole program.

@@ -18,6 +18,7 @@ type flags struct {
 	whole     bool // options.WholeProgram is set only once the sources are one module
 	strict    bool
 	openCilk  bool
+	printLink bool
 	remarks   remarkFilter
 }
 
@@ -32,6 +33,7 @@ func FlagHelp() string {
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
   -fweft-strict            fail where weft would warn and fall back on clang
   -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
+  --print-link-flags       print what another compiler needs to link weft's objects
   -Rpass=weft              say what was transformed
   -Rpass-missed=weft       say what was not, and why
 `
@@ -43,6 +45,8 @@ func parseFlags(args []string) (flags, error) {
 		switch name, value, _ := strings.Cut(arg, "="); {
 		case arg == "-fweft-strict":
 			f.strict = true
+		case arg == "--print-link-flags":
+			f.printLink = true
 		case arg == "-fopencilk":
 			f.openCilk = true
 		case arg == "-fweft-no-cost-model":

@@ -41,6 +41,21 @@ func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, erro
 	return append(args, "-Wl,--push-state,--as-needed,"+libraries+",--pop-state"), nil
 }
 
+// printLinkFlags prints linkArgs, for another compiler to make the link that the other flags describe.
+func (b *build) printLinkFlags(ctx context.Context) error {
+	b.clangArgs = appendOptions(b.clangArgs, []string{"-Wl,--as-needed"}) // any input for the linker will do
+	plan, ok := b.plan(ctx)
+	if !ok || plan.Link == nil {
+		fmt.Fprint(os.Stderr, plan.Diagnostics)
+		return errors.New("--print-link-flags goes only with the flags of a link for Linux")
+	}
+	args, err := b.linkArgs(ctx, plan.Link)
+	if err == nil {
+		_, err = fmt.Println(clangjob.Quote(args))
+	}
+	return err
+}
+
 func runtimeArchive(ctx context.Context, clang toolchain.Clang, flags []string) (string, error) {
 	return runtime.Archive(ctx, runtime.Toolchain{Clang: clang.Path, Version: clang.Version, Flags: flags})
 }
@@ -93,7 +108,7 @@ func (b *build) withoutRuntime(ctx context.Context, cause error) error {
 
 func (b *build) link(ctx context.Context, job clangjob.Job) error {
 	b.trace(os.Stderr, job)
-	err := foreground(ctx, job...)
+	err := foreground(ctx, b.fitted(job)...)
 	if err == nil {
 		return nil
 	}

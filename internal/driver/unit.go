@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/weft-compiler/weft"
@@ -18,6 +20,7 @@ import (
 // A unit takes one input through its jobs, and holds back what they print until its turn.
 type unit struct {
 	*build
+	stdin          []byte
 	stdout, stderr bytes.Buffer
 	warnings       []string
 	err            error
@@ -27,11 +30,33 @@ type unit struct {
 
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
 	u := &unit{build: b}
+	jobs = slices.Clone(jobs)
+	jobs[0], u.err = u.keepStream(jobs[0])
 	for i := 0; i < len(jobs) && u.err == nil; i++ {
 		u.trace(&u.stderr, jobs[i])
 		u.err = u.compile(ctx, jobs[i], i == 0)
 	}
 	return u
+}
+
+// keepStream reads an input that can be read only once, since a job may be run several times. The job
+// then takes it from standard input.
+func (u *unit) keepStream(job clangjob.Job) (_ clangjob.Job, err error) {
+	last := len(job) - 1 // clang puts the input there
+	switch input := job[last]; {
+	case slices.Contains([]string{"-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"}, input):
+		u.stdin, err = io.ReadAll(os.Stdin)
+	case isPipe(input):
+		u.stdin, err = os.ReadFile(input)
+	default:
+		return job, nil
+	}
+	return job[:last].With("-"), err
+}
+
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 // compile carries out one job. first says that its input is the user's own.

@@ -33,6 +33,7 @@ type program struct {
 type part struct {
 	request
 	job     clangjob.Job
+	stdin   []byte
 	cilk    bool
 	bitcode string // a file
 }
@@ -88,7 +89,7 @@ func (p *program) take(ctx context.Context, u *unit, job clangjob.Job, req reque
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.parts[job.Output()] = &part{request: req, job: job, cilk: u.cilk, bitcode: bitcode}
+	p.parts[job.Output()] = &part{request: req, job: job, stdin: u.stdin, cilk: u.cilk, bitcode: bitcode}
 	return &weft.Result{IR: bytes.Join(targetLine.FindAll(req.IR, 2), nil)}
 }
 
@@ -155,7 +156,7 @@ func (u *unit) compileTogether(ctx context.Context, parts []*part, link clangjob
 // compileApart follows a failure of the merged module. If a source fails alone too, that says more.
 func (u *unit) compileApart(ctx context.Context, parts []*part, together *failure) error {
 	for _, p := range parts {
-		alone := &unit{build: u.build, cilk: p.cilk}
+		alone := &unit{build: u.build, stdin: p.stdin, cilk: p.cilk}
 		failed, err := alone.attempt(ctx, p.job, p.request, nil)
 		if alone.err = err; failed != nil && ctx.Err() == nil {
 			alone.err = alone.fallBack(ctx, p.job, failed, nil)
