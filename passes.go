@@ -55,8 +55,8 @@ var pipeline = []transform.Pass{
 	// A time loop that swaps its buffers is offered whole, before its steps are taken one by one.
 	rotate.Pass,
 	// A nest that can have a better order gets it, and its parts would only be harder to schedule. Any
-	// other loop may still be split, and run in vectors and in parallel.
-	polyhedral.Pass, split.Pass, vectorize.Pass, parallelize.Pass,
+	// other loop may still be split, and run in parallel, and then each task's share in vectors.
+	polyhedral.Pass, split.Pass, parallelize.Pass, vectorize.Pass,
 	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
 	tasks.LoopSpawning,
 }

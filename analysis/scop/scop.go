@@ -9,7 +9,6 @@ package scop
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -115,7 +114,7 @@ func admit(blocks []*ssa.Block, aa *alias.Analysis) error {
 				return fmt.Errorf("the call of %s%s accesses memory", srcname.Callee(in), srcname.OnLine(in))
 			}
 			if effects.Errno {
-				if code := onlyErrno(in); code != "" && (errno == "" || errno == code) {
+				if code := depend.ErrorOf(in); code != "" && (errno == "" || errno == code) {
 					errno = code
 					continue
 				}
@@ -124,22 +123,6 @@ func admit(blocks []*ssa.Block, aa *alias.Analysis) error {
 		}
 	}
 	return nil
-}
-
-// onlyErrno returns the one error that a call can report, or "".
-func onlyErrno(call *ssa.Instr) string {
-	callee := call.CalledFunc()
-	among := func(names ...string) bool {
-		return callee != nil && callee.IsDeclaration() &&
-			slices.ContainsFunc(names, func(name string) bool { return callee.Name == name || callee.Name == name+"f" })
-	}
-	switch {
-	case among("sqrt", "sin", "cos", "acos", "fmod"):
-		return "EDOM"
-	case among("exp", "exp2", "expm1", "cosh", "sinh", "tanh", "hypot", "erf", "erfc"):
-		return "ERANGE"
-	}
-	return ""
 }
 
 func (s *Scop) setsErrno(in *ssa.Instr) bool {

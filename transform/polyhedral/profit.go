@@ -97,6 +97,8 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 		switch {
 		case p.products[st] != nil:
 			return true
+		case !vectorisable(st) && !slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && independent(st.Loops[0]):
+			return false // its calls take the time, and the outer loop can still be vectorised as it stands
 		case parallel < 0:
 			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
 		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):

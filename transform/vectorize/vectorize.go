@@ -24,7 +24,7 @@ import (
 var Pass = transform.Pass{
 	Name:    "vectorize-outer",
 	Summary: "run several iterations of an outer loop in the lanes of vectors",
-	Func:    func(*transform.Context, *ssa.Func) {},
+	Func:    run,
 }
 
 // The properties by which an earlier pass hands over a loop that it has settled.

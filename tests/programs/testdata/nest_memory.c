@@ -32,7 +32,7 @@ KERNEL void cells(Cell (*c)[40], int n, int m) {
 }
 
 KERNEL void rows(unsigned **c, unsigned **a, int n) {
-  for (int i = 0; i < n; i++) // remark: tiled
+  for (int i = 0; i < n; i++) // remark: packed product
     for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++) c[i][j] += a[i][k] * a[k][j];
 }

@@ -11,7 +11,7 @@ KERNEL void product(int n, int m, int l, double *c, const double *a, const doubl
 }
 
 KERNEL void triangle(int n, int m, double c[n][n], double a[n][m]) {
-  for (int i = 0; i < n; i++) // remark: tiled
+  for (int i = 0; i < n; i++) // remark: packed product
     for (int k = 0; k < m; k++)
       for (int j = i; j < n; j++) c[i][j] += a[i][k] * a[j][k];
 }

@@ -1,0 +1,75 @@
+// What the cost model takes, and what it leaves, for x86-64-v3. A comment is part of its loop's remark.
+double sqrt(double), exp(double), log(double);
+
+void horner(double *restrict y, const double *c, const double *x, int n, int m) {
+  for (int i = 0; i < n; i++) { // vectorised, 16 iterations at a time
+    double sum = 0;
+    for (int j = 0; j < m; j++) sum = sum * x[i] + c[j];
+    y[i] = sum;
+  }
+}
+
+void roots(double *restrict y, const double *x, int n) {
+  for (int i = 0; i < n; i++) { // at a time, with masks
+    double sum = 0;
+    for (int j = 0; j < n; j++)
+      if (j != i) sum += 1 / sqrt(x[i] + x[j]);
+    y[i] = sum;
+  }
+}
+
+void integers(int *restrict y, const int *a, const int *x, long n) {
+  for (long i = 0; i < n; i++) { // LLVM can vectorise a loop inside it
+    int sum = 0;
+    for (long j = 0; j < n; j++) sum += a[i * n + j] * x[j];
+    y[i] = sum;
+  }
+}
+
+void sparse(double *restrict y, const int *start, const int *col, const double *x, int n) {
+  for (int i = 0; i < n; i++) { // access memory one by one
+    double sum = 0;
+    for (int k = start[i]; k < start[i + 1]; k++) sum += x[col[k]];
+    y[i] = sum;
+  }
+}
+
+void gauss(double *restrict y, const double *x, int n) {
+  for (int i = 0; i < n; i++) { // call or divide one by one
+    double sum = 0;
+    for (int j = 0; j < n; j++) sum += exp(x[i] * x[j]);
+    y[i] = sum;
+  }
+}
+
+void logs(double *restrict y, const double *x, int n) {
+  for (int i = 0; i < n; i++) { // may set errno out of turn
+    double sum = 0;
+    for (int j = 0; j < n; j++) sum += log(x[i] * x[j]);
+    y[i] = sum;
+  }
+}
+
+void taps(float *restrict y, const float *c, const float *x, int n) {
+  for (int i = 0; i < n; i++) { // short enough for LLVM to unroll
+    float sum = 0;
+    for (int j = 0; j < 5; j++) sum += c[j] * x[i + j];
+    y[i] = sum;
+  }
+}
+
+void few(double *restrict y, const double *x, int n) {
+  for (int i = 0; i < 3; i++) { // too few iterations
+    double sum = 0;
+    for (int j = 0; j < n; j++) sum = sum * i + x[j];
+    y[i] = sum;
+  }
+}
+
+void carried(double *y, int n, int m) {
+  for (int i = 1; i < n; i++) { // by another iteration
+    double sum = y[i - 1];
+    for (int j = 0; j < m; j++) sum *= sum;
+    y[i] = sum;
+  }
+}
