@@ -69,7 +69,7 @@ func (st *Statement) Unconditional() bool {
 		b = l.Preheader()
 	}
 	// A statement for an edge stands at the branch, which may have another way.
-	return !st.scope.Contains(b) && st.at.Op != ssa.OpCondBr && st.at.Op != ssa.OpSwitch
+	return st.scope.Dominates(b, st.scope.Blocks[len(st.scope.Blocks)-1]) && st.at.Op != ssa.OpCondBr && st.at.Op != ssa.OpSwitch
 }
 
 // Size counts the instructions of an instance, those that compute addresses aside.

@@ -25,14 +25,21 @@ const (
 	beyondAll = 1 << 48
 )
 
-// trails reports whether a product's steps stay below its rows and its columns.
+// trails reports whether a product's steps stay below its rows and its columns, and it can be packed late.
 func (p *product) trails() bool {
 	below := func(axis int) bool {
 		coefs := [3]int64{stepAxis: -1}
 		coefs[axis] = 1
 		return slices.ContainsFunc(p.shadows[1-axis], func(in inequality) bool { return in.coefs == coefs })
 	}
-	return len(p.steps) == 1 && len(p.batch) == 0 && below(rowAxis) && below(columnAxis)
+	return len(p.steps) == 1 && len(p.batch) == 0 && below(rowAxis) && below(columnAxis) && !p.mayFault()
+}
+
+// mayFault reports whether an operand could trap on the wrong data. Beside a band, the panels also hold
+// operands of the thin rest, which by then may have overwritten what they are computed from.
+func (p *product) mayFault() bool {
+	return slices.ContainsFunc(p.Accesses, func(a *scop.Access) bool { return !a.Direct }) ||
+		slices.ContainsFunc(p.Prelude, func(in *ssa.Instr) bool { return in.Op.MayTrap() || in.Call != nil && laneIntrinsic(in) == "" })
 }
 
 // blockRow returns a row along which no dependence runs backwards, and that counts the products' steps.

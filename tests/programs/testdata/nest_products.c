@@ -86,6 +86,23 @@ KERNEL void mirrored(int n, double a[n][n]) {
       for (int j = k + 1; j < n; j++) a[i][j] -= 1e-4 * a[i][n - 1 - k] * a[k][j];
 }
 
+// A divisor is cleared once the band has passed it, within the same block of steps.
+KERNEL void spent_divisors(int n, int a[n][n], int *d) {
+  for (int k = 1; k < n - 9; k++) {
+    for (int i = k + 1; i < k + 9; i++)
+      for (int j = k + 1; j < k + 9; j++) a[i][j] |= (255 / d[k + 9] + d[k - 1]) & a[i][k] & a[k][j];
+    d[k] = a[k][k] >> 20;
+  }
+}
+
+KERNEL void cleared_first(int n, double c[n][n], double a[n][n], double b[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[i][j] = 0;
+  for (int i = 0; i < n; i++) // remark: packed product
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+}
+
 // Elements of different rows are the same memory, so their order matters.
 KERNEL void overlapping(int n, int l, double *c, const double *a, const double *b) {
   for (int i = 0; i < n; i++)
@@ -118,10 +135,13 @@ int main(void) {
     c = doubles(most);
     SHOW(two_terms(n, l, (void *)c, (void *)a, (void *)b), c, most);
     SHOW(triangles(n, (void *)c, (void *)a, (void *)b), c, most);
+    SHOW(cleared_first(n % 100, (void *)c, (void *)a, (void *)b), c, most);
     SHOW(batch(hide(3), n, l, (void *)x, bytes(most), bytes(2 * most)), x, most);
     c = doubles(100 * n + 1), x = ints(most);
     SHOW(convolve(n, l % 50, m % 50, (void *)c, (void *)a, (void *)doubles(5200)), c, 100 * n);
     SHOW(shortest(n, l, x, y, z), x, most);
+    for (int i = 0; i < n; i++) z[i] |= 1;
+    SHOW(spent_divisors(n, (void *)x, z), x, most);
     rows(n, l, cs, as, b, y);
     for (int i = 0; i < n; i += 5) show("rows", cs[i], n * sizeof **cs);
     c = doubles(most);
