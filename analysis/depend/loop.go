@@ -21,12 +21,14 @@ type Loop struct {
 	Inductions   []Induction
 	Accumulators []Accumulator
 	Copies       []*Copy
+	Deferred     Deferred
 	// Locals are the allocas of variables that the body declares, each followed by the addresses in
 	// it that are computed before the loop.
 	Locals []*ssa.Instr
 
 	arrays      []*Array // that outlive an iteration
 	reassociate bool
+	mayDefer    bool
 }
 
 // maxAccesses bounds the quadratic number of pairs.
@@ -37,6 +39,14 @@ var errTooMany = errors.New("it has too many memory accesses to compare")
 // Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
 // may be regrouped, and not only those whose instructions say so.
 func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
+	return analyse(&Loop{Loop: loop, reassociate: reassociate}, aa)
+}
+
+func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
+	loop := l.Loop
+	if slices.ContainsFunc(loop.Blocks, func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach }) {
+		return nil, errHasTasks // and not whatever was put before them
+	}
 	if err := Shape(loop); err != nil {
 		return nil, err
 	}
@@ -48,7 +58,7 @@ func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop,
 			return nil, err
 		}
 	}
-	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: reassociate}
+	l.Prover = NewProver(scev.New(loop.Blocks, aa))
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return nil, errors.New("the number of its iterations is not known when it starts")
 	}
@@ -89,6 +99,7 @@ func Shape(l *loops.Loop) error {
 // sharedAccesses lists the accesses to memory that outlives an iteration.
 func (l *Loop) sharedAccesses() ([]*Access, error) {
 	aa := l.Scope.Alias
+	l.Locals = l.temporaries()
 	var shared []*Access
 	var blind *ssa.Instr
 	setsErrno := false

@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,13 +43,21 @@ func (l *Loop) classifyScalars() error {
 		}
 		acc := Accumulator{Phi: phi, Chain: l.computedFrom(phi)}
 		name := srcname.Of(phi, "a variable")
-		if !l.accumulates(&acc) {
-			return fmt.Errorf("each iteration uses the value of %s from the one before", name)
+		err := fmt.Errorf("each iteration uses the value of %s from the one before", name)
+		if l.accumulates(&acc) {
+			err = l.mayRegroup(acc.Operator, acc.Chain, name)
 		}
-		if err := l.mayRegroup(acc.Operator, acc.Chain, name); err != nil {
+		switch {
+		case err == nil:
+			l.Accumulators = append(l.Accumulators, acc)
+		case l.mayDefer:
+			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), cmp.Or(l.Deferred.Reason, err)
+		default:
 			return err
 		}
-		l.Accumulators = append(l.Accumulators, acc)
+	}
+	if len(l.Deferred.Phis) > 0 && !l.deferrable() {
+		return l.Deferred.Reason
 	}
 	return nil
 }

@@ -40,3 +40,49 @@ func restoreOf(save *ssa.Instr, l *loops.Loop) *ssa.Instr {
 	}
 	return restore
 }
+
+// temporaries lists, as Locals does, the allocas that outlive an iteration but that only the loop
+// uses, as for a compound literal. Each write is to a fixed place, before every read, so no
+// iteration sees what another has left.
+func (l *Loop) temporaries() (locals []*ssa.Instr) {
+	for alloca := range l.Header.Func().Entry().Instrs() {
+		if alloca.Op == ssa.OpAlloca && len(alloca.Args()) == 0 {
+			locals = append(locals, l.temporary(alloca)...)
+		}
+	}
+	return locals
+}
+
+func (l *Loop) temporary(alloca *ssa.Instr) []*ssa.Instr {
+	addresses := []*ssa.Instr{alloca}
+	var reads, writes []*ssa.Instr
+	for i := 0; i < len(addresses); i++ {
+		for _, use := range addresses[i].Uses() {
+			in := use.User
+			byValue := false
+			if in.Call != nil {
+				_, byValue = in.ArgAttr(use.Index, "byval")
+			}
+			switch {
+			case in.Op == ssa.OpGEP && !slices.ContainsFunc(in.Args()[1:], func(v ssa.Value) bool { return !ssa.IsConst(v) }):
+				addresses = append(addresses, in)
+			case !l.Defines(in) && in.LifetimeObject() != nil: // as the inliner puts around a call
+			case !l.Defines(in):
+				return nil
+			case in.Op == ssa.OpLoad, byValue, in.Calls("llvm.memcpy") && use.Index == 1:
+				reads = append(reads, in)
+			case in.Op == ssa.OpStore && use.Index == 1, (in.Calls("llvm.memcpy") || in.Calls("llvm.memset")) && ssa.IsConst(in.Arg(2)):
+				writes = append(writes, in)
+			default:
+				return nil
+			}
+		}
+	}
+	tree := dom.Of(l.Header.Func())
+	if len(writes) == 0 || slices.ContainsFunc(reads, func(read *ssa.Instr) bool {
+		return slices.ContainsFunc(writes, func(write *ssa.Instr) bool { return write == read || !tree.Available(write, read) })
+	}) {
+		return nil
+	}
+	return slices.DeleteFunc(addresses, func(in *ssa.Instr) bool { return l.Defines(in) })
+}

@@ -29,28 +29,43 @@ type chunking struct {
 	chunks, recordBytes ssa.Value
 	slots               []int64     // the offset in a record of each accumulator, which its flag follows
 	starts, bytes       []ssa.Value // the offset and size of each copy
+
+	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
+	recording    *recording
+	records      ssa.Value
 }
 
 func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
-	e, k := r.e, &chunking{rewriter: r}
+	e, k := r.e, &chunking{rewriter: r, first: emit.I64(0), count: r.iterations}
 	k.layOut()
-	memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
+	var phis []*ssa.Instr
+	var totals []ssa.Value
+	for _, acc := range r.Accumulators {
+		phis, totals = append(phis, acc.Phi), append(totals, r.initial[acc.Phi])
+	}
+	if len(r.Deferred.Phis) > 0 {
+		totals = k.inRounds(totals)
+	} else {
+		memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
+		totals = k.round(memory, totals)
+		e.Release(memory)
+	}
+	for i, phi := range append(phis, r.Deferred.Phis...) {
+		final[phi] = totals[i]
+	}
+}
+
+// round runs the chunks, and folds their results into the totals.
+func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
+	e := k.e
 	record := func(chunk ssa.Value) ssa.Value { return e.Offset(memory, e.Mul(chunk, k.recordBytes)) }
 	e.Parallel(k.chunks, func(chunk ssa.Value) {
 		c := k.newTask()
 		k.runChunk(c, chunk, record(chunk))
 	}, k.handOver(k.properties()...)...)
-	var totals []ssa.Value
-	for _, acc := range r.Accumulators {
-		totals = append(totals, r.initial[acc.Phi])
-	}
-	totals = e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value {
+	return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value {
 		return k.fold(record(chunk), totals)
 	})
-	e.Release(memory)
-	for i, acc := range r.Accumulators {
-		final[acc.Phi] = totals[i]
-	}
 }
 
 func (k *chunking) layOut() {
@@ -95,7 +110,7 @@ func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	if k.gpu && !slices.ContainsFunc(k.Accumulators, ordered) {
 		return chunk, k.iterations, k.chunks
 	}
-	return k.e.FirstOfChunk(chunk, k.chunks, k.iterations), k.e.FirstOfChunk(k.e.Add(chunk, emit.I64(1)), k.chunks, k.iterations), emit.I64(1)
+	return k.e.FirstOfChunk(chunk, k.chunks, k.count), k.e.FirstOfChunk(k.e.Add(chunk, emit.I64(1)), k.chunks, k.count), emit.I64(1)
 }
 
 // runChunk carries, for each accumulator, its value and whether it has been overwritten.
@@ -120,7 +135,14 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 		for i, acc := range k.Accumulators {
 			c.Values[acc.Phi] = now[2*i]
 		}
-		k.iteration(c, index)
+		if k.recording == nil {
+			k.iteration(c, index)
+		} else {
+			notes := k.recordOf(index)
+			k.recording.begin(c, notes)
+			k.iteration(c, e.Add(k.first, index))
+			k.recording.takeNotes(c, notes)
+		}
 		for i := range k.Copies {
 			k.redirect(c, i, record)
 		}

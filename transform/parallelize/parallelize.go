@@ -70,18 +70,27 @@ func run(c *transform.Context, f *ssa.Func) {
 var errLittleWork = errors.New("it has too little work")
 
 func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
-	p, err := analyse(c, l, aa)
+	p, err := analyse(c, l, aa, depend.Deferring)
+	if err == nil && len(p.Deferred.Phis) > 0 && p.iterationWork() < float64(p.leastWork()) {
+		return nil, p.Deferred.Reason
+	}
 	if err == nil && !c.NoCostModel && p.work.Most() < cost.Parallel {
 		return nil, errLittleWork
 	}
 	return p, err
 }
 
-func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
+func (p *plan) iterationWork() float64 {
+	one := p.work
+	one.Trips = scev.Const(1)
+	return one.Most()
+}
+
+func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
 	if nests.Directed(l) {
 		return nil, errors.New("it has a pragma of its own")
 	}
-	independent, err := depend.Independent(l, aa, c.Reassociate)
+	independent, err := test(l, aa, c.Reassociate)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +128,13 @@ func (p *plan) describe() string {
 		} else {
 			parts = append(parts, "the last value of "+srcname.Of(acc.Phi, "a variable"))
 		}
+	}
+	var deferred []string
+	for _, phi := range p.Deferred.Phis {
+		deferred = append(deferred, srcname.Of(phi, "a variable"))
+	}
+	if len(deferred) > 0 {
+		parts = append(parts, strings.Join(deferred, ", ")+" computed afterwards")
 	}
 	for _, c := range p.Copies {
 		if c.Operator != nil {

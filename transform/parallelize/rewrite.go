@@ -28,7 +28,7 @@ func (p *plan) rewrite(always bool) {
 	r.guard(always)
 
 	final := map[*ssa.Instr]ssa.Value{}
-	if len(p.Accumulators)+len(p.Copies) == 0 {
+	if len(p.Accumulators)+len(p.Copies)+len(p.Deferred.Phis) == 0 {
 		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) }, r.handOver(r.properties()...)...)
 	} else {
 		r.inChunks(final)
@@ -80,6 +80,9 @@ func (r *rewriter) guard(always bool) {
 		e.RequireGPU()
 	} else {
 		e.RequireAtLeast(r.iterations, emit.I64(2))
+		if len(r.Deferred.Phis) > 0 && r.work != nil {
+			e.RequireAtLeast(r.work, e.Mul(r.iterations, emit.I64(r.leastWork())))
+		}
 		e.Check(r.Checks, r.work)
 	}
 	e.Open()
