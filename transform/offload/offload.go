@@ -61,7 +61,9 @@ func offer(c *transform.Context, l *task.Loop) {
 	scope := scev.New(natural.Blocks, aa)
 	work := cost.OfLoop(scope, natural, c.Calls)
 	lookups := lookupsIn(l, natural)
-	reducers := distinct(lookups, func(a, b ssa.Value) bool { return aa.Disjoint(alias.Location{Ptr: a, Size: 1}, alias.Location{Ptr: b, Size: 1}) })
+	reducers := distinct(lookups, func(a, b ssa.Value) bool {
+		return aa.Disjoint(alias.Location{Ptr: a, Size: 1}, alias.Location{Ptr: b, Size: 1})
+	})
 
 	e := emit.Before(l.Preheader.Terminator(), scope, natural.Loc())
 	if !c.NoCostModel && !l.Has(ssa.GPUHint) {

@@ -21,7 +21,7 @@ func (k *packer) tileOf(b box, panels [2]ssa.Value, buffer *ssa.Instr) {
 		return
 	}
 	e.If(k.points.holds(e, tile, somewhere), func() {
-		shared := k.points.along(e, stepAxis, tile, everywhere)
+		shared := k.points.along(e, stepAxis, tile)
 		shared.last = e.Max(shared.last, e.Sub(shared.first, emit.I64(1)))
 		k.oneByOne(tile, span{b[stepAxis].first, e.Min(e.Sub(shared.first, emit.I64(1)), b[stepAxis].last)})
 		e.If(e.Compare(ssa.SLE, shared.first, shared.last), func() { work(shared) }, nil)
@@ -31,8 +31,8 @@ func (k *packer) tileOf(b box, panels [2]ssa.Value, buffer *ssa.Instr) {
 
 // elements visits those of a tile that exist.
 func (k *packer) elements(tile box, visit func(row, column ssa.Value)) {
-	k.each(k.ends[rowAxis].along(k.e, rowAxis, tile, everywhere), func(row ssa.Value) {
-		k.each(k.shadows[stepAxis].along(k.e, columnAxis, box{at(row), tile[columnAxis]}, everywhere), func(column ssa.Value) { visit(row, column) })
+	k.each(k.ends[rowAxis].along(k.e, rowAxis, tile), func(row ssa.Value) {
+		k.each(k.shadows[stepAxis].along(k.e, columnAxis, box{at(row), tile[columnAxis]}), func(column ssa.Value) { visit(row, column) })
 	})
 }
 
@@ -40,7 +40,7 @@ func (k *packer) oneByOne(tile box, steps span) {
 	e := k.e
 	e.If(e.Compare(ssa.SLE, steps.first, steps.last), func() {
 		k.elements(tile, func(row, column ssa.Value) {
-			k.each(k.points.along(e, stepAxis, box{at(row), at(column), steps}, everywhere), func(step ssa.Value) {
+			k.each(k.points.along(e, stepAxis, box{at(row), at(column), steps}), func(step ssa.Value) {
 				k.instance(k.Statement, k.countersAt([3]ssa.Value{row, column, step}))
 			})
 		})

@@ -109,7 +109,7 @@ func (g *generator) guardProduct(p *product, always bool) *packer {
 	e.RequireAll(nonEmpty...)
 	points := emit.I64(1)
 	for axis := range k.whole {
-		k.whole[axis] = p.ends[axis].along(e, axis, box{}, everywhere)
+		k.whole[axis] = p.ends[axis].along(e, axis, box{})
 		if length := g.count(k.whole[axis]); !always {
 			e.RequireAtLeast(length, emit.I64(shortestSide))
 			points = e.Mul(points, e.Min(length, emit.I64(fewestPoints)))
@@ -230,7 +230,7 @@ func (k *packer) slot(b box, axis, operand int, n, step, offset ssa.Value) ssa.V
 func (k *packer) pack(b box, axis int, n ssa.Value) {
 	e, first := k.e, k.panelSpan(b, axis, n).first
 	k.each(b[stepAxis], func(step ssa.Value) {
-		needed := k.shadows[1-axis].along(e, axis, box{stepAxis: at(step)}, everywhere)
+		needed := k.shadows[1-axis].along(e, axis, box{stepAxis: at(step)})
 		e.For(emit.I64(0), emit.I64(k.panel[axis]), 1, func(offset ssa.Value) {
 			point := [3]ssa.Value{emit.I64(0), emit.I64(0), step}
 			point[axis] = e.Max(e.Min(e.Add(first, offset), needed.last), needed.first)

@@ -166,9 +166,9 @@ func slack(e *emit.Emitter, in inequality, b box, where quantifier, skip int) ss
 	return sum
 }
 
-// along returns the span of an axis that the inequalities allow in a box of the others, within the
+// along returns the span of an axis that the inequalities allow all over a box of the others, within the
 // box's own span of it if it has one.
-func (s system) along(e *emit.Emitter, axis int, b box, where quantifier) span {
+func (s system) along(e *emit.Emitter, axis int, b box) span {
 	tighten := func(old, v ssa.Value, pick func(x, y ssa.Value) ssa.Value) ssa.Value {
 		if old == nil {
 			return v
@@ -179,9 +179,9 @@ func (s system) along(e *emit.Emitter, axis int, b box, where quantifier) span {
 	for _, in := range s {
 		switch in.coefs[axis] {
 		case 1:
-			result.first = tighten(result.first, e.Sub(emit.I64(0), slack(e, in, b, where, axis)), e.Max)
+			result.first = tighten(result.first, e.Sub(emit.I64(0), slack(e, in, b, everywhere, axis)), e.Max)
 		case -1:
-			result.last = tighten(result.last, slack(e, in, b, where, axis), e.Min)
+			result.last = tighten(result.last, slack(e, in, b, everywhere, axis), e.Min)
 		}
 	}
 	return result
