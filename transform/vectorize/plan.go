@@ -207,14 +207,10 @@ func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
 
 // checkFlags keeps idle lanes, which compute all the same, from code that may see what they raise.
 func (p *plan) checkFlags() error {
-	for _, name := range []string{"fetestexcept", "fegetexceptflag", "feenableexcept"} {
-		if p.Header.Func().Module().Lookup(name) == nil {
-			continue
-		}
-		for in := range p.Instrs() {
-			if alias.Rounds(in) && p.varying[in] && p.masked(in.Block()) {
-				return fmt.Errorf("an idle lane could raise a floating-point exception%s, and the program calls %s", srcname.OnLine(in), name)
-			}
+	watcher := nests.FlagWatcher(p.Header.Func().Module())
+	for in := range p.Instrs() {
+		if watcher != "" && alias.Rounds(in) && p.varying[in] && p.masked(in.Block()) {
+			return fmt.Errorf("an idle lane could raise a floating-point exception%s, and the program calls %s", srcname.OnLine(in), watcher)
 		}
 	}
 	return nil
