@@ -59,11 +59,13 @@ func (st *Statement) Stride(p scev.Poly, step []int64) scev.Poly {
 	return moved.Sub(p)
 }
 
-// Unconditional reports whether the statement runs once in each whole iteration of its loops.
+// Unconditional reports whether the statement runs once in each iteration of its loops, each of which is
+// tested first or last.
 func (st *Statement) Unconditional() bool {
 	b := st.at.Block()
 	for _, l := range slices.Backward(st.Loops) {
-		if count := st.scope.Count(l); count.Exit.From != l.Header || b == l.Header || !st.scope.Dominates(b, l.Latch()) {
+		test := st.scope.Count(l).Exit.From
+		if test != l.Latch() && (test != l.Header || b == l.Header) || !st.scope.Dominates(b, l.Latch()) {
 			return false
 		}
 		b = l.Preheader()

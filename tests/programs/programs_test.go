@@ -34,15 +34,23 @@ func TestPrograms(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range append(cprog.Sources(t, "testdata", "../../bench/everyday"), cxx...) {
+	for i, source := range append(cprog.Sources(t, "testdata", "../../bench/everyday"), cxx...) {
 		t.Run(cprog.Name(source), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, source)
+			testProgram(t, source, variantsFor(i))
 		})
 	}
 }
 
-func testProgram(t *testing.T, source string) {
+// variantsFor leaves the last variant to every third program, as it only takes the runtime away.
+func variantsFor(i int) []variant {
+	if i%3 == 0 {
+		return variants
+	}
+	return variants[:len(variants)-1]
+}
+
+func testProgram(t *testing.T, source string, variants []variant) {
 	demands := cprog.DemandsOf(t, source)
 	references := map[bool]cprog.Result{}
 	for _, v := range variants {

@@ -11,9 +11,9 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/internal/isl"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 // The three axes of a product. Vectors run along its columns.
@@ -78,7 +78,7 @@ func productOf(s *scop.Scop, st *scop.Statement) *product {
 
 // raisesInSight reports whether the program could see an exception from a lane that has no element.
 func (p *product) raisesInSight() bool {
-	return nests.FlagWatcher(p.Loops[0].Header.Func().Module()) != "" && slices.ContainsFunc(p.Prelude, alias.Rounds)
+	return fpenv.FlagWatcher(p.Loops[0].Header.Func().Module()) != "" && slices.ContainsFunc(p.Prelude, alias.Rounds)
 }
 
 // findElement looks for the one thing that the statement writes, and that it reads once.

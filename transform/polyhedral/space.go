@@ -36,6 +36,11 @@ func (p *product) findSpace() bool {
 	}
 	for dim, l := range p.Loops {
 		counter, trips := p.scope.Counter(l).Poly(), p.scope.Count(l).Trips
+		if p.scope.Count(l).Exit.From == l.Latch() { // it runs once even if it has no trips, which the guard rules out
+			if trips = trips.Plus(1); !trips.Invariant() {
+				return false
+			}
+		}
 		if !slices.Contains(axes, dim) {
 			p.lengths[dim] = trips
 			if !trips.Invariant() || slices.ContainsFunc(p.basis[:dim], func(d direction) bool { return d[dim] != 0 }) {

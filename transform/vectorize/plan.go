@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -207,7 +208,7 @@ func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
 
 // checkFlags keeps idle lanes, which compute all the same, from code that may see what they raise.
 func (p *plan) checkFlags() error {
-	watcher := nests.FlagWatcher(p.Header.Func().Module())
+	watcher := fpenv.FlagWatcher(p.Header.Func().Module())
 	for in := range p.Instrs() {
 		if watcher != "" && alias.Rounds(in) && p.varying[in] && p.masked(in.Block()) {
 			return fmt.Errorf("an idle lane could raise a floating-point exception%s, and the program calls %s", srcname.OnLine(in), watcher)

@@ -103,6 +103,18 @@ KERNEL void cleared_first(int n, double c[n][n], double a[n][n], double b[n][n])
       for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
 }
 
+// Each loop runs once even if its bound is not positive.
+KERNEL void tested_last(int n, int m, int l, double *c, const double *a, const double *b) {
+  int i = 0;
+  do { // remark: packed product
+    for (int j = 0; j < m; j++) {
+      int k = 0;
+      do c[i * m + j] += a[i * l + k] * b[k * m + j];
+      while (++k < l);
+    }
+  } while (++i < n);
+}
+
 // Elements of different rows are the same memory, so their order matters.
 KERNEL void overlapping(int n, int l, double *c, const double *a, const double *b) {
   for (int i = 0; i < n; i++)
@@ -131,6 +143,8 @@ int main(void) {
     int *x = ints(most), *y = ints(most), *z = ints(most);
     SHOW(steps_outside(n, m, l, c, a, b), c, most);
     SHOW(steps_outside(n, m, l, c, c + 1, b), c, most);
+    c = doubles(most);
+    SHOW(tested_last(n, m, l, c, a, b), c, most);
     SHOW(scalar_sum(n, m, l, f, g, h, 0.3f), f, most);
     c = doubles(most);
     SHOW(two_terms(n, l, (void *)c, (void *)a, (void *)b), c, most);

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -190,7 +191,6 @@ const errnoLocation = "__errno_location"
 // The functions by which a module shows that it cares about the state of the host's thread.
 var (
 	errnoReaders = []string{errnoLocation} // perror follows a call that has failed, and set errno itself
-	flagReaders  = []string{"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept", "feenableexcept", "llvm.x86.sse.stmxcsr"}
 	modeSetters  = []string{"fesetround", "fesetenv", "fesetmode", "llvm.set.rounding", "llvm.x86.sse.ldmxcsr"}
 )
 
@@ -216,7 +216,7 @@ func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
 	switch {
 	case !computes || !slices.ContainsFunc(valueTypes(in), isFloat):
 		return nil
-	case c.mentions(flagReaders):
+	case fpenv.FlagWatcher(c.host) != "":
 		return errors.New("computes in floating point, and this file reads the exception flags")
 	case c.mentions(modeSetters):
 		return errors.New("computes in floating point, and this file sets the rounding mode")

@@ -1,4 +1,5 @@
-package nests
+// Package fpenv tells whether a module cares about the floating-point environment.
+package fpenv
 
 import (
 	"slices"
