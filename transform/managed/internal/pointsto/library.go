@@ -56,6 +56,7 @@ func libraryModels() map[string]model {
 		llvm.lifetime llvm.memset llvm.assume llvm.prefetch llvm.objectsize llvm.is llvm.invariant llvm.stackrestore`)
 	add((*Flow).allocatesElsewhere, "strdup strndup _Znwm _Znam weft_rt_scratch")
 	add((*Flow).returnsFirst, "memset strcpy stpcpy strncpy strcat strncat strchr strrchr strstr strpbrk memchr fgets")
+	add((*Flow).masked, "llvm.masked")
 	add((*Flow).copies, "memcpy memmove mempcpy llvm.memcpy llvm.memmove")
 	add(func(f *Flow, c invocation) { f.flow(c.arg(0), f.contents(c.arg(1))) }, "strtod strtof strtold strtol strtoll strtoul strtoull")
 	// Bytes that leave may be addresses, and so may bytes that arrive.
@@ -140,6 +141,19 @@ func (f *Flow) returnsFirst(c invocation) { f.flow(c.arg(0), c.result) }
 func (f *Flow) copies(c invocation) {
 	f.flow(f.contents(c.arg(1)), f.contents(c.arg(0)))
 	f.returnsFirst(c)
+}
+
+// masked is for the loads and stores of some lanes of a vector. Those that give a value take the address
+// first, and the value of the other lanes last.
+func (f *Flow) masked(c invocation) {
+	sig := c.callee.Sig
+	switch {
+	case sig.Elem == ssa.Void && f.holdsAddress(sig.Fields[0].Scalar()):
+		f.flow(c.arg(0), f.contents(c.arg(1)))
+	case f.holdsAddress(sig.Elem.Scalar()):
+		f.flow(f.contents(c.arg(0)), c.result)
+		f.flow(c.arg(len(sig.Fields)-1), c.result)
+	}
 }
 
 func (f *Flow) callsBack(function node, args ...node) {
