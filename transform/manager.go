@@ -28,6 +28,8 @@ type Manager struct {
 	// in the end restores each that no pass has called Improved. Clean-up alone is LLVM's job, so
 	// code with nothing to gain comes out exactly as clang would build it.
 	KeepOnlyGains bool
+	// Admits, if set, says which sites may be changed. It is called from several goroutines at once.
+	Admits func(Site) bool
 
 	// What the passes reported, in the order of the passes and then of the functions.
 	Remarks  []Remark
@@ -122,7 +124,7 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants}
+	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants, admits: m.Admits}
 }
 
 func (m *Manager) collect(c *Context) {

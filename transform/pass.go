@@ -36,6 +36,7 @@ type Context struct {
 
 	pass      string
 	wanted    func(*ssa.Func) bool
+	admits    func(Site) bool
 	remarks   []Remark
 	warnings  []string
 	improved  []*ssa.Func

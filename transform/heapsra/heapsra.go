@@ -41,6 +41,9 @@ func run(c *transform.Context, m *ssa.Module) {
 		if why == nil {
 			l, why = chooseLayout(f, e, c.NoCostModel)
 		}
+		if why == nil && c.Admit(site.Block().Func(), site.Loc) != nil {
+			continue
+		}
 		if why == nil {
 			c.Applied(site.Block().Func(), site.Loc, "%s split: %s", f.name(), l)
 			for _, symbol := range rewrite(f, l) {

@@ -77,6 +77,9 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 			i.Missed(f, s.call.Loc, "%s not inlined: %s", callee.Name, obstacle)
 			continue
 		}
+		if i.Admit(f, s.call.Loc) != nil {
+			continue
+		}
 		i.Applied(f, s.call.Loc, "%s inlined: %s", callee.Name, gain)
 		budget -= p.size
 		if p.size > tinySize {

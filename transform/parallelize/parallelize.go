@@ -50,6 +50,9 @@ func run(c *transform.Context, f *ssa.Func) {
 	for work := nests.Open(c, f); len(work) > 0; {
 		l := work[0]
 		p, err := newPlan(c, l, aa)
+		if err == nil {
+			err = c.Admit(f, l.Loc())
+		}
 		if err != nil {
 			c.Missed(f, l.Loc(), "loop not parallelised: %v", err)
 			work = slices.Concat(nests.Inside(l), work[1:])

@@ -222,5 +222,8 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if errors.Is(err, errTooHard) {
 		s.overruns++
 	}
+	if err == nil {
+		err = s.Admit(s.f, p.Nests[0].Loc())
+	}
 	return p, err
 }

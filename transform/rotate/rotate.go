@@ -53,6 +53,9 @@ func run(c *transform.Context, f *ssa.Func) {
 		}
 		loc, err := t.Loc(), t.admit()
 		if err == nil {
+			err = c.Admit(f, loc)
+		}
+		if err == nil {
 			err = t.rewrite(c)
 		}
 		if err != nil {

@@ -122,7 +122,7 @@ func (s *splitter) try(header *ssa.Block, find func(*subject) *plan) []*ssa.Bloc
 		return nil
 	}
 	p := find(subject)
-	if p == nil || !p.computable() {
+	if p == nil || !p.computable() || s.Admit(s.f, l.Loc()) != nil {
 		return nil
 	}
 	s.copied += size * len(p.parts)

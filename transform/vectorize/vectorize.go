@@ -100,6 +100,9 @@ func (s *search) within(l *loops.Loop) []*plan {
 	if err == nil && slices.ContainsFunc(inner, func(q *plan) bool { return q.gain*margin > p.gain }) {
 		err = errInnerBetter
 	}
+	if err == nil {
+		err = s.Admit(s.f, l.Loc())
+	}
 	if err != nil {
 		s.decline(l, err)
 		return inner
