@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/backend/cuda"
 	"github.com/weft-compiler/weft/frontend/hpvm"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/ssa"
@@ -22,20 +23,17 @@ func lowerGraphs(m *ssa.Module, opts Options, result *Result) error {
 	if !hpvm.Present(m) || opts.Target == "" && !opts.Optimize && len(opts.Passes) == 0 {
 		return nil
 	}
-	manager := &transform.Manager{VerifyEach: opts.VerifyEach, PrintBefore: opts.PrintBefore, PrintAfter: opts.PrintAfter, Dump: opts.Dump}
-	if _, err := raiseGraphs(m, manager); err != nil {
+	if _, err := raiseGraphs(m, opts.manager()); err != nil {
 		return err
 	}
 	if opts.Target == "" && slices.ContainsFunc(graphPasses, func(p transform.Pass) bool { return slices.Contains(opts.Passes, p.Name) }) {
 		return nil
 	}
-	passes := []transform.Pass{lowering.Lower(opts.Target == "cuda"), lowering.Clear}
+	passes := []transform.Pass{lowering.Lower(opts.Target == cuda.Name), lowering.Clear}
 	if fuse := lowering.Fuse; (opts.Optimize || slices.Contains(opts.Passes, fuse.Name)) && !slices.Contains(opts.Disable, fuse.Name) {
 		passes = slices.Insert(passes, 0, fuse)
 	}
-	err := manager.Run(m, passes...)
-	result.Remarks, result.Timings = append(result.Remarks, manager.Remarks...), append(result.Timings, manager.Timings...)
-	return err
+	return result.run(opts.manager(), m, passes)
 }
 
 // raiseGraphs brings the graphs of m into the form of intrinsics, and verifies them.

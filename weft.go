@@ -45,6 +45,9 @@ type Options struct {
 	// StripDebug drops debug information from the output, once remarks have used it.
 	StripDebug bool
 
+	// Admits, if set, says which sites the optional passes may change. See transform.Manager.
+	Admits func(transform.Site) bool
+
 	// VerifyEach verifies the module after every pass. The output is always verified.
 	VerifyEach bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
@@ -63,7 +66,8 @@ type Result struct {
 
 // targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
 func targetsFor(opts Options) []backend.Target {
-	return []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang, Read: reader.Read}}
+	own := []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang, Read: reader.Read}}
+	return append(own, addedTargets...)
 }
 
 // Targets lists the targets; the first is the default of the commands.
@@ -74,6 +78,8 @@ func Targets() (names []string) {
 	return names
 }
 
+const everyPass = "all"
+
 // Check reports the first unknown pass or target that the options name.
 func (o Options) Check() error {
 	if o.Target != "" && !slices.Contains(Targets(), o.Target) {
@@ -83,7 +89,7 @@ func (o Options) Check() error {
 	if slices.ContainsFunc(o.Tile, func(size int64) bool { return size < 1 || size > largestTile }) {
 		return fmt.Errorf("the size of a tile must be from 1 to %d", largestTile)
 	}
-	printed := slices.DeleteFunc(slices.Concat(o.PrintBefore, o.PrintAfter), func(name string) bool { return name == "all" })
+	printed := slices.DeleteFunc(slices.Concat(o.PrintBefore, o.PrintAfter), func(name string) bool { return name == everyPass })
 	for _, name := range slices.Concat(o.Passes, o.Disable, printed) {
 		if _, err := passNamed(name); err != nil {
 			return err
@@ -122,12 +128,13 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		target = targetsFor(opts)[slices.Index(Targets(), opts.Target)]
 	}
 	gpu, hasGPU := target.(*cuda.Target)
-	manager := opts.manager(len(opts.Passes) == 0 && !opts.NoCostModel)
+	manager := opts.manager()
+	manager.KeepOnlyGains, manager.Admits = len(opts.Passes) == 0 && !opts.NoCostModel, opts.Admits
 	if err := result.run(manager, m, opts.passes()); err != nil {
 		return nil, err
 	}
 	if hasGPU { // these must reach every function, and none may be restored afterwards
-		if err := result.run(opts.manager(false), m, opts.gpuPasses(gpu)); err != nil {
+		if err := result.run(opts.manager(), m, opts.gpuPasses(gpu)); err != nil {
 			return nil, err
 		}
 	}
@@ -143,9 +150,9 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	return result, nil
 }
 
-func (o Options) manager(keepOnlyGains bool) *transform.Manager {
+func (o Options) manager() *transform.Manager {
 	return &transform.Manager{
-		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, KeepOnlyGains: keepOnlyGains,
+		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name,
 		VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }

@@ -1,0 +1,37 @@
+package weft
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft-compiler/weft/backend"
+	"github.com/weft-compiler/weft/transform"
+)
+
+var addedTargets []backend.Target
+
+// AddPass puts a pass into the standard pipeline, just before the first run of the pass named next.
+// From then on, options and commands know it by its name. Call it before any compilation, as from
+// init or the top of main. It panics if the pass has no place or no name of its own.
+func AddPass(pass transform.Pass, next string) {
+	at := slices.IndexFunc(pipeline, func(p transform.Pass) bool { return p.Name == next })
+	_, unknown := passNamed(pass.Name)
+	switch {
+	case at < 0:
+		panic(fmt.Sprintf("weft.AddPass: the pipeline has no pass %q", next))
+	case pass.Name == "" || pass.Name == everyPass || unknown == nil:
+		panic(fmt.Sprintf("weft.AddPass: the name %q is not free", pass.Name))
+	case (pass.Func == nil) == (pass.Module == nil):
+		panic(fmt.Sprintf("weft.AddPass: pass %q must have either Func or Module", pass.Name))
+	}
+	pipeline = slices.Insert(pipeline, at, pass)
+}
+
+// AddTarget makes a target known by its name. Call it before any compilation. It panics if the name
+// is taken.
+func AddTarget(target backend.Target) {
+	if name := target.Name(); name == "" || slices.Contains(Targets(), name) {
+		panic(fmt.Sprintf("weft.AddTarget: the name %q is not free", name))
+	}
+	addedTargets = append(addedTargets, target)
+}
