@@ -34,7 +34,7 @@ __attribute__((noinline)) double steps(int count, int n, double c[][MAX], double
   double trace = 1;
   for (int t = 0; t < count; t++) {
     if (t != 1) {
-      cilk_for (int i = 0; i < n; i++) // remark: tiled
+      cilk_for (int i = 0; i < n; i++) // remark: packed product
         for (int j = 0; j < n; j++)
           for (int k = 0; k < n; k++)
             c[i][j] += a[i][k] * b[k][j] * t;
