@@ -17,7 +17,7 @@ func declared(f *ssa.Func) summary {
 	s.Args, s.sharing = make([]ModRef, len(f.Params)), make([]sharing, len(f.Params))
 	for i, p := range f.Params {
 		s.Args[i], s.sharing[i] = paramAccess(p.Attrs), kept
-		if p.Attrs.Has("nocapture") || p.Attrs.Value("captures") == "none" {
+		if notCaptured(p.Attrs) {
 			s.sharing[i] = lent
 		}
 		if s.sharing[i] == lent && f.IsIntrinsic() {
@@ -29,6 +29,10 @@ func declared(f *ssa.Func) summary {
 		s.ThreadLocal = false
 	}
 	return s
+}
+
+func notCaptured(attrs ssa.Attrs) bool {
+	return attrs.Has("nocapture") || attrs.Value("captures") == "none"
 }
 
 func paramAccess(attrs ssa.Attrs) ModRef {

@@ -77,8 +77,15 @@ func (g *Graph) call(in *ssa.Instr) summary {
 		if i < len(s.Args) {
 			u = usage{s.Args[i], s.sharing[i]}
 		}
+		var attrs ssa.Attrs
+		if i < len(in.Call.ArgAttrs) {
+			attrs = in.Call.ArgAttrs[i]
+		}
+		if notCaptured(attrs) && u.sharing&kept != 0 {
+			u.sharing = lent
+		}
 		switch t := arg.Type(); {
-		case i < len(in.Call.ArgAttrs) && in.Call.ArgAttrs[i].Has("byval"):
+		case attrs.Has("byval"):
 			access[i] = Ref
 		case t.IsPtr():
 			access[i], shared[i] = u.access, u.sharing

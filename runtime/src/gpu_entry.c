@@ -43,6 +43,7 @@ void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint
 
 void weft_rt_gpu_tables(struct weft_session *session, const struct weft_span *spans, int64_t count) {
   WEFT_PRESERVE(caller);
+  weft_rt_bring_back(session, (struct weft_extent){weft_address(spans), weft_address(spans + count)});
   for (const struct weft_span *s = spans; s < spans + count; s++) {
     if (!s->stride || s->count <= 0) continue;
     int64_t first = weft_address(s->start), last = first + (s->count - 1) * s->stride;

@@ -126,6 +126,7 @@ func (e *Emitter) checkSpans(spans []depend.Span, work ssa.Value) {
 		e.Store(word, e.GEP(ssa.InBounds, ssa.I64, array, I64(int64(i))))
 	}
 	apart := e.CallNamed("weft_rt_apart", ssa.I64, runtimeAttrs, array, I64(int64(len(spans))))
+	apart.Call.ArgAttrs = []ssa.Attrs{ssa.NewAttrs("nocapture"), nil} // so no row can point to the array
 	e.Require(e.Compare(ssa.NE, apart, I64(0)))
 }
 
