@@ -10,7 +10,6 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -124,14 +123,12 @@ func (r *rewriter) finishApart(final map[*ssa.Instr]ssa.Value) {
 			c.Values[phi] = v
 		}
 	} else {
-		c.Blocks[e.Fallback], c.Blocks[r.Count.Exit.To] = e.Block(), e.NewBlock("")
-		e.Br(c.CloneBlocks(l.Blocks, e.Func(), e.Block())[0])
+		from := e.Block()
+		c = e.Copy(l, r.Count.Exit)
 		for phi, v := range final {
 			copied := c.Value(phi).(*ssa.Instr)
-			copied.SetArg(slices.Index(copied.Incoming(), e.Block()), v)
+			copied.SetArg(slices.Index(copied.Incoming(), from), v)
 		}
-		c.Block(l.Latch()).Terminator().AddLoopProperties(ssa.NewProperty(code.Settled))
-		e.MoveToEnd(c.Block(r.Count.Exit.To))
 	}
 	emit.Offer(l)
 	e.Join(r.Count.Exit, results, c.Value)

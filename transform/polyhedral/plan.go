@@ -23,6 +23,7 @@ type plan struct {
 	products map[*scop.Statement]*product
 	machine  machine.Machine
 	tile     []int64 // the user's sizes, if any
+	standIn  bool    // the nest was made only to be rescheduled, and will not be kept
 	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
 

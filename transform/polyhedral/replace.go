@@ -32,6 +32,7 @@ func (s *search) replace(nest *loops.Loop, fallback *ssa.Block) error {
 		return errors.New("its new order would not run in parallel")
 	}
 	s.Applied(s.f, nest.Loc(), "loop nest %s", p.describe(nest))
+	p.standIn = true
 	p.rewrite(s.NoCostModel).Terminator().SetTarget(0, fallback)
 	flow.Prune(s.f)
 	return nil

@@ -27,16 +27,30 @@ type generator struct {
 // rewrite returns the block through which a failed check goes to the original.
 func (p *plan) rewrite(always bool) *ssa.Block {
 	exit := p.Exit()
+	// Where a product is thin, the original should at least run in parallel.
+	reopened := !always && p.mayBeThin()
 	for _, l := range p.Nests {
 		if p.gpu {
 			emit.Offer(l)
-		} else if always || !p.mayBeThin() { // else the original should at least run in parallel
+		} else if !reopened {
 			emit.Settle(l)
 		}
 	}
 	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}, packers: map[*scop.Statement]*packer{}}
 	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
-	g.guard(always)
+	var work ssa.Value
+	switch {
+	case reopened && !p.standIn:
+		// The tests that the original will get must not add up on a tiny nest, so that has its own copy.
+		tiny := g.e.Diverting(func() { work = g.requireEnough() })
+		next := g.e.Block()
+		g.e.MoveToEnd(tiny)
+		exit.To = g.e.Join(exit, p.Results, g.e.Copy(p.Nests[0], exit).Value)
+		g.e.MoveToEnd(next)
+	case !always:
+		work = g.requireEnough()
+	}
+	g.guard(work)
 	scratch := g.placeVariables()
 	g.declareScopes()
 	for _, s := range p.sections {
@@ -59,16 +73,9 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 	return g.e.Fallback
 }
 
-func (g *generator) guard(always bool) {
+// guard takes the work, or nil if the new code is to run whether or not it pays.
+func (g *generator) guard(work ssa.Value) {
 	e := g.e
-	var work ssa.Value
-	if !always {
-		work = emit.I64(0)
-		for _, w := range g.work {
-			work = e.Add(work, e.Work(w))
-		}
-		g.requireEnough(work)
-	}
 	e.Check(g.Checks, work)
 	var limits []scev.Poly
 	for i, p := range g.Params {
@@ -78,7 +85,7 @@ func (g *generator) guard(always bool) {
 	e.RequireAll(limits...)
 	for _, st := range g.Statements {
 		if p := g.products[st]; p != nil {
-			g.packers[st] = g.guardProduct(p, always)
+			g.packers[st] = g.guardProduct(p, work == nil)
 		}
 	}
 	if g.gpu {
@@ -87,15 +94,21 @@ func (g *generator) guard(always bool) {
 	e.Open()
 }
 
-func (g *generator) requireEnough(work ssa.Value) {
+// requireEnough returns an estimate of the work.
+func (g *generator) requireEnough() ssa.Value {
+	work := emit.I64(0)
+	for _, w := range g.work {
+		work = g.e.Add(work, g.e.Work(w))
+	}
 	if g.gpu {
 		g.e.RequireWorthAsking(work)
-		return
+		return work
 	}
 	g.e.RequireAtLeast(work, g.e.Mul(g.launches(), emit.I64(cost.Parallel)))
 	for _, length := range g.vectorLengths() {
 		g.e.RequireAll(length.Plus(-shortLoop))
 	}
+	return work
 }
 
 // launches estimates how often the parallel loop around the bulk of the work starts, at least 1.

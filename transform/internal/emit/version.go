@@ -41,9 +41,28 @@ func (e *Emitter) RequireGPU() {
 
 var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
 
+// Copy goes on with a settled copy of the original, a loop that leaves by exit, and ends after it.
+func (e *Emitter) Copy(l *loops.Loop, exit loops.Edge) *ssa.Cloner {
+	c := ssa.NewCloner()
+	c.Blocks[e.Fallback], c.Blocks[exit.To] = e.Block(), e.NewBlock("")
+	e.Br(c.CloneBlocks(l.Blocks, e.Func(), e.Block())[0])
+	c.Block(l.Latch()).Terminator().AddLoopProperties(ssa.NewProperty(code.Settled))
+	e.MoveToEnd(c.Block(exit.To))
+	return c
+}
+
+// Diverting makes the tests in require fail to a block of their own, which it returns.
+func (e *Emitter) Diverting(require func()) *ssa.Block {
+	usual, own := e.Fallback, e.NewBlock("")
+	e.Fallback = own
+	require()
+	e.Fallback = usual
+	return own
+}
+
 // Join ends the new code where the original leaves by exit. From there on, each of the original's
-// results is either itself or what the new code has in its place.
-func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) {
+// results is either itself or what the new code has in its place. It returns the block where they meet.
+func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) *ssa.Block {
 	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
 	e.Br(join)
 	for _, in := range results {
@@ -57,6 +76,7 @@ func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(s
 			}
 		}
 	}
+	return join
 }
 
 // ThreadChunks is how many parts a reduction has on a GPU: enough to keep it busy, and still few for
