@@ -1,19 +1,37 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint
 
-.PHONY: build setup demo test lint soak bench benchmarks gpu-bundle
+.PHONY: build dist setup demo test lint soak bench experiments benchmarks gpu-bundle
 
 build:
 	go build -o bin/weft ./cmd/weft
 	ln -sf weft bin/weft-cc
 	ln -sf weft bin/weft-c++
 
+# The archive is named for the version that the binary reports, and has the licences of what is linked in.
+STAGE := dist/stage
+
+dist:
+	rm -rf $(STAGE)
+	CGO_ENABLED=0 go build -trimpath -o $(STAGE)/bin/weft ./cmd/weft
+	ln -s weft $(STAGE)/bin/weft-cc
+	ln -s weft $(STAGE)/bin/weft-c++
+	mkdir $(STAGE)/completions $(STAGE)/licenses
+	cp -R LICENSE README.md docs examples $(STAGE)
+	for shell in bash zsh fish; do $(STAGE)/bin/weft completion $$shell > $(STAGE)/completions/weft.$$shell || exit; done
+	CGO_ENABLED=0 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/weft | sort -u | \
+		while read -r path dir; do cat "$$dir"/LICENSE* > "$(STAGE)/licenses/$$(echo $$path | tr / _)" || exit; done
+	root=$$(go env GOROOT); [ ! -f "$$root/LICENSE" ] || cat "$$root/LICENSE" > $(STAGE)/licenses/go
+	name=weft-$$($(STAGE)/bin/weft version | awk '{ sub("/", "-", $$NF); print $$3 "-" $$NF }') && \
+		tar -czf "dist/$$name.tar.gz" -C $(STAGE) --owner 0 --group 0 --sort name --transform "s,^\.,$$name,S" . && \
+		rm -rf $(STAGE) && echo "dist/$$name.tar.gz"
+
 setup: $(GOLANGCI_LINT)
 	@scripts/setup test
 
 demo: build
 	@scripts/setup demo
-	@examples/demo/compare bin/weft
+	bin/weft run --compare -fweft-strict -Rpass=weft-p examples/demo/matmul.c
 
 test: lint
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -timeout 30m ./...
@@ -38,6 +56,19 @@ bench: setup
 	WEFT_TEST_REQUIRE_TOOLS=1 go test ./bench -v -count 1 -timeout 12h -run '^TestWriteReport$$' -args -report '$(PAGE)' \
 		-suites '$(SUITES)' -compilers '$(COMPILERS)' -rounds '$(ROUNDS)' \
 		-sources '$(strip $(SOURCES))' -flags '$(FLAGS)' -check-flags '$(CHECK_FLAGS)'
+
+# docs/workbench.md explains these. An empty PASSES or PROGRAMS means all.
+PASSES :=
+PROGRAMS :=
+RESULTS := experiments
+
+experiments: SUITES := everyday unseen kernels layout
+experiments: ROUNDS := 5
+experiments: build
+	@scripts/setup demo
+	WEFT_TEST_REQUIRE_TOOLS=1 go test ./bench -v -count 1 -timeout 48h -run '^TestWriteExperiments$$' -args -results '$(RESULTS)' \
+		-suites '$(SUITES)' -passes '$(PASSES)' -programs '$(PROGRAMS)' -rounds '$(ROUNDS)' \
+		-sources '$(strip $(SOURCES))' -flags '$(FLAGS)'
 
 benchmarks: setup
 	@scripts/setup bench

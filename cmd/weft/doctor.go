@@ -15,7 +15,10 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is installed, what is missing, and how to get it",
-		Args:  cobra.NoArgs,
+		Example: `  weft doctor
+  $(weft doctor --print-clang) -O3 prog.c`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !printClang {
 				return driver.Doctor(cmd.Context(), os.Stdout)

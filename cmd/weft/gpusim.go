@@ -13,7 +13,10 @@ func gpusimCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "gpusim",
 		Short: "Print the path of the simulated CUDA driver, building it on first use",
-		Args:  cobra.NoArgs,
+		Example: `  weft cc -O3 -fweft-target=cuda prog.c -o prog
+  WEFT_CUDA_DRIVER=$(weft gpusim) WEFT_GPU=require ./prog`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			clang, err := toolchain.Find(cmd.Context())
 			if err != nil {

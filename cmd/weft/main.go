@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -16,26 +15,30 @@ import (
 	"github.com/weft-compiler/weft/internal/driver"
 )
 
-func main() {
+func main() { os.Exit(execute(os.Args)) }
+
+// execute carries out a command line, and returns the status to exit with.
+func execute(argv []string) int {
 	ctx, root := context.Background(), rootCommand()
-	if len(os.Args) < 2 || os.Args[1] != driver.WorkerCommand { // a worker has nothing to clear up
+	if len(argv) < 2 || argv[1] != driver.WorkerCommand { // a worker has nothing to clear up
 		ctx = untilSignal()
-		root.SetArgs(slices.Concat(impliedCommand(os.Args[0]), os.Args[1:]))
 	}
+	root.SetArgs(append(impliedCommand(argv[0]), argv[1:]...))
 	err := root.ExecuteContext(ctx)
 	if status, ok := errors.AsType[driver.ExitStatus](context.Cause(ctx)); ok {
-		os.Exit(int(status))
+		return int(status)
 	}
 	if status, ok := errors.AsType[driver.ExitStatus](err); ok {
-		os.Exit(int(status))
+		return int(status)
 	}
 	if errors.Is(err, syscall.EPIPE) {
-		os.Exit(128 + int(syscall.SIGPIPE))
+		return 128 + int(syscall.SIGPIPE)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "weft: error:", err)
-		os.Exit(1)
+		return 1
 	}
+	return 0
 }
 
 // impliedCommand lets a link called weft-cc or weft-c++ serve tools that want a compiler in one word.
@@ -69,11 +72,14 @@ func untilSignal() context.Context {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "weft",
-		Short:             "weft makes ordinary C run on every core, and print the same bits",
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		Use:   "weft",
+		Short: "weft makes ordinary C run on every core, and print the same bits",
+		Example: `  weft run --compare prog.c                    # is it faster than clang's build, and the same?
+  weft cc -O3 -march=native prog.c -o prog     # build, as with clang
+  make CC='weft cc'`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Version:       version(),
 	}
 	root.AddCommand(
 		compilerCommand("cc", "Compile and link C, as clang does"),
@@ -83,6 +89,8 @@ func rootCommand() *cobra.Command {
 		graphCommand(),
 		doctorCommand(),
 		gpusimCommand(),
+		versionCommand(),
+		completionCommand(),
 		&cobra.Command{
 			Use:    driver.WorkerCommand,
 			Hidden: true,
@@ -91,37 +99,3 @@ func rootCommand() *cobra.Command {
 	)
 	return root
 }
-
-func compilerCommand(name, summary string, mode ...string) *cobra.Command {
-	return &cobra.Command{
-		Use:                name + " ARGS...",
-		Short:              summary,
-		Long:               summary + ". -O2 and above transform loops.\n\n" + driver.FlagHelp(),
-		DisableFlagParsing: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if asksForHelp(args) {
-				fmt.Printf("%s\nAll other options are clang's:\n\n", cmd.Long)
-			}
-			return driver.CC(cmd.Context(), slices.Concat(mode, args))
-		},
-	}
-}
-
-func runCommand() *cobra.Command {
-	const summary = "Build a program with -O3 -march=native and run it"
-	return &cobra.Command{
-		Use:                   "run [FLAGS] FILE... [-- ARGS]",
-		Short:                 summary,
-		Long:                  summary + ". FLAGS are clang's, and these:\n\n" + driver.FlagHelp(),
-		DisableFlagParsing:    true,
-		DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if asksForHelp(args) {
-				return cmd.Help()
-			}
-			return driver.Run(cmd.Context(), args)
-		},
-	}
-}
-
-func asksForHelp(args []string) bool { return len(args) == 1 && args[0] == "--help" }

@@ -9,58 +9,103 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
-	"github.com/weft-compiler/weft"
+	reader "github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/internal/inspect"
+	"github.com/weft-compiler/weft/internal/passpage"
 	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
 
 // DefaultPasses is the word that stands for the standard pipeline in weft opt --passes.
 const DefaultPasses = "default"
 
-// Opt is one weft opt command. "-" names the standard streams.
+// Opt is one weft opt command. It writes IR, unless it is asked for analyses or a page.
 type Opt struct {
-	Input, Output string
-	Options       weft.Options
-	Remarks, Time bool
+	Study
+	Print []string // names from inspect.Analyses
+	HTML  string   // the file for the page
 }
 
-// Run compiles IR to IR.
+// Run carries out the command.
 func (o Opt) Run(ctx context.Context) error {
-	if err := o.Options.Check(); err != nil {
-		return err
+	switch {
+	case len(o.Print) > 0:
+		return o.printAnalyses(ctx)
+	case o.HTML != "":
+		return o.writePage(ctx)
+	case len(o.Functions) > 0:
+		return errors.New("--function goes with --print or --html")
 	}
-	ir, err := readIR(ctx, o.Input)
+	req, err := o.load(ctx)
 	if err != nil {
 		return err
 	}
-	name := displayName(o.Input)
-	result, failed := request{Name: name, IR: ir, Options: o.Options}.compile(ctx)
-	if ctx.Err() != nil {
-		return ctx.Err()
+	ir, err := o.apply(ctx, req)
+	if err != nil {
+		return err
 	}
-	if failed != nil {
-		if _, ok := failed.inputError(); ok {
-			fmt.Fprintln(os.Stderr, failed.summary)
-		} else {
-			failed.report(os.Stderr, "error", "this is a bug in weft")
+	return save(o.Output, ir)
+}
+
+func (o Opt) printAnalyses(ctx context.Context) (err error) {
+	views := make([]inspect.View, len(o.Print))
+	for i, name := range o.Print {
+		if views[i], err = inspect.Find(inspect.Analyses, "analysis", name); err != nil {
+			return err
 		}
-		return errReported
 	}
-	for _, warning := range result.Warnings {
-		warn(warning)
+	text, err := o.show(ctx, views...)
+	if err != nil {
+		return err
 	}
-	if o.Remarks {
-		printRemarks(os.Stderr, name, result.Remarks, true)
+	return save(o.Output, text)
+}
+
+func (o Opt) writePage(ctx context.Context) error {
+	if isSource(o.HTML) || slices.Contains([]string{".ll", ".bc"}, filepath.Ext(o.HTML)) {
+		return fmt.Errorf("--html takes the page to write, and %s looks like an input", o.HTML)
 	}
-	if o.Time {
-		printTimings(os.Stderr, result.Timings)
+	o.needPasses()
+	req, err := o.load(ctx)
+	if err != nil {
+		return err
 	}
-	if err := writeOutput(o.Output, result.IR); err != nil {
-		return fmt.Errorf("cannot write %s: %w", o.Output, cause(err))
+	result, stages, err := o.trace(ctx, req, "all")
+	if err != nil {
+		return err
 	}
-	return nil
+	input, err := reprint(req.Name, req.IR, false)
+	if err != nil {
+		return err
+	}
+	page := passpage.Page{Title: req.Name, Remarks: result.Remarks}
+	page.Stages = slices.Concat([]passpage.Stage{{Name: "input", IR: input}}, stages, []passpage.Stage{{Name: "output", IR: result.IR}})
+	if page.Shows, err = o.chosen(req.Name, input); err != nil {
+		return err
+	}
+	html, err := page.HTML()
+	if err != nil {
+		return err
+	}
+	return save(o.HTML, html)
+}
+
+// chosen tells the selected functions, and those that passes make of them, which are named after them.
+func (o Opt) chosen(name string, ir []byte) (func(string) bool, error) {
+	m, err := reader.Read(name, ir)
+	if err != nil {
+		return nil, err
+	}
+	funcs, err := inspect.Select(m, o.Functions)
+	return func(name string) bool {
+		return len(o.Functions) == 0 && m.Lookup(name) == nil ||
+			slices.ContainsFunc(funcs, func(f *ssa.Func) bool { return name == f.Name || strings.HasPrefix(name, f.Name+".") })
+	}, err
 }
 
 // cause strips the operation and path from an error of package os.

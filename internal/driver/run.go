@@ -8,6 +8,9 @@ import (
 	"slices"
 )
 
+// CompareFlag makes Run hold weft's build against clang's.
+const CompareFlag = "--compare"
+
 // Run builds a program from the flags and files before "--", and runs it with the words after.
 func Run(ctx context.Context, args []string) error {
 	var programArgs []string
@@ -19,18 +22,31 @@ func Run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "a.out")
 	defaults := []string{"-O3", "-march=native"}
 	if slices.ContainsFunc(args, isCXXSource) {
 		defaults = append(defaults, CXXMode)
 	}
-	if err := CC(ctx, slices.Concat(defaults, args, []string{"-o", program})); err != nil {
+	args = slices.Concat(defaults, args)
+	if slices.Contains(args, CompareFlag) {
+		return compareBuilds(ctx, dir, slices.DeleteFunc(args, func(arg string) bool { return arg == CompareFlag }), programArgs)
+	}
+	program := filepath.Join(dir, programName)
+	if err := buildProgram(ctx, args, program); err != nil {
+		return err
+	}
+	return foreground(ctx, append([]string{program}, programArgs...)...)
+}
+
+const programName = "a.out"
+
+func buildProgram(ctx context.Context, args []string, program string) error {
+	if err := CC(ctx, slices.Concat(args, []string{"-o", program})); err != nil {
 		return err
 	}
 	if info, err := os.Stat(program); err != nil || info.Mode()&0o100 == 0 {
 		return errors.New("these flags build no program to run; use weft cc for them")
 	}
-	return foreground(ctx, append([]string{program}, programArgs...)...)
+	return nil
 }
 
 func isCXXSource(arg string) bool {

@@ -1,0 +1,67 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft-compiler/weft/frontend/hpvm"
+	"github.com/weft-compiler/weft/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/contest"
+	"github.com/weft-compiler/weft/internal/toolchain"
+)
+
+// compareBuilds is weft run --compare.
+func compareBuilds(ctx context.Context, dir string, args, programArgs []string) error {
+	if slices.Contains(args, "-") {
+		return errors.New(CompareFlag + " builds twice, so the source must be a file and not standard input")
+	}
+	byClang, byWeft := filepath.Join(dir, "clang"), filepath.Join(dir, "weft")
+	fmt.Fprintln(os.Stderr, "weft: building with weft")
+	if err := buildProgram(ctx, args, byWeft); err != nil {
+		return err
+	}
+	if err := buildReference(ctx, dir, args, byClang); err != nil {
+		return err
+	}
+	entrant := func(name, program string) contest.Entrant {
+		cmd := command(ctx, append([]string{program}, programArgs...)...)
+		cmd.Args[0] = programName // a program may print it
+		return contest.Entrant{Name: name, Cmd: cmd}
+	}
+	agree, err := contest.Run(ctx, dir, entrant("clang", byClang), entrant("weft", byWeft))
+	if err == nil && !agree {
+		return errReported
+	}
+	return err
+}
+
+// buildReference builds with clang alone, which makes the serial elision of any Cilk.
+func buildReference(ctx context.Context, dir string, args []string, program string) (err error) {
+	b := &build{scratch: dir, headers: sync.OnceValues(cilkHeaders)}
+	if b.flags, err = parseFlags(clangjob.Expand(args)); err != nil {
+		return err
+	}
+	if b.clang, err = toolchain.Find(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "weft: building with %s\n", filepath.Base(b.clang.Path))
+	// weft's build has given the warnings, and has had these libraries without asking.
+	b.clangArgs = slices.Concat(b.clangArgs, b.elisionOptions(), []string{"-w", "-Wl,--as-needed,-lm,-lpthread,-ldl", "-o", program})
+	if b.openCilk {
+		b.clangArgs = append(b.clangArgs, "-D__cilk=300")
+	}
+	done := capture(command(ctx, b.clangCommand()...), nil)
+	switch {
+	case done.err == nil:
+		return nil
+	case hpvm.Mentions(done.stderr):
+		return errors.New("clang alone cannot build dataflow graphs, so there is nothing to compare with; run without " + CompareFlag)
+	}
+	return fmt.Errorf("clang alone cannot build this program, so there is nothing to compare with:\n%s", strings.TrimSpace(string(done.stderr)))
+}
