@@ -5,6 +5,8 @@
 //	go test ./bench -run '^$' -bench . -count 6 -timeout 2h > new.txt
 //	benchstat new.txt
 //
+// make experiments measures the same programs with each pass left out in turn.
+//
 // The programs in kernels time their own kernel; those in everyday and unseen are timed as whole
 // processes. With -short they run at their small sizes, which checks the suites and measures nothing
 // of use.

@@ -26,7 +26,7 @@ var (
 )
 
 // folders says how the programs of each of the project's suites are timed.
-var folders = map[string]clock{"everyday": processTime, "unseen": processTime, "kernels": kernelClock}
+var folders = map[string]clock{"everyday": processTime, "unseen": processTime, "kernels": kernelClock, "layout": processTime}
 
 // TestWriteReport is make bench.
 func TestWriteReport(t *testing.T) {
@@ -55,14 +55,18 @@ func plan(t *testing.T, section report.Section, field []contender) func(*testing
 	if section.Name == "ceilings" {
 		return func(t *testing.T) { writeCeilings(t, section) }
 	}
-	if clock, ok := folders[section.Name]; ok {
-		return suite{sources: cprog.Sources(t, filepath.Join("bench", section.Name)), clock: clock, args: sizeArguments()}.writer(section, field, *rounds)
+	return suiteNamed(t, section.Name).writer(section, field, *rounds)
+}
+
+func suiteNamed(t testing.TB, name string) suite {
+	if clock, ok := folders[name]; ok {
+		return suite{sources: cprog.Sources(t, filepath.Join("bench", name)), clock: clock, args: sizeArguments()}
 	}
 	outside := suite{sources: strings.Fields(*outsideSources), clock: printedTime, flags: strings.Fields(*outsideFlags), checkFlags: strings.Fields(*outsideCheckFlags)}
 	if len(outside.sources) == 0 {
-		t.Fatalf("the suite %q is not in bench; list its programs in SOURCES", section.Name)
+		t.Fatalf("the suite %q is not in bench; list its programs in SOURCES", name)
 	}
-	return outside.writer(section, field, *rounds)
+	return outside
 }
 
 // A suite is a set of programs that are built, run and timed alike.

@@ -3,6 +3,7 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -117,7 +118,7 @@ func printedTime(t testing.TB, r cprog.Result) (time.Duration, cprog.Result) {
 type trial struct {
 	report.Program
 	field  []contender
-	builds []*build // nil once a rival has failed
+	builds []*build // nil for one that is not to be run, such as a rival that has failed
 	clock  clock
 	rounds int
 }
@@ -125,6 +126,7 @@ type trial struct {
 type build struct {
 	program cprog.Program
 	seconds float64
+	path    string // of the executable
 	err     error
 }
 
@@ -164,11 +166,20 @@ func newTrial(t testing.TB, source string, field []contender, clock clock) *tria
 	return newTrials(t, []string{source}, field, clock)[0]
 }
 
+// A fixedFolder tells a build where to put its executable.
+type fixedFolder struct {
+	testing.TB
+	dir string
+}
+
+func (f fixedFolder) TempDir() string { return f.dir }
+
 func startBuild(t testing.TB, builders *errgroup.Group, compiler cprog.Compiler, source string) *build {
-	b := new(build)
+	folder := fixedFolder{t, t.TempDir()}
+	b := &build{path: filepath.Join(folder.dir, cprog.Name(source))}
 	builders.Go(func() error {
 		start := time.Now()
-		b.program, b.err = compiler.TryBuild(t, source)
+		b.program, b.err = compiler.TryBuild(folder, source)
 		b.seconds = time.Since(start).Seconds()
 		return nil
 	})

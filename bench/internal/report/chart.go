@@ -32,21 +32,41 @@ var glyphs = []draw.GlyphStyle{
 
 // chart draws a row for each program and one for the means, with the speed-ups on a logarithmic axis.
 func (s Suite) chart() ([]byte, error) {
+	var rows []string
+	for _, program := range s.Programs {
+		rows = append(rows, program.Name)
+	}
+	var all []series
+	for build := 1; build < len(s.Builds); build++ {
+		all = append(all, series{s.Builds[build], s.marksOf(build)})
+	}
+	return ratioChart(append(rows, "geometric mean"), all, "speed-up over "+s.Builds[0], powersOfTwo)
+}
+
+type series struct {
+	name string
+	marks
+}
+
+// ratioChart draws rows from the top down, so that the last is at height 0. ticks chooses the marks of
+// the axis from the range of the data, and the axis ends at the outer two.
+func ratioChart(rows []string, all []series, axis string, ticks func(least, most float64) []float64) ([]byte, error) {
 	p := plot.New()
 	for _, f := range []*font.Font{&p.X.Label.TextStyle.Font, &p.X.Tick.Label.Font, &p.Y.Tick.Label.Font, &p.Legend.TextStyle.Font} {
 		f.Variant, f.Size = "Sans", 10
 	}
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{220}, color.Gray{240}
-	top := float64(len(s.Programs)) + legendRows
+	top := float64(len(rows)-1) + legendRows
 	parity := &plotter.Line{XYs: plotter.XYs{{X: 1, Y: -0.5}, {X: 1, Y: top}}, LineStyle: plotter.DefaultLineStyle}
 	p.Add(grid, parity)
-	for build := 1; build < len(s.Builds); build++ {
-		if err := s.plotBuild(p, build); err != nil {
+	for i, s := range all {
+		if err := s.plot(p, glyphs[i%len(glyphs)]); err != nil {
 			return nil, err
 		}
 	}
-	s.labelAxes(p)
+	p.X.Label.Text, p.Legend.Top = axis, true
+	labelAxes(p, rows, ticks(p.X.Min, p.X.Max))
 
 	canvas := vgsvg.New(chartWidth, vg.Length(top+2.5)*rowHeight)
 	p.Draw(draw.New(canvas))
@@ -55,61 +75,66 @@ func (s Suite) chart() ([]byte, error) {
 	return svg.Bytes(), err
 }
 
-// marks are speed-ups, each with a whisker from its slowest run to its fastest.
+// marks are ratios, each with a whisker.
 type marks struct {
 	plotter.XYs
 	plotter.XErrors
 }
 
-func (m *marks) add(row, speedup, least, most float64) {
-	m.XYs = append(m.XYs, plotter.XY{X: speedup, Y: row})
-	m.XErrors = append(m.XErrors, struct{ Low, High float64 }{speedup - least, most - speedup})
+func (m *marks) add(row, ratio, least, most float64) {
+	m.XYs = append(m.XYs, plotter.XY{X: ratio, Y: row})
+	m.XErrors = append(m.XErrors, struct{ Low, High float64 }{ratio - least, most - ratio})
 }
 
+// marksOf gives each speed-up a whisker from its slowest run to its fastest.
 func (s Suite) marksOf(build int) marks {
 	var m marks
-	nudge := 0.6 * (0.5 - float64(build)/float64(len(s.Builds))) // keeps equal speed-ups apart
+	offset := nudge(build-1, len(s.Builds)-1)
 	for i, p := range s.Programs {
 		if sample, base := p.Samples[build], p.Samples[0].Median(); !sample.Failed() {
-			m.add(float64(len(s.Programs)-i)+nudge, p.Speedup(build), base/slices.Max(sample.Runs), base/slices.Min(sample.Runs))
+			m.add(float64(len(s.Programs)-i)+offset, p.Speedup(build), base/slices.Max(sample.Runs), base/slices.Min(sample.Runs))
 		}
 	}
 	if mean, ok := s.Mean(build); ok {
-		m.add(nudge, mean, mean, mean)
+		m.add(offset, mean, mean, mean)
 	}
 	return m
 }
 
-func (s Suite) plotBuild(p *plot.Plot, build int) error {
-	m := s.marksOf(build)
-	dots, err := plotter.NewScatter(m)
+// nudge keeps apart the marks of n series in one row.
+func nudge(i, n int) float64 { return 0.6 * (0.5 - float64(i+1)/float64(n+1)) }
+
+func (s series) plot(p *plot.Plot, glyph draw.GlyphStyle) error {
+	dots, err := plotter.NewScatter(s.marks)
 	if err != nil {
 		return err
 	}
-	whiskers, err := plotter.NewXErrorBars(m)
+	whiskers, err := plotter.NewXErrorBars(s.marks)
 	if err != nil {
 		return err
 	}
-	dots.GlyphStyle = glyphs[(build-1)%len(glyphs)]
+	dots.GlyphStyle = glyph
 	whiskers.Color, whiskers.CapWidth = dots.Color, 0
 	p.Add(whiskers, dots)
-	p.Legend.Add(s.Builds[build], dots)
+	p.Legend.Add(s.name, dots)
 	return nil
 }
 
-func (s Suite) labelAxes(p *plot.Plot) {
-	names := []string{"geometric mean"}
-	for _, program := range slices.Backward(s.Programs) {
-		names = append(names, program.Name)
-	}
+func labelAxes(p *plot.Plot, rows []string, values []float64) {
+	names := slices.Clone(rows)
+	slices.Reverse(names)
 	p.NominalY(names...)
-	p.Legend.Top = true
-
-	p.X.Min, p.X.Max = math.Exp2(math.Ceil(math.Log2(p.X.Min))-1), math.Exp2(math.Floor(math.Log2(p.X.Max))+1)
 	var ticks plot.ConstantTicks
-	for x := p.X.Min; x <= p.X.Max; x *= 2 {
+	for _, x := range values {
 		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.3g", x)})
 	}
+	p.X.Min, p.X.Max = values[0], values[len(values)-1]
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, ticks
-	p.X.Label.Text = "speed-up over " + s.Builds[0]
+}
+
+func powersOfTwo(least, most float64) (ticks []float64) {
+	for power := math.Ceil(math.Log2(least)) - 1; power <= math.Floor(math.Log2(most))+1; power++ {
+		ticks = append(ticks, math.Exp2(power))
+	}
+	return ticks
 }

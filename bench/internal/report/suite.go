@@ -1,4 +1,5 @@
-// Package report turns the times of a benchmark run into the tables and charts of a Markdown page.
+// Package report turns the times of a benchmark run into the tables and charts of a Markdown page,
+// and those of an experiment into CSV and a chart.
 package report
 
 import (
@@ -28,6 +29,8 @@ type Sample struct {
 	BuildSeconds float64
 	// Differs says that the output was not the first build's.
 	Differs bool
+	// Identical says that the executable was the first build's, byte for byte, so that it has no Runs.
+	Identical bool
 }
 
 // Failed reports whether s has no time to give.
