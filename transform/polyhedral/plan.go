@@ -1,7 +1,6 @@
 package polyhedral
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +22,7 @@ type plan struct {
 	products map[*scop.Statement]*product
 	machine  machine.Machine
 	tile     []int64 // the user's sizes, if any
+	budget   int     // for each step of isl's work
 	standIn  bool    // the nest was made only to be rescheduled, and will not be kept
 	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
@@ -53,24 +53,9 @@ type loop struct {
 	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
-// budget bounds each step of isl's work on a scop, in its own operations, so that builds are
-// reproducible. It comes to a second or two.
-const budget = 1_500_000
-
-// schedulingBudget allows for the scheduler's operations being pivots, which take time in proportion
-// to the size of its linear programs.
-func (p *plan) schedulingBudget(dependences isl.Map) int {
-	const ordinarySize = 100
-	unknowns := 0
-	for _, st := range p.Statements {
-		unknowns += 2*len(st.Loops) + len(p.Params) + 1
-	}
-	return budget * ordinarySize / max(unknowns*dependences.Pieces(), ordinarySize)
-}
-
 // schedule finds the order and, unless judge has a reason against it, its code.
 func (p *plan) schedule(always bool, judge func() error) error {
-	c := isl.NewCtx(budget)
+	c := isl.NewCtx(p.budget)
 	defer c.Close()
 	// Small coefficients keep the search short and the loop bounds simple. Nests are fused only where
 	// that costs neither a tileable loop nor a parallel one.
@@ -153,7 +138,7 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) fun
 	if c.Err() != nil {
 		return nil
 	}
-	c.Allow(budget)
+	c.Allow(o.budget * 5 / 2) // the loops and their code take more operations, but cheaper ones
 	order := o.subtree
 	if o.gpu {
 		order = o.onHost
@@ -182,18 +167,6 @@ func (o *orderer) blockSection(s *section, part level, bands *isl.Schedule, doma
 	}
 	*s = section{}
 	return domain
-}
-
-var errTooHard = errors.New("finding a new order would take too long")
-
-func tooHard(err error) error {
-	if errors.Is(err, isl.ErrBudget) {
-		return errTooHard
-	}
-	if err != nil {
-		return fmt.Errorf("no new order was found (%w)", err)
-	}
-	return nil
 }
 
 func (p *plan) trace(n *node, path []*loop) {

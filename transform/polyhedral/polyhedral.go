@@ -44,9 +44,6 @@ type search struct {
 	gpu      bool
 }
 
-// maxOverruns keeps a function from spending a whole budget on each part of what was too hard.
-const maxOverruns = 3
-
 func run(c *transform.Context, f *ssa.Func) { reschedule(c, f, false) }
 
 func reschedule(c *transform.Context, f *ssa.Func, gpu bool) {
@@ -190,7 +187,7 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Scop: model, gpu: s.gpu, machine: machine.Of(s.f), tile: s.Tile}
+	p := &plan{Scop: model, gpu: s.gpu, machine: machine.Of(s.f), tile: s.Tile, budget: budgetFor(model, s.overruns)}
 	for _, l := range model.Nests {
 		p.work = append(p.work, cost.OfLoop(model.Scope, l, s.Calls))
 	}
