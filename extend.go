@@ -8,7 +8,10 @@ import (
 	"github.com/weft-compiler/weft/transform"
 )
 
-var addedTargets []backend.Target
+var (
+	addedPasses  []string
+	addedTargets []backend.Target
+)
 
 // AddPass puts a pass into the standard pipeline, just before the first run of the pass named next.
 // From then on, options and commands know it by its name. Call it before any compilation, as from
@@ -24,7 +27,7 @@ func AddPass(pass transform.Pass, next string) {
 	case (pass.Func == nil) == (pass.Module == nil):
 		panic(fmt.Sprintf("weft.AddPass: pass %q must have either Func or Module", pass.Name))
 	}
-	pipeline = slices.Insert(pipeline, at, pass)
+	pipeline, addedPasses = slices.Insert(pipeline, at, pass), append(addedPasses, pass.Name)
 }
 
 // AddTarget makes a target known by its name. Call it before any compilation. It panics if the name
@@ -34,4 +37,11 @@ func AddTarget(target backend.Target) {
 		panic(fmt.Sprintf("weft.AddTarget: the name %q is not free", name))
 	}
 	addedTargets = append(addedTargets, target)
+}
+
+// keepsOnlyGains reports whether functions that weft's loop and task passes cannot improve are left to
+// LLVM. A pass that was asked for, or added, sees them all, and its changes stay.
+func (o Options) keepsOnlyGains() bool {
+	runs := func(name string) bool { return !slices.Contains(o.Disable, name) }
+	return len(o.Passes) == 0 && !o.NoCostModel && !slices.ContainsFunc(addedPasses, runs)
 }

@@ -129,7 +129,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	}
 	gpu, hasGPU := target.(*cuda.Target)
 	manager := opts.manager()
-	manager.KeepOnlyGains, manager.Admits = len(opts.Passes) == 0 && !opts.NoCostModel, opts.Admits
+	manager.KeepOnlyGains, manager.Admits = opts.keepsOnlyGains(), opts.Admits
 	if err := result.run(manager, m, opts.passes()); err != nil {
 		return nil, err
 	}
