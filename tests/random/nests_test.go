@@ -27,7 +27,8 @@ func testNests(t *testing.T, first, count uint64, weftFlags ...string) {
 		if seed%3 == 0 { // the arrays are too small to fill many tiles of the usual size
 			flags = append(flags, fmt.Sprintf("-fweft-tile=%d,%d,%d", 2+seed%7, 3+seed%5, 4+seed%13))
 		}
-		program := expectSame(t, source, want, append(flags, weftFlags...)...)
+		program := buildWithAll(t, source, append(flags, weftFlags...)...)
+		expectOnThreads(t, program, want)
 		logReach(t, generated, program.Remarks)
 	})
 }

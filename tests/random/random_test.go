@@ -4,7 +4,8 @@
 //
 //	go test -tags soak ./tests/random -run Soak/nests -first 500 -programs 1
 //
-// A program of nests holds 16 kernels, of two nests on average, each with its own inputs and hash.
+// A seed of Csmith's is 12 programs. A program of nests holds
+// 16 kernels, of two nests on average, each with its own inputs and hash.
 package random
 
 import (
@@ -61,11 +62,13 @@ func writeSource(t *testing.T, text string) string {
 	return path
 }
 
-// expectSame builds source with every legal transform, and holds it to want at 1 and 3 threads.
-func expectSame(t *testing.T, source string, want cprog.Result, flags ...string) cprog.Program {
-	program := cprog.Weft(t, flags...).With("-fweft-no-cost-model").Verifying().Build(t, source)
+// buildWithAll applies every legal transform.
+func buildWithAll(t *testing.T, source string, flags ...string) cprog.Program {
+	return cprog.Weft(t, flags...).With("-fweft-no-cost-model").Verifying().Build(t, source)
+}
+
+func expectOnThreads(t *testing.T, program cprog.Program, want cprog.Result, args ...string) {
 	for _, threads := range []int{1, 3} {
-		program.Threads(threads).Expect(t, want)
+		program.Threads(threads).Expect(t, want, args...)
 	}
-	return program
 }
