@@ -68,10 +68,27 @@ func (st *Statement) Unconditional() bool {
 		if test != l.Latch() && (test != l.Header || b == l.Header) || !st.scope.Dominates(b, l.Latch()) {
 			return false
 		}
-		b = l.Preheader()
+		b = st.start(l)
 	}
 	// A statement for an edge stands at the branch, which may have another way.
 	return st.scope.Dominates(b, st.scope.Blocks[len(st.scope.Blocks)-1]) && st.at.Op != ssa.OpCondBr && st.at.Op != ssa.OpSwitch
+}
+
+// start returns a loop's preheader, or the block before it if that only skips a loop without iterations.
+func (st *Statement) start(l *loops.Loop) *ssa.Block {
+	b, count := l.Preheader(), st.scope.Count(l)
+	for len(b.Preds()) == 1 && st.scope.Contains(b.Preds()[0]) && count.Exit.From == l.Latch() {
+		before := b.Preds()[0]
+		if before.Terminator().Op == ssa.OpBr {
+			b = before
+			continue
+		}
+		if cond := st.scope.Branch(before, b); cond.Op == scev.NonNeg && cond.Poly.Equal(count.Trips) {
+			return before
+		}
+		break
+	}
+	return l.Preheader()
 }
 
 // Size counts the instructions of an instance, those that compute addresses aside.

@@ -6,7 +6,7 @@
 enum { MAX = 150 };
 
 KERNEL product(int n, int m, int p, double *c, const double *a, const double *b) {
-  cilk_for (int i = 0; i < n; i++) // remark: tiled
+  cilk_for (int i = 0; i < n; i++) // remark: packed product
     cilk_for (int j = 0; j < m; j++)
       for (int k = 0; k < p; k++)
         c[i * MAX + j] += a[i * MAX + k] * b[k * MAX + j];
@@ -51,7 +51,7 @@ __attribute__((noinline)) double steps(int count, int n, double c[][MAX], double
 // The nest runs beside a task, and must not take its sync away.
 KERNEL beside(int n, double c[][MAX], double a[][MAX], double b[][MAX], double other[][MAX]) {
   cilk_spawn triangle(n, other, a, b);
-  cilk_for (int i = 0; i < n; i++) // remark: tiled
+  cilk_for (int i = 0; i < n; i++) // remark: packed product
     cilk_for (int j = 0; j < n; j++)
       for (int k = 0; k < n; k++)
         c[i][j] += a[i][k] * b[k][j];
