@@ -5,7 +5,10 @@ package passpage
 // which old number became which new one, and a pair counts as changed if its operands do not agree.
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +19,7 @@ import (
 type line struct {
 	Text string
 	Mark string // added, removed, changed, or empty
+	in   *version
 }
 
 var (
@@ -23,49 +27,56 @@ var (
 	hunk     = regexp.MustCompile(`^@@ -(\d+)`)
 )
 
-func compare(before, after []string) (lines []line) {
-	origin := pair(blurred(before), blurred(after))
-	renamed := map[string]string{}
-	for i, j := range origin {
-		if j >= 0 && defined(before[j]) != "" {
-			renamed[defined(before[j])] = defined(after[i])
+// A version is the text of a function at one stage.
+type version struct {
+	stage int
+	lines []string
+	// origins gives a number the name that it has in all versions. One that is missing has always been itself.
+	origins map[string]string
+}
+
+func (v *version) origin(number string) string { return cmp.Or(v.origins[number], number) }
+
+// compare merges two versions, and finds the origins of the later one.
+func compare(before, after *version) (lines []line) {
+	pairs := pair(blurred(before.lines), blurred(after.lines))
+	after.origins = map[string]string{}
+	for i, j := range pairs {
+		if number := defined(after.lines[i]); number != "" && j >= 0 {
+			after.origins[number] = before.origin(defined(before.lines[j]))
+		} else if number != "" {
+			after.origins[number] = fmt.Sprint(after.stage, ".", number)
 		}
 	}
+	var added []line
 	next := 0 // the first old line that is yet to be accounted for
-	removeUpTo := func(end int) {
+	closeGap := func(end int) {
 		for ; next < end; next++ {
-			lines = append(lines, line{before[next], "removed"})
+			lines = append(lines, line{before.lines[next], "removed", before})
 		}
+		lines, added = append(lines, added...), nil
 	}
-	for i := 0; i < len(after); i++ {
-		kept := i
-		for kept < len(after) && origin[kept] < 0 {
-			kept++
+	for i, j := range pairs {
+		if j < 0 {
+			added = append(added, line{after.lines[i], "added", after})
+			continue
 		}
-		if kept < len(after) {
-			removeUpTo(origin[kept])
-		} else {
-			removeUpTo(len(before))
+		closeGap(j)
+		kept := line{after.lines[i], "", after}
+		if !slices.Equal(before.operands(j), after.operands(i)) {
+			kept.Mark = "changed"
 		}
-		for ; i < kept; i++ {
-			lines = append(lines, line{after[i], "added"})
-		}
-		if i < len(after) {
-			lines, next = append(lines, line{after[i], mark(before[next], after[i], renamed)}), next+1
-		}
+		lines, next = append(lines, kept), j+1
 	}
-	removeUpTo(len(before))
+	closeGap(len(before.lines))
 	return lines
 }
 
-func mark(before, after string, renamed map[string]string) string {
-	now := numbered.FindAllString(after, -1)
-	for i, was := range numbered.FindAllString(before, -1) {
-		if number, ok := renamed[digits(was)]; ok && number != digits(now[i]) || !ok && was != now[i] {
-			return "changed"
-		}
+func (v *version) operands(line int) (origins []string) {
+	for _, name := range numbered.FindAllString(v.lines[line], -1) {
+		origins = append(origins, v.origin(digits(name)))
 	}
-	return ""
+	return origins
 }
 
 func digits(name string) string { return strings.Trim(name, "%:") }
@@ -90,32 +101,32 @@ func blurred(lines []string) []string {
 // pair returns, for each new line, the index of the old one that it is, or -1. The library anchors on
 // lines that are unique, and more of them are so within each gap that it leaves.
 func pair(before, after []string) []int {
-	origin := anchor(before, after)
+	pairs := anchor(before, after)
 	from, start := 0, 0
 	for i := 0; i <= len(after); i++ {
-		if i < len(after) && origin[i] < 0 {
+		if i < len(after) && pairs[i] < 0 {
 			continue
 		}
 		to := len(before)
 		if i < len(after) {
-			to = origin[i]
+			to = pairs[i]
 		}
 		if start < i && from < to && i-start < len(after) {
 			for k, j := range pair(before[from:to], after[start:i]) {
 				if j >= 0 {
-					origin[start+k] = from + j
+					pairs[start+k] = from + j
 				}
 			}
 		}
 		from, start = to+1, i+1
 	}
-	return origin
+	return pairs
 }
 
 // anchor is one step of pair: it reads a unified diff.
-func anchor(before, after []string) (origin []int) {
+func anchor(before, after []string) (pairs []int) {
 	next := 0
-	keep := func() { origin, next = append(origin, next), next+1 }
+	keep := func() { pairs, next = append(pairs, next), next+1 }
 	_, hunks, _ := strings.Cut(string(diff.Diff("", []byte(strings.Join(before, "")), "", []byte(strings.Join(after, "")))), "+++ \n")
 	for text := range strings.Lines(hunks) {
 		switch text[0] {
@@ -124,15 +135,15 @@ func anchor(before, after []string) (origin []int) {
 				keep()
 			}
 		case '+':
-			origin = append(origin, -1)
+			pairs = append(pairs, -1)
 		case '-':
 			next++
 		default:
 			keep()
 		}
 	}
-	for len(origin) < len(after) {
+	for len(pairs) < len(after) {
 		keep()
 	}
-	return origin
+	return pairs
 }

@@ -2,7 +2,9 @@ package passpage
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
+	"fmt"
 	"html/template"
 	"regexp"
 	"slices"
@@ -28,10 +30,9 @@ type function struct {
 
 // A column is one stage of one function. It has no lines if the stage changed none.
 type column struct {
-	Name           string
-	Lines          []line
-	Added, Removed int
-	Remarks        []transform.Remark
+	Name    string
+	Lines   []line
+	Remarks []transform.Remark
 }
 
 //go:embed page.html
@@ -45,7 +46,7 @@ func (p Page) HTML() ([]byte, error) {
 			functions = append(functions, function{h.name, p.columns(h)})
 		}
 	}
-	page, err := template.New("").Funcs(template.FuncMap{"markup": markup}).Parse(layout)
+	page, err := template.New("").Parse(layout)
 	if err != nil {
 		return nil, err
 	}
@@ -57,46 +58,56 @@ func (p Page) HTML() ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func (p Page) columns(h *history) []column {
-	columns := make([]column, len(p.Stages))
-	var before []string
+func (p Page) columns(h *history) (columns []column) {
+	var before *version
 	for i, stage := range p.Stages {
-		c, after := &columns[i], before
+		c := column{Name: stage.Name, Remarks: p.remarks(i, h.name)}
 		if i == 0 || h.texts[i] != h.texts[i-1] {
-			after = inspect.Lines(h.texts[i])
-		}
-		switch c.Name = stage.Name; {
-		case i == 0:
-			c.Lines = compare(after, after)
-		case !slices.Equal(before, after):
-			c.Lines = compare(before, after)
-		}
-		for _, l := range c.Lines {
-			if l.Mark == "added" || l.Mark == "changed" {
-				c.Added++
-			}
-			if l.Mark == "removed" || l.Mark == "changed" {
-				c.Removed++
+			after := &version{stage: i, lines: inspect.Lines(h.texts[i])}
+			if i == 0 || !slices.Equal(before.lines, after.lines) {
+				c.Lines = compare(cmp.Or(before, &version{lines: after.lines}), after)
+				before = after
 			}
 		}
-		// A remark does not say which run of its pass made it.
-		if !slices.ContainsFunc(p.Stages[i+1:], func(s Stage) bool { return s.Name == stage.Name }) {
-			c.Remarks = slices.DeleteFunc(slices.Clone(p.Remarks), func(r transform.Remark) bool { return r.Pass != stage.Name || r.Func != h.name })
-		}
-		before = after
+		columns = append(columns, c)
 	}
 	return columns
 }
 
+// remarks go to the last run of their pass, as they do not say which run made them.
+func (p Page) remarks(stage int, function string) []transform.Remark {
+	pass := p.Stages[stage].Name
+	if slices.ContainsFunc(p.Stages[stage+1:], func(s Stage) bool { return s.Name == pass }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.Remarks), func(r transform.Remark) bool { return r.Pass != pass || r.Func != function })
+}
+
+// Tally counts the lines that came and went, or is empty if none did.
+func (c column) Tally() string {
+	count := map[string]int{}
+	for _, l := range c.Lines {
+		count[l.Mark]++
+	}
+	if count[""] == len(c.Lines) {
+		return ""
+	}
+	return fmt.Sprintf("+%d −%d", count["added"]+count["changed"], count["removed"]+count["changed"])
+}
+
 var clickable = regexp.MustCompile(`[%@]` + inspect.Name + `|^` + inspect.Name + `:$`)
 
-// markup escapes a line, and wraps each name in it.
-func markup(text string) template.HTML {
+// Markup escapes the line, and wraps each name in it.
+func (l line) Markup() template.HTML {
 	var out strings.Builder
 	done := 0
-	for _, at := range clickable.FindAllStringIndex(text, -1) {
-		out.WriteString(template.HTMLEscapeString(text[done:at[0]]) + "<var>" + template.HTMLEscapeString(text[at[0]:at[1]]) + "</var>")
+	for _, at := range clickable.FindAllStringIndex(l.Text, -1) {
+		name, tag := l.Text[at[0]:at[1]], "<var>"
+		if numbered.FindString(name) == name {
+			tag = fmt.Sprintf(`<var data-origin="%s">`, l.in.origin(digits(name)))
+		}
+		out.WriteString(template.HTMLEscapeString(l.Text[done:at[0]]) + tag + template.HTMLEscapeString(name) + "</var>")
 		done = at[1]
 	}
-	return template.HTML(out.String() + template.HTMLEscapeString(text[done:]))
+	return template.HTML(out.String() + template.HTMLEscapeString(l.Text[done:]))
 }
