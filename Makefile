@@ -13,7 +13,7 @@ STAGE := dist/stage
 
 dist:
 	rm -rf $(STAGE)
-	CGO_ENABLED=0 go build -trimpath -o $(STAGE)/bin/weft ./cmd/weft
+	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -o $(STAGE)/bin/weft ./cmd/weft
 	ln -s weft $(STAGE)/bin/weft-cc
 	ln -s weft $(STAGE)/bin/weft-c++
 	mkdir $(STAGE)/completions $(STAGE)/licenses

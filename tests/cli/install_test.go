@@ -25,7 +25,7 @@ func TestInstalling(t *testing.T) {
 		t.Skip("there is no repository to clone")
 	}
 	// A script has a home of its own, and would otherwise fetch and compile everything again.
-	shared := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS"}
+	shared := []string{"GOCACHE", "GOMODCACHE", "GOPROXY"}
 	values, err := exec.Command("go", append([]string{"env"}, shared...)...).Output()
 	if err != nil {
 		t.Fatal(err)

@@ -146,7 +146,7 @@ func (e Experiment) Chart() ([]byte, error) {
 			}
 		}
 	}
-	axis := fmt.Sprintf("slowdown without the pass: geometric mean, and its %.0f%% confidence interval", 100*confidence)
+	axis := fmt.Sprintf("mean slowdown without the pass, and %.0f%% interval", 100*confidence)
 	return ratioChart(rows, all, axis, fineTicks)
 }
 
