@@ -125,8 +125,11 @@ func labelAxes(p *plot.Plot, rows []string, values []float64) {
 	slices.Reverse(names)
 	p.NominalY(names...)
 	var ticks plot.ConstantTicks
-	for _, x := range values {
-		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.3g", x)})
+	const mostLabels = 13
+	for i, x := range values {
+		if i%(1+(len(values)-1)/mostLabels) == 0 {
+			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.3g", x)})
+		}
 	}
 	p.X.Min, p.X.Max = values[0], values[len(values)-1]
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, ticks
