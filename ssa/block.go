@@ -1,9 +1,6 @@
 package ssa
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // A Block is a list of instructions: phis first, a terminator last.
 type Block struct {
@@ -15,7 +12,7 @@ type Block struct {
 	fn          *Func
 	prev, next  *Block
 	first, last *Instr
-	preds       []*Block
+	preds       blockList
 }
 
 // ID is unique in the function, and less than its NumBlockIDs.
@@ -79,7 +76,7 @@ func (b *Block) Phis() iter.Seq[*Instr] {
 }
 
 // Preds returns the source of each edge into the block, in no fixed order. The slice is read-only.
-func (b *Block) Preds() []*Block { return b.preds }
+func (b *Block) Preds() []*Block { return b.preds.blocks }
 
 // Succs returns the targets of the terminator. The slice is read-only.
 func (b *Block) Succs() []*Block {
@@ -142,12 +139,11 @@ func (b *Block) remove(in *Instr) {
 }
 
 func (b *Block) addPred(pred *Block) {
-	b.preds = append(b.preds, pred)
+	b.preds.push(pred)
 	pred.fn.changedCFG()
 }
 
 func (b *Block) removePred(pred *Block) {
-	i := slices.Index(b.preds, pred)
-	b.preds = slices.Delete(b.preds, i, i+1)
+	b.preds.dropOne(pred)
 	pred.fn.changedCFG()
 }

@@ -7,7 +7,7 @@ import "slices"
 // DropIncoming removes from each phi the operand for one edge from pred.
 func (b *Block) DropIncoming(pred *Block) {
 	for phi := range b.Phis() {
-		if i := slices.Index(phi.blocks, pred); i >= 0 {
+		if i := phi.find(pred); i >= 0 {
 			phi.RemoveIncoming(i)
 		}
 	}
@@ -16,10 +16,8 @@ func (b *Block) DropIncoming(pred *Block) {
 // RenameIncoming makes the phis expect from to what they expected from from.
 func (b *Block) RenameIncoming(from, to *Block) {
 	for phi := range b.Phis() {
-		for i, pred := range phi.blocks {
-			if pred == from {
-				phi.blocks[i] = to
-			}
+		for _, i := range phi.findAll(from) {
+			phi.put(i, to)
 		}
 	}
 	b.fn.Changed()
@@ -78,7 +76,7 @@ func (b *Block) moveTail(at *Instr, dst *Block) {
 
 // MergeIntoPred appends the block to its only predecessor, which ends in a plain branch to it.
 func (b *Block) MergeIntoPred() {
-	pred := b.preds[0]
+	pred := b.Preds()[0]
 	for phi := range b.Phis() {
 		phi.ReplaceWith(phi.args[0])
 	}
@@ -99,7 +97,7 @@ func SplitEdge(from *Block, i int) *Block {
 	b.Br(to)
 	term.SetTarget(i, mid)
 	for phi := range to.Phis() {
-		phi.blocks[slices.Index(phi.blocks, from)] = mid
+		phi.put(phi.find(from), mid)
 	}
 	return mid
 }
@@ -110,11 +108,9 @@ func (b *Block) SplitPreds(preds []*Block) *Block {
 	build := AtEnd(mid)
 	for phi := range b.Phis() {
 		merged := build.Phi(phi.typ)
-		for i := len(phi.blocks) - 1; i >= 0; i-- {
-			if slices.Contains(preds, phi.blocks[i]) {
-				merged.AddIncoming(phi.args[i], phi.blocks[i])
-				phi.RemoveIncoming(i)
-			}
+		for _, i := range slices.Backward(phi.findAll(preds...)) {
+			merged.AddIncoming(phi.args[i], phi.blocks[i])
+			phi.RemoveIncoming(i)
 		}
 		phi.AddIncoming(merged, mid)
 		if !slices.ContainsFunc(merged.args, func(v Value) bool { return v != merged.args[0] }) {
@@ -124,10 +120,8 @@ func (b *Block) SplitPreds(preds []*Block) *Block {
 	for _, pred := range preds {
 		term := pred.Terminator()
 		build.Loc = term.Loc
-		for i, target := range term.blocks {
-			if target == b {
-				term.SetTarget(i, mid)
-			}
+		for _, i := range term.findAll(b) {
+			term.SetTarget(i, mid)
 		}
 	}
 	build.Br(b)

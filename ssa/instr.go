@@ -1,7 +1,5 @@
 package ssa
 
-import "slices"
-
 // An Instr is an instruction, and the value that it computes. Its operands and targets change only
 // through methods. A pass that changes another field of a placed instruction in a way that an
 // analysis could notice calls Func.Changed.
@@ -23,8 +21,8 @@ type Instr struct {
 	block      *Block
 	prev, next *Instr
 	args       []Value
-	slots      []int32  // args[i]'s use list has this operand at slots[i]
-	blocks     []*Block // the targets of a terminator; the predecessors of a phi, one for each operand
+	slots      []int32 // args[i]'s use list has this operand at slots[i]
+	blockList          // the targets of a terminator; the predecessors of a phi, one for each operand
 	debug      []*Record
 }
 
@@ -145,7 +143,7 @@ func (in *Instr) Erase() {
 	if in.block != nil {
 		in.block.remove(in)
 	}
-	in.args, in.slots, in.blocks = nil, nil, nil
+	in.args, in.slots, in.blockList = nil, nil, blockList{}
 }
 
 // ReplaceWith gives all uses of the instruction to v, and erases it.
@@ -248,7 +246,7 @@ func (in *Instr) Incoming() []*Block { return in.blocks }
 
 // ValueFrom returns the operand of a phi for a predecessor, or nil.
 func (in *Instr) ValueFrom(pred *Block) Value {
-	if i := slices.Index(in.blocks, pred); i >= 0 {
+	if i := in.find(pred); i >= 0 {
 		return in.args[i]
 	}
 	return nil
@@ -256,15 +254,13 @@ func (in *Instr) ValueFrom(pred *Block) Value {
 
 // AddIncoming adds an operand to a phi.
 func (in *Instr) AddIncoming(v Value, pred *Block) {
-	in.blocks = append(in.blocks, pred)
+	in.push(pred)
 	in.appendArg(v)
 }
 
 // RemoveIncoming removes operand i of a phi; the last one takes its place.
 func (in *Instr) RemoveIncoming(i int) {
-	last := len(in.blocks) - 1
-	in.blocks[i] = in.blocks[last]
-	in.blocks = in.blocks[:last]
+	in.drop(i)
 	in.removeArg(i)
 }
 
@@ -273,7 +269,7 @@ func (in *Instr) Targets() []*Block { return in.blocks }
 
 // AddTarget adds a successor to a terminator. Phis are left to the caller.
 func (in *Instr) AddTarget(b *Block) {
-	in.blocks = append(in.blocks, b)
+	in.push(b)
 	if in.block != nil {
 		b.addPred(in.block)
 	}
@@ -285,5 +281,5 @@ func (in *Instr) SetTarget(i int, b *Block) {
 		in.blocks[i].removePred(in.block)
 		b.addPred(in.block)
 	}
-	in.blocks[i] = b
+	in.put(i, b)
 }

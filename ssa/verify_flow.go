@@ -35,7 +35,7 @@ func (v *verifier) structure() {
 	}
 	for b := f.first; b != nil; b = b.next {
 		v.at = b.first
-		v.require(len(b.preds) == numPreds[b.id], "the block's predecessors do not match the branches to it")
+		v.require(len(b.Preds()) == numPreds[b.id], "the block's predecessors do not match the branches to it")
 	}
 	v.tree = domtree.New(succs, f.first.ID())
 }
@@ -97,7 +97,7 @@ func (v *verifier) operands(in *Instr) {
 }
 
 func (v *verifier) phi(in *Instr) {
-	preds := in.block.preds
+	preds := in.block.Preds()
 	if len(in.args) != len(preds) || len(in.blocks) != len(preds) {
 		v.failf("the phi has %d operands, but %d edges lead to its block", len(in.args), len(preds))
 	}
@@ -141,7 +141,7 @@ func (v *verifier) entersAlone(invoke *Instr) bool {
 	alone, known := v.onlyEntry[invoke]
 	if !known {
 		normal := invoke.blocks[0]
-		alone = !slices.ContainsFunc(normal.preds, func(pred *Block) bool {
+		alone = !slices.ContainsFunc(normal.Preds(), func(pred *Block) bool {
 			return pred != invoke.block && v.reachable(pred) && !v.tree.Dominates(normal.ID(), pred.ID())
 		})
 		if v.onlyEntry == nil {

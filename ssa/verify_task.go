@@ -46,7 +46,7 @@ func (v *verifier) forkJoin(term *Instr, spawner []*Instr) {
 		region, ok := term.args[0].(*Instr)
 		v.require(ok && region.Calls(SyncRegionStart), "a sync region must be the result of "+SyncRegionStart)
 		v.require(spawner[region.block.id] == detach, "a sync region must be started in the task that uses it")
-		v.require(term.Op == OpSync || len(term.blocks[0].preds) == 1, "a task must be entered by its detach alone")
+		v.require(term.Op == OpSync || len(term.blocks[0].Preds()) == 1, "a task must be entered by its detach alone")
 	}
 }
 

@@ -128,21 +128,29 @@ func mergeBlocks(s *shape) bool {
 // bypassEmptyBlocks leaves preheaders and latches in place.
 func bypassEmptyBlocks(s *shape) bool {
 	return s.each(func(b *ssa.Block) (changed bool) {
-		if b.First().Op != ssa.OpBr || s.headers[b.Succs()[0]] {
+		if !isBranch(b.Terminator()) {
 			return false
 		}
-		target := b.Succs()[0]
-		for _, pred := range distinct(b.Preds()) {
-			if isBranch(pred.Terminator()) && phisAgree(target, b, pred) {
-				bypass(pred, b, target)
+		for i := range b.Succs() {
+			for s.bypassEmptyBlock(b, i) {
 				changed = true
 			}
 		}
-		if changed && len(b.Preds()) == 0 {
-			s.fn.EraseBlocks(b)
-		}
 		return changed
 	})
+}
+
+// bypassEmptyBlock leads edge i out of b past its target, if that does nothing.
+func (s *shape) bypassEmptyBlock(b *ssa.Block, i int) bool {
+	via := b.Succs()[i]
+	if via.First().Op != ssa.OpBr || s.headers[via.Succs()[0]] || !phisAgree(via.Succs()[0], via, b) {
+		return false
+	}
+	bypass(b, i, via.Succs()[0])
+	if len(via.Preds()) == 0 {
+		s.fn.EraseBlocks(via)
+	}
+	return true
 }
 
 // phisAgree reports whether the phis of b take the same from other, if anything, as from pred.
@@ -155,15 +163,12 @@ func phisAgree(b, pred, other *ssa.Block) bool {
 	return true
 }
 
-// bypass turns the edges from pred to via into edges to target.
-func bypass(pred, via, target *ssa.Block) {
-	for i, succ := range pred.Succs() {
-		if succ == via {
-			pred.Terminator().SetTarget(i, target)
-			for phi := range target.Phis() {
-				phi.AddIncoming(phi.ValueFrom(via), pred)
-			}
-		}
+// bypass leads edge i out of pred to a successor of its target.
+func bypass(pred *ssa.Block, i int, successor *ssa.Block) {
+	via := pred.Succs()[i]
+	pred.Terminator().SetTarget(i, successor)
+	for phi := range successor.Phis() {
+		phi.AddIncoming(phi.ValueFrom(via), pred)
 	}
 }
 

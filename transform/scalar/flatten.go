@@ -122,7 +122,7 @@ func joinConditions(head *ssa.Block, side int) bool {
 		first.SetArg(0, b.Select(first.Arg(0), ssa.True, cond))
 	}
 	first.Meta = first.Meta.With(loopID, cmp.Or(first.Meta.Get(loopID), second.Meta.Get(loopID)))
-	bypass(head, inner, inner.Succs()[1-at])
+	bypass(head, side, inner.Succs()[1-at])
 	head.Func().EraseBlocks(inner)
 	return true
 }
