@@ -3,8 +3,10 @@ package ssa
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Layout gives the sizes, alignments and offsets of types, in bytes, for one target.
@@ -17,6 +19,13 @@ type Layout struct {
 	floats    map[int]int64
 	vectors   map[int]int64
 	aggregate int64
+	structs   sync.Map // *Type → *structShape; function passes ask concurrently
+}
+
+// A structShape is remembered, as working it out takes a walk over every struct inside.
+type structShape struct {
+	align   int64
+	offsets []int64 // of each field, and then where the last one ends
 }
 
 type pointerSpec struct{ size, align int64 }
@@ -97,12 +106,10 @@ func (l *Layout) Sized(t *Type) bool {
 	case ArrayKind, VectorKind:
 		return !t.Scalable && l.Sized(t.Elem)
 	case StructKind:
-		for _, f := range t.Fields {
-			if !l.Sized(f) {
-				return false
-			}
+		if _, known := l.structs.Load(t); known {
+			return true
 		}
-		return !t.Opaque
+		return !t.Opaque && !slices.ContainsFunc(t.Fields, func(f *Type) bool { return !l.Sized(f) })
 	}
 	return false
 }
@@ -145,14 +152,7 @@ func (l *Layout) Align(t *Type) int64 {
 	case ArrayKind:
 		return l.Align(t.Elem)
 	case StructKind:
-		if t.Packed {
-			return 1
-		}
-		align := l.aggregate
-		for _, f := range t.Fields {
-			align = max(align, l.Align(f))
-		}
-		return align
+		return l.shape(t).align
 	}
 	return 1
 }
@@ -183,18 +183,27 @@ func listedOrNatural(listed map[int]int64, width int64) int64 {
 }
 
 // FieldOffset returns the offset of field i of a struct; with i past the last, where that one ends.
-func (l *Layout) FieldOffset(t *Type, i int) int64 {
-	var offset int64
-	for j, f := range t.Fields {
-		if !t.Packed {
-			offset = roundUp(offset, l.Align(f))
-		}
-		if j == i {
-			break
-		}
-		offset += l.Size(f)
+func (l *Layout) FieldOffset(t *Type, i int) int64 { return l.shape(t).offsets[min(i, len(t.Fields))] }
+
+func (l *Layout) shape(t *Type) *structShape {
+	if known, ok := l.structs.Load(t); ok {
+		return known.(*structShape)
 	}
-	return offset
+	s, end := &structShape{align: 1}, int64(0)
+	if !t.Packed {
+		s.align = l.aggregate
+	}
+	for _, f := range t.Fields {
+		if !t.Packed {
+			s.align, end = max(s.align, l.Align(f)), roundUp(end, l.Align(f))
+		}
+		s.offsets, end = append(s.offsets, end), end+l.Size(f)
+	}
+	s.offsets = append(s.offsets, end)
+	if l.Sized(t) { // any other may still be waiting for its fields
+		l.structs.Store(t, s)
+	}
+	return s
 }
 
 func roundUp(n, align int64) int64 { return (n + align - 1) / align * align }

@@ -142,7 +142,9 @@ func (g *Graph) measure(component []*node) {
 }
 
 // backEdges lists the terminators that close a cycle, be it a natural loop or not.
-func backEdges(f *ssa.Func) []*ssa.Instr {
+var backEdges = ssa.NewAnalysis(ssa.ControlFlow, findBackEdges).Of
+
+func findBackEdges(f *ssa.Func) []*ssa.Instr {
 	var edges []*ssa.Instr
 	seen := make([]bool, f.NumBlockIDs())
 	for _, b := range f.ReversePostorder() {
