@@ -9,6 +9,7 @@ package inline
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
@@ -44,6 +45,10 @@ type inliner struct {
 	*transform.Context
 	profiles map[*ssa.Func]*profile
 	budget   int
+
+	// Of the function that is being inlined into. Each takes a walk over all of it to find.
+	callerSpawns bool
+	aliases      *alias.Analysis // nil until needed
 }
 
 // A site is a direct call of a definition.
@@ -58,7 +63,9 @@ func (s site) callee() *ssa.Func { return s.call.CalledFunc() }
 
 func (i *inliner) inlineInto(f *ssa.Func) {
 	budget := callerGrowth
+	i.callerSpawns, i.aliases = task.Spawns(f), nil
 	work := sitesOf(f, i.promisingLoops(f))
+	cutLongBlocks(work)
 	slices.Reverse(work) // in program order, so that a constructor has shown its objects to later calls
 	for len(work) > 0 {
 		s := work[len(work)-1]
@@ -86,6 +93,7 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 			i.budget -= p.size
 		}
 		copies := expand(s)
+		i.callerSpawns, i.aliases = i.callerSpawns || p.spawns, nil
 		for _, inner := range slices.Backward(p.sites) {
 			frame := s.frame
 			if inner.frame != callee.Entry() {
@@ -98,6 +106,16 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 		}
 	}
 	delete(i.profiles, f) // a member of its cycle may have asked already
+}
+
+// cutLongBlocks bounds what an expansion has to move, which is the rest of its block.
+func cutLongBlocks(sites []site) {
+	const most = 64
+	for n := len(sites) - 1; n >= most; n -= most {
+		if sites[n].call.Block() == sites[n-most].call.Block() {
+			ssa.SplitBefore(sites[n].call)
+		}
+	}
 }
 
 func sitesOf(f *ssa.Func, promising map[*loops.Loop]bool) []site {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
-	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -27,9 +26,9 @@ func (i *inliner) gain(s site, p *profile) string {
 	switch {
 	case !hasLoop && !p.spawns && p.size <= tinySize && !p.callsUnknown:
 		return "it is tiny"
-	case i.Calls.Recursive(s.caller()) && (p.spawns || task.Spawns(s.caller())):
+	case i.Calls.Recursive(s.caller()) && (p.spawns || i.callerSpawns):
 		return "" // a target copies such a function, and its entry and its frame must stay cheap
-	case p.spawns && p.size <= spawnerSize && !i.Calls.Recursive(callee) && task.Spawns(s.caller()):
+	case p.spawns && p.size <= spawnerSize && !i.Calls.Recursive(callee) && i.callerSpawns:
 		return "its tasks join those of its caller"
 	case i.GPU && p.spawns && p.size <= kernelSize && p.size*i.Calls.CallSites(callee) <= kernelCopiesSize && !i.Calls.Recursive(callee):
 		return "its data can then stay on the device"
@@ -43,7 +42,7 @@ func (i *inliner) gain(s site, p *profile) string {
 		return ""
 	case i.GPU:
 		return "its data can then stay on the device"
-	case knowsObjects(s, alias.New(s.caller(), i.Calls)):
+	case knowsObjects(s, i.callerAliases(s)):
 		return "its loops work on objects that the caller knows"
 	case slices.ContainsFunc(s.call.CallArgs(), isSize):
 		return "its loops may depend on a constant argument"
@@ -51,6 +50,13 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "it has loops and no other caller"
 	}
 	return ""
+}
+
+func (i *inliner) callerAliases(s site) *alias.Analysis {
+	if i.aliases == nil {
+		i.aliases = alias.New(s.caller(), i.Calls)
+	}
+	return i.aliases
 }
 
 func isSize(v ssa.Value) bool {
@@ -71,7 +77,7 @@ func (i *inliner) losesRestrict(s site) bool {
 	if !i.Calls.HasLoop(s.callee()) {
 		return false
 	}
-	aliases, args := alias.New(s.caller(), i.Calls), s.call.CallArgs()
+	aliases, args := i.callerAliases(s), s.call.CallArgs()
 	for n, param := range s.callee().Params {
 		if !param.Attrs.Has("noalias") {
 			continue

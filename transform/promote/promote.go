@@ -19,10 +19,23 @@ var Pass = transform.Pass{
 	Func:    run,
 }
 
+// The edges that may be followed in all. A variable costs the edges over which it lives, so many that
+// live throughout a long function would take quadratic time.
+const (
+	leastBudget    = 200_000
+	budgetPerInstr = 8
+)
+
+type budget struct {
+	left    int
+	refused bool
+}
+
 // run repeats, because promoting a pointer frees the variable that it points to.
 func run(c *transform.Context, f *ssa.Func) {
 	flow.Prune(f)
 	tasks, captures := newSharing(f), 0
+	steps := &budget{left: leastBudget + budgetPerInstr*f.NumInstrIDs()}
 	for again := true; again; {
 		for _, alloca := range allocas(f) {
 			if wholeType(alloca) == nil {
@@ -32,7 +45,7 @@ func run(c *transform.Context, f *ssa.Func) {
 		again = false
 		for _, v := range variables(f) {
 			captured := tasks.captured(v)
-			if captured && tasks.contended(v) || !v.promote() {
+			if captured && tasks.contended(v) || !v.promote(steps) {
 				continue
 			}
 			again = true
@@ -41,6 +54,9 @@ func run(c *transform.Context, f *ssa.Func) {
 			}
 		}
 		flow.RemoveRedundantPhis(f)
+	}
+	if steps.refused {
+		c.Missed(f, f.Entry().Terminator().Loc, "some variables stay in memory: the function is too long for so many; split it up")
 	}
 	if captures > 0 {
 		c.Applied(f, tasks.tasks.Root.Children[0].Detach.Loc, "tasks get %d of the function's variables by value", captures)
@@ -131,7 +147,7 @@ func (v *variable) valueAfter(event *ssa.Instr) ssa.Value {
 	return ssa.Undef(v.typ)
 }
 
-func (v *variable) promote() bool {
+func (v *variable) promote(steps *budget) bool {
 	if store := v.onlyStore(); store != nil {
 		v.rewrite(nil, func(*ssa.Block) ssa.Value { return store.Arg(0) })
 		return true
@@ -145,7 +161,12 @@ func (v *variable) promote() bool {
 			needs = append(needs, in.Block())
 		}
 	}
+	if steps.left < 0 && len(needs) > 0 {
+		steps.refused = true
+		return false
+	}
 	traced := flow.Trace(v.typ, assigned, needs)
+	steps.left -= traced.Steps()
 	if slices.ContainsFunc(traced.Joins(), followsTask) {
 		return false
 	}

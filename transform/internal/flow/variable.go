@@ -9,6 +9,7 @@ type Variable struct {
 	live       []*ssa.Block       // those that need the value at their start
 	start, end map[*ssa.Block]int // the nodes of live blocks, and of assigning ones
 	origin     []int
+	steps      int
 	values     []ssa.Value // of the nodes that are origins
 }
 
@@ -41,6 +42,7 @@ func Trace(typ *ssa.Type, assigned map[*ssa.Block]ssa.Value, needs []*ssa.Block)
 		if b == b.Func().Entry() {
 			g.connect(root, v.start[b])
 		}
+		v.steps += len(b.Preds())
 		for _, pred := range b.Preds() {
 			from := end(pred)
 			g.connect(from, v.start[b])
@@ -52,6 +54,9 @@ func Trace(typ *ssa.Type, assigned map[*ssa.Block]ssa.Value, needs []*ssa.Block)
 	}
 	return v
 }
+
+// Steps counts the edges that Trace has followed.
+func (v *Variable) Steps() int { return v.steps }
 
 // Joins lists the blocks that need a phi.
 func (v *Variable) Joins() []*ssa.Block {
