@@ -216,6 +216,7 @@ func (p *parser) statement(b *ssa.Block) {
 		body.positions = append(body.positions, 0)
 	}
 	body.positions[in.ID()] = result.pos
+	p.limitBody(result.pos)
 }
 
 func (p *parser) instrAttachments() (loc *ssa.Node, meta ssa.Attachments) {

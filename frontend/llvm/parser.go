@@ -7,13 +7,11 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// maxDepth limits the nesting of types, constants and metadata, which are all walked recursively.
-const maxDepth = 512
-
 type parser struct {
 	lexer
 	module *ssa.Module
 	depth  int
+	gauge  typeGauge // of aliases, which are read before any struct has a body
 
 	// What the survey finds.
 	structs map[name]*ssa.Type
@@ -40,7 +38,7 @@ type parser struct {
 
 func newParser(src string) *parser {
 	return &parser{
-		lexer: lexer{src: src}, module: ssa.NewModule(),
+		lexer: lexer{src: src}, module: ssa.NewModule(), gauge: typeGauge{},
 		structs: map[name]*ssa.Type{}, groups: map[string]ssa.Attrs{}, symbols: map[name]*symbol{}, parsed: map[int]int{},
 		aliases: map[name]int{}, pointees: map[int]*ssa.Type{}, recipes: map[*ssa.ConstExpr]recipe{},
 		simpleTypes: maps.Clone(keywordTypes), attrLists: map[string]ssa.Attrs{}, constants: newConstantPool(),
@@ -155,14 +153,6 @@ func (p *parser) skipLine() {
 		p.advance()
 	}
 }
-
-func (p *parser) descend() {
-	if p.depth++; p.depth > maxDepth {
-		p.failf("the nesting is deeper than %d levels", maxDepth)
-	}
-}
-
-func (p *parser) ascend() { p.depth-- }
 
 // pos returns the offset of the token. As a call, it is evaluated in order with those that advance.
 func (p *parser) pos() int { return p.tok.pos }

@@ -10,11 +10,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// Read parses and verifies a module. An error reads "name:line:col: error: ...".
+// Read parses and verifies a module. An error reads "name:line:col: error: ...". A module that is
+// far larger or deeper than any real one is an error too; see docs/limits.md.
 func Read(name string, src []byte) (*ssa.Module, error) {
+	if err := limit.Size("IR", len(src), limit.FileSize); err != nil {
+		return nil, fmt.Errorf("%s:1:1: error: %w", name, err)
+	}
 	p := newParser(strings.TrimPrefix(string(src), "\uFEFF"))
 	fault := p.parse()
 	if fault == nil {
@@ -52,6 +57,8 @@ func (p *parser) parse() (f *fault) {
 	}
 	p.requireNodes()
 	p.requireBlocks()
+	p.limitChains()
+	p.limitNests()
 	if p.legacy {
 		p.upgrade()
 	}

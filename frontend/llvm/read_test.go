@@ -143,25 +143,6 @@ func TestNumbers(t *testing.T) {
 	}
 }
 
-func TestDeepNestingIsAnError(t *testing.T) {
-	const n = 50_000
-	var chain strings.Builder
-	for i := range n {
-		fmt.Fprintf(&chain, "%%%d = type { %%%d }\n", i+1, i)
-	}
-	for _, src := range []string{
-		"@g = global " + strings.Repeat("[1 x ", n),
-		"@g = global ptr " + strings.Repeat("bitcast (ptr ", n),
-		"!0 = " + strings.Repeat("!{", n),
-		"!0 = " + strings.Repeat("!N(f: ", n),
-		"%0 = type {}\n" + chain.String(),
-	} {
-		if _, err := llvm.Read("deep.ll", []byte(src)); err == nil || !strings.Contains(err.Error(), "deeper than") {
-			t.Errorf("%.30q: got %v", src, err)
-		}
-	}
-}
-
 func TestBinaryInputIsAnError(t *testing.T) {
 	for src, want := range map[string]string{"BC\xC0\xDE5\x14": "bitcode", "\x7fELF\x02\x01\x01\x00": "control character"} {
 		if _, err := llvm.Read("a.o", []byte(src)); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,6 +1,9 @@
 package llvm
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A symbol is a global or a function, which is an empty shell until its definition is read.
 type symbol struct {
@@ -13,7 +16,7 @@ type symbol struct {
 // survey makes a shell for each named type and symbol, then reads the types and attribute groups.
 func (p *parser) survey() {
 	var types, aliases, groups []int
-	inHeader, depth := false, 0
+	inHeader, depth, funcs := false, 0, 0
 	var typedPointers, opaquePointers bool
 	for p.seek(0); p.tok.kind != endOfFile; {
 		t := p.take()
@@ -22,7 +25,9 @@ func (p *parser) survey() {
 			p.declareSymbol(t, inHeader)
 			inHeader = false
 		case t.kind == keyword && (t.text == "define" || t.text == "declare"):
-			inHeader = true
+			if inHeader, funcs = true, funcs+1; funcs > limit.Functions {
+				exceed(t.pos, "split the file", "the module has more than %d functions", limit.Functions)
+			}
 		case t.kind == keyword && t.text == "attributes" && p.tok.kind == hashName:
 			groups = append(groups, t.pos)
 		case t.kind == localName && depth == 0 && p.is("=") && p.peek().text == "type":
@@ -40,7 +45,7 @@ func (p *parser) survey() {
 	p.legacy = typedPointers || !opaquePointers
 	p.readAhead(aliases, p.aliasDefinition)
 	p.readAhead(types, p.structDefinition)
-	p.requireFiniteStructs(types)
+	p.limitStructs(types)
 	p.readAhead(groups, p.attributeGroup)
 }
 

@@ -101,6 +101,7 @@ func (p *parser) namedType() *ssa.Type {
 		here := p.lexer
 		p.seek(p.aliases[n])
 		p.structs[n] = p.typ()
+		p.gauge.measure(p.structs[n], 0, p.aliases[n])
 		p.lexer = here
 	}
 	p.advance()
@@ -205,8 +206,9 @@ func (p *parser) declareType(t token) (isStruct bool) {
 }
 
 func (p *parser) aliasDefinition() {
-	p.seek(p.aliases[p.tok.name()])
-	p.typ()
+	start := p.aliases[p.tok.name()]
+	p.seek(start)
+	p.gauge.measure(p.typ(), 0, start)
 }
 
 func (p *parser) structDefinition() {
@@ -216,31 +218,5 @@ func (p *parser) structDefinition() {
 	if !p.accept("opaque") {
 		packed, fields := p.structBody()
 		t.SetBody(packed, fields...)
-	}
-}
-
-// requireFiniteStructs rejects the named types, defined at starts, that a recursive walk would not
-// get through.
-func (p *parser) requireFiniteStructs(starts []int) {
-	heights := map[*ssa.Type]int{}
-	var height func(t *ssa.Type, depth, pos int) int
-	height = func(t *ssa.Type, depth, pos int) int {
-		if depth+heights[t] > maxDepth {
-			failAt(pos, "the type contains itself, or is nested deeper than %d levels", maxDepth)
-		}
-		if heights[t] == 0 {
-			tallest := 0
-			if t.Elem != nil {
-				tallest = height(t.Elem, depth+1, pos)
-			}
-			for _, field := range t.Fields {
-				tallest = max(tallest, height(field, depth+1, pos))
-			}
-			heights[t] = tallest + 1
-		}
-		return heights[t]
-	}
-	for i, t := range p.module.Types {
-		height(t, 0, starts[i])
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -56,7 +57,7 @@ func dropForeignLocations(id *ssa.Node, f *ssa.Func) {
 			return false
 		}
 		scope := loc.Node("scope")
-		for depth := 0; scope != nil && scope.Kind != "DISubprogram" && depth < maxDepth; depth++ {
+		for depth := 0; scope != nil && scope.Kind != "DISubprogram" && depth < limit.Nesting; depth++ {
 			scope = scope.Node("scope")
 		}
 		return scope != f.Subprogram()

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/limit"
 )
 
 // What the header's macros expand to.
@@ -44,6 +45,7 @@ type rewriter struct {
 	pieces []piece
 	cursor int // the first token that is neither copied nor dropped yet
 	ids    int
+	depth  int    // of statements
 	scope  *scope // nil outside functions
 }
 
@@ -53,8 +55,11 @@ type span struct{ first, end int }
 func (s span) empty() bool { return s.first >= s.end }
 
 // Source rewrites the output of clang -E -dD. name is that of any text before the first line marker.
-// The error is a *cilk.Misuse.
+// The error is a *cilk.Misuse, or else wraps a *limit.Error.
 func Source(name string, preprocessed []byte) (out []byte, err error) {
+	if err := limit.Size("preprocessed source", len(preprocessed), limit.CilkSize); err != nil {
+		return nil, fmt.Errorf("%s:1:1: error: %w", name, err)
+	}
 	r := &rewriter{source: lex(preprocessed), name: name, reducerTypes: map[string]span{}}
 	r.throwing = bytes.Contains(preprocessed, []byte(dialectMark+"throwing_cxx"))
 	r.cxx = r.throwing || bytes.Contains(preprocessed, []byte(dialectMark+"cxx"))
@@ -63,6 +68,8 @@ func Source(name string, preprocessed []byte) (out []byte, err error) {
 		case nil:
 		case *cilk.Misuse:
 			out, err = nil, failure
+		case tooDeep:
+			out, err = nil, failure.error
 		default:
 			panic(failure)
 		}
@@ -77,9 +84,26 @@ func Source(name string, preprocessed []byte) (out []byte, err error) {
 
 // failf abandons the rewrite.
 func (r *rewriter) failf(at int, format string, args ...any) {
+	file, line, col := r.position(at)
+	panic(&cilk.Misuse{File: file, Line: line, Column: col, Message: fmt.Sprintf(format, args...)})
+}
+
+// tooDeep is what limitDepth panics with.
+type tooDeep struct{ error }
+
+// limitDepth abandons the rewrite if token at is too many levels down.
+func (r *rewriter) limitDepth(at, depth int, what string) {
+	if depth > limit.CilkNesting {
+		file, line, col := r.position(at)
+		err := limit.Exceeded("%s are nested deeper than %d levels, which is weft's limit for Cilk; flatten them", what, limit.CilkNesting)
+		panic(tooDeep{fmt.Errorf("%s:%d:%d: error: %w", file, line, col, err)})
+	}
+}
+
+func (r *rewriter) position(at int) (file string, line, col int) {
 	t := r.tokens[min(at, len(r.tokens)-1)]
-	file, _ := strconv.Unquote(t.file)
-	panic(&cilk.Misuse{File: cmp.Or(file, r.name), Line: t.line, Column: t.col, Message: fmt.Sprintf(format, args...)})
+	file, _ = strconv.Unquote(t.file)
+	return cmp.Or(file, r.name), t.line, t.col
 }
 
 func (r *rewriter) newID() int {
@@ -95,6 +119,7 @@ func (r *rewriter) pairBrackets() {
 		r.tokens[i].partner = i
 		if r.is(i, "(", "[", "{") {
 			open = append(open, i)
+			r.limitDepth(i, len(open), "brackets")
 		} else if r.is(i, ")", "]", "}") {
 			if len(open) == 0 || !r.is(i, closers[r.tokens[open[len(open)-1]].text]) {
 				r.failf(i, "this bracket closes nothing")

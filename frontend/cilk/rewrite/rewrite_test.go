@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/limit"
 )
 
 var samples = []string{
@@ -60,7 +61,8 @@ func FuzzSource(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if _, err := Source("a.c", text); err != nil {
+		_, err := Source("a.c", text)
+		if _, past := errors.AsType[*limit.Error](err); err != nil && !past {
 			if misuse, ok := errors.AsType[*cilk.Misuse](err); !ok || misuse.File == "" || misuse.Column < 1 {
 				t.Errorf("not a located error: %v", err)
 			}

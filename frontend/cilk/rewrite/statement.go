@@ -84,13 +84,19 @@ func (r *rewriter) parentheses(i int) (end int) {
 // statement rewrites the statement that starts at token i, and returns the index after it.
 func (r *rewriter) statement(i int) (end int) {
 	r.expectStatement(i)
+	r.depth++
+	defer func() { r.depth-- }()
+	r.limitDepth(i, r.depth, "statements")
 	switch t := r.tokens[i]; {
 	case t.kind == pragma || t.kind == keyword && t.text[0] == '#':
 		return r.pragmas(i)
 	case t.text == "[" && r.is(i+1, "["):
 		return r.labelled(r.after(i))
-	case t.text == "case" || t.kind == word && r.is(i+1, ":"):
-		return r.labelled(r.label(i))
+	case r.isLabel(i):
+		for r.isLabel(i) { // any number in a row are one level
+			i = r.label(i)
+		}
+		return r.labelled(i)
 	}
 	switch r.tokens[i].text {
 	case "{":
@@ -122,6 +128,8 @@ func (r *rewriter) statement(i int) (end int) {
 	return r.simple(i)
 }
 
+func (r *rewriter) isLabel(i int) bool { return r.is(i, "case") || r.isKind(i, word) && r.is(i+1, ":") }
+
 // labelled rewrites what follows a label, an attribute or a pragma, which may be the end of the block.
 func (r *rewriter) labelled(i int) (end int) {
 	if r.is(i, "}") {
@@ -130,17 +138,20 @@ func (r *rewriter) labelled(i int) (end int) {
 	return r.statement(i)
 }
 
+// ifStatement takes a whole chain of "else if", which is one level however long it is.
 func (r *rewriter) ifStatement(i int) (end int) {
-	for i++; r.is(i, "constexpr", "consteval", "!"); {
-		i++
+	for ; r.is(i, "if"); i = end + 1 {
+		for i++; r.is(i, "constexpr", "consteval", "!"); {
+			i++
+		}
+		if !r.is(i-1, "consteval") {
+			i = r.parentheses(i)
+		}
+		if end = r.statement(i); !r.is(end, "else") {
+			return end
+		}
 	}
-	if !r.is(i-1, "consteval") {
-		i = r.parentheses(i)
-	}
-	if end = r.statement(i); r.is(end, "else") {
-		return r.statement(end + 1)
-	}
-	return end
+	return r.statement(i)
 }
 
 // tryStatement syncs at the end of a try block, so that its handlers see what its tasks threw, and at
