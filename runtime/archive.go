@@ -1,6 +1,6 @@
 package runtime
 
-// This file writes System V archives, so that no ar need be installed. An archive is a magic line
+// This file writes and reads System V archives, so that no ar need be installed. An archive is a magic line
 // and then members, each a 60-byte header and data padded to an even length. The first member,
 // called "/", tells the linker which member defines each symbol.
 
@@ -10,6 +10,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 )
 
 const (
@@ -58,6 +60,27 @@ func appendMember(archive []byte, name string, data []byte) []byte {
 		archive = append(archive, '\n')
 	}
 	return archive
+}
+
+// readArchive returns the members that writeArchive was given.
+func readArchive(path string) (members []member, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for rest := bytes.TrimPrefix(data, []byte(archiveMagic)); len(rest) > 0; {
+		var name string
+		var ignored, size int
+		_, err := fmt.Sscan(string(rest[:min(len(rest), memberHeaderSize-2)]), &name, &ignored, &ignored, &ignored, &ignored, &size)
+		if end := memberHeaderSize + size; err != nil || size < 0 || end+size%2 > len(rest) {
+			return nil, fmt.Errorf("%s is damaged; remove its folder", path)
+		}
+		if rest = rest[memberHeaderSize:]; name != "/" {
+			members = append(members, member{strings.TrimSuffix(name, "/"), rest[:size]})
+		}
+		rest = rest[size+size%2:]
+	}
+	return members, nil
 }
 
 func definedSymbols(object []byte) ([]string, error) {

@@ -18,9 +18,9 @@ func TestRacingBuildsLeaveOneArchive(t *testing.T) {
 	t.Setenv("WEFT_CACHE", dir)
 	tc := runtime.Toolchain{Clang: testenv.Clang(t)}
 	var group errgroup.Group
-	for range 3 {
+	for range 16 {
 		group.Go(func() error {
-			_, err := runtime.Archive(t.Context(), tc)
+			_, err := runtime.CPUArchive(t.Context(), tc)
 			return err
 		})
 	}
@@ -32,7 +32,7 @@ func TestRacingBuildsLeaveOneArchive(t *testing.T) {
 		t.Fatalf("the cache holds %v", files)
 	}
 	before, _ := os.Stat(files[0])
-	path, err := runtime.Archive(t.Context(), tc)
+	path, err := runtime.CPUArchive(t.Context(), tc)
 	if after, _ := os.Stat(path); err != nil || !os.SameFile(before, after) {
 		t.Errorf("the cached archive was not used: %s, %v", path, err)
 	}
@@ -56,7 +56,7 @@ func TestTemporaryCacheMustBePrivate(t *testing.T) {
 	t.Setenv("WEFT_CACHE", filepath.Join(tmp, "file", "cache"))
 	t.Setenv("TMPDIR", tmp)
 	tc := runtime.Toolchain{Clang: testenv.Clang(t)}
-	path, err := runtime.Archive(t.Context(), tc)
+	path, err := runtime.CPUArchive(t.Context(), tc)
 	dir := filepath.Join(tmp, fmt.Sprint("weft-cache-", os.Geteuid()))
 	if err != nil || filepath.Dir(filepath.Dir(path)) != dir {
 		t.Fatalf("got %s, %v, want a file in %s", path, err, dir)

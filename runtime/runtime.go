@@ -6,6 +6,7 @@
 package runtime
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"errors"
@@ -45,18 +46,55 @@ type Toolchain struct {
 // Archive returns the path of the runtime as a position-independent static archive, building it
 // unless it is cached. Any number of processes may call it at once.
 func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
-	folder, err := cache.Name("runtime", sources, slices.Concat([]string{tc.Clang, tc.Version}, compileFlags, tc.Flags)...)
+	core, err := CPUArchive(ctx, tc)
+	if err != nil {
+		return "", err
+	}
+	return tc.cached(ctx, "runtime-gpu", func(scratch string) ([]member, error) {
+		members, err := readArchive(core)
+		if err != nil {
+			return nil, err
+		}
+		more, err := tc.build(ctx, scratch, isForGPU)
+		return append(members, more...), err
+	})
+}
+
+// CPUArchive is Archive without the part that only the cuda target calls, which is more than half of
+// the work. See CallsGPU.
+func CPUArchive(ctx context.Context, tc Toolchain) (path string, err error) {
+	return tc.cached(ctx, "runtime", func(scratch string) ([]member, error) {
+		return tc.build(ctx, scratch, func(name string) bool { return !isForGPU(name) })
+	})
+}
+
+func isForGPU(source string) bool {
+	return strings.HasPrefix(source, "src/gpu_") || strings.HasPrefix(source, "src/managed")
+}
+
+// CallsGPU reports whether an object, or an archive of them, may need more than CPUArchive has.
+func CallsGPU(object []byte) bool {
+	return bytes.Contains(object, []byte("weft_rt_gpu_")) || bytes.Contains(object, []byte("weft_rt_managed_"))
+}
+
+// cached returns the path of an archive. gather makes its members, and may use the new folder scratch.
+func (tc Toolchain) cached(ctx context.Context, kind string, gather func(scratch string) ([]member, error)) (string, error) {
+	folder, err := cache.Name(kind, sources, slices.Concat([]string{tc.Clang, tc.Version}, compileFlags, tc.Flags)...)
 	if err != nil {
 		return "", err
 	}
 	const name = "libweft.a"
-	dir, err := cache.Folder(folder, func(dir string) error {
+	dir, err := cache.FolderContext(ctx, folder, func(dir string) error {
 		scratch := filepath.Join(dir, "scratch")
-		archive, err := tc.build(ctx, scratch)
+		members, err := gather(scratch)
 		if err != nil {
 			return err
 		}
-		return errors.Join(os.WriteFile(filepath.Join(dir, name), archive, 0o644), os.RemoveAll(scratch))
+		archive, err := writeArchive(members)
+		if err != nil {
+			return err
+		}
+		return errors.Join(os.RemoveAll(scratch), os.WriteFile(filepath.Join(dir, name), archive, 0o644))
 	})
 	if err != nil {
 		return "", fmt.Errorf("cannot build weft's runtime: %w", err)
@@ -64,8 +102,8 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 	return filepath.Join(dir, name), nil
 }
 
-// build compiles the sources in the new folder scratch and returns the archive.
-func (tc Toolchain) build(ctx context.Context, scratch string) ([]byte, error) {
+// build compiles the wanted sources in the new folder scratch.
+func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(source string) bool) ([]member, error) {
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return nil, err
 	}
@@ -73,6 +111,7 @@ func (tc Toolchain) build(ctx context.Context, scratch string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !wanted(name) })
 	members := make([]member, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, name := range names {
@@ -81,20 +120,19 @@ func (tc Toolchain) build(ctx context.Context, scratch string) ([]byte, error) {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return writeArchive(members)
+	return members, group.Wait()
 }
 
+// compile has clang write no file, so that a full disk is an error that the cache can recognise.
 func (tc Toolchain) compile(ctx context.Context, source string) (member, error) {
-	object := strings.TrimSuffix(source, ".c") + ".o"
-	// The prefix map keeps the scratch folder's random name out of the object.
-	files := []string{"-ffile-prefix-map=" + filepath.Dir(source) + "=weft", "-c", source, "-o", object}
+	// The prefix map keeps the scratch folder's name out of the object.
+	files := []string{"-ffile-prefix-map=" + filepath.Dir(source) + "=weft", "-c", source, "-o", "-"}
 	cmd := exec.CommandContext(ctx, tc.Clang, slices.Concat(compileFlags, tc.Flags, files)...)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, out)
+	var complaints bytes.Buffer
+	cmd.Stderr = &complaints
+	object, err := cmd.Output()
+	if err != nil {
+		return member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, &complaints)
 	}
-	data, err := os.ReadFile(object)
-	return member{name: filepath.Base(object), object: data}, err
+	return member{name: strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
 }

@@ -2,70 +2,84 @@
 package cache
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
-// Folder returns the path of the folder called name in the first cache folder that has it or can take
-// it. fill writes its content, into an empty folder that then appears in one step.
+// places give the cache folders, in the order in which they are tried, and make them if asked to.
+var places = []func(create bool) (string, error){userCache, temporaryCache}
+
+// Folder is FolderContext for a caller that cannot be interrupted.
 func Folder(name string, fill func(dir string) error) (string, error) {
-	var refusals []error
-	for _, locate := range []func() (string, error){userCache, temporaryCache} {
-		dir, err := locate()
-		if err != nil {
-			refusals = append(refusals, err)
-			continue
-		}
+	return FolderContext(context.Background(), name, fill)
+}
+
+// FolderContext returns the path of the folder called name in the first cache folder that has it or can
+// take it. fill writes its content, into an empty folder that then appears in one step.
+func FolderContext(ctx context.Context, name string, fill func(dir string) error) (string, error) {
+	var refusals []string
+	for _, place := range places {
+		dir, err := place(true)
 		path := filepath.Join(dir, name)
-		if entries, _ := os.ReadDir(path); len(entries) > 0 {
-			return path, nil
-		}
-		draft, err := os.MkdirTemp(dir, "build-")
+		var d *draft
 		if err == nil {
-			return path, publish(path, draft, fill)
+			d, err = startDraft(ctx, path)
 		}
-		refusals = append(refusals, err)
+		if err == nil && d != nil {
+			if err = d.publish(path, fill); !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EDQUOT) {
+				return path, err
+			}
+		}
+		if err == nil || ctx.Err() != nil {
+			return path, err
+		}
+		refusals = append(refusals, err.Error())
 	}
-	return "", fmt.Errorf("no cache folder is writable; set WEFT_CACHE to one that is: %w", errors.Join(refusals...))
+	return "", fmt.Errorf("no cache folder is writable; set WEFT_CACHE to one that is (%s)", strings.Join(refusals, "; "))
 }
 
-func publish(path, draft string, fill func(dir string) error) error {
-	defer os.RemoveAll(draft)
-	if err := errors.Join(fill(draft), os.Chmod(draft, 0o755)); err != nil {
-		return err
-	}
-	if err := syscall.Rename(draft, path); !errors.Is(err, os.ErrExist) { // else a racing command made the same
-		return err
-	}
-	return nil
+func isFilled(path string) bool {
+	entries, _ := os.ReadDir(path)
+	return len(entries) > 0
 }
 
-func userCache() (string, error) {
+func userCache(create bool) (string, error) {
 	dir := os.Getenv("WEFT_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
 			return "", err
 		}
+		if home := os.Getenv("HOME"); home != "" && strings.HasPrefix(base, filepath.Clean(home)+"/") {
+			if _, err := os.Stat(home); err != nil { // a home folder is not weft's to make
+				return "", err
+			}
+		}
 		dir = filepath.Join(base, "weft")
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
+	if create {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return "", err
+		}
 	}
 	return filepath.Abs(dir)
 }
 
 // temporaryCache has a name that others can guess, and what it holds gets linked into programs, so
 // it is used only if it is a real folder that belongs to this user alone.
-func temporaryCache() (string, error) {
+func temporaryCache(create bool) (string, error) {
 	dir := filepath.Join(os.TempDir(), fmt.Sprintf("weft-cache-%d", os.Geteuid()))
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-		return "", err
+	if create {
+		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+			return "", err
+		}
 	}
 	info, err := os.Lstat(dir)
 	if err != nil {
