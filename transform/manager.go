@@ -29,6 +29,8 @@ type Manager struct {
 	// code with nothing to gain comes out exactly as clang would build it.
 	KeepOnlyGains bool
 	// Admits, if set, says which sites may be changed. It is called from several goroutines at once.
+	// It is asked about each pass, then about each function for that pass, and then about whatever the
+	// pass itself asks. So it is for optional passes only.
 	Admits func(Site) bool
 
 	// What the passes reported, in the order of the passes and then of the functions.
@@ -38,6 +40,7 @@ type Manager struct {
 
 	module   *ssa.Module
 	scope    *scope
+	step     Site // that of the running pass as a whole
 	calls    *callgraph.Graph
 	callsAge uint64
 }
@@ -65,7 +68,11 @@ func (c *Crash) Error() string {
 // Run applies the passes in order. An error is a *Crash, after which the module is unusable.
 func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains)
-	for _, pass := range passes {
+	for i, pass := range passes {
+		m.step = stepOf(passes, i)
+		if !m.admit(nil) {
+			continue
+		}
 		m.dump(m.PrintBefore, "before", pass)
 		start := time.Now()
 		err := m.run(pass)
@@ -80,7 +87,8 @@ func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 			}
 		}
 	}
-	m.scope.restore()
+	m.step = Site{Pass: Restore, Step: len(passes)}
+	m.restore()
 	return nil
 }
 
@@ -98,7 +106,9 @@ func (m *Manager) run(pass Pass) error {
 	for i, f := range funcs {
 		contexts[i] = m.newContext(pass)
 		group.Go(func() error {
-			errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+			if m.admit(f) {
+				errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+			}
 			return nil
 		})
 	}
@@ -124,7 +134,7 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants, admits: m.Admits}
+	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants, admits: m.siteFilter()}
 }
 
 func (m *Manager) collect(c *Context) {
