@@ -58,6 +58,16 @@ func (j Job) Output() string {
 	return ""
 }
 
+// SideFiles are the other files that the job writes.
+func (j Job) SideFiles() (files []string) {
+	for _, flag := range []string{"-dependency-file", "-split-dwarf-output", "-stack-usage-file", "-opt-record-file", "-coverage-notes-file"} {
+		if i := j.valueIndex(flag); i > 0 {
+			files = append(files, j[i])
+		}
+	}
+	return append(files, j.Joined("-coverage-notes-file=")...)
+}
+
 // Input returns the language and file that a cc1 job reads, or empty strings for another job.
 func (j Job) Input() (language, file string) {
 	if i := j.valueIndex("-x"); j.isCC1() && i > 0 && i+1 < len(j) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -26,17 +27,19 @@ const CXXMode = "--driver-mode=g++"
 // A build is one weft cc command.
 type build struct {
 	flags
-	clang   toolchain.Clang
-	scratch string
-	headers func() (string, error)
-	warned  []string
-	kernels kernels
-	program *program // nil unless sources are being set aside
+	clang     toolchain.Clang
+	scratch   string
+	noScratch error // why there is no such folder
+	headers   func() (string, error)
+	warned    []string
+	kernels   kernels
+	program   *program // nil unless sources are being set aside
 }
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
 func CC(ctx context.Context, args []string) error {
-	f, err := parseFlags(clangjob.Expand(args))
+	args = clangjob.Expand(args)
+	f, err := parseFlags(args)
 	if err != nil {
 		return err
 	}
@@ -45,10 +48,11 @@ func CC(ctx context.Context, args []string) error {
 		return err
 	}
 	b.options.Clang = b.clang.Path
-	if b.scratch, err = scratchDir("weft-"); err != nil {
-		return err
-	}
+	b.scratch, b.noScratch = scratchDir("weft-") // clang alone may need none
 	defer os.RemoveAll(b.scratch)
+	if b.bisect {
+		return b.search(ctx, args)
+	}
 	return b.run(ctx)
 }
 
@@ -58,7 +62,7 @@ func (b *build) run(ctx context.Context) error {
 	}
 	plan, ok := b.plan(ctx)
 	if !ok || slices.Contains(b.clangArgs, "-###") {
-		return b.clangAlone(ctx)
+		return b.clangAlone(ctx, nil)
 	}
 	return b.savingPTX(plan, func() error { return b.follow(ctx, plan) })
 }
@@ -66,13 +70,13 @@ func (b *build) run(ctx context.Context) error {
 // follow carries out the plan, or leaves it to clang if there is nothing in it for weft.
 func (b *build) follow(ctx context.Context, plan clangjob.Plan) error {
 	if !strings.Contains(plan.Triple, "linux") {
-		return b.clangAlone(ctx)
+		return b.clangAlone(ctx, plan.Link)
 	}
 	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return concernsWeft(job) || job.ReadsSource() })
 	if plan.Link != nil {
-		linkArgs, err := b.linkArgs(ctx, plan.Link)
+		linkArgs, err := b.linkArgs(ctx, plan)
 		if err != nil {
-			return b.withoutRuntime(ctx, err)
+			return b.withoutRuntime(ctx, plan.Link, err)
 		}
 		b.clangArgs = appendOptions(b.clangArgs, linkArgs)
 		if transforming {
@@ -80,7 +84,7 @@ func (b *build) follow(ctx context.Context, plan clangjob.Plan) error {
 		}
 	}
 	if !transforming {
-		return b.clangAlone(ctx)
+		return b.clangAlone(ctx, plan.Link)
 	}
 	return b.carryOut(ctx, plan)
 }
@@ -110,7 +114,7 @@ func (b *build) clangCommand(first ...string) []string {
 func (b *build) fitted(argv []string) []string {
 	const longest = 64 << 10
 	text := clangjob.Quote(argv[1:])
-	if len(text) <= longest {
+	if len(text) <= longest || b.noScratch != nil {
 		return argv
 	}
 	file := filepath.Join(b.scratch, "arguments")
@@ -120,7 +124,36 @@ func (b *build) fitted(argv []string) []string {
 	return []string{argv[0], "@" + file}
 }
 
-func (b *build) clangAlone(ctx context.Context) error { return foreground(ctx, b.clangCommand()...) }
+// clangAlone hands the command over. link is the job that clang will run for it, if there is one.
+func (b *build) clangAlone(ctx context.Context, link clangjob.Job) error {
+	cmd := command(ctx, b.clangCommand()...)
+	if link == nil {
+		return attend(ctx, cmd)
+	}
+	// A driver that a signal ends leaves its temporary objects, and what the linker has written.
+	b.confine(cmd)
+	err := attend(ctx, cmd)
+	if status, _ := errors.AsType[ExitStatus](err); err != nil && (ctx.Err() != nil || status > 128) {
+		removeOutput(link)
+	}
+	return err
+}
+
+// confine makes a child put its temporary files where weft will remove them. clang prefers its own
+// variable, for all of them.
+func (b *build) confine(cmd *exec.Cmd) {
+	if b.noScratch == nil {
+		cmd.Env = append(os.Environ(), "TMPDIR="+b.scratch, "CLANG_CRASH_DIAGNOSTICS_DIR="+b.scratch)
+	}
+}
+
+// tempDir makes a folder in the scratch folder.
+func (b *build) tempDir() (string, error) {
+	if b.noScratch != nil {
+		return "", b.noScratch
+	}
+	return os.MkdirTemp(b.scratch, "")
+}
 
 // plan asks clang what it would do. If it refuses the command, it is best left to say so itself.
 func (b *build) plan(ctx context.Context) (plan clangjob.Plan, ok bool) {
@@ -129,10 +162,10 @@ func (b *build) plan(ctx context.Context) (plan clangjob.Plan, ok bool) {
 		first = append(first, "-fcolor-diagnostics") // clang itself will see only pipes
 	}
 	cmd := command(ctx, b.clangCommand(first...)...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+b.scratch)
+	b.confine(cmd)
 	done := capture(cmd, nil)
 	plan = clangjob.Parse(string(done.stderr))
-	return plan, done.err == nil && !plan.Refused()
+	return plan, !interrupted(ctx, done.err) && done.err == nil && !plan.Refused()
 }
 
 func colourful(f *os.File) bool {

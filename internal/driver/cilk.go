@@ -18,6 +18,7 @@ import (
 	"github.com/weft-compiler/weft/frontend/hpvm"
 	"github.com/weft-compiler/weft/internal/cache"
 	"github.com/weft-compiler/weft/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/limit"
 )
 
 // cilkHeaders keeps the headers in the cache, since dependency files and debug information name them.
@@ -135,7 +136,11 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 	}
 	req := u.request(job)
 	source, err := rewrite.Source(req.Name, preprocessed.stdout)
-	if err != nil {
+	if _, past := errors.AsType[*limit.Error](err); past {
+		failed := req.refuse(err)
+		failed.ownText = true
+		return u.fallBack(ctx, elision, failed, checked.stderr)
+	} else if err != nil {
 		return u.misuse(job, checked, err.Error())
 	}
 	// Errors need locations, whatever the user asked for.

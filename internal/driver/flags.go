@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/internal/bisect"
 )
 
 // flags is a command line, less what only weft understands, and what that part said.
@@ -20,6 +22,10 @@ type flags struct {
 	openCilk  bool
 	printLink bool
 	remarks   remarkFilter
+	sites     bisect.Filter
+	bisect    bool
+	test      string // the command of -fweft-bisect, if it has one
+	inTrial   bool   // the command is one of those that a search runs
 }
 
 // FlagHelp describes the flags that weft adds to clang's.
@@ -32,6 +38,9 @@ func FlagHelp() string {
   -fweft-tile=SIZE,...     the sizes of tiles, from the outside in, in place of weft's choice
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
   -fweft-strict            fail where weft would warn and fall back on clang
+  -fweft-bisect[=COMMAND]  find the transform after which COMMAND fails, or the output is not that of clang's build
+  -fweft-skip=SITE,...     leave out the transforms at these sites, each PASS:FUNCTION:FILE:LINE:COLUMN or its first fields
+  -fweft-stop-at=SITE      of that site's pass apply just that site, and run no pass after it
   -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
   --print-link-flags       print what another compiler needs to link weft's objects
   -Rpass=weft              say what was transformed
@@ -41,6 +50,7 @@ func FlagHelp() string {
 
 func parseFlags(args []string) (flags, error) {
 	f := flags{options: weft.Options{Target: weft.Targets()[0], VerifyEach: os.Getenv("WEFT_VERIFY_EACH") == "1"}}
+	f.sites = sitesFromEnvironment()
 	for _, arg := range args {
 		switch name, value, _ := strings.Cut(arg, "="); {
 		case arg == "-fweft-strict":
@@ -67,6 +77,12 @@ func parseFlags(args []string) (flags, error) {
 			f.options.Target = value
 		case name == "-fweft-disable" && value != "":
 			f.options.Disable = slices.AppendSeq(f.options.Disable, strings.SplitSeq(value, ","))
+		case arg == bisectFlag || name == bisectFlag && value != "":
+			f.bisect, f.test = true, value
+		case name == skipFlag && value != "":
+			f.sites.Skip = append(f.sites.Skip, splitList(value)...)
+		case name == stopFlag && value != "":
+			f.sites.StopAt = value
 		case strings.HasPrefix(arg, "-fweft") || strings.HasPrefix(arg, "-fno-weft"):
 			return f, fmt.Errorf("unknown flag '%s'; use one of these:\n%s", arg, strings.TrimRight(FlagHelp(), "\n"))
 		case f.remarks.claim(arg):
@@ -78,7 +94,8 @@ func parseFlags(args []string) (flags, error) {
 			f.clangArgs = append(f.clangArgs, arg)
 		}
 	}
-	return f, f.options.Check()
+	err := cmp.Or(f.options.Check(), checkSites(f.sites), f.joinTrial())
+	return f, err
 }
 
 func setTile(o *weft.Options, sizes string) error {

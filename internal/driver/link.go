@@ -16,11 +16,16 @@ import (
 
 // linkArgs are the arguments for clang that add weft's runtime to a link. Any object might need it,
 // whatever this command's flags, so it is always offered, and costs nothing where it is not used.
-func (b *build) linkArgs(ctx context.Context, link clangjob.Job) ([]string, error) {
+func (b *build) linkArgs(ctx context.Context, plan clangjob.Plan) ([]string, error) {
+	link := plan.Link
 	if link.Has("-r", "--relocatable") {
 		return nil, nil
 	}
-	archive, err := runtimeArchive(ctx, b.clang, abiFlags(b.clangArgs))
+	build := runtime.CPUArchive
+	if b.mayCallGPU(plan) {
+		build = runtime.Archive
+	}
+	archive, err := build(ctx, toolchainOf(b.clang, abiFlags(b.clangArgs)))
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +54,7 @@ func (b *build) printLinkFlags(ctx context.Context) error {
 		fmt.Fprint(os.Stderr, plan.Diagnostics)
 		return errors.New("--print-link-flags goes only with the flags of a link for Linux")
 	}
-	args, err := b.linkArgs(ctx, plan.Link)
+	args, err := b.linkArgs(ctx, plan)
 	if err == nil {
 		_, err = fmt.Println(clangjob.Quote(args))
 	}
@@ -57,7 +62,11 @@ func (b *build) printLinkFlags(ctx context.Context) error {
 }
 
 func runtimeArchive(ctx context.Context, clang toolchain.Clang, flags []string) (string, error) {
-	return runtime.Archive(ctx, runtime.Toolchain{Clang: clang.Path, Version: clang.Version, Flags: flags})
+	return runtime.Archive(ctx, toolchainOf(clang, flags))
+}
+
+func toolchainOf(clang toolchain.Clang, flags []string) runtime.Toolchain {
+	return runtime.Toolchain{Clang: clang.Path, Version: clang.Version, Flags: flags}
 }
 
 func findsLibgomp(link clangjob.Job) bool {
@@ -97,18 +106,20 @@ func abiFlags(args []string) []string {
 }
 
 // withoutRuntime finishes a command whose runtime could not be built.
-func (b *build) withoutRuntime(ctx context.Context, cause error) error {
-	if b.strict || ctx.Err() != nil {
+func (b *build) withoutRuntime(ctx context.Context, link clangjob.Job, cause error) error {
+	if interrupted(ctx, cause) || b.strict {
 		return cause
 	}
 	warn(firstLine(cause.Error()) + "; building with clang alone; see weft doctor")
 	b.clangArgs = appendOptions(b.clangArgs, b.elisionOptions())
-	return b.clangAlone(ctx)
+	return b.clangAlone(ctx, link)
 }
 
 func (b *build) link(ctx context.Context, job clangjob.Job) error {
 	b.trace(os.Stderr, job)
-	err := foreground(ctx, b.fitted(job)...)
+	cmd := command(ctx, b.fitted(job)...)
+	b.confine(cmd)
+	err := attend(ctx, cmd)
 	if err == nil {
 		return nil
 	}

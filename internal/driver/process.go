@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
-	"time"
 )
 
 // An ExitStatus is the failure of a step that has already told the user what went wrong.
@@ -22,23 +20,27 @@ const errReported = ExitStatus(1)
 // command prepares a child that an interrupt ends politely, so that it removes its partial output.
 func command(ctx context.Context, argv ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 5 * time.Second
+	cmd.Cancel = func() error { return terminate(cmd.Process) }
+	cmd.WaitDelay = grace
 	return cmd
 }
 
 // foreground runs a program on weft's own streams, and fails as a shell would say that it did.
 func foreground(ctx context.Context, argv ...string) error {
-	cmd := command(ctx, argv...)
+	return attend(ctx, command(ctx, argv...))
+}
+
+// attend is foreground for a child that is prepared already.
+func attend(ctx context.Context, cmd *exec.Cmd) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := cmd.Run()
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
 		return err
 	}
-	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() && ctx.Err() == nil {
-		fmt.Fprintf(os.Stderr, "weft: %s: %s\n", filepath.Base(argv[0]), status.Signal())
-		return ExitStatus(128 + status.Signal())
+	if signal := endingSignal(err); signal != 0 && ctx.Err() == nil {
+		fmt.Fprintf(os.Stderr, "weft: %s: %s\n", filepath.Base(cmd.Path), signal)
+		return ExitStatus(128 + signal)
 	}
 	return ExitStatus(exit.ExitCode())
 }

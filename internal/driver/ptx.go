@@ -78,6 +78,6 @@ func discard(plan clangjob.Plan, files []string) {
 		removeOutput(job)
 	}
 	for _, file := range files {
-		removeOutput(clangjob.Job{"", "-o", file})
+		removeFile(file)
 	}
 }

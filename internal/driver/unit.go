@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/frontend/hpvm"
 	"github.com/weft-compiler/weft/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/limit"
 )
 
 // A unit takes one input through its jobs, and holds back what they print until its turn.
@@ -31,32 +32,38 @@ type unit struct {
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
 	u := &unit{build: b}
 	jobs = slices.Clone(jobs)
-	jobs[0], u.err = u.keepStream(jobs[0])
-	for i := 0; i < len(jobs) && u.err == nil; i++ {
+	jobs[0], u.err = u.keepStream(ctx, jobs[0])
+	for i := 0; i < len(jobs) && u.err == nil && ctx.Err() == nil; i++ {
 		u.trace(&u.stderr, jobs[i])
-		u.err = u.compile(ctx, jobs[i], i == 0)
+		if u.err = u.compile(ctx, jobs[i], i == 0); u.err != nil {
+			u.clearUp(ctx, jobs[i])
+		}
 	}
 	return u
 }
 
 // keepStream reads an input that can be read only once, since a job may be run several times. The job
 // then takes it from standard input.
-func (u *unit) keepStream(job clangjob.Job) (_ clangjob.Job, err error) {
+func (u *unit) keepStream(ctx context.Context, job clangjob.Job) (_ clangjob.Job, err error) {
 	last := len(job) - 1 // clang puts the input there
-	switch input := job[last]; {
-	case slices.Contains([]string{"-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"}, input):
-		u.stdin, err = io.ReadAll(os.Stdin)
-	case isPipe(input):
-		u.stdin, err = os.ReadFile(input)
-	default:
+	input := job[last]
+	if !isStream(input) {
 		return job, nil
 	}
+	if isStandardInput(input) {
+		input = "-"
+	}
+	u.stdin, err = readInput(ctx, input, math.MaxInt64)
 	return job[:last].With("-"), err
 }
 
-func isPipe(path string) bool {
+func isStandardInput(path string) bool {
+	return slices.Contains([]string{"-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"}, path)
+}
+
+func isStream(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode()&os.ModeNamedPipe != 0
+	return isStandardInput(path) || err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 // compile carries out one job. first says that its input is the user's own.
@@ -97,7 +104,7 @@ func (u *unit) accept(job clangjob.Job, done outcome) error {
 func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) error {
 	language, _ := job.Input()
 	req := u.request(job)
-	req.Options.StripDebug = language != "ir" && (u.graphs || u.remarks.onlyWeft()) && !job.NeedsLocations()
+	req.Options.StripDebug = language != "ir" && u.wantsLocations() && !job.NeedsLocations()
 
 	front := u.frontEnd(ctx, u.probing(job), req.Options.StripDebug)
 	req.IR, front.stdout = front.stdout, nil
@@ -111,15 +118,21 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 	if failed == nil || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	}
-	if _, ok := failed.inputError(); ok && userIR || failed.misuse {
+	failed.ownText = userIR
+	if _, ok := failed.inputError(); ok && userIR && !failed.refused || failed.misuse {
 		return u.misuse(job, front, failed.summary)
 	}
 	return u.fallBack(ctx, job, failed, nil)
 }
 
+// wantsLocations reports whether errors, remarks or the names of sites need debug information.
+func (u *unit) wantsLocations() bool {
+	return u.graphs || u.remarks.onlyWeft() || u.sites.Active() || u.inTrial
+}
+
 func (u *unit) request(job clangjob.Job) request {
 	_, input := job.Input()
-	req := request{Name: displayName(input), Options: u.options}
+	req := request{Name: displayName(input), Options: u.options, Sites: u.sites, Record: u.inTrial}
 	req.Options.Optimize = optimizes(job)
 	return req
 }
@@ -136,7 +149,7 @@ func (u *unit) frontEnd(ctx context.Context, job clangjob.Job, debugInfo bool) o
 	if language, input := job.Input(); language == "ir" {
 		text, err := u.stdin, error(nil)
 		if input != "-" {
-			text, err = os.ReadFile(input)
+			text, err = readInput(ctx, input, limit.FileSize+1)
 		}
 		if err == nil && !isBitcode(text) {
 			return outcome{stdout: text}
@@ -169,13 +182,17 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 			back.stderr = nil
 		}
 	}
+	if interrupted(ctx, back.err) {
+		return nil, ctx.Err()
+	}
 	if err != nil {
-		return nil, err
+		return req.refuse(fmt.Errorf("weft has no room for its temporary files (%w)", err)), nil
 	}
 	if summary := refusal(back); summary != "" {
 		if back.err == nil {
 			removeOutput(job)
 		}
+		removeDrafts(job.Output())
 		return &failure{request: req, summary: summary, log: string(back.stderr), output: result.IR}, nil
 	}
 	u.stderr.Write(diagnostics)
@@ -185,7 +202,7 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 }
 
 func (u *unit) backEnd(ctx context.Context, job clangjob.Job, result *weft.Result) (outcome, error) {
-	dir, err := os.MkdirTemp(u.scratch, "")
+	dir, err := u.tempDir()
 	if err != nil {
 		return outcome{}, err
 	}
@@ -217,7 +234,7 @@ func refusal(back outcome) string {
 // fallBack builds what clang would have, after weft has failed.
 func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, diagnostics []byte) error {
 	graphs := hpvm.Mentions(failed.IR)
-	if language, _ := job.Input(); (language == "ir" || u.cilk || graphs) && failed.Options.Optimize && !u.strict {
+	if language, _ := job.Input(); (language == "ir" || u.cilk || graphs) && failed.Options.Optimize && !u.strict && !failed.refused {
 		// clang alone cannot lower fork-join.
 		plain := failed.request
 		plain.Options.Optimize = false
@@ -225,6 +242,9 @@ func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, 
 			failed.report(&u.stderr, "warning", "compiled without the optional transforms")
 			return err
 		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	alone := sync.OnceValue(func() outcome { return u.execute(ctx, job) })
 	if failed.output != nil {
@@ -247,11 +267,4 @@ func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, 
 	}
 	failed.report(&u.stderr, "warning", "compiling with clang alone")
 	return u.accept(job, alone())
-}
-
-// removeOutput removes what a failed job wrote, unless that is a device such as /dev/null.
-func removeOutput(job clangjob.Job) {
-	if info, err := os.Lstat(job.Output()); err == nil && info.Mode().IsRegular() && job.Output() != "-" {
-		os.Remove(job.Output())
-	}
 }

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,7 +93,7 @@ func (p *program) take(ctx context.Context, u *unit, job clangjob.Job, req reque
 }
 
 func (b *build) assemble(ctx context.Context, job clangjob.Job, ir []byte) (file string, err error) {
-	dir, err := os.MkdirTemp(b.scratch, "")
+	dir, err := b.tempDir()
 	if err != nil {
 		return "", err
 	}

@@ -8,14 +8,19 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
+	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/bisect"
+	"github.com/weft-compiler/weft/internal/cache"
+	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/transform"
 )
 
 // WorkerCommand is the hidden subcommand that must call Worker. weft.Compile runs in a child
@@ -26,50 +31,122 @@ type request struct {
 	Name    string
 	IR      []byte
 	Options weft.Options
+	Sites   bisect.Filter
+	Record  bool // list the sites that are admitted
+	Trace   bool // take one function at a time, and name each step on standard error
 }
 
 type response struct {
 	Result weft.Result
+	Sites  []transform.Site
 	Error  string
 	Misuse bool // the error is in a Cilk program or a dataflow graph
+	Limit  bool // it is that the input is past a limit
+	Crash  bool // it names a pass that failed
 }
 
 // Worker answers one request. Dumps go to descriptor 3, as standard error is kept for crashes.
 func Worker(in io.Reader, out io.Writer) error {
 	// Nearly all that a compilation allocates stays alive until it ends, so collections find little.
 	debug.SetGCPercent(300)
+	debug.SetMaxStack(1 << 30) // stacks double, so the default stops at half of this
 	var req request
 	if err := gob.NewDecoder(in).Decode(&req); err != nil {
 		return err
 	}
-	req.Options.Dump = os.NewFile(3, "dump")
-	result, err := weft.Compile(req.Name, req.IR, req.Options)
-	if err != nil {
-		_, inCilk := errors.AsType[*cilk.Misuse](err)
-		_, inGraph := errors.AsType[*dataflow.Error](err)
-		return gob.NewEncoder(out).Encode(response{Error: err.Error(), Misuse: inCilk || inGraph})
+	var resp response
+	req.Options.Dump, req.Options.Admits = os.NewFile(3, "dump"), req.admits(&resp.Sites)
+	if req.Trace {
+		runtime.GOMAXPROCS(1)
 	}
-	return gob.NewEncoder(out).Encode(response{Result: *result})
+	if result, err := weft.Compile(req.Name, req.IR, req.Options); err != nil {
+		resp.describe(err)
+	} else {
+		resp.Result = *result
+	}
+	return gob.NewEncoder(out).Encode(resp)
 }
 
-// A failure is a request that gave no usable IR.
-type failure struct {
-	request
-	summary string // one line, for the user
-	log     string // everything, stack traces included
-	output  []byte // the IR that weft made, if it was clang that refused it
-	misuse  bool   // the summary is an error in a Cilk program or a dataflow graph
+func (resp *response) describe(err error) {
+	_, inCilk := errors.AsType[*cilk.Misuse](err)
+	_, inGraph := errors.AsType[*dataflow.Error](err)
+	_, resp.Limit = errors.AsType[*limit.Error](err)
+	resp.Error, resp.Misuse = err.Error(), inCilk || inGraph
+	if crash, ok := errors.AsType[*transform.Crash](err); ok {
+		resp.Error, resp.Crash = resp.Error+"\n"+string(crash.Stack), true
+	}
 }
 
+// admits returns the request's filter of sites, which adds to admitted if they are to be recorded.
+func (r request) admits(admitted *[]transform.Site) func(transform.Site) bool {
+	if !r.Sites.Active() && !r.Record && !r.Trace {
+		return nil
+	}
+	var mu sync.Mutex
+	filter := r.Sites.Admits()
+	return func(site transform.Site) bool {
+		if !filter(site) {
+			return false
+		}
+		if r.Trace {
+			traceStep(site)
+		}
+		if r.Record {
+			mu.Lock()
+			defer mu.Unlock()
+			*admitted = append(*admitted, site)
+		}
+		return true
+	}
+}
+
+const stepMark = "weft-step: "
+
+func traceStep(site transform.Site) {
+	switch {
+	case site.Pass == transform.Restore:
+		fmt.Fprintf(os.Stderr, "%safter the optional passes\n", stepMark)
+	case site.Func == "":
+		fmt.Fprintf(os.Stderr, "%sin pass %s\n", stepMark, site.Pass)
+	default:
+		fmt.Fprintf(os.Stderr, "%sin pass %s on function %s\n", stepMark, site.Pass, site.Func)
+	}
+}
+
+func lastStep(trace string) string {
+	if i := strings.LastIndex(trace, stepMark); i >= 0 {
+		return firstLine(trace[i+len(stepMark):])
+	}
+	return ""
+}
+
+// compile takes its sites from the environment, unless it has its own.
 func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
+	if err := limit.Size("IR", len(r.IR), limit.FileSize); err != nil {
+		return nil, r.refuse(fmt.Errorf("%s:1:1: error: %w", r.Name, err))
+	}
+	if !r.Sites.Active() {
+		r.Sites = sitesFromEnvironment()
+	}
 	resp, stderr, err := r.send(ctx)
-	if err != nil {
-		return nil, &failure{request: r, summary: fmt.Sprintf("the compiler crashed (%v)", err), log: string(stderr)}
+	failed := &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr), misuse: resp.Misuse, refused: resp.Limit}
+	switch {
+	case err != nil:
+		failed.summary = fmt.Sprintf("the compiler crashed (%v)", err)
+		cache.Sweep() // it may have been building a library for the GPU
+	case resp.Error == "" && r.Record:
+		if err := trialFolder().Record(resp.Sites); err != nil {
+			return nil, r.refuse(err)
+		}
+		fallthrough
+	case resp.Error == "":
+		return &resp.Result, nil
 	}
-	if resp.Error != "" {
-		return nil, &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr), misuse: resp.Misuse}
+	outOfMemory := endingSignal(err) == syscall.SIGKILL
+	if _, located := failed.inputError(); !interrupted(ctx, err) && !located && !resp.Crash && !outOfMemory {
+		failed.diagnose(ctx)
 	}
-	return &resp.Result, nil
+	return nil, failed
 }
 
 func (r request) send(ctx context.Context) (resp response, stderr []byte, err error) {
@@ -94,72 +171,4 @@ func (r request) send(ctx context.Context) (resp response, stderr []byte, err er
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return line
-}
-
-var locatedError = regexp.MustCompile(`^(:\d+)*: error: `)
-
-// inputError returns the reason, and true, if it is the IR given to weft that is at fault.
-func (f *failure) inputError() (string, bool) {
-	if f.misuse {
-		return f.summary, true
-	}
-	rest, ok := strings.CutPrefix(f.summary, f.Name)
-	if !ok || !locatedError.MatchString(rest) {
-		return "", false
-	}
-	return locatedError.ReplaceAllString(rest, ""), true
-}
-
-// report tells the user of a failure that is weft's own, and keeps what it takes to repeat it.
-func (f *failure) report(w io.Writer, severity, consequence string) {
-	summary := f.summary
-	if reason, ok := f.inputError(); ok {
-		summary = reason // its position is in the IR, not in the file that the user wrote
-	}
-	fmt.Fprintf(w, "%s: %s: weft failed: %s; %s\n", f.Name, severity, summary, consequence)
-	dir, err := f.keep()
-	if err != nil {
-		fmt.Fprintf(w, "%s: note: no reproducer was kept: %v\n", f.Name, err)
-		return
-	}
-	fmt.Fprintf(w, "%s: note: to reproduce: %s %s\n", f.Name, optCommand(f.Options), filepath.Join(dir, "input.ll"))
-	fmt.Fprintf(w, "%s: note: the details are in %s\n", f.Name, filepath.Join(dir, "log.txt"))
-}
-
-func (f *failure) keep() (dir string, err error) {
-	dir, err = scratchDir("weft-failure-")
-	write := func(name string, data []byte) {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), data, 0o600)
-		}
-	}
-	write("input.ll", f.IR)
-	write("log.txt", []byte(f.log))
-	if f.output != nil {
-		write("output.ll", f.output)
-	}
-	return dir, err
-}
-
-// optCommand spells options as a weft opt command.
-func optCommand(o weft.Options) string {
-	words := []string{"weft", "opt", "--verify-each"}
-	add := func(wanted bool, more ...string) {
-		if wanted {
-			words = append(words, more...)
-		}
-	}
-	add(o.Optimize, "--passes", DefaultPasses)
-	add(len(o.Passes) > 0, "--passes", strings.Join(o.Passes, ","))
-	add(len(o.Disable) > 0, "--disable", strings.Join(o.Disable, ","))
-	add(o.Target != "", "--target", o.Target)
-	add(o.ManagedMemory, "--gpu-memory", "managed")
-	add(o.WholeProgram, "--whole-program")
-	for _, size := range o.Tile {
-		add(true, "--tile", fmt.Sprint(size))
-	}
-	add(o.NoCostModel, "--no-cost-model")
-	add(o.Reassociate, "--reassociate")
-	add(o.StripDebug, "--strip-debug")
-	return strings.Join(words, " ")
 }
