@@ -3,9 +3,11 @@
 package transform
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -46,19 +48,31 @@ type Context struct {
 // Wants reports whether passes may change f. The manager asks on behalf of function passes.
 func (c *Context) Wants(f *ssa.Func) bool { return c.wanted(f) }
 
-// Applied reports what the pass did at loc, which may be nil.
+// Applied reports what the pass did at loc, which may be nil. Here and in Missed, an argument that is
+// a finding gives the remark its structure.
 func (c *Context) Applied(f *ssa.Func, loc *ssa.Node, format string, args ...any) {
-	c.remark(false, f, loc, fmt.Sprintf(format, args...))
+	c.remark(false, f, loc, format, args)
 }
 
 // Missed reports why the pass left the code at loc alone.
 func (c *Context) Missed(f *ssa.Func, loc *ssa.Node, format string, args ...any) {
-	c.remark(true, f, loc, fmt.Sprintf(format, args...))
+	c.remark(true, f, loc, format, args)
 }
 
-func (c *Context) remark(missed bool, f *ssa.Func, loc *ssa.Node, message string) {
-	file, line, col := ssa.Position(loc)
-	c.remarks = append(c.remarks, Remark{c.pass, missed, f.Name, file, line, col, message})
+func (c *Context) remark(missed bool, f *ssa.Func, loc *ssa.Node, format string, args []any) {
+	place := finding.PlaceOf(loc)
+	r := Remark{Pass: c.pass, Missed: missed, Func: f.Name, File: place.File, Line: place.Line, Col: place.Col, Message: fmt.Sprintf(format, args...)}
+	for _, arg := range args {
+		err, _ := arg.(error)
+		if found, ok := errors.AsType[*finding.Finding](err); ok {
+			r.Finding = *found
+			r.Finding.Dead = !c.Calls.Live(f)
+			if found.Sites == nil {
+				r.Finding.Sites = []finding.Site{finding.SiteOf(f, loc)}
+			}
+		}
+	}
+	c.remarks = append(c.remarks, r)
 }
 
 // Warn tells the user of a problem with the installation. Each message is shown once.

@@ -1,12 +1,11 @@
 package depend
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -26,17 +25,17 @@ func (p *Prover) Separate(arrays []*Array) error {
 			case x.Rows || y.Rows:
 				spanned = append(spanned, x, y)
 			case !x.Base.Invariant() || !y.Base.Invariant() || !p.apart(xs, ys):
-				return fmt.Errorf("%s%s may overlap %s%s, and their extents are not known in advance; restrict would tell them apart",
-					xs[0].Name(), srcname.OnLine(xs[0].Instr), ys[0].Name(), srcname.OnLine(ys[0].Instr))
+				return mayOverlap(xs, ys)
 			}
 		}
 	}
 	for _, array := range arrays {
 		if slices.Contains(spanned, array) && !p.addSpan(array, arrays) {
 			if array.Rows {
-				return fmt.Errorf("the rows of %s cannot be checked for overlap, as it is not known in advance which parts the loop uses", array.Name())
+				return uncheckedRows(array)
 			}
-			return fmt.Errorf("the extent of %s is not known in advance, so it cannot be told apart from the rows of a table", array.Name())
+			return finding.New("the extent of ", array.Name(), " is not known in advance, so it cannot be told apart from the rows of a table",
+				finding.Note(array.Accesses[0].Instr, "accessed here")).Advise(adviseRestrict)
 		}
 	}
 	return p.protect(arrays)
@@ -58,7 +57,15 @@ func (p *Prover) apart(xs, ys []*Access) bool {
 	x, okX := p.extent(xs)
 	y, okY := p.extent(ys)
 	distance := ys[0].Base.Poly().Sub(xs[0].Base.Poly())
-	return okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}})
+	before := len(p.Checks.Clauses)
+	ok := okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}})
+	if len(p.Checks.Clauses) > before {
+		if !slices.ContainsFunc(xs, isWrite) {
+			xs, ys = ys, xs
+		}
+		p.toldApart = append(p.toldApart, [2]*Access{xs[0], ys[0]})
+	}
+	return ok
 }
 
 func (p *Prover) addSpan(array *Array, all []*Array) bool {
@@ -183,7 +190,8 @@ func (p *Prover) protect(arrays []*Array) error {
 				safe[load.Instr], again = true, true
 				for _, w := range array.Accesses {
 					if p.MayConflict(w, load) && !p.neverMeet(w, load, nil) {
-						return fmt.Errorf("a bound or an address comes from %s, which the loop may change%s", load.Name(), srcname.OnLine(w.Instr))
+						return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"), ", which the loop may change", w.line()).
+							Advise("if it never does, read it into a local variable before the loop")
 					}
 				}
 			}

@@ -3,6 +3,7 @@ package depend
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/ssa"
@@ -36,6 +37,8 @@ type Span struct {
 type Prover struct {
 	Scope  *scev.Scope
 	Checks Checks
+
+	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 
 	weighed int // conditions so far
 	assumed []scev.Need
@@ -177,4 +180,35 @@ func (p *Prover) extentOf(a *Access) (Range, bool) {
 		r = Range{p.Scope.Max(r.Lo, scev.Poly{}), p.Scope.Min(r.Hi, size)}
 	}
 	return r, true
+}
+
+// Conditions says in words what the checks test.
+func (p *Prover) Conditions() []string {
+	var list, written []string
+	others := map[string][]string{}
+	for _, pair := range p.toldApart {
+		name, other := pair[0].Name(), pair[1].Name()
+		if other == name { // the source has no names that tell them apart
+			written, list = nil, []string{"its arrays do not overlap"}
+			break
+		}
+		if others[name] == nil {
+			written = append(written, name)
+		}
+		if !slices.Contains(others[name], other) && !slices.Contains(others[other], name) {
+			others[name] = append(others[name], other)
+		}
+	}
+	for _, name := range written {
+		if len(others[name]) > 0 {
+			list = append(list, name+" does not overlap "+strings.Join(others[name], " or "))
+		}
+	}
+	if len(p.Checks.Spans) > 0 {
+		list = append(list, "no row that it writes overlaps another row or array")
+	}
+	if len(p.Checks.Clauses) > len(p.toldApart) {
+		list = append(list, "its sizes are such that no subscripts overflow or collide")
+	}
+	return slices.Compact(list)
 }

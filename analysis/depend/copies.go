@@ -44,7 +44,7 @@ func (l *Loop) histogram(array *Array) (*Copy, error) {
 		}
 		c.Operator, steps = &op, append(steps, update...)
 	}
-	if err := l.mayRegroup(c.Operator, steps, array.Name()); err != nil {
+	if err := l.mayRegroup(c.Operator, steps, array.Accesses[1].mention()); err != nil {
 		return nil, err
 	}
 	var ok bool

@@ -1,7 +1,6 @@
 package depend
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -19,7 +18,7 @@ func Declared(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, er
 	}
 	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: reassociate}
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
-		return nil, errors.New("the number of its iterations is not known when it starts")
+		return nil, uncounted(loop)
 	}
 	return l, l.classifyScalars()
 }

@@ -1,7 +1,6 @@
 package depend
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -27,7 +26,11 @@ func (d Deferred) Has(v ssa.Value) bool {
 func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true}
 	if _, err := analyse(l, aa); err != nil {
-		return nil, cmp.Or(l.Deferred.Reason, err)
+		if err = firmer(l.Deferred.Reason, err); isRounding(err) {
+			_, next := Independent(loop, aa, true)
+			err = firmer(err, next)
+		}
+		return nil, err
 	}
 	return l, nil
 }

@@ -1,32 +1,32 @@
 package depend
 
 import (
-	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 
-var errHasTasks = errors.New("it already has parallel tasks")
+var errHasTasks = finding.New("it already has parallel code inside").Weakly()
 
 // Reorderable reports why an instruction must keep its turn or its thread, whatever it accesses.
 func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
-	line := srcname.OnLine(in)
 	for _, arg := range in.Args() {
 		var err error
 		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
 			if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
-				err = fmt.Errorf("it takes the address of the thread-local %s%s", srcname.Of(g, ""), line)
+				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"), ", and other threads have their own").
+					Advise("copy it to a local variable before the loop")
 			}
 		})
 		if err != nil {
 			return err
 		}
 		if t := arg.Type(); t.Scalar().IsPtr() && t != ssa.Ptr {
-			return fmt.Errorf("it uses a special kind of pointer%s", line)
+			return finding.New("it uses a pointer into another address space", finding.Line(in, "used here"))
 		}
 	}
 	switch in.Op {
@@ -35,41 +35,84 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 		return errHasTasks
 	case ssa.OpLoad, ssa.OpStore:
 		if !in.IsPlainAccess() {
-			return fmt.Errorf("the volatile or atomic access to %s%s must keep its order", srcname.At(in.Address(), in, "memory"), line)
+			return orderedAccess(in, in.Address())
 		}
 	case ssa.OpCall:
 		return reorderableCall(in, aa.Effects(in))
 	case ssa.OpInvoke:
-		return fmt.Errorf("the call of %s%s may throw", srcname.Callee(in), line)
+		return mayThrow(in)
+	case ssa.OpAtomicRMW, ssa.OpCmpXchg:
+		return orderedAccess(in, in.Arg(0))
 	case ssa.OpAlloca:
-		return fmt.Errorf("it allocates on the stack%s", line)
+		return growsStack(in)
 	default:
 		if !in.Op.IsPure() {
-			return fmt.Errorf("the operation%s must keep its order", line)
+			return finding.New("the operation", finding.Line(in, "it is here"), " has effects that must keep their order")
 		}
 	}
 	return nil
 }
 
+func orderedAccess(in *ssa.Instr, address ssa.Value) error {
+	what, line := finding.Access(in, srcname.At(address, in, "memory")), finding.Line(in, "accessed here")
+	if in.Flags.Has(ssa.Volatile) {
+		return finding.New(what, line, " is volatile, so its accesses must keep their order").Advise("use a plain copy of it in the loop")
+	}
+	return finding.New(what, line, " is atomic, so its accesses must keep their order").Advise("use a plain variable in the loop, or write the loop as a cilk_for")
+}
+
+func growsStack(in *ssa.Instr) error {
+	return finding.New("it allocates on the stack", finding.Line(in, "allocated here"), ", for longer than the iteration").
+		Advise("use a variable-length array that the loop's body declares")
+}
+
 func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
-	var why string
 	switch {
 	case call.Calls(ssa.SyncRegionStart):
 		return errHasTasks
 	case call.Calls("llvm.stacksave"), call.Calls("llvm.stackrestore"):
-		return fmt.Errorf("it allocates on the stack%s", srcname.OnLine(call))
+		return growsStack(call)
 	case effects.Ordered:
-		why = "may have effects, such as input or output, that must keep their order"
+		return orderedCall(call, effects)
 	case effects.MayExit:
-		why = "may not return"
+		return mayNotReturn(call)
 	case effects.ThreadLocal, call.HasCallAttr("convergent"), call.HasCallAttr("noduplicate"):
-		why = "depends on the thread that runs it"
+		return theCall(call, "depends on the thread that runs it, as errno, thread-locals and reducers do")
 	case effects.Other&callgraph.Mod != 0:
-		why = "writes memory that weft cannot keep track of"
-	default:
-		return nil
+		return theCall(call, "writes through pointers that weft cannot follow").Advise(adviseDeclaring)
 	}
-	return fmt.Errorf("the call of %s%s %s", srcname.Callee(call), srcname.OnLine(call), why)
+	return nil
+}
+
+// orderedCall tells from the other effects of a call why it is Ordered.
+func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
+	const adviseShowing = "define it in this file, or build with -fweft-whole-program; if it only computes a value, declare it __attribute__((const))"
+	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
+	_, assembly := call.Callee().(ssa.Literal)
+	switch {
+	case assembly:
+		return finding.New("the assembly", finding.Line(call, "it is here"), " may have effects that must keep their order")
+	case callee == nil:
+		return finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").
+			Advise("call the function by its name, or write the loop as a cilk_for")
+	case unseen && callee.IsDeclaration():
+		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
+	case unseen:
+		return theCall(call, "leads to code that weft cannot see, which may do anything").
+			Advise("build with -fweft-whole-program if that code is yours, or write the loop as a cilk_for")
+	case effects.FloatEnv:
+		return theCall(call, "uses the rounding mode or the exception flags, which each thread has for itself").Advise("move it out of the loop")
+	case !callee.IsDeclaration():
+		return theCall(call, "has effects that must keep their order, such as output, rand or a volatile access").Advise("move those out of the loop")
+	case effects.MayExit:
+		return mayNotReturn(call)
+	case effects.Errno:
+		return theCall(call, "does input or output, which must keep its order").Advise("keep the values in an array, and move the call to a loop of its own")
+	case strings.Contains(callee.Name, "rand"):
+		return theCall(call, "takes the next of one sequence of random numbers").
+			Advise("draw them into an array first, or seed a generator from the loop's counter in each iteration")
+	}
+	return theCall(call, "has effects that must keep their order").Advise("move it out of the loop")
 }
 
 // TouchesErrno reports why accesses cannot be reordered with calls that set errno. It is a single
@@ -77,7 +120,11 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 func TouchesErrno(accesses []*Access, aa *alias.Analysis) error {
 	for _, a := range accesses {
 		if a.Poly.Invariant() && aa.MayBeErrno(a.Location) {
-			return fmt.Errorf("the access%s may be to errno, which the loop also sets", srcname.OnLine(a.Instr))
+			reason := finding.New(a.mention(), a.line(), " may be errno, which a call in the loop sets")
+			if a.Instr.Call != nil {
+				reason = theCall(a.Instr, "gets a pointer that may lead to errno, which a call in the loop sets")
+			}
+			return reason.Advise("-fno-math-errno keeps the calls of libm from setting it")
 		}
 	}
 	return nil

@@ -2,13 +2,12 @@ package depend
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -34,7 +33,7 @@ type Loop struct {
 // maxAccesses bounds the quadratic number of pairs.
 const maxAccesses = 400
 
-var errTooMany = errors.New("it has too many memory accesses to compare")
+var errTooMany = finding.New("it has too many memory accesses to compare").Advise("divide it into smaller loops, or write it as a cilk_for")
 
 // Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
 // may be regrouped, and not only those whose instructions say so.
@@ -44,7 +43,7 @@ func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop,
 
 func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	loop := l.Loop
-	if slices.ContainsFunc(loop.Blocks, func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach }) {
+	if hasTasks(loop) {
 		return nil, errHasTasks // and not whatever was put before them
 	}
 	if err := Shape(loop); err != nil {
@@ -60,7 +59,7 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	}
 	l.Prover = NewProver(scev.New(loop.Blocks, aa))
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
-		return nil, errors.New("the number of its iterations is not known when it starts")
+		return nil, uncounted(loop)
 	}
 	if err := l.classifyScalars(); err != nil {
 		return nil, err
@@ -81,17 +80,21 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	return l, nil
 }
 
+func hasTasks(l *loops.Loop) bool {
+	return slices.ContainsFunc(l.Blocks, func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach })
+}
+
 // Shape reports why a loop is not one that is entered at one place and left at one place.
 func Shape(l *loops.Loop) error {
 	switch exits := l.Exits(); {
 	case l.Header.Func().Module().Layout.IntPtr() != ssa.I64:
 		return errors.New("loops are only transformed for 64-bit targets")
 	case len(exits) == 0:
-		return errors.New("it never ends")
+		return errors.New("it has no exit, and so no count of iterations")
 	case len(exits) > 1:
-		return fmt.Errorf("it may be left early%s", srcname.OnLine(exits[1].From.Terminator()))
+		return leftEarly(exits[1])
 	case l.Preheader() == nil || l.Latch() == nil || l.Irreducible:
-		return errors.New("its control flow is not that of a plain loop")
+		return errors.New("a goto or a case label leads into it, or into a loop inside it")
 	}
 	return nil
 }
@@ -117,7 +120,8 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 				blind = in
 			}
 			if effects.Allocates && in.Type().IsPtr() && aa.Escapes(in) {
-				return nil, fmt.Errorf("it allocates memory%s that outlives the iteration", srcname.OnLine(in))
+				return nil, finding.New("it allocates memory", finding.Line(in, "allocated here"), " that outlives the iteration").
+					Advise("allocate one block before the loop")
 			}
 		}
 		if in.Call != nil || in.Address() != nil {
@@ -132,10 +136,10 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 			a.Row = nil // the table does not exist yet when the checks run
 		}
 		if frees(a.Instr, aa) {
-			return nil, fmt.Errorf("it frees memory%s that the same iteration did not allocate", srcname.OnLine(a.Instr))
+			return nil, finding.New("it frees memory", finding.Line(a.Instr, "freed here"), " that the same iteration did not allocate")
 		}
 		if blind != nil && a.Write && slices.ContainsFunc(aa.Objects(a.Location.Ptr), aa.Escapes) {
-			return nil, fmt.Errorf("the call of %s%s may read %s, which the loop writes", srcname.Callee(blind), srcname.OnLine(blind), a.Name())
+			return nil, theCall(blind, "follows pointers, so it may read ", a.mention(), ", which the loop writes", a.line()).Advise(adviseDeclaring)
 		}
 	}
 	if setsErrno {
@@ -183,26 +187,7 @@ func (l *Loop) share(array *Array) error {
 			return nil
 		}
 	}
-	return l.conflict(write, other)
-}
-
-// conflict says why two accesses of different iterations could not be told apart.
-func (l *Loop) conflict(write, other *Access) error {
-	name, line := write.Name(), srcname.OnLine(write.Instr)
-	for _, a := range []*Access{write, other} {
-		if a.Anywhere && a.Instr.Call != nil {
-			return fmt.Errorf("the call of %s%s may access any part of %s, which the loop writes", srcname.Callee(a.Instr), srcname.OnLine(a.Instr), name)
-		}
-	}
-	switch {
-	case write.Row == nil && !write.Base.Invariant():
-		return fmt.Errorf("it writes through a pointer%s that is not known to differ between iterations", line)
-	case other.Instr == write.Instr:
-		return fmt.Errorf("an element of %s may be written%s by more than one iteration", name, line)
-	case other.Write:
-		return fmt.Errorf("an element of %s written%s may be written%s by another iteration", name, line, srcname.OnLine(other.Instr))
-	}
-	return fmt.Errorf("an element of %s written%s may be read%s by another iteration", name, line, srcname.OnLine(other.Instr))
+	return l.conflict(array, write, other)
 }
 
 // carried returns two accesses to an array that different iterations may make to the same bytes.

@@ -73,7 +73,8 @@ func operatorOf(in *ssa.Instr, i int) (Operator, bool) {
 			return Operator{Op: ssa.OpCall, Intrinsic: name}, in.Flags.Has(ssa.NoSignedZeros) || other != nil && other.Calls("llvm.fabs")
 		}
 	}
-	return Operator{Op: ssa.OpFAdd}, in.Calls("llvm.fmuladd") && i == 2
+	// An earlier pass may have pinned the one to the other.
+	return Operator{Op: ssa.OpFAdd}, (in.Calls("llvm.fmuladd") || in.Calls("llvm.fma")) && i == 2
 }
 
 // keepsBits reports whether in only changes the width of an integer, to no less than t. C widens a

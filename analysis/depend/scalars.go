@@ -1,11 +1,11 @@
 package depend
 
 import (
-	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -42,16 +42,17 @@ func (l *Loop) classifyScalars() error {
 			}
 		}
 		acc := Accumulator{Phi: phi, Chain: l.computedFrom(phi)}
-		name := srcname.Of(phi, "a variable")
-		err := fmt.Errorf("each iteration uses the value of %s from the one before", name)
+		var err error
 		if l.accumulates(&acc) {
-			err = l.mayRegroup(acc.Operator, acc.Chain, name)
+			err = l.mayRegroup(acc.Operator, acc.Chain, finding.Phrase{Text: srcname.Of(phi, "a variable")})
+		} else {
+			err = l.recurrence(phi, acc.Chain)
 		}
 		switch {
 		case err == nil:
 			l.Accumulators = append(l.Accumulators, acc)
 		case l.mayDefer:
-			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), cmp.Or(l.Deferred.Reason, err)
+			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), firmer(l.Deferred.Reason, err)
 		default:
 			return err
 		}
@@ -62,14 +63,32 @@ func (l *Loop) classifyScalars() error {
 	return nil
 }
 
-func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, name string) error {
+func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, what finding.Phrase) error {
 	strict := func(in *ssa.Instr) bool {
 		return in.Op != ssa.OpPhi && in.Op != ssa.OpSelect && !in.Flags.Has(ssa.Reassoc)
 	}
-	if op != nil && op.Rounds() && !l.reassociate && slices.ContainsFunc(steps, strict) {
-		return fmt.Errorf("accumulating %s in parallel would change its rounding; -fassociative-math allows it", name)
+	i := slices.IndexFunc(steps, strict)
+	if op == nil || !op.Rounds() || l.reassociate || i < 0 {
+		return nil
 	}
-	return nil
+	verb := "summing "
+	if op.Op == ssa.OpFMul {
+		verb = "multiplying up "
+	}
+	return finding.New(verb, what, " in parallel would change its rounding", finding.Note(steps[i], "each step rounds here")).Advise(adviseRegrouping)
+}
+
+func isRounding(err error) bool {
+	reason, ok := errors.AsType[*finding.Finding](err)
+	return ok && reason.Advice == adviseRegrouping
+}
+
+// firmer prefers a reason that no flag lifts, so that the flag is not advised in vain. first may be nil.
+func firmer(first, second error) error {
+	if first == nil || isRounding(first) && second != nil && !isRounding(second) {
+		return second
+	}
+	return first
 }
 
 // computedFrom lists the instructions of the loop that depend on phi within one iteration.

@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/work"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/scalar"
@@ -59,7 +60,7 @@ func (h *host) closeUnfitGates() {
 	for _, g := range gatesOf(h.f) {
 		for _, l := range g.kernels() {
 			if _, err := h.planKernel(l, nil); err != nil {
-				h.Missed(h.f, kernel.Natural(l).Loc(), "loop stays on the CPU: %v", err)
+				h.Missed(h.f, kernel.Natural(l).Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop stays on the CPU: ", err).ForGPU())
 				unfit = append(unfit, g)
 				break
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
 	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -63,7 +64,11 @@ func (s *session) build(p *plan) *launch {
 		s.addTiled(l, tiled, g, loc)
 	}
 	if !p.loop.Has(choreProperty) {
-		s.Applied(s.f, loc, "loop runs on the GPU%s", how)
+		found := finding.Of(finding.Loop, finding.GPU, "loop runs on the GPU", how).ForGPU().If("there is a GPU")
+		if !s.NoCostModel && !p.loop.Has(ssa.GPUHint) {
+			found = found.If("the runtime expects it to be faster there, copies included")
+		}
+		s.Applied(s.f, loc, "%v", found)
 	}
 	return l
 }

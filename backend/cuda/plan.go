@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -63,8 +64,8 @@ func (h *host) planIn(r *footprint.Region, l *task.Loop) (*plan, error) {
 	}
 	var unbounded *footprint.Access
 	if p.Areas, unbounded = p.region.Areas(p.accesses); unbounded != nil {
-		return nil, fmt.Errorf("it is not known what part of %s it touches%s, and so what to copy; -fweft-gpu-memory=managed needs no copies",
-			srcname.At(unbounded.Ptr(), unbounded.Instr, "memory"), srcname.OnLine(unbounded.Instr))
+		return nil, finding.New("it is not known what part of ", srcname.At(unbounded.Ptr(), unbounded.Instr, "memory"), " it touches",
+			finding.Line(unbounded.Instr, "accessed here"), ", and so what to copy").Advise("-fweft-gpu-memory=managed needs no copies")
 	}
 	if len(p.Inputs)+len(p.Areas) > maxWords {
 		return nil, errors.New("it uses more values than a kernel can be given")
@@ -78,7 +79,7 @@ func (h *host) admit(p *plan, in *ssa.Instr) error {
 		return nil
 	}
 	if err := h.compiler.Obstacle(in); err != nil {
-		return err
+		return finding.New(err, finding.Note(in, "the GPU cannot do this"))
 	}
 	accesses := footprint.AccessesOf(in, h.aa)
 	if in.Meta.Get(ssa.ManagedAccess) != nil && !slices.ContainsFunc(accesses, h.namesGlobal) {
@@ -86,15 +87,15 @@ func (h *host) admit(p *plan, in *ssa.Instr) error {
 		return nil
 	}
 	if in.Call != nil && h.reachesFurther(in) {
-		return fmt.Errorf("it calls %s%s, which follows pointers, and could not be inlined", srcname.Callee(in), srcname.OnLine(in))
+		return finding.New("it calls ", srcname.Callee(in), finding.Line(in, "called here"), ", which follows pointers, and could not be inlined")
 	}
 	for _, a := range accesses {
 		switch private := p.region.Private(a.Ptr()); {
 		case private && (in.Op == ssa.OpAtomicRMW || in.Op == ssa.OpCmpXchg || in.Atomic != "") && !p.inShared(a, h):
-			return fmt.Errorf("it has an atomic operation%s on a variable of its own", srcname.OnLine(in))
+			return finding.New("it has an atomic operation", finding.Line(in, "it is here"), " on a variable of its own")
 		case private:
 		case a.Bytes == nil && h.Calls.Captures(in, a.Operand):
-			return fmt.Errorf("it calls %s%s, which keeps a pointer, and could not be inlined", srcname.Callee(in), srcname.OnLine(in))
+			return finding.New("it calls ", srcname.Callee(in), finding.Line(in, "called here"), ", which keeps a pointer, and could not be inlined")
 		default:
 			p.accesses = append(p.accesses, a)
 		}

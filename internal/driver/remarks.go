@@ -3,11 +3,11 @@ package driver
 import (
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	verdicts "github.com/weft-compiler/weft/internal/explain"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -16,6 +16,8 @@ type remarkFilter struct {
 	applied, missed *regexp.Regexp
 	// shared is set when clang's own passes were asked for remarks too.
 	shared bool
+	// collect, if set, takes the remarks of each module, and none is printed.
+	collect func([]transform.Remark)
 }
 
 // claim notes what arg asks for, and reports whether it is of no concern to clang.
@@ -42,9 +44,15 @@ func (f *remarkFilter) claim(arg string) bool {
 }
 
 // onlyWeft reports whether remarks are wanted, and from weft alone.
-func (f *remarkFilter) onlyWeft() bool { return (f.applied != nil || f.missed != nil) && !f.shared }
+func (f *remarkFilter) onlyWeft() bool {
+	return f.collect != nil || (f.applied != nil || f.missed != nil) && !f.shared
+}
 
 func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
+	if f.collect != nil {
+		f.collect(remarks)
+		return nil
+	}
 	return slices.DeleteFunc(remarks, func(r transform.Remark) bool {
 		re := f.applied
 		if r.Missed {
@@ -54,41 +62,28 @@ func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
 	})
 }
 
-// printRemarks writes remarks in clang's format. Those with no location are put down to input.
+// printRemarks writes remarks in clang's format, each once however many copies of the code it was made
+// on. Those with no location are put down to input.
 func printRemarks(w io.Writer, input string, remarks []transform.Remark, carets bool) {
-	sources := map[string][]string{}
+	sources, printed := verdicts.Sources{}, map[string]bool{}
 	for _, r := range remarks {
 		flag := "-Rpass"
 		if r.Missed {
 			flag = "-Rpass-missed"
 		}
+		at := verdicts.Position{File: r.File, Line: r.Line, Column: r.Col}
+		start := fmt.Sprint(at, ": remark:")
 		if r.File == "" || r.Line == 0 {
-			fmt.Fprintf(w, "%s: remark: in function '%s': %s [%s=weft-%s]\n", input, r.Func, r.Message, flag, r.Pass)
+			start = fmt.Sprintf("%s: remark: in function '%s':", input, r.Func)
+		}
+		line := fmt.Sprintf("%s %s [%s=weft-%s]", start, sources.Quoted(r), flag, r.Pass)
+		if printed[line] {
 			continue
 		}
-		fmt.Fprintf(w, "%s:%d:%d: remark: %s [%s=weft-%s]\n", r.File, r.Line, r.Col, r.Message, flag, r.Pass)
-		if !carets {
-			continue
+		printed[line] = true
+		fmt.Fprintln(w, line)
+		if carets {
+			sources.Caret(w, at)
 		}
-		if sources[r.File] == nil {
-			text, _ := os.ReadFile(r.File) // without the source, the remark stands alone
-			sources[r.File] = strings.Split(string(text), "\n")
-		}
-		printCaret(w, sources[r.File], r.Line, r.Col)
 	}
-}
-
-func printCaret(w io.Writer, source []string, line, col int) {
-	if line > len(source) || col < 1 || col > len(source[line-1]) {
-		return
-	}
-	text := strings.TrimSuffix(source[line-1], "\r")
-	indent := strings.Map(func(r rune) rune {
-		if r == '\t' {
-			return r
-		}
-		return ' '
-	}, source[line-1][:col-1])
-	number := fmt.Sprintf("%5d", line)
-	fmt.Fprintf(w, "%s | %s\n%*s | %s^\n", number, text, len(number), "", indent)
 }

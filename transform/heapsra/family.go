@@ -2,6 +2,7 @@ package heapsra
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/internal/srcname"
@@ -147,7 +148,7 @@ func (f *family) visitResult(m *member) {
 
 func (f *family) mayChange(fn *ssa.Func, at *ssa.Instr) {
 	if why := f.whyUntouchable(fn); why != "" {
-		f.refuse(because(at, "it is used").advise(why))
+		f.refuse(because(at, "%s, and uses it", strings.Replace(why, "its function", "a function", 1)))
 	}
 }
 
@@ -257,7 +258,7 @@ func (f *family) visitAccess(m *member, u ssa.Use) {
 	switch in := u.User; {
 	case in.Op == ssa.OpStore && u.Index == 0:
 		if f.joinVariable(in) == nil {
-			f.refuse(because(in, "its address escapes to memory"))
+			f.refuse(because(in, "its address escapes to memory").advise("keep it in a local or static variable, and store indices in place of pointers"))
 		}
 	case !in.IsPlainAccess():
 		f.refuse(because(in, "it has a volatile or atomic access"))
@@ -308,7 +309,7 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 	case callee != nil && !callee.IsDeclaration() && u.Index < len(callee.Params):
 		f.join(callee.Params[u.Index], call)
 	default:
-		f.refuse(because(call, "it is passed to %s", srcname.Callee(call)))
+		f.refuse(because(call, "it is passed to %s", srcname.Callee(call)).advise("pass a copy, or show weft the function with -fweft-whole-program"))
 	}
 }
 

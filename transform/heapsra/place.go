@@ -162,7 +162,7 @@ func (p *placer) spread() *obstacle {
 				continue
 			}
 			if p.changes[m]++; !ok || p.changes[m] > maxChanges || arriving.hi-arriving.lo >= p.size {
-				return because(blame(m, from), "it is addressed as bytes, or across its fields")
+				return because(blame(m, from), "it is addressed as bytes, or across its fields,").advise("access it field by field")
 			}
 			m.place, p.work = arriving, append(p.work, m)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -37,21 +38,25 @@ func candidates(c *transform.Context, t *task.Task) (entries []*ssa.Block) {
 	for _, child := range t.Children {
 		l := child.Loop()
 		if l == nil {
-			c.Missed(f, child.Detach.Loc, "task stays on the CPU: only loops become kernels")
+			c.Missed(f, child.Detach.Loc, "%v", staysOnCPU(finding.Task, "only loops become kernels"))
 			entries = append(entries, candidates(c, child)...)
 			continue
 		}
 		switch natural := loops.Of(f).Innermost(l.Header); {
 		case emit.Settled(natural), emit.Offered(natural), natural.Preheader() == nil:
 		case l.Has(ssa.CPUHint):
-			c.Missed(f, natural.Loc(), "loop stays on the CPU: its hint says so")
+			c.Missed(f, natural.Loc(), "%v", staysOnCPU(finding.Loop, "its hint says so"))
 		case c.Calls.Recursive(f):
-			c.Missed(f, natural.Loc(), "loop stays on the CPU: its function is recursive, and spawns")
+			c.Missed(f, natural.Loc(), "%v", staysOnCPU(finding.Loop, "its function is recursive, and spawns"))
 		default:
 			entries = append(entries, child.Entry)
 		}
 	}
 	return entries
+}
+
+func staysOnCPU(subject finding.Subject, reason string) *finding.Finding {
+	return finding.Of(subject, finding.Serial, subject, " stays on the CPU: ", reason).ForGPU()
 }
 
 func offer(c *transform.Context, l *task.Loop) {

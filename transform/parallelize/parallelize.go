@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -54,11 +55,11 @@ func run(c *transform.Context, f *ssa.Func) {
 			err = c.Admit(f, l.Loc())
 		}
 		if err != nil {
-			c.Missed(f, l.Loc(), "loop not parallelised: %v", err)
+			c.Missed(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", err))
 			work = slices.Concat(nests.Inside(l), work[1:])
 			continue
 		}
-		c.Applied(f, l.Loc(), "loop runs in parallel%s", p.describe())
+		c.Applied(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(c.NoCostModel)...))
 		plans, work = append(plans, p), work[1:]
 	}
 	for _, p := range plans {
@@ -70,17 +71,18 @@ func run(c *transform.Context, f *ssa.Func) {
 	}
 }
 
-var errLittleWork = errors.New("it has too little work")
-
 func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
 	p, err := analyse(c, l, aa, depend.Deferring)
-	if err == nil && len(p.Deferred.Phis) > 0 && p.iterationWork() < float64(p.leastWork()) {
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.NoCostModel && p.work.Most() < cost.Parallel:
+		return nil, fmt.Errorf("it has too little work to pay for threads, at most %s operations of the %s needed",
+			finding.Number(int64(p.work.Most())), finding.Number(cost.Parallel))
+	case len(p.Deferred.Phis) > 0 && p.iterationWork() < float64(p.leastWork()):
 		return nil, p.Deferred.Reason
 	}
-	if err == nil && !c.NoCostModel && p.work.Most() < cost.Parallel {
-		return nil, errLittleWork
-	}
-	return p, err
+	return p, nil
 }
 
 func (p *plan) iterationWork() float64 {
@@ -91,7 +93,7 @@ func (p *plan) iterationWork() float64 {
 
 func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
 	if nests.Directed(l) {
-		return nil, errors.New("it has a pragma of its own")
+		return nil, finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
 	}
 	independent, err := test(l, aa, c.Reassociate)
 	if err != nil {
@@ -99,7 +101,7 @@ func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(
 	}
 	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, c.Calls), widened: map[*ssa.Instr]scev.Expr{}}
 	if p.Count.Trips.Plus(-2).Negative() {
-		return nil, errLittleWork
+		return nil, errors.New("it has too little work to share, as it runs at most once")
 	}
 	p.findWidened()
 	return p, nil
@@ -152,5 +154,35 @@ func (p *plan) describe() string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return fmt.Sprint(", with ", strings.Join(parts, " and "))
+	return ", with " + finding.List(parts)
+}
+
+// conditions says in words what guard tests.
+func (p *plan) conditions(always bool) []string {
+	var list []string
+	each, even := perIteration(p.work)
+	switch _, fixed := p.work.Trips.Const(); {
+	case always || even && fixed:
+	case even:
+		list = append(list, "it has at least "+finding.Number(max(2, (cost.Parallel+each-1)/each))+" iterations")
+	default:
+		list = append(list, "it has enough work, at least "+finding.Number(cost.Parallel)+" operations")
+	}
+	return append(list, p.Conditions()...)
+}
+
+// perIteration returns the work of one iteration, if that is a constant.
+func perIteration(w cost.Work) (each int64, ok bool) {
+	if !innerTripsFixed(w) {
+		return 0, false
+	}
+	w.Trips = scev.Const(1)
+	return int64(min(max(w.Most(), 1), cost.Parallel)), true
+}
+
+func innerTripsFixed(w cost.Work) bool {
+	return !slices.ContainsFunc(w.Inner, func(inner cost.Work) bool {
+		_, fixed := inner.Trips.Const()
+		return !fixed || !innerTripsFixed(inner)
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -103,7 +104,7 @@ func (p *spawning) apply(c *transform.Context) {
 	f, loc := p.Header.Func(), p.natural.Loc()
 	obstacle := serialObstacle(p.Task)
 	if gain := p.serialGain(); gain != "" && obstacle == "" {
-		c.Applied(f, loc, "parallel loop serialised: %s", gain)
+		c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Serial, "parallel loop serialised: ", gain).ForNest())
 		serializeNest(p.Task.Entry)
 		return
 	}
@@ -113,7 +114,7 @@ func (p *spawning) apply(c *transform.Context) {
 			obstacle = p.copyObstacle()
 		}
 		if obstacle == "" {
-			c.Applied(f, loc, "parallel loop runs serially when %s", cases)
+			c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Parallel, "parallel loop runs serially when ", cases).If(p.conditions()...).Weakly())
 			p.addSerialCopy()
 			emit.PinContractions(f)
 		} else {
@@ -121,7 +122,7 @@ func (p *spawning) apply(c *transform.Context) {
 		}
 	}
 	if grain > 1 {
-		c.Applied(f, loc, "parallel loop runs in chunks of %d iterations", grain)
+		c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Optimised, "parallel loop runs in chunks of ", grain, " iterations"))
 		addProperty(p.Latch, ssa.Tuple(ssa.MDString(grainProperty), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, grain)}))
 	}
 }
@@ -153,6 +154,17 @@ func (p *spawning) serialCases() string {
 		cases = append(cases, "the loop around it has plenty of iterations")
 	}
 	return strings.Join(cases, " or ")
+}
+
+// conditions are the opposites of serialCases.
+func (p *spawning) conditions() (list []string) {
+	if p.mayBeSmall() {
+		list = append(list, "it has more than "+finding.Number(chunkWork)+" operations to do")
+	}
+	if len(p.around) > 0 {
+		list = append(list, "the loop around it has too few iterations to keep all workers busy")
+	}
+	return list
 }
 
 func (p *spawning) mayBeSmall() bool {

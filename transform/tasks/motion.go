@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -38,14 +39,14 @@ func moveDetach(c *transform.Context, t *task.Task) bool {
 	}
 	switch climbed := climb(t, c.Calls); {
 	case climbed.atTop && canLeaveParent(t):
-		c.Applied(f, loc, "task moved out of its parent")
+		c.Applied(f, loc, "%v", finding.Of(finding.Task, finding.Optimised, "task moved out of its parent"))
 		out := climbed.here
 		out.before = t.Parent.Detach
 		out.carried = slices.DeleteFunc(out.carried, func(in *ssa.Instr) bool { return in.Calls(ssa.SyncRegionStart) })
 		respawn(t, out, t.Parent.Region())
 		return true
 	case climbed.best != nil:
-		c.Applied(f, loc, "task spawned earlier, to run beside the code before it")
+		c.Applied(f, loc, "%v", finding.Of(finding.Task, finding.Optimised, "task spawned earlier, to run beside the code before it"))
 		respawn(t, *climbed.best, t.Region())
 	case climbed.obstacle != "":
 		c.Missed(f, loc, "task not spawned earlier: %s", climbed.obstacle)

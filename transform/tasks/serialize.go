@@ -4,6 +4,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -23,7 +24,7 @@ func serializeTasks(c *transform.Context, f *ssa.Func) {
 			c.Missed(f, t.Detach.Loc, "task not serialised: %s", obstacle)
 			continue
 		}
-		c.Applied(f, t.Detach.Loc, "task serialised: %s", gain)
+		c.Applied(f, t.Detach.Loc, "%v", finding.Of(finding.Task, finding.Serial, "task serialised: ", gain))
 		elide.Task(t, t.Parent.Entry)
 	}
 }

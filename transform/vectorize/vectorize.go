@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -63,7 +64,7 @@ func run(c *transform.Context, f *ssa.Func) {
 	}
 	for _, p := range plans {
 		if !spare(p.Loop.Loop) {
-			c.Applied(f, p.Loc(), "outer loop vectorised, %s", p.describe())
+			c.Applied(f, p.Loc(), "%v", finding.Of(finding.Loop, finding.Optimised, "outer loop vectorised, ", p.describe()))
 		}
 		p.rewrite(c.NoCostModel)
 	}

@@ -17,7 +17,7 @@ KERNEL void bucket(int *bins, int count, const int *data, int n) {
 }
 
 KERNEL void rank(int *out, int *bins, const unsigned char *data, int n) {
-  for (int i = 0; i < n; i++) out[i] = bins[data[i]]++; // missed: an element of 'bins'
+  for (int i = 0; i < n; i++) out[i] = bins[data[i]]++; // missed: may write the same 'bins[data[i]]'
 }
 
 KERNEL void scratch(int *out, int *row, int n, int filled, int used) {
@@ -37,7 +37,7 @@ KERNEL void scratch_tested_last(int *out, int *row, int n, int m) {
 }
 
 KERNEL void leftover(int *out, int *row, int n, int m) {
-  for (int i = 0; i < n; i++) { // missed: an element of 'row'
+  for (int i = 0; i < n; i++) { // missed: all iterations share 'row[j]'
     for (int j = 0; j < m; j++)
       if ((i + j) % 3) row[j] = i;
     out[i] = row[i % m];

@@ -38,7 +38,7 @@ KERNEL void through_zero(int *a, unsigned from, unsigned to) {
 }
 
 KERNEL void halves(int *a, int n) {
-  for (int i = 0; i < n; i++) a[i / 2] = i; // missed: may be written on line
+  for (int i = 0; i < n; i++) a[i / 2] = i; // missed: may write the same 'a[i / 2]'
 }
 
 KERNEL int search(const int *a, int n) {

@@ -32,7 +32,7 @@ KERNEL void flip(int *to, const int *from, int rows, int columns) {
 }
 
 KERNEL void prefix(int *a, int n) {
-  for (int i = 1; i < n; i++) a[i] = (a[i] + a[i - 1]) % 1000; // missed: may be read on line
+  for (int i = 1; i < n; i++) a[i] = (a[i] + a[i - 1]) % 1000; // missed: is read as 'a[i - 1]' by the next iteration
 }
 
 KERNEL void gather(int *to, const int *from, const int *index, int n) {

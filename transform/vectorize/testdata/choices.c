@@ -67,7 +67,7 @@ void few(double *restrict y, const double *x, int n) {
 }
 
 void carried(double *y, int n, int m) {
-  for (int i = 1; i < n; i++) { // by another iteration
+  for (int i = 1; i < n; i++) { // by the next iteration
     double sum = y[i - 1];
     for (int j = 0; j < m; j++) sum *= sum;
     y[i] = sum;

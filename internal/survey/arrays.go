@@ -1,0 +1,71 @@
+package survey
+
+// The IR gives memory no type, so an array of structs is known by the declared type of the variable or
+// the member that its address is first stored in.
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// sizeArgs lists the allocators, each with the arguments whose product is the size.
+var sizeArgs = map[string][]int{
+	"malloc": {0}, "calloc": {0, 1}, "realloc": {1}, "aligned_alloc": {1}, "memalign": {1}, "_Znam": {0}, "_ZnamSt11align_val_t": {0},
+}
+
+// arraysOf yields the allocations of arrays of structs in unoptimised IR, each with the reason why
+// heap-sra would pass it over in silence.
+func arraysOf(f *ssa.Func) iter.Seq2[*ssa.Instr, *finding.Finding] {
+	return func(yield func(*ssa.Instr, *finding.Finding) bool) {
+		for call := range f.Instrs() {
+			if callee := call.CalledFunc(); callee == nil || sizeArgs[callee.Name] == nil || len(callee.Params) <= slices.Max(sizeArgs[callee.Name]) {
+				continue
+			}
+			if found := asArray(call); found != nil && !yield(call, found) {
+				return
+			}
+		}
+	}
+}
+
+func asArray(call *ssa.Instr) *finding.Finding {
+	i := slices.IndexFunc(call.Uses(), func(u ssa.Use) bool { return u.User.Op == ssa.OpStore && u.Index == 0 })
+	if i < 0 {
+		return nil
+	}
+	store, f := call.Uses()[i].User, call.Block().Func()
+	holder := srcname.Declared(store.Address(), f.Module().Layout)
+	if size := holder.StructSize(); size == 0 || !holdsSeveral(call, size) {
+		return nil
+	}
+	unsplit := func(reason ...any) *finding.Finding {
+		return finding.Of(finding.Array, finding.Unsplit, append([]any{"'", holder.Name, "' not split: "}, reason...)...)
+	}
+	switch {
+	case !slices.Contains([]string{"malloc", "calloc", "realloc"}, call.CalledFunc().Name):
+		return unsplit("only memory from malloc, calloc or realloc can be").Advise("allocate it with one of those")
+	case transform.Untouchable(f) != "":
+		return unsplit(transform.Untouchable(f))
+	case holder.Indirect:
+		return unsplit("its address is kept in other memory", finding.Note(store, "stored here")).Advise("keep it in a local or static variable")
+	}
+	return unsplit("weft sees no access to a field of its elements by a subscript").Advise("if those are in other files, build with -fweft-whole-program")
+}
+
+func holdsSeveral(call *ssa.Instr, elementSize int64) bool {
+	bytes := int64(1)
+	for _, arg := range sizeArgs[call.CalledFunc().Name] {
+		factor, constant := call.Arg(arg).(ssa.Int)
+		if !constant {
+			sum, _ := call.Arg(arg).(*ssa.Instr)
+			return sum == nil || sum.Op != ssa.OpAdd // which is a header with more room after it
+		}
+		bytes *= factor.Int64()
+	}
+	return bytes >= 2*elementSize
+}

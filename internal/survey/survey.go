@@ -1,0 +1,175 @@
+// Package survey lists what weft explain must account for. Its passes report in remarks, whose findings
+// are the verdicts that stand unless a transform says more.
+package survey
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Source runs first. It reports each function, loop, task and heap array of structs, with the verdict
+// for when no copy of it is left.
+var Source = eachFunction("survey-source", source)
+
+// Copies runs just before the loop optimisers. It reports each loop and task that inlining and clean-up
+// have left, and what is around it.
+var Copies = eachFunction("survey-copies", copies)
+
+// eachFunction makes a pass that also sees the functions which no pass may change.
+func eachFunction(name string, visit func(*transform.Context, *ssa.Func)) transform.Pass {
+	return transform.Pass{Name: name, Module: func(c *transform.Context, m *ssa.Module) {
+		for _, f := range m.Funcs() {
+			if !f.IsDeclaration() && f.Subprogram() != nil {
+				visit(c, f)
+			}
+		}
+	}}
+}
+
+func source(c *transform.Context, f *ssa.Func) {
+	c.Applied(f, nil, "%v", extentOf(f))
+	report := func(subject finding.Subject, loc *ssa.Node, fate string) {
+		if !c.Calls.Live(f) {
+			fate = "its function is never called"
+		}
+		c.Applied(f, loc, "%v", finding.Of(subject, finding.Removed, subject, " left out: ", fate))
+	}
+	for _, backEdge := range numberLoops(f) {
+		start := backEdge.LoopID().At(1).(*ssa.Node)
+		if c.Calls.Live(f) && isEnteredSideways(backEdge) {
+			c.Applied(f, start, "%v", serial("a goto or a case label leads into it"))
+		} else {
+			report(finding.Loop, start, "with the values that weft knows, it is never reached or never repeats")
+		}
+	}
+	for in := range f.Instrs() {
+		if in.Op == ssa.OpDetach && !isLoopOfTasks(in) {
+			report(finding.Task, in.Loc, "with the values that weft knows, it is never reached")
+		}
+	}
+	for call, found := range arraysOf(f) {
+		if c.Calls.Live(f) {
+			c.Applied(f, call.Loc, "%v", found)
+		} else {
+			report(finding.Array, call.Loc, "")
+		}
+	}
+}
+
+func extentOf(f *ssa.Func) *finding.Finding {
+	first := ssa.NewLocation(f.Subprogram().Int("line"), 0, f.Subprogram(), nil)
+	last := first
+	for in := range f.Instrs() {
+		if in.Loc.Int("line") > last.Int("line") {
+			last = in.Loc
+		}
+	}
+	return &finding.Finding{Subject: finding.Function, Sites: []finding.Site{finding.SiteOf(f, first), finding.SiteOf(f, last)}}
+}
+
+// numberLoops returns a back edge of each loop, reachable or not. It tells apart the loops that a macro has
+// put in one place, in a way that their copies inherit.
+func numberLoops(f *ssa.Func) (backEdges []*ssa.Instr) {
+	renamed, count := map[*ssa.Node]*ssa.Node{}, map[finding.Place]int{}
+	for b := range f.Blocks() {
+		backEdge := b.Terminator()
+		id := backEdge.LoopID()
+		start, _ := id.At(1).(*ssa.Node)
+		if start == nil || start.Kind != "DILocation" {
+			continue
+		}
+		if renamed[id] == nil {
+			place := finding.PlaceOf(start)
+			fields := []ssa.Metadata{finding.Numbered(start, count[place])}
+			for _, field := range id.Fields[2:] {
+				fields = append(fields, field.Value)
+			}
+			count[place]++
+			renamed[id], backEdges = ssa.SelfTuple(fields...), append(backEdges, backEdge)
+		}
+		backEdge.Meta = backEdge.Meta.With("llvm.loop", renamed[id])
+	}
+	return backEdges
+}
+
+// isEnteredSideways reports whether a back edge can be reached other than through the top of its loop.
+func isEnteredSideways(backEdge *ssa.Instr) bool {
+	from, tree := backEdge.Block(), dom.Of(backEdge.Block().Func())
+	return tree.Reachable(from) && !slices.ContainsFunc(from.Succs(), func(top *ssa.Block) bool { return tree.Dominates(top, from) })
+}
+
+func serial(reason any) *finding.Finding {
+	return finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", reason)
+}
+
+func isLoopOfTasks(detach *ssa.Instr) bool {
+	t := task.Of(detach.Block().Func()).Innermost(detach.Targets()[0])
+	return t != nil && t.Loop() != nil
+}
+
+func copies(c *transform.Context, f *ssa.Func) {
+	if !c.Calls.Live(f) {
+		return
+	}
+	report := func(loc, around *ssa.Node, found *finding.Finding) {
+		found.Uncalled = c.Calls.CallSites(f) == 0 && f.Name != "main"
+		if around != nil {
+			found.Around = new(finding.SiteOf(f, around))
+		}
+		c.Applied(f, loc, "%v", found)
+	}
+	aa, forest := alias.New(f, c.Calls), loops.Of(f)
+	for l := range forest.All() {
+		report(l.Loc(), innermostOf(l.Parent, l.Header), loopAsItIs(c, l, aa))
+	}
+	for _, b := range f.ReversePostorder() {
+		if in := b.Terminator(); in.Op == ssa.OpDetach && !isLoopOfTasks(in) {
+			report(in.Loc, innermostOf(forest.Innermost(b), b),
+				finding.Of(finding.Task, finding.Parallel, "task may run in parallel with the code after it, up to the next sync"))
+		}
+	}
+}
+
+// innermostOf returns where l or the task of b starts, whichever is inside the other. l may be nil.
+func innermostOf(l *loops.Loop, b *ssa.Block) *ssa.Node {
+	t := task.Of(b.Func()).Innermost(b)
+	switch {
+	case l != nil && (t.Loop() != nil || t.Detach == nil || !l.Contains(t.Detach.Block())):
+		return l.Loc()
+	case t.Detach != nil:
+		return t.Detach.Loc
+	}
+	return nil
+}
+
+// loopAsItIs says why a loop is parallel or not, before a change to it or inside it can obscure that.
+func loopAsItIs(c *transform.Context, l *loops.Loop, aa *alias.Analysis) *finding.Finding {
+	f := l.Header.Func()
+	if in := l.Header.Terminator(); in.Op == ssa.OpDetach && isLoopOfTasks(in) {
+		return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel, as it is written to")
+	}
+	if reason := transform.Untouchable(f); reason != "" {
+		return serial(reason).Advise("move the loop to a function of its own")
+	}
+	if c.Calls.Recursive(f) && task.Spawns(f) {
+		return serial("its function is recursive and spawns tasks, which is parallelism enough").Advise("write it as a cilk_for if it is long")
+	}
+	if _, err := depend.Deferring(l, aa, c.Reassociate); err != nil {
+		if flow := depend.Flow(l, aa); flow != nil && serial(err).Advice != "" {
+			return serial(flow).Firmly() // the advice would be in vain
+		}
+		return serial(err)
+	}
+	if _, err := depend.Independent(l, aa, c.Reassociate); err != nil {
+		return serial(err)
+	}
+	return serial("its iterations are independent, but no pass has taken it up").Weakly()
+}
