@@ -42,9 +42,9 @@ func (i *inliner) gain(s site, p *profile) string {
 		return ""
 	case i.GPU:
 		return "its data can then stay on the device"
-	case knowsObjects(s, i.callerAliases(s)):
+	case knowsObjects(s, p, i.callerAliases(s)):
 		return "its loops work on objects that the caller knows"
-	case slices.ContainsFunc(s.call.CallArgs(), isSize):
+	case slices.ContainsFunc(p.loopInputs(s.call), isSize):
 		return "its loops may depend on a constant argument"
 	case callee.IsLocal() && i.Calls.CallSites(callee) == 1 && len(callee.Params) > 0:
 		return "it has loops and no other caller"
@@ -64,10 +64,10 @@ func isSize(v ssa.Value) bool {
 	return ok
 }
 
-// knowsObjects reports whether some argument points to an object that the caller can identify, and
+// knowsObjects reports whether the callee's loops get an object that the caller can identify, and
 // that is more than a string literal.
-func knowsObjects(s site, aliases *alias.Analysis) bool {
-	return slices.ContainsFunc(s.call.CallArgs(), func(arg ssa.Value) bool {
+func knowsObjects(s site, p *profile, aliases *alias.Analysis) bool {
+	return slices.ContainsFunc(p.loopInputs(s.call), func(arg ssa.Value) bool {
 		return arg.Type().IsPtr() && aliases.Identified(arg) && !aliases.ReadOnly(alias.Anywhere(arg))
 	})
 }

@@ -15,6 +15,7 @@ type profile struct {
 	frameSize int64
 	sites     []site
 	obstacle  string // why it can be inlined nowhere
+	feeding   []int  // the parameters on which its kernels depend
 
 	spawns        bool
 	mayUnwind     bool
@@ -37,6 +38,11 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 	for l := range promising {
 		p.hasKernel = p.hasKernel || looksCounted(l)
 	}
+	for n, param := range f.Params {
+		if p.hasKernel && i.feedsLoops(param, promising) {
+			p.feeding = append(p.feeding, n)
+		}
+	}
 	for in := range f.Instrs() {
 		p.add(in, i.Calls)
 		p.callsUnknown = p.callsUnknown || i.isUnknown(in)
@@ -44,6 +50,38 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 	p.mayUnwind = p.mayUnwind && !f.Attrs.Has("nounwind")
 	i.profiles[f] = p
 	return p
+}
+
+// feedsLoops guesses whether a parameter, or what is computed or loaded from it, reaches a promising
+// loop, here or in a callee.
+func (i *inliner) feedsLoops(param *ssa.Param, promising map[*loops.Loop]bool) bool {
+	forest, seen := loops.Of(param.Func()), map[*ssa.Instr]bool{}
+	for work := slices.Clone(param.Uses()); len(work) > 0; work = work[1:] {
+		use := work[0]
+		in, callee := use.User, use.User.CalledFunc()
+		switch {
+		case promising[forest.Innermost(in.Block())]:
+			return true
+		case in.Op == ssa.OpStore && use.Index == 0 && in.AccessType().IsPtr(): // there is no telling
+			return true
+		case callee != nil && !callee.IsDeclaration():
+			if !i.Calls.Recursive(callee) && slices.Contains(i.profile(callee).feeding, use.Index) {
+				return true
+			}
+		case !seen[in]:
+			seen[in], work = true, append(work, in.Uses()...)
+		}
+	}
+	return false
+}
+
+// loopInputs lists the arguments of a call on which the callee's kernels depend.
+func (p *profile) loopInputs(call *ssa.Instr) []ssa.Value {
+	var inputs []ssa.Value
+	for _, n := range p.feeding {
+		inputs = append(inputs, call.Arg(n))
+	}
+	return inputs
 }
 
 func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {

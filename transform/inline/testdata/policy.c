@@ -79,3 +79,17 @@ int main(int argc, char **argv) {
   }
   printf("%d %ld %a %d\n", m.n, sum, x[3], without_debug(argc));
 }
+
+void count_and_bump(int *count, double *a, int n, int mark) {
+  *count += mark;
+  for (int i = 0; i < n; i++) a[i] += 1;
+}
+
+// The loop depends neither on the object that the caller knows, nor on its constant.
+// CHECK-LABEL: @nothing_for_the_loop(
+// CHECK: call void @count_and_bump
+int nothing_for_the_loop(double *a, int n) {
+  int count = 0;
+  count_and_bump(&count, a, n, 1);
+  return count;
+}
