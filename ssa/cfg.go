@@ -147,7 +147,11 @@ func (f *Func) EraseBlocks(blocks ...*Block) {
 
 // ReversePostorder lists the blocks that the entry reaches, each before its successors, back edges
 // aside. Where there is a choice, the first target of a branch comes first.
-func (f *Func) ReversePostorder() []*Block {
+func (f *Func) ReversePostorder() []*Block { return slices.Clone(reversePostorder.Of(f)) }
+
+var reversePostorder = NewAnalysis(ControlFlow, (*Func).findReversePostorder)
+
+func (f *Func) findReversePostorder() []*Block {
 	type frame struct {
 		block *Block
 		left  int

@@ -18,8 +18,16 @@ var (
 	DeadCode  = transform.Pass{Name: "dce", Summary: "remove code that nothing depends on", Func: removeDeadCode}
 )
 
+// local makes a pass that looks at nothing but the function. It leaves no work for a second run, so it
+// skips a function that has not changed since.
 func local(name, summary string, run func(*ssa.Func)) transform.Pass {
-	return transform.Pass{Name: name, Summary: summary, Func: func(_ *transform.Context, f *ssa.Func) { run(f) }}
+	done := ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) *bool { return new(bool) })
+	return transform.Pass{Name: name, Summary: summary, Func: func(_ *transform.Context, f *ssa.Func) {
+		if !*done.Of(f) {
+			run(f)
+			*done.Of(f) = true
+		}
+	}}
 }
 
 // match returns v if it is an instruction with that opcode, and else nil.

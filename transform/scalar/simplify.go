@@ -12,7 +12,7 @@ import (
 func simplify(f *ssa.Func) {
 	blocks := flow.Prune(f)
 	for again := true; again; again = flow.RemoveRedundantPhis(f) {
-		s := simplifier{queued: map[*ssa.Instr]bool{}}
+		s := simplifier{work: make([]*ssa.Instr, 0, f.NumInstrIDs())}
 		for _, b := range blocks {
 			for in := range b.Instrs() {
 				s.push(in)
@@ -20,7 +20,7 @@ func simplify(f *ssa.Func) {
 		}
 		for i := 0; i < len(s.work); i++ {
 			if in := s.work[i]; in.Block() != nil {
-				delete(s.queued, in)
+				s.queued[in.ID()] = false
 				s.visit(in)
 			}
 		}
@@ -29,17 +29,25 @@ func simplify(f *ssa.Func) {
 
 type simplifier struct {
 	work   []*ssa.Instr
-	queued map[*ssa.Instr]bool
+	queued []bool // by id
 }
 
 func (s *simplifier) push(v ssa.Value) {
-	if in, ok := v.(*ssa.Instr); ok && !s.queued[in] {
-		s.work, s.queued[in] = append(s.work, in), true
+	in, ok := v.(*ssa.Instr)
+	if !ok {
+		return
+	}
+	for len(s.queued) <= in.ID() {
+		s.queued = append(s.queued, false)
+	}
+	if !s.queued[in.ID()] {
+		s.work, s.queued[in.ID()] = append(s.work, in), true
 	}
 }
 
 func (s *simplifier) visit(in *ssa.Instr) {
-	operands := slices.Clone(in.Args())
+	var few [4]ssa.Value
+	operands := append(few[:0], in.Args()...)
 	if len(in.Uses()) == 0 && (isPure(in) || in.Op == ssa.OpPhi) {
 		in.Erase()
 		s.release(operands)
