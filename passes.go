@@ -111,6 +111,9 @@ func (o Options) passes() []transform.Pass {
 	}
 	if len(list) == 0 && o.Optimize {
 		list = slices.Clone(pipeline)
+		if o.Survey {
+			list = surveyed()
+		}
 	}
 	return o.enabled(list)
 }

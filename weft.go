@@ -44,6 +44,8 @@ type Options struct {
 	Tile []int64
 	// StripDebug drops debug information from the output, once remarks have used it.
 	StripDebug bool
+	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
+	Survey bool
 
 	// Admits, if set, says which sites the optional passes may change. See transform.Manager.
 	Admits func(transform.Site) bool

@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -76,6 +77,8 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return orderedCall(call, effects)
 	case effects.MayExit:
 		return mayNotReturn(call)
+	case effects.ThreadLocal && effects.Opaque:
+		return theCall(call, "reads memory that weft cannot see, which may differ from thread to thread")
 	case effects.ThreadLocal, call.HasCallAttr("convergent"), call.HasCallAttr("noduplicate"):
 		return theCall(call, "depends on the thread that runs it, as errno, thread-locals and reducers do")
 	case effects.Other&callgraph.Mod != 0:
@@ -83,6 +86,9 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 	}
 	return nil
 }
+
+// streamFunction matches the members of C++'s streams, and the functions that take one.
+var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
 // orderedCall tells from the other effects of a call why it is Ordered.
 func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
@@ -95,6 +101,8 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 	case callee == nil:
 		return finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").
 			Advise("call the function by its name, or write the loop as a cilk_for")
+	case streamFunction.MatchString(callee.Name), effects.Errno && callee.IsDeclaration() && !effects.MayExit:
+		return theCall(call, "does input or output, which must keep its order").Advise("keep the values in an array, and move the call to a loop of its own")
 	case unseen && callee.IsDeclaration():
 		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
 	case unseen:
@@ -106,8 +114,6 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return theCall(call, "has effects that must keep their order, such as output, rand or a volatile access").Advise("move those out of the loop")
 	case effects.MayExit:
 		return mayNotReturn(call)
-	case effects.Errno:
-		return theCall(call, "does input or output, which must keep its order").Advise("keep the values in an array, and move the call to a loop of its own")
 	case strings.Contains(callee.Name, "rand"):
 		return theCall(call, "takes the next of one sequence of random numbers").
 			Advise("draw them into an array first, or seed a generator from the loop's counter in each iteration")

@@ -234,6 +234,9 @@ func uncheckedRows(array *Array) error {
 // recurrence is the reason for a variable that is neither an induction nor an accumulator.
 func (l *Loop) recurrence(phi *ssa.Instr, chain []*ssa.Instr) error {
 	name := srcname.Of(phi, "a variable")
+	if other, ok := phi.ValueFrom(l.Latch()).(*ssa.Instr); ok && phi.Type().IsPtr() && other.Op == ssa.OpPhi && other.Block() == l.Header {
+		return certain{finding.New("its buffers, such as ", name, ", trade places, so each iteration works on the results of the one before")}
+	}
 	var note finding.Phrase
 	update := lastUpdate(phi.ValueFrom(l.Latch()), chain)
 	if update != nil {

@@ -85,6 +85,7 @@ func rootCommand() *cobra.Command {
 		compilerCommand("cc", "Compile and link C, as clang does"),
 		compilerCommand("c++", "Compile and link C++, as clang++ does", driver.CXXMode),
 		runCommand(),
+		explainCommand(),
 		optCommand(),
 		graphCommand(),
 		doctorCommand(),

@@ -224,7 +224,7 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 	v := Case{Outcome: f.Outcome, Conditions: slices.Clone(f.Conditions), Advice: f.Advice}
 	for _, p := range f.Phrases {
 		text := p.Text
-		if at, depth := e.inventory.own(p.Access); depth >= 0 {
+		if at, depth := e.inventory.own(p.Access); depth == 0 || depth > 0 && !strings.HasPrefix(text, "'") { // a library's access is best known by its variable
 			text = e.sources.quote(at, p.Text)
 		}
 		if _, depth := e.inventory.own(p.Callee); depth > 0 { // the user has called the library's function around it

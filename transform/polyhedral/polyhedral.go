@@ -133,7 +133,7 @@ func (s *search) take(run []*region.Region) {
 	case err == nil:
 		s.plans = append(s.plans, p)
 		for _, l := range p.Nests {
-			s.Applied(s.f, l.Loc(), "loop nest %s", p.describe(l))
+			s.Applied(s.f, l.Loc(), "%v", p.verdict(l, s.NoCostModel))
 		}
 	case len(starts) == 1:
 		s.decline(run[0], err)

@@ -31,7 +31,7 @@ func (s *search) replace(nest *loops.Loop, fallback *ssa.Block) error {
 	if slices.ContainsFunc(p.heavy(), p.serial) {
 		return errors.New("its new order would not run in parallel")
 	}
-	s.Applied(s.f, nest.Loc(), "loop nest %s", p.describe(nest))
+	s.Applied(s.f, nest.Loc(), "%v", p.verdict(nest, s.NoCostModel))
 	p.standIn = true
 	p.rewrite(s.NoCostModel).Terminator().SetTarget(0, fallback)
 	flow.Prune(s.f)

@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -133,7 +134,7 @@ func (s *splitter) try(header *ssa.Block, find func(*subject) *plan) []*ssa.Bloc
 		s.Missed(s.f, s.loopAt(header).Loc(), "loop not split %s: %v", p.where, err)
 		return nil
 	}
-	s.Applied(s.f, s.loopAt(header).Loc(), "loop split %s", p.where)
+	s.Applied(s.f, s.loopAt(header).Loc(), "%v", finding.Of(finding.Loop, finding.Optimised, "loop split ", p.where))
 	p.finish(s.loopAt(header))
 	s.gained = true
 	return large
