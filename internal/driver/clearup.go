@@ -12,10 +12,9 @@ import (
 
 var writeFailure = regexp.MustCompile(`IO failure on output stream|No space left on device|Disk quota exceeded|File too large`)
 
-// clearUp removes the output of a job that has failed, as clang's driver does. If the job was cut short,
-// the files that it writes beside that may be incomplete, and go too.
+// clearUp follows a job that has failed. If it was cut short, any of its files may be incomplete. An error
+// in the source harms none.
 func (u *unit) clearUp(ctx context.Context, job clangjob.Job) {
-	removeOutput(job)
 	if interrupted(ctx, u.err) || endingSignal(u.err) != 0 || writeFailure.Match(u.stderr.Bytes()) {
 		for _, file := range append(job.SideFiles(), job.Output()) {
 			removeFile(file)

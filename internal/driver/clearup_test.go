@@ -12,7 +12,7 @@ import (
 func TestFailedJobLeavesNothingIncomplete(t *testing.T) {
 	others := []string{"a-1f2e3d4c.s.tmp", "a-mine.o.tmp", "b-1f2e3d4c.o.tmp"}
 	for complaint, kept := range map[string][]string{
-		"a.c:1:1: error: expected identifier":                                {"a-1f2e3d4c.o.tmp", "a.d"},
+		"a.c:1:1: error: expected identifier":                                {"a-1f2e3d4c.o.tmp", "a.d", "a.o"},
 		"error: unable to open output file 'a.o': 'No space left on device'": nil,
 	} {
 		t.Chdir(t.TempDir())

@@ -12,6 +12,8 @@ import (
 	"github.com/weft-compiler/weft/internal/cprog"
 )
 
+func TestSlowScripts(t *testing.T) { runScripts(t, "testdata/soak") }
+
 // A search is sound only if a correct program stays correct whatever is left out.
 func TestAnyPassCanBeLeftOut(t *testing.T) {
 	passes := weft.Passes()
