@@ -16,6 +16,7 @@ import (
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/internal/inspect"
 	"github.com/weft-compiler/weft/internal/passpage"
+	"github.com/weft-compiler/weft/internal/limit"
 	"github.com/weft-compiler/weft/internal/toolchain"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -113,11 +114,7 @@ func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
 
 // readIR reads a module as text; clang disassembles bitcode.
 func readIR(ctx context.Context, path string) (ir []byte, err error) {
-	if path == "-" {
-		ir, err = io.ReadAll(os.Stdin)
-	} else {
-		ir, err = os.ReadFile(path)
-	}
+	ir, err = readInput(ctx, path, limit.FileSize+1)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", displayName(path), cause(err))
 	}

@@ -1,4 +1,4 @@
-package main
+package command
 
 // The commands that take clang's command line, and so leave their flags for the driver to read.
 

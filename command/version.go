@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"fmt"
@@ -22,8 +22,12 @@ func versionCommand() *cobra.Command {
 // version starts with the tag or the commit that Go saw when it built weft.
 func version() string {
 	release := "devel"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		release = info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == "github.com/weft-compiler/weft" && m.Replace == nil && m.Version != "" && m.Version != "(devel)" {
+				release = m.Version
+			}
+		}
 	}
 	return fmt.Sprintf("%s %s %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
