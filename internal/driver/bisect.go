@@ -64,7 +64,7 @@ func (b *build) search(ctx context.Context, args []string) error {
 	switch {
 	case err != nil:
 		removeFile(h.program)
-	case err == nil && len(found.Culprits) == 0:
+	case len(found.Culprits) == 0:
 		return errors.New("the result is right with all transforms, so there is nothing to search for")
 	}
 	if errors.Is(err, bisect.ErrAlwaysWrong) {
@@ -99,7 +99,7 @@ func (h *hunt) survey(ctx context.Context, args []string) error {
 // consultReference learns the right result from clang's build. A program that clang cannot build, as
 // with dataflow graphs, is held against weft's build without transforms.
 func (h *hunt) consultReference(ctx context.Context) error {
-	if buildReference(ctx, h.scratch, h.args, h.program) != nil {
+	if buildReference(ctx, h.args, h.program) != nil {
 		if err := cmp.Or(h.folder.Prepare(bisect.Filter{Listed: true}), h.rebuild(ctx)); err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (h *hunt) rebuild(ctx context.Context) error {
 	if done.err != nil {
 		fmt.Fprintf(os.Stderr, "%s", done.stderr)
 	}
-	return explain("weft cc", done.err)
+	return childError("weft cc", done.err)
 }
 
 func (h *hunt) keepsPassing(ctx context.Context) (bool, error) {

@@ -9,14 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/internal/clangjob"
 	"github.com/weft-compiler/weft/internal/toolchain"
 )
@@ -36,20 +32,30 @@ type build struct {
 	program   *program // nil unless sources are being set aside
 }
 
-// CC does what clang would with args, putting weft's passes between its front end and its optimiser.
-func CC(ctx context.Context, args []string) error {
-	args = clangjob.Expand(args)
-	f, err := parseFlags(args)
-	if err != nil {
-		return err
+// newBuild returns a build that the caller must close.
+func newBuild(ctx context.Context, args []string) (_ *build, err error) {
+	b := &build{headers: sync.OnceValues(cilkHeaders)}
+	if b.flags, err = parseFlags(args); err != nil {
+		return nil, err
 	}
-	b := &build{flags: f, headers: sync.OnceValues(cilkHeaders)}
 	if b.clang, err = toolchain.Find(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	b.options.Clang = b.clang.Path
 	b.scratch, b.noScratch = scratchDir("weft-") // clang alone may need none
-	defer os.RemoveAll(b.scratch)
+	return b, nil
+}
+
+func (b *build) close() { os.RemoveAll(b.scratch) }
+
+// CC does what clang would with args, putting weft's passes between its front end and its optimiser.
+func CC(ctx context.Context, args []string) error {
+	args = clangjob.Expand(args)
+	b, err := newBuild(ctx, args)
+	if err != nil {
+		return err
+	}
+	defer b.close()
 	if b.bisect {
 		return b.search(ctx, args)
 	}
@@ -184,7 +190,7 @@ func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
 		// The driver writes compilation databases itself, but not under -###.
 		if done := capture(command(ctx, b.clangCommand("-fdriver-only")...), nil); done.err != nil {
 			fmt.Fprintf(os.Stderr, "%s", done.stderr)
-			return explain(b.clang.Path, done.err)
+			return childError(b.clang.Path, done.err)
 		}
 	}
 	compile := b.compileUnits
@@ -204,62 +210,6 @@ func (b *build) trace(w io.Writer, job clangjob.Job) {
 	if b.verbose() {
 		fmt.Fprintf(w, " %q %s\n", job[0], strings.Join(job[1:], " "))
 	}
-}
-
-// compileRequest puts the IR of a job through weft's passes, or sets it aside for the whole program.
-func (u *unit) compileRequest(ctx context.Context, job clangjob.Job, req request) (*weft.Result, *failure) {
-	if standIn := u.program.take(ctx, u, job, req); standIn != nil {
-		return standIn, nil
-	}
-	result, failed := req.compile(ctx)
-	if failed == nil {
-		u.kernels.record(u, result.PTX)
-	}
-	return result, failed
-}
-
-// compileUnits compiles in parallel, and prints what each unit has to say in the command's order.
-func (b *build) compileUnits(ctx context.Context, plan clangjob.Plan) error {
-	units := plan.Units
-	finished := make([]chan *unit, len(units))
-	for i := range finished {
-		finished[i] = make(chan *unit, 1)
-	}
-	go func() {
-		var workers errgroup.Group
-		workers.SetLimit(runtime.GOMAXPROCS(0))
-		for i, jobs := range units {
-			workers.Go(func() error {
-				finished[i] <- b.compileUnit(ctx, jobs)
-				return nil
-			})
-		}
-	}()
-	var failed error
-	for _, next := range finished {
-		u := <-next
-		if ctx.Err() != nil {
-			failed = ctx.Err()
-			continue
-		}
-		if err := u.finish(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
-			failed = err
-		}
-	}
-	return failed
-}
-
-// finish prints what the unit has held back, less the warnings that another has given.
-func (u *unit) finish() error {
-	err := u.flush()
-	u.kernels.keep(u)
-	for _, warning := range u.warnings {
-		if !slices.Contains(u.warned, warning) {
-			u.warned = append(u.warned, warning)
-			warn(warning)
-		}
-	}
-	return err
 }
 
 func warn(message string) { fmt.Fprintln(os.Stderr, "weft: warning:", message) }

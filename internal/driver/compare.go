@@ -8,12 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft-compiler/weft/frontend/hpvm"
 	"github.com/weft-compiler/weft/internal/clangjob"
 	"github.com/weft-compiler/weft/internal/contest"
-	"github.com/weft-compiler/weft/internal/toolchain"
 )
 
 // compareBuilds is weft run --compare.
@@ -26,7 +24,7 @@ func compareBuilds(ctx context.Context, dir string, args, programArgs []string) 
 	if err := buildProgram(ctx, args, byWeft); err != nil {
 		return err
 	}
-	if err := buildReference(ctx, dir, args, byClang); err != nil {
+	if err := buildReference(ctx, args, byClang); err != nil {
 		return err
 	}
 	entrant := func(name, program string) contest.Entrant {
@@ -42,14 +40,12 @@ func compareBuilds(ctx context.Context, dir string, args, programArgs []string) 
 }
 
 // buildReference builds with clang alone, which makes the serial elision of any Cilk.
-func buildReference(ctx context.Context, dir string, args []string, program string) (err error) {
-	b := &build{scratch: dir, headers: sync.OnceValues(cilkHeaders)}
-	if b.flags, err = parseFlags(clangjob.Expand(args)); err != nil {
+func buildReference(ctx context.Context, args []string, program string) error {
+	b, err := newBuild(ctx, clangjob.Expand(args))
+	if err != nil {
 		return err
 	}
-	if b.clang, err = toolchain.Find(ctx); err != nil {
-		return err
-	}
+	defer b.close()
 	fmt.Fprintf(os.Stderr, "weft: building with %s\n", filepath.Base(b.clang.Path))
 	// weft's build has given the warnings, and has had these libraries without asking.
 	b.clangArgs = slices.Concat(b.clangArgs, b.elisionOptions(), []string{"-w", "-Wl,--as-needed,-lm,-lpthread,-ldl", "-o", program})

@@ -14,8 +14,7 @@ import (
 	"github.com/weft-compiler/weft/backend/serial"
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/internal/clangjob"
-	verdicts "github.com/weft-compiler/weft/internal/explain"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/explain"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -35,14 +34,11 @@ func Explain(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	text, err := verdicts.Formats[x.format](verdicts.New(program))
+	text, err := explain.Formats[x.format](explain.New(program))
 	if err != nil {
 		return err
 	}
-	if err := writeOutput(x.output, text); err != nil {
-		return fmt.Errorf("cannot write %s: %w", x.output, cause(err))
-	}
-	return nil
+	return save(x.output, text)
 }
 
 func parseExplanation(args []string) (explanation, error) {
@@ -66,28 +62,25 @@ func parseExplanation(args []string) (explanation, error) {
 			*field = args[i]
 		}
 	}
-	if named := strings.TrimPrefix(filepath.Ext(x.output), "."); x.format == "" && verdicts.Formats[named] != nil {
+	if named := strings.TrimPrefix(filepath.Ext(x.output), "."); x.format == "" && explain.Formats[named] != nil {
 		x.format = named
 	}
-	if x.format = cmp.Or(x.format, "text"); verdicts.Formats[x.format] == nil {
+	if x.format = cmp.Or(x.format, "text"); explain.Formats[x.format] == nil {
 		return x, fmt.Errorf("unknown format %q; the formats are text, json and html", x.format)
 	}
 	return x, nil
 }
 
 // survey compiles into a folder that it then removes.
-func (x explanation) survey(ctx context.Context) (program verdicts.Program, err error) {
-	b := &build{headers: sync.OnceValues(cilkHeaders)}
-	if b.flags, err = parseFlags(x.args); err != nil {
+func (x explanation) survey(ctx context.Context) (program explain.Program, err error) {
+	b, err := newBuild(ctx, x.args)
+	if err != nil {
 		return program, err
 	}
-	if b.clang, err = toolchain.Find(ctx); err != nil {
-		return program, err
+	defer b.close()
+	if b.noScratch != nil {
+		return program, b.noScratch
 	}
-	if b.scratch, err = scratchDir("weft-"); err != nil {
-		return program, err
-	}
-	defer os.RemoveAll(b.scratch)
 
 	var mu sync.Mutex
 	b.remarks = remarkFilter{collect: func(remarks []transform.Remark) {
@@ -96,7 +89,7 @@ func (x explanation) survey(ctx context.Context) (program verdicts.Program, err 
 		program.Remarks = append(program.Remarks, remarks)
 	}}
 	b.strict = true // after a fall back on clang, no verdict would be true
-	b.options.Clang, b.options.Survey, program.OneThread = b.clang.Path, true, b.options.Target == serial.Target.Name()
+	b.options.Survey, program.OneThread = true, b.options.Target == serial.Target.Name()
 	// The survey needs the names and types of variables, whatever -g the user has given.
 	b.clangArgs = append(b.clangArgs, "-g0", "-o", filepath.Join(b.scratch, programName))
 	plan, ok := b.plan(ctx)
@@ -118,7 +111,7 @@ func (x explanation) survey(ctx context.Context) (program verdicts.Program, err 
 	for _, job := range sources {
 		done := capture(command(ctx, b.including(job, cilk.IncludeDir, cilk.IncludeDir).Expanding().Preprocess()...), nil)
 		if done.err != nil {
-			return program, explain(job[0], done.err)
+			return program, childError(job[0], done.err)
 		}
 		program.Preprocessed = append(program.Preprocessed, done.stdout)
 	}

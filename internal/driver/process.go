@@ -58,9 +58,9 @@ func capture(cmd *exec.Cmd, stdin []byte) outcome {
 	return outcome{stdout.Bytes(), stderr.Bytes(), err}
 }
 
-// explain turns the error of running a program into the error of the command. A program that chose
+// childError turns the error of running a program into the error of the command. A program that chose
 // to fail has said why; one that was killed or never started has not.
-func explain(program string, err error) error {
+func childError(program string, err error) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return errReported
 	}

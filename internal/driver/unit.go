@@ -96,7 +96,7 @@ func (u *unit) execute(ctx context.Context, job clangjob.Job) outcome {
 func (u *unit) accept(job clangjob.Job, done outcome) error {
 	u.stdout.Write(done.stdout)
 	u.stderr.Write(done.stderr)
-	return explain(job[0], done.err)
+	return childError(job[0], done.err)
 }
 
 // transform does the work of job with weft between its two halves. userIR says that the user

@@ -6,12 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
 	"github.com/weft-compiler/weft/internal/clangjob"
-	"github.com/weft-compiler/weft/internal/toolchain"
 )
 
 func isSource(path string) bool {
@@ -21,15 +19,11 @@ func isSource(path string) bool {
 // unoptimizedIR returns what weft cc -O2 would give its passes, with names for the values. It has debug
 // information, and addedDebug says that the flags did not ask for that.
 func unoptimizedIR(ctx context.Context, source string, clangFlags []string) (ir []byte, addedDebug bool, err error) {
-	b := &build{headers: sync.OnceValues(cilkHeaders)}
-	b.clangArgs = slices.Concat([]string{"-O2", "-w", "-fno-discard-value-names"}, clangFlags, []string{"-S", "-emit-llvm", "-o", "-", source})
-	if b.clang, err = toolchain.Find(ctx); err != nil {
+	b, err := newBuild(ctx, slices.Concat([]string{"-O2", "-w", "-fno-discard-value-names"}, clangFlags, []string{"-S", "-emit-llvm", "-o", "-", source}))
+	if err != nil {
 		return nil, false, err
 	}
-	if b.scratch, err = scratchDir("weft-"); err != nil {
-		return nil, false, err
-	}
-	defer os.RemoveAll(b.scratch)
+	defer b.close()
 	plan, ok := b.plan(ctx)
 	if fmt.Fprint(os.Stderr, plan.Diagnostics); !ok && plan.Diagnostics != "" {
 		return nil, false, errReported
@@ -46,7 +40,7 @@ func unoptimizedIR(ctx context.Context, source string, clangFlags []string) (ir 
 		return nil, false, errReported
 	}
 	fmt.Fprintf(os.Stderr, "%s", done.stderr)
-	return done.stdout, addedDebug, explain(b.clang.Path, done.err)
+	return done.stdout, addedDebug, childError(b.clang.Path, done.err)
 }
 
 // anyFrontEnd is the first half of a job, whether or not its source is Cilk.
