@@ -3,7 +3,6 @@ package polyhedral
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/elide"
@@ -50,7 +49,8 @@ func rewriteExplicit(c *transform.Context, entry *ssa.Block, gpu bool) bool {
 	elide.Nest(copied)
 
 	nest := loops.Of(f).Innermost(copied)
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), explicit: true, gpu: gpu}
+	s := newSearch(c, f, gpu)
+	s.explicit = true
 	err := s.replace(nest, written)
 	if err != nil {
 		if !gpu {

@@ -63,18 +63,15 @@ func (g *generator) statementIn(n isl.Node) *scop.Statement {
 
 // planned returns the loop of the plan that a loop of isl's scans.
 func (g *generator) planned(n *isl.For) *loop {
-	if path := g.paths[g.statementIn(n)]; depthOf(n) >= 0 && depthOf(n) < len(path) {
+	if path := g.paths[g.statementIn(n)]; depthOf(n) < len(path) {
 		return path[depthOf(n)]
 	}
 	return &loop{}
 }
 
-// depthOf returns the row of the schedule that a loop scans, or -1 for one that isl has added.
+// depthOf returns the row of the schedule that a loop scans. One that isl has added is beyond them all.
 func depthOf(n *isl.For) int {
-	depth, err := strconv.Atoi(strings.TrimPrefix(n.Iterator, "c"))
-	if err != nil {
-		return -1
-	}
+	depth, _ := strconv.Atoi(strings.TrimPrefix(n.Iterator, "c"))
 	return depth
 }
 

@@ -42,6 +42,14 @@ type search struct {
 	// explicit says that the nest runs in parallel as it is.
 	explicit bool
 	gpu      bool
+
+	// The function does not change until the search is over, so what was found of it stays true.
+	models       map[*region.Region]*scop.Scop // of single nests, until a plan takes them and adds to their checks
+	independence map[*loops.Loop]bool
+}
+
+func newSearch(c *transform.Context, f *ssa.Func, gpu bool) *search {
+	return &search{Context: c, f: f, aa: alias.New(f, c.Calls), gpu: gpu, models: map[*region.Region]*scop.Scop{}, independence: map[*loops.Loop]bool{}}
 }
 
 func run(c *transform.Context, f *ssa.Func) { reschedule(c, f, false) }
@@ -55,7 +63,8 @@ func reschedule(c *transform.Context, f *ssa.Func, gpu bool) {
 		c.Warn(err.Error() + "; no loop is tiled or rescheduled; see weft doctor")
 		return
 	}
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), open: open, gpu: gpu}
+	s := newSearch(c, f, gpu)
+	s.open = open
 	explicit := explicitNests(f)
 	if gpu {
 		s.offer(open)
@@ -90,7 +99,7 @@ func (s *search) visit(parent *region.Region) {
 			}
 			err := errNotOpen
 			if r.Loop != nil && slices.Contains(s.open, r.Loop) {
-				_, err = s.model([]*region.Region{r})
+				s.models[r], err = s.model([]*region.Region{r})
 			}
 			if err == nil {
 				run = append(run, r)
@@ -163,11 +172,18 @@ func (s *search) independent(l *loops.Loop) bool {
 	if s.explicit {
 		return true
 	}
-	_, err := depend.Independent(l, s.aa, s.Reassociate)
-	return err == nil
+	if _, known := s.independence[l]; !known {
+		_, err := depend.Independent(l, s.aa, s.Reassociate)
+		s.independence[l] = err == nil
+	}
+	return s.independence[l]
 }
 
 func (s *search) model(run []*region.Region) (*scop.Scop, error) {
+	if model := s.models[run[0]]; model != nil && len(run) == 1 {
+		delete(s.models, run[0])
+		return model, nil
+	}
 	for _, r := range run {
 		if r.Loop != nil && slices.ContainsFunc(slices.Collect(r.Loop.Nest()), nests.Directed) {
 			return nil, errors.New("it has a pragma of its own")

@@ -2,7 +2,6 @@ package polyhedral
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
@@ -10,7 +9,7 @@ import (
 	"github.com/weft-compiler/weft/internal/isl"
 )
 
-// This file judges a plan, and tells the user of it.
+// This file judges a plan.
 
 // shortLoop is the most iterations that LLVM unrolls away, and the fewest that are worth vectorising.
 const shortLoop = 8
@@ -145,30 +144,4 @@ func (p *plan) fused(st *scop.Statement) bool {
 	return len(st.Loops) > 0 && len(p.paths[st]) > 0 && slices.ContainsFunc(p.Statements, func(other *scop.Statement) bool {
 		return len(other.Loops) > 0 && other.Loops[0] != st.Loops[0] && slices.Contains(p.paths[other], p.paths[st][0])
 	})
-}
-
-// describe says what happens to a nest.
-func (p *plan) describe(nest *loops.Loop) string {
-	if p.gpu {
-		return "rescheduled for the GPU"
-	}
-	var done []string
-	note := func(what string, holds func(*scop.Statement, *loop) bool) {
-		if slices.ContainsFunc(p.Statements, func(st *scop.Statement) bool {
-			return slices.Contains(st.Loops, nest) && slices.ContainsFunc(p.paths[st], func(l *loop) bool { return holds(st, l) })
-		}) {
-			done = append(done, what)
-		}
-	}
-	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
-	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
-	note("computed as a packed product", func(st *scop.Statement, _ *loop) bool { return p.products[st] != nil })
-	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
-	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
-	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
-	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })
-	if len(done) == 0 {
-		return "rescheduled"
-	}
-	return strings.Join(done, ", ")
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/internal/isl"
@@ -19,8 +18,7 @@ func Replace(c *transform.Context, nest *loops.Loop, fallback *ssa.Block) error 
 	if err := isl.Available(); err != nil {
 		return err
 	}
-	f := nest.Header.Func()
-	return (&search{Context: c, f: f, aa: alias.New(f, c.Calls)}).replace(nest, fallback)
+	return newSearch(c, nest.Header.Func(), false).replace(nest, fallback)
 }
 
 func (s *search) replace(nest *loops.Loop, fallback *ssa.Block) error {

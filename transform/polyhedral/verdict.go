@@ -2,6 +2,7 @@ package polyhedral
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scop"
@@ -16,7 +17,7 @@ func (p *plan) verdict(nest *loops.Loop, always bool) *finding.Finding {
 		return found.ForGPU()
 	}
 	own := slices.DeleteFunc(slices.Clone(p.Statements), func(st *scop.Statement) bool { return !slices.Contains(st.Loops, nest) })
-	if slices.ContainsFunc(own, func(st *scop.Statement) bool { return slices.ContainsFunc(p.paths[st], isParallel) }) {
+	if slices.ContainsFunc(own, func(st *scop.Statement) bool { return !p.serial(st) }) {
 		found.Outcome = finding.Parallel
 	}
 	switch {
@@ -27,4 +28,30 @@ func (p *plan) verdict(nest *loops.Loop, always bool) *finding.Finding {
 		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " operations for each start of its threads")
 	}
 	return found.If(p.Conditions()...)
+}
+
+// describe says what happens to a nest.
+func (p *plan) describe(nest *loops.Loop) string {
+	if p.gpu {
+		return "rescheduled for the GPU"
+	}
+	var done []string
+	note := func(what string, holds func(*scop.Statement, *loop) bool) {
+		if slices.ContainsFunc(p.Statements, func(st *scop.Statement) bool {
+			return slices.Contains(st.Loops, nest) && slices.ContainsFunc(p.paths[st], func(l *loop) bool { return holds(st, l) })
+		}) {
+			done = append(done, what)
+		}
+	}
+	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
+	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
+	note("computed as a packed product", func(st *scop.Statement, _ *loop) bool { return p.products[st] != nil })
+	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
+	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
+	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
+	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })
+	if len(done) == 0 {
+		return "rescheduled"
+	}
+	return strings.Join(done, ", ")
 }
