@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -97,7 +98,7 @@ func (d *drawing) arrows(parent frame, links []Link, to string, portName func(in
 		switch {
 		case l.OneToOne:
 			style = "arrowhead=vee"
-		case Intrinsic(l.Call) == CreateEdge:
+		case hpvmir.Intrinsic(l.Call) == hpvmir.CreateEdge:
 			style = "penwidth=2.5"
 		}
 		if l.Streaming {

@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // Find returns the graphs that a module launches, or an *Error for the first fault in one. The module
 // has passed CheckCalls, and the variables of its node functions are values.
 func Find(m *ssa.Module) (*Graphs, error) {
-	s := &finder{hints: hints(m), contextual: Contextual(m), known: map[*ssa.Func]*Function{}}
+	s := &finder{hints: hints(m), contextual: hpvmir.Contextual(m), known: map[*ssa.Func]*Function{}}
 	for _, f := range m.Funcs() {
-		for _, call := range Calls(f, Start) {
+		for _, call := range hpvmir.Calls(f, hpvmir.Start) {
 			if err := s.launch(call); err != nil {
 				return nil, err
 			}
@@ -32,7 +33,7 @@ type finder struct {
 func hints(m *ssa.Module) map[ssa.Value]Hint {
 	found := map[ssa.Value]Hint{}
 	for _, list := range m.NamedMeta {
-		hint := slices.Index(HintMetadata[:], list.Name)
+		hint := slices.Index(hpvmir.HintMetadata[:], list.Name)
 		for _, entry := range list.Nodes {
 			if f, ok := entry.At(0).(ssa.MDValue); ok && hint >= 0 {
 				found[f.Value] = Hint(hint)
@@ -43,7 +44,7 @@ func hints(m *ssa.Module) map[ssa.Value]Hint {
 }
 
 func (s *finder) launch(call *ssa.Instr) error {
-	if f, ok := call.Arg(0).(*ssa.Func); ok && f.Attrs.Has(LoweredAttr) {
+	if f, ok := call.Arg(0).(*ssa.Func); ok && f.Attrs.Has(hpvmir.LoweredAttr) {
 		return nil
 	}
 	if _, ok := call.Arg(2).(ssa.Int); !ok {
@@ -84,7 +85,7 @@ func (s *finder) function(call *ssa.Instr) (*Function, error) {
 
 // describe fills in the graph of an internal node.
 func (s *finder) describe(f *Function) error {
-	for _, create := range Calls(f.Func, CreateNode) {
+	for _, create := range hpvmir.Calls(f.Func, hpvmir.CreateNode) {
 		code, err := s.function(create)
 		if err != nil {
 			return err
@@ -95,7 +96,7 @@ func (s *finder) describe(f *Function) error {
 	if !f.IsLeaf() {
 		f.Outputs = make([]Link, len(OutputTypes(f.Func)))
 	}
-	for _, call := range Calls(f.Func, CreateEdge, BindInput, BindOutput) {
+	for _, call := range hpvmir.Calls(f.Func, hpvmir.CreateEdge, hpvmir.BindInput, hpvmir.BindOutput) {
 		if err := f.link(call); err != nil {
 			return err
 		}
@@ -124,11 +125,11 @@ func (f *Function) link(call *ssa.Instr) error {
 		}
 	}
 	l := Link{Call: call, Streaming: numbers[len(numbers)-1] != 0}
-	switch Intrinsic(call) {
-	case BindInput:
+	switch hpvmir.Intrinsic(call) {
+	case hpvmir.BindInput:
 		l.Port = numbers[0]
 		return f.feed(nodes[0], numbers[1], l)
-	case BindOutput:
+	case hpvmir.BindOutput:
 		l.From, l.Port = nodes[0], numbers[0]
 		return f.feedOutput(numbers[1], l)
 	}

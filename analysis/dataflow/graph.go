@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -68,12 +69,9 @@ const (
 	GPU
 )
 
-// HintMetadata is the named metadata that lists the functions with each hint.
-var HintMetadata = [...]string{Anywhere: "hpvm_hint_cpu_gpu", CPU: "hpvm_hint_cpu", GPU: "hpvm_hint_gpu"}
-
 // SetHint gives a hint to a function that has none.
 func SetHint(f *ssa.Func, hint Hint) {
-	m, name := f.Module(), HintMetadata[hint]
+	m, name := f.Module(), hpvmir.HintMetadata[hint]
 	i := slices.IndexFunc(m.NamedMeta, func(list ssa.NamedMetadata) bool { return list.Name == name })
 	if i < 0 {
 		i, m.NamedMeta = len(m.NamedMeta), append(m.NamedMeta, ssa.NamedMetadata{Name: name})

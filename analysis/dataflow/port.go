@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -16,45 +17,13 @@ func OutputTypes(f *ssa.Func) []*ssa.Type {
 	return nil
 }
 
-// Member returns what was inserted as member i of a struct, or nil if that is not plain to see.
-func Member(v ssa.Value, i int) ssa.Value {
-	for {
-		switch aggregate := v.(type) {
-		case *ssa.Aggregate:
-			return aggregate.Elems[i]
-		case ssa.Literal: // zeros, or undefined
-			return ssa.Zero(v.Type().Fields[i])
-		case *ssa.Instr:
-			if aggregate.Op != ssa.OpInsertValue || len(aggregate.Indices) != 1 {
-				return nil
-			}
-			if aggregate.Indices[0] == int64(i) {
-				return aggregate.Arg(1)
-			}
-			v = aggregate.Arg(0)
-		default:
-			return nil
-		}
-	}
-}
-
-// Returned lists the Member for an output at each return of f.
-func Returned(f *ssa.Func, port int) (values []ssa.Value) {
-	for _, b := range f.ReversePostorder() {
-		if ret := b.Terminator(); ret.Op == ssa.OpRet {
-			values = append(values, Member(ret.Arg(0), port))
-		}
-	}
-	return values
-}
-
 // promotedFrom reports whether an output is a t that C has widened, as it does a variable argument.
 func (f *Function) promotedFrom(port int, t *ssa.Type) bool {
 	if !f.IsLeaf() {
 		bound := f.Outputs[port]
 		return bound.From.promotedFrom(bound.Port, t)
 	}
-	values := Returned(f.Func, port)
+	values := hpvmir.Returned(f.Func, port)
 	for i := 0; i < len(values); i++ {
 		switch in, _ := values[i].(*ssa.Instr); {
 		case in == nil && values[i] != nil && ssa.IsConst(values[i]):

@@ -11,12 +11,10 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
-
-// MaxAlign is the greatest alignment of the memory that a graph's runtime hands out.
-const MaxAlign = 64
 
 // Verify is Find, and also refuses the intrinsics of nodes in any function that is not one's.
 func Verify(m *ssa.Module) (*Graphs, error) {
@@ -29,7 +27,7 @@ func Verify(m *ssa.Module) (*Graphs, error) {
 			continue
 		}
 		for in := range f.Instrs() {
-			if NeedsNode(in) {
+			if hpvmir.NeedsNode(in) {
 				return nil, Errorf(in, "this call is only for nodes, but '%s' is used outside the graphs that this file launches", label(f))
 			}
 		}
@@ -90,7 +88,7 @@ func (f *Function) verifyCode(create *ssa.Instr, contextual map[*ssa.Func]bool) 
 			return Errorf(create, "%s is a struct; pass its members, or a pointer and a size", f.input(i))
 		}
 	}
-	internal, barriers := len(Calls(f.Func, CreateNode)) > 0, len(Calls(f.Func, Barrier)) > 0
+	internal, barriers := len(hpvmir.Calls(f.Func, hpvmir.CreateNode)) > 0, len(hpvmir.Calls(f.Func, hpvmir.Barrier)) > 0
 	for in := range f.Instrs() {
 		if err := f.verifyInstr(in, contextual); err != nil {
 			return err
@@ -100,8 +98,8 @@ func (f *Function) verifyCode(create *ssa.Instr, contextual map[*ssa.Func]bool) 
 			return Errorf(in, "internal node '%s' branches; its graph must be the same in every run, so write it out", f.Label())
 		case internal && !describes(in):
 			return Errorf(in, "internal node '%s' computes here; move this into a leaf", f.Label())
-		case barriers && in.Op == ssa.OpAlloca && (!IsVariable(in) || in.Align > MaxAlign):
-			return Errorf(in, "node '%s' has barriers, so its variables need a fixed size, and an alignment of at most %d", f.Label(), MaxAlign)
+		case barriers && in.Op == ssa.OpAlloca && (!hpvmir.IsVariable(in) || in.Align > hpvmir.MaxAlign):
+			return Errorf(in, "node '%s' has barriers, so its variables need a fixed size, and an alignment of at most %d", f.Label(), hpvmir.MaxAlign)
 		}
 	}
 	return nil
@@ -109,45 +107,28 @@ func (f *Function) verifyCode(create *ssa.Instr, contextual map[*ssa.Func]bool) 
 
 func (f *Function) verifyInstr(in *ssa.Instr, contextual map[*ssa.Func]bool) error {
 	switch {
-	case TiesFrame(in):
+	case hpvmir.TiesFrame(in):
 		return Errorf(in, "node '%s' uses setjmp, musttail or the address of a label; move that into a function that it calls", f.Label())
 	case contextual[in.CalledFunc()]:
 		return Errorf(in, "'%s' uses the node '%s' that calls it, but cannot be inlined; pass it the values that it needs",
 			label(in.CalledFunc()), f.Label())
-	case Intrinsic(in) == GetNode || Intrinsic(in) == GetParent:
-		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !IsQuery(u.User) }); i >= 0 {
+	case hpvmir.Intrinsic(in) == hpvmir.GetNode || hpvmir.Intrinsic(in) == hpvmir.GetParent:
+		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !hpvmir.IsQuery(u.User) }); i >= 0 {
 			return Errorf(in.Uses()[i].User, "node '%s' keeps or passes on the handle of a node; it can only be queried", f.Label())
 		}
-	case IsQuery(in) && Intrinsic(in.Arg(0)) != GetNode && Intrinsic(in.Arg(0)) != GetParent:
+	case hpvmir.IsQuery(in) && hpvmir.Intrinsic(in.Arg(0)) != hpvmir.GetNode && hpvmir.Intrinsic(in.Arg(0)) != hpvmir.GetParent:
 		return Errorf(in, "node '%s' can only query itself and its ancestors; take the handle from getNode or getParentNode", f.Label())
-	case Intrinsic(in) == CreateNode || Intrinsic(in) == CreateEdge:
-		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !Builds(u.User) }); i >= 0 {
+	case hpvmir.Intrinsic(in) == hpvmir.CreateNode || hpvmir.Intrinsic(in) == hpvmir.CreateEdge:
+		if i := slices.IndexFunc(in.Uses(), func(u ssa.Use) bool { return !hpvmir.Builds(u.User) }); i >= 0 {
 			return Errorf(in.Uses()[i].User, "node '%s' keeps or passes on a handle; use it only for edges and bindings", f.Label())
 		}
 	}
 	return nil
 }
 
-// TiesFrame reports whether an instruction keeps its function from being copied into another.
-func TiesFrame(in *ssa.Instr) bool {
-	return in.Block().Pinned || in.Op == ssa.OpIndirectBr ||
-		in.Call != nil && (in.HasCallAttr("returns_twice") || in.Call.Tail == "musttail")
-}
-
-// IsVariable reports whether in is an alloca that happens once in a call, with a fixed size.
-func IsVariable(in *ssa.Instr) bool {
-	return in.Op == ssa.OpAlloca && in.Block() == in.Block().Func().Entry() && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0)))
-}
-
-// Arithmetic reports whether the result of in follows from its operands and its node's place alone.
-func Arithmetic(in *ssa.Instr) bool {
-	return in.Op.IsPure() && in.Op != ssa.OpPhi || IsQuery(in) || in.Op == ssa.OpCall && in.HasCallAttr("speculatable") ||
-		slices.ContainsFunc([]string{"llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax"}, in.Calls)
-}
-
 // describes reports whether in may be in an internal node.
 func describes(in *ssa.Instr) bool {
-	return Builds(in) || Arithmetic(in) || in.Op == ssa.OpRet || in.Op == ssa.OpAlloca || in.LifetimeObject() != nil ||
+	return hpvmir.Builds(in) || hpvmir.Arithmetic(in) || in.Op == ssa.OpRet || in.Op == ssa.OpAlloca || in.LifetimeObject() != nil ||
 		in.Op == ssa.OpBr && len(in.Targets()[0].Preds()) == 1 ||
 		slices.ContainsFunc([]string{"llvm.assume", "llvm.instrprof", "llvm.fake.use", "llvm.experimental.noalias.scope.decl"}, in.Calls)
 }
@@ -178,26 +159,18 @@ func (f *Function) verifyLink(l Link, port string, want *ssa.Type, earlier Link)
 		return nil
 	}
 	have := OutputTypes(l.From.Func)[l.Port]
-	if have != want && (Intrinsic(l.Call) != CreateEdge || !l.From.promotedFrom(l.Port, want)) {
+	if have != want && (hpvmir.Intrinsic(l.Call) != hpvmir.CreateEdge || !l.From.promotedFrom(l.Port, want)) {
 		return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, l.From.output(l.Port), have)
 	}
 	return nil
 }
 
 func verifyGrids(l Link, to *Node, port int) error {
-	if l.OneToOne && !slices.EqualFunc(l.From.Extents, to.Extents, SameValue) {
+	if l.OneToOne && !slices.EqualFunc(l.From.Extents, to.Extents, hpvmir.SameValue) {
 		return Errorf(l.Call, "the one-to-one edge from %s to %s joins unequal grids; give both nodes the same extents, or make it all-to-all",
 			l.From.output(l.Port), to.input(port))
 	}
 	return nil
-}
-
-// SameValue reports whether two values of a node are the same Arithmetic.
-func SameValue(x, y ssa.Value) bool {
-	a, _ := x.(*ssa.Instr)
-	b, _ := y.(*ssa.Instr)
-	return x == y || a != nil && b != nil && Arithmetic(a) && a.Op == b.Op && a.Type() == b.Type() && a.Pred == b.Pred &&
-		a.ElemType == b.ElemType && slices.Equal(a.Indices, b.Indices) && slices.EqualFunc(a.Args(), b.Args(), SameValue)
 }
 
 func (f *Function) verifyComplete() error {
@@ -208,7 +181,7 @@ func (f *Function) verifyComplete() error {
 		}
 	}
 	if port := slices.IndexFunc(f.Outputs, unbound); port >= 0 {
-		at := Calls(f.Func, builders...)
+		at := hpvmir.Calls(f.Func, hpvmir.CreateNode, hpvmir.CreateEdge, hpvmir.BindInput, hpvmir.BindOutput)
 		return Errorf(at[len(at)-1], "%s is unbound; bind a child's output to it", f.output(port))
 	}
 	return nil

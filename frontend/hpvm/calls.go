@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -32,7 +33,7 @@ func RaiseCalls(m *ssa.Module) error {
 // checkInputs refuses a node with a parameter that clang has made two of, as later ports would shift.
 func checkInputs(m *ssa.Module) error {
 	for _, f := range m.Funcs() {
-		for _, call := range dataflow.Calls(f, dataflow.CreateNode, dataflow.Start) {
+		for _, call := range hpvmir.Calls(f, hpvmir.CreateNode, hpvmir.Start) {
 			if node, ok := call.Arg(0).(*ssa.Func); ok {
 				if i := slices.IndexFunc(node.Params, isSecondHalf); i > 0 {
 					return dataflow.Errorf(call, "input %d of this node is a struct or a pair of numbers; pass its members, or a pointer and a size", i-1)
@@ -63,7 +64,7 @@ func prepare(in *ssa.Instr) error {
 	for i, arg := range in.Args() {
 		f, ok := arg.(*ssa.Func)
 		switch {
-		case !ok || !isInterface(f) && !slices.Contains(dataflow.Tracker, f.Name) || !f.IsDeclaration():
+		case !ok || !isInterface(f) && !slices.Contains(hpvmir.Tracker, f.Name) || !f.IsDeclaration():
 		case in.Call == nil || i != len(in.Args())-1:
 			return dataflow.Errorf(in, "%s has no address; it can only be called", f.Name)
 		case in.Op == ssa.OpInvoke:
@@ -79,7 +80,7 @@ func raise(call *ssa.Instr) error {
 	if err != nil {
 		return err
 	}
-	sig, b := dataflow.Signature(name), ssa.Before(call)
+	sig, b := hpvmir.Signature(name), ssa.Before(call)
 	if len(args) != len(sig.Fields) || len(call.Uses()) > 0 && call.Type().Kind != sig.Elem.Kind {
 		return dataflow.Errorf(call, "%s is not called as hpvm.h describes it; check its arguments", called(call))
 	}
@@ -88,7 +89,7 @@ func raise(call *ssa.Instr) error {
 			return dataflow.Errorf(call, "an argument of %s has the wrong type; check their order", called(call))
 		}
 	}
-	raised := dataflow.Call(b, name, args...)
+	raised := hpvmir.Call(b, name, args...)
 	if len(call.Uses()) > 0 {
 		call.ReplaceUses(convert(b, raised, call.Type()))
 	}
@@ -96,7 +97,7 @@ func raise(call *ssa.Instr) error {
 	return nil
 }
 
-var renamed = map[string]string{"edge": dataflow.CreateEdge, "bindIn": dataflow.BindInput, "bindOut": dataflow.BindOutput}
+var renamed = map[string]string{"edge": hpvmir.CreateEdge, "bindIn": hpvmir.BindInput, "bindOut": hpvmir.BindOutput}
 
 // translate returns the intrinsic for a call, and the arguments in its order.
 func translate(call *ssa.Instr) (string, []ssa.Value, error) {
@@ -106,19 +107,19 @@ func translate(call *ssa.Instr) (string, []ssa.Value, error) {
 		return "", nil, dataflow.Errorf(call, "%s belongs to HPVM's tensor operations, which weft does not support; write it as a leaf", called(call))
 	case name == "createNodeND":
 		if dimensions, ok := constant(call, 0); ok && dimensions <= 3 && len(args) == 2+dimensions {
-			return dataflow.CreateName(dimensions), args[1:], nil
+			return hpvmir.CreateName(dimensions), args[1:], nil
 		}
 		return "", nil, dataflow.Errorf(call, "%s takes a constant from 0 to 3, a function, and that many extents", called(call))
 	case name == "launch" && len(args) > 0:
-		return dataflow.Start, append(args[1:], args[0]), nil
+		return hpvmir.Start, append(args[1:], args[0]), nil
 	case name == "atomic_inc":
-		return dataflow.Atomic + ".add", append(args, ssa.ConstInt(ssa.I32, 1)), nil
+		return hpvmir.Atomic + ".add", append(args, ssa.ConstInt(ssa.I32, 1)), nil
 	case name == "atomic_dec":
-		return dataflow.Atomic + ".sub", append(args, ssa.ConstInt(ssa.I32, 1)), nil
+		return hpvmir.Atomic + ".sub", append(args, ssa.ConstInt(ssa.I32, 1)), nil
 	case renamed[name] != "":
 		return renamed[name], args, nil
 	}
-	if name = dataflow.Prefix + strings.ReplaceAll(name, "_", "."); dataflow.Signature(name) == nil {
+	if name = hpvmir.Prefix + strings.ReplaceAll(name, "_", "."); hpvmir.Signature(name) == nil {
 		return "", nil, dataflow.Errorf(call, "%s is not a part of HPVM that weft knows", called(call))
 	}
 	return name, args, nil

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -33,12 +33,12 @@ const (
 
 // Mentions reports whether preprocessed source, IR or an object may use the interface.
 func Mentions(data []byte) bool {
-	return slices.ContainsFunc(append([]string{prefix, dataflow.Prefix}, dataflow.Tracker...), func(name string) bool { return bytes.Contains(data, []byte(name)) })
+	return slices.ContainsFunc(append([]string{prefix, hpvmir.Prefix}, hpvmir.Tracker...), func(name string) bool { return bytes.Contains(data, []byte(name)) })
 }
 
 // Present reports whether a module declares a part of the interface, for C or as an intrinsic.
 func Present(m *ssa.Module) bool {
-	return dataflow.Present(m) || slices.ContainsFunc(m.Funcs(), isInterface)
+	return hpvmir.Present(m) || slices.ContainsFunc(m.Funcs(), isInterface)
 }
 
 func isInterface(f *ssa.Func) bool { return f.IsDeclaration() && strings.HasPrefix(f.Name, prefix) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -13,15 +14,15 @@ const maxOutputs = 1 << 12
 // RaisePorts makes each node function return its outputs, and turns hints into metadata and the
 // directions of pointers into attributes. An error in the program is a *dataflow.Error.
 func RaisePorts(m *ssa.Module) error {
-	r := &portRaiser{nodes: map[*ssa.Func]*ssa.Func{}, inGraph: dataflow.Mentioned(m, namesNode)}
-	r.ordinary = dataflow.Mentioned(m, func(in *ssa.Instr) bool { return !namesNode(in) })
+	r := &portRaiser{nodes: map[*ssa.Func]*ssa.Func{}, inGraph: hpvmir.Mentioned(m, namesNode)}
+	r.ordinary = hpvmir.Mentioned(m, func(in *ssa.Instr) bool { return !namesNode(in) })
 	for _, f := range m.Funcs() {
 		if _, err := r.raise(f); err != nil {
 			return err
 		}
 	}
 	for _, f := range m.Funcs() {
-		for _, call := range dataflow.Calls(f, dataflow.CreateNode, dataflow.Start) {
+		for _, call := range hpvmir.Calls(f, hpvmir.CreateNode, hpvmir.Start) {
 			if code, ok := call.Arg(0).(*ssa.Func); ok && r.nodes[code] != nil {
 				call.SetArg(0, r.nodes[code])
 			}
@@ -32,7 +33,7 @@ func RaisePorts(m *ssa.Module) error {
 }
 
 func namesNode(in *ssa.Instr) bool {
-	return dataflow.Intrinsic(in) == dataflow.CreateNode || dataflow.Intrinsic(in) == dataflow.Start
+	return hpvmir.Intrinsic(in) == hpvmir.CreateNode || hpvmir.Intrinsic(in) == hpvmir.Start
 }
 
 type portRaiser struct {
@@ -73,7 +74,7 @@ func (r *portRaiser) raise(f *ssa.Func) (*ssa.Func, error) {
 func (r *portRaiser) outputs(f *ssa.Func) ([]*ssa.Type, error) {
 	returns := callsOf(f, named(returnCall))
 	switch {
-	case len(returns) > 0 && len(dataflow.Calls(f, dataflow.CreateNode)) > 0:
+	case len(returns) > 0 && len(hpvmir.Calls(f, hpvmir.CreateNode)) > 0:
 		return nil, dataflow.Errorf(returns[0], "internal node '%s' computes an output here; bind a child's output instead", f.Name)
 	case len(returns) > 0 && f.Sig.Elem != ssa.Void:
 		return nil, dataflow.Errorf(returns[0], "node '%s' has outputs, so its function must return void", f.Name)
@@ -107,10 +108,10 @@ func returnedTypes(returns []*ssa.Instr) (types []*ssa.Type, err error) {
 
 // boundTypes returns the outputs of an internal node. Bindings that are wrong are left to the verifier.
 func (r *portRaiser) boundTypes(f *ssa.Func) (types []*ssa.Type, err error) {
-	for _, bind := range slices.Backward(dataflow.Calls(f, dataflow.BindOutput)) {
+	for _, bind := range slices.Backward(hpvmir.Calls(f, hpvmir.BindOutput)) {
 		from, isPort := constant(bind, 1)
 		to, ok := constant(bind, 2)
-		if !ok || !isPort || to >= maxOutputs || dataflow.Intrinsic(bind.Arg(0)) != dataflow.CreateNode {
+		if !ok || !isPort || to >= maxOutputs || hpvmir.Intrinsic(bind.Arg(0)) != hpvmir.CreateNode {
 			continue
 		}
 		for len(types) <= to {

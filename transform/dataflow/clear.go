@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -23,9 +24,9 @@ var Clear = transform.Pass{
 		eraseUnused(m, func(f *ssa.Func) bool { return f.Attrs.Has(nodeAttr) })
 		for _, f := range m.Funcs() {
 			clearFunc(f)
-			f.Attrs = f.Attrs.Without(nodeAttr, dataflow.LoweredAttr)
+			f.Attrs = f.Attrs.Without(nodeAttr, hpvmir.LoweredAttr)
 		}
-		m.RemoveFuncs(dataflow.IsInterface)
+		m.RemoveFuncs(hpvmir.IsInterface)
 	},
 }
 
@@ -36,10 +37,10 @@ const nodeAttr = `"weft-node"`
 // may call it.
 func markNode(f *ssa.Func) {
 	hinted := slices.ContainsFunc(f.Module().NamedMeta, func(list ssa.NamedMetadata) bool {
-		return slices.Contains(dataflow.HintMetadata[:], list.Name) &&
+		return slices.Contains(hpvmir.HintMetadata[:], list.Name) &&
 			slices.ContainsFunc(list.Nodes, func(n *ssa.Node) bool { return n.At(0) == ssa.Metadata(ssa.MDValue{Value: f}) })
 	})
-	if f.IsLocal() || hinted || len(dataflow.OutputTypes(f)) > 0 || slices.ContainsFunc(slices.Collect(f.Instrs()), dataflow.NeedsNode) {
+	if f.IsLocal() || hinted || len(dataflow.OutputTypes(f)) > 0 || slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.NeedsNode) {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: nodeAttr})
 	}
 }
@@ -48,7 +49,7 @@ func clearFunc(f *ssa.Func) {
 	for _, p := range f.Params {
 		p.Attrs = withoutDirections(p.Attrs)
 	}
-	for _, wait := range dataflow.Calls(f, dataflow.Wait) {
+	for _, wait := range hpvmir.Calls(f, hpvmir.Wait) {
 		if isFinished(wait.Arg(0)) {
 			wait.Erase()
 		}
@@ -62,28 +63,28 @@ func clearFunc(f *ssa.Func) {
 
 func withoutDirections(attrs ssa.Attrs) ssa.Attrs { return attrs.Without("in", "out", "inout") }
 
-var streamCalls = map[string]string{dataflow.Push: "weft_rt_stream_push", dataflow.Pop: "weft_rt_stream_pop", dataflow.Wait: "weft_rt_stream_wait"}
+var streamCalls = map[string]string{hpvmir.Push: "weft_rt_stream_push", hpvmir.Pop: "weft_rt_stream_pop", hpvmir.Wait: "weft_rt_stream_wait"}
 
 func clearCall(in *ssa.Instr) {
 	b := ssa.Before(in)
-	switch name := dataflow.Intrinsic(in); name {
-	case dataflow.Start:
+	switch name := hpvmir.Intrinsic(in); name {
+	case hpvmir.Start:
 		in.ReplaceWith(b.Call(in.Arg(0).(*ssa.Func), in.Arg(1)))
-	case dataflow.Push, dataflow.Pop, dataflow.Wait:
+	case hpvmir.Push, hpvmir.Pop, hpvmir.Wait:
 		in.ReplaceWith(callRuntime(b, streamCalls[name], in.Type(), in.CallArgs()...))
-	case dataflow.Atomic:
-		operation := strings.TrimPrefix(in.CalledFunc().Name, dataflow.Atomic+".")
+	case hpvmir.Atomic:
+		operation := strings.TrimPrefix(in.CalledFunc().Name, hpvmir.Atomic+".")
 		update := b.Emit(ssa.OpAtomicRMW, ssa.I32, in.CallArgs()...)
 		update.Template = ssa.Template(fmt.Sprintf("atomicrmw %s ptr %s, i32 %[2]s monotonic, align 4", operation, ssa.ValueHole))
 		in.ReplaceWith(update)
-	case dataflow.Malloc: // it leaves the graph, and is the caller's to free
+	case hpvmir.Malloc: // it leaves the graph, and is the caller's to free
 		in.ReplaceWith(callRuntime(b, "malloc", ssa.Ptr, b.Resize(in.Arg(0), b.Func().Module().Layout.IntPtr(), false)))
-	case dataflow.InstanceID:
+	case hpvmir.InstanceID:
 		in.ReplaceWith(ssa.ConstInt(ssa.I64, 0))
-	case dataflow.Instances:
+	case hpvmir.Instances:
 		in.ReplaceWith(ssa.ConstInt(ssa.I64, 1))
 	default:
-		if callee, ok := in.Callee().(*ssa.Func); ok && dataflow.IsInterface(callee) {
+		if callee, ok := in.Callee().(*ssa.Func); ok && hpvmir.IsInterface(callee) {
 			in.Erase()
 			return
 		}
@@ -98,11 +99,11 @@ func clearCall(in *ssa.Instr) {
 func isFinished(handle ssa.Value) bool {
 	in, ok := handle.(*ssa.Instr)
 	if !ok || in.Op != ssa.OpLoad {
-		return dataflow.Intrinsic(handle) == dataflow.Start && !isStreaming(in)
+		return hpvmir.Intrinsic(handle) == hpvmir.Start && !isStreaming(in)
 	}
 	variable, ok := in.Address().(*ssa.Instr)
 	return ok && variable.Op == ssa.OpAlloca && !slices.ContainsFunc(variable.Uses(), func(u ssa.Use) bool {
-		assigned := u.User.Op == ssa.OpStore && dataflow.Intrinsic(u.User.Arg(0)) == dataflow.Start && isFinished(u.User.Arg(0))
+		assigned := u.User.Op == ssa.OpStore && hpvmir.Intrinsic(u.User.Arg(0)) == hpvmir.Start && isFinished(u.User.Arg(0))
 		return !assigned && u.User.Op != ssa.OpLoad && u.User.LifetimeObject() == nil
 	})
 }
@@ -117,7 +118,7 @@ func eraseUnused(m *ssa.Module, candidate func(*ssa.Func) bool) {
 	}
 	for before := 0; before != len(unused); {
 		before = len(unused)
-		for symbol := range dataflow.Mentioned(m, func(in *ssa.Instr) bool { return !unused[in.Block().Func()] }) {
+		for symbol := range hpvmir.Mentioned(m, func(in *ssa.Instr) bool { return !unused[in.Block().Func()] }) {
 			if f, ok := symbol.(*ssa.Func); ok {
 				delete(unused, f)
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -24,7 +25,7 @@ func shareCommonOutputs(parent *dataflow.Function) {
 // commonOutput returns the value of an output in the node's function, if it can be computed without
 // the instances, and else nil.
 func commonOutput(n *dataflow.Node, port int) ssa.Value {
-	values := slices.CompactFunc(dataflow.Returned(n.Func, port), dataflow.SameValue)
+	values := slices.CompactFunc(hpvmir.Returned(n.Func, port), hpvmir.SameValue)
 	if len(values) != 1 || !followsFromInputs(n, values[0], maxRecomputed) {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
 )
@@ -82,7 +82,7 @@ func inline(b *ssa.Builder, frame *ssa.Block, f *ssa.Func, args []ssa.Value) (ss
 	b.Br(blocks[0])
 	b.MoveToEnd(after)
 	for in := range f.Entry().Instrs() {
-		if dataflow.IsVariable(in) {
+		if hpvmir.IsVariable(in) {
 			c.Value(in).(*ssa.Instr).MoveBefore(frame.First())
 		}
 	}
@@ -115,16 +115,16 @@ func inlineCall(call *ssa.Instr) {
 
 // output returns member i of what a node function returned.
 func output(b *ssa.Builder, result ssa.Value, i int) ssa.Value {
-	if v := dataflow.Member(result, i); v != nil {
+	if v := hpvmir.Member(result, i); v != nil {
 		return v
 	}
 	returns, ok := result.(*ssa.Instr)
-	if !ok || returns.Op != ssa.OpPhi || slices.ContainsFunc(returns.Args(), func(v ssa.Value) bool { return dataflow.Member(v, i) == nil }) {
+	if !ok || returns.Op != ssa.OpPhi || slices.ContainsFunc(returns.Args(), func(v ssa.Value) bool { return hpvmir.Member(v, i) == nil }) {
 		return b.ExtractValue(result, int64(i))
 	}
 	phi := ssa.Before(returns).Phi(result.Type().Fields[i])
 	for j, v := range returns.Args() {
-		phi.AddIncoming(dataflow.Member(v, i), returns.Incoming()[j])
+		phi.AddIncoming(hpvmir.Member(v, i), returns.Incoming()[j])
 	}
 	return unlessAlike(b, phi)
 }
@@ -135,7 +135,7 @@ func unlessAlike(b *ssa.Builder, phi *ssa.Instr) ssa.Value {
 	other := func(v ssa.Value) bool { return v != phi.Arg(0) }
 	unlike := func(v ssa.Value) bool {
 		in, ok := v.(*ssa.Instr)
-		return !ok || !dataflow.SameValue(first, in) || in.Flags != first.Flags || !slices.Equal(in.Args(), first.Args())
+		return !ok || !hpvmir.SameValue(first, in) || in.Flags != first.Flags || !slices.Equal(in.Args(), first.Args())
 	}
 	switch {
 	case !slices.ContainsFunc(phi.Args(), other):

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -87,7 +88,7 @@ func (p pair) fuse() {
 	end := returnOf(p.parent.Func)
 	b := ssa.Before(end)
 	b.Loc = p.first.Create.Loc
-	fused := dataflow.Call(b, dataflow.CreateName(len(p.first.Extents)), append([]ssa.Value{code}, p.first.Extents...)...)
+	fused := hpvmir.Call(b, hpvmir.CreateName(len(p.first.Extents)), append([]ssa.Value{code}, p.first.Extents...)...)
 	for port, l := range inputs {
 		if l.From == nil {
 			relink(l.Call, 0, fused, 2, port, end)
@@ -103,7 +104,7 @@ func (p pair) fuse() {
 	firstPort := map[*dataflow.Node]int{p.first: 0, p.second: len(dataflow.OutputTypes(p.first.Func))}
 	for _, l := range links(p.parent) {
 		if offset, ours := firstPort[l.From]; ours && l.Call.Block() != nil {
-			relink(l.Call, 0, fused, map[string]int{dataflow.CreateEdge: 3, dataflow.BindOutput: 1}[dataflow.Intrinsic(l.Call)], offset+l.Port, end)
+			relink(l.Call, 0, fused, map[string]int{hpvmir.CreateEdge: 3, hpvmir.BindOutput: 1}[hpvmir.Intrinsic(l.Call)], offset+l.Port, end)
 		}
 	}
 	for _, n := range []*dataflow.Node{p.first, p.second} {

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -74,9 +75,9 @@ func retarget(graphs *dataflow.Graphs, root *dataflow.Function, streaming bool, 
 		return
 	}
 	lowered := build(root)
-	lowered.Attrs = lowered.Attrs.With(ssa.Attr{Name: dataflow.LoweredAttr})
+	lowered.Attrs = lowered.Attrs.With(ssa.Attr{Name: hpvmir.LoweredAttr})
 	for _, f := range root.Module().Funcs() {
-		for _, call := range dataflow.Calls(f, dataflow.Start) {
+		for _, call := range hpvmir.Calls(f, hpvmir.Start) {
 			if call.Arg(0) == ssa.Value(root.Func) && isStreaming(call) == streaming {
 				call.SetArg(0, lowered)
 			}
@@ -164,7 +165,7 @@ func returnOf(internal *ssa.Func) *ssa.Instr {
 }
 
 func lowerInternal(f *dataflow.Function, onGPU, inGrid bool) {
-	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !dataflow.Builds(in) })
+	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !hpvmir.Builds(in) })
 	ret := returnOf(f.Func)
 	f.Attrs = withoutEffects(f.Attrs)
 	b, end := cutBefore(ret)

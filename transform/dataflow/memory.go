@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -87,7 +88,7 @@ func (l *lowering) array(t *ssa.Type, count ssa.Value) place {
 		return place{address: l.buffer(ssa.ArrayType(n.Int64(), t)), typ: t}
 	case l.memory.shared:
 		alloca := l.Emit(ssa.OpAlloca, ssa.Ptr, count)
-		alloca.ElemType, alloca.Align, alloca.Meta = t, dataflow.MaxAlign, alloca.Meta.With(ssa.Unbounded, ssa.Tuple())
+		alloca.ElemType, alloca.Align, alloca.Meta = t, hpvmir.MaxAlign, alloca.Meta.With(ssa.Unbounded, ssa.Tuple())
 		return place{address: alloca, typ: t}
 	case !constant:
 		return place{address: l.smallOrHeap(l.Mul(count, code.I64(size))), typ: t}
@@ -97,7 +98,7 @@ func (l *lowering) array(t *ssa.Type, count ssa.Value) place {
 
 func (l *lowering) buffer(t *ssa.Type) ssa.Value {
 	alloca := atStart(l.Func().Entry()).Alloca(t)
-	alloca.Align = dataflow.MaxAlign
+	alloca.Align = hpvmir.MaxAlign
 	return alloca
 }
 
@@ -151,7 +152,7 @@ func mayCarry(link dataflow.Link, nodes map[*dataflow.Node]bool) bool {
 	if !nodes[link.From] || !channelOf(link).element().IsPtr() {
 		return false
 	}
-	return slices.ContainsFunc(dataflow.Returned(link.From.Func, link.Port), func(v ssa.Value) bool {
+	return slices.ContainsFunc(hpvmir.Returned(link.From.Func, link.Port), func(v ssa.Value) bool {
 		for in, ok := v.(*ssa.Instr); ok && in.Op == ssa.OpGEP; in, ok = v.(*ssa.Instr) {
 			v = in.Arg(0)
 		}

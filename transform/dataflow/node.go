@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -220,12 +221,12 @@ func (g *grid) resolve(blocks []*ssa.Block, at instance) {
 		if in.Block() == nil {
 			continue
 		}
-		switch dataflow.Intrinsic(in) {
-		case dataflow.GetNode:
+		switch hpvmir.Intrinsic(in) {
+		case hpvmir.GetNode:
 			answerQueries(in, at, g.extents)
-		case dataflow.Barrier:
+		case hpvmir.Barrier:
 			in.Erase()
-		case dataflow.Malloc:
+		case hpvmir.Malloc:
 			g.allocate(g.child, in)
 		}
 	}
@@ -235,10 +236,10 @@ func (g *grid) resolve(blocks []*ssa.Block, at instance) {
 func answerQueries(self *ssa.Instr, at instance, extents []ssa.Value) {
 	for len(self.Uses()) > 0 {
 		query := self.Uses()[0].User
-		switch dataflow.Intrinsic(query) {
-		case dataflow.GetParent:
-			query.ReplaceWith(dataflow.Call(ssa.Before(query), dataflow.GetNode))
-		case dataflow.InstanceID:
+		switch hpvmir.Intrinsic(query) {
+		case hpvmir.GetParent:
+			query.ReplaceWith(hpvmir.Call(ssa.Before(query), hpvmir.GetNode))
+		case hpvmir.InstanceID:
 			query.ReplaceWith(inDimension(query, at, 0))
 		default:
 			query.ReplaceWith(inDimension(query, extents, 1))
@@ -248,7 +249,7 @@ func answerQueries(self *ssa.Instr, at instance, extents []ssa.Value) {
 }
 
 func inDimension(query *ssa.Instr, values []ssa.Value, otherwise int64) ssa.Value {
-	if d := dataflow.Dimension(query); d < len(values) {
+	if d := hpvmir.Dimension(query); d < len(values) {
 		return values[d]
 	}
 	return code.I64(otherwise)

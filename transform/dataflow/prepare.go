@@ -3,7 +3,7 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/scalar"
@@ -17,9 +17,9 @@ func Prepare(mustCall func(*ssa.Func) bool) transform.Pass {
 		Name:    "graph-prepare",
 		Summary: "inline the helpers of dataflow nodes, and turn their variables into values",
 		Module: func(c *transform.Context, m *ssa.Module) {
-			p := &preparer{Context: c, contextual: dataflow.Contextual(m), mustCall: mustCall, nodes: map[*ssa.Func]bool{}, inlined: map[*ssa.Func]bool{}}
+			p := &preparer{Context: c, contextual: hpvmir.Contextual(m), mustCall: mustCall, nodes: map[*ssa.Func]bool{}, inlined: map[*ssa.Func]bool{}}
 			for _, f := range m.Funcs() {
-				p.prepareCallees(f, dataflow.Start)
+				p.prepareCallees(f, hpvmir.Start)
 			}
 			eraseUnused(m, p.isStray)
 		},
@@ -33,7 +33,7 @@ type preparer struct {
 }
 
 func (p *preparer) prepareCallees(f *ssa.Func, intrinsic string) {
-	for _, call := range dataflow.Calls(f, intrinsic) {
+	for _, call := range hpvmir.Calls(f, intrinsic) {
 		if node, ok := call.Arg(0).(*ssa.Func); ok && !p.nodes[node] {
 			p.prepare(node)
 		}
@@ -51,17 +51,17 @@ func (p *preparer) prepare(f *ssa.Func) {
 		}
 	}
 	promoteVariables(f)
-	if len(dataflow.Calls(f, dataflow.CreateNode)) > 0 {
+	if len(hpvmir.Calls(f, hpvmir.CreateNode)) > 0 {
 		for _, pass := range []transform.Pass{scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Constants} {
 			pass.Func(p.Context, f)
 		}
 	}
-	p.prepareCallees(f, dataflow.CreateNode)
-	p.prepareCallees(f, dataflow.Start)
+	p.prepareCallees(f, hpvmir.CreateNode)
+	p.prepareCallees(f, hpvmir.Start)
 }
 
 func copyable(f *ssa.Func) bool {
-	return !f.IsDeclaration() && !f.Sig.Variadic && !slices.ContainsFunc(slices.Collect(f.Instrs()), dataflow.TiesFrame)
+	return !f.IsDeclaration() && !f.Sig.Variadic && !slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.TiesFrame)
 }
 
 func (p *preparer) helperCalls(f *ssa.Func) (calls []*ssa.Instr) {
@@ -76,8 +76,8 @@ func (p *preparer) helperCalls(f *ssa.Func) (calls []*ssa.Instr) {
 // isStray reports whether f is only for nodes, and is not one. To a caller in another file it would give
 // answers about the wrong node, so it is better that the linker misses it.
 func (p *preparer) isStray(f *ssa.Func) bool {
-	if !p.contextual[f] || p.nodes[f] || f.Name == "main" || len(dataflow.Calls(f, dataflow.Start)) > 0 {
+	if !p.contextual[f] || p.nodes[f] || f.Name == "main" || len(hpvmir.Calls(f, hpvmir.Start)) > 0 {
 		return false
 	}
-	return p.inlined[f] || slices.ContainsFunc(slices.Collect(f.Instrs()), dataflow.NeedsNode)
+	return p.inlined[f] || slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.NeedsNode)
 }

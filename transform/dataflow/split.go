@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -14,7 +15,7 @@ import (
 const maxRecomputed = 6
 
 func hasBarriers(n *dataflow.Node) bool {
-	return n.Replicated() && n.IsLeaf() && len(dataflow.Calls(n.Func, dataflow.Barrier)) > 0
+	return n.Replicated() && n.IsLeaf() && len(hpvmir.Calls(n.Func, hpvmir.Barrier)) > 0
 }
 
 // A splitLeaf is a leaf in which each barrier is the edge from a block to one of stops.
@@ -63,7 +64,7 @@ func split(n *dataflow.Node) *splitLeaf {
 func (s *splitLeaf) isolate() {
 	for _, in := range slices.Collect(s.Instrs()) {
 		switch {
-		case dataflow.Intrinsic(in) == dataflow.Barrier:
+		case hpvmir.Intrinsic(in) == hpvmir.Barrier:
 			s.stops = append(s.stops, ssa.SplitBefore(in))
 			in.Erase()
 		case in.Op == ssa.OpAlloca:
@@ -96,10 +97,10 @@ func (s *splitLeaf) stopsWithin(def *ssa.Instr) []*ssa.Block {
 
 func (s *splitLeaf) recomputable(v ssa.Value, depth int) bool {
 	in, ok := v.(*ssa.Instr)
-	if !ok || in.Op == ssa.OpAlloca || dataflow.IsQuery(in) {
+	if !ok || in.Op == ssa.OpAlloca || hpvmir.IsQuery(in) {
 		return true
 	}
-	return depth > 0 && dataflow.Arithmetic(in) && in.Op != ssa.OpFreeze && !in.Op.MayTrap() && !in.Type().Scalar().IsFloat() &&
+	return depth > 0 && hpvmir.Arithmetic(in) && in.Op != ssa.OpFreeze && !in.Op.MayTrap() && !in.Type().Scalar().IsFloat() &&
 		!slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !s.recomputable(arg, depth-1) })
 }
 

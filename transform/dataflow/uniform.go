@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -27,8 +28,8 @@ func findUniformity(f *ssa.Func, inputs []dataflow.Link) *uniformity {
 		}
 	}
 	for in := range f.Instrs() {
-		ownIndex := dataflow.Intrinsic(in) == dataflow.InstanceID && dataflow.Intrinsic(in.Arg(0)) == dataflow.GetNode
-		if ownIndex || !dataflow.Arithmetic(in) && !slices.Contains([]ssa.Op{ssa.OpPhi, ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch}, in.Op) {
+		ownIndex := hpvmir.Intrinsic(in) == hpvmir.InstanceID && hpvmir.Intrinsic(in.Arg(0)) == hpvmir.GetNode
+		if ownIndex || !hpvmir.Arithmetic(in) && !slices.Contains([]ssa.Op{ssa.OpPhi, ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch}, in.Op) {
 			u.vary(in)
 		}
 	}

@@ -1,4 +1,6 @@
-package dataflow
+// Package hpvmir knows how HPVM is written in IR: its intrinsics, and the shape of a node's code. It is what the
+// front end, the analysis and the lowering of dataflow graphs share.
+package hpvmir
 
 import (
 	"slices"
@@ -128,82 +130,5 @@ func Dimension(query *ssa.Instr) int {
 	return int(name[len(name)-1] - 'x')
 }
 
-// Present reports whether a module declares an intrinsic or a function of the Tracker.
-func Present(m *ssa.Module) bool { return slices.ContainsFunc(m.Funcs(), IsInterface) }
-
-// IsInterface reports whether f is an intrinsic, known or not, or declares a function of the Tracker.
-func IsInterface(f *ssa.Func) bool {
-	return strings.HasPrefix(f.Name, Prefix) || f.IsDeclaration() && slices.Contains(Tracker, f.Name)
-}
-
-// CheckCalls returns an *Error for the first use of an intrinsic that is unknown or has the wrong
-// form. All else in this package relies on there being none.
-func CheckCalls(m *ssa.Module) error {
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			for i, arg := range in.Args() {
-				if callee, ok := arg.(*ssa.Func); ok && strings.HasPrefix(callee.Name, Prefix) {
-					if err := checkCall(in, i, callee); err != nil {
-						return err
-					}
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func checkCall(in *ssa.Instr, operand int, callee *ssa.Func) error {
-	switch sig := Signature(callee.Name); {
-	case strings.HasPrefix(callee.Name, Prefix+"tensor"):
-		return Errorf(in, "%s is one of HPVM's tensor operations, which weft does not support; write it as a leaf", callee.Name)
-	case sig == nil:
-		return Errorf(in, "%s is not an intrinsic that weft knows", callee.Name)
-	case in.Op != ssa.OpCall || operand != len(in.Args())-1 || in.Call.Sig != sig || callee.Sig != sig:
-		return Errorf(in, "%s can only be called, and as %s", callee.Name, sig)
-	}
-	return nil
-}
-
-// Contextual returns the functions that use an intrinsic which NeedsNode, themselves or in a callee.
-func Contextual(m *ssa.Module) map[*ssa.Func]bool {
-	var work []*ssa.Func
-	callers := map[*ssa.Func][]*ssa.Func{}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if NeedsNode(in) {
-				work = append(work, f)
-			} else if callee := in.CalledFunc(); callee != nil {
-				callers[callee] = append(callers[callee], f)
-			}
-		}
-	}
-	found := map[*ssa.Func]bool{}
-	for i := 0; i < len(work); i++ {
-		if f := work[i]; !found[f] {
-			found[f], work = true, append(work, callers[f]...)
-		}
-	}
-	return found
-}
-
-// Mentioned returns the globals and functions that an initialiser names, or an instruction that counts.
-func Mentioned(m *ssa.Module, counts func(*ssa.Instr) bool) map[ssa.Value]bool {
-	mentioned := map[ssa.Value]bool{}
-	note := func(symbol ssa.Value) { mentioned[symbol] = true }
-	for _, g := range m.Globals() {
-		if g.Init != nil {
-			ssa.VisitSymbols(g.Init, note)
-		}
-	}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if counts(in) {
-				for _, arg := range in.Args() {
-					ssa.VisitSymbols(arg, note)
-				}
-			}
-		}
-	}
-	return mentioned
-}
+// HintMetadata is the named metadata that lists the functions with each dataflow.Hint.
+var HintMetadata = [...]string{"hpvm_hint_cpu_gpu", "hpvm_hint_cpu", "hpvm_hint_gpu"}
