@@ -44,12 +44,12 @@ func (p *Prover) Separate(arrays []*Array) error {
 // clashing lists the accesses of x that may depend on one of y.
 func (p *Prover) clashing(x, y *Array) []*Access {
 	return slices.DeleteFunc(slices.Clone(x.Accesses), func(a *Access) bool {
-		return !slices.ContainsFunc(y.Accesses, func(b *Access) bool { return p.MayConflict(a, b) })
+		return !slices.ContainsFunc(y.Accesses, func(b *Access) bool { return p.mayConflict(a, b) })
 	})
 }
 
-// MayConflict reports whether alias analysis leaves room for a dependence between two accesses.
-func (p *Prover) MayConflict(a, b *Access) bool {
+// mayConflict reports whether alias analysis leaves room for a dependence between two accesses.
+func (p *Prover) mayConflict(a, b *Access) bool {
 	return (a.Write || b.Write) && !p.Scope.Alias.Disjoint(a.Location, b.Location)
 }
 
@@ -189,7 +189,7 @@ func (p *Prover) protect(arrays []*Array) error {
 				}
 				safe[load.Instr], again = true, true
 				for _, w := range array.Accesses {
-					if p.MayConflict(w, load) && !p.neverMeet(w, load, nil) {
+					if p.mayConflict(w, load) && !p.neverMeet(w, load, nil) {
 						return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"), ", which the loop may change", w.line()).
 							Advise("if it never does, read it into a local variable before the loop")
 					}

@@ -90,7 +90,7 @@ func (l *Loop) apartIn(inner *loops.Loop) bool {
 				if !inner.Defines(a.Instr) {
 					counter = nil
 				}
-				if w.Write && l.MayConflict(w, a) && !l.neverMeet(w, a, counter) {
+				if w.Write && l.mayConflict(w, a) && !l.neverMeet(w, a, counter) {
 					return false
 				}
 			}

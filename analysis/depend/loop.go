@@ -196,7 +196,7 @@ func (l *Loop) carried(array *Array) (write, other *Access) {
 	for _, reads := range []bool{true, false} { // a value that flows makes the better reason
 		for i, w := range array.Accesses {
 			for j, a := range array.Accesses {
-				if w.Write && a.Write != reads && (reads || i <= j) && l.MayConflict(w, a) && !l.neverMeet(w, a, counter) {
+				if w.Write && a.Write != reads && (reads || i <= j) && l.mayConflict(w, a) && !l.neverMeet(w, a, counter) {
 					return w, a
 				}
 			}

@@ -160,8 +160,6 @@ func innermostLoop(t *task.Task) *task.Loop {
 
 // openBefore makes room for branches before an instruction. The caller leads them to rest.
 func openBefore(in *ssa.Instr) (w *code.Writer, rest *ssa.Block) {
-	w = code.At(ssa.AtEnd(in.Block()))
-	w.Loc, rest = in.Loc, ssa.SplitBefore(in)
-	w.Block().Terminator().Erase()
-	return w, rest
+	b, rest := code.CutBefore(in)
+	return code.At(b), rest
 }

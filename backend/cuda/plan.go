@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
 	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -129,7 +130,7 @@ func (p *plan) sizeVariables() error {
 		if in.Op != ssa.OpAlloca {
 			continue
 		}
-		bytes, fixed := kernel.FixedSize(in)
+		bytes, fixed := stackvar.Size(in)
 		switch shared := slices.Contains(p.Shared, in); {
 		case shared && fixed:
 		case shared:

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -27,7 +29,7 @@ func (r *raiser) raiseCall(c *construct) error {
 		if !confined(temporary, statement) {
 			return true
 		}
-		forgetLifetime(temporary)
+		stackvar.DropLifetime(temporary)
 		return confined(temporary, child) || isPlain(temporary) && readEarly(temporary, entry, child)
 	})
 	// The frame will do for a statement that runs once between syncs.
@@ -125,7 +127,7 @@ func findsThreadLocal(in *ssa.Instr) bool {
 // repeats reports whether the statement can run again before its task is synced.
 func (r *raiser) repeats(c *construct) bool {
 	region := r.region(constant(c.begin, 2))
-	return slices.Contains(flood(func(b *ssa.Block) []*ssa.Block {
+	return slices.Contains(flood.From(func(b *ssa.Block) []*ssa.Block {
 		if term := b.Terminator(); term.Op == ssa.OpSync && term.Arg(0) == ssa.Value(region) {
 			return nil
 		}

@@ -262,19 +262,6 @@ func setOf[T comparable](list []T) map[T]bool {
 	return set
 }
 
-// flood lists the blocks that next leads to from start, in any number of steps.
-func flood(next func(*ssa.Block) []*ssa.Block, start ...*ssa.Block) []*ssa.Block {
-	blocks, seen := slices.Clone(start), setOf(start)
-	for i := 0; i < len(blocks); i++ {
-		for _, b := range next(blocks[i]) {
-			if !seen[b] {
-				blocks, seen[b] = append(blocks, b), true
-			}
-		}
-	}
-	return blocks
-}
-
 func raiseWorkers(f *ssa.Func) {
 	for _, in := range callsOf(f, workersMarker) {
 		in.ReplaceWith(ssa.Before(in).Workers())

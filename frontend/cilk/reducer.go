@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -110,7 +111,7 @@ func viewLocal(begin *ssa.Instr) {
 	}
 	reducer := begin.Arg(0)
 	var uses []ssa.Use
-	flood(func(b *ssa.Block) []*ssa.Block {
+	flood.From(func(b *ssa.Block) []*ssa.Block {
 		for in := range b.Instrs() {
 			if (in.Calls(ssa.ReducerEnd) || in == begin) && in.Arg(0) == reducer {
 				return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -92,7 +93,7 @@ func dropSyncs(region *ssa.Instr, needed map[*ssa.Instr]bool) {
 // waitAt notes the syncs that end the detached task, and adds one wherever an instruction must wait.
 func waitAt(detach *ssa.Instr, needed map[*ssa.Instr]bool, mustWait func(*ssa.Instr) bool) {
 	region := detach.Arg(0)
-	flood(func(b *ssa.Block) []*ssa.Block {
+	flood.From(func(b *ssa.Block) []*ssa.Block {
 		for in := range b.Instrs() {
 			switch {
 			case in.Op == ssa.OpSync && in.Arg(0) == region:

@@ -10,6 +10,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -36,7 +38,7 @@ func (c *construct) isolateEnds() {
 
 // blocksFrom lists the blocks from start up to the ends. Where nothing catches, it follows no exception.
 func (c *construct) blocksFrom(start *ssa.Block) []*ssa.Block {
-	return flood(func(b *ssa.Block) []*ssa.Block {
+	return flood.From(func(b *ssa.Block) []*ssa.Block {
 		return slices.DeleteFunc(slices.Clone(b.Succs()), func(succ *ssa.Block) bool {
 			return c.ends(succ.First()) || c.catch == nil && succ.IsPad()
 		})
@@ -118,7 +120,7 @@ func (r *raiser) unshareBlocks(blocks []*ssa.Block) {
 	entered := slices.DeleteFunc(slices.Clone(blocks[1:]), func(b *ssa.Block) bool {
 		return !slices.ContainsFunc(b.Preds(), func(pred *ssa.Block) bool { return outside(pred) && dom.Of(r.f).Reachable(pred) })
 	})
-	shared := flood(func(b *ssa.Block) []*ssa.Block { return slices.DeleteFunc(slices.Clone(b.Succs()), outside) }, entered...)
+	shared := flood.From(func(b *ssa.Block) []*ssa.Block { return slices.DeleteFunc(slices.Clone(b.Succs()), outside) }, entered...)
 	cloner, isShared := ssa.NewCloner(), setOf(shared)
 	copies := cloner.CloneBlocks(shared, r.f, blocks[len(blocks)-1])
 	for _, b := range blocks {
@@ -207,14 +209,6 @@ func confined(variable *ssa.Instr, blocks map[*ssa.Block]bool) bool {
 	return used || slices.ContainsFunc(variable.Uses(), func(u ssa.Use) bool { return blocks[u.User.Block()] })
 }
 
-func forgetLifetime(variable *ssa.Instr) {
-	for _, use := range slices.Clone(variable.Uses()) {
-		if use.User.LifetimeObject() != nil {
-			use.User.Erase()
-		}
-	}
-}
-
 // privatise moves the task's own variables to its entry.
 func (r *raiser) privatise(c *construct, entry *ssa.Block) {
 	eraseUnreachable(r.f) // the pads that only the task unwound to
@@ -225,7 +219,7 @@ func (r *raiser) privatise(c *construct, entry *ssa.Block) {
 			continue
 		}
 		if slices.ContainsFunc(variable.Uses(), func(u ssa.Use) bool { return !blocks[u.User.Block()] }) {
-			forgetLifetime(variable)
+			stackvar.DropLifetime(variable)
 		}
 		variable.MoveBefore(afterAllocas(entry))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -23,8 +24,8 @@ func RaisePorts(m *ssa.Module) error {
 	}
 	for _, f := range m.Funcs() {
 		for _, call := range hpvmir.Calls(f, hpvmir.CreateNode, hpvmir.Start) {
-			if code, ok := call.Arg(0).(*ssa.Func); ok && r.nodes[code] != nil {
-				call.SetArg(0, r.nodes[code])
+			if run, ok := call.Arg(0).(*ssa.Func); ok && r.nodes[run] != nil {
+				call.SetArg(0, r.nodes[run])
 			}
 		}
 	}
@@ -170,8 +171,7 @@ func raiseReturns(f *ssa.Func, outputs bool) {
 			result = append(result, ssa.Undef(f.Sig.Elem))
 		}
 		for i, v := range call.CallArgs()[1:] {
-			insert := ssa.Before(call).Emit(ssa.OpInsertValue, f.Sig.Elem, result[0], v)
-			insert.Indices, result[0] = []int64{int64(i)}, insert
+			result[0] = code.InsertValue(ssa.Before(call), result[0], v, i)
 		}
 		call.Erase()
 		if term := block.Terminator(); outputs || f.Sig.Elem == ssa.Void {

@@ -1,4 +1,5 @@
-// Package code writes structured code: loops, conditions and arithmetic on 64-bit indices.
+// Package code writes structured code: loops, conditions and arithmetic on 64-bit indices. It also has
+// the small edits that several layers make.
 package code
 
 import "github.com/weft-compiler/weft/ssa"

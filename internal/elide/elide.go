@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -16,7 +17,7 @@ import (
 func Task(t *task.Task, frame *ssa.Block) {
 	top := frame.InsertionPoint()
 	for in := range t.Entry.Instrs() {
-		if in.Op == ssa.OpAlloca && in.Flags == 0 && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0))) {
+		if stackvar.IsFixed(in) && in.Flags == 0 {
 			in.MoveBefore(top)
 		}
 	}

@@ -3,6 +3,7 @@ package hpvmir
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -17,7 +18,7 @@ func TiesFrame(in *ssa.Instr) bool {
 
 // IsVariable reports whether in is an alloca that happens once in a call, with a fixed size.
 func IsVariable(in *ssa.Instr) bool {
-	return in.Op == ssa.OpAlloca && in.Block() == in.Block().Func().Entry() && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0)))
+	return stackvar.IsFixed(in) && in.Block() == in.Block().Func().Entry()
 }
 
 // Arithmetic reports whether the result of in follows from its operands and its node's place alone.

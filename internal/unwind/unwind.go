@@ -7,11 +7,13 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// MayThrow reports whether an exception can leave a call.
-func MayThrow(call *ssa.Instr) bool {
-	_, isAssembly := call.Callee().(ssa.Literal)
-	callee := call.CalledFunc()
-	return !isAssembly && !call.HasCallAttr("nounwind") && (callee == nil || !callee.IsIntrinsic())
+// MayThrow reports whether in is a plain call, and not an invoke, that an exception can leave.
+func MayThrow(in *ssa.Instr) bool {
+	if in.Op != ssa.OpCall || in.HasCallAttr("nounwind") {
+		return false
+	}
+	_, isAssembly := in.Callee().(ssa.Literal)
+	return !isAssembly && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic())
 }
 
 // Invoke turns a call into an invoke that unwinds to pad. The phis of pad are left to the caller.
@@ -27,16 +29,34 @@ func Invoke(call *ssa.Instr, pad *ssa.Block) {
 	call.ReplaceWith(invoke)
 }
 
-// EnterAlways keeps the unwinder from skipping a pad none of whose clauses match. Its code resumes then.
-func EnterAlways(pad *ssa.Instr) {
+// Intercept makes every exception that leaves instrs, and with them f, pass through a resume. It returns
+// the one that it adds, or nil. A guaranteed tail call stays as it is.
+func Intercept(f *ssa.Func, instrs []*ssa.Instr) *ssa.Instr {
+	var calls []*ssa.Instr
+	for _, in := range instrs {
+		switch {
+		case in.Op == ssa.OpLandingPad:
+			enterAlways(in)
+		case MayThrow(in) && in.Call.Tail != "musttail":
+			calls = append(calls, in)
+		}
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	return through(f, calls)
+}
+
+// enterAlways keeps the unwinder from skipping a pad none of whose clauses match. Its code resumes then.
+func enterAlways(pad *ssa.Instr) {
 	head := "landingpad " + pad.Type().String()
 	if clauses := strings.TrimPrefix(string(pad.Template), head); !strings.HasPrefix(strings.TrimSpace(clauses), "cleanup") {
 		pad.Template = ssa.Template(head + " cleanup" + clauses)
 	}
 }
 
-// Through leads the exceptions of some calls of f through a new pad, and returns the resume that ends it.
-func Through(f *ssa.Func, calls []*ssa.Instr) *ssa.Instr {
+// through leads the exceptions of some calls of f through a new pad, and returns the resume that ends it.
+func through(f *ssa.Func, calls []*ssa.Instr) *ssa.Instr {
 	caught := ssa.StructType(false, ssa.Ptr, ssa.I32)
 	for in := range f.Instrs() {
 		if in.Op == ssa.OpLandingPad { // all of a function's have one type

@@ -11,8 +11,9 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform/internal/graft"
 )
 
 // A phaser emits a leaf that has barriers.
@@ -46,12 +47,8 @@ func (g *grid) phases() {
 
 // paddedType is the room for a variable, such that each in an array of them is aligned.
 func (p *phaser) paddedType(variable *ssa.Instr) *ssa.Type {
-	layout := p.Func().Module().Layout
-	size, align := layout.Size(variable.ElemType), max(variable.Align, layout.Align(variable.ElemType))
-	if len(variable.Args()) > 0 {
-		count, _ := variable.Arg(0).(ssa.Int)
-		size *= count.Int64()
-	}
+	size, _ := stackvar.Size(variable)
+	align := max(variable.Align, p.Func().Module().Layout.Align(variable.ElemType))
 	return ssa.ArrayType((size+align-1)/align*align, ssa.I8)
 }
 
@@ -98,11 +95,11 @@ func (p *phaser) steer(start *ssa.Block, phases map[*ssa.Block]*ssa.Block) {
 		}
 		switch meet := p.leaf.meets[b]; {
 		case p.leaf.stopAfter(b) != nil:
-			graft.BranchTo(copies[i], phases[p.leaf.stopAfter(b)])
+			code.BranchTo(copies[i], phases[p.leaf.stopAfter(b)])
 		case meet != nil:
-			graft.BranchTo(copies[i], c.Block(meet))
+			code.BranchTo(copies[i], c.Block(meet))
 		case p.leaf.varying[b.Terminator()]: // a return, or a branch after which there are only returns
-			graft.BranchTo(copies[i], phases[nil])
+			code.BranchTo(copies[i], phases[nil])
 		}
 		for in := range copies[i].Instrs() {
 			for _, record := range slices.Clone(in.Debug()) {
@@ -218,7 +215,7 @@ func (r *run) leave(original, copied *ssa.Block) {
 	}
 	returned := slices.Clone(term.Args())
 	r.MoveToEnd(r.Func().NewBlockAfter(copied, ""))
-	graft.BranchTo(copied, r.Block())
+	code.BranchTo(copied, r.Block())
 	if len(returned) > 0 {
 		r.storeOutputs(returned[0], r.at)
 	}

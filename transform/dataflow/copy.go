@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
@@ -99,7 +100,7 @@ func inlineCall(call *ssa.Instr) {
 	args, own := graft.Arguments(call)
 	graft.CopyByValue(call, args)
 	ssa.SplitBefore(call) // variables need an instruction to go before, even if the call was the first
-	b, rest := cutBefore(call)
+	b, rest := code.CutBefore(call)
 	for _, variable := range own {
 		if variable.Block() != f.Entry() {
 			variable.MoveBefore(f.Entry().First())
@@ -150,8 +151,7 @@ func unlessAlike(b *ssa.Builder, phi *ssa.Instr) ssa.Value {
 func pack(b *ssa.Builder, t *ssa.Type, values []ssa.Value) ssa.Value {
 	result := ssa.Undef(t)
 	for i, v := range values {
-		insert := b.Emit(ssa.OpInsertValue, t, result, v)
-		insert.Indices, result = []int64{int64(i)}, insert
+		result = code.InsertValue(b, result, v, i)
 	}
 	return result
 }
@@ -182,9 +182,9 @@ func newFunc(like *ssa.Func, name, suffix string, sig *ssa.Type) *ssa.Builder {
 		}
 		f.Meta, b.Loc = f.Meta.With("dbg", own), ssa.NewLocation(model.Int("line"), 0, own, nil)
 	}
-	code := b.NewBlock("")
-	b.Br(code)
-	b.MoveToEnd(code)
+	body := b.NewBlock("")
+	b.Br(body)
+	b.MoveToEnd(body)
 	return b
 }
 

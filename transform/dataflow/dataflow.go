@@ -4,8 +4,6 @@
 package dataflow
 
 import (
-	"slices"
-
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -38,26 +36,4 @@ func params(f *ssa.Func) []ssa.Value {
 		values[i] = p
 	}
 	return values
-}
-
-// reachable lists start and the blocks that next leads to from there.
-func reachable(next func(*ssa.Block) []*ssa.Block, start ...*ssa.Block) []*ssa.Block {
-	var blocks []*ssa.Block
-	seen := map[*ssa.Block]bool{}
-	for work := slices.Clone(start); len(work) > 0; work = work[1:] {
-		if b := work[0]; !seen[b] {
-			seen[b], blocks, work = true, append(blocks, b), append(work, next(b)...)
-		}
-	}
-	return blocks
-}
-
-// cutBefore moves at and what follows it to a new block, and returns that and a builder for the end of
-// the old one.
-func cutBefore(at *ssa.Instr) (*ssa.Builder, *ssa.Block) {
-	b := ssa.AtEnd(at.Block())
-	b.Loc = at.Loc
-	rest := ssa.SplitBefore(at)
-	b.Block().Terminator().Erase()
-	return b, rest
 }

@@ -168,7 +168,7 @@ func lowerInternal(f *dataflow.Function, onGPU, inGrid bool) {
 	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !hpvmir.Builds(in) })
 	ret := returnOf(f.Func)
 	f.Attrs = withoutEffects(f.Attrs)
-	b, end := cutBefore(ret)
+	b, end := code.CutBefore(ret)
 	l := &lowering{
 		Writer: code.At(b), parent: f, frame: f.Entry(), onGPU: onGPU, memory: memory{shared: onGPU && inGrid}, places: map[channel]place{},
 		argument: func(port int) ssa.Value { return f.Params[port] },

@@ -140,7 +140,7 @@ func (l *lowering) allocate(n *dataflow.Node, malloc *ssa.Instr) {
 	}
 	own := l.Builder
 	var rest *ssa.Block
-	l.Builder, rest = cutBefore(malloc)
+	l.Builder, rest = code.CutBefore(malloc)
 	malloc.ReplaceWith(l.array(ssa.I8, malloc.Arg(0)).address)
 	l.Br(rest)
 	l.Builder = own

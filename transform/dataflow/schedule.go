@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -97,7 +98,7 @@ func partition(nodes []*dataflow.Node, test func(*dataflow.Node) bool) (yes, no 
 
 // isAllocation reports whether n needs only its parent's inputs, runs straight through once, and allocates.
 func isAllocation(n *dataflow.Node) bool {
-	repeats := func(b *ssa.Block) bool { return slices.Contains(reachable((*ssa.Block).Succs, b.Succs()...), b) }
+	repeats := func(b *ssa.Block) bool { return slices.Contains(flood.From((*ssa.Block).Succs, b.Succs()...), b) }
 	return !n.Replicated() && n.IsLeaf() && len(hpvmir.Calls(n.Func, hpvmir.Malloc)) > 0 &&
 		!slices.ContainsFunc(n.Inputs, func(l dataflow.Link) bool { return l.From != nil }) &&
 		!slices.ContainsFunc(n.ReversePostorder(), repeats)

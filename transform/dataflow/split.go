@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -86,7 +87,7 @@ func (s *splitLeaf) stopsWithin(def *ssa.Instr) []*ssa.Block {
 	for _, use := range def.Uses() {
 		users = append(users, use.Block())
 	}
-	live := reachable(func(b *ssa.Block) []*ssa.Block {
+	live := flood.From(func(b *ssa.Block) []*ssa.Block {
 		if b == def.Block() {
 			return nil
 		}
@@ -156,7 +157,7 @@ func (s *splitLeaf) carry(def *ssa.Instr, stops []*ssa.Block) {
 
 // phase lists the blocks that run from one of starts up to the next barrier.
 func (s *splitLeaf) phase(starts ...*ssa.Block) []*ssa.Block {
-	return reachable(func(b *ssa.Block) []*ssa.Block {
+	return flood.From(func(b *ssa.Block) []*ssa.Block {
 		if s.stopAfter(b) != nil {
 			return nil
 		}

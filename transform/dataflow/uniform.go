@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/internal/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -58,7 +59,7 @@ func (u *uniformity) part(branch *ssa.Block) {
 		}
 		return b.Succs()
 	}
-	for _, b := range reachable(beforeMeeting, branch.Succs()...) {
+	for _, b := range flood.From(beforeMeeting, branch.Succs()...) {
 		u.parted[b] = u.parted[b] || b != meet
 		for in := range b.Instrs() {
 			if in.Op == ssa.OpPhi || b != meet && in.Op != ssa.OpBr {

@@ -3,6 +3,7 @@ package heapsra
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -74,8 +75,7 @@ func (w *web) widenReturns(m *member) *ssa.Type {
 		all := ssa.Poison(result)
 		for i, k := range parts {
 			part := w.part(ret.Arg(0), k)
-			with := ssa.Before(ret).Emit(ssa.OpInsertValue, result, all, part)
-			with.Indices, all = []int64{int64(i)}, with
+			all = code.InsertValue(ssa.Before(ret), all, part, i)
 		}
 		ret.SetArg(0, all)
 	}

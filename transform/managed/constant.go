@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -119,8 +120,7 @@ func (e expander) assemble(b *ssa.Builder, c *ssa.Aggregate) ssa.Value {
 		if member := e.expand(b, elem); c.Typ.Kind == ssa.VectorKind {
 			whole = b.Emit(ssa.OpInsertElement, c.Typ, whole, member, ssa.ConstInt(ssa.I32, int64(i)))
 		} else {
-			in := b.Emit(ssa.OpInsertValue, c.Typ, whole, member)
-			whole, in.Indices = in, []int64{int64(i)}
+			whole = code.InsertValue(b, whole, member, i)
 		}
 	}
 	return whole

@@ -11,6 +11,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -88,10 +90,8 @@ func (p *plan) whyFrameStays(fr *frame, t *task.Task) string {
 }
 
 func (fr *frame) isStatic(alloca *ssa.Instr) bool {
-	return alloca.Block() == fr.entry && !slices.ContainsFunc(alloca.Args(), func(count ssa.Value) bool {
-		_, fixed := count.(ssa.Int)
-		return !fixed
-	})
+	_, fixed := stackvar.Count(alloca)
+	return fixed && alloca.Block() == fr.entry
 }
 
 // A chain is a frame's list of managed storage.
@@ -129,15 +129,18 @@ func (fr *frame) move(release *ssa.Func) {
 		storage[i] = c.push(ssa.Before(at), alloca)
 	}
 	for i, alloca := range fr.moved {
-		dropLifetime(alloca)
+		stackvar.DropLifetime(alloca)
 		alloca.ReplaceWith(storage[i])
 	}
+	fr.instrs = slices.DeleteFunc(fr.instrs, func(in *ssa.Instr) bool { return in.Block() == nil })
 	if fr.entry == f.Entry() && !f.Attrs.Has("nounwind") {
-		fr.instrs = append(fr.instrs, catchUnwinding(f, fr.instrs)...)
+		if resume := unwind.Intercept(f, fr.instrs); resume != nil {
+			fr.instrs = append(fr.instrs, resume)
+		}
 	}
 	for _, in := range fr.instrs {
 		switch {
-		case in.Block() == nil:
+		case in.Block() == nil: // a call that has become an invoke
 		case in.Op == ssa.OpRet, in.Op == ssa.OpResume, in.Op == ssa.OpReattach:
 			c.releaseBefore(in, ssa.Zero(ssa.Ptr))
 		case fr.dynamic && in.Calls("llvm.stacksave"):
@@ -145,15 +148,6 @@ func (fr *frame) move(release *ssa.Func) {
 		case fr.dynamic && in.Calls("llvm.stackrestore"):
 			c.releaseBefore(in, in.Arg(0))
 			in.Erase()
-		}
-	}
-}
-
-// dropLifetime erases the markers of an alloca, which mean nothing on other memory.
-func dropLifetime(alloca *ssa.Instr) {
-	for _, use := range slices.Clone(alloca.Uses()) {
-		if use.User.LifetimeObject() != nil {
-			use.User.Erase()
 		}
 	}
 }

@@ -5,10 +5,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
 )
-
-// scratchAlign is what weft_rt_scratch promises.
-const scratchAlign = 64
 
 // scratchToHeap takes from the heap the scratch memory of the versions for the GPU, so that it moves
 // with the rest.
@@ -42,7 +40,7 @@ func allocateInstead(scratch *ssa.Instr) {
 			use.User.Erase()
 		}
 	}
-	memory := ssa.Before(scratch).CallNamed("memalign", ssa.Ptr, attrs, ssa.ConstInt(ssa.I64, scratchAlign), scratch.Arg(0))
+	memory := ssa.Before(scratch).CallNamed("memalign", ssa.Ptr, attrs, ssa.ConstInt(ssa.I64, emit.ScratchAlign), scratch.Arg(0))
 	memory.Call.RetAttrs = scratch.Call.RetAttrs
 	scratch.ReplaceWith(memory)
 }

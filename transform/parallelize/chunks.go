@@ -6,7 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/vectorize"
+	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 // A loop with accumulators or copies is cut into chunks of consecutive iterations. Each chunk is one
@@ -164,7 +164,7 @@ func (k *chunking) chunkProperties() []ssa.Metadata {
 	if len(k.Copies) > 0 {
 		return k.handOver()
 	}
-	return k.handOver(ssa.NewProperty(vectorize.Independent))
+	return k.handOver(ssa.NewProperty(nests.Independent))
 }
 
 func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {

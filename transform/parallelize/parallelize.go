@@ -79,16 +79,10 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 	case !c.NoCostModel && p.work.Most() < cost.Parallel:
 		return nil, fmt.Errorf("it has too little work to pay for threads, at most %s operations of the %s needed",
 			finding.Number(int64(p.work.Most())), finding.Number(cost.Parallel))
-	case len(p.Deferred.Phis) > 0 && p.iterationWork() < float64(p.leastWork()):
+	case len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()):
 		return nil, p.Deferred.Reason
 	}
 	return p, nil
-}
-
-func (p *plan) iterationWork() float64 {
-	one := p.work
-	one.Trips = scev.Const(1)
-	return one.Most()
 }
 
 func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
@@ -160,29 +154,13 @@ func (p *plan) describe() string {
 // conditions says in words what guard tests.
 func (p *plan) conditions(always bool) []string {
 	var list []string
-	each, even := perIteration(p.work)
-	switch _, fixed := p.work.Trips.Const(); {
-	case always || even && fixed:
-	case even:
+	switch one := p.work.Iteration(); {
+	case always || p.work.Fixed():
+	case one.Fixed():
+		each := int64(min(max(one.Most(), 1), cost.Parallel))
 		list = append(list, "it has at least "+finding.Number(max(2, (cost.Parallel+each-1)/each))+" iterations")
 	default:
 		list = append(list, "it has enough work, at least "+finding.Number(cost.Parallel)+" operations")
 	}
 	return append(list, p.Conditions()...)
-}
-
-// perIteration returns the work of one iteration, if that is a constant.
-func perIteration(w cost.Work) (each int64, ok bool) {
-	if !innerTripsFixed(w) {
-		return 0, false
-	}
-	w.Trips = scev.Const(1)
-	return int64(min(max(w.Most(), 1), cost.Parallel)), true
-}
-
-func innerTripsFixed(w cost.Work) bool {
-	return !slices.ContainsFunc(w.Inner, func(inner cost.Work) bool {
-		_, fixed := inner.Trips.Const()
-		return !fixed || !innerTripsFixed(inner)
-	})
 }

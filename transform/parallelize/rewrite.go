@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/vectorize"
+	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 type rewriter struct {
@@ -43,15 +44,8 @@ func (p *plan) rewrite(always bool) {
 	}
 
 	emit.Settle(p.Loop.Loop)
-	p.Latch().Terminator().AddLoopProperties(r.handOver(ssa.NewProperty(vectorize.Spare))...)
-	resume := ssa.SplitBefore(entry)
-	r.e.Br(resume)
-	for phi := range p.Header.Phis() {
-		start := ssa.Before(entry).Phi(phi.Type())
-		start.AddIncoming(r.initial[phi], r.e.Fallback)
-		start.AddIncoming(final[phi], r.e.Block())
-		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
-	}
+	p.Latch().Terminator().AddLoopProperties(r.handOver(ssa.NewProperty(nests.Spare))...)
+	r.e.Resume(p.Header, func(phi *ssa.Instr, _ ssa.Value) ssa.Value { return final[phi] })
 }
 
 // handOver adds to a loop's properties that it may still be vectorised.
@@ -59,7 +53,7 @@ func (r *rewriter) handOver(properties ...ssa.Metadata) []ssa.Metadata {
 	if r.gpu || len(r.Children) == 0 {
 		return properties
 	}
-	return append(properties, ssa.NewProperty(vectorize.Open))
+	return append(properties, ssa.NewProperty(nests.Vectorisable))
 }
 
 // guard tests what is cheapest first, so that a small loop pays for one comparison.
@@ -148,11 +142,7 @@ func (r *rewriter) iterationOf(l depend.Level, inner []depend.Level, c *ssa.Clon
 	}
 	e.Br(c.CloneBlocks(blocks, e.Func(), e.Block())[0])
 
-	test := c.Block(l.Count.Exit.From)
-	stay := e.Func().NewInstr(ssa.OpBr, ssa.Void)
-	stay.Loc = test.Terminator().Loc
-	stay.AddTarget(c.Block(l.Count.Stay))
-	test.SetTerminator(stay)
+	code.BranchTo(c.Block(l.Count.Exit.From), c.Block(l.Count.Stay))
 
 	backEdge := c.Block(l.Latch()).Terminator()
 	backEdge.SetTarget(slices.Index(backEdge.Targets(), c.Block(l.Header)), end)

@@ -10,26 +10,21 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // fixedAllocas lists those of constant size from first up to the next frame or the block's end.
 func fixedAllocas(first *ssa.Instr) (allocas []*ssa.Instr) {
 	for in := first; in != nil && !in.Calls(frameCreate); in = in.Next() {
-		if _, fixed := elements(in); fixed {
+		if in.Op != ssa.OpAlloca {
+			continue
+		}
+		if _, fixed := stackvar.Count(in); fixed {
 			allocas = append(allocas, in)
 		}
 	}
 	return allocas
-}
-
-// elements returns how many an alloca makes room for, if that is constant.
-func elements(in *ssa.Instr) (n int64, fixed bool) {
-	if in.Op != ssa.OpAlloca || len(in.Args()) == 0 {
-		return 1, in.Op == ssa.OpAlloca
-	}
-	count, fixed := in.Arg(0).(ssa.Int)
-	return int64(count.Uint64()), fixed
 }
 
 func taskOf(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
@@ -90,14 +85,10 @@ func repeats(b *ssa.Block) bool {
 func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
 	layout := frame.Block().Func().Module().Layout
 	word, nounwind := ssa.IntType(8*int(layout.Size(ssa.Ptr))), ssa.NewAttrs("nounwind")
-	n, _ := elements(alloca)
+	bytes, _ := stackvar.Size(alloca)
 	align := max(alloca.Align, layout.Align(alloca.ElemType), layout.Size(ssa.Ptr))
-	size := (max(n*layout.Size(alloca.ElemType), 1) + align - 1) / align * align
-	for _, use := range slices.Clone(alloca.Uses()) {
-		if use.User.LifetimeObject() != nil {
-			use.User.Erase()
-		}
-	}
+	size := (max(bytes, 1) + align - 1) / align * align
+	stackvar.DropLifetime(alloca)
 	memory := ssa.Before(alloca).CallNamed("aligned_alloc", alloca.Type(), nounwind, ssa.ConstInt(word, align), ssa.ConstInt(word, size))
 	memory.Name = alloca.Name
 	alloca.ReplaceWith(memory)

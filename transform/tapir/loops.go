@@ -203,17 +203,9 @@ func (s *spawnLoop) skipAhead(control *loops.Loop, calls *callgraph.Graph) {
 	if count == nil || !count.Trips.Invariant() {
 		return
 	}
-	entry := control.Preheader().Terminator()
-	e := emit.Before(entry, scope, control.Loc())
+	e := emit.Before(control.Preheader().Terminator(), scope, control.Loc())
 	e.RequireAll(conditions...)
 	trips := e.Exact(count.Trips)
 	e.RequireAtLeast(trips, emit.I64(0))
-	resume := ssa.SplitBefore(entry)
-	for phi := range s.Header.Phis() {
-		initial, start := phi.ValueFrom(resume), ssa.Before(entry).Phi(phi.Type())
-		start.AddIncoming(initial, e.Fallback)
-		start.AddIncoming(s.valueAt(e.Builder, phi, initial, trips), e.Block())
-		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
-	}
-	e.Br(resume)
+	e.Resume(s.Header, func(phi *ssa.Instr, initial ssa.Value) ssa.Value { return s.valueAt(e.Builder, phi, initial, trips) })
 }

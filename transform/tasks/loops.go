@@ -71,8 +71,7 @@ func plan(c *transform.Context, l *task.Loop) *spawning {
 	p := &spawning{Loop: l, natural: natural(l)}
 	p.scope = scev.New(p.natural.Blocks, alias.New(l.Header.Func(), c.Calls))
 	if bounded(p.scope, p.natural, c.Calls) {
-		work := cost.OfLoop(p.scope, p.natural, c.Calls)
-		work.Trips = scev.Const(1)
+		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()
 		p.iteration = &work
 	}
 	for t := l.Task.Parent; t.Parent != nil; t = t.Parent {
@@ -172,17 +171,12 @@ func (p *spawning) mayBeSmall() bool {
 		return false
 	}
 	_, constant := p.Count.(ssa.Int)
-	return !isFixed(*p.iteration) || !constant && 2*p.iteration.Most() <= chunkWork
-}
-
-func isFixed(w cost.Work) bool {
-	_, constant := w.Trips.Const()
-	return constant && !slices.ContainsFunc(w.Inner, func(inner cost.Work) bool { return !isFixed(inner) })
+	return !p.iteration.Fixed() || !constant && 2*p.iteration.Most() <= chunkWork
 }
 
 // grain returns a power of two, so that chunks hold whole vectors, or 0 to let the runtime choose.
 func (p *spawning) grain() int64 {
-	if p.iteration == nil || !isFixed(*p.iteration) || p.iteration.Most() > chunkWork {
+	if p.iteration == nil || !p.iteration.Fixed() || p.iteration.Most() > chunkWork {
 		return 0
 	}
 	return 1 << (bits.Len64(uint64(chunkWork/max(p.iteration.Most(), 1))) - 1)

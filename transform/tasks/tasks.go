@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -113,5 +114,5 @@ func actionAfter(sync *ssa.Instr) *ssa.Instr {
 }
 
 func isFixedAlloca(in *ssa.Instr, t *task.Task) bool {
-	return in.Block() == t.Entry && in.Flags == 0 && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0)))
+	return in.Block() == t.Entry && in.Flags == 0 && stackvar.IsFixed(in)
 }

@@ -48,7 +48,7 @@ func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 		return nil, err
 	}
 	analyse := depend.Independent
-	if p.declared = p.parallel != nil || l.Property(Independent) != nil; p.declared {
+	if p.declared = p.parallel != nil || l.Property(nests.Independent) != nil; p.declared {
 		analyse = depend.Declared
 	}
 	var err error

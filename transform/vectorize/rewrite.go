@@ -1,8 +1,6 @@
 package vectorize
 
 import (
-	"slices"
-
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
@@ -41,14 +39,7 @@ func (p *plan) rewrite(always bool) {
 	final := w.vectorLoop(w.guard(always), initial)
 
 	emit.Settle(p.Loop.Loop)
-	resume := ssa.SplitBefore(entry)
-	e.Br(resume)
-	for phi := range p.Header.Phis() {
-		start := ssa.Before(entry).Phi(phi.Type())
-		start.AddIncoming(initial[phi], e.Fallback)
-		start.AddIncoming(final[phi], e.Block())
-		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
-	}
+	e.Resume(p.Header, func(phi *ssa.Instr, _ ssa.Value) ssa.Value { return final[phi] })
 }
 
 // guard returns how many iterations fill whole vectors.

@@ -8,6 +8,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 // stripMine gives each task of the parallel loop a strip of iterations, and returns the loop over those.
@@ -46,7 +47,7 @@ func (p *plan) stripMine(always bool) *loops.Loop {
 		}
 		w.MoveToEnd(latch)
 		return nil
-	}, ssa.NewProperty(Independent))
+	}, ssa.NewProperty(nests.Independent))
 	w.Reattach(l.Task.Region(), l.Latch)
 	return loops.Of(entry.Func()).Innermost(body)
 }

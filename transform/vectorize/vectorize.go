@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/internal/nests"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/scalar"
 )
@@ -27,16 +28,6 @@ var Pass = transform.Pass{
 	Summary: "run several iterations of an outer loop in the lanes of vectors",
 	Func:    run,
 }
-
-// The properties by which an earlier pass hands over a loop that it has settled.
-const (
-	// Open says that the loop may still be vectorised, or those inside it.
-	Open = "weft.vector.open"
-	// Independent says that its iterations share no memory that they write.
-	Independent = "weft.vector.independent"
-	// Spare says that it is the fallback of another, which gets the remarks.
-	Spare = "weft.vector.spare"
-)
 
 // A search picks the loops of a function that are best vectorised.
 type search struct {
@@ -78,7 +69,7 @@ func run(c *transform.Context, f *ssa.Func) {
 func (s *search) among(siblings []*loops.Loop) []*plan {
 	var plans []*plan
 	for _, l := range siblings {
-		if len(l.Children) > 0 && l.Property(ssa.GPUKernel) == nil && (!emit.Settled(l) || l.Property(Open) != nil) {
+		if len(l.Children) > 0 && l.Property(ssa.GPUKernel) == nil && (!emit.Settled(l) || l.Property(nests.Vectorisable) != nil) {
 			plans = append(plans, s.within(l)...)
 		}
 	}
@@ -134,4 +125,6 @@ func (s *search) decline(l *loops.Loop, reason error) {
 	}
 }
 
-func spare(l *loops.Loop) bool { return l != nil && (l.Property(Spare) != nil || spare(l.Parent)) }
+func spare(l *loops.Loop) bool {
+	return l != nil && (l.Property(nests.Spare) != nil || spare(l.Parent))
+}

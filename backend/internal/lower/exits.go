@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -37,25 +37,16 @@ func syncBefore(exits []*ssa.Instr, t *task.Task) {
 			exit = call
 		}
 		for _, region := range open[exit.Block()] {
-			b, tail := cutBefore(exit)
+			b, tail := code.CutBefore(exit)
 			b.Sync(region, tail)
 		}
 	}
 }
 
-// cutBefore moves at and what follows it to a new block, and returns a builder for the terminator
-// that the old block now lacks.
-func cutBefore(at *ssa.Instr) (*ssa.Builder, *ssa.Block) {
-	b := ssa.AtEnd(at.Block())
-	b.Loc = at.Loc
-	tail := ssa.SplitBefore(at)
-	b.Block().Terminator().Erase()
-	return b, tail
-}
-
 func syncAtExits(f *ssa.Func) {
 	if !f.Attrs.Has("nounwind") {
-		interceptExceptions(f)
+		open := openRegions(task.Of(f).Root)
+		unwind.Intercept(f, slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return len(open[in.Block()]) == 0 }))
 	}
 	var exits []*ssa.Instr
 	for b := range f.Blocks() {
@@ -64,22 +55,4 @@ func syncAtExits(f *ssa.Func) {
 		}
 	}
 	syncBefore(exits, task.Of(f).Root)
-}
-
-// interceptExceptions leads to a resume each exception that could leave f while it has tasks.
-func interceptExceptions(f *ssa.Func) {
-	open := openRegions(task.Of(f).Root)
-	var calls []*ssa.Instr
-	for in := range f.Instrs() {
-		switch {
-		case len(open[in.Block()]) == 0:
-		case in.Op == ssa.OpLandingPad:
-			unwind.EnterAlways(in)
-		case outline.MayUnwind(in) && in.Call.Tail != "musttail":
-			calls = append(calls, in)
-		}
-	}
-	if len(calls) > 0 {
-		unwind.Through(f, calls)
-	}
 }

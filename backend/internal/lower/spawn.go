@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -92,7 +93,7 @@ func (r *syncRegions) lowerSyncs() {
 
 // lowerSync puts the wait before the sync, which is left with nothing to do.
 func lowerSync(sync *ssa.Instr, mark ssa.Value) {
-	b, done := cutBefore(sync)
+	b, done := code.CutBefore(sync)
 	wait := b.NewBlock("sync.wait")
 	done.Name = "synced"
 	first := b.Load(ssa.I64, mark)

@@ -15,6 +15,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -69,7 +71,7 @@ func restartPoint(f *ssa.Func, spawns []*ssa.Block) *ssa.Instr {
 func endOfFrame(f *ssa.Func) *ssa.Instr {
 	var end *ssa.Instr
 	for in := range f.Entry().Instrs() {
-		switch fixed := outline.IsFixedAlloca(in); {
+		switch fixed := stackvar.IsFixed(in); {
 		case end == nil && !fixed:
 			end = in
 		case end != nil && fixed:
@@ -93,7 +95,7 @@ func hasEffect(in *ssa.Instr) bool {
 
 func restartIn(twin *ssa.Func, at *ssa.Instr) {
 	f := at.Block().Func()
-	b, serial := cutBefore(at)
+	b, serial := code.CutBefore(at)
 	if subprogram := f.Subprogram(); subprogram != nil {
 		b.Loc = ssa.NewLocation(subprogram.Int("line"), 0, subprogram, nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -81,15 +82,10 @@ func Twin(f *ssa.Func, suffix string) *ssa.Func {
 	return twin
 }
 
-// IsFixedAlloca reports whether in is an alloca whose size is a constant.
-func IsFixedAlloca(in *ssa.Instr) bool {
-	return in.Op == ssa.OpAlloca && (len(in.Args()) == 0 || ssa.IsConst(in.Arg(0)))
-}
-
-// MoveToFrame puts an alloca, new or not, with those at the start of f.
-func MoveToFrame(alloca *ssa.Instr, f *ssa.Func) {
+// moveToFrame puts an alloca, new or not, with those at the start of f.
+func moveToFrame(alloca *ssa.Instr, f *ssa.Func) {
 	for in := range f.Entry().Instrs() {
-		if !IsFixedAlloca(in) {
+		if !stackvar.IsFixed(in) {
 			alloca.MoveBefore(in)
 			return
 		}
@@ -101,6 +97,6 @@ func MoveToFrame(alloca *ssa.Instr, f *ssa.Func) {
 func StackSlot(f *ssa.Func, t *ssa.Type, name string) *ssa.Instr {
 	alloca := f.NewInstr(ssa.OpAlloca, ssa.Ptr)
 	alloca.Name, alloca.ElemType, alloca.Align = name, t, f.Module().Layout.Align(t)
-	MoveToFrame(alloca, f)
+	moveToFrame(alloca, f)
 	return alloca
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -40,36 +42,17 @@ func (o *Outliner) mayThrow(r *region) bool {
 	if !o.hasExceptions || r.parent().Attrs.Has("nounwind") {
 		return false
 	}
-	for _, b := range reachable(r.task.Entry, func(b *ssa.Block) bool { return r.inside[b] && !b.IsPad() }) {
+	normally := func(b *ssa.Block) []*ssa.Block {
+		return slices.DeleteFunc(slices.Clone(b.Succs()), func(succ *ssa.Block) bool { return !r.inside[succ] || succ.IsPad() })
+	}
+	for _, b := range flood.From(normally, r.task.Entry) {
 		for in := range b.Instrs() {
-			if MayUnwind(in) && o.calls.Of(in).MayExit {
+			if unwind.MayThrow(in) && o.calls.Of(in).MayExit {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// MayUnwind reports whether in is a plain call out of which an exception may come.
-func MayUnwind(in *ssa.Instr) bool {
-	if in.Op != ssa.OpCall || in.HasCallAttr("nounwind") {
-		return false
-	}
-	_, isAsm := in.Callee().(ssa.Literal)
-	return !isAsm && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic())
-}
-
-// reachable lists start and the blocks that it leads to by way of those that allowed picks.
-func reachable(start *ssa.Block, allowed func(*ssa.Block) bool) []*ssa.Block {
-	blocks, seen := []*ssa.Block{start}, map[*ssa.Block]bool{start: true}
-	for i := 0; i < len(blocks); i++ {
-		for _, succ := range blocks[i].Succs() {
-			if !seen[succ] && allowed(succ) {
-				blocks, seen[succ] = append(blocks, succ), true
-			}
-		}
-	}
-	return blocks
 }
 
 // Prepare gives the tasks of f, as far as it can, no way in or out but their detach and reattaches.
@@ -97,7 +80,7 @@ func dropUnwindEdge(t *task.Task) {
 	detach, pad := t.Detach, t.Detach.Targets()[2]
 	throwers := slices.DeleteFunc(slices.Clone(t.Blocks), func(b *ssa.Block) bool { return !slices.Contains(b.Succs(), pad) })
 	if len(throwers) > 0 {
-		handler := reachable(pad, func(*ssa.Block) bool { return true })
+		handler := flood.From((*ssa.Block).Succs, pad)
 		if slices.ContainsFunc(handler, carriesOn) {
 			return
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -27,29 +28,17 @@ type aliasing struct {
 
 func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 	instrs := r.instrs()
-	a := &aliasing{region: r, calls: calls, before: reaching(r.task.Detach.Block())}
+	a := &aliasing{region: r, calls: calls, before: map[*ssa.Block]bool{}}
 	a.synchronises = slices.ContainsFunc(instrs, a.maySynchronise)
 	a.findsPointers = slices.ContainsFunc(instrs, a.mayFindPointer) ||
 		slices.ContainsFunc(r.inputs, func(in *input) bool {
 			_, isParam := in.value.(*ssa.Param)
 			return holdsPointer(in.value.Type()) && !isParam && !a.isObject(in.value)
 		})
-	for _, b := range r.task.Blocks {
+	for _, b := range append(flood.From((*ssa.Block).Preds, r.task.Detach.Block()), r.task.Blocks...) {
 		a.before[b] = true
 	}
 	return a
-}
-
-func reaching(target *ssa.Block) map[*ssa.Block]bool {
-	seen := map[*ssa.Block]bool{target: true}
-	for work := []*ssa.Block{target}; len(work) > 0; work = work[1:] {
-		for _, pred := range work[0].Preds() {
-			if !seen[pred] {
-				seen[pred], work = true, append(work, pred)
-			}
-		}
-	}
-	return seen
 }
 
 func (a *aliasing) isOnlyWayIn(p ssa.Value) bool {

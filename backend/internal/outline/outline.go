@@ -16,8 +16,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// ContextAlign is the most that a context needs to be aligned to: the runtime's WEFT_CONTEXT_ALIGN.
-const ContextAlign = 16
+// contextAlign is the most that a context needs to be aligned to: the runtime's WEFT_CONTEXT_ALIGN.
+const contextAlign = 16
 
 // An Outliner outlines the tasks of one module.
 type Outliner struct {
@@ -82,7 +82,7 @@ func (o *Outlined) field(b *ssa.Builder, context ssa.Value, i int) ssa.Value {
 func (o *Outlined) Fill(b *ssa.Builder, context ssa.Value) {
 	for i, v := range o.Inputs {
 		store := b.Store(v, o.field(b, context, i))
-		store.Align = min(store.Align, ContextAlign)
+		store.Align = min(store.Align, contextAlign)
 	}
 }
 
@@ -110,7 +110,7 @@ func (r *region) buildBody(b *ssa.Builder, out *Outlined) {
 	var args []ssa.Value
 	for i, in := range r.inputs {
 		load := b.Load(in.value.Type(), out.field(b, context, i))
-		load.Name, load.Meta, load.Align = nameOf(in.value), in.metadata(), min(load.Align, ContextAlign)
+		load.Name, load.Meta, load.Align = nameOf(in.value), in.metadata(), min(load.Align, contextAlign)
 		args = append(args, load)
 	}
 	for _, bound := range out.Body.Params[1:] {

@@ -1,6 +1,9 @@
 package outline
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A Spawn is an outlined task that is not the body of a parallel loop. Its Body is void (ptr context).
 type Spawn struct {
@@ -49,8 +52,8 @@ func (r *region) buildTask(b *ssa.Builder, c *ssa.Cloner) {
 		phi.ReplaceWith(phi.Arg(0))
 	}
 	for in := range entry.Instrs() {
-		if IsFixedAlloca(in) {
-			MoveToFrame(in, f)
+		if stackvar.IsFixed(in) {
+			moveToFrame(in, f)
 		}
 	}
 	b.MoveToEnd(done)

@@ -116,10 +116,7 @@ func (r *rewriter) assignTo(target span) {
 // call adds the spawned call in such a way that it can be told from all others in the IR.
 func (r *rewriter) call(s span, id int, used bool) {
 	spawn := s.first - 1
-	for r.is(s.first, "(") && r.after(s.first) == s.end {
-		s = r.inside(s.first)
-	}
-	if !r.isCall(s) {
+	if s = r.bare(s); !r.isCall(s) {
 		r.failf(spawn, "cilk_spawn needs one function call, with nothing after it; put anything else in a block: 'cilk_spawn { ... }'")
 	}
 	if r.cxx {

@@ -2,6 +2,8 @@
 package cost
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
@@ -49,4 +51,16 @@ func (w Work) Most() float64 {
 		sum += inner.Most()
 	}
 	return max(w.Trips.Interval().Hi, 0) * sum
+}
+
+// Iteration returns the estimate for one of the trips.
+func (w Work) Iteration() Work {
+	w.Trips = scev.Const(1)
+	return w
+}
+
+// Fixed reports whether the estimate is a constant.
+func (w Work) Fixed() bool {
+	_, constant := w.Trips.Const()
+	return constant && !slices.ContainsFunc(w.Inner, func(inner Work) bool { return !inner.Fixed() })
 }

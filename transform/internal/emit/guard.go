@@ -1,8 +1,10 @@
 // Package emit builds what the loop optimisers put beside the code that they analysed: the tests
-// that choose between the two, polynomials as instructions, and new loops.
+// that choose between the two, polynomials as instructions, and the ways back into the original.
 package emit
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -21,6 +23,7 @@ type Emitter struct {
 	Counters map[*scev.Atom]ssa.Value
 
 	scope      *scev.Scope
+	entry      *ssa.Instr // the branch into the original
 	frame      *ssa.Block // where allocas go
 	invariants map[*scev.Atom]ssa.Value
 	hoisted    *ssa.Cloner
@@ -32,7 +35,7 @@ type Emitter struct {
 func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 	head := branch.Block()
 	e := &Emitter{
-		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, frame: task.Of(head.Func()).Innermost(head).Entry,
+		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, entry: branch, frame: task.Of(head.Func()).Innermost(head).Entry,
 		invariants: map[*scev.Atom]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
 	}
 	e.Loc, e.Fallback = loc, ssa.SplitBefore(branch)
@@ -203,4 +206,17 @@ func logical(b *ssa.Builder, op ssa.Op, identity, x, y ssa.Value) ssa.Value {
 		return x
 	}
 	return b.Binary(op, 0, x, y)
+}
+
+// Resume ends the new code by entering the original, a loop, with the values that final gives for the
+// phis of its header.
+func (e *Emitter) Resume(header *ssa.Block, final func(phi *ssa.Instr, initial ssa.Value) ssa.Value) {
+	resume := ssa.SplitBefore(e.entry)
+	for phi := range header.Phis() {
+		initial, start := phi.ValueFrom(resume), ssa.Before(e.entry).Phi(phi.Type())
+		start.AddIncoming(initial, e.Fallback)
+		start.AddIncoming(final(phi, initial), e.Block())
+		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
+	}
+	e.Br(resume)
 }

@@ -5,6 +5,7 @@ package graft
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -115,15 +116,7 @@ func JoinReturns(blocks []*ssa.Block, tail *ssa.Block, t *ssa.Type) ssa.Value {
 		result = phi
 	}
 	for _, b := range returns {
-		BranchTo(b, tail)
+		code.BranchTo(b, tail)
 	}
 	return result
-}
-
-// BranchTo makes a block go to target instead. Phis are left to the caller.
-func BranchTo(b, target *ssa.Block) {
-	branch := b.Func().NewInstr(ssa.OpBr, ssa.Void)
-	branch.Loc = b.Terminator().Loc
-	branch.AddTarget(target)
-	b.SetTerminator(branch)
 }

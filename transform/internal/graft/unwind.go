@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -45,7 +46,7 @@ func (h *Handler) Catch(blocks []*ssa.Block) {
 			resumes = append(resumes, in)
 		case in.Op == ssa.OpLandingPad:
 			h.lendClauses(in)
-		case in.Op == ssa.OpCall && unwind.MayThrow(in):
+		case unwind.MayThrow(in):
 			h.invoke(in)
 		}
 	}
@@ -75,9 +76,9 @@ func (h *Handler) lendClauses(inner *ssa.Instr) {
 
 // enterPastPad turns resumes into branches to the code after the landing pad.
 func (h *Handler) enterPastPad(resumes []*ssa.Instr) {
-	block, code := h.pad.Block(), ssa.SplitBefore(h.pad.Next())
+	block, rest := h.pad.Block(), ssa.SplitBefore(h.pad.Next())
 	for i, v := range append(slices.Clone(h.phis), h.pad) {
-		merged := ssa.Before(code.First()).Phi(v.Type())
+		merged := ssa.Before(rest.First()).Phi(v.Type())
 		v.ReplaceUses(merged)
 		merged.AddIncoming(v, block)
 		for _, resume := range resumes {
@@ -89,6 +90,6 @@ func (h *Handler) enterPastPad(resumes []*ssa.Instr) {
 		}
 	}
 	for _, resume := range resumes {
-		BranchTo(resume.Block(), code)
+		code.BranchTo(resume.Block(), rest)
 	}
 }

@@ -69,10 +69,7 @@ func (b *Body) Copy(w *code.Writer, c *ssa.Cloner, state []ssa.Value) []ssa.Valu
 	backEdge.Meta = nil
 
 	test := c.Block(b.Count.Exit.From)
-	stay := w.Func().NewInstr(ssa.OpBr, ssa.Void)
-	stay.Loc = test.Terminator().Loc
-	stay.AddTarget(test.Succs()[1-slices.Index(test.Succs(), b.Count.Exit.To)])
-	test.SetTerminator(stay)
+	code.BranchTo(test, test.Succs()[1-slices.Index(test.Succs(), b.Count.Exit.To)])
 
 	w.MoveToEnd(end)
 	next := make([]ssa.Value, len(b.Next))

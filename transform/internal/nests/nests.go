@@ -12,6 +12,16 @@ import (
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
+// The properties by which a pass hands a loop that it has settled over to the vectoriser.
+const (
+	// Vectorisable says that the loop may still be vectorised, or those inside it.
+	Vectorisable = "weft.vector.open"
+	// Independent says that its iterations share no memory that they write.
+	Independent = "weft.vector.independent"
+	// Spare says that it is the fallback of another, which gets the remarks.
+	Spare = "weft.vector.spare"
+)
+
 // Open lists the outermost loops of f that are still to be optimised.
 func Open(c *transform.Context, f *ssa.Func) []*loops.Loop {
 	// A function that spawns itself has parallelism enough, and must stay small to be inlined.

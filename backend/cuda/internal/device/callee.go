@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -68,23 +69,14 @@ func frameObstacle(in *ssa.Instr) error {
 		return errors.New("spawns tasks")
 	case in.Op != ssa.OpAlloca:
 		return nil
-	case in.Block() != in.Block().Func().Entry() || allocaCount(in) < 0:
+	}
+	switch n, known := stackvar.Count(in); {
+	case in.Block() != in.Block().Func().Entry() || !known || n < 0:
 		return errDynamic
 	case anyUse(in, func(use ssa.Use) bool { return isAtomic(use.User) }, map[ssa.Value]bool{}):
 		return errors.New("has an atomic operation on a local variable")
 	}
 	return nil
-}
-
-// allocaCount returns the number of elements of an alloca, or -1 if it is not constant.
-func allocaCount(in *ssa.Instr) int64 {
-	if len(in.Args()) == 0 {
-		return 1
-	}
-	if n, ok := in.Arg(0).(ssa.Int); ok {
-		return n.Int64()
-	}
-	return -1
 }
 
 func (c *Compiler) stackOf(f *ssa.Func) int64 {
@@ -96,7 +88,8 @@ func (c *Compiler) stackOf(f *ssa.Func) int64 {
 	}
 	for in := range f.Instrs() {
 		if in.Op == ssa.OpAlloca {
-			own += c.host.Layout.Size(in.ElemType) * allocaCount(in)
+			n, _ := stackvar.Count(in)
+			own += c.host.Layout.Size(in.ElemType) * n
 		} else if known := c.callees[in.CalledFunc()]; known != nil {
 			deepest = max(deepest, known.stack)
 		}
@@ -126,7 +119,7 @@ func (c *Compiler) symbolObstacle(in *ssa.Instr) (err error) {
 
 func (c *Compiler) globalObstacle(g *ssa.Global) error {
 	switch {
-	case g.AddrSpace == sharedSpace:
+	case g.AddrSpace == SharedSpace:
 		return nil
 	case g.ThreadLocal != "":
 		return errThreadLocal

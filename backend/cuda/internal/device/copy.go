@@ -9,8 +9,6 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-const sharedSpace = 3
-
 // A copier fills the device's module with kernels and with all that they lead to.
 type copier struct {
 	*Compiler
@@ -137,7 +135,7 @@ func (cp *copier) copyGlobal(g *ssa.Global) {
 		Name: cp.privateName(&g.Symbol), Linkage: "internal", AddrSpace: g.AddrSpace,
 	}}
 	align := g.Align()
-	if g.AddrSpace != sharedSpace || align == 0 {
+	if g.AddrSpace != SharedSpace || align == 0 {
 		align = max(align, widestAccess, cp.module.Layout.Align(g.ValueType))
 	}
 	out.Placement = []string{fmt.Sprint("align ", align)}

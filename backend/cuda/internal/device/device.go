@@ -20,6 +20,12 @@ import (
 // MaxThreadsAttr is the attribute of a kernel that gives the most threads in one of its blocks.
 const MaxThreadsAttr = `"weft-max-threads"`
 
+// The address spaces of NVPTX.
+const (
+	GlobalSpace = 1
+	SharedSpace = 3
+)
+
 const triple = "nvptx64-nvidia-cuda"
 
 // sm_75 is the oldest processor that CUDA 13 takes. Without a PTX version, clang 22 crashes on it.

@@ -84,8 +84,7 @@ func callForPair(b *ssa.Builder, routine *ssa.Func, t *ssa.Type, args []ssa.Valu
 	}
 	result := ssa.Poison(t)
 	for i, member := range members {
-		insert := b.Emit(ssa.OpInsertValue, t, result, member)
-		insert.Indices, result = []int64{int64(i)}, insert
+		result = code.InsertValue(b, result, member, i)
 	}
 	return result
 }

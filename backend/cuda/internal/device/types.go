@@ -9,8 +9,6 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-const globalSpace = 1
-
 var deviceLayout = sync.OnceValue(func() *ssa.Layout {
 	layout, _ := ssa.ParseLayout("e-i64:64-i128:128-v16:16-v32:32-n16:32:64")
 	return layout
@@ -27,7 +25,7 @@ func typeObstacle(t *ssa.Type) error {
 		return errors.New("computes with 16-bit floating point")
 	case t.IsInt() && t.Bits > 128:
 		return fmt.Errorf("computes with %d-bit integers", t.Bits)
-	case t.IsPtr() && !slices.Contains([]int{0, globalSpace, sharedSpace}, t.AddrSpace):
+	case t.IsPtr() && !slices.Contains([]int{0, GlobalSpace, SharedSpace}, t.AddrSpace):
 		return fmt.Errorf("uses address space %d", t.AddrSpace)
 	case t.Scalable, t.Kind == ssa.OtherKind && t != ssa.Token && t != ssa.MetadataType:
 		return fmt.Errorf("computes with the host's type %s", t)

@@ -80,8 +80,8 @@ type Program struct {
 	args   []ssa.Value
 }
 
-// NewProgram returns a program that has only the empty range.
-func NewProgram() *Program {
+// newProgram returns a program that has only the empty range.
+func newProgram() *Program {
 	return &Program{steps: []step{{}}, traits: []traits{{natural: true}}, index: map[step]Range{}}
 }
 

@@ -67,7 +67,7 @@ func Before(in *ssa.Instr, aa *alias.Analysis) *Region { return newRegion(in.Blo
 func newRegion(entry *ssa.Block, aa *alias.Analysis) *Region {
 	f := entry.Func()
 	return &Region{
-		Program: NewProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
+		Program: newProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
 		ranges: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
 	}
 }

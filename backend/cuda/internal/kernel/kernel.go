@@ -9,15 +9,10 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
-)
-
-// The address spaces of NVPTX.
-const (
-	globalSpace = 1
-	sharedSpace = 3
 )
 
 // A Source is a nest that is known to be fit for a device.
@@ -129,7 +124,7 @@ func (s *Source) draft(name string) *draft {
 func onDevice(b *ssa.Builder, p, root, offset ssa.Value) ssa.Value {
 	if p == root {
 		address := b.Binary(ssa.OpAdd, 0, b.Emit(ssa.OpPtrToInt, ssa.I64, root), offset)
-		return b.Emit(ssa.OpAddrSpaceCast, ssa.Ptr, b.Emit(ssa.OpIntToPtr, ssa.PtrType(globalSpace), address))
+		return b.Emit(ssa.OpAddrSpaceCast, ssa.Ptr, b.Emit(ssa.OpIntToPtr, ssa.PtrType(device.GlobalSpace), address))
 	}
 	gep := p.(*ssa.Instr)
 	return b.GEP(gep.Flags, gep.ElemType, onDevice(b, gep.Arg(0), root, offset), gep.Args()[1:]...)
@@ -152,17 +147,17 @@ func (s *Source) Plain(name string) *ssa.Func {
 		d.team(grid)
 	} else {
 		spread(grid, wholeGrid)
-		d.limitThreads(MaxThreads)
+		d.limitThreads(maxThreads)
 	}
 	d.serialize()
 	return d.Func
 }
 
-// MaxThreads is the most that the runtime gives a block of a kernel that is not for teams.
-const MaxThreads = 256
+// maxThreads is the most that the runtime gives a block of a kernel that is not for teams.
+const maxThreads = 256
 
 func (d *draft) limitThreads(n int) {
-	d.Attrs = d.Attrs.With(ssa.Attr{Name: `"weft-max-threads"`, Arg: fmt.Sprintf(`="%d"`, n)})
+	d.Attrs = d.Attrs.With(ssa.Attr{Name: device.MaxThreadsAttr, Arg: fmt.Sprintf(`="%d"`, n)})
 }
 
 // register reads one of tid, ntid, ctaid and nctaid.

@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -114,7 +115,7 @@ func teamOf(grid Chain, aa *alias.Analysis) (Shape, bool) {
 			if !shareable(in, s.Shared, grid.Last()) {
 				return s, false
 			}
-			bytes, _ := FixedSize(in)
+			bytes, _ := stackvar.Size(in)
 			static, s.Shared = static+bytes+in.Align, append(s.Shared, in)
 		case !inert(in, aa) && !managesStack(in) && !forOneThread(in):
 			return s, false
@@ -126,19 +127,9 @@ func teamOf(grid Chain, aa *alias.Analysis) (Shape, bool) {
 // shareable reports whether an alloca runs once in each iteration, after those before it.
 func shareable(alloca *ssa.Instr, before []*ssa.Instr, l *task.Loop) bool {
 	f := alloca.Block().Func()
-	_, fixed := FixedSize(alloca)
+	_, fixed := stackvar.Size(alloca)
 	return loops.Of(f).Innermost(alloca.Block()) == Natural(l) && (fixed || alloca.Align <= SharedAlign) &&
 		(len(before) == 0 || available(before[len(before)-1], alloca))
-}
-
-// FixedSize returns the bytes of an alloca, if they are constant.
-func FixedSize(alloca *ssa.Instr) (int64, bool) {
-	size := alloca.Block().Func().Module().Layout.Size(alloca.ElemType)
-	if len(alloca.Args()) == 0 {
-		return size, true
-	}
-	n, fixed := alloca.Arg(0).(ssa.Int)
-	return size * n.Int64(), fixed
 }
 
 func managesStack(in *ssa.Instr) bool {

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -75,23 +77,19 @@ func (d *draft) share() {
 		alloca := d.Value(original).(*ssa.Instr)
 		w := code.At(ssa.Before(alloca))
 		var place ssa.Value
-		if bytes, fixed := FixedSize(alloca); fixed {
+		if bytes, fixed := stackvar.Size(alloca); fixed {
 			place = sharedVariable(fmt.Sprint(d.Name, "_shared", i), ssa.ArrayType(max(bytes, 1), ssa.I8), max(alloca.Align, 1))
 		} else {
 			bytes := w.Mul(w.Resize(alloca.Arg(0), ssa.I64, false), code.I64(d.Module().Layout.Size(alloca.ElemType)))
 			place = w.Offset(pool, used)
 			used = w.Add(used, w.Binary(ssa.OpAnd, 0, w.Add(bytes, code.I64(SharedAlign-1)), code.I64(-SharedAlign)))
 		}
-		for _, use := range slices.Clone(alloca.Uses()) {
-			if use.User.LifetimeObject() != nil {
-				use.User.Erase()
-			}
-		}
+		stackvar.DropLifetime(alloca)
 		alloca.ReplaceWith(w.Emit(ssa.OpAddrSpaceCast, ssa.Ptr, place))
 	}
 }
 
 func sharedVariable(name string, t *ssa.Type, align int64) *ssa.Global {
-	symbol := ssa.Symbol{Name: name, Linkage: "internal", AddrSpace: sharedSpace, Placement: []string{fmt.Sprint("align ", align)}}
+	symbol := ssa.Symbol{Name: name, Linkage: "internal", AddrSpace: device.SharedSpace, Placement: []string{fmt.Sprint("align ", align)}}
 	return &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: ssa.Undef(t)}
 }
