@@ -103,37 +103,3 @@ func Group(accesses []*Access) []*Array {
 	}
 	return arrays
 }
-
-// objectSize returns the size of the object that starts at base, if it is known.
-func objectSize(s *scev.Scope, base *scev.Atom) (scev.Poly, bool) {
-	if !base.Invariant() {
-		return scev.Poly{}, false
-	}
-	layout := s.Blocks[0].Func().Module().Layout
-	size, factors := scev.Const(1), []ssa.Value(nil)
-	switch object := base.Value.(type) {
-	case *ssa.Global:
-		if object.Kind == ssa.Alias || object.Init == nil || s.Blocks[0].Func().Module().Interposable(&object.Symbol) {
-			return size, false
-		}
-		size = scev.Const(layout.Size(object.ValueType))
-	case *ssa.Instr:
-		switch f := object.CalledFunc(); {
-		case object.Op == ssa.OpAlloca && layout.Sized(object.ElemType):
-			size, factors = scev.Const(layout.Size(object.ElemType)), object.Args()
-		case f != nil && f.IsDeclaration() && (f.Name == "malloc" || f.Name == "calloc") && s.Alias.Identified(object):
-			factors = object.CallArgs()
-		default:
-			return size, false
-		}
-	default:
-		return size, false
-	}
-	for _, factor := range factors {
-		if factor.Type() != ssa.I64 {
-			return size, false
-		}
-		size = size.Mul(s.Opaque(factor))
-	}
-	return size, size.Valid()
-}

@@ -128,60 +128,6 @@ func (p *Prover) rewind(to mark) {
 	p.Checks.Clauses, p.assumed = p.Checks.Clauses[:to.clauses], p.assumed[:to.assumed]
 }
 
-// upper is Scope.Upper, remembered, and nil if there is none.
-func (p *Prover) upper(poly scev.Poly, at *ssa.Block) *scev.Bound {
-	key := boundKey{poly.String(), at}
-	bound, known := p.bounds[key]
-	if !known {
-		if b, ok := p.Scope.Upper(poly, at); ok {
-			bound = &b
-		}
-		p.bounds[key] = bound
-	}
-	return bound
-}
-
-// extent returns a range that holds all that the accesses touch, each after its own base.
-func (p *Prover) extent(accesses []*Access) (Range, bool) {
-	var hull Range
-	for i, a := range accesses {
-		r, ok := p.extentOf(a)
-		if !ok {
-			return hull, false
-		}
-		if i > 0 {
-			r = Range{p.Scope.Min(hull.Lo, r.Lo), p.Scope.Max(hull.Hi, r.Hi)}
-		}
-		hull = r
-	}
-	return hull, hull.Lo.Valid() && hull.Hi.Valid()
-}
-
-// extentOf falls back on the ends of the object where the subscript has no bound.
-func (p *Prover) extentOf(a *Access) (Range, bool) {
-	var below, above *scev.Bound
-	if !a.Anywhere && p.Assume(a.Needs...) {
-		below, above = p.upper(a.Poly.Neg(), a.Instr.Block()), p.upper(a.Poly.Add(a.Size), a.Instr.Block())
-	}
-	size, sized := objectSize(p.Scope, a.Base)
-	if !sized && (below == nil || above == nil) {
-		return Range{}, false
-	}
-	r := Range{Hi: size}
-	if below != nil {
-		r.Lo = below.Poly.Neg()
-		p.demand(below.Given)
-	}
-	if above != nil {
-		r.Hi = above.Poly
-		p.demand(above.Given)
-	}
-	if sized && !a.Poly.Known() { // the range of a loaded index may be far wider than its array
-		r = Range{p.Scope.Max(r.Lo, scev.Poly{}), p.Scope.Min(r.Hi, size)}
-	}
-	return r, true
-}
-
 // Conditions says in words what the checks test.
 func (p *Prover) Conditions() []string {
 	var list, written []string

@@ -73,7 +73,7 @@ func operatorOf(in *ssa.Instr, i int) (Operator, bool) {
 			return Operator{Op: ssa.OpCall, Intrinsic: name}, in.Flags.Has(ssa.NoSignedZeros) || other != nil && other.Calls("llvm.fabs")
 		}
 	}
-	// An earlier pass may have pinned the one to the other.
+	// An earlier pass may have made an llvm.fma of an llvm.fmuladd.
 	return Operator{Op: ssa.OpFAdd}, (in.Calls("llvm.fmuladd") || in.Calls("llvm.fma")) && i == 2
 }
 

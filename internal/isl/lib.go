@@ -136,3 +136,19 @@ func (o object) String() string {
 	o.ctx.check(text != 0)
 	return takeString(text)
 }
+
+func (o object) elements(class string) []object {
+	list := make([]object, o.number("size"))
+	for i := range list {
+		list[i] = o.get(class, "get_at", uintptr(i))
+	}
+	return list
+}
+
+// name calls a method that returns a string which o keeps.
+func (o object) name(method string, args ...uintptr) string {
+	if o.ctx.err != nil {
+		return ""
+	}
+	return goString(call(o.class+"_"+method, append([]uintptr{o.ptr}, args...)...))
+}

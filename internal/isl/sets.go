@@ -15,6 +15,9 @@ func (c *Ctx) Map(text string) Map { return Map{c.parse("union_map", text)} }
 // Coalesce returns the same set in as few pieces as isl can find.
 func (s Set) Coalesce() Set { return Set{s.same("coalesce")} }
 
+// Intersect returns the points that are in both sets.
+func (s Set) Intersect(other Set) Set { return Set{s.same("intersect", other.object)} }
+
 // Coalesce returns the same map in as few pieces as isl can find.
 func (m Map) Coalesce() Map { return Map{m.same("coalesce")} }
 
@@ -26,6 +29,12 @@ func (m Map) Intersect(other Map) Map { return Map{m.same("intersect", other.obj
 
 // From returns the pairs that start in a set.
 func (m Map) From(domain Set) Map { return Map{m.same("intersect_domain", domain.object)} }
+
+// To returns the pairs that end in a set.
+func (m Map) To(target Set) Map { return Map{m.same("intersect_range", target.object)} }
+
+// Range returns the points at which the pairs end.
+func (m Map) Range() Set { return Set{m.derive("union_set", "range")} }
 
 // IsEmpty reports whether the map has no pair, for any parameters.
 func (m Map) IsEmpty() bool { return m.holds("is_empty") }
@@ -66,22 +75,6 @@ func (m Map) Pieces() int {
 	return count
 }
 
-func (o object) elements(class string) []object {
-	list := make([]object, o.number("size"))
-	for i := range list {
-		list[i] = o.get(class, "get_at", uintptr(i))
-	}
-	return list
-}
-
-// name calls a method that returns a string which o keeps.
-func (o object) name(method string, args ...uintptr) string {
-	if o.ctx.err != nil {
-		return ""
-	}
-	return goString(call(o.class+"_"+method, append([]uintptr{o.ptr}, args...)...))
-}
-
 // Flow relates each instance in sinks to the earlier ones, by order, whose access to the same element
 // it may follow: those in may, back to and including the last one in must.
 func Flow(sinks, must, may, order Map) Map {
@@ -90,12 +83,3 @@ func Flow(sinks, must, may, order Map) Map {
 	info = info.same("set_must_source", must.object).same("set_may_source", may.object).same("set_schedule_map", order.object)
 	return Map{info.derive("union_flow", "compute_flow").get("union_map", "get_may_dependence")}
 }
-
-// Intersect returns the points that are in both sets.
-func (s Set) Intersect(other Set) Set { return Set{s.same("intersect", other.object)} }
-
-// To returns the pairs that end in a set.
-func (m Map) To(target Set) Map { return Map{m.same("intersect_range", target.object)} }
-
-// Range returns the points at which the pairs end.
-func (m Map) Range() Set { return Set{m.derive("union_set", "range")} }

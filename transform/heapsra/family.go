@@ -346,29 +346,6 @@ func pointersOf(in *ssa.Instr) (x, y ssa.Value) {
 	return in.Arg(0).(*ssa.Instr).Arg(0), in.Arg(1).(*ssa.Instr).Arg(0)
 }
 
-// name returns what the source calls the array: the first variable that holds it.
-func (f *family) name() string {
-	for _, m := range f.members {
-		if g, ok := m.variable.object.(*ssa.Global); ok && !f.taken[g] {
-			return srcname.Of(g, "")
-		}
-	}
-	for _, m := range f.members {
-		for _, holder := range []ssa.Value{m.value, m.variable.object} {
-			if name := srcname.Of(holder, ""); name != "" {
-				return name
-			}
-		}
-	}
-	return "an array"
-}
-
-// looksLikeStructs tells the families that are worth a remark from strings, matrices and single objects.
-func (f *family) looksLikeStructs() bool {
-	indexed, _ := f.structs()
-	return len(indexed) > 0
-}
-
 // structs returns the struct types that the family's arithmetic steps over, and all that it names.
 func (f *family) structs() (indexed, named map[*ssa.Type]bool) {
 	indexed, named = map[*ssa.Type]bool{}, map[*ssa.Type]bool{}

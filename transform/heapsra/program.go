@@ -2,7 +2,6 @@ package heapsra
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -118,84 +117,4 @@ func (p *program) depth(b *ssa.Block) int {
 		return p.depths[b.Func()] + l.Depth
 	}
 	return p.depths[b.Func()]
-}
-
-// A heapCall is one of the C library's functions for the heap, or empty.
-type heapCall string
-
-const (
-	malloc  heapCall = "malloc"
-	calloc  heapCall = "calloc"
-	realloc heapCall = "realloc"
-	free    heapCall = "free"
-)
-
-var heapSignatures = map[heapCall]*ssa.Type{
-	malloc:  ssa.FuncType(ssa.Ptr, false, ssa.I64),
-	calloc:  ssa.FuncType(ssa.Ptr, false, ssa.I64, ssa.I64),
-	realloc: ssa.FuncType(ssa.Ptr, false, ssa.Ptr, ssa.I64),
-	free:    ssa.FuncType(ssa.Void, false, ssa.Ptr),
-}
-
-func heapCallOf(in *ssa.Instr) heapCall {
-	f := in.CalledFunc()
-	if f == nil || in.Op != ssa.OpCall || !f.IsDeclaration() || heapSignatures[heapCall(f.Name)] != f.Sig ||
-		in.HasCallAttr("nobuiltin") || in.Call.Tail == "musttail" || len(in.Call.Bundles) > 0 {
-		return ""
-	}
-	return heapCall(f.Name)
-}
-
-func (h heapCall) allocates() bool { return h != "" && h != free }
-
-// sizeFactors returns the arguments of an allocation whose product is its size.
-func sizeFactors(site *ssa.Instr) []ssa.Value {
-	if heapCallOf(site) == realloc {
-		return site.CallArgs()[1:]
-	}
-	return site.CallArgs()
-}
-
-func isCopy(in *ssa.Instr) bool {
-	return in.Calls("llvm.memcpy.p0.p0") || in.Calls("llvm.memmove.p0.p0")
-}
-
-func isFill(in *ssa.Instr) bool { return in.Calls("llvm.memset.p0") }
-
-func isNothing(v ssa.Value) bool { return v == null || ssa.IsUndef(v) }
-
-var null = ssa.Zero(ssa.Ptr)
-
-func inSection(g *ssa.Global) bool {
-	return slices.ContainsFunc(g.Placement, func(p string) bool { return strings.HasPrefix(p, "section") })
-}
-
-// match returns v if it is an instruction with one of the opcodes, and else nil.
-func match(v ssa.Value, ops ...ssa.Op) *ssa.Instr {
-	if in, ok := v.(*ssa.Instr); ok && slices.Contains(ops, in.Op) {
-		return in
-	}
-	return nil
-}
-
-func constant(v ssa.Value) (int64, bool) {
-	c, ok := v.(ssa.Int)
-	return c.Int64(), ok
-}
-
-// scaled takes a product with a constant apart. The factor of any other value is 1.
-func scaled(v ssa.Value) (x ssa.Value, factor int64) {
-	if in := match(v, ssa.OpMul); in != nil {
-		for i, arg := range in.Args() {
-			if c, ok := constant(arg); ok && c > 0 && c <= maxOffset {
-				return in.Arg(1 - i), c
-			}
-		}
-	}
-	if in := match(v, ssa.OpShl); in != nil {
-		if c, ok := constant(in.Arg(1)); ok && c >= 0 && c < 31 {
-			return in.Arg(0), 1 << c
-		}
-	}
-	return v, 1
 }

@@ -2,6 +2,8 @@ package heapsra
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -126,4 +128,8 @@ func (p *program) nullAt(c ssa.Value, offset int64) bool {
 		}
 	}
 	return false
+}
+
+func inSection(g *ssa.Global) bool {
+	return slices.ContainsFunc(g.Placement, func(p string) bool { return strings.HasPrefix(p, "section") })
 }

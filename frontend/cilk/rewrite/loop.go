@@ -208,14 +208,6 @@ func (r *rewriter) initialises(init span, name string) bool {
 	return at < init.end && r.is(at+1, "=", "(", "{") && !r.has(init, "static", "extern")
 }
 
-// bare strips the parentheses around all of s.
-func (r *rewriter) bare(s span) span {
-	for !s.empty() && r.is(s.first, "(") && r.after(s.first) == s.end {
-		s = r.inside(s.first)
-	}
-	return s
-}
-
 // nameAt returns the name at i, which a macro may have put in parentheses, or "".
 func (r *rewriter) nameAt(s span) string {
 	if s = r.bare(s); s.end == s.first+1 && r.isKind(s.first, word) {

@@ -161,27 +161,6 @@ func (r *rewriter) isCall(s span) bool {
 	return !s.empty()
 }
 
-// angles says how a token changes the depth of template arguments.
-var angles = map[string]int{"<": 1, ">": -1, ">>": -2}
-
-// templateEnd returns the token that closes the template arguments at the start of s, or the end of s.
-func (r *rewriter) templateEnd(s span) int {
-	for i, depth := s.first, 0; i < s.end; i = r.after(i) {
-		if depth += angles[r.tokens[i].text]; depth <= 0 {
-			return i
-		}
-	}
-	return s.end
-}
-
-// skipTemplate returns the last token of the template arguments that s starts with, or else its first.
-func (r *rewriter) skipTemplate(s span) int {
-	if r.cxx && r.is(s.first, "<") && r.templateEnd(s) < s.end {
-		return r.templateEnd(s)
-	}
-	return s.first
-}
-
 // declares reports whether what comes before an "=" is a declaration, and not an lvalue. In a
 // declaration, a name follows a type with nothing but * and & between.
 func (r *rewriter) declares(s span) bool {

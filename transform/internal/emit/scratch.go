@@ -1,0 +1,24 @@
+package emit
+
+import "github.com/weft-compiler/weft/ssa"
+
+// ScratchAlign is the alignment of scratch memory: a cache line, so that tasks can keep to their own.
+const ScratchAlign = 64
+
+// Scratch allocates memory that Release gives back, and falls back if there is none to be had.
+func (e *Emitter) Scratch(bytes ssa.Value) ssa.Value {
+	memory := e.CallNamed("weft_rt_scratch", ssa.Ptr, runtimeAttrs, bytes)
+	memory.Call.RetAttrs = ssa.NewAttrs("noalias")
+	next := e.NewBlock("")
+	e.CondBr(e.Compare(ssa.NE, memory, ssa.Zero(ssa.Ptr)), next, e.Fallback)
+	e.MoveToEnd(next)
+	return memory
+}
+
+// Release gives back scratch memory.
+func (e *Emitter) Release(memory ssa.Value) {
+	e.CallNamed("weft_rt_release", ssa.Void, runtimeAttrs, memory)
+}
+
+// Local returns room for one t on the stack of the function, or of the task, that holds the scope.
+func (e *Emitter) Local(t *ssa.Type) ssa.Value { return ssa.Before(e.frame.InsertionPoint()).Alloca(t) }
