@@ -151,7 +151,7 @@ func (g *generator) number(x *isl.Expr) ssa.Value { return g.e.Resize(g.expr(x),
 var (
 	arithmetic = map[isl.Op]ssa.Op{
 		isl.Add: ssa.OpAdd, isl.Sub: ssa.OpSub, isl.Mul: ssa.OpMul,
-		isl.ExactDiv: ssa.OpSDiv, isl.NonNegDiv: ssa.OpUDiv, isl.NonNegRem: ssa.OpURem, isl.ZeroRem: ssa.OpSRem,
+		isl.ExactDiv: ssa.OpSDiv, isl.ZeroRem: ssa.OpSRem,
 	}
 	relations = map[isl.Op]ssa.Predicate{isl.Eq: ssa.EQ, isl.Le: ssa.SLE, isl.Lt: ssa.SLT, isl.Ge: ssa.SGE, isl.Gt: ssa.SGT}
 )
@@ -181,8 +181,10 @@ func (g *generator) expr(x *isl.Expr) ssa.Value {
 			result = e.Min(result, y)
 		case isl.Max:
 			result = e.Max(result, y)
-		case isl.FloorDiv:
+		case isl.FloorDiv, isl.NonNegDiv: // in the bounds of a loop that has no points, a dividend is negative after all
 			result = e.FloorDiv(result, y)
+		case isl.NonNegRem:
+			result = e.Sub(result, e.Mul(e.FloorDiv(result, y), y))
 		case isl.Add, isl.Sub, isl.Mul:
 			result = e.Binary(arithmetic[x.Op], ssa.NSW, result, y)
 		case isl.Eq, isl.Le, isl.Lt, isl.Ge, isl.Gt:
