@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -22,12 +23,13 @@ func (d Deferred) Has(v ssa.Value) bool {
 	return ok && (slices.Contains(d.Phis, in) || slices.Contains(d.Chain, in))
 }
 
-// Deferring is Independent for a caller that can do Deferred recurrences afterwards.
+// Deferring is Independent for a caller that can do Deferred recurrences afterwards, and whose tasks
+// can have temporaries of their own.
 func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
-	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true}
+	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true}
 	if _, err := analyse(l, aa); err != nil {
 		if err = firmer(l.Deferred.Reason, err); isRounding(err) {
-			_, next := Independent(loop, aa, true)
+			_, next := analyse(&Loop{Loop: loop, reassociate: true, inTasks: true}, aa)
 			err = firmer(err, next)
 		}
 		return nil, err
@@ -53,11 +55,15 @@ func (l *Loop) deferrable() bool {
 		t := v.Type()
 		return partial(v) || !t.IsInt() && !t.IsFloat() && !t.IsPtr()
 	}
+	watched := fpenv.FlagWatcher(l.Header.Func().Module()) != ""
+	raisesInSight := func(in *ssa.Instr) bool { // in an iteration that would have skipped it
+		return watched && alias.Rounds(in) && !l.Scope.Dominates(in.Block(), l.Latch())
+	}
 	forest := loops.Of(l.Header.Func())
 	return !slices.ContainsFunc(l.Deferred.Phis, func(phi *ssa.Instr) bool { return odd(phi.ValueFrom(l.Latch())) }) &&
 		!slices.ContainsFunc(l.Deferred.Chain, func(in *ssa.Instr) bool {
 			harmless := in.Op.IsPure() && !in.Op.MayTrap() || in.Op == ssa.OpCall && in.HasCallAttr("speculatable") ||
 				in.Op == ssa.OpPhi && in.Block() != l.Header
-			return !harmless || forest.Innermost(in.Block()) != l.Loop || odd(in) || slices.ContainsFunc(in.Args(), odd)
+			return !harmless || raisesInSight(in) || forest.Innermost(in.Block()) != l.Loop || odd(in) || slices.ContainsFunc(in.Args(), odd)
 		})
 }

@@ -28,6 +28,7 @@ type Loop struct {
 	arrays      []*Array // that outlive an iteration
 	reassociate bool
 	mayDefer    bool
+	inTasks     bool // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }
 
 // maxAccesses bounds the quadratic number of pairs.
@@ -102,7 +103,9 @@ func Shape(l *loops.Loop) error {
 // sharedAccesses lists the accesses to memory that outlives an iteration.
 func (l *Loop) sharedAccesses() ([]*Access, error) {
 	aa := l.Scope.Alias
-	l.Locals = l.temporaries()
+	if l.inTasks {
+		l.Locals = l.temporaries()
+	}
 	var shared []*Access
 	var blind *ssa.Instr
 	setsErrno := false

@@ -84,5 +84,9 @@ func (l *Loop) temporary(alloca *ssa.Instr) []*ssa.Instr {
 	}) {
 		return nil
 	}
+	// No check covers private memory, so no load of it may be presumed invariant. Asking settles that.
+	if slices.ContainsFunc(reads, func(read *ssa.Instr) bool { return l.Scope.IsInvariant(read) }) {
+		return nil
+	}
 	return slices.DeleteFunc(addresses, func(in *ssa.Instr) bool { return l.Defines(in) })
 }

@@ -159,9 +159,9 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	}
 }
 
-// chunkProperties are those of the loop over a chunk, whose iterations share its copies.
+// chunkProperties are those of the loop over a chunk, whose iterations share its copies and locals.
 func (k *chunking) chunkProperties() []ssa.Metadata {
-	if len(k.Copies) > 0 {
+	if len(k.Copies)+len(k.Locals) > 0 {
 		return k.handOver()
 	}
 	return k.handOver(ssa.NewProperty(nests.Independent))

@@ -65,6 +65,35 @@ KERNEL void literals(int n, const double *x, double *y) {
   for (int i = 0; i < n; i++) y[i] = length((vector){x[i], i, 2}); // remark: runs in parallel
 }
 
+// The lanes of a vector would share the literal, with or without a task around them.
+KERNEL static double square(vector v) { return v.x * v.x + v.y * v.y + v.z * v.z; }
+
+KERNEL long literals_in_lanes(int n, int m, const double *restrict x, double *restrict y) {
+  long count = 0;
+  for (int i = 0; i < n; i++) { // remark: a reduction of 'count'
+    double s = 0;
+    for (int j = 0; j < m; j++) s = s * 0.5 + x[i + j] / (1 + s * s);
+    count += (long)(y[i] = square((vector){s, i, 2}));
+  }
+  return count;
+}
+
+// A field that looks invariant, as no store has its very place and size.
+typedef union { struct { int at, count; double weight[3]; }; long both; } job;
+KERNEL static double weigh(job j) { return j.weight[2] * j.count; }
+
+KERNEL void copied_whole(int n, const job *jobs, const double *x, double *y) {
+  job now;
+  for (int i = 0; i < n; i++) now = jobs[i], y[i] = weigh(now) + x[now.at];
+}
+
+KERNEL static double count_of(job j) { return j.count; }
+
+KERNEL void stored_wider(int n, const double *x, double *y) {
+  job now;
+  for (int i = 0; i < n; i++) now.both = (i & 7) * 0x100000001, y[i] = count_of(now) + x[now.count];
+}
+
 int main(void) {
   static const int sizes[] = {0, 1, 2, 129, 16384, 16385, 40001};
   for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
@@ -78,5 +107,10 @@ int main(void) {
     SHOW(total = too_light(n, x), &total, 1);
     SHOW(total = takes_a_count(n, x), &total, 1);
     SHOW(literals(n, x, y), y, n);
+    SHOW(total = literals_in_lanes(n, hide(9), x, y), &total, 1);
+    job *jobs = bytes((n + 1) * sizeof *jobs);
+    for (int i = 0; i < n; i++) jobs[i] = (job){{i % 7, i % 13, {1, 2, x[i]}}};
+    SHOW(copied_whole(n, jobs, x, y), y, n);
+    SHOW(stored_wider(n, x, y), y, n);
   }
 }

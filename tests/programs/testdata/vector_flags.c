@@ -21,6 +21,16 @@ KERNEL void horner(double *out, const double *x, int n, int m) {
   }
 }
 
+// Nor those of a step that an iteration skips, were its recurrence done afterwards.
+KERNEL double skips_a_division(int n, const double *x) {
+  double s = 1;
+  for (int i = 0; i < n; i++) {
+    double v = exp(-x[i]) + sin(x[i]) + 2;
+    if (x[i] > 3) s = s / v + s / (v + 9) / cos(v) + 1;
+  }
+  return s;
+}
+
 int main(void) {
   int n = hide(203);
   double *x = doubles(n), *out = doubles(n);
@@ -28,4 +38,7 @@ int main(void) {
   SHOW(potentials(out, x, n), out, n);
   printf("%d\n", fetestexcept(FE_DIVBYZERO));
   SHOW(horner(out, x, n, hide(20)), out, n);
+  feclearexcept(FE_ALL_EXCEPT);
+  SHOW(*out = skips_a_division(n, x), out, 1);
+  printf("%d\n", fetestexcept(FE_DIVBYZERO));
 }
