@@ -262,6 +262,9 @@ func (s *session) extentOfCall(call *ssa.Instr) extent {
 	if e.Allocates && (s.Calls.Fresh(call) && s.held(call) || !s.Calls.Fresh(call) && e.Writes()) {
 		return wholeMemory // what it fills may lie where the device has a copy of something that is gone
 	}
+	if e.Views && s.reducersReachOut() {
+		return wholeMemory
+	}
 	if e.Other == 0 && len(e.Globals) == 0 {
 		return most
 	}
@@ -277,4 +280,42 @@ func (s *session) extentOfCall(call *ssa.Instr) extent {
 		return max(most, idleDevice)
 	}
 	return most
+}
+
+// reducersReachOut reports whether a function of some reducer may touch more than its views. The runtime
+// calls those unseen, from when a view is looked up until the loop around that ends.
+func (s *session) reducersReachOut() bool {
+	for _, f := range s.f.Module().Funcs() {
+		for in := range f.Instrs() {
+			if in.Calls(ssa.ReducerView) && slices.ContainsFunc(in.CallArgs()[2:], s.reachesOut) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// reachesOut reports whether a function may touch more than its arguments, its stack and constants.
+func (s *session) reachesOut(function ssa.Value) bool {
+	f, ok := function.(*ssa.Func)
+	if !ok || f.IsDeclaration() || f.Module().Interposable(&f.Symbol) {
+		return true
+	}
+	aa := alias.New(f, s.Calls)
+	foreign := func(object ssa.Value) bool {
+		_, given := object.(*ssa.Param)
+		in, computed := object.(*ssa.Instr)
+		return !given && (!computed || in.Op != ssa.OpAlloca) && !aa.ReadOnly(alias.Anywhere(object))
+	}
+	for in := range f.Instrs() {
+		if in.Call != nil && (aa.Effects(in).Other != 0 || len(aa.Effects(in).Globals) > 0) {
+			return true
+		}
+		for _, a := range footprint.AccessesOf(in, aa) {
+			if slices.ContainsFunc(aa.Objects(a.Ptr()), foreign) {
+				return true
+			}
+		}
+	}
+	return false
 }
