@@ -15,8 +15,8 @@ import (
 
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/internal/inspect"
-	"github.com/weft-compiler/weft/internal/passpage"
 	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/passpage"
 	"github.com/weft-compiler/weft/internal/toolchain"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
