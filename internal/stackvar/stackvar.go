@@ -17,8 +17,10 @@ func Count(alloca *ssa.Instr) (n int64, known bool) {
 	if len(alloca.Args()) == 0 {
 		return 1, true
 	}
-	count, known := alloca.Arg(0).(ssa.Int)
-	return int64(count.Uint64()), known
+	if count, ok := alloca.Arg(0).(ssa.Int); ok {
+		return int64(count.Uint64()), true
+	}
+	return 0, false
 }
 
 // Size returns the bytes of an alloca, if its Count is known.
