@@ -105,7 +105,7 @@ func TestBudgetsEndWithARemark(t *testing.T) {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			result, err := weft.Compile("shape.ll", s.module(t, 4000), weft.Options{Optimize: true, Disable: []string{"polyhedral", "parallelize"}})
+			result, err := weft.Compile("shape.ll", s.module(t, 4000), weft.Options{Optimize: true})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -36,7 +36,7 @@ func runForGPU(c *transform.Context, f *ssa.Func) {
 	for work := nests.NotOffered(nests.Open(c, f)); len(work) > 0; {
 		l := work[0]
 		work = work[1:]
-		if p, err := analyse(c, l, aa, depend.Independent); err == nil && c.Admit(f, l.Loc()) == nil {
+		if p, err := analyse(c, l, aa, depend.Independent); err == nil && nests.Admit(c, l, len(plans)) == nil {
 			plans = append(plans, p)
 		} else {
 			work = slices.Concat(nests.NotOffered(nests.Inside(l)), work)

@@ -52,7 +52,7 @@ func run(c *transform.Context, f *ssa.Func) {
 		l := work[0]
 		p, err := newPlan(c, l, aa)
 		if err == nil {
-			err = c.Admit(f, l.Loc())
+			err = nests.Admit(c, l, len(plans))
 		}
 		if err != nil {
 			c.Missed(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", err))

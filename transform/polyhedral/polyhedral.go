@@ -236,7 +236,7 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 		s.overruns++
 	}
 	if err == nil {
-		err = s.Admit(s.f, p.Nests[0].Loc())
+		err = nests.Admit(s.Context, p.Nests[0], len(s.plans))
 	}
 	return p, err
 }

@@ -35,6 +35,7 @@ type search struct {
 	f       *ssa.Func
 	aa      *alias.Analysis
 	machine machine.Machine
+	taken   int
 }
 
 func run(c *transform.Context, f *ssa.Func) {
@@ -93,7 +94,7 @@ func (s *search) within(l *loops.Loop) []*plan {
 		err = errInnerBetter
 	}
 	if err == nil {
-		err = s.Admit(s.f, l.Loc())
+		err = nests.Admit(s.Context, l, s.taken)
 	}
 	if err != nil {
 		s.decline(l, err)
@@ -102,6 +103,7 @@ func (s *search) within(l *loops.Loop) []*plan {
 	for _, q := range inner {
 		s.decline(q.Loop.Loop, errOuterBetter)
 	}
+	s.taken += 1 - len(inner)
 	return []*plan{p}
 }
 

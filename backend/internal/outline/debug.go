@@ -103,6 +103,9 @@ func (r rescoper) loopID(id *ssa.Node) *ssa.Node {
 // describeInputs shows the debugger, from start on, those of the parent's variables that have one
 // location all their life, and whose location the body has.
 func (r *region) describeInputs(c *ssa.Cloner, start *ssa.Instr) {
+	if r.parent().Subprogram() == nil {
+		return
+	}
 	var records []*ssa.Record
 	count := map[*ssa.Node]int{}
 	for in := range r.parent().Instrs() {

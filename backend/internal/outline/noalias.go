@@ -35,6 +35,9 @@ func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 			_, isParam := in.value.(*ssa.Param)
 			return holdsPointer(in.value.Type()) && !isParam && !a.isObject(in.value)
 		})
+	if !slices.ContainsFunc(r.inputs, func(in *input) bool { return a.isObject(in.value) }) {
+		return a // nothing will be followed
+	}
 	for _, b := range append(flood.From((*ssa.Block).Preds, r.task.Detach.Block()), r.task.Blocks...) {
 		a.before[b] = true
 	}

@@ -2,6 +2,7 @@
 package nests
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -29,6 +30,19 @@ func Open(c *transform.Context, f *ssa.Func) []*loops.Loop {
 		return nil
 	}
 	return open(loops.Of(f).Roots)
+}
+
+// maxChanged keeps compile time linear, since each change has the whole function analysed again.
+const maxChanged = 256
+
+var errTooMany = errors.New("its function has too many loops to change them all; split it up")
+
+// Admit returns a reason if a pass that has taken so many loops of l's function must leave l alone.
+func Admit(c *transform.Context, l *loops.Loop, taken int) error {
+	if taken >= maxChanged {
+		return errTooMany
+	}
+	return c.Admit(l.Header.Func(), l.Loc())
 }
 
 // NotOffered drops the loops that have a version for the GPU already.
