@@ -93,7 +93,9 @@ func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 }
 
 func (m *Manager) run(pass Pass) error {
-	m.refreshCalls()
+	if !pass.IgnoresCalls || m.calls == nil {
+		m.refreshCalls()
+	}
 	if pass.Module != nil {
 		c := m.newContext(pass)
 		defer m.collect(c)

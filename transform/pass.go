@@ -21,6 +21,9 @@ type Pass struct {
 	Func func(*Context, *ssa.Func)
 	// Module has the whole module to itself.
 	Module func(*Context, *ssa.Module)
+
+	// IgnoresCalls spares rebuilding the call graph for a pass that does not read Context.Calls.
+	IgnoresCalls bool
 }
 
 // A Context is what a pass may know besides the IR, and where it reports.

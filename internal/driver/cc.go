@@ -33,12 +33,16 @@ type build struct {
 }
 
 // newBuild returns a build that the caller must close.
-func newBuild(ctx context.Context, args []string) (_ *build, err error) {
+func newBuild(ctx context.Context, args []string) (*build, error) {
+	return newBuildWith(ctx, args, toolchain.Find)
+}
+
+func newBuildWith(ctx context.Context, args []string, find func(context.Context) (toolchain.Clang, error)) (_ *build, err error) {
 	b := &build{headers: sync.OnceValues(cilkHeaders)}
 	if b.flags, err = parseFlags(args); err != nil {
 		return nil, err
 	}
-	if b.clang, err = toolchain.Find(ctx); err != nil {
+	if b.clang, err = find(ctx); err != nil {
 		return nil, err
 	}
 	b.options.Clang = b.clang.Path
@@ -51,22 +55,28 @@ func (b *build) close() { os.RemoveAll(b.scratch) }
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
 func CC(ctx context.Context, args []string) error {
 	args = clangjob.Expand(args)
-	b, err := newBuild(ctx, args)
+	b, err := newBuildWith(ctx, args, toolchain.Choose)
 	if err != nil {
 		return err
 	}
 	defer b.close()
-	if b.bisect {
-		return b.search(ctx, args)
+	if !b.bisect {
+		return b.run(ctx)
 	}
-	return b.run(ctx)
+	if b.clang, err = b.clang.Confirm(ctx, ""); err != nil {
+		return err
+	}
+	return b.search(ctx, args)
 }
 
-func (b *build) run(ctx context.Context) error {
+func (b *build) run(ctx context.Context) (err error) {
+	plan, ok := b.plan(ctx)
+	if b.clang, err = b.clang.Confirm(ctx, plan.Banner); err != nil {
+		return err
+	}
 	if b.printLink {
 		return b.printLinkFlags(ctx)
 	}
-	plan, ok := b.plan(ctx)
 	if !ok || slices.Contains(b.clangArgs, "-###") {
 		return b.clangAlone(ctx, nil)
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,15 +34,31 @@ var (
 
 // Find returns the clang that WEFT_CLANG names, or else the newest on PATH.
 func Find(ctx context.Context) (Clang, error) {
-	clang, err := choose(ctx)
-	if err == nil && clang.Major < MinMajor {
-		err = fmt.Errorf("%s is clang %d, and weft needs %d or later; install one (%s) or set WEFT_CLANG to it",
-			clang.Path, clang.Major, MinMajor, InstallClang)
+	clang, err := Choose(ctx)
+	if err != nil {
+		return clang, err
 	}
-	return clang, err
+	return clang.Confirm(ctx, "")
 }
 
-func choose(ctx context.Context) (Clang, error) {
+// Confirm finishes what Choose began. It takes the version from the banner, which is anything that c
+// has printed, and starts c only if none is there.
+func (c Clang) Confirm(ctx context.Context, banner string) (_ Clang, err error) {
+	if known, ok := fromBanner(c.Path, banner); ok {
+		c = known
+	} else if c.Version == "" {
+		c, err = Identify(ctx, c.Path)
+	}
+	if err == nil && c.Major < MinMajor {
+		err = fmt.Errorf("%s is clang %d, and weft needs %d or later; install one (%s) or set WEFT_CLANG to it",
+			c.Path, c.Major, MinMajor, InstallClang)
+	}
+	return c, err
+}
+
+// Choose is Find for a caller that will start the clang anyway, which takes as long as compiling a small
+// file. Only the path is sure until Confirm.
+func Choose(ctx context.Context) (Clang, error) {
 	name := os.Getenv("WEFT_CLANG")
 	if name == "" {
 		return newestOnPath(ctx)
@@ -51,27 +68,37 @@ func choose(ctx context.Context) (Clang, error) {
 		return Clang{}, fmt.Errorf("WEFT_CLANG names %s, which is not a program; set it to clang %d or later, or unset it",
 			name, MinMajor)
 	}
-	return Identify(ctx, path)
+	return Clang{Path: path}, nil
 }
 
 // newestOnPath trusts the number in a name such as clang-22, so that it need not start every clang.
 func newestOnPath(ctx context.Context) (Clang, error) {
 	var best Clang
-	for _, c := range installed() {
-		if c.Major == 0 {
+	all := installed()
+	for _, c := range all {
+		if c.Major == 0 && !slices.ContainsFunc(all, c.isAliasOf) {
 			c, _ = Identify(ctx, c.Path) // a broken one keeps version 0, and loses
 		}
 		if c.Major > best.Major {
 			best = c
 		}
 	}
-	switch {
-	case best.Path == "":
+	if best.Path == "" {
 		return best, errors.New("no clang on PATH; install one (" + InstallClang + ") or set WEFT_CLANG to it")
-	case best.Version == "":
-		return Identify(ctx, best.Path)
 	}
 	return best, nil
+}
+
+func (c Clang) isAliasOf(numbered Clang) bool {
+	a, errA := os.Stat(c.Path)
+	b, errB := os.Stat(numbered.Path)
+	return numbered.Major > 0 && errA == nil && errB == nil && os.SameFile(a, b) && isCompiler(c.Path)
+}
+
+// isCompiler tells clang from a launcher such as ccache, which stands for whatever its link is named.
+func isCompiler(path string) bool {
+	target, err := filepath.EvalSymlinks(path)
+	return err == nil && programName.MatchString(filepath.Base(target))
 }
 
 // installed lists the clangs on PATH, with the major version where the name gives it.
@@ -101,10 +128,18 @@ func Identify(ctx context.Context, path string) (Clang, error) {
 	if err != nil {
 		return Clang{}, fmt.Errorf("%s --version failed (%w); set WEFT_CLANG to a working clang", path, err)
 	}
-	line := versionLine.FindStringSubmatch(string(out))
-	if line == nil {
+	clang, ok := fromBanner(path, string(out))
+	if !ok {
 		return Clang{}, fmt.Errorf("%s is not clang; set WEFT_CLANG to clang %d or later", path, MinMajor)
 	}
+	return clang, nil
+}
+
+func fromBanner(path, banner string) (Clang, bool) {
+	line := versionLine.FindStringSubmatch(banner)
+	if line == nil {
+		return Clang{}, false
+	}
 	major, _ := strconv.Atoi(line[1])
-	return Clang{Path: path, Version: strings.TrimSpace(line[0]), Major: major}, nil
+	return Clang{Path: path, Version: strings.TrimSpace(line[0]), Major: major}, true
 }

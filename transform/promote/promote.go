@@ -17,6 +17,8 @@ var Pass = transform.Pass{
 	Name:    "promote",
 	Summary: "turn local variables and small structs into SSA values",
 	Func:    run,
+
+	IgnoresCalls: true,
 }
 
 // The edges that may be followed in all. A variable costs the edges over which it lives, so many that

@@ -22,7 +22,7 @@ var (
 // skips a function that has not changed since.
 func local(name, summary string, run func(*ssa.Func)) transform.Pass {
 	done := ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) *bool { return new(bool) })
-	return transform.Pass{Name: name, Summary: summary, Func: func(_ *transform.Context, f *ssa.Func) {
+	return transform.Pass{Name: name, Summary: summary, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
 		if !*done.Of(f) {
 			run(f)
 			*done.Of(f) = true
