@@ -13,6 +13,7 @@ import (
 //
 //	// check: parallel        some loop runs in parallel
 //	// check: kernels         some kernel is launched
+//	// check: costs           the demands are on the build that has the cost model
 //	// flags: -ffast-math     both compilers get these flags
 //	code  // remark: TEXT     a remark of success at this line contains TEXT
 //	code  // missed: TEXT     so does a remark of a miss, and the pass under test leaves the line alone
@@ -21,6 +22,7 @@ import (
 type Demands struct {
 	// Flags includes those that the program's language needs.
 	Flags []string
+	Costs bool
 
 	source   string
 	counters []string
@@ -67,6 +69,7 @@ func (d *Demands) add(line int, key, text string) {
 		d.Flags = append(d.Flags, strings.Fields(text)...)
 	case "check":
 		for check := range strings.FieldsSeq(text) {
+			d.Costs = d.Costs || check == "costs"
 			if counter, ok := counterOf[check]; ok {
 				d.counters = append(d.counters, counter)
 			}

@@ -5,6 +5,7 @@ package programs
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/cprog"
@@ -16,14 +17,14 @@ type variant struct {
 	flags []string
 	// native adds -g -march=native, for the reference too.
 	native bool
-	// inspected holds the build to the program's demands.
+	// inspected holds the build to the program's demands, if they are for its side of the cost model.
 	inspected bool
 }
 
 const noCostModel = "-fweft-no-cost-model"
 
 var variants = []variant{
-	{name: "default"},
+	{name: "default", flags: []string{"-Rpass=weft", "-Rpass-missed=weft"}, inspected: true},
 	{name: "cilk", flags: []string{noCostModel, "-Rpass=weft", "-Rpass-missed=weft"}, inspected: true},
 	{name: "openmp-native", flags: []string{noCostModel, "-fweft-target=openmp"}, native: true},
 	{name: "serial", flags: []string{noCostModel, "-fweft-target=serial"}},
@@ -67,7 +68,7 @@ func testProgram(t *testing.T, source string, variants []variant) {
 			for _, threads := range []int{1, 2, 7} {
 				last = program.Threads(threads).Expect(t, references[v.native], "small")
 			}
-			if v.inspected {
+			if v.inspected && demands.Costs != slices.Contains(v.flags, noCostModel) {
 				for _, complaint := range demands.Unmet("weft-parallelize", program.Remarks, last) {
 					t.Error(complaint)
 				}

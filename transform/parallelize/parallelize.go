@@ -79,6 +79,9 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 	case !c.NoCostModel && p.work.Most() < cost.Parallel:
 		return nil, fmt.Errorf("it has too little work to pay for threads, at most %s operations of the %s needed",
 			finding.Number(int64(p.work.Most())), finding.Number(cost.Parallel))
+	case !c.NoCostModel && !p.work.Fixed() && cost.Bookkeeping(l, aa, c.Calls):
+		return nil, finding.New("it does little but move or count integers, and nothing shows that its arrays are large").
+			Advise("if they are, declare a pointer to one restrict, or write cilk_for")
 	case len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()):
 		return nil, p.Deferred.Reason
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/work"
+	"github.com/weft-compiler/weft/ssa"
 )
 
 const (
@@ -23,11 +24,13 @@ type Work struct {
 	Trips scev.Poly // invariant
 	Own   int64
 	Inner []Work
+
+	extent int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
 }
 
 // OfLoop estimates one whole run of a loop of the scope.
 func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
-	w := Work{Trips: scev.Const(work.UnknownTrips)}
+	w := Work{Trips: scev.Const(work.UnknownTrips), extent: shortestArray(s, l, l)}
 	if most, ok := s.MostTrips(l); ok {
 		w.Trips = most
 	}
@@ -44,13 +47,54 @@ func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
 	return w
 }
 
-// Most returns the greatest value that the estimate can have.
+// shortestArray returns the least declared length of the arrays that l indexes with its counter in every
+// iteration of in, which is l or a loop inside it, or else 0.
+func shortestArray(s *scev.Scope, l, in *loops.Loop) (length int64) {
+	consider := func(n int64) {
+		if n > 1 && (length == 0 || n < length) { // an array of 0 or 1 may end a struct, and go on
+			length = n
+		}
+	}
+	for _, b := range in.Blocks {
+		if in.Latch() == nil || !s.Dominates(b, in.Latch()) {
+			continue
+		}
+		if i := slices.IndexFunc(in.Children, func(inner *loops.Loop) bool { return inner.Contains(b) }); i >= 0 {
+			if b == in.Children[i].Header {
+				consider(shortestArray(s, l, in.Children[i]))
+			}
+			continue
+		}
+		for gep := range b.Instrs() {
+			if gep.Op == ssa.OpGEP && gep.ElemType.Kind == ssa.ArrayKind && len(gep.Args()) == 3 && steps(s, l, gep.Arg(2), b) {
+				consider(gep.ElemType.Len)
+			}
+		}
+	}
+	return length
+}
+
+func steps(s *scev.Scope, l *loops.Loop, index ssa.Value, at *ssa.Block) bool {
+	if !index.Type().IsInt() || !l.Defines(index) {
+		return false
+	}
+	counter := s.Counter(l)
+	slope, rest := s.Signed(index, at).Poly.Split(counter)
+	step, constant := slope.Const()
+	return constant && step != 0 && rest.Known() && !rest.Mentions(func(a *scev.Atom) bool { return a == counter })
+}
+
+// Most returns the greatest value that the estimate is expected to have.
 func (w Work) Most() float64 {
 	sum := float64(w.Own)
 	for _, inner := range w.Inner {
 		sum += inner.Most()
 	}
-	return max(w.Trips.Interval().Hi, 0) * sum
+	trips := max(w.Trips.Interval().Hi, 0)
+	if w.extent > 0 {
+		trips = min(trips, float64(w.extent))
+	}
+	return trips * sum
 }
 
 // Iteration returns the estimate for one of the trips.
