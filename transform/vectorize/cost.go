@@ -228,8 +228,12 @@ func (p *plan) scalarCycles(in *ssa.Instr) (issue, latency float64) {
 			return 8, 18
 		}
 		return 5, 13
+	case in.Op == ssa.OpFDiv && double:
+		return 4, 14
 	case in.Op == ssa.OpFDiv:
-		return 4, 12
+		return 4, 11
+	case in.Calls("llvm.fmuladd"):
+		return 0.4, 4
 	case in.Op.MayTrap() && ssa.IsConst(in.Arg(1)):
 		return 1, 4
 	case in.Op.MayTrap():

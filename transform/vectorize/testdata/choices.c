@@ -73,3 +73,14 @@ void carried(double *y, int n, int m) {
     y[i] = sum;
   }
 }
+
+// The lanes walk a row each, but that costs less than waiting for one row's divisions.
+void tridiagonal(double (*restrict up)[512], double (*restrict x)[512], double a, double b, int n) {
+  for (int i = 0; i < n; i++) { // vectorised, 4 iterations at a time
+    for (int j = 1; j < n; j++) {
+      up[i][j] = a / (a * up[i][j - 1] + b);
+      x[i][j] = (x[i][j] - a * x[i][j - 1]) / (a * up[i][j - 1] + b);
+    }
+    for (int j = n - 2; j >= 0; j--) x[i][j] -= up[i][j] * x[i][j + 1];
+  }
+}
