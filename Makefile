@@ -41,9 +41,13 @@ lint: setup
 	$(GOLANGCI_LINT) run ./...
 	C_INCLUDE_PATH="$$(mpicc.openmpi --showme:incdirs | tr ' ' :)" scripts/lint-c
 
+FUZZTIME := 15m
+
 soak: setup
 	@scripts/setup soak
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -tags soak -timeout 12h ./...
+	go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) ./frontend/llvm
+	go test -run '^$$' -fuzz FuzzSource -fuzztime $(FUZZTIME) ./frontend/cilk/rewrite
 
 # docs/performance.md explains these.
 PAGE := docs/performance.md
