@@ -197,12 +197,12 @@ func (r *reach) follow(p pointer) {
 		case in.Calls("llvm.memcpy") && use.Index == 1 && p.holder:
 			r.storeIn(in.Arg(0))
 		case in.Op == ssa.OpLoad:
-			if p.holder && (in.Type().IsPtr() || in.Type().IsAggregate()) {
+			if p.holder && (in.Type().IsPtr() || in.Type().IsAggregate() || isRecord(in.Address())) {
 				r.follow(pointer{in, true})
 			}
 		case in.Call != nil:
 			// The methods of an iterator or a view return pointers to what outlives it.
-			if f := in.CalledFunc(); hasPointer(in.Type()) && (r.owns || p.holder || f == nil || !strings.HasPrefix(f.Name, "_ZN")) {
+			if f := in.CalledFunc(); returnsPointer(in) && (r.owns || p.holder || f == nil || !strings.HasPrefix(f.Name, "_ZN")) {
 				r.follow(pointer{in, p.holder})
 			}
 		case in.Op.IsPure() && in.Type() != ssa.I1, in.Op == ssa.OpPhi:
@@ -211,9 +211,23 @@ func (r *reach) follow(p pointer) {
 	}
 }
 
-// hasPointer also counts a small struct that comes back in registers, such as a slice of an array.
+// returnsPointer also counts a small struct that comes back in registers, such as a slice of an array.
+// Some ABIs, AArch64's among them, spell it as integers, and then only where it goes tells.
+func returnsPointer(call *ssa.Instr) bool {
+	words := call.Type().Kind == ssa.ArrayKind && call.Type().Elem.IsInt()
+	return hasPointer(call.Type()) || slices.ContainsFunc(call.Uses(), func(u ssa.Use) bool {
+		return u.User.Op == ssa.OpIntToPtr || u.User.Op == ssa.OpStore && (words || isRecord(u.User.Address()))
+	})
+}
+
+// isRecord reports whether an address is that of a whole local struct or union with a pointer in it.
+func isRecord(address ssa.Value) bool {
+	variable, ok := address.(*ssa.Instr)
+	return ok && variable.Op == ssa.OpAlloca && variable.ElemType.IsAggregate() && hasPointer(variable.ElemType)
+}
+
 func hasPointer(t *ssa.Type) bool {
-	return t.IsPtr() || t.Kind == ssa.StructKind && slices.ContainsFunc(t.Fields, hasPointer)
+	return t.IsPtr() || t.Kind == ssa.ArrayKind && hasPointer(t.Elem) || slices.ContainsFunc(t.Fields, hasPointer)
 }
 
 func (r *reach) storeIn(address ssa.Value) {

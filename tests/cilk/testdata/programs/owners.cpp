@@ -8,12 +8,15 @@ static int slow(int n) {
 }
 
 struct slice { int size; const int *data; };
+struct handle { const int *data; };
 struct owner {
   volatile int alive = 1;
   ~owner() { alive = 0; }
   slice all() const { return {1, const_cast<const int *>(&alive)}; }
+  handle one() const { return {const_cast<const int *>(&alive)}; }
 };
 static int first(slice s) { return slow(0) + *static_cast<const volatile int *>(s.data); }
+static int only(handle h) { return first({1, h.data}); }
 
 static thread_local int mine;
 static int one = 1;
@@ -28,15 +31,20 @@ static int thread_locals(int n) {
 }
 
 static int borrowed() {
-  int seen;
+  int seen, again;
   {
     owner o;
     slice s = o.all();
     seen = cilk_spawn first(s);
   }
+  {
+    owner o;
+    handle h = o.one();
+    again = cilk_spawn only(h);
+  }
   slow(0), slow(0);
   cilk_sync;
-  return seen;
+  return seen && again;
 }
 
 static int caught() {
