@@ -160,6 +160,10 @@ func (r request) send(ctx context.Context) (resp response, stderr []byte, err er
 	}
 	cmd := command(ctx, self, WorkerCommand)
 	cmd.ExtraFiles = []*os.File{os.Stderr}
+	// A worker must not outlive a weft that is killed. The signal comes when the thread that started it ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	done := capture(cmd, encoded.Bytes())
 	if done.err != nil {
 		return resp, done.stderr, done.err
