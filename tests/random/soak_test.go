@@ -22,6 +22,7 @@ func TestSoak(t *testing.T) {
 		}
 		testNests(t, *firstSeed, *programs, flags...)
 	})
+	t.Run("jumps", func(t *testing.T) { testJumps(t, *firstSeed, *programs) })
 	t.Run("gpu", func(t *testing.T) { testNestsOnGPU(t, *firstSeed, *programs) })
 	t.Run("generator", func(t *testing.T) { testGenerator(t, *firstSeed, *programs) })
 }

@@ -140,10 +140,11 @@ func bypassEmptyBlocks(s *shape) bool {
 	})
 }
 
-// bypassEmptyBlock leads edge i out of b past its target, if that does nothing.
+// bypassEmptyBlock leads edge i out of b past its target, if that does nothing. It passes no header,
+// so the edge only ever moves forwards, even in a cycle of empty blocks.
 func (s *shape) bypassEmptyBlock(b *ssa.Block, i int) bool {
 	via := b.Succs()[i]
-	if via.First().Op != ssa.OpBr || s.headers[via.Succs()[0]] || !phisAgree(via.Succs()[0], via, b) {
+	if via.First().Op != ssa.OpBr || s.headers[via] || s.headers[via.Succs()[0]] || !phisAgree(via.Succs()[0], via, b) {
 		return false
 	}
 	bypass(b, i, via.Succs()[0])
