@@ -46,8 +46,8 @@ FUZZTIME := 15m
 soak: setup
 	@scripts/setup soak
 	WEFT_TEST_REQUIRE_TOOLS=1 go test -tags soak -timeout 12h ./...
-	go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) ./frontend/llvm
-	go test -run '^$$' -fuzz FuzzSource -fuzztime $(FUZZTIME) ./frontend/cilk/rewrite
+	go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) -fuzzminimizetime 2s ./frontend/llvm
+	go test -run '^$$' -fuzz FuzzSource -fuzztime $(FUZZTIME) -fuzzminimizetime 2s ./frontend/cilk/rewrite
 
 # docs/performance.md explains these.
 PAGE := docs/performance.md

@@ -55,6 +55,7 @@ func (p *parser) parse() (f *fault) {
 	for p.seek(0); p.tok.kind != endOfFile; {
 		p.topLevel()
 	}
+	p.requireSymbols()
 	p.requireNodes()
 	p.requireBlocks()
 	p.limitChains()

@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"math"
+
 	"github.com/weft-compiler/weft/internal/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -11,6 +13,7 @@ type symbol struct {
 	value ssa.Value
 	pos   int
 	typed bool // its address space is settled, by a use or by the definition
+	read  bool // its definition has been reached
 }
 
 // survey makes a shell for each named type and symbol, then reads the types and attribute groups.
@@ -94,7 +97,22 @@ func (p *parser) definedSymbol() *symbol {
 	if s.pos != t.pos {
 		failAt(t.pos, "%s is defined twice", t.text)
 	}
+	s.read = true
 	return s
+}
+
+// requireSymbols refuses what the survey took for a definition, but lay in text that is kept unread.
+func (p *parser) requireSymbols() {
+	first := math.MaxInt
+	for _, s := range p.symbols {
+		if !s.read {
+			first = min(first, s.pos)
+		}
+	}
+	if first != math.MaxInt {
+		p.seek(first)
+		p.failf("%s cannot be defined here", p.tok.text)
+	}
 }
 
 // settle records the address space that the source at pos gives the symbol.

@@ -122,3 +122,7 @@ define void @f(ptr %p) {
   ret void
 }
 declare void @llvm.reducer.unregister(ptr)
+
+define v(@hidden) define i32 @f() { ; error: @hidden cannot be defined here
+  ret i32 0
+}
