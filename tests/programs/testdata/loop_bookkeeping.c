@@ -34,6 +34,10 @@ KERNEL void add(int *a, const int *b, int n) {
   for (int i = 0; i < n; i++) a[i] += b[i]; // remark: runs in parallel
 }
 
+KERNEL void add_row(int **rows, int to, int n) {
+  for (int i = 0; i < n; i++) rows[to][i] += rows[to + 1][i]; // remark: runs in parallel
+}
+
 KERNEL void copy(char *restrict to, const char *from, int n) {
   for (int i = 0; i < n; i++) to[i] = from[n - 1 - i]; // remark: runs in parallel
 }
@@ -71,6 +75,8 @@ int main(void) {
   SHOW(scale(&t), t.weights, n);
   SHOW(divide(&t, n, hide(3)), t.words, n);
   SHOW(add(a, t.words, n), a, n);
+  int *rows[] = {a, t.words};
+  SHOW(add_row(rows, hide(0), n), a, n);
   SHOW(copy((char *)a, (char *)t.words, 4 * n), a, n);
   SHOW(own = fill(n), own, n);
   SHOW((void)0, shared, n), SHOW((void)0, large, n);

@@ -82,9 +82,15 @@ func mayBeBulk(object ssa.Value, kernel bool, layout *ssa.Layout, calls *callgra
 		}
 		if v.Op == ssa.OpLoad {
 			_, global := v.Address().(*ssa.Global)
-			return global
+			return global || kernel && isIndexed(v.Address())
 		}
 		return calls.Fresh(v)
 	}
 	return false
+}
+
+// isIndexed tells a row in a table of pointers from a field of a struct.
+func isIndexed(address ssa.Value) bool {
+	gep, ok := address.(*ssa.Instr)
+	return ok && gep.Op == ssa.OpGEP && !ssa.IsConst(gep.Arg(len(gep.Args())-1))
 }
