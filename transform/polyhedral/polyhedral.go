@@ -38,6 +38,7 @@ type search struct {
 	aa       *alias.Analysis
 	open     []*loops.Loop
 	plans    []*plan
+	taken    int // nests
 	overruns int // of isl's budget
 	// explicit says that the nest runs in parallel as it is.
 	explicit bool
@@ -199,6 +200,9 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 	if s.overruns >= maxOverruns {
 		return nil, errTooHard
 	}
+	if err := nests.Spent(s.taken); err != nil {
+		return nil, err
+	}
 	model, err := s.model(run)
 	if err != nil {
 		return nil, err
@@ -236,7 +240,10 @@ func (s *search) plan(run []*region.Region) (*plan, error) {
 		s.overruns++
 	}
 	if err == nil {
-		err = nests.Admit(s.Context, p.Nests[0], len(s.plans))
+		err = s.Admit(s.f, p.Nests[0].Loc())
+	}
+	if err == nil {
+		s.taken += len(p.Nests)
 	}
 	return p, err
 }

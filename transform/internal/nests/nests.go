@@ -37,10 +37,18 @@ const maxChanged = 256
 
 var errTooMany = errors.New("its function has too many loops to change them all; split it up")
 
-// Admit returns a reason if a pass that has taken so many loops of l's function must leave l alone.
-func Admit(c *transform.Context, l *loops.Loop, taken int) error {
+// Spent returns a reason if a pass that has taken so many nests of a function may take no more.
+func Spent(taken int) error {
 	if taken >= maxChanged {
 		return errTooMany
+	}
+	return nil
+}
+
+// Admit is Spent, and then Context.Admit.
+func Admit(c *transform.Context, l *loops.Loop, taken int) error {
+	if err := Spent(taken); err != nil {
+		return err
 	}
 	return c.Admit(l.Header.Func(), l.Loc())
 }
