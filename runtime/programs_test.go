@@ -114,6 +114,20 @@ func TestPool(t *testing.T) {
 	}
 }
 
+func TestReorderingScheduler(t *testing.T) {
+	program := flavour{linkFlags: []string{"testdata/reorder.c"}}.build(t, "order.c")
+	order := func(setting string) string {
+		out, _ := run(t, []string{"WEFT_TEST_ORDER=" + setting}, program)
+		return out
+	}
+	if got := order("reverse"); got != "9876543210" {
+		t.Errorf("in reverse, got %s", got)
+	}
+	if one, again, two := order("1"), order("1"), order("2"); one != again || one == two || one == "0123456789" {
+		t.Errorf("seeds 1, 1 and 2 give %s, %s and %s", one, again, two)
+	}
+}
+
 func TestOpenMPSchedule(t *testing.T) {
 	for _, f := range []flavour{libgomp, libomp} {
 		program := f.build(t, "schedule.c")
