@@ -1,5 +1,6 @@
-// Package cprog builds one-file C programs, runs them and compares what they print, for tests and
-// benchmarks that hold weft against clang.
+// Package cprog builds C programs, runs them and compares what they print, for tests and benchmarks
+// that hold weft against clang. The source of a program is one file, or a folder whose files are
+// compiled one by one and then linked.
 package cprog
 
 import (
@@ -62,9 +63,22 @@ func (c Compiler) Invoke(t testing.TB, args ...string) (Result, error) {
 // TryBuild compiles and links source. The program lasts as long as the test.
 func (c Compiler) TryBuild(t testing.TB, source string) (Program, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), Name(source))
-	r, err := c.Invoke(t, source, "-lm", "-lpthread", "-o", path)
-	return Program{Remarks: parseRemarks(r.Stderr), path: path, builtBy: c.With(source), limit: runLimit}, err
+	dir := t.TempDir()
+	p := Program{path: filepath.Join(dir, Name(source)), builtBy: c.With(source), limit: runLimit}
+	inputs := filesOf(t, source)
+	if len(inputs) > 1 {
+		for i, file := range inputs {
+			inputs[i] = filepath.Join(dir, filepath.Base(file)+".o")
+			r, err := c.Invoke(t, "-c", file, "-o", inputs[i])
+			if err != nil {
+				return p, err
+			}
+			p.Remarks = append(p.Remarks, parseRemarks(r.Stderr)...)
+		}
+	}
+	r, err := c.With(inputs...).Invoke(t, "-lm", "-lpthread", "-o", p.path)
+	p.Remarks = append(p.Remarks, parseRemarks(r.Stderr)...)
+	return p, err
 }
 
 // Build is TryBuild for a source that must compile.
@@ -81,28 +95,9 @@ func (c Compiler) Build(t testing.TB, source string) Program {
 func Reference(t testing.TB, source string, flags ...string) Result {
 	t.Helper()
 	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "-fweft") })
-	r := Clang(t, flags...).Build(t, source).Run(t, "small")
+	r := Clang(t, flags...).Build(t, source).Env(DemandsOf(t, source).Environment(t)...).Run(t, "small")
 	if r.Code < 0 || r.Stdout == "" {
 		t.Fatalf("clang's own build must print something and exit: %s\n%s", r.Status, r.Stderr)
 	}
 	return r
-}
-
-// Sources lists the C files in dirs, each of which must hold some.
-func Sources(t testing.TB, dirs ...string) []string {
-	t.Helper()
-	var all []string
-	for _, dir := range dirs {
-		found, err := filepath.Glob(filepath.Join(dir, "*.c"))
-		if err != nil || len(found) == 0 {
-			t.Fatalf("found no C programs in %s", dir)
-		}
-		all = append(all, found...)
-	}
-	return all
-}
-
-// Name returns the name of the program in source.
-func Name(source string) string {
-	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weft-compiler/weft/internal/testenv"
 )
 
 // Demands is what a program's comments ask for:
@@ -14,6 +16,7 @@ import (
 //	// check: parallel        some loop runs in parallel
 //	// check: kernels         some kernel is launched
 //	// check: costs           the demands are on the build that has the cost model
+//	// check: locale          the locale de_DE, which has a decimal comma, is installed
 //	// flags: -ffast-math     both compilers get these flags
 //	code  // remark: TEXT     a remark of success at this line contains TEXT
 //	code  // missed: TEXT     so does a remark of a miss, and the pass under test leaves the line alone
@@ -24,7 +27,7 @@ type Demands struct {
 	Flags []string
 	Costs bool
 
-	source   string
+	locale   bool
 	counters []string
 	remarks  []wantedRemark
 }
@@ -33,50 +36,69 @@ type Demands struct {
 var counterOf = map[string]string{"parallel": "parallel_loops", "kernels": "kernels"}
 
 type wantedRemark struct {
+	file   string
 	line   int
 	text   string
 	missed bool
 }
 
-// DemandsOf reads those of a source file.
+// DemandsOf reads those of all the files of a program.
 func DemandsOf(t testing.TB, source string) Demands {
 	t.Helper()
-	text, err := os.ReadFile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return parseDemands(source, string(text))
-}
-
-func parseDemands(source, text string) Demands {
-	d := Demands{source: source}
-	if filepath.Ext(source) == ".cpp" {
-		d.Flags = []string{"--driver-mode=g++"}
-	}
-	for i, line := range strings.Split(text, "\n") {
-		for _, comment := range strings.Split(line, "// ")[1:] {
-			if key, text, ok := strings.Cut(comment, ":"); ok {
-				d.add(i+1, key, text)
-			}
+	var d Demands
+	for _, file := range filesOf(t, source) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
 		}
+		d.parse(file, string(text))
 	}
 	return d
 }
 
-func (d *Demands) add(line int, key, text string) {
+func (d *Demands) parse(file, text string) {
+	if filepath.Ext(file) == ".cpp" {
+		d.Flags = append(d.Flags, "--driver-mode=g++")
+	}
+	for i, line := range strings.Split(text, "\n") {
+		for _, comment := range strings.Split(line, "// ")[1:] {
+			if key, text, ok := strings.Cut(comment, ":"); ok {
+				d.add(file, i+1, key, text)
+			}
+		}
+	}
+}
+
+func (d *Demands) add(file string, line int, key, text string) {
 	switch key {
 	case "flags":
 		d.Flags = append(d.Flags, strings.Fields(text)...)
 	case "check":
 		for check := range strings.FieldsSeq(text) {
 			d.Costs = d.Costs || check == "costs"
+			d.locale = d.locale || check == "locale"
 			if counter, ok := counterOf[check]; ok {
 				d.counters = append(d.counters, counter)
 			}
 		}
 	case "remark", "missed":
-		d.remarks = append(d.remarks, wantedRemark{line, strings.TrimSpace(text), key == "missed"})
+		d.remarks = append(d.remarks, wantedRemark{file, line, strings.TrimSpace(text), key == "missed"})
 	}
+}
+
+// Environment returns the variables that the program must be run with. They hold as long as the test lasts.
+func (d Demands) Environment(t testing.TB) []string {
+	t.Helper()
+	if !d.locale {
+		return nil
+	}
+	dir := t.TempDir()
+	definition := testenv.File(t, "/usr/share/i18n/locales/de_DE")
+	argv := []string{testenv.Tool(t, "localedef"), "-i", definition, "-f", "ISO-8859-1", filepath.Join(dir, "de_DE")}
+	if r := execute(t, argv, nil, buildLimit); !r.Succeeded() {
+		t.Fatalf("localedef: %s\n%s", r.Status, r.Stderr)
+	}
+	return []string{"LOCPATH=" + dir}
 }
 
 // Unmet lists the demands that a build of the program, and a run of it, fall short of.
@@ -84,18 +106,18 @@ func (d Demands) Unmet(passUnderTest string, remarks []Remark, run Result) []str
 	var complaints []string
 	for _, counter := range d.counters {
 		if run.Stat(counter) == 0 {
-			complaints = append(complaints, fmt.Sprintf("%s: %s is 0", d.source, counter))
+			complaints = append(complaints, counter+" is 0")
 		}
 	}
 	for _, want := range d.remarks {
 		here := slices.DeleteFunc(slices.Clone(remarks), func(r Remark) bool {
-			return r.Line != want.line || filepath.Base(r.File) != filepath.Base(d.source)
+			return r.Line != want.line || filepath.Base(r.File) != filepath.Base(want.file)
 		})
 		if !slices.ContainsFunc(here, want.matches) {
-			complaints = append(complaints, fmt.Sprintf("%s:%d: want %+v, got %+v", d.source, want.line, want, here))
+			complaints = append(complaints, fmt.Sprintf("%s:%d: want %+v, got %+v", want.file, want.line, want, here))
 		}
 		if want.missed && slices.ContainsFunc(here, func(r Remark) bool { return r.Pass == passUnderTest && !r.Missed }) {
-			complaints = append(complaints, fmt.Sprintf("%s:%d: %s changed the loop", d.source, want.line, passUnderTest))
+			complaints = append(complaints, fmt.Sprintf("%s:%d: %s changed the loop", want.file, want.line, passUnderTest))
 		}
 	}
 	return complaints

@@ -5,6 +5,12 @@ import (
 	"testing"
 )
 
+func parseDemands(file, text string) Demands {
+	var d Demands
+	d.parse(file, text)
+	return d
+}
+
 func TestDemands(t *testing.T) {
 	const text = "// flags: -a -b\nfor // remark: fast // remark: weft-tile\nfor // missed: carried\n// check: x parallel\n"
 	if d := parseDemands("a.c", text); !slices.Equal(d.Flags, []string{"-a", "-b"}) {

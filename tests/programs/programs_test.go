@@ -1,10 +1,10 @@
 // Package programs holds whole C and C++ programs against clang's builds of them. To add a test, put a
 // program in testdata; it is run with the argument "small". Its comments can demand more: see
-// cprog.Demands.
+// cprog.Demands. A program that shows a kind of miscompile goes in testdata/faults, where a folder is a
+// program of several files.
 package programs
 
 import (
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,66 +13,96 @@ import (
 
 // A variant is one way for weft to build a program.
 type variant struct {
-	name  string
-	flags []string
+	target string
+	// costs leaves the cost model on.
+	costs bool
 	// native adds -g -march=native, for the reference too.
 	native bool
-	// inspected holds the build to the program's demands, if they are for its side of the cost model.
-	inspected bool
 }
+
+// serialElision lets clang build a program that uses the keywords of Cilk.
+const serialElision = "-I../cilk/testdata/serial"
 
 const noCostModel = "-fweft-no-cost-model"
 
-var variants = []variant{
-	{name: "default", flags: []string{"-Rpass=weft", "-Rpass-missed=weft"}, inspected: true},
-	{name: "cilk", flags: []string{noCostModel, "-Rpass=weft", "-Rpass-missed=weft"}, inspected: true},
-	{name: "openmp-native", flags: []string{noCostModel, "-fweft-target=openmp"}, native: true},
-	{name: "serial", flags: []string{noCostModel, "-fweft-target=serial"}},
+func TestPrograms(t *testing.T) {
+	sources := slices.Concat(cprog.Files(t, "testdata"), cprog.Sources(t, "../../bench/everyday"))
+	testPrograms(t, sources, []variant{
+		{target: "cilk", costs: true}, {target: "cilk"}, {target: "openmp", native: true}, {target: "serial"},
+	})
 }
 
-func TestPrograms(t *testing.T) {
-	cxx, err := filepath.Glob("testdata/*.cpp")
-	if err != nil {
-		t.Fatal(err)
+// TestFaults adds no flag that changes the code, since each fault shows only with the flags that it names.
+func TestFaults(t *testing.T) {
+	var variants []variant
+	for _, target := range []string{"cilk", "openmp", "serial"} {
+		variants = append(variants, variant{target: target, costs: true}, variant{target: target})
 	}
-	for i, source := range append(cprog.Sources(t, "testdata", "../../bench/everyday"), cxx...) {
+	testPrograms(t, cprog.FilesAndFolders(t, "testdata/faults"), variants)
+}
+
+func testPrograms(t *testing.T, sources []string, variants []variant) {
+	for _, source := range sources {
 		t.Run(cprog.Name(source), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, source, variantsFor(i))
+			testProgram(t, source, variants)
 		})
 	}
 }
 
-// variantsFor leaves the last variant to every third program, as it only takes the runtime away.
-func variantsFor(i int) []variant {
-	if i%3 == 0 {
-		return variants
-	}
-	return variants[:len(variants)-1]
-}
-
 func testProgram(t *testing.T, source string, variants []variant) {
 	demands := cprog.DemandsOf(t, source)
+	env := demands.Environment(t)
 	references := map[bool]cprog.Result{}
 	for _, v := range variants {
-		t.Run(v.name, func(t *testing.T) {
+		t.Run(v.name(), func(t *testing.T) {
 			flags := append([]string{"-O3"}, demands.Flags...)
 			if v.native {
 				flags = append(flags, "-g", "-march=native")
 			}
 			if _, ok := references[v.native]; !ok {
-				references[v.native] = cprog.Reference(t, source, flags...)
+				references[v.native] = cprog.Reference(t, source, append(flags, serialElision)...)
 			}
-			program := cprog.Weft(t, flags...).With(v.flags...).Verifying().Build(t, source)
+			program := cprog.Weft(t, flags...).With(v.flags()...).Verifying().Build(t, source).Env(env...)
 			var last cprog.Result
-			for _, threads := range []int{1, 2, 7} {
+			for _, threads := range v.threadCounts() {
 				last = program.Threads(threads).Expect(t, references[v.native], "small")
 			}
-			if v.inspected && demands.Costs != slices.Contains(v.flags, noCostModel) {
+			if v.target == "cilk" && v.costs == demands.Costs {
 				for _, complaint := range demands.Unmet("weft-parallelize", program.Remarks, last) {
 					t.Error(complaint)
 				}
 			}
 		})
 	}
+}
+
+func (v variant) name() string {
+	name := v.target
+	if v.costs {
+		name += "-costs"
+	}
+	if v.native {
+		name += "-native"
+	}
+	return name
+}
+
+// flags returns those that only weft gets.
+func (v variant) flags() []string {
+	flags := []string{"-fweft-target=" + v.target}
+	if !v.costs {
+		flags = append(flags, noCostModel)
+	}
+	if v.target == "cilk" {
+		flags = append(flags, "-Rpass=weft", "-Rpass-missed=weft")
+	}
+	return flags
+}
+
+func (v variant) threadCounts() []int {
+	if v.target == "serial" {
+		return []int{1}
+	}
+	return []int{1, 2, 7}
 }

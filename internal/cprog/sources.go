@@ -1,0 +1,68 @@
+package cprog
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Sources lists the C files in dirs, each of which must hold some.
+func Sources(t testing.TB, dirs ...string) []string {
+	t.Helper()
+	var all []string
+	for _, dir := range dirs {
+		found, err := filepath.Glob(filepath.Join(dir, "*.c"))
+		if err != nil || len(found) == 0 {
+			t.Fatalf("found no C programs in %s", dir)
+		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+// Files lists the C and C++ files in dir.
+func Files(t testing.TB, dir string) []string {
+	t.Helper()
+	return list(t, dir, func(e os.DirEntry) bool { return isSource(e.Name()) })
+}
+
+// FilesAndFolders lists the programs in dir, where each folder is a program of several files.
+func FilesAndFolders(t testing.TB, dir string) []string {
+	t.Helper()
+	return list(t, dir, func(e os.DirEntry) bool { return e.IsDir() || isSource(e.Name()) })
+}
+
+// Name returns the name of the program in source.
+func Name(source string) string {
+	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
+}
+
+// filesOf lists the files that make up a program.
+func filesOf(t testing.TB, source string) []string {
+	t.Helper()
+	if info, err := os.Stat(source); err == nil && info.IsDir() {
+		return Files(t, source)
+	}
+	return []string{source}
+}
+
+func isSource(name string) bool { return filepath.Ext(name) == ".c" || filepath.Ext(name) == ".cpp" }
+
+func list(t testing.TB, dir string, wanted func(os.DirEntry) bool) []string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var paths []string
+	for _, entry := range entries {
+		if wanted(entry) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if len(paths) == 0 {
+		t.Fatalf("found no programs in %s", dir)
+	}
+	return paths
+}
