@@ -1,7 +1,7 @@
 // Package callgraph says who calls whom, what each call may do, and what a module does with its
 // internal globals.
 //
-// Declarations are known by their attributes and by tables of intrinsics and of the C library.
+// Declarations are known by their attributes, by a table of intrinsics and by package libc.
 // Definitions are summarised bottom-up; those that call each other start from no effects and are
 // summarised again until nothing changes.
 package callgraph
@@ -9,6 +9,7 @@ package callgraph
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -21,6 +22,8 @@ type Graph struct {
 	globals map[*ssa.Global]GlobalFacts
 	// openStreams is set if the program can see what stdio does to memory.
 	openStreams bool
+	// ownAllocator is set if the library gets its memory from a function of the module.
+	ownAllocator bool
 }
 
 type node struct {
@@ -38,7 +41,7 @@ const MaxSize = 1 << 20
 
 // Build analyses a module, in about linear time.
 func Build(m *ssa.Module) *Graph {
-	g := &Graph{module: m, nodes: map[*ssa.Func]*node{}, openStreams: exposesStreams(m)}
+	g := &Graph{module: m, nodes: map[*ssa.Func]*node{}, openStreams: exposesStreams(m), ownAllocator: libc.OwnAllocator(m)}
 	var definitions []*node
 	for _, f := range m.Funcs() {
 		n := &node{fn: f, defined: !f.IsDeclaration(), summary: declared(f)}

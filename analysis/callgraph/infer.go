@@ -172,7 +172,7 @@ func (b *body) access(address ssa.Value, access ModRef) {
 // Fresh, or of posix_memalign.
 func (g *Graph) Allocation(origin ssa.Value) bool {
 	in, ok := origin.(*ssa.Instr)
-	return ok && (g.Fresh(in) || pointer.IsMemalign(in) && !g.node(in.CalledFunc()).defined)
+	return ok && (g.Fresh(in) || pointer.IsMemalign(in))
 }
 
 func (b *body) returnsFresh() bool {

@@ -1,167 +1,97 @@
 package callgraph
 
+// This file turns a row of package libc into the effects of a call.
+
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/internal/pointer"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// A libraryFunc is a function of the C or C++ library. Its params have a letter each:
-//
-//	x  a number
-//	r  a pointer that is read; w, written; u, both
-//	e  the place for a pointer into the first argument
-//	s  a stream
-//	p  a format as for printf; c, as for scanf
-type libraryFunc struct {
-	params  string
-	effects Effects
-	fresh   bool
-}
-
-var library = libraryTable()
-
-func libraryTable() map[string]libraryFunc {
-	table := map[string]libraryFunc{}
-	// Each entry reads name:params.
-	add := func(effects Effects, fresh bool, entries string, suffixes ...string) {
-		for entry := range strings.FieldsSeq(entries) {
-			name, params, _ := strings.Cut(entry, ":")
-			for _, suffix := range append(suffixes, "") {
-				table[name+suffix] = libraryFunc{params, effects, fresh}
-			}
-		}
-	}
-	errno := Effects{Errno: true}
-	add(Effects{}, false, `fabs:x floor:x ceil:x trunc:x round:x rint:x nearbyint:x copysign:xx fmin:xx fmax:xx
-		frexp:xw modf:xw nan:r`, "f", "l")
-	add(errno, false, `acos:x asin:x atan:x atan2:xx cos:x sin:x tan:x acosh:x asinh:x atanh:x cosh:x sinh:x tanh:x
-		exp:x exp2:x exp10:x expm1:x log:x log2:x log10:x log1p:x logb:x ilogb:x ldexp:xx scalbn:xx scalbln:xx
-		cbrt:x sqrt:x hypot:xx pow:xx erf:x erfc:x tgamma:x lgamma:x fmod:xx remainder:xx remquo:xxw fdim:xx fma:xxx
-		nextafter:xx lrint:x llrint:x lround:x llround:x sincos:xww j0:x j1:x jn:xx y0:x y1:x yn:xx
-		cabs:xx carg:xx cexp:xx clog:xx csqrt:xx csin:xx ccos:xx cpow:xxxx`, "f", "l")
-	add(Effects{}, false, `abs:x labs:x llabs:x __muldc3:xxxx __mulsc3:xxxx __divdc3:xxxx __divsc3:xxxx
-		strlen:r strnlen:rx strcmp:rr strncmp:rrx memcmp:rrx bcmp:rrx strspn:rr strcspn:rr
-		strchr:rx strrchr:rx strstr:rr strpbrk:rr memchr:rxx
-		memcpy:wrx memmove:wrx memset:wxx strcpy:wr strncpy:wrx strcat:ur strncat:urx rand_r:u`)
-	add(errno, false, `atoi:r atol:r atoll:r atof:r strtod:re strtof:re strtol:rex strtoll:rex strtoul:rex strtoull:rex`)
-	add(Effects{ThreadLocal: true}, false, `__errno_location: pthread_self:`)
-
-	heap := Effects{Allocates: true, Errno: true}
-	add(heap, true, `malloc:x calloc:xx realloc:ux aligned_alloc:xx memalign:xx valloc:x strdup:r strndup:rx`)
-	add(heap, false, `posix_memalign:wxx`)
-	add(Effects{Allocates: true, Errno: true, MayExit: true}, true, `_Znwm:x _Znam:x _ZnwmSt11align_val_t:xx _ZnamSt11align_val_t:xx`)
-	add(Effects{Allocates: true}, false, `free:w _ZdlPv:w _ZdaPv:w _ZdlPvm:wx _ZdaPvm:wx`)
-
-	add(Effects{Ordered: true, FloatEnv: true}, false, `fegetround: fesetround:x feclearexcept:x feraiseexcept:x
-		fetestexcept:x fegetenv:w fesetenv:r feholdexcept:w feupdateenv:r fegetexceptflag:wx fesetexceptflag:rx`)
-	add(Effects{Ordered: true}, false, `rand: srand:x random: srandom:x drand48: lrand48: srand48:x`)
-	add(Effects{Ordered: true, Errno: true}, false, `clock: time:w gettimeofday:ww clock_gettime:xw omp_get_wtime:
-		printf:p __printf_chk:xp puts:r putchar:x getchar: scanf:c perror:r
-		fprintf:sp __fprintf_chk:sxp fputs:rs fputc:xs putc:xs fwrite:rxxs fflush:s
-		fscanf:sc fgetc:s getc:s fgets:wxs fread:wxxs sprintf:wp snprintf:wxp sscanf:rc`)
-	add(Effects{Ordered: true, MayExit: true, Other: Ref, Opaque: true}, false, `exit:x _Exit:x abort: __assert_fail:rrxr`)
-	return table
-}
-
 // libraryCall summarises a direct call, if it is one of the library's.
 func (g *Graph) libraryCall(in *ssa.Instr) (summary, bool) {
-	f := in.CalledFunc()
-	name := strings.TrimPrefix(strings.TrimPrefix(f.Name, "__isoc99_"), "__isoc23_")
-	known, ok := library[name]
-	if !ok || !known.fits(f.Sig) || !isBuiltin(in) || g.openStreams && known.isIO() {
+	row := libc.Called(in)
+	if row.Name == "" || row.Has(libc.Unlisted) || g.leadsBack(row) {
 		return summary{}, false
 	}
-	n := len(known.params)
-	s := summary{Effects: known.effects, fresh: known.fresh, sharing: make([]sharing, n)}
+	n := len(row.Params)
+	s := summary{Effects: effectsOf(row), fresh: row.Result == libc.Fresh, sharing: make([]sharing, n)}
 	s.Args = make([]ModRef, n)
-	for i, letter := range known.params {
-		s.addParam(i, letter, in.Arg(i))
+	for i, kind := range row.Params {
+		s.addParam(i, kind, in.Arg(i))
 	}
-	if n > 0 && in.Type().IsPtr() && !known.fresh && len(in.Uses()) > 0 {
-		s.sharing[0] = kept // the result points into it
+	if row.Result == libc.IntoFirst && len(in.Uses()) > 0 {
+		s.sharing[0] = kept
 	}
-	if strings.HasPrefix(name, "lgamma") {
+	if row.Has(libc.Signgam) {
 		g.setsSigngam(&s)
-	} else if memoryOf(in.Call.Attrs) == (memory{}) || in.Call.Attrs.Has("nounwind") && g.node(f).summary.Repeatable() {
+	} else if memoryOf(in.Call.Attrs) == (memory{}) || in.Call.Attrs.Has("nounwind") && g.node(in.CalledFunc()).summary.Repeatable() {
 		s.Errno = false
 	}
 	return s, true
 }
 
-func (l libraryFunc) fits(sig *ssa.Type) bool {
-	if len(sig.Fields) != len(l.params) || sig.Variadic != strings.ContainsAny(l.params, "pc") {
-		return false
-	}
-	for i, t := range sig.Fields {
-		if t.IsPtr() == (l.params[i] == 'x') {
-			return false
-		}
-	}
-	return true
+// leadsBack reports whether a function may run the module's code, or write memory that it can see.
+// Streams get their buffers from malloc.
+func (g *Graph) leadsBack(row libc.Func) bool {
+	return row.Has(libc.IO) && (g.openStreams || g.ownAllocator) || row.Heap != 0 && g.ownAllocator
 }
 
-func (l libraryFunc) isIO() bool { return l.effects.Ordered && l.effects.Errno }
-
-func isBuiltin(in *ssa.Instr) bool {
-	if in.Call.Attrs.Has("builtin") {
-		return true
+func effectsOf(row libc.Func) Effects {
+	e := Effects{
+		Errno:     row.Errors != 0,
+		Ordered:   row.Has(libc.Sequence | libc.IO | libc.FloatEnv | libc.Exits),
+		FloatEnv:  row.Has(libc.FloatEnv),
+		Allocates: row.Does(libc.Allocates) || row.Does(libc.Frees),
+		MayExit:   row.Has(libc.Exits | libc.Throws),
 	}
-	if b := in.Block(); b != nil {
-		if attrs := b.Func().Attrs; attrs.Has(`"no-builtins"`) || attrs.Has(`"no-builtin-`+in.CalledFunc().Name+`"`) {
-			return false
-		}
+	// Ordered calls stay on their thread, and in their place among the calls that change the locale.
+	if row.Has(libc.Locale) && !e.Ordered {
+		e.include(Effects{Other: Ref, ThreadLocal: true})
 	}
-	return !in.HasCallAttr("nobuiltin")
+	if row.Has(libc.Thread) {
+		e.ThreadLocal = true
+	}
+	if row.Has(libc.UserBuffer | libc.Replaceable) {
+		e.Other = readWrite
+	}
+	if row.Has(libc.Exits) {
+		e.include(Effects{Other: Ref, Opaque: true})
+	}
+	return e
 }
 
-func (s *summary) addParam(i int, letter rune, arg ssa.Value) {
-	switch letter {
-	case 'r':
+func (s *summary) addParam(i int, kind libc.Param, arg ssa.Value) {
+	switch kind {
+	case libc.Read, libc.Copied, libc.Sent:
 		s.Args[i] = Ref
-	case 'w':
+	case libc.Written, libc.Received, libc.Block:
 		s.Args[i] = Mod
-	case 'u':
+	case libc.Updated:
 		s.Args[i] = readWrite
-	case 'e':
+	case libc.End:
 		s.Args[i] = Mod
 		if !pointer.IsNothing(arg) {
 			s.sharing[0] = kept
 		}
-	case 's':
+	case libc.Stream:
 		if !isStandardStream(arg) { // it may lead to the program's memory, or to its code
 			s.Args[i] = readWrite
 			s.include(Effects{Other: readWrite, Opaque: true})
 		}
-	case 'p':
+	case libc.Printed:
 		s.Args[i], s.rest.access = Ref, Ref
-		if mayConvert(arg, countConversion) {
+		if libc.MayConvert(arg, libc.PrintsCount) {
 			s.rest.access = readWrite
 		}
-		if mayConvert(arg, pointerConversion) {
+		if libc.MayConvert(arg, libc.PrintsPointer) {
 			s.rest.sharing = kept
 		}
-	case 'c':
+	case libc.Scanned:
 		s.Args[i], s.rest.access = Ref, Mod
 	}
-}
-
-var (
-	countConversion   = regexp.MustCompile(`%[-+ #0-9.*$'hljztLqZI]*n`)
-	pointerConversion = regexp.MustCompile(`%[-+ #0-9.*$']*p`)
-)
-
-// mayConvert reports whether a format has the conversion, or is not known.
-func mayConvert(format ssa.Value, conversion *regexp.Regexp) bool {
-	g, ok := format.(*ssa.Global)
-	if !ok || g.Kind != ssa.Constant || !g.IsLocal() {
-		return true
-	}
-	text, ok := g.Init.(ssa.Literal)
-	return !ok || conversion.MatchString(text.Text)
 }
 
 func isStandardStream(v ssa.Value) bool {

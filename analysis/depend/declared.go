@@ -1,11 +1,10 @@
 package depend
 
 import (
-	"slices"
-
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -25,17 +24,4 @@ func Declared(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, er
 
 // ErrorOf names the only value that a call which sets errno can give it, or "" if there are several.
 // Calls that agree in this may run in any order.
-func ErrorOf(call *ssa.Instr) string {
-	callee := call.CalledFunc()
-	among := func(names ...string) bool {
-		return callee != nil && callee.IsDeclaration() &&
-			slices.ContainsFunc(names, func(name string) bool { return callee.Name == name || callee.Name == name+"f" })
-	}
-	switch {
-	case among("sqrt", "sin", "cos", "acos", "fmod"):
-		return "EDOM"
-	case among("exp", "exp2", "expm1", "cosh", "sinh", "tanh", "hypot", "erf", "erfc"):
-		return "ERANGE"
-	}
-	return ""
-}
+func ErrorOf(call *ssa.Instr) string { return libc.Called(call).Errors.Only() }

@@ -2,11 +2,11 @@ package depend
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -77,6 +77,8 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return orderedCall(call, effects)
 	case effects.MayExit:
 		return mayNotReturn(call)
+	case libc.Called(call).Has(libc.Locale):
+		return theCall(call, "depends on the locale, and each thread may have its own")
 	case effects.ThreadLocal && effects.Opaque:
 		return theCall(call, "reads memory that weft cannot see, which may differ from thread to thread")
 	case effects.ThreadLocal, call.HasCallAttr("convergent"), call.HasCallAttr("noduplicate"):
@@ -114,7 +116,7 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return theCall(call, "has effects that must keep their order, such as output, rand or a volatile access").Advise("move those out of the loop")
 	case effects.MayExit:
 		return mayNotReturn(call)
-	case strings.Contains(callee.Name, "rand"):
+	case libc.Called(call).Has(libc.Sequence):
 		return theCall(call, "takes the next of one sequence of random numbers").
 			Advise("draw them into an array first, or seed a generator from the loop's counter in each iteration")
 	}

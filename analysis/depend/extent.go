@@ -4,6 +4,7 @@ package depend
 
 import (
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -75,11 +76,11 @@ func objectSize(s *scev.Scope, base *scev.Atom) (scev.Poly, bool) {
 		}
 		size = scev.Const(layout.Size(object.ValueType))
 	case *ssa.Instr:
-		switch f := object.CalledFunc(); {
+		switch sizes := libc.Called(object).Sizes(object); {
 		case object.Op == ssa.OpAlloca && layout.Sized(object.ElemType):
 			size, factors = scev.Const(layout.Size(object.ElemType)), object.Args()
-		case f != nil && f.IsDeclaration() && (f.Name == "malloc" || f.Name == "calloc") && s.Alias.Identified(object):
-			factors = object.CallArgs()
+		case sizes != nil && s.Alias.Identified(object):
+			factors = sizes
 		default:
 			return size, false
 		}

@@ -5,18 +5,15 @@ package cuda
 // left an outdated copy of those bytes, against which a kernel's stores could look like no change.
 
 import (
-	"slices"
-
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
-var deallocators = []string{"free", "weft_rt_release", "weft_rt_managed_free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"}
-
 // ended returns the object whose life an instruction ends, or nil.
 func ended(in *ssa.Instr) ssa.Value {
-	if callee := in.CalledFunc(); callee != nil && callee.IsDeclaration() && slices.Contains(deallocators, callee.Name) && len(in.CallArgs()) > 0 {
+	if row := footprint.HeapCall(in); row.Does(libc.Frees) && !row.Does(libc.Allocates) {
 		return in.Arg(0)
 	}
 	if in.Calls("llvm.lifetime.end") {
@@ -25,12 +22,11 @@ func ended(in *ssa.Instr) ssa.Value {
 	return nil
 }
 
-// allocators touch no memory but what they give.
-var allocators = []string{"malloc", "calloc", "aligned_alloc", "memalign", "weft_rt_scratch", "weft_rt_managed_malloc", "weft_rt_managed_variable", "_Znwm", "_Znam"}
-
 // begun returns the object whose life an instruction starts, or nil.
 func begun(in *ssa.Instr) ssa.Value {
-	if callee := in.CalledFunc(); in.Op == ssa.OpAlloca || callee != nil && callee.IsDeclaration() && slices.Contains(allocators, callee.Name) {
+	// Of the allocators, realloc and strdup also read memory.
+	row := footprint.HeapCall(in)
+	if in.Op == ssa.OpAlloca || row.Sizes(in) != nil && !row.Does(libc.Frees) {
 		return in
 	}
 	if in.Calls("llvm.lifetime.start") {

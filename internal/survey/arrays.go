@@ -8,22 +8,18 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
-
-// sizeArgs lists the allocators, each with the arguments whose product is the size.
-var sizeArgs = map[string][]int{
-	"malloc": {0}, "calloc": {0, 1}, "realloc": {1}, "aligned_alloc": {1}, "memalign": {1}, "_Znam": {0}, "_ZnamSt11align_val_t": {0},
-}
 
 // arraysOf yields the allocations of arrays of structs in unoptimised IR, each with the reason why
 // heap-sra would pass it over in silence.
 func arraysOf(f *ssa.Func) iter.Seq2[*ssa.Instr, *finding.Finding] {
 	return func(yield func(*ssa.Instr, *finding.Finding) bool) {
 		for call := range f.Instrs() {
-			if callee := call.CalledFunc(); callee == nil || sizeArgs[callee.Name] == nil || len(callee.Params) <= slices.Max(sizeArgs[callee.Name]) {
+			if sizesOf(call) == nil {
 				continue
 			}
 			if found := asArray(call); found != nil && !yield(call, found) {
@@ -32,6 +28,8 @@ func arraysOf(f *ssa.Func) iter.Seq2[*ssa.Instr, *finding.Finding] {
 		}
 	}
 }
+
+func sizesOf(call *ssa.Instr) []ssa.Value { return libc.Declared(call.CalledFunc()).Sizes(call) }
 
 func asArray(call *ssa.Instr) *finding.Finding {
 	i := slices.IndexFunc(call.Uses(), func(u ssa.Use) bool { return u.User.Op == ssa.OpStore && u.Index == 0 })
@@ -59,10 +57,10 @@ func asArray(call *ssa.Instr) *finding.Finding {
 
 func holdsSeveral(call *ssa.Instr, elementSize int64) bool {
 	bytes := int64(1)
-	for _, arg := range sizeArgs[call.CalledFunc().Name] {
-		factor, constant := call.Arg(arg).(ssa.Int)
+	for _, arg := range sizesOf(call) {
+		factor, constant := arg.(ssa.Int)
 		if !constant {
-			sum, _ := call.Arg(arg).(*ssa.Instr)
+			sum, _ := arg.(*ssa.Instr)
 			return sum == nil || sum.Op != ssa.OpAdd // which is a header with more room after it
 		}
 		bytes *= factor.Int64()

@@ -2,7 +2,12 @@ package heapsra
 
 // This file recognises the calls of the C library that heap SRA can follow.
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A heapCall is one of the C library's functions for the heap, or empty.
 type heapCall string
@@ -14,31 +19,21 @@ const (
 	free    heapCall = "free"
 )
 
-var heapSignatures = map[heapCall]*ssa.Type{
-	malloc:  ssa.FuncType(ssa.Ptr, false, ssa.I64),
-	calloc:  ssa.FuncType(ssa.Ptr, false, ssa.I64, ssa.I64),
-	realloc: ssa.FuncType(ssa.Ptr, false, ssa.Ptr, ssa.I64),
-	free:    ssa.FuncType(ssa.Void, false, ssa.Ptr),
-}
-
 func heapCallOf(in *ssa.Instr) heapCall {
-	f := in.CalledFunc()
-	if f == nil || in.Op != ssa.OpCall || !f.IsDeclaration() || heapSignatures[heapCall(f.Name)] != f.Sig ||
-		in.HasCallAttr("nobuiltin") || in.Call.Tail == "musttail" || len(in.Call.Bundles) > 0 {
+	name := heapCall(libc.Called(in).Name)
+	if !slices.Contains([]heapCall{malloc, calloc, realloc, free}, name) || in.Op != ssa.OpCall || in.Call.Tail == "musttail" || len(in.Call.Bundles) > 0 {
 		return ""
 	}
-	return heapCall(f.Name)
+	if slices.ContainsFunc(sizeFactors(in), func(factor ssa.Value) bool { return factor.Type() != ssa.I64 }) {
+		return ""
+	}
+	return name
 }
 
 func (h heapCall) allocates() bool { return h != "" && h != free }
 
 // sizeFactors returns the arguments of an allocation whose product is its size.
-func sizeFactors(site *ssa.Instr) []ssa.Value {
-	if heapCallOf(site) == realloc {
-		return site.CallArgs()[1:]
-	}
-	return site.CallArgs()
-}
+func sizeFactors(site *ssa.Instr) []ssa.Value { return libc.Declared(site.CalledFunc()).Sizes(site) }
 
 func isCopy(in *ssa.Instr) bool {
 	return in.Calls("llvm.memcpy.p0.p0") || in.Calls("llvm.memmove.p0.p0")

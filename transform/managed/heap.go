@@ -8,20 +8,17 @@ package managed
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform/managed/internal/pointsto"
 )
 
-func isDeallocator(f *ssa.Func) bool { return slices.Contains(pointsto.Deallocators, f.Name) }
+func isAllocator(f *ssa.Func) bool { return libc.Declared(f).Does(libc.Family | libc.Allocates) }
 
-func inFamily(f *ssa.Func) bool { return pointsto.Allocator(f.Name) || isDeallocator(f) }
-
-func hasOwnAllocator(m *ssa.Module) bool {
-	return slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return inFamily(f) && !f.IsDeclaration() })
-}
+// onlyTakesMemory reports whether f is one of the family that allocate nothing, as free does.
+func onlyTakesMemory(f *ssa.Func) bool { return libc.Declared(f).Does(libc.Family) && !isAllocator(f) }
 
 func (p *plan) chooseHeap() {
-	ownAllocator := hasOwnAllocator(p.module)
+	ownAllocator := libc.OwnAllocator(p.module)
 	for _, site := range p.flow.Sites() {
 		allocator, caller, loc := describe(site)
 		var reason string
@@ -30,7 +27,7 @@ func (p *plan) chooseHeap() {
 			reason = "the program has an allocator of its own"
 		case p.flow.Escapes(site):
 			reason = "code outside the module may free it"
-		case p.early[caller] == beforeMain && !p.reached(site) && !pointsto.Reallocator(allocator.Name):
+		case p.early[caller] == beforeMain && !p.reached(site) && !libc.Declared(allocator).Does(libc.Frees):
 			reason = "it may be allocated before main, and no kernel needs it"
 		}
 		p.decide(site, caller, loc, "the result of '"+allocator.Name+"'", reason)
@@ -51,7 +48,7 @@ func (p *plan) moveHeap() {
 		return
 	}
 	renamed := func(v ssa.Value) ssa.Value {
-		if f, ok := v.(*ssa.Func); ok && (p.moves[f] || isDeallocator(f)) {
+		if f, ok := v.(*ssa.Func); ok && (p.moves[f] || onlyTakesMemory(f)) {
 			return managedTwin(f)
 		}
 		return v
@@ -63,7 +60,7 @@ func (p *plan) moveHeap() {
 		for in := range f.Instrs() {
 			for i, arg := range in.Args() {
 				replacement := substitute(arg, renamed)
-				if callee := in.CalledFunc(); callee != nil && i == len(in.Args())-1 && pointsto.Allocator(callee.Name) {
+				if callee := in.CalledFunc(); i == len(in.Args())-1 && isAllocator(callee) {
 					if replacement = callee; p.moves[in] { // a direct call is a site of its own
 						replacement = managedTwin(callee)
 					}

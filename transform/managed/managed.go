@@ -7,6 +7,7 @@
 package managed
 
 import (
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/managed/internal/pointsto"
@@ -32,7 +33,7 @@ type plan struct {
 func newPlan(c *transform.Context, m *ssa.Module) *plan {
 	p := &plan{Context: c, module: m, device: findDevice(m), flow: pointsto.Of(m), early: runsEarly(m), moves: map[ssa.Value]bool{}}
 	p.reached = p.flow.Targets(p.device.pointers())
-	p.forks = m.Lookup("fork") != nil || m.Lookup("daemon") != nil
+	p.forks = libc.Mentioned(m, libc.Forks) != ""
 	return p
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -11,7 +12,7 @@ import (
 // scratchToHeap takes from the heap the scratch memory of the versions for the GPU, so that it moves
 // with the rest.
 func scratchToHeap(m *ssa.Module) {
-	if hasOwnAllocator(m) {
+	if libc.OwnAllocator(m) {
 		return
 	}
 	for _, f := range m.Funcs() {

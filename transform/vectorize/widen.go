@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -83,9 +84,8 @@ func elementwise(in *ssa.Instr) string {
 
 // isSqrt reports whether in calls the library's square root, which sets errno.
 func (p *plan) isSqrt(in *ssa.Instr) bool {
-	f := in.CalledFunc()
-	return f != nil && f.IsDeclaration() && len(in.CallArgs()) == 1 && in.Arg(0).Type() == in.Type() &&
-		(f.Name == "sqrt" && in.Type() == ssa.F64 || f.Name == "sqrtf" && in.Type() == ssa.F32)
+	name := libc.Called(in).Name
+	return (name == "sqrt" && in.Type() == ssa.F64 || name == "sqrtf" && in.Type() == ssa.F32) && in.Arg(0).Type() == in.Type()
 }
 
 func (w *widener) call(in *ssa.Instr) ssa.Value {

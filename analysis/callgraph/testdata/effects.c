@@ -49,7 +49,7 @@ int last_error(void) { return errno; }
 int per_thread(void) { return mine; }
 // round_up: ordered floatenv
 void round_up(void) { fesetround(FE_UPWARD); }
-// dice: ordered
+// dice: other=rw ordered
 int dice(void) { return rand(); }
 // show: arg0=r stderr=r errno ordered
 void show(char *s) { printf("%s\n", s); fprintf(stderr, "%s", s); }
@@ -57,7 +57,7 @@ void show(char *s) { printf("%s\n", s); fprintf(stderr, "%s", s); }
 void show_count(int *n) { printf("abc%n", n); }
 // show_on: arg0=rw other=rw opaque errno ordered
 void show_on(FILE *f) { fputs("x", f); }
-// parse: arg0=r errno captures0
+// parse: arg0=r other=r errno threadlocal captures0
 long parse(char *s) { char *end; return strtol(s, &end, 10); }
 // poll: arg0=r ordered captures0
 int poll(volatile int *p) { return *p; }

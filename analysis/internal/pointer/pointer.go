@@ -9,6 +9,7 @@ package pointer
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -211,7 +212,5 @@ func Written(writer *ssa.Instr) ssa.Value {
 
 // IsMemalign reports whether the instruction calls the C library's posix_memalign.
 func IsMemalign(in *ssa.Instr) bool {
-	f := in.CalledFunc()
-	return f != nil && f.Name == "posix_memalign" && len(f.Params) == 3 && f.Sig.Elem.IsInt() &&
-		!in.Call.Attrs.Has("nobuiltin") && !f.IsLocal()
+	return libc.Called(in).Param(libc.Block) == 0
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -180,7 +181,7 @@ func (c *Compiler) routineObstacle(in *ssa.Instr) error {
 		}
 		return fmt.Errorf("calls '%s', %w", name, err)
 	}
-	if maySetErrno(in) && c.mentions(errnoReaders) {
+	if maySetErrno(in) && c.host.Lookup(errnoLocation) != nil {
 		return fmt.Errorf("calls '%s', which may set errno, and this file reads errno (-fno-math-errno says that it need not)", name)
 	}
 	return nil
@@ -188,26 +189,13 @@ func (c *Compiler) routineObstacle(in *ssa.Instr) error {
 
 const errnoLocation = "__errno_location"
 
-// The functions by which a module shows that it cares about the state of the host's thread.
-var (
-	errnoReaders = []string{errnoLocation} // perror follows a call that has failed, and set errno itself
-	modeSetters  = []string{"fesetround", "fesetenv", "fesetmode", "llvm.set.rounding", "llvm.x86.sse.ldmxcsr"}
-)
-
-func (c *Compiler) mentions(names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		f, ok := c.host.Lookup(name).(*ssa.Func)
-		return ok && f.IsDeclaration()
-	})
-}
-
 func maySetErrno(in *ssa.Instr) bool {
 	f := in.CalledFunc()
 	if f == nil || f.IsIntrinsic() {
 		return false
 	}
 	memory := cmp.Or(in.Call.Attrs.Value("memory"), f.Attrs.Value("memory"))
-	return memory != "none" && !slices.Contains([]string{"frexp", "frexpf", "modf", "modff", "abs", "labs", "llabs"}, f.Name)
+	return memory != "none" && libc.Declared(f).Errors != 0
 }
 
 // environmentObstacle keeps arithmetic on the host if the program looks at its flags or changes its mode.
@@ -218,7 +206,7 @@ func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
 		return nil
 	case fpenv.FlagWatcher(c.host) != "":
 		return errors.New("computes in floating point, and this file reads the exception flags")
-	case c.mentions(modeSetters):
+	case libc.Mentioned(c.host, libc.SetsMode) != "":
 		return errors.New("computes in floating point, and this file sets the rounding mode")
 	}
 	return nil

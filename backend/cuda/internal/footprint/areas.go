@@ -4,9 +4,11 @@ package footprint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -180,15 +182,26 @@ func (r *Region) objectOf(p ssa.Value) ssa.Value {
 	return nil
 }
 
-// allocators says which arguments of a function multiply to the size of what it returns.
-var allocators = map[string][]int{
-	"malloc": {0}, "calloc": {0, 1}, "realloc": {1}, "aligned_alloc": {1}, "memalign": {1}, "_Znwm": {0}, "_Znam": {0},
-	"weft_rt_scratch": {0}, "weft_rt_managed_variable": {0},
-	"weft_rt_managed_malloc": {0}, "weft_rt_managed_calloc": {0, 1}, "weft_rt_managed_realloc": {1},
+// HeapCall returns the library's row for a call, or for one of the runtime's that does the same to the heap.
+func HeapCall(in *ssa.Instr) libc.Func {
+	callee := in.CalledFunc()
+	if callee == nil {
+		return libc.Func{}
+	}
+	switch callee.Name {
+	case "weft_rt_scratch", "weft_rt_managed_variable":
+		return libc.Named("malloc")
+	case "weft_rt_release":
+		return libc.Named("free")
+	}
+	if name, managed := strings.CutPrefix(callee.Name, "weft_rt_managed_"); managed {
+		return libc.Named(name)
+	}
+	return libc.Declared(callee)
 }
 
 // Extent returns integers whose product is the size of an object, or nil if that is not known.
-func Extent(object ssa.Value, layout *ssa.Layout) (factors []ssa.Value) {
+func Extent(object ssa.Value, layout *ssa.Layout) []ssa.Value {
 	switch o := object.(type) {
 	case *ssa.Global: // another module may have a larger definition of one that is weak or common
 		if o.Init != nil && (o.Kind == ssa.Variable || o.Kind == ssa.Constant) && (o.Linkage == "" || o.IsLocal()) && o.ThreadLocal == "" {
@@ -198,16 +211,9 @@ func Extent(object ssa.Value, layout *ssa.Layout) (factors []ssa.Value) {
 		if o.Op == ssa.OpAlloca {
 			return append([]ssa.Value{ssa.ConstInt(ssa.I64, layout.Size(o.ElemType))}, o.Args()...)
 		}
-		if callee := o.CalledFunc(); callee != nil && callee.IsDeclaration() {
-			for _, i := range allocators[callee.Name] {
-				if i >= len(o.CallArgs()) || !o.Arg(i).Type().IsInt() {
-					return nil
-				}
-				factors = append(factors, o.Arg(i))
-			}
-		}
+		return HeapCall(o).Sizes(o)
 	}
-	return factors
+	return nil
 }
 
 // overwrittenScans returns the scanned bytes that the region may write. While there are none, all
