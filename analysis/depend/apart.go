@@ -50,7 +50,7 @@ func (p *Prover) clashing(x, y *Array) []*Access {
 
 // mayConflict reports whether alias analysis leaves room for a dependence between two accesses.
 func (p *Prover) mayConflict(a, b *Access) bool {
-	return (a.Write || b.Write) && !p.Scope.Alias.Disjoint(a.Location, b.Location)
+	return (a.Write || b.Write) && !p.excused.coversPair(a, b) && !p.Scope.Alias.Disjoint(a.Location, b.Location)
 }
 
 func (p *Prover) apart(xs, ys []*Access) bool {

@@ -40,6 +40,8 @@ type Prover struct {
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 
+	excused *doubt // whose accesses are taken never to conflict, or nil
+
 	weighed int // conditions so far
 	assumed []scev.Need
 	clauses map[string]bool

@@ -32,7 +32,7 @@ func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, e
 			_, next := analyse(&Loop{Loop: loop, reassociate: true, inTasks: true}, aa)
 			err = firmer(err, next)
 		}
-		return nil, err
+		return nil, adviseOnDoubt(err, loop, aa)
 	}
 	return l, nil
 }

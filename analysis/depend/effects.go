@@ -20,7 +20,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
 			if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
 				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"), ", and other threads have their own").
-					Advise("copy it to a local variable before the loop")
+					Advise("if the loop only reads it, copy it to a local variable first")
 			}
 		})
 		if err != nil {
@@ -57,9 +57,10 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 func orderedAccess(in *ssa.Instr, address ssa.Value) error {
 	what, line := finding.Access(in, srcname.At(address, in, "memory")), finding.Line(in, "accessed here")
 	if in.Flags.Has(ssa.Volatile) {
-		return finding.New(what, line, " is volatile, so its accesses must keep their order").Advise("use a plain copy of it in the loop")
+		return finding.New(what, line, " is volatile, so its accesses must keep their order").Advise("if nothing else changes or watches it meanwhile, use a plain copy of it in the loop")
 	}
-	return finding.New(what, line, " is atomic, so its accesses must keep their order").Advise("use a plain variable in the loop, or write the loop as a cilk_for")
+	return finding.New(what, line, " is atomic, so its accesses must keep their order").
+		Advise("if no other thread uses it meanwhile, use a plain variable in the loop")
 }
 
 func growsStack(in *ssa.Instr) error {
@@ -84,7 +85,7 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 	case effects.ThreadLocal, call.HasCallAttr("convergent"), call.HasCallAttr("noduplicate"):
 		return theCall(call, "depends on the thread that runs it, as errno, thread-locals and reducers do")
 	case effects.Other&callgraph.Mod != 0:
-		return theCall(call, "writes through pointers that weft cannot follow").Advise(adviseDeclaring)
+		return theCall(call, "writes through pointers that weft cannot follow")
 	}
 	return nil
 }
@@ -94,22 +95,22 @@ var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
 // orderedCall tells from the other effects of a call why it is Ordered.
 func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
-	const adviseShowing = "define it in this file, or build with -fweft-whole-program; if it only computes a value, declare it __attribute__((const))"
+	const adviseShowing = "define it in this file, or build with -fweft-whole-program; if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
 	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
 	_, assembly := call.Callee().(ssa.Literal)
 	switch {
 	case assembly:
 		return finding.New("the assembly", finding.Line(call, "it is here"), " may have effects that must keep their order")
 	case callee == nil:
-		return finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").
-			Advise("call the function by its name, or write the loop as a cilk_for")
+		reason := finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").
+			Advise("call the function by its name")
+		return &doubt{Finding: reason, premise: "the function computes its result from its arguments alone", call: call}
 	case streamFunction.MatchString(callee.Name), effects.Errno && callee.IsDeclaration() && !effects.MayExit:
 		return theCall(call, "does input or output, which must keep its order").Advise("keep the values in an array, and move the call to a loop of its own")
 	case unseen && callee.IsDeclaration():
 		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
 	case unseen:
-		return theCall(call, "leads to code that weft cannot see, which may do anything").
-			Advise("build with -fweft-whole-program if that code is yours, or write the loop as a cilk_for")
+		return theCall(call, "leads to code that weft cannot see, which may do anything").Advise("build with -fweft-whole-program if that code is yours")
 	case effects.FloatEnv:
 		return theCall(call, "uses the rounding mode or the exception flags, which each thread has for itself").Advise("move it out of the loop")
 	case !callee.IsDeclaration():
@@ -118,7 +119,7 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return mayNotReturn(call)
 	case libc.Called(call).Has(libc.Sequence):
 		return theCall(call, "takes the next of one sequence of random numbers").
-			Advise("draw them into an array first, or seed a generator from the loop's counter in each iteration")
+			Advise("draw them into an array first, or, if other numbers will do, seed a generator from the loop's counter in each iteration")
 	}
 	return theCall(call, "has effects that must keep their order").Advise("move it out of the loop")
 }

@@ -28,13 +28,14 @@ type Loop struct {
 	arrays      []*Array // that outlive an iteration
 	reassociate bool
 	mayDefer    bool
-	inTasks     bool // the caller gives each task its own Locals, also those that have no markers of their lifetime
+	trusted     *doubt // that the analysis goes past, or nil
+	inTasks     bool   // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }
 
 // maxAccesses bounds the quadratic number of pairs.
 const maxAccesses = 400
 
-var errTooMany = finding.New("it has too many memory accesses to compare").Advise("divide it into smaller loops, or write it as a cilk_for")
+var errTooMany = finding.New("it has too many memory accesses to compare").Advise("divide it into smaller loops")
 
 // Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
 // may be regrouped, and not only those whose instructions say so.
@@ -51,7 +52,7 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 		return nil, err
 	}
 	for in := range loop.Instrs() {
-		if managesScope(in, loop) {
+		if managesScope(in, loop) || l.trusted.coversCall(in) {
 			continue
 		}
 		if err := Reorderable(in, aa); err != nil {
@@ -59,6 +60,7 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 		}
 	}
 	l.Prover = NewProver(scev.New(loop.Blocks, aa))
+	l.excused = l.trusted
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return nil, uncounted(loop)
 	}
@@ -110,7 +112,7 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 	var blind *ssa.Instr
 	setsErrno := false
 	for in := range l.Instrs() {
-		if managesScope(in, l.Loop) {
+		if managesScope(in, l.Loop) || l.trusted.coversCall(in) {
 			continue
 		}
 		if in.Calls("llvm.lifetime.start") && !slices.ContainsFunc(l.Locals, func(v *ssa.Instr) bool { return v == in.LifetimeObject() }) {
@@ -142,7 +144,7 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 			return nil, finding.New("it frees memory", finding.Line(a.Instr, "freed here"), " that the same iteration did not allocate")
 		}
 		if blind != nil && a.Write && slices.ContainsFunc(aa.Objects(a.Location.Ptr), aa.Escapes) {
-			return nil, theCall(blind, "follows pointers, so it may read ", a.mention(), ", which the loop writes", a.line()).Advise(adviseDeclaring)
+			return nil, theCall(blind, "follows pointers, so it may read ", a.mention(), ", which the loop writes", a.line())
 		}
 	}
 	if setsErrno {

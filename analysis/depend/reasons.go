@@ -17,9 +17,8 @@ import (
 )
 
 const (
-	adviseDeclaring  = "if no two iterations ever meet there, write the loop as a cilk_for"
-	adviseRestrict   = "restrict would tell them apart"
-	adviseSeeding    = "if that is a generator of random numbers, seed it from the loop's counter in each iteration"
+	adviseRestrict   = "if they never overlap, restrict would tell them apart"
+	adviseSeeding    = "if that is a generator of random numbers, and other numbers will do, seed it from the loop's counter in each iteration"
 	adviseRegrouping = "-fassociative-math allows it"
 )
 
@@ -51,6 +50,12 @@ func Flow(loop *loops.Loop, aa *alias.Analysis) error {
 	return nil
 }
 
+// Removable reports whether a reason is one that the user might do away with, or know to be groundless.
+func Removable(reason error) bool {
+	_, doubtful := errors.AsType[*doubt](reason)
+	return doubtful || finding.New(reason).Advice != ""
+}
+
 func (a *Access) mention() finding.Phrase { return finding.Access(a.Instr, a.Name()) }
 
 func (a *Access) line() finding.Phrase {
@@ -69,15 +74,15 @@ func theCall(call *ssa.Instr, rest ...any) *finding.Finding {
 func (l *Loop) conflict(array *Array, write, other *Access) error {
 	for _, a := range []*Access{write, other} {
 		if a.Anywhere && a.Instr.Call != nil {
-			return theCall(a.Instr, "may access any part of ", write.Name(), ", which the loop writes").Advise(adviseDeclaring)
+			return mayMeet(theCall(a.Instr, "may access any part of ", write.Name(), ", which the loop writes"), write, other)
 		}
 	}
 	if write.Row == nil && !write.Base.Invariant() {
-		return finding.New(write.mention(), write.line(), " is written through a pointer that is not known to differ between iterations").Advise(adviseDeclaring)
+		return mayMeet(finding.New(write.mention(), write.line(), " is written through a pointer that is not known to differ between iterations"), write, other)
 	}
 	for _, a := range slices.Insert(slices.Clone(array.Accesses), 0, other) { // a certain dependence makes the better reason
 		if distance := l.distance(write, a); distance != 0 && (!a.Write || other.Write) {
-			return atDistance(write, a, distance)
+			return l.atDistance(array, write, a, distance)
 		}
 	}
 	if !l.moves(write) && (!other.Write || !l.moves(other)) {
@@ -116,7 +121,7 @@ func (l *Loop) distance(write, other *Access) int64 {
 	return 0
 }
 
-func atDistance(write, other *Access, distance int64) error {
+func (l *Loop) atDistance(array *Array, write, other *Access, distance int64) error {
 	later := "the next iteration"
 	if steps := max(distance, -distance); steps > 1 {
 		later = fmt.Sprintf("the iteration %d later", steps)
@@ -134,17 +139,32 @@ func atDistance(write, other *Access, distance int64) error {
 	}
 	reason := finding.New(first.mention(), " ", does, first.line(), " is ", then, " as ", second.mention(), " by ", later,
 		finding.Note(second.Instr, then+" here by "+later))
-	if !first.Write {
-		return reason.Advise("write the results to a second array")
+	switch {
+	case first.Write:
+		return certain{reason}
+	case l.readsOldValues(array):
+		reason.Advice = "write the results to a second array"
 	}
-	return certain{reason}
+	return reason
+}
+
+// readsOldValues reports whether no read of an array can see what an earlier iteration wrote.
+func (l *Loop) readsOldValues(array *Array) bool {
+	for _, write := range array.Accesses {
+		for _, read := range array.Accesses {
+			if write.Write && !read.Write && l.distance(write, read) >= 0 && !l.neverMeet(write, read, l.Scope.Counter(l.Loop)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func samePlace(write, other *Access) error {
 	switch {
 	case other.Write:
 		return finding.New("every iteration writes the same ", write.mention(), write.line(), ", and the last must win").
-			Advise("keep the value in a variable that the loop's body declares")
+			Advise("if nothing reads it after the loop, keep the value in a variable that the loop's body declares")
 	case runsAfter(other.Instr, write.Instr):
 		return finding.New("all iterations share ", write.mention(), ", written", write.line(), " and read", other.line(), ", and one may see what another has left").
 			Advise("if it is scratch space, declare it in the loop's body")
@@ -199,7 +219,7 @@ func uncertain(write, other *Access) error {
 	if write.Poly.Known() && other.Poly.Known() {
 		return reason // weft has seen all that there is to see, and they most likely do meet
 	}
-	return finding.New(reason, ", since the subscript is not known in advance").Advise(adviseDeclaring)
+	return mayMeet(finding.New(reason, ", since the subscript is not known in advance"), write, other)
 }
 
 // mayOverlap is the reason for the accesses of two arrays that no check can tell apart.
@@ -211,13 +231,14 @@ func mayOverlap(xs, ys []*Access) error {
 	other := ys[max(0, slices.IndexFunc(ys, func(a *Access) bool { return !a.Poly.Known() }))]
 	reason := finding.New(write.mention(), write.line(), " may overlap ", other.mention(), other.line())
 	if !write.Base.Invariant() || !other.Base.Invariant() {
-		return finding.New(reason, ", as the loop does not keep to one pointer for each").Advise("if they never do, write the loop as a cilk_for")
+		reason = finding.New(reason, ", as the loop does not keep to one pointer for each")
+		return &doubt{Finding: reason, premise: "they never do", write: write, other: other}
 	}
 	reason = finding.New(reason, ", and no check can tell beforehand which elements the loop will use")
 	if slices.ContainsFunc([]*Access{write, other}, func(a *Access) bool { _, ok := a.Base.Value.(*ssa.Param); return ok }) {
 		return reason.Advise(adviseRestrict)
 	}
-	return reason.Advise("if they were parameters of the function, " + adviseRestrict)
+	return reason.Advise(adviseRestrict + " as parameters of the function")
 }
 
 // uncheckedRows is the reason for a table of pointers that no check can look through.
@@ -225,10 +246,10 @@ func uncheckedRows(array *Array) error {
 	first := array.Accesses[0]
 	if !slices.ContainsFunc(array.Accesses, func(a *Access) bool { return !a.Row.Poly.Invariant() }) {
 		return finding.New("a write in it may change the pointer ", array.Name(), finding.Note(first.Row.Instr, "read here"), ", which it follows").
-			Advise("copy the pointer, and any size beside it, to a local variable before the loop")
+			Advise("if none does, copy the pointer, and any size beside it, to a local variable before the loop")
 	}
 	return finding.New("the rows of ", array.Name(), " cannot be checked for overlap, as it is not known in advance which parts the loop uses",
-		finding.Note(first.Instr, "accessed here")).Advise("keep the rows in one block, or write the loop as a cilk_for")
+		finding.Note(first.Instr, "accessed here")).Advise("keep the rows in one block")
 }
 
 // recurrence is the reason for a variable that is neither an induction nor an accumulator.
@@ -308,11 +329,12 @@ func leftEarly(exit loops.Edge) error {
 		}
 	}
 	return finding.New("it may be left early", finding.Line(branch, "this test can end the loop")).
-		Advise("let every iteration run, and note the first hit as a minimum of the counter")
+		Advise("if the later iterations do no harm, let them run, and note the first hit as a minimum of the counter")
 }
 
 func mayThrow(call *ssa.Instr) error {
-	return theCall(call, "may throw before the later iterations run").Advise("move it out of the loop, or declare the function noexcept if it is yours")
+	return theCall(call, "may throw before the later iterations run").
+		Advise("move it out of the loop, or declare the function noexcept if it is yours and never throws")
 }
 
 func mayNotReturn(call *ssa.Instr) error {
@@ -323,7 +345,8 @@ func mayNotReturn(call *ssa.Instr) error {
 	if !call.HasCallAttr("nounwind") {
 		return mayThrow(call)
 	}
-	return theCall(call, "may end the program before the later iterations run").Advise("count the failures in the loop, and act on them after it")
+	return theCall(call, "may end the program before the later iterations run").
+		Advise("if they do no harm after a failure, count the failures in the loop, and act on them after it")
 }
 
 // uncounted is the reason for a loop whose one exit has no known count.

@@ -136,6 +136,15 @@ func (f *Finding) Advise(advice string) *Finding {
 	return f
 }
 
+// OrAdvise adds another way to remove the obstacle, unless advice is empty.
+func (f *Finding) OrAdvise(advice string) *Finding {
+	if f.Advice != "" && advice != "" {
+		f.Advice += "; or, "
+	}
+	f.Advice += advice
+	return f
+}
+
 // If adds conditions, each a clause such as "it has enough work".
 func (f *Finding) If(conditions ...string) *Finding {
 	f.Conditions = append(f.Conditions, conditions...)

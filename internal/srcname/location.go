@@ -37,3 +37,35 @@ func inOwnFile(loc *ssa.Node) *ssa.Node {
 	}
 	return own
 }
+
+// ForStatement returns the scope of the for statement that starts at loc, or nil if none does. clang
+// opens that scope at the keyword, and opens none for a while or a do.
+func ForStatement(loc *ssa.Node) *ssa.Node {
+	scope := blockOf(loc)
+	if scope == nil || scope.Kind != "DILexicalBlock" || scope.Int("line") != loc.Int("line") || scope.Int("column") != loc.Int("column") {
+		return nil
+	}
+	return scope
+}
+
+// Within reports whether loc, or a call through which it was inlined, is in the scope of outer.
+func Within(loc, outer *ssa.Node) bool {
+	for loc != nil && loc.Node("inlinedAt") != outer.Node("inlinedAt") {
+		loc = loc.Node("inlinedAt")
+	}
+	for scope := loc.Node("scope"); scope != nil; scope = scope.Node("scope") {
+		if scope == blockOf(outer) {
+			return true
+		}
+	}
+	return false
+}
+
+// blockOf returns the scope of a location, less the wrappers that only name a file or a discriminator.
+func blockOf(loc *ssa.Node) *ssa.Node {
+	scope := loc.Node("scope")
+	for scope != nil && scope.Kind == "DILexicalBlockFile" {
+		scope = scope.Node("scope")
+	}
+	return scope
+}

@@ -160,11 +160,11 @@ func loopAsItIs(c *transform.Context, l *loops.Loop, aa *alias.Analysis) *findin
 		return serial(reason).Advise("move the loop to a function of its own")
 	}
 	if c.Calls.Recursive(f) && task.Spawns(f) {
-		return serial("its function is recursive and spawns tasks, which is parallelism enough").Advise("write it as a cilk_for if it is long")
+		return serial("its function is recursive and spawns tasks, which is parallelism enough").Advise(depend.AdviseCilkFor(l, aa, "it is long"))
 	}
 	if _, err := depend.Deferring(l, aa, c.Reassociate); err != nil {
-		if flow := depend.Flow(l, aa); flow != nil && serial(err).Advice != "" {
-			return serial(flow).Firmly() // the advice would be in vain
+		if flow := depend.Flow(l, aa); flow != nil && depend.Removable(err) {
+			return serial(flow).Firmly() // to remove the first obstacle would be in vain
 		}
 		return serial(err)
 	}

@@ -80,7 +80,7 @@ func folder(t *testing.T, files ...string) string {
 var expectation = regexp.MustCompile(`^(gpu|parallel|openmp|inside|optimised|serial|split|unsplit|removed):(.*)`)
 
 func TestVerdicts(t *testing.T) {
-	for _, files := range [][]string{{"reasons.c"}, {"copies.c", "copies.h"}, {"tasks.c"}, {"library.cpp"}, {"kernels.c"}, {"directed.c"}} {
+	for _, files := range [][]string{{"reasons.c"}, {"advice.c"}, {"copies.c", "copies.h"}, {"tasks.c"}, {"library.cpp"}, {"kernels.c"}, {"directed.c"}} {
 		t.Run(files[0], func(t *testing.T) {
 			t.Parallel()
 			got := verdicts(t, "testdata", append(cprog.DemandsOf(t, filepath.Join("testdata", files[0])).Flags, files[0])...)

@@ -81,7 +81,8 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 			finding.Number(int64(p.work.Most())), finding.Number(cost.Parallel))
 	case !c.NoCostModel && !p.work.Fixed() && cost.Bookkeeping(l, aa, c.Calls):
 		return nil, finding.New("it does little but move or count integers, and nothing shows that its arrays are large").
-			Advise("if they are, declare a pointer to one restrict, or write cilk_for")
+			Advise("if they are, and one overlaps no other, declare the pointer to it restrict").
+			OrAdvise(depend.AdviseCilkFor(l, aa, "they are large"))
 	case len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()):
 		return nil, p.Deferred.Reason
 	}
