@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft-compiler/weft/internal/driver"
+	"github.com/weft-compiler/weft/internal/toolchain"
 )
 
 // Main carries out the command in os.Args, and exits. It runs the passes in a child process of the same
@@ -26,7 +27,10 @@ func execute(argv []string) int {
 		ctx = untilSignal()
 	}
 	root.SetArgs(append(impliedCommand(argv[0]), argv[1:]...))
-	err := root.ExecuteContext(ctx)
+	err := toolchain.CheckEntry()
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
 	if status, ok := errors.AsType[driver.ExitStatus](context.Cause(ctx)); ok {
 		return int(status)
 	}

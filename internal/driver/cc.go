@@ -28,6 +28,7 @@ type build struct {
 	noScratch error // why there is no such folder
 	headers   func() (string, error)
 	warned    []string
+	printed   []byte // the diagnostics of the units that have finished
 	kernels   kernels
 	program   *program // nil unless sources are being set aside
 }
@@ -142,7 +143,7 @@ func (b *build) fitted(argv []string) []string {
 
 // clangAlone hands the command over. link is the job that clang will run for it, if there is one.
 func (b *build) clangAlone(ctx context.Context, link clangjob.Job) error {
-	cmd := command(ctx, b.clangCommand()...)
+	cmd := toolchain.Mark(command(ctx, b.clangCommand()...))
 	if link == nil {
 		return attend(ctx, cmd)
 	}
@@ -159,7 +160,7 @@ func (b *build) clangAlone(ctx context.Context, link clangjob.Job) error {
 // variable, for all of them.
 func (b *build) confine(cmd *exec.Cmd) {
 	if b.noScratch == nil {
-		cmd.Env = append(os.Environ(), "TMPDIR="+b.scratch, "CLANG_CRASH_DIAGNOSTICS_DIR="+b.scratch)
+		cmd.Env = append(cmd.Environ(), "TMPDIR="+b.scratch, "CLANG_CRASH_DIAGNOSTICS_DIR="+b.scratch)
 	}
 }
 
@@ -177,7 +178,7 @@ func (b *build) plan(ctx context.Context) (plan clangjob.Plan, ok bool) {
 	if colourful(os.Stderr) {
 		first = append(first, "-fcolor-diagnostics") // clang itself will see only pipes
 	}
-	cmd := command(ctx, b.clangCommand(first...)...)
+	cmd := toolchain.Mark(command(ctx, b.clangCommand(first...)...))
 	b.confine(cmd)
 	done := capture(cmd, nil)
 	plan = clangjob.Parse(string(done.stderr))

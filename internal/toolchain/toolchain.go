@@ -74,17 +74,21 @@ func Choose(ctx context.Context) (Clang, error) {
 // newestOnPath trusts the number in a name such as clang-22, so that it need not start every clang.
 func newestOnPath(ctx context.Context) (Clang, error) {
 	var best Clang
+	none := errors.New("no clang on PATH; install one (" + InstallClang + ") or set WEFT_CLANG to it")
 	all := installed()
 	for _, c := range all {
 		if c.Major == 0 && !slices.ContainsFunc(all, c.isAliasOf) {
-			c, _ = Identify(ctx, c.Path) // a broken one keeps version 0, and loses
+			var err error
+			if c, err = Identify(ctx, c.Path); errors.Is(err, errReentered) { // a broken one keeps version 0, and loses
+				none = err
+			}
 		}
 		if c.Major > best.Major {
 			best = c
 		}
 	}
 	if best.Path == "" {
-		return best, errors.New("no clang on PATH; install one (" + InstallClang + ") or set WEFT_CLANG to it")
+		return best, none
 	}
 	return best, nil
 }
@@ -124,7 +128,10 @@ func installed() []Clang {
 
 // Identify asks the clang at path for its version.
 func Identify(ctx context.Context, path string) (Clang, error) {
-	out, err := exec.CommandContext(ctx, path, "--version").Output()
+	out, err := Mark(exec.CommandContext(ctx, path, "--version")).Output()
+	if refusedEntry(err) {
+		return Clang{}, reentered(path)
+	}
 	if err != nil {
 		return Clang{}, fmt.Errorf("%s --version failed (%w); set WEFT_CLANG to a working clang", path, err)
 	}
