@@ -38,12 +38,14 @@ type Options struct {
 	Clang string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
 	NoCostModel bool
-	// Reassociate lets floating-point sums and products be regrouped, as -fassociative-math does.
+	// Reassociate lets floating-point sums and products be regrouped, whatever their own flags say.
 	Reassociate bool
 	// Tile overrides the sizes of tiles, from the outside in; the last stands for all that follow.
 	Tile []int64
 	// StripDebug drops debug information from the output, once remarks have used it.
 	StripDebug bool
+	// StripReassoc drops the flag reassoc from the output, once the passes have used it.
+	StripReassoc bool
 	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
 	Survey bool
 
@@ -173,6 +175,9 @@ func (r *Result) run(manager *transform.Manager, m *ssa.Module, passes []transfo
 func write(m *ssa.Module, target backend.Target, opts Options) ([]byte, error) {
 	if opts.StripDebug {
 		writer.StripDebug(m)
+	}
+	if opts.StripReassoc {
+		writer.StripReassoc(m)
 	}
 	if target == nil {
 		if err := m.Verify(); err != nil {

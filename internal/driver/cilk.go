@@ -145,7 +145,8 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 	}
 	// Errors need locations, whatever the user asked for.
 	req.Options.StripDebug = !job.NeedsLocations()
-	front := rewrittenFrontEnd(ctx, job.FromPreprocessed(), source, req.Options.StripDebug)
+	frontJob := u.reassociating(ctx, job, &req).FromPreprocessed()
+	front := rewrittenFrontEnd(ctx, frontJob, source, req.Options.StripDebug)
 	if req.IR, front.stdout = front.stdout, nil; front.err != nil {
 		u.stderr.Write(checked.stderr)
 		return u.refuse(job, front)

@@ -134,14 +134,14 @@ func (x explanation) sourcesOf(plan clangjob.Plan) ([]clangjob.Job, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is no C or C++ to explain; name a source, as in: weft explain prog.c")
 	}
-	output, _ := os.Stat(x.output)
 	for _, job := range sources {
 		_, input := job.Input()
+		if err := checkOverwrite(input, x.output); err != nil {
+			return nil, err
+		}
 		switch info, err := os.Stat(input); {
 		case err != nil || !info.Mode().IsRegular():
 			return nil, fmt.Errorf("%s is not a file, and weft explain must read its source again to quote it", displayName(input))
-		case os.SameFile(info, output):
-			return nil, fmt.Errorf("the output would overwrite the source %s", input)
 		case !strings.Contains(plan.Triple, "linux"):
 			return nil, fmt.Errorf("weft transforms code only for Linux, not for %s", plan.Triple)
 		case !optimizes(job):

@@ -26,6 +26,8 @@ type flags struct {
 	bisect    bool
 	test      string // the command of -fweft-bisect, if it has one
 	inTrial   bool   // the command is one of those that a search runs
+
+	associative bool // -fassociative-math is in force
 }
 
 // FlagHelp describes the flags that weft adds to clang's.
@@ -87,10 +89,7 @@ func parseFlags(args []string) (flags, error) {
 			return f, fmt.Errorf("unknown flag '%s'; use one of these:\n%s", arg, strings.TrimRight(FlagHelp(), "\n"))
 		case f.remarks.claim(arg):
 		default:
-			// By itself, -fassociative-math leaves no trace in clang's IR.
-			if arg == "-fassociative-math" || arg == "-fno-associative-math" || arg == "-fno-fast-math" {
-				f.options.Reassociate = arg == "-fassociative-math"
-			}
+			f.noteAssociative(arg)
 			f.clangArgs = append(f.clangArgs, arg)
 		}
 	}

@@ -71,6 +71,7 @@ func (o Opt) writePage(ctx context.Context) error {
 	if isSource(o.HTML) || slices.Contains([]string{".ll", ".bc"}, filepath.Ext(o.HTML)) {
 		return fmt.Errorf("--html takes the page to write, and %s looks like an input", o.HTML)
 	}
+	o.Output = o.HTML
 	o.needPasses()
 	req, err := o.load(ctx)
 	if err != nil {
@@ -93,7 +94,7 @@ func (o Opt) writePage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return save(o.HTML, html)
+	return save(o.Output, html)
 }
 
 // chosen tells the selected functions, and those that passes make of them, which are named after them.

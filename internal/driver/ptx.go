@@ -43,6 +43,12 @@ func (b *build) savingPTX(plan clangjob.Plan, build func() error) error {
 	if b.ptxFile == "" || !slices.ContainsFunc(slices.Concat(plan.Units...), clangjob.Job.GeneratesCode) {
 		return build()
 	}
+	for _, jobs := range plan.Units {
+		_, input := jobs[0].Input()
+		if err := checkOverwrite(input, b.ptxFile); err != nil {
+			return err
+		}
+	}
 	if err := build(); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s *Study) load(ctx context.Context) (req request, err error) {
 		}
 	}
 	req = request{Name: displayName(s.Input), Options: s.Options}
-	switch err = s.Options.Check(); {
+	switch err = cmp.Or(s.Options.Check(), checkOverwrite(s.Input, s.Output)); {
 	case err != nil:
 	case isSource(s.Input):
 		var addedDebug bool

@@ -24,6 +24,7 @@ type unit struct {
 	stdin          []byte
 	stdout, stderr bytes.Buffer
 	warnings       []string
+	told           []byte // what clang has already said about the same sources
 	err            error
 	cilk           bool // the source includes a header of Cilk
 	graphs         bool // it includes hpvm.h
@@ -84,6 +85,7 @@ func (u *unit) compile(ctx context.Context, job clangjob.Job, first bool) error 
 
 func (u *unit) flush() error {
 	fmt.Fprint(os.Stderr, u.stderr.String())
+	u.printed = append(u.printed, u.stderr.Bytes()...)
 	_, err := u.stdout.WriteTo(os.Stdout)
 	return cmp.Or(u.err, err)
 }
@@ -105,8 +107,10 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 	language, _ := job.Input()
 	req := u.request(job)
 	req.Options.StripDebug = language != "ir" && u.wantsLocations() && !job.NeedsLocations()
+	req.Options.Reassociate = userIR && u.associative // it has no pragmas, and clang sets no flags in it
 
-	front := u.frontEnd(ctx, u.probing(job), req.Options.StripDebug)
+	frontJob := u.probing(u.reassociating(ctx, job, &req))
+	front := u.frontEnd(ctx, frontJob, req.Options.StripDebug)
 	req.IR, front.stdout = front.stdout, nil
 	if front.err != nil {
 		return u.acceptUnlessExplicit(ctx, job, front)
@@ -195,6 +199,7 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 		removeDrafts(job.Output())
 		return &failure{request: req, summary: summary, log: string(back.stderr), output: result.IR}, nil
 	}
+	diagnostics, back.stderr = joinDiagnostics(diagnostics, back.stderr, u.told)
 	u.stderr.Write(diagnostics)
 	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
 	u.warnings = append(u.warnings, result.Warnings...)

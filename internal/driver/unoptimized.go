@@ -32,6 +32,9 @@ func unoptimizedIR(ctx context.Context, source string, clangFlags []string) (ir 
 	if !ok || len(jobs) != 1 || !jobs[0].Splits() {
 		return nil, false, fmt.Errorf("with the flags after --, clang would not just compile %s", source)
 	}
+	if err := checkOverwrite(source, jobs[0].SideFiles()...); err != nil {
+		return nil, false, err
+	}
 	job := b.including(jobs[0], cilk.IncludeDir, cilk.IncludeDir)
 	addedDebug = !job.NeedsLocations()
 	done, misuse := anyFrontEnd(ctx, job, addedDebug)

@@ -121,7 +121,7 @@ func (b *build) compileProgram(ctx context.Context, plan clangjob.Plan) error {
 	if err != nil || len(parts) == 0 {
 		return err
 	}
-	u := &unit{build: b}
+	u := &unit{build: b, told: b.printed}
 	u.err = u.compileTogether(ctx, parts, plan.Link)
 	return cmp.Or(ctx.Err(), u.finish())
 }
@@ -133,6 +133,8 @@ func (u *unit) compileTogether(ctx context.Context, parts []*part, link clangjob
 	}
 	req := parts[0].request
 	req.Options.StripDebug = slices.ContainsFunc(parts, func(p *part) bool { return p.Options.StripDebug })
+	req.Options.StripReassoc = !slices.ContainsFunc(parts, func(p *part) bool { return !p.Options.StripReassoc })
+	req.Options.Reassociate = !slices.ContainsFunc(parts, func(p *part) bool { return !p.Options.Reassociate })
 	outside, err := linkscan.Names(link[1:], objectsOf(parts))
 	if req.Options.WholeProgram = err == nil; err != nil {
 		u.warnings = append(u.warnings, "-fweft-whole-program leaves all symbols visible: "+err.Error())
@@ -155,7 +157,7 @@ func (u *unit) compileTogether(ctx context.Context, parts []*part, link clangjob
 // compileApart follows a failure of the merged module. If a source fails alone too, that says more.
 func (u *unit) compileApart(ctx context.Context, parts []*part, together *failure) error {
 	for _, p := range parts {
-		alone := &unit{build: u.build, stdin: p.stdin, cilk: p.cilk}
+		alone := &unit{build: u.build, stdin: p.stdin, cilk: p.cilk, told: u.told}
 		failed, err := alone.attempt(ctx, p.job, p.request, nil)
 		if alone.err = err; failed != nil && ctx.Err() == nil {
 			alone.err = alone.fallBack(ctx, p.job, failed, nil)
