@@ -5,7 +5,6 @@ package cprog
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -60,25 +59,17 @@ func (c Compiler) Invoke(t testing.TB, args ...string) (Result, error) {
 	return r, nil
 }
 
-// TryBuild compiles and links source. The program lasts as long as the test.
+// TryBuild compiles and links source, in one command if it is one file. The program lasts as long as the test.
 func (c Compiler) TryBuild(t testing.TB, source string) (Program, error) {
 	t.Helper()
-	dir := t.TempDir()
-	p := Program{path: filepath.Join(dir, Name(source)), builtBy: c.With(source), limit: runLimit}
-	inputs := filesOf(t, source)
-	if len(inputs) > 1 {
-		for i, file := range inputs {
-			inputs[i] = filepath.Join(dir, filepath.Base(file)+".o")
-			r, err := c.Invoke(t, "-c", file, "-o", inputs[i])
-			if err != nil {
-				return p, err
-			}
-			p.Remarks = append(p.Remarks, parseRemarks(r.Stderr)...)
-		}
+	if files := filesOf(t, source); len(files) == 1 {
+		return Objects{compiler: c, source: source}.tryLink(t, files...)
 	}
-	r, err := c.With(inputs...).Invoke(t, "-lm", "-lpthread", "-o", p.path)
-	p.Remarks = append(p.Remarks, parseRemarks(r.Stderr)...)
-	return p, err
+	objects, err := c.tryCompile(t, source)
+	if err != nil {
+		return Program{}, err
+	}
+	return objects.tryLink(t)
 }
 
 // Build is TryBuild for a source that must compile.

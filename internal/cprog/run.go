@@ -32,6 +32,10 @@ type Program struct {
 	limit   time.Duration
 }
 
+func (p Program) String() string {
+	return fmt.Sprintf("built by: %s\nrun with: %s", p.builtBy, strings.Join(p.env, " "))
+}
+
 // Within returns p with another time limit.
 func (p Program) Within(limit time.Duration) Program {
 	p.limit = limit
@@ -77,7 +81,7 @@ func (p Program) Expect(t testing.TB, want Result, args ...string) Result {
 	t.Helper()
 	got := p.Run(t, args...)
 	if diff := Diff(want, got); diff != "" {
-		t.Fatalf("built by: %s\nrun with: %s\n%s", p.builtBy, strings.Join(p.env, " "), diff)
+		t.Fatalf("%s\n%s", p, diff)
 	}
 	return got
 }

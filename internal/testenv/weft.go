@@ -34,6 +34,16 @@ func Weft(t testing.TB) string {
 	return path
 }
 
+// Source returns the full path of a file in this source tree, given its path from the root.
+func Source(t testing.TB, path string) string {
+	t.Helper()
+	root, err := sourceRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(root, path)
+}
+
 var sourceRoot = sync.OnceValues(func() (string, error) {
 	gomod, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {

@@ -63,10 +63,16 @@ func testProgram(t *testing.T, source string, variants []variant) {
 			if _, ok := references[v.native]; !ok {
 				references[v.native] = cprog.Reference(t, source, append(flags, serialElision)...)
 			}
-			program := cprog.Weft(t, flags...).With(v.flags()...).Verifying().Build(t, source).Env(env...)
+			objects := cprog.Weft(t, flags...).With(v.flags()...).Verifying().Compile(t, source)
+			program := objects.Link(t).Env(env...)
 			var last cprog.Result
 			for _, threads := range v.threadCounts() {
 				last = program.Threads(threads).Expect(t, references[v.native], "small")
+			}
+			if v.target == "cilk" && !v.costs && last.Stat("parallel_loops") > 0 {
+				for _, reordered := range objects.Reordered(t, 1) {
+					reordered.Env(env...).Expect(t, references[v.native], "small")
+				}
 			}
 			if v.target == "cilk" && v.costs == demands.Costs {
 				for _, complaint := range demands.Unmet("weft-parallelize", program.Remarks, last) {
