@@ -52,6 +52,11 @@ func (k *kernel) declareArrays() {
 	}
 }
 
+// passedArrays lists those that are parameters.
+func (k *kernel) passedArrays() []*array {
+	return slices.DeleteFunc(slices.Clone(k.arrays), func(a *array) bool { return a.layout == global })
+}
+
 func (k *kernel) declaration(a *array) string {
 	name := a.name
 	if k.restrict && a.layout != global {

@@ -33,6 +33,16 @@ func (k *kernel) grid() (row, col index) {
 	return index{name: "i", size: k.sizes[0]}, index{name: "j", size: k.sizes[len(k.sizes)-1]}
 }
 
+// elementwise gives the scope of one or two loops whose iterations each write their own element.
+func (k *kernel) elementwise() scope {
+	i, j := k.grid()
+	s := scope{indices: []index{i, j}[:1+k.IntN(2)], target: k.productTarget(), tame: true}
+	if s.target.layout == vector {
+		s.indices = s.indices[:1]
+	}
+	return s
+}
+
 // factors are the two matrices of level 0, in either order.
 func (k *kernel) factors() (a, b *array) {
 	first := k.IntN(2)
@@ -174,11 +184,8 @@ func (k *kernel) rowExchange(s scope, a *array) string {
 
 // divergent gives each element an inner loop whose length or path depends on its data.
 func (k *kernel) divergent() string {
-	i, j := k.grid()
-	s := scope{indices: []index{i, j}[:1+k.IntN(2)], target: k.productTarget(), tame: true}
-	if s.target.layout == vector {
-		s.indices = s.indices[:1]
-	}
+	_, j := k.grid()
+	s := k.elementwise()
 	x, count := k.temporary(""), k.fresh("count")
 	start := lines(x.first+" = "+k.read(s, 0)+";", "int "+count+" = 0;")
 	inner := s.withIndex(index{name: "k", size: "(width - PAD)"}).withScalar(x.use, 0)

@@ -7,51 +7,81 @@ package random
 //   - Integer data is unsigned, and floating-point data never becomes an integer.
 //   - Floating-point data has a level. Values of level 0 lie in [-1, 1], and only a sum raises the
 //     level, so each level is at most the number of operations times the one below: nothing overflows.
-//
-// The only floating-point literals are small dyadic numbers, so the result does not depend on
-// whether clang folds a contracted expression.
+//     One of the harness's runs breaks this on purpose, with infinities, NaNs and huge values.
+//   - Nothing looks at the sign or the payload of a NaN.
 
 import (
-	_ "embed"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 )
 
-//go:embed testdata/harness.h
-var harness string
-
 // pad is the harness's PAD.
 const pad = 4
 
-// A nestProgram is a generated program.
-type nestProgram struct {
-	source string
-	// kernelAt names the kernel that each line of a kernel belongs to.
-	kernelAt map[int]string
+const kernelsPerProgram = 16
+
+// generateKernels returns the kernels of a seed. None depends on the others.
+func generateKernels(seed uint64) []*kernel {
+	var kernels []*kernel
+	for i := range uint64(kernelsPerProgram) {
+		k := newKernel(fmt.Sprint("kernel", i), rand.New(rand.NewPCG(seed, i)))
+		k.define()
+		kernels = append(kernels, k)
+	}
+	return kernels
 }
 
-func generateProgram(seed uint64) nestProgram {
-	p := nestProgram{source: harness, kernelAt: map[int]string{}}
-	var checks strings.Builder
-	for i := range kernelsPerProgram {
-		k := newKernel(fmt.Sprint("kernel", i), rand.New(rand.NewPCG(seed, uint64(i))))
-		first := strings.Count(p.source, "\n") + 1
-		definition := k.definition()
-		for line := range strings.Count(definition, "\n") {
-			p.kernelAt[first+line] = k.name
-		}
-		p.source += definition + k.caller()
-		fmt.Fprintf(&checks, "  check(%q, %d, %s, call_%[1]s);\n", k.name, k.Uint32(), strings.ToUpper(k.element))
+// A nestProgram is a generated file, to be linked with testdata/nests/harness.c.
+type nestProgram struct {
+	source  string
+	kernels []*kernel
+	nests   []nest
+}
+
+// A nest is one loop nest, or a few loops that belong together, in the lines [first, last] of the source.
+type nest struct {
+	kernel, kind string
+	first, last  int
+}
+
+// These comments enclose each nest. The first is followed by its kind.
+const (
+	nestBegins = "// nest: "
+	nestEnds   = "// end of nest"
+)
+
+func programOf(kernels []*kernel) nestProgram {
+	p := nestProgram{source: "#include \"harness.h\"\n", kernels: kernels}
+	var table []string
+	for _, k := range kernels {
+		p.add(k)
+		table = append(table, fmt.Sprintf("{%q, %d, %s, call_%[1]s},", k.name, k.inputSeed, strings.ToUpper(k.element)))
 	}
-	p.source += "\nint main(void) {\n" + checks.String() + "}\n"
+	p.source += "\n" + block("const struct kernel kernels[] =", lines(append(table, "{0}")...)) + ";\n"
 	return p
 }
 
-// A kernel is one function under construction.
+// add appends a kernel's definitions, and notes where its nests are.
+func (p *nestProgram) add(k *kernel) {
+	text, number := "\n"+lines(k.definitions...)+"\n", strings.Count(p.source, "\n")
+	for line := range strings.Lines(text) {
+		number++
+		line = strings.TrimSpace(line)
+		if kind, ok := strings.CutPrefix(line, nestBegins); ok {
+			p.nests = append(p.nests, nest{kernel: k.name, kind: kind, first: number})
+		} else if line == nestEnds {
+			p.nests[len(p.nests)-1].last = number
+		}
+	}
+	p.source += text
+}
+
+// A kernel is one function, with its helpers and its caller.
 type kernel struct {
 	*rand.Rand
 	name       string
+	inputSeed  uint32
 	element    string
 	sizeType   string
 	indexTypes []string
@@ -61,15 +91,24 @@ type kernel struct {
 	sizes    []string
 	restrict bool
 	arrays   []*array
+	// callsLibm lets expressions call functions of libm.
+	callsLibm bool
+	// foldable says that the results may depend on what the optimiser knows, as those of pow(x, 2) do.
+	foldable bool
+	// definitions holds what is at file scope.
+	definitions []string
 	// hoisted declares the temporaries that live outside the loops that use them.
 	hoisted []string
-	names   int
+	// constants holds what the current nest may use of them.
+	constants constants
+	names     int
 }
 
 func newKernel(name string, r *rand.Rand) *kernel {
-	k := &kernel{Rand: r, name: name}
+	k := &kernel{Rand: r, name: name, inputSeed: r.Uint32()}
 	k.element = pick(k, "unsigned", "unsigned", "float", "double", "double")
 	k.sizes = pick(k, []string{"n"}, []string{"n", "m"})
+	k.callsLibm = k.element != "unsigned" && k.chance(35)
 	k.restrict = k.chance(15)
 	switch k.IntN(8) {
 	case 0:
@@ -98,42 +137,87 @@ func (k *kernel) fresh(prefix string) string {
 	return fmt.Sprint(prefix, k.names)
 }
 
-func (k *kernel) definition() string {
-	var nests []string
-	for range 1 + k.IntN(3) {
-		nests = append(nests, pick(k, k.nest, k.idiom)())
-	}
-	body := lines(nests...)
-	if k.chance(15) {
-		body = block("for (int step = 0; step < shift; step++)", body)
-	}
+// freshGlobal makes a name for the scope of the file.
+func (k *kernel) freshGlobal(prefix string) string { return k.fresh(k.name + "_" + prefix) }
 
-	globals := "\n"
-	params := []string{fmt.Sprintf("%[1]s n, %[1]s m, %[1]s p, %[1]s shift, %[1]s width, %[2]s alpha, %[2]s beta", k.sizeType, k.element),
-		"const int *key, unsigned *totals, " + k.element + " *out"}
+func (k *kernel) define() {
 	for _, a := range k.arrays {
 		if a.layout == global {
-			globals += "static " + k.declaration(a) + ";\n"
-		} else {
-			params = append(params, k.declaration(a))
+			k.definitions = append(k.definitions, "static "+k.declaration(a)+";")
 		}
 	}
-	return globals + block(fmt.Sprintf("NOINLINE void %s(%s)", k.name, strings.Join(params, ",\n    ")), lines(
+	k.function("NOINLINE void "+k.name, nil, func() string {
+		var parts []string
+		for range 1 + k.IntN(3) {
+			parts = append(parts, k.part())
+		}
+		return lines(parts...)
+	})
+	k.definitions = append(k.definitions, k.caller())
+}
+
+// part gives a nest of any kind, or calls of a helper that holds some.
+func (k *kernel) part() string {
+	if k.element != "unsigned" && k.chance(33) {
+		if k.chance(60) {
+			return k.helperCalls()
+		}
+		return marked("constants", k.localConstants())
+	}
+	switch roll := k.IntN(100); {
+	case roll < 20:
+		return marked("scratch", k.scratchAddresses())
+	case roll < 36:
+		return marked("retyped", k.retyping())
+	case roll < 42:
+		return marked("repeated", block("for (int step = 0; step < shift; step++)", lines(k.nest(), pick(k, k.nest, k.idiom)())))
+	case roll < 71:
+		return marked("idiom", k.idiom())
+	}
+	return marked("plain", k.nest())
+}
+
+func marked(kind, text string) string { return lines(nestBegins+kind, text, nestEnds) }
+
+// function defines one that takes all the kernel's inputs, and then the extra parameters.
+func (k *kernel) function(head string, extra []string, makeBody func() string) {
+	outer := k.hoisted
+	k.hoisted = nil
+	body := makeBody()
+	params := []string{fmt.Sprintf("%[1]s n, %[1]s m, %[1]s p, %[1]s shift, %[1]s width, %[2]s alpha, %[2]s beta", k.sizeType, k.element),
+		"const int *key, unsigned *totals, " + k.element + " *out, void *raw, void *twin"}
+	for _, a := range k.passedArrays() {
+		params = append(params, k.declaration(a))
+	}
+	k.definitions = append(k.definitions, block(fmt.Sprintf("%s(%s)", head, strings.Join(append(params, extra...), ",\n    ")), lines(
 		k.element+" total = alpha, last = beta;",
-		"unsigned sum = totals[BINS], bits = totals[BINS + 1];",
+		"unsigned sum = 0, bits = totals[BINS + 1];",
 		"int least = totals[BINS + 2], most = -1;",
 		lines(append(k.hoisted, body)...),
-		"out[0] = total, out[1] = last;",
-		"totals[BINS] = sum, totals[BINS + 1] = bits, totals[BINS + 2] = least, totals[BINS + 3] = most;",
-	)) + "\n"
+		"out[0] += total, out[1] += last;",
+		"totals[BINS] += sum, totals[BINS + 1] += bits, totals[BINS + 2] += least, totals[BINS + 3] += most;",
+	)))
+	k.hoisted = outer
+}
+
+// arguments passes on the parameters that all of the kernel's functions have.
+func (k *kernel) arguments() string {
+	return "n, m, p, shift, width, alpha, beta, key, totals, out, raw, twin" + k.arrayArguments()
+}
+
+func (k *kernel) arrayArguments() (args string) {
+	for _, a := range k.passedArrays() {
+		args += ", " + a.name
+	}
+	return args
 }
 
 // caller gives the function that calls the kernel on the harness's current inputs.
 func (k *kernel) caller() string {
-	before, after := []string{k.element + " out[2];"}, []string{"absorb(out, 2);"}
-	args := "in.n, in.m, in.p, in.shift, in.width, in.alpha, in.beta, in.key, in.totals, out"
+	before := []string{k.element + " out[2] = {-0.0, -0.0};", "void *raw = raw_memory(), *twin = same_or_raw_memory(raw);"}
+	after, factors := []string{"absorb(out, 2);"}, "in.alpha, in.beta"
 	if k.element == "unsigned" {
-		args = strings.Replace(args, "in.alpha, in.beta", "in.totals[0] | 1, in.totals[1] + 2", 1)
+		factors = "in.totals[0] | 1, in.totals[1] + 2"
 	}
 	for _, a := range k.arrays {
 		if a.layout == global {
@@ -141,11 +225,10 @@ func (k *kernel) caller() string {
 			after = append(after, fmt.Sprintf("absorb(%s, DIM * DIM);", a.name))
 		} else {
 			before = append(before, fmt.Sprintf("void *%s = %s;", a.name, k.allocation(a)))
-			args += ", " + a.name
 		}
 	}
-	call := fmt.Sprintf("%s(%s);", k.name, args)
-	return "\n" + block("static void call_"+k.name+"(void)", lines(lines(before...), call, lines(after...))) + "\n"
+	call := fmt.Sprintf("%s(in.n, in.m, in.p, in.shift, in.width, %s, in.key, in.totals, out, raw, twin%s);", k.name, factors, k.arrayArguments())
+	return block("static void call_"+k.name+"(void)", lines(lines(before...), call, lines(after...)))
 }
 
 func lines(statements ...string) string { return strings.Join(statements, "\n") }

@@ -127,6 +127,12 @@ func (k *kernel) term(s scope, level int) string {
 
 // value gives an expression of at most the given level and depth.
 func (k *kernel) value(s scope, level, depth int) string {
+	if depth > 0 && k.constants.some() && k.chance(50) {
+		return k.foldableValue(s)
+	}
+	if depth > 0 && k.callsLibm && k.chance(30) {
+		return k.libmCall(s)
+	}
 	if depth == 0 || k.chance(15) {
 		if k.chance(8) {
 			return fmt.Sprintf("((%s)((%s + 2 * %s) %% 5) / 4)", k.element, pick(k, s.indices...).name, pick(k, s.indices...).name)
@@ -162,11 +168,4 @@ func (k *kernel) squashed(x string) string {
 		return x
 	}
 	return fmt.Sprintf("(%s / (alpha + %s(%[1]s)))", x, k.libm("fabs"))
-}
-
-func (k *kernel) libm(function string) string {
-	if k.element == "float" {
-		return function + "f"
-	}
-	return function
 }

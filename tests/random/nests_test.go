@@ -1,96 +1,183 @@
 package random
 
 import (
+	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/cprog"
 	"github.com/weft-compiler/weft/internal/testenv"
 )
 
-const kernelsPerProgram = 16
+var onlyKernel = flag.String("kernel", "", "keep only the kernel of this name, such as kernel7, in each program of nests")
+
+const noCostModel = "-fweft-no-cost-model"
+
+// A level is a set of flags that weft and its reference share. LLVM's rounding depends on them.
+type level struct {
+	name  string
+	flags []string
+}
+
+var levels = []level{{"O2", []string{"-w", "-O2"}}, {"O3-native", []string{"-w", "-O3", "-march=native"}}}
 
 func TestNests(t *testing.T) { testNests(t, 1, 3) }
 
-// testNests takes -O0 for its reference, which is the cheapest, and by testGenerator as good as any.
-func testNests(t *testing.T, first, count uint64, weftFlags ...string) {
-	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		generated := generateProgram(seed)
-		source := writeSource(t, generated.source)
-		flags := []string{"-w"}
-		if seed%2 == 1 {
-			flags = append(flags, "-march=native")
+// testNests builds each program at every level. One seed in eight keeps the cost model, which leaves
+// most of such small nests alone, so its reach is logged apart and not held to a share.
+func testNests(t *testing.T, first, count uint64) {
+	harness := compileHarness(t, cprog.Clang(t, "-O2"))
+	var nests atomic.Int64
+	forced, costed := newReach(), newReach()
+	t.Cleanup(func() {
+		t.Logf("%d nests, each built at %d levels", nests.Load(), len(levels))
+		t.Logf("in the builds without the cost model, %v", forced)
+		t.Logf("in the builds with it, %v", costed)
+		for _, complaint := range forced.shortfalls() {
+			t.Error(complaint)
 		}
-		want := runGenerated(t, cprog.Clang(t, flags...).With("-O0").Build(t, source))
-		flags = append(flags, []string{"-O3", "-O2"}[seed/2%2], "-Rpass=weft")
-		if seed%3 == 0 { // the arrays are too small to fill many tiles of the usual size
-			flags = append(flags, fmt.Sprintf("-fweft-tile=%d,%d,%d", 2+seed%7, 3+seed%5, 4+seed%13))
-		}
-		program := buildWithAll(t, source, append(flags, weftFlags...)...)
-		expectOnThreads(t, program, want)
-		logReach(t, generated, program.Remarks)
 	})
+	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
+		generated := generateProgram(t, seed)
+		nests.Add(int64(len(generated.nests)))
+		trial := nestTrial{nestProgram: generated, seed: seed, path: writeNests(t, generated), harness: harness, reach: costed}
+		if seed%8 != 0 {
+			trial.weftFlags, trial.reach = []string{noCostModel}, forced
+		}
+		if seed%3 == 0 { // the arrays are too small to fill many tiles of the usual size
+			trial.weftFlags = append(trial.weftFlags, fmt.Sprintf("-fweft-tile=%d,%d,%d", 2+seed%7, 3+seed%5, 4+seed%13))
+		}
+		for _, l := range levels {
+			t.Run(l.name, func(t *testing.T) { trial.run(t, l.flags) })
+		}
+	})
+}
+
+// A nestTrial holds weft against clang on one program.
+type nestTrial struct {
+	nestProgram
+	seed          uint64
+	path, harness string
+	weftFlags     []string
+	reach         *reach
+}
+
+func (tr nestTrial) run(t *testing.T, flags []string) {
+	want := tr.linesByKernel(t, cprog.Clang(t, flags...).Compile(t, tr.path).Link(t, tr.harness))
+	objects := cprog.Weft(t, flags...).With(tr.weftFlags...).With("-Rpass=weft").Verifying().Compile(t, tr.path)
+	program := objects.Link(t, tr.harness)
+	tr.reach.addNests(tr.nests, program.Remarks)
+	ways := append([]cprog.Program{program.Threads(1), program.Threads(3)}, objects.Reordered(t, tr.seed, tr.harness)...)
+
+	// Each kernel has a process of its own, so that a crash or a parallel loop is put down to the right one.
+	for _, k := range tr.kernels {
+		for i, way := range ways {
+			got := way.Run(t, k.name)
+			if i == 0 {
+				tr.reach.addRun(got)
+			}
+			if !got.Succeeded() || got.Stdout != want[k.name] {
+				t.Errorf("%s differs; to keep only it, pass -first %d -programs 1 -kernel %[1]s\n%[3]s\n%s\nwant %sgot  %s%s",
+					k.name, tr.seed, way, got.Status, want[k.name], got.Stdout, got.Stderr)
+				break
+			}
+		}
+	}
 }
 
 func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 2) }
 
 // testNestsOnGPU also has the simulator for an oracle: it stops a kernel that leaves what was copied.
 func testNestsOnGPU(t *testing.T, first, count uint64) {
+	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		source := writeSource(t, generateProgram(seed).source)
+		source := writeNests(t, generateProgram(t, seed))
 		flags := []string{"-w", "-O3"}
 		if seed%2 == 1 {
 			flags = append(flags, "-g", "-march=native")
 		}
-		want := runGenerated(t, cprog.Clang(t, flags...).Build(t, source))
-		program := cprog.Weft(t, flags...).With("-fweft-target=cuda", "-fweft-no-cost-model").Verifying().Build(t, source)
+		want := runGenerated(t, cprog.Clang(t, flags...).Compile(t, source).Link(t, harness))
+		program := cprog.Weft(t, flags...).With("-fweft-target=cuda", noCostModel).Verifying().Compile(t, source).Link(t, harness)
 		run := program.OnSimulator(t).Threads(2).Env(fmt.Sprint("WEFT_GPUSIM_SEED=", seed)).Expect(t, want)
-		if run.Stat("kernels") == 0 {
+		if run.Stat("kernels") == 0 && *onlyKernel == "" {
 			t.Error("no kernel was launched")
 		}
 	})
 }
 
-func runGenerated(t *testing.T, p cprog.Program) cprog.Result {
-	r := p.Run(t)
-	if !r.Succeeded() || strings.Count(r.Stdout, "\n") != kernelsPerProgram {
-		t.Fatalf("the generator is at fault: %s\n%s%s", r.Status, r.Stdout, r.Stderr)
-	}
-	return r
-}
-
-// logReach says how many kernels weft transformed, since agreeing on the others shows little.
-func logReach(t *testing.T, generated nestProgram, remarks []cprog.Remark) {
-	transformed, seen, byPass := map[string]bool{}, map[[2]string]bool{}, map[string]int{}
-	for _, r := range remarks {
-		kernel, ok := generated.kernelAt[r.Line]
-		if key := [2]string{kernel, r.Pass}; ok && !r.Missed && !seen[key] {
-			transformed[kernel], seen[key] = true, true
-			byPass[r.Pass]++
-		}
-	}
-	t.Logf("weft transformed %d of %d kernels; by pass: %v", len(transformed), kernelsPerProgram, byPass)
-}
-
 func TestGeneratorIsSound(t *testing.T) { testGenerator(t, 1, 2) }
 
-// testGenerator checks that the programs are free of undefined behaviour, and that their output
-// does not depend on the optimiser. An uninitialised variable is NaN in the checked build.
+// testGenerator checks that the programs are free of undefined behaviour, and that only the output of
+// foldable kernels depends on the optimiser. An uninitialised variable is NaN in the checked build.
 func testGenerator(t *testing.T, first, count uint64) {
 	sanitized := cprog.Clang(t, "-w", "-O0", "-ftrivial-auto-var-init=pattern", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 	if _, err := sanitized.TryBuild(t, writeSource(t, "int main(void) {}")); err != nil {
 		t.Log(err)
 		testenv.Missing(t, "clang's sanitizer runtime")
 	}
+	checkedHarness, harness := compileHarness(t, sanitized.With("-O1")), compileHarness(t, cprog.Clang(t, "-O2"))
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		text := generateProgram(seed).source
-		if text != generateProgram(seed).source {
+		generated := generateProgram(t, seed)
+		if generated.source != generateProgram(t, seed).source {
 			t.Fatal("one seed gave two programs")
 		}
-		source := writeSource(t, text)
+		source := writeNests(t, generated)
 		target := [][]string{nil, {"-march=native"}}[seed%2]
-		want := runGenerated(t, sanitized.With(target...).Build(t, source))
-		cprog.Clang(t, "-w", "-O3").With(target...).Build(t, source).Expect(t, want)
+		want := generated.linesByKernel(t, sanitized.With(target...).Compile(t, source).Link(t, checkedHarness))
+		got := generated.linesByKernel(t, cprog.Clang(t, "-w", "-O3").With(target...).Compile(t, source).Link(t, harness))
+		for _, k := range generated.kernels {
+			if !k.foldable && got[k.name] != want[k.name] {
+				t.Errorf("the optimiser changes the output\nfrom %sto   %s", want[k.name], got[k.name])
+			}
+		}
 	})
+}
+
+// generateProgram honours the flag -kernel.
+func generateProgram(t *testing.T, seed uint64) nestProgram {
+	kernels := slices.DeleteFunc(generateKernels(seed), func(k *kernel) bool { return *onlyKernel != "" && k.name != *onlyKernel })
+	if len(kernels) == 0 {
+		t.Fatalf("no kernel is named %s", *onlyKernel)
+	}
+	return programOf(kernels)
+}
+
+// writeNests puts the harness beside the program, so that a failure can be built from its folder alone.
+func writeNests(t *testing.T, p nestProgram) string {
+	path := writeSource(t, p.source)
+	if err := os.CopyFS(filepath.Dir(path), os.DirFS("testdata/nests")); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// compileHarness returns an object that all programs share. weft never sees its loops.
+func compileHarness(t *testing.T, clang cprog.Compiler) string {
+	return clang.Compile(t, "testdata/nests/harness.c").Paths[0]
+}
+
+func runGenerated(t *testing.T, reference cprog.Program) cprog.Result {
+	r := reference.Run(t)
+	if !r.Succeeded() {
+		t.Fatalf("the generator is at fault: %s\n%s%s", r.Status, r.Stdout, r.Stderr)
+	}
+	return r
+}
+
+// linesByKernel runs clang's build of p, and returns what each kernel prints.
+func (p nestProgram) linesByKernel(t *testing.T, reference cprog.Program) map[string]string {
+	printed := map[string]string{}
+	for line := range strings.Lines(runGenerated(t, reference).Stdout) {
+		name, _, _ := strings.Cut(line, " ")
+		printed[name] = line
+	}
+	if len(printed) != len(p.kernels) {
+		t.Fatalf("%d of %d kernels printed a line", len(printed), len(p.kernels))
+	}
+	return printed
 }

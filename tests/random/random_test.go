@@ -2,10 +2,10 @@
 // and the scalar passes, and loop nests from a generator of its own. A seed fixes the program and
 // its flags. Many more seeds run under the build tag soak:
 //
-//	go test -tags soak ./tests/random -run Soak/nests -first 500 -programs 1
+//	go test -tags soak ./tests/random -v -run Soak/nests -first 500 -programs 1
 //
-// A seed of Csmith's is 12 programs. A program of nests holds
-// 16 kernels, of two nests on average, each with its own inputs and hash.
+// A seed of Csmith's is 12 programs. A program of nests holds 16 kernels, of two nests on average,
+// each with its own inputs and hashes. The flag -kernel keeps just one of them.
 package random
 
 import (
@@ -64,7 +64,7 @@ func writeSource(t *testing.T, text string) string {
 
 // buildWithAll applies every legal transform.
 func buildWithAll(t *testing.T, source string, flags ...string) cprog.Program {
-	return cprog.Weft(t, flags...).With("-fweft-no-cost-model").Verifying().Build(t, source)
+	return cprog.Weft(t, flags...).With(noCostModel).Verifying().Build(t, source)
 }
 
 func expectOnThreads(t *testing.T, program cprog.Program, want cprog.Result, args ...string) {

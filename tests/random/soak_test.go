@@ -10,18 +10,11 @@ import (
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed of the soak test")
 	programs  = flag.Uint64("programs", 200, "how many programs of each kind the soak test tries")
-	quick     = flag.Bool("quick", false, "skip LLVM's optimiser after weft on the nests: 40% cheaper, but blind to wrong hints such as nsw")
 )
 
 func TestSoak(t *testing.T) {
 	t.Run("csmith", func(t *testing.T) { testCsmith(t, *firstSeed, *programs) })
-	t.Run("nests", func(t *testing.T) {
-		var flags []string
-		if *quick {
-			flags = []string{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
-		}
-		testNests(t, *firstSeed, *programs, flags...)
-	})
+	t.Run("nests", func(t *testing.T) { testNests(t, *firstSeed, *programs) })
 	t.Run("jumps", func(t *testing.T) { testJumps(t, *firstSeed, *programs) })
 	t.Run("gpu", func(t *testing.T) { testNestsOnGPU(t, *firstSeed, *programs) })
 	t.Run("generator", func(t *testing.T) { testGenerator(t, *firstSeed, *programs) })
