@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -181,6 +182,11 @@ func (t *Type) IsPtr() bool { return t.Kind == PtrKind }
 
 // IsAggregate reports whether t is a struct or an array.
 func (t *Type) IsAggregate() bool { return t.Kind == StructKind || t.Kind == ArrayKind }
+
+// HoldsPointer reports whether t is a pointer, or has one among its elements or fields.
+func (t *Type) HoldsPointer() bool {
+	return t.IsPtr() || t.Elem != nil && t.Elem.HoldsPointer() || slices.ContainsFunc(t.Fields, (*Type).HoldsPointer)
+}
 
 // Scalar returns the element type of a vector, and any other type itself.
 func (t *Type) Scalar() *Type {

@@ -33,7 +33,7 @@ func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 	a.findsPointers = slices.ContainsFunc(instrs, a.mayFindPointer) ||
 		slices.ContainsFunc(r.inputs, func(in *input) bool {
 			_, isParam := in.value.(*ssa.Param)
-			return holdsPointer(in.value.Type()) && !isParam && !a.isObject(in.value)
+			return in.value.Type().HoldsPointer() && !isParam && !a.isObject(in.value)
 		})
 	if !slices.ContainsFunc(r.inputs, func(in *input) bool { return a.isObject(in.value) }) {
 		return a // nothing will be followed
@@ -97,17 +97,13 @@ func (a *aliasing) captures(use ssa.Use) bool {
 	return true
 }
 
-func holdsPointer(t *ssa.Type) bool {
-	return t.IsPtr() || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
-}
-
 func (a *aliasing) mayFindPointer(in *ssa.Instr) bool {
 	if in.Call != nil {
 		if effects := a.calls.Of(in); effects.Other != 0 || len(effects.Globals) > 0 {
 			return true
 		}
 	}
-	return holdsPointer(in.Type()) && !forwardsPointer(in) && in.Op != ssa.OpAlloca
+	return in.Type().HoldsPointer() && !forwardsPointer(in) && in.Op != ssa.OpAlloca
 }
 
 func (a *aliasing) maySynchronise(in *ssa.Instr) bool {
