@@ -29,13 +29,14 @@ func (r *raiser) raiseCall(c *construct) error {
 		if !confined(temporary, statement) {
 			return true
 		}
+		r.temporaries[temporary] = true
 		stackvar.DropLifetime(temporary)
 		return confined(temporary, child) || isPlain(temporary) && readEarly(temporary, entry, child)
 	})
 	// The frame will do for a statement that runs once between syncs.
 	if len(shared) > 0 && r.repeats(c) {
 		for _, temporary := range shared {
-			c.moveToHeap(temporary)
+			r.moveToHeap(c, temporary)
 		}
 	}
 	r.guardDestructors(c, child)
@@ -160,16 +161,19 @@ func readEarly(variable *ssa.Instr, entry *ssa.Block, child map[*ssa.Block]bool)
 	return true
 }
 
-// moveToHeap gives each run of the statement a temporary of its own.
-func (c *construct) moveToHeap(temporary *ssa.Instr) {
+// moveToHeap gives each run of the statement a temporary of its own. If there is no memory for one, the
+// frame's serves, and the parent waits for the task.
+func (r *raiser) moveToHeap(c *construct, temporary *ssa.Instr) {
 	layout := temporary.Block().Func().Module().Layout
 	align := max(temporary.Align, layout.Align(ssa.Ptr))
 	size := (layout.Size(temporary.ElemType)/align + 1) * align
 	build := ssa.Before(c.begin)
 	memory := call(build, "aligned_alloc", ssa.Ptr, ssa.ConstInt(layout.IntPtr(), align), ssa.ConstInt(layout.IntPtr(), size))
-	fail := ifThen(c.begin, build.Compare(ssa.EQ, memory, ssa.Zero(ssa.Ptr)))
-	call(fail, "abort", ssa.Void)
-	temporary.ReplaceWith(memory)
+	refused := build.Compare(ssa.EQ, memory, ssa.Zero(ssa.Ptr))
+	place := build.Emit(ssa.OpSelect, ssa.Ptr, refused, memory, memory)
+	temporary.ReplaceUses(place)
+	place.SetArg(1, temporary)
+	syncBefore(ifThen(c.end.Next(), refused), r.region(constant(c.begin, 2)))
 	c.heap = append(c.heap, memory)
 	for _, use := range c.anchor().Uses() {
 		if c.ends(use.User) { // the operands threw
@@ -178,13 +182,13 @@ func (c *construct) moveToHeap(temporary *ssa.Instr) {
 	}
 }
 
-// ifThen returns a builder for code that runs just before at, if the condition holds.
-func ifThen(at *ssa.Instr, condition ssa.Value) *ssa.Builder {
+// ifThen adds a block that runs just before at, if the condition holds, and returns its terminator.
+func ifThen(at *ssa.Instr, condition ssa.Value) *ssa.Instr {
 	head := at.Block()
 	tail := ssa.SplitBefore(at)
 	then := ssa.SplitEdge(head, 0)
 	replaceTerminator(head, at.Loc).CondBr(condition, then, tail)
-	return ssa.Before(then.Terminator())
+	return then.Terminator()
 }
 
 var destructorName = regexp.MustCompile(`^_Z.*D[12](B\d+\w+?)?Ev$`)

@@ -23,6 +23,7 @@ const (
 
 	syncMarker        = "__weft_sync"
 	syncCleanupMarker = "__weft_sync_cleanup"
+	renewMarker       = "__weft_renew"
 
 	reducerMarker        = "__weft_reducer"
 	reducerCleanupMarker = "__weft_reducer_cleanup"
@@ -34,7 +35,7 @@ const (
 
 var markers = []string{
 	spawnCallMarker, spawnBlockMarker, forMarker, controlMarker, grainMarker, calledMarker, endMarker, catchMarker, unwoundMarker,
-	syncMarker, syncCleanupMarker, reducerMarker, reducerCleanupMarker, workersMarker, workerNumberMarker,
+	syncMarker, syncCleanupMarker, renewMarker, reducerMarker, reducerCleanupMarker, workersMarker, workerNumberMarker,
 }
 
 // markerOf returns the marker that in calls, or "".
@@ -57,9 +58,10 @@ func Raise(m *ssa.Module) error {
 		return err
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, globalsHolder) })
+	jumpers := longJumpers(m)
 	for _, f := range m.Funcs() {
 		if len(callsOf(f, markers...)) > 0 {
-			if err := raiseFunc(f); err != nil {
+			if err := raiseFunc(f, jumpers); err != nil {
 				return err
 			}
 		}
@@ -126,11 +128,15 @@ type raiser struct {
 	spawns  []*ssa.Instr // the detaches, but for those of loops
 
 	destructors []guarded
+	unmarked    []*ssa.Instr        // see unmarkedVariables
+	temporaries map[*ssa.Instr]bool // of spawned calls, which raiseCall keeps alive
+	jumpers     map[*ssa.Func]bool  // see longJumpers
 }
 
-func raiseFunc(f *ssa.Func) error {
-	r := &raiser{f: f, regions: map[int64]*ssa.Instr{}}
+func raiseFunc(f *ssa.Func, jumpers map[*ssa.Func]bool) error {
+	r := &raiser{f: f, regions: map[int64]*ssa.Instr{}, temporaries: map[*ssa.Instr]bool{}, jumpers: jumpers}
 	eraseUnreachable(f)
+	r.unmarked = unmarkedVariables(f)
 	r.raiseSyncs()
 	locals := localReducers(f)
 	constructs := constructsOf(f)
@@ -141,6 +147,7 @@ func raiseFunc(f *ssa.Func) error {
 	}
 	eraseMarkers(f, constructs)
 	r.settleSyncs()
+	eraseLifetimeMarkers(f)
 	for _, g := range r.destructors {
 		g.apply()
 	}

@@ -102,14 +102,20 @@ func fits(t *task.Task, keyword, line string) bool {
 }
 
 func TestSyncsAreOnlyWhereNeeded(t *testing.T) {
+	const callees = "int scanf(const char *, ...); void fill(int *p) { *p = f(*p); }\n"
 	for body, want := range map[string]int{
-		"if (x < 2) return; x = cilk_spawn f(1); cilk_sync; cilk_sync; return;": 1,
-		"cilk_scope { f(1); } cilk_sync;":                                       0,
-		"while (f(0)) { int v = f(1); cilk_spawn f(v); }":                       1,
-		"while (f(0)) { int v; zero(&v); cilk_spawn f(v); }":                    1,
-		"cilk_spawn f(0); while (f(0)) { int v[x]; zero(v); }":                  1,
+		"if (x < 2) return; x = cilk_spawn f(1); cilk_sync; cilk_sync; return;":  1,
+		"cilk_scope { f(1); } cilk_sync;":                                        0,
+		"while (f(0)) { int v = f(1); cilk_spawn f(v); }":                        1,
+		"while (f(0)) { int v; fill(&v); cilk_spawn f(v); }":                     1,
+		`while (f(0)) { int v; scanf("%d", &v); cilk_spawn f(v); }`:              1,
+		"cilk_spawn f(0); while (f(0)) { int v; zero(&v); }":                     1,
+		"L: f(0); int v[9]; for (int i = 0; i < 9; i++) cilk_spawn zero(v + i);": 1,
+		"int v[9], i = 0; L: cilk_spawn zero(v + i); if (++i < 9) goto L;":       1,
+		"while (f(0)) { L: f(1); int v = f(1); cilk_spawn f(v); }":               1,
+		"cilk_spawn f(0); while (f(0)) { int v[x]; zero(v); }":                   1,
 	} {
-		f := raise(t, "g.c", []byte(prelude+"void g(void) {"+body+"}")).Lookup("g").(*ssa.Func)
+		f := raise(t, "g.c", []byte(prelude+callees+"void g(void) {"+body+"}")).Lookup("g").(*ssa.Func)
 		var syncs []*ssa.Block
 		for in := range f.Instrs() {
 			if in.Op == ssa.OpSync {
@@ -129,6 +135,40 @@ func TestSpawnsIntoReferencesRunTogether(t *testing.T) {
 			t.Error("the loop waits for each task")
 		}
 	}
+}
+
+func TestCopiesOfOwnersRunTogether(t *testing.T) {
+	const text = `#include <iostream>
+		#include <string>
+		#include <vector>
+		void take(std::string), take(std::vector<int>), take(int *);
+		extern "C" void g(int *all) noexcept {
+			for (int i = 0; i < 9; i++) {
+				std::string word = "a" + std::to_string(i);
+				std::cin >> word >> i;
+				std::vector<int> numbers(i);
+				std::vector<int *> places{all + i};
+				cilk_spawn take(word);
+				cilk_spawn take(numbers);
+				cilk_spawn take(places[0]);
+			}
+		}`
+	for in := range raise(t, "g.cpp", []byte(prelude+text)).Lookup("g").(*ssa.Func).Instrs() {
+		if in.Op == ssa.OpSync && inCycle(in.Block()) && !followsRefusal(in.Block()) {
+			_, line, _ := ssa.Position(in.Loc)
+			t.Errorf("the loop waits for each task on line %d", line)
+		}
+	}
+}
+
+// followsRefusal reports whether a block runs only if an allocation has failed.
+func followsRefusal(b *ssa.Block) bool {
+	branch := b.Preds()[0].Terminator()
+	if branch.Op != ssa.OpCondBr {
+		return false
+	}
+	test, ok := branch.Arg(0).(*ssa.Instr)
+	return ok && test.Op == ssa.OpICmp && test.Arg(1) == ssa.Zero(ssa.Ptr)
 }
 
 func inCycle(b *ssa.Block) bool {

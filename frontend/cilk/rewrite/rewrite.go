@@ -119,6 +119,7 @@ func (r *rewriter) scan(s span, global bool) {
 			r.braces(i)
 		default:
 			r.scan(r.inside(i), false)
+			r.annotateCleanup(i)
 		}
 	}
 }

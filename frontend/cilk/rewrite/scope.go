@@ -43,12 +43,15 @@ type scope struct {
 type function struct {
 	labels, gotos []site
 	reducers      []string // the local ones in scope
+	items         []*item  // the statements around the current one
+	spawns        int      // so far
 }
 
 // A site is the name in a label or a goto.
 type site struct {
 	name  int
 	scope *scope
+	items []*item // around a label
 }
 
 // thrown names the variable that keeps the exceptions of the scope's tasks.
@@ -104,6 +107,7 @@ func (r *rewriter) spawnInto(i int) *scope {
 		s = s.parent
 	}
 	s.spawns = true
+	s.function.spawns++
 	return s
 }
 
@@ -124,7 +128,7 @@ func (r *rewriter) syncs(scopes []*scope) string {
 // label notes the label at i, and returns the index after its colon.
 func (r *rewriter) label(i int) (end int) {
 	if !r.is(i, "case", "default") {
-		r.scope.function.labels = append(r.scope.function.labels, site{i, r.scope})
+		r.scope.function.labels = append(r.scope.function.labels, site{i, r.scope, slices.Clone(r.scope.function.items)})
 		return i + 2
 	}
 	r.refuseEntry(i, "a switch", r.scope.upTo(func(s *scope) bool { return s.kind == switchScope || s.kind == functionScope }))
@@ -163,7 +167,7 @@ func (r *rewriter) jump(i int) (end int) {
 	from, operand := r.scope, span{i + 1, r.semicolon(i)}
 	left := func() []*scope { return r.leftBy(i, from) }
 	if r.is(i, "goto") && r.isKind(i+1, word) {
-		from.function.gotos = append(from.function.gotos, site{i + 1, from})
+		from.function.gotos = append(from.function.gotos, site{name: i + 1, scope: from})
 	} else {
 		r.refuseExit(i, left())
 	}
@@ -171,6 +175,14 @@ func (r *rewriter) jump(i int) (end int) {
 	if r.is(i, "return") && r.has(operand, "(") {
 		// The calls in the result run in parallel with the tasks.
 		wrap = func() (string, string) { return r.syncAfter(left()) }
+	}
+	if r.is(i, "goto") {
+		label := ""
+		if r.isKind(i+1, word) {
+			label = r.tokens[i+1].text
+		}
+		renewal := r.renewal(i, label)
+		wrap = func() (string, string) { return "{" + r.syncs(left()) + renewal(), "}" }
 	}
 	r.copyTo(i)
 	r.later(i, func() string { opening, _ := wrap(); return opening })
@@ -196,7 +208,7 @@ func (r *rewriter) leftBy(i int, from *scope) []*scope {
 		}
 		return left
 	case "goto":
-		if to := r.target(site{i + 1, from}); to != nil {
+		if to := r.target(site{name: i + 1, scope: from}); to != nil {
 			return from.upTo(func(s *scope) bool { return s.encloses(to) })
 		}
 		return from.upTo(func(s *scope) bool { return s.kind == functionScope })

@@ -60,7 +60,7 @@ func (r *rewriter) block(i int) (end int) {
 	fn := r.scope.function
 	reducers := len(fn.reducers)
 	for at, body := i+1, r.inside(i); at < body.end; {
-		at = r.statement(at)
+		at = r.blockItem(at, body)
 	}
 	fn.reducers = fn.reducers[:reducers]
 	return r.after(i)
@@ -91,6 +91,7 @@ func (r *rewriter) statement(i int) (end int) {
 	case t.kind == pragma || t.kind == keyword && t.text[0] == '#':
 		return r.pragmas(i)
 	case t.text == "[" && r.is(i+1, "["):
+		r.annotateCleanup(i)
 		return r.labelled(r.after(i))
 	case r.isLabel(i):
 		for r.isLabel(i) { // any number in a row are one level
@@ -104,11 +105,11 @@ func (r *rewriter) statement(i int) (end int) {
 	case "if":
 		return r.ifStatement(i)
 	case "for", "while":
-		return r.within(loopScope, r.statement, r.parentheses(i+1))
+		return r.loopBody(r.parentheses(i + 1))
 	case "switch":
 		return r.within(switchScope, r.statement, r.parentheses(i+1))
 	case "do":
-		return r.simple(r.within(loopScope, r.statement, i+1))
+		return r.simple(r.loopBody(i + 1))
 	case "break", "continue", "goto", "return":
 		return r.jump(i)
 	case syncWord:
@@ -199,6 +200,8 @@ func (r *rewriter) simple(i int) (end int) {
 		}
 	}
 	switch spawn := r.find(s, spawnWord); {
+	case r.is(i, "asm", "__asm", "__asm__") && r.has(s, "goto"):
+		r.asmGoto(s)
 	case spawn == s.end:
 		r.scan(s, false)
 	case r.declares(span{i, r.find(s, "=")}):

@@ -33,6 +33,9 @@ __WEFT_MARKER void __weft_catch(int __site, void *__thrown, __weft_u64 __order, 
 __WEFT_MARKER void __weft_sync(int __region);
 __WEFT_MARKER void __weft_sync_cleanup(const int *__region);
 
+/* Control goes back to the anchor, so the variables that are declared after it will be born again. */
+__WEFT_MARKER void __weft_renew(const void *__anchor);
+
 __WEFT_MARKER void __weft_reducer(const volatile void *__reducer, __weft_u64 __size, void (*__identity)(void *),
                                   void (*__reduce)(void *, void *));
 __WEFT_MARKER void __weft_reducer_cleanup(const volatile void **__reducer);
