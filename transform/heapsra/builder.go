@@ -67,6 +67,9 @@ func (b builder) transfer(intrinsic string, to, from, length ssa.Value) {
 	if intrinsic += ".p0"; from.Type().IsPtr() {
 		intrinsic += ".p0"
 	}
-	attrs := append(ssa.NewAttrs("nofree", "nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(argmem: readwrite)"})
-	b.CallNamed(intrinsic+".i64", ssa.Void, attrs, to, from, length, ssa.False)
+	b.CallNamed(intrinsic+".i64", ssa.Void, transferAttrs(), to, from, length, ssa.False)
+}
+
+func transferAttrs() ssa.Attrs {
+	return append(ssa.NewAttrs("nofree", "nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(argmem: readwrite)"})
 }

@@ -1,6 +1,10 @@
 package heapsra
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // All columns share the block that the program asked for, so an allocation fails when it did before,
 // and free needs no change. Only a size that ends inside an element, as one that has wrapped may, is
@@ -17,19 +21,18 @@ func (w *web) allocate(site *ssa.Instr) []ssa.Value {
 	b := before(site)
 	call := ssa.NewCloner().CloneInstr(site, b.Func())
 	capacity := w.roundSize(b, call)
-	var block ssa.Value = call
 	if moves {
-		block = w.reallocate(b, call, old, second, capacity)
+		w.reallocate(b, call, old, second, capacity)
 	} else {
 		b.Insert(call)
 	}
-	w.replace(site, block)
+	w.replace(site, call)
 
 	// All parts of null are null. Behind its select, a column is also an array of its own to the loop
 	// optimiser, which would otherwise have to solve for how the capacity makes columns overlap.
-	starts, failed := []ssa.Value{block}, b.Compare(ssa.EQ, block, null)
+	starts, failed := []ssa.Value{call}, b.Compare(ssa.EQ, call, null)
 	for _, c := range w.columns[1:] {
-		starts = append(starts, b.Select(failed, null, b.offset(0, block, b.times(capacity, c.before))))
+		starts = append(starts, b.Select(failed, null, b.offset(0, call, b.times(capacity, c.before))))
 	}
 	return starts
 }
@@ -70,22 +73,23 @@ func (w *web) isWholeElements(bytes ssa.Value) bool {
 
 // reallocate places a call of realloc, and moves the columns to where the new capacity has them: down
 // before a block shrinks, and up after it has grown. If growing fails, nothing has moved. If shrinking
-// fails, the old block is large enough, and is the result.
-func (w *web) reallocate(b builder, call *ssa.Instr, old, second, capacity ssa.Value) ssa.Value {
+// fails, the columns slide back.
+func (w *web) reallocate(b builder, call *ssa.Instr, old, second, capacity ssa.Value) {
 	had := b.Binary(ssa.OpUDiv, 0, b.distance(second, old), i64(w.columns[0].size))
-	move := func(block ssa.Value, c *column, count ssa.Value) {
-		b.transfer("llvm.memmove", b.offset(0, block, b.times(capacity, c.before)), b.offset(0, block, b.times(had, c.before)), b.times(count, c.size))
+	start := func(block, capacity ssa.Value, c *column) ssa.Value {
+		return b.offset(0, block, b.times(capacity, c.before))
 	}
+	slide := slider(b.Func().Module())
 
 	left := b.Select(b.Compare(ssa.ULT, capacity, had), capacity, i64(0))
 	for _, c := range w.columns[1:] {
-		move(old, c, left)
+		b.Call(slide, start(old, capacity, c), start(old, had, c), b.times(left, c.size))
 	}
 	b.Insert(call)
-	failed := b.Compare(ssa.EQ, call, null)
+	restored := b.Select(b.Compare(ssa.EQ, call, null), left, i64(0))
 	kept := b.Select(b.and(b.Compare(ssa.UGT, capacity, had), b.Compare(ssa.NE, call, null)), had, i64(0))
-	for i := len(w.columns) - 1; i > 0; i-- {
-		move(call, w.columns[i], kept)
+	for _, c := range slices.Backward(w.columns[1:]) {
+		b.Call(slide, start(old, had, c), start(old, capacity, c), b.times(restored, c.size))
+		b.transfer("llvm.memmove", start(call, capacity, c), start(call, had, c), b.times(kept, c.size))
 	}
-	return b.Select(b.and(failed, b.Compare(ssa.NE, left, i64(0))), old, call)
 }
