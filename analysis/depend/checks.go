@@ -15,6 +15,8 @@ type Checks struct {
 	// Spans, if any, must be such that no written one overlaps another, nor two of its own rows.
 	// They are only safe to look at once the clauses hold.
 	Spans []Span
+	// LibraryHeap demands that no file of the program has replaced malloc.
+	LibraryHeap bool
 }
 
 // A Clause holds if, in one of its alternatives, no polynomial is negative.
@@ -157,6 +159,9 @@ func (p *Prover) Conditions() []string {
 	}
 	if len(p.Checks.Clauses) > len(p.toldApart) {
 		list = append(list, "its sizes are such that no subscripts overflow or collide")
+	}
+	if p.Checks.LibraryHeap {
+		list = append(list, "the program has not replaced malloc")
 	}
 	return slices.Compact(list)
 }

@@ -121,6 +121,7 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 		if in.Call != nil {
 			effects := aa.Effects(in)
 			setsErrno = setsErrno || effects.Errno
+			l.Checks.LibraryHeap = l.Checks.LibraryHeap || effects.Allocates
 			if effects.Other != 0 {
 				blind = in
 			}

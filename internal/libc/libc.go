@@ -64,7 +64,8 @@ const (
 	Sequence                     // advances a generator of random numbers
 	UserBuffer                   // keeps its state in memory that the program may have supplied
 	Signgam                      // writes the global of that name
-	IO                           // uses a stream or a clock
+	IO                           // deals with the world outside the program
+	Clock                        // tells the time
 	FloatEnv                     // reads or changes the floating-point environment
 	SeesFlags                    // lets the program notice a floating-point exception
 	SetsMode                     // may change the rounding mode

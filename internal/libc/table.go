@@ -93,12 +93,13 @@ func (t rows) addEnvironment() {
 	t.add(Func{State: Sequence}, `+drand48: +lrand48: +srand48:x`)
 	// glibc's rand is its random, whose state initstate moves to an array of the program's.
 	t.add(Func{State: Sequence | UserBuffer}, `rand: srand:x +random: +srandom:x`)
-	t.add(Func{State: Exits}, `exit:x _Exit:x abort: __assert_fail:rrxr`)
+	t.add(Func{State: Exits}, `exit:x _Exit:x abort: __assert_fail:rrxr _ZSt9terminatev:`)
 }
 
 func (t rows) addStreams() {
-	t.add(Func{State: IO, Errors: OtherErrors}, `clock: time:w +gettimeofday:ww +clock_gettime:xw +omp_get_wtime:
-		puts:r putchar:x getchar: fputs:rs fputc:xs putc:xs fwrite:oxxs fflush:s fgetc:s getc:s fread:ixxs`)
+	t.add(Func{State: IO | Clock, Errors: OtherErrors}, `clock: time:w timespec_get:wx +times:w +gettimeofday:ww +clock_gettime:xw
+		+getrusage:xw +omp_get_wtime:`)
+	t.add(Func{State: IO, Errors: OtherErrors}, `puts:r putchar:x getchar: fputs:rs fputc:xs putc:xs fwrite:oxxs fflush:s fgetc:s getc:s fread:ixxs`)
 	t.add(Func{State: IO, Errors: OtherErrors, Result: IntoFirst}, `fgets:wxs`)
 	t.add(Func{State: IO | Locale, Errors: OtherErrors}, `printf:p __printf_chk:xp fprintf:sp __fprintf_chk:sxp sprintf:wp snprintf:wxp
 		perror:r scanf:c fscanf:sc sscanf:rc`)
@@ -110,7 +111,7 @@ func (t rows) addUnlisted() {
 		t.add(row, entries)
 	}
 	add(Func{}, `fopen:rr +fopen64:rr fclose:s feof:s ferror:s +fileno:s fseek:sxx ftell:s rewind:s ungetc:xs remove:r getenv:r
-		__sprintf_chk:wxxp __snprintf_chk:wxxxp __fread_chk:ixxxs +stat:rw +fstat:xw +getrusage:xw +sysconf:x
+		__sprintf_chk:wxxp __snprintf_chk:wxxxp __fread_chk:ixxxs +stat:rw +fstat:xw +sysconf:x
 		+madvise:uxx +mlock:rx +munlock:rx qsort:uxxk +pthread_create:wrtu
 		+pthread_mutex_init:wr +pthread_mutex_lock:u +pthread_mutex_trylock:u +pthread_mutex_unlock:u +pthread_mutex_destroy:u
 		+pthread_cond_init:wr +pthread_cond_signal:u +pthread_cond_broadcast:u +pthread_cond_destroy:u

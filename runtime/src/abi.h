@@ -58,6 +58,9 @@ struct weft_span {
 // Whether nothing that is written overlaps anything else in the spans, their own rows included.
 WEFT_PUBLIC int64_t weft_rt_apart(const struct weft_span *spans, int64_t count);
 
+// Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
+WEFT_PUBLIC int64_t weft_rt_library_heap(void);
+
 // One execution of a loop on the openmp target, for which compiled code reserves the space.
 struct weft_omp_loop;
 enum { WEFT_OMP_LOOP_SIZE = 128, WEFT_OMP_LOOP_ALIGN = 16 };

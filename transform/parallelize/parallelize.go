@@ -146,7 +146,7 @@ func (p *plan) describe() string {
 			parts = append(parts, "private copies of "+c.Name())
 		}
 	}
-	if len(p.Checks.Clauses)+len(p.Checks.Spans) > 0 {
+	if len(p.Checks.Clauses)+len(p.Checks.Spans) > 0 || p.Checks.LibraryHeap {
 		parts = append(parts, "run-time checks")
 	}
 	if len(parts) == 0 {

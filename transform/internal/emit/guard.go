@@ -99,6 +99,9 @@ func (e *Emitter) Check(checks depend.Checks, work ssa.Value) {
 		all = and(e.Builder, all, some)
 	}
 	e.Require(all)
+	if checks.LibraryHeap {
+		e.Require(e.Compare(ssa.NE, e.CallNamed("weft_rt_library_heap", ssa.I64, runtimeAttrs), I64(0)))
+	}
 	if len(checks.Spans) > 0 {
 		e.checkSpans(checks.Spans, work)
 	}
