@@ -8,8 +8,10 @@ package managed
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/internal/unwind"
@@ -78,15 +80,41 @@ func (p *plan) whyFrameStays(fr *frame, t *task.Task) string {
 	if t.Detach != nil && len(t.Detach.Targets()) > 2 {
 		return "an exception may leave its task"
 	}
+	seen := map[*ssa.Func]bool{}
 	for _, in := range fr.instrs {
 		switch {
 		case in.Call != nil && in.Call.Tail == "musttail":
 			return "its function ends in a guaranteed tail call"
 		case in.Op == ssa.OpAlloca && (in.Flags != 0 || in.Type() != ssa.Ptr || !p.module.Layout.Sized(in.ElemType)):
 			return "its function has a variable that only the stack can hold"
+		case in.Call != nil && fr.entry.Func() != mainOf(p.module) && p.mayJumpOut(in, seen):
+			return "its function calls code that may leave it by longjmp or pthread_exit, which would free nothing"
 		}
 	}
 	return ""
+}
+
+// mayJumpOut reports whether a call may lead to unknown code that does not come back. What the runtimes
+// of weft and of C++ do is known, and an exception frees the chain on its way.
+func (p *plan) mayJumpOut(call *ssa.Instr, seen map[*ssa.Func]bool) bool {
+	f := call.CalledFunc()
+	switch {
+	case !p.Calls.Of(call).MayExit, seen[f]:
+		return false
+	case f == nil, p.module.Interposable(&f.Symbol) && !f.IsDeclaration():
+		return true
+	case f.IsDeclaration():
+		row := libc.Declared(f)
+		known := row.Name != "" && row.Param(libc.Compare) < 0 || f.IsIntrinsic() && !call.Calls("llvm.eh.sjlj.longjmp")
+		return !known && !strings.HasPrefix(f.Name, "__cxa_") && !strings.HasPrefix(f.Name, "weft_rt_")
+	}
+	seen[f] = true
+	for in := range f.Instrs() {
+		if in.Call != nil && p.mayJumpOut(in, seen) {
+			return true
+		}
+	}
+	return false
 }
 
 func (fr *frame) isStatic(alloca *ssa.Instr) bool {

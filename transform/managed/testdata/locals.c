@@ -54,9 +54,24 @@ static int jumps(void) {
   longjmp(place, 1);
 }
 
+static void give_up(jmp_buf place) { longjmp(place, 1); }
+
+static void jumped_over(jmp_buf place) {
+  int a[2] = {1}; // MISSED: may leave it by longjmp
+  KERNEL(a[1] = 2);
+  printf("%d\n", a[opaque(1)]);
+  give_up(place);
+}
+
+static void catches(void) {
+  jmp_buf place;
+  if (!setjmp(place)) jumped_over(place);
+}
+
 int main(void) {
   int result, before = live_blocks();
   printf("%d %d %d %d\n", fixed(3), variable(opaque(3)), piled_up(opaque(2)), jumps());
+  catches();
   in_task(opaque(4), &result);
   in_kernel(opaque(2), &result);
   printf("%d, %d leaked\n", result, live_blocks() - before);

@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 __attribute__((nothrow)) void kernel_begin(void), task_begin(void), kernel_end(void);
-int live_blocks(void);    // of managed memory
+__attribute__((pure)) int live_blocks(void); // of managed memory
 int opaque(int);          // its argument
 void libc_free(void *);   // as a library would
 void *libc_pointer(void); // to 64 zeros
