@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
+	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -53,6 +54,9 @@ func (t *Target) run(c *transform.Context, m *ssa.Module) {
 		boundAllocas(f)
 	}
 	announceMain(m)
+	if fpenv.FlagWatcher(m) != "" { // the runtime cannot see a file that reads the register itself
+		addMarker(m, "flags_read")
+	}
 }
 
 // A host is a function that has versions for the GPU.
@@ -90,7 +94,12 @@ func announceMain(m *ssa.Module) {
 	}
 	callRuntime(ssa.Before(main.Entry().InsertionPoint()), "start", ssa.Void)
 	main.Attrs = main.Attrs.Without("memory", "nosync", "nofree", "nocallback", "speculatable")
-	m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: "weft_rt_gpu_awaited", Linkage: "weak"}, Kind: ssa.Constant, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8)})
+	addMarker(m, "awaited")
+}
+
+// addMarker defines a symbol that the runtime refers to weakly, to learn whether any module has it.
+func addMarker(m *ssa.Module, name string) {
+	m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: "weft_rt_gpu_" + name, Linkage: "weak"}, Kind: ssa.Constant, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8)})
 }
 
 func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
 	"github.com/weft-compiler/weft/internal/code"
@@ -21,6 +22,7 @@ import (
 const (
 	flagTeams = 1 << iota
 	flagManaged
+	flagErrno
 )
 
 // A launch is a kernel that has been built, and its place in the host's code.
@@ -113,6 +115,10 @@ func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, ot
 	if len(l.managed) > 0 {
 		flags |= flagManaged
 	}
+	if device.SetsErrno(f) {
+		flags |= flagErrno
+	}
+	s.raisesFlags = s.raisesFlags || device.RaisesFlags(f)
 	place := "a loop in " + s.f.Name
 	if file, line, _ := ssa.Position(loc); line > 0 {
 		place = fmt.Sprintf("the loop at %s:%d", filepath.Base(file), line)

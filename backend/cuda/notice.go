@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -204,8 +205,10 @@ func (s *session) ofParallelLoop(in *ssa.Instr) bool {
 	})
 }
 
-// clocks would not count a kernel that is still running.
-var clocks = []string{"clock", "time", "times", "gettimeofday", "clock_gettime", "timespec_get", "getrusage", "omp_get_wtime", "llvm.readcyclecounter"}
+// readsClock reports whether a function would fail to count a kernel that is still running.
+func readsClock(f *ssa.Func) bool {
+	return libc.Named(f.Name).Has(libc.Clock) || f.Name == "llvm.readcyclecounter"
+}
 
 func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 	callee := call.CalledFunc()
@@ -256,7 +259,7 @@ func (s *session) mayHoldRows(loc alias.Location) bool {
 // extentOfCall says what a call needs besides the memory of its arguments.
 func (s *session) extentOfCall(call *ssa.Instr) extent {
 	e, most := s.aa.Effects(call), nothing
-	if callee := call.CalledFunc(); callee != nil && (slices.Contains(clocks, callee.Name) || e.Ordered && !callee.IsDeclaration()) {
+	if callee := call.CalledFunc(); callee != nil && (readsClock(callee) || e.Ordered && !callee.IsDeclaration()) {
 		most = idleDevice
 	}
 	if e.Allocates && (s.Calls.Fresh(call) && s.held(call) || !s.Calls.Fresh(call) && e.Writes()) {

@@ -25,6 +25,8 @@ type session struct {
 	notices  []notice
 	asks     []*ssa.Instr // calls of ssa.GPUBusy
 
+	raisesFlags bool // the host would, in doing the work of some kernel
+
 	state *ssa.Instr // the runtime's struct weft_session
 	args  *ssa.Instr
 }
@@ -88,7 +90,7 @@ func (s *session) owns(b *ssa.Block) bool { return task.Of(s.f).Innermost(b) == 
 
 func (s *session) emit() {
 	b := ssa.Before(s.task.Entry.InsertionPoint())
-	fresh := footprint.Struct(ssa.Zero(ssa.Ptr), code.I64(0), flag(fastMath(s.f)))
+	fresh := footprint.Struct(ssa.Zero(ssa.Ptr), code.I64(0), ssa.ConstInt(ssa.I8, s.arithmetic()))
 	s.state, s.args = b.Alloca(fresh.Type()), b.Alloca(ssa.ArrayType(0, ssa.I64))
 	s.state.Name, s.args.Name = "gpu.session", "gpu.args"
 	b.Store(fresh, s.state)
@@ -107,6 +109,18 @@ func (s *session) emit() {
 	for _, l := range s.launches {
 		s.emitLaunch(l)
 	}
+}
+
+// arithmetic returns the field of that name in the runtime's struct weft_session.
+func (s *session) arithmetic() (bits int64) {
+	const fastMathBit, raisesFlagsBit = 1, 2
+	if fastMath(s.f) {
+		bits |= fastMathBit
+	}
+	if s.raisesFlags {
+		bits |= raisesFlagsBit
+	}
+	return bits
 }
 
 func fastMath(f *ssa.Func) bool {

@@ -64,12 +64,20 @@ struct weft_footprint {
   uint32_t step_count, area_count;
 };
 
+// The bits of a session's `arithmetic`.
+enum {
+  WEFT_FAST_MATH = 1, // the code does not mind whether subnormals are flushed to zero
+  // Its kernels compute in floating point. They are not launched in a program that reads the exception
+  // flags: one that imports a function for that, or has a module that defines weft_rt_gpu_flags_read.
+  WEFT_RAISES_FLAGS = 2,
+};
+
 // What one run of a function or task has on the device. While `mirrors` is null, as it is at first,
 // the host's memory is current, and compiled code gives no notice of what the host does.
 struct weft_session {
   void *mirrors;
-  int64_t credit;    // 0 at first
-  uint8_t fast_math; // the code does not mind whether subnormals are flushed to zero
+  int64_t credit; // 0 at first
+  uint8_t arithmetic;
 };
 
 // The choice between the CPU and the GPU for a loop nest. The figures are steps; work is counted in
@@ -91,6 +99,7 @@ struct weft_module {
 enum {
   WEFT_TEAMS = 1,   // see below
   WEFT_MANAGED = 2, // it also follows pointers into managed memory that no area describes
+  WEFT_ERRNO = 4,   // it sets its module's weft_domain_error where the host would set errno to EDOM
 };
 
 // A kernel takes the first `inputs` arguments, and then for each area its device address less its
@@ -142,7 +151,7 @@ WEFT_PUBLIC void weft_rt_gpu_flush(struct weft_session *session);
 // The host is about to read and write anything. The session may be used again.
 WEFT_PUBLIC void weft_rt_gpu_end(struct weft_session *session);
 
-// The malloc family, on managed memory where there is a GPU, and on libc's heap where there is none.
+// The malloc family, on managed memory where a GPU has room for it, and else on libc's heap.
 // Those that take a pointer accept libc's too.
 WEFT_PUBLIC void *weft_rt_managed_malloc(size_t bytes);
 WEFT_PUBLIC void *weft_rt_managed_calloc(size_t count, size_t size);
@@ -157,8 +166,8 @@ WEFT_PUBLIC size_t weft_rt_managed_malloc_usable_size(void *memory);
 WEFT_PUBLIC void weft_rt_managed_free(void *memory);
 
 // Storage for a global or a local variable, which weft_rt_managed_free gives back. A variable cannot
-// fail to exist: if there is no managed memory to be had it goes to libc's heap. Once that has
-// happened, or anything was allocated before main, no WEFT_MANAGED kernel is launched.
+// fail to exist. Once anything has gone to libc's heap, as all does before main, no WEFT_MANAGED
+// kernel is launched.
 WEFT_PUBLIC void *weft_rt_managed_variable(size_t bytes, size_t align);
 
 #endif

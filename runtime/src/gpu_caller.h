@@ -19,7 +19,7 @@ static inline void weft_caller_restore(const struct weft_caller *caller) {
 
 // Declares `name`, which restores errno and the floating-point environment when its block is left.
 #define WEFT_PRESERVE(name) \
-  __attribute__((cleanup(weft_caller_restore), unused)) const struct weft_caller name = {weft_fpenv_get(), errno}
+  __attribute__((cleanup(weft_caller_restore), unused)) struct weft_caller name = {weft_fpenv_get(), errno}
 
 // Whether the caller computes as kernels do: to nearest, with subnormals, and without traps.
 // Linking with -ffast-math turns subnormals off, but code that was compiled with it may have either.

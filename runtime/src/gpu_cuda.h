@@ -41,6 +41,7 @@
   X(cuCtxSynchronize, "", (void)) \
   X(cuModuleLoadDataEx, "", (CUmodule *, const void *, unsigned, CUjit_option *, void **)) \
   X(cuModuleGetFunction, "", (CUfunction *, CUmodule, const char *)) \
+  X(cuModuleGetGlobal, "_v2", (CUdeviceptr *, size_t *, CUmodule, const char *)) \
   X(cuFuncGetAttribute, "", (int *, CUfunction_attribute, CUfunction)) \
   X(cuLaunchKernel, "", \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \

@@ -1,6 +1,7 @@
 // The driver comes up in two steps, each taken once: loading the library is quick, and starting it
 // takes a good part of a second.
 #include "gpu_driver.h"
+#include "gpu_flags.h"
 #include "gpu_pages.h"
 #include "state.h"
 
@@ -20,6 +21,7 @@ enum { MESSAGE_BYTES = 1024 };
 
 struct weft_cuda weft_rt_cuda;
 struct weft_card weft_rt_card;
+bool weft_rt_flags_are_read;
 
 static bool required;
 static CUcontext context;
@@ -97,6 +99,7 @@ static void load(void) {
   }
   required = strcmp(mode, "require") == 0;
   if (!required && strcmp(mode, "auto") != 0) weft_rt_fatal("WEFT_GPU=%s is not known; use auto, require or off", mode);
+  weft_rt_flags_are_read = weft_rt_finds_flag_reader(); // before the driver, whose imports do not count
   const char *problem = open_library();
   if (problem) abandon("no usable GPU: %s", problem);
   pthread_atfork(NULL, NULL, note_fork);

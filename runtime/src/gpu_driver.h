@@ -14,6 +14,9 @@ extern struct weft_card {
   int manages_memory; // which the host may use while a kernel runs
 } weft_rt_card;
 
+// Constant once weft_rt_driver_possible has returned true.
+extern bool weft_rt_flags_are_read;
+
 // main has begun.
 void weft_rt_driver_permit(void);
 

@@ -11,16 +11,20 @@ void weft_rt_gpu_start(void) {
   weft_rt_driver_permit();
 }
 
+// Whether the caller's floating-point environment would be none the wiser for the session's kernels.
+static bool may_launch(const struct weft_caller *caller, const struct weft_session *session) {
+  return weft_caller_in_default_mode(caller, session->arithmetic & WEFT_FAST_MATH) && weft_rt_driver_possible() &&
+         !(session->arithmetic & WEFT_RAISES_FLAGS && weft_rt_flags_are_read);
+}
+
 int64_t weft_rt_gpu_wanted(struct weft_session *session, const struct weft_choice *choice, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  return weft_caller_in_default_mode(&caller, session->fast_math) && weft_rt_driver_possible() &&
-         (choice->always || weft_rt_gpu_pays(session, choice, args)) && weft_rt_driver_ready();
+  return may_launch(&caller, session) && (choice->always || weft_rt_gpu_pays(session, choice, args)) && weft_rt_driver_ready();
 }
 
 int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  if (weft_caller_in_default_mode(&caller, session->fast_math) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args))
-    return 1;
+  if (may_launch(&caller, session) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args, &caller.error)) return 1;
   weft_rt_end_session(session);
   return 0;
 }

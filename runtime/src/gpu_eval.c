@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FEW_ELEMENTS = 32, FAR_STRIDE = 1 << 16 };
+enum { FEW_ELEMENTS = 32, FAR_STRIDE = 1 << 16, SCAN_BYTES = 8192 };
 static const int64_t MAX_SCAN_BYTES = INT64_C(1) << 35;
 
 // Inlined, it gives a loop for each size, which the compiler can vectorise.
@@ -20,18 +20,26 @@ widen(struct weft_range r, const char *at, int64_t count, int64_t stride, size_t
   return r;
 }
 
-// Widens r by the elements that lie wholly in a readable stretch.
-static struct weft_range scan_stretch(struct weft_range r, const struct weft_scan *s, struct weft_extent readable) {
-  int64_t first = readable.start + (s->stride - (readable.start - s->extent.start) % s->stride) % s->stride;
-  if (first + s->bytes > readable.end) return r;
-  int64_t count = (readable.end - s->bytes - first) / s->stride + 1;
-  const char *at = weft_pointer(first);
+static struct weft_range widen_by(struct weft_range r, const struct weft_scan *s, const char *at, int64_t count) {
   switch (s->bytes) {
   case 1: return widen(r, at, count, s->stride, 1, false);
   case 2: return widen(r, at, count, s->stride, 2, false);
   case 4: return widen(r, at, count, s->stride, 4, false);
   default: return widen(r, at, count, s->stride, 8, s->flags & WEFT_POINTERS);
   }
+}
+
+// Widens r by the elements that lie wholly in a readable stretch.
+static struct weft_range scan_stretch(struct weft_range r, const struct weft_scan *s, struct weft_extent readable) {
+  int64_t first = readable.start + (s->stride - (readable.start - s->extent.start) % s->stride) % s->stride;
+  char copy[SCAN_BYTES];
+  while (first + s->bytes <= readable.end) {
+    int64_t count = (weft_min(readable.end - first, SCAN_BYTES) - s->bytes) / s->stride + 1;
+    weft_rt_read(copy, (struct weft_extent){first, first + (count - 1) * s->stride + s->bytes});
+    r = widen_by(r, s, copy, count);
+    first += count * s->stride;
+  }
+  return r;
 }
 
 static struct weft_range scan(const struct weft_scan *s) {

@@ -6,6 +6,7 @@
 #include "managed_heap.h"
 #include "stats.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 struct function {
   CUfunction handle;
   struct weft_limits limits;
+  CUdeviceptr domain_error; // with WEFT_ERRNO
 };
 
 static CUmodule load_module(struct weft_module *module, const char *place) {
@@ -35,6 +37,8 @@ static struct function *load_function(struct weft_kernel *kernel) {
   bool loaded = module && WEFT_TRY(kernel->place, cuModuleGetFunction, &f.handle, module, kernel->name) &&
                 WEFT_TRY(kernel->place, cuFuncGetAttribute, &f.limits.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, f.handle) &&
                 WEFT_TRY(kernel->place, cuFuncGetAttribute, &f.limits.static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, f.handle);
+  if (loaded && kernel->flags & WEFT_ERRNO)
+    loaded = WEFT_TRY(kernel->place, cuModuleGetGlobal, &f.domain_error, NULL, module, "weft_domain_error");
   if (!loaded || !(kept = malloc(sizeof f))) return NULL;
   *kept = f;
   return kept;
@@ -144,7 +148,23 @@ static bool start(const struct launch *l, CUfunction function, const struct weft
                   s->block[2], s->shared, NULL, parameters, NULL);
 }
 
-bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
+// All kernels of a module share the flag, so those that may set it take turns.
+static bool run_for_errno(const struct launch *l, const struct function *f, const struct weft_shape *s, const int64_t *args,
+                          int *error) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  int32_t failed = 0;
+  pthread_mutex_lock(&lock);
+  bool started = start(l, f->handle, s, args);
+  if (started) WEFT_MUST(l->kernel->place, cuMemcpyDtoH, &failed, f->domain_error, sizeof failed);
+  if (failed) {
+    *error = EDOM;
+    WEFT_MUST(l->kernel->place, cuMemcpyHtoD, f->domain_error, &(int32_t){0}, sizeof failed);
+  }
+  pthread_mutex_unlock(&lock);
+  return started;
+}
+
+bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args, int *error) {
   bool roams = kernel->flags & WEFT_MANAGED;
   if (roams && !weft_managed_complete()) return false;
   WEFT_EVALUATION(e, &kernel->footprint, args);
@@ -158,7 +178,10 @@ bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel
   struct weft_shape shape;
   if (!weft_rt_choose_shape(&shape, kernel, e.values, function->limits) || !find_areas(&l, &e)) return false;
   unmirror_managed(&l);
-  if (!mirror_areas(&l) || !upload_areas(&l) || !start(&l, function->handle, &shape, args)) return false;
+  if (!mirror_areas(&l) || !upload_areas(&l)) return false;
+  bool started = kernel->flags & WEFT_ERRNO ? run_for_errno(&l, function, &shape, args, error)
+                                            : start(&l, function->handle, &shape, args);
+  if (!started) return false;
 
   atomic_fetch_add_explicit(&weft_rt_stats.kernels, 1, memory_order_relaxed);
   EACH_AREA(a, &l) {

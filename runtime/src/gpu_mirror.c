@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-  STAGE_BYTES = 2 << 20, // a download is compared in pieces that stay in the cache
+  STAGE_BYTES = 2 << 20, // copies go in pieces that stay in the cache
   BRIDGE_BYTES = 4096,   // sending so much again is cheaper than starting another copy
   EXACT_FETCHES = 8,     // after so many the host seems to be walking the array, and each takes twice as much
 };
@@ -57,14 +57,26 @@ bool weft_rt_mirror_absorb(struct weft_mirror *m, const struct weft_mirror *old)
   return true;
 }
 
+// The driver is never given the program's memory to read, as it would fault where that is unmapped.
+static bool send(struct weft_mirror *m, struct weft_extent e, bool twinned) {
+  char *stage = twinned ? NULL : malloc((size_t)weft_min(weft_length(e), STAGE_BYTES));
+  bool sent = twinned || stage;
+  for (int64_t at = e.start; sent && at < e.end; at += STAGE_BYTES) {
+    struct weft_extent piece = {at, weft_min(e.end, at + STAGE_BYTES)};
+    char *copy = twinned ? in_twin(m, at) : stage;
+    weft_rt_read(copy, piece);
+    sent = WEFT_TRY(m->place, cuMemcpyHtoD, on_device(m, at), copy, size_of(piece));
+  }
+  free(stage);
+  return sent;
+}
+
 // e holds nothing dirty.
 static bool upload(struct weft_mirror *m, struct weft_extent e, bool twinned, int64_t *holes) {
   twinned |= weft_any(weft_rt_first_inside(&m->twinned, e));
   if (twinned && !make_twin(m)) return false;
   for (struct weft_extent part; weft_any(part = weft_rt_first_readable(e, holes)); e.start = part.end) {
-    const char *source = weft_pointer(part.start);
-    if (twinned) source = memmove(in_twin(m, part.start), source, size_of(part)); // the twin may itself lie in e
-    if (!WEFT_TRY(m->place, cuMemcpyHtoD, on_device(m, part.start), source, size_of(part))) {
+    if (!send(m, part, twinned)) {
       weft_rt_mirror_forget(m, part);
       return false;
     }

@@ -16,15 +16,15 @@ static atomic_bool anything_on_host;
 
 bool weft_rt_nothing_on_host(void) { return !anything_on_host; }
 
-// Returns false if libc must serve the request. Otherwise *memory is null if the card is full.
-static bool from_card(void **memory, size_t bytes, size_t align) {
+// Returns null if libc must serve the request, for lack of a card or of room on it.
+static void *from_card(size_t bytes, size_t align) {
   WEFT_PRESERVE(caller);
-  if (weft_rt_driver_ready() && weft_rt_card.manages_memory) {
-    *memory = weft_rt_heap_allocate(bytes, align);
-    if (*memory || weft_rt_driver_possible()) return true;
-  }
-  if (!anything_on_host) anything_on_host = true;
-  return false;
+  return weft_rt_driver_ready() && weft_rt_card.manages_memory ? weft_rt_heap_allocate(bytes, align) : NULL;
+}
+
+static void *on_host(void *memory) {
+  if (memory && !anything_on_host) anything_on_host = true;
+  return memory;
 }
 
 static void *fail(int error) {
@@ -32,20 +32,18 @@ static void *fail(int error) {
   return NULL;
 }
 
-static void *or_no_memory(void *memory) { return memory ? memory : fail(ENOMEM); }
 static bool is_power_of_two(size_t n) { return n && !(n & (n - 1)); }
 
 void *weft_rt_managed_malloc(size_t bytes) {
-  void *memory;
-  return from_card(&memory, bytes, PLAIN_ALIGN) ? or_no_memory(memory) : malloc(bytes);
+  void *memory = from_card(bytes, PLAIN_ALIGN);
+  return memory ? memory : on_host(malloc(bytes));
 }
 
 void *weft_rt_managed_calloc(size_t count, size_t size) {
-  void *memory;
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes)) return fail(ENOMEM);
-  if (!from_card(&memory, bytes, PLAIN_ALIGN)) return calloc(count, size);
-  return memory ? memset(memory, 0, bytes) : fail(ENOMEM);
+  void *memory = from_card(bytes, PLAIN_ALIGN);
+  return memory ? memset(memory, 0, bytes) : on_host(calloc(count, size));
 }
 
 void weft_rt_managed_free(void *memory) {
@@ -66,12 +64,11 @@ void *weft_rt_managed_realloc(void *old, size_t bytes) {
   if (bytes <= managed && bytes >= managed / 2) return old;
   // A block that grows a little is likely to do so again.
   size_t roomy = bytes > managed && bytes < managed + managed / 4 ? managed + managed / 4 : bytes;
-  void *memory = NULL;
-  if (!from_card(&memory, roomy, PLAIN_ALIGN) || (!memory && roomy > bytes && !from_card(&memory, bytes, PLAIN_ALIGN))) {
-    if (!managed) return realloc(old, bytes);
-    memory = malloc(bytes);
-  }
-  if (!memory) return bytes <= managed ? old : fail(ENOMEM);
+  void *memory = from_card(roomy, PLAIN_ALIGN);
+  if (!memory && roomy > bytes) memory = from_card(bytes, PLAIN_ALIGN);
+  if (!memory && bytes <= managed) return old;
+  if (!memory && !managed) return on_host(realloc(old, bytes));
+  if (!memory && !(memory = on_host(malloc(bytes)))) return NULL;
   memcpy(memory, old, had < bytes ? had : bytes);
   weft_rt_managed_free(old);
   return memory;
@@ -86,8 +83,8 @@ void *weft_rt_managed_memalign(size_t align, size_t bytes) {
   if (align > SIZE_MAX / 2 + 1) return fail(EINVAL);
   size_t power = PLAIN_ALIGN;
   while (power < align) power *= 2;
-  void *memory;
-  return from_card(&memory, bytes, power) ? or_no_memory(memory) : memalign(power, bytes);
+  void *memory = from_card(bytes, power);
+  return memory ? memory : on_host(memalign(power, bytes));
 }
 
 void *weft_rt_managed_aligned_alloc(size_t align, size_t bytes) {
@@ -117,9 +114,6 @@ void *weft_rt_managed_pvalloc(size_t bytes) {
 void *weft_rt_managed_variable(size_t bytes, size_t align) {
   WEFT_PRESERVE(caller);
   void *memory = weft_rt_managed_memalign(align, bytes);
-  if (memory) return memory;
-  anything_on_host = true;
-  memory = memalign(align, bytes);
   if (!memory) weft_rt_fatal("out of memory for a variable of %zu bytes", bytes);
   return memory;
 }

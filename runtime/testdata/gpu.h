@@ -12,6 +12,7 @@
 // here, and takes the offset of `to` and then that of `from`.
 static struct weft_module module = {
     .ptx = ".version 7.8\n.target sm_75\n.address_size 64\n"
+           ".visible .global .u32 weft_domain_error;\n"
            ".visible .entry add(.param .u64 to, .param .u64 from, .param .u64 count, .param .u64 stride,\n"
            "                    .param .u64 addend, .param .u64 to_offset, .param .u64 from_offset) {\n"
            "  .reg .b64 %to, %from, %count, %stride, %i, %step, %d;\n"

@@ -111,10 +111,13 @@ static void small_card(void) {
   weft_rt_gpu_end(&session);
   weft_rt_managed_free(weft_rt_managed_malloc(1));
   byte *all = weft_rt_managed_malloc((4 << 20) - 1000); // which the pool and the idle slab must make room for
-  CHECK(all && fails(weft_rt_managed_malloc(2000), ENOMEM) && is_managed(weft_rt_managed_malloc(100)));
-  CHECK(fails(weft_rt_managed_realloc(all, 4 << 20), ENOMEM) && weft_rt_managed_realloc(all, 5000) == all);
-  CHECK(roams(adding(all, all, 1, 1, 1)));
-  CHECK(!is_managed(weft_rt_managed_variable(2000, 8)) && !roams(adding(all, all, 1, 1, 1)));
+  CHECK(is_managed(all) && is_managed(weft_rt_managed_malloc(100)) && weft_rt_managed_realloc(all, 5000) == all);
+  CHECK(fails(weft_rt_managed_malloc(SIZE_MAX), ENOMEM) && roams(adding(all, all, 1, 1, 1)));
+  byte *spilled = weft_rt_managed_malloc(2000);
+  CHECK(spilled && !is_managed(spilled) && !roams(adding(all, all, 1, 1, 1)));
+  CHECK(!is_managed(weft_rt_managed_variable(2000, 8)));
+  all[0] = 7;
+  CHECK((all = weft_rt_managed_realloc(all, 4 << 20)) && !is_managed(all) && all[0] == 7);
 }
 
 static void stays_on_host(void) { CHECK(!is_managed(weft_rt_managed_malloc(1))); }
@@ -140,8 +143,8 @@ static void before_main(void) {
 
 static void every_call(void) {
   byte *m = weft_rt_managed_calloc(1, 1 << 20);
-  if (!m) return;
   run(&session, adding(m, m, 4, 1, 1));
+  weft_rt_gpu_end(&session);
   m = weft_rt_managed_realloc(m, 100);
   CHECK(m && all_are(m, 4, 1) && !m[4]);
 }

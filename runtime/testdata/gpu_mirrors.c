@@ -260,9 +260,33 @@ static void every_call(void) {
   static byte bytes[17][2048]; // one more than the pool keeps
   for (size_t i = 0; i < LENGTH(bytes); i++) run(&session, adding(bytes[i], bytes[i], 4, i ? 1 : 2, 1));
   run(&session, adding(bytes[0], bytes[0], 300, 2, 1));
+  static struct weft_kernel fallible = KERNEL(WEFT_ERRNO);
+  weft_rt_gpu_launch(&session, &fallible, adding(bytes[1], bytes[1], 4, 1, 0).args);
   weft_rt_gpu_end(&session);
   CHECK(bytes[0][0] == 2 && bytes[0][1] == 0 && bytes[0][6] == 2 && bytes[0][598] == 1);
   for (size_t i = 1; i < LENGTH(bytes); i++) CHECK(all_are(bytes[i], 4, 1));
+}
+
+static atomic_bool mapping = true;
+
+static void *map_and_unmap(void *page) {
+  while (mapping) mprotect(page, getpagesize(), PROT_NONE), mprotect(page, getpagesize(), PROT_READ);
+  return NULL;
+}
+
+// The page between the kernel's two bytes belongs to a thread that keeps taking it away.
+static void vanishing_page(void) {
+  int64_t size = getpagesize();
+  byte *pages = mmap(NULL, 3 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  pthread_t owner;
+  CHECK(pthread_create(&owner, NULL, map_and_unmap, pages + size) == 0);
+  for (int round = 0; round < 2000; round++) {
+    CHECK(run(&session, adding(pages, pages, 2, 2 * size, 1)));
+    weft_rt_gpu_end(&session);
+  }
+  mapping = false;
+  pthread_join(owner, NULL);
+  CHECK(pages[0] == (byte)2000 && pages[2 * size] == (byte)2000);
 }
 
 static void nothing(void) {}
@@ -273,7 +297,7 @@ int main(int argc, char **argv) {
       {"random-sessions", random_sessions}, {"threads", threads}, {"without-madvise", without_madvise},
       {"merges", merges}, {"stencil", stencil}, {"touches", touches}, {"creeping", creeping}, {"wild-ranges", wild_ranges},
       {"unmapped-edge", unmapped_edge}, {"caller-state", caller_state}, {"fork-and-exit", fork_and_exit},
-      {"+small-card", small_card}, {"+every-call", every_call}, {"+nothing", nothing},
+      {"vanishing-page", vanishing_page}, {"+small-card", small_card}, {"+every-call", every_call}, {"+nothing", nothing},
   };
   return run_test(tests, LENGTH(tests), argv);
 }

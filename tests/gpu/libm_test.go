@@ -21,7 +21,7 @@ const priceError = (17 + 1 + 2 + 2 + 3 + 4) * 0x1p-52 * (140 + 140)
 func TestBlackScholesIsWithinLibmsError(t *testing.T) {
 	t.Parallel()
 	const source = "testdata/prices.c"
-	run := build(t, source, noCostModel).Run(t, "small")
+	run := build(t, source, noCostModel, "-fapprox-func").Run(t, "small")
 	got, want := numbers(t, run.Stdout), numbers(t, cprog.Reference(t, source, "-O3").Stdout)
 	if !run.Succeeded() || run.Stat("kernels") == 0 || len(got) != len(want) {
 		t.Fatalf("%s after %d of %d prices, which kernels should compute:\n%s", run.Status, len(got), len(want), run.Stderr)

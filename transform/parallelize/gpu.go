@@ -146,7 +146,7 @@ func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
 // atomicName returns the operation of atomicrmw that folds a value into a histogram, or "".
 func atomicName(c *depend.Copy) string {
 	switch op := c.Operator; {
-	case op == nil || c.Elem.Bits < 32 || op.Op == ssa.OpMul || op.Op == ssa.OpFMul:
+	case op == nil || c.Elem.Bits < 32 || op.Op == ssa.OpMul || c.Elem.IsFloat(): // atomic sums would round otherwise in each run
 		return ""
 	case op.Op == ssa.OpCall:
 		return strings.TrimPrefix(strings.TrimPrefix(op.Intrinsic, "llvm."), "s")

@@ -134,6 +134,9 @@ func (cp *copier) copyGlobal(g *ssa.Global) {
 	out := &ssa.Global{Kind: g.Kind, ValueType: g.ValueType, Symbol: ssa.Symbol{
 		Name: cp.privateName(&g.Symbol), Linkage: "internal", AddrSpace: g.AddrSpace,
 	}}
+	if g.AddrSpace == GlobalSpace && g.Name == domainErrorFlag { // the runtime looks it up
+		out.Name, out.Linkage = g.Name, ""
+	}
 	align := g.Align()
 	if g.AddrSpace != SharedSpace || align == 0 {
 		align = max(align, widestAccess, cp.module.Layout.Align(g.ValueType))

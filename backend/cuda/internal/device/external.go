@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // What becomes of a call of a function that the module only declares: it is native, it is dropped,
 // or it goes to a routine of the library.
 
-// native lists the intrinsics that every supported LLVM compiles for NVPTX with the host's results.
+// native lists the intrinsics that every supported LLVM compiles for NVPTX with the host's results,
+// but for the choice between two zeros.
 var native = strings.Fields(`
 	abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse fshl fshr
 	sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat fptosi.sat fptoui.sat
@@ -54,11 +56,18 @@ func (c *Compiler) routineFor(in *ssa.Instr) (*ssa.Func, error) {
 	if len(args) == 0 || args[0].Type().IsPtr() {
 		return nil, errHostOnly // no need to load the library
 	}
+	if f := in.CalledFunc(); f != nil && !f.IsIntrinsic() && libc.Declared(f).Name == "" {
+		return nil, errHostOnly // it may be the program's own, whatever its name
+	}
 	lib, err := c.library()
 	if err != nil {
 		return nil, fmt.Errorf("but %w", err)
 	}
-	routine := lib.routine(routineName(in))
+	name := routineName(in)
+	if reportsDomainError(in) {
+		name = "checked_" + name
+	}
+	routine := lib.routine(name)
 	switch {
 	case routine == nil || !fits(routine.Sig, in):
 		return nil, errHostOnly

@@ -40,8 +40,8 @@ func (cp *copier) callRoutine(in *ssa.Instr) {
 		cp.fail("a kernel calls %s, %w", routineName(in), err)
 		return
 	}
-	if name := routineName(in); (name == "pow" || name == "powf") && args[1] == ssa.ConstFloat(in.Type(), 2) {
-		in.ReplaceWith(b.Binary(ssa.OpFMul, in.Flags, args[0], args[0])) // as LLVM does for the host
+	if isSquare(in) {
+		in.ReplaceWith(b.Binary(ssa.OpFMul, in.Flags, args[0], args[0]))
 		return
 	}
 	routine := cp.constant(original).(*ssa.Func)

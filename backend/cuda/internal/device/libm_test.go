@@ -46,7 +46,7 @@ func TestLibclc(t *testing.T) {
 	for _, build := range []string{"clang-16", "clang-19 -fno-math-errno", "clang-22 -fno-math-errno"} {
 		t.Run(build, func(t *testing.T) {
 			words := strings.Fields(build)
-			deviations, ptx := compare(t, words[0], "libm.c", *inputs, words[1:]...)
+			deviations, ptx := compare(t, words[0], "libm.c", *inputs, append(words[1:], "-fapprox-func")...)
 			expectWithin(t, libclcULPs, deviations)
 			testenv.Assemble(t, ptx)
 		})
@@ -57,7 +57,7 @@ func TestLibdevice(t *testing.T) {
 	t.Setenv("WEFT_DEVICE_LIBM", testenv.File(t, filepath.Join(testenv.CUDA(t), "nvvm", "libdevice", "libdevice.10.bc")))
 	for _, clang := range []string{"clang-16", "clang-22"} {
 		t.Run(clang, func(t *testing.T) {
-			deviations, ptx := compare(t, clang, "libm.c", *inputs)
+			deviations, ptx := compare(t, clang, "libm.c", *inputs, "-fapprox-func")
 			expectWithin(t, libdeviceULPs, deviations)
 			testenv.Assemble(t, ptx)
 		})

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/fpenv"
-	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -154,7 +152,7 @@ func (c *Compiler) intrinsicObstacle(in *ssa.Instr, f *ssa.Func) error {
 		if slices.ContainsFunc(valueTypes(in), isWideInt) && (strings.Contains(name, "mul") || strings.HasPrefix(name, "fpto")) {
 			return errors.New("checks the range of integers of more than 64 bits")
 		}
-		return nil
+		return bitsObstacle(in)
 	case name == "threadlocal.address":
 		return errThreadLocal
 	case name == "stacksave", name == "stackrestore":
@@ -181,33 +179,5 @@ func (c *Compiler) routineObstacle(in *ssa.Instr) error {
 		}
 		return fmt.Errorf("calls '%s', %w", name, err)
 	}
-	if maySetErrno(in) && c.host.Lookup(errnoLocation) != nil {
-		return fmt.Errorf("calls '%s', which may set errno, and this file reads errno (-fno-math-errno says that it need not)", name)
-	}
-	return nil
-}
-
-const errnoLocation = "__errno_location"
-
-func maySetErrno(in *ssa.Instr) bool {
-	f := in.CalledFunc()
-	if f == nil || f.IsIntrinsic() {
-		return false
-	}
-	memory := cmp.Or(in.Call.Attrs.Value("memory"), f.Attrs.Value("memory"))
-	return memory != "none" && libc.Declared(f).Errors != 0
-}
-
-// environmentObstacle keeps arithmetic on the host if the program looks at its flags or changes its mode.
-func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
-	computes := in.Op == ssa.OpCall || in.Op.Form() == ssa.FormBinary || in.Op.Form() == ssa.FormCast || in.Op == ssa.OpAtomicRMW
-	switch {
-	case !computes || !slices.ContainsFunc(valueTypes(in), isFloat):
-		return nil
-	case fpenv.FlagWatcher(c.host) != "":
-		return errors.New("computes in floating point, and this file reads the exception flags")
-	case libc.Mentioned(c.host, libc.SetsMode) != "":
-		return errors.New("computes in floating point, and this file sets the rounding mode")
-	}
-	return nil
+	return cmp.Or(bitsObstacle(in), c.errnoObstacle(in))
 }

@@ -39,8 +39,14 @@ func TestObstaclesOfTheWholeFile(t *testing.T) {
 		double kernel(double x) { return %s; }
 		int other(void) { return %s; }`
 	for _, test := range []struct{ kernel, other, flags, want string }{
-		{"sqrt(x)", "errno", "", "may set errno"},
-		{"sqrt(x)", "errno", "-fno-math-errno", "none"},
+		{"sqrt(x)", "errno", "", "none"},
+		{"exp(x)", "0", "-fno-math-errno", "last bit"},
+		{"exp(x) + fmax(x, 0)", "0", "-fapprox-func", "none"},
+		{"exp(x)", "errno", "-fapprox-func", "may set errno"},
+		{"exp(x)", "errno", "-ffast-math", "none"},
+		{"pow(x, 2)", "0", "-fno-math-errno", "none"},
+		{"pow(x, 3)", "0", "-fno-math-errno", "last bit"},
+		{"fmin(x, -x)", "0", "-fno-signed-zeros", "none"},
 		{"x * x", "errno", "", "none"},
 		{"errno", "0", "", "it uses errno"},
 		{"x * x", "fetestexcept(FE_INEXACT)", "", "reads the exception flags"},

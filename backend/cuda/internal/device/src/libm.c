@@ -124,6 +124,23 @@ float weft_remainderf(float x, float y) { return (float)weft_remainder(x, y); }
 EXACT(double, u64, )
 EXACT(float, unsigned, f)
 
+// Where the host's function sets errno to EDOM, weft_checked_NAME sets this flag, which the runtime
+// reads and clears after the kernel. That is where it makes a NaN of arguments that are numbers.
+// In PTX a volatile store is a relaxed atomic one.
+__attribute__((address_space(1))) volatile int weft_domain_error;
+
+#define CHECKED(T, f)                                                               \
+  static T checked##f(T result, T x, T y) {                                         \
+    if (result != result && x == x && y == y) weft_domain_error = 1;                \
+    return result;                                                                  \
+  }                                                                                 \
+  T weft_checked_sqrt##f(T x) { return checked##f(weft_sqrt##f(x), x, x); }         \
+  T weft_checked_fmod##f(T x, T y) { return checked##f(weft_fmod##f(x, y), x, y); } \
+  T weft_checked_remainder##f(T x, T y) { return checked##f(weft_remainder##f(x, y), x, y); }
+
+CHECKED(double, )
+CHECKED(float, f)
+
 #ifdef LIBDEVICE
 #define IMPORTED(name, f) __nv_##name##f
 #define LINKAGE

@@ -16,13 +16,16 @@ REAL(negated_product, -(x * y) - z)
 REAL(narrow, (float)x)
 REAL(from_integer, (__typeof__(x))c)
 UNARY(sqrt) UNARY(fabs) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint) UNARY(nearbyint) UNARY(logb)
-BINARY(fmod) BINARY(remainder) BINARY(fdim) BINARY(nextafter) BINARY(copysign)
+BINARY(fmod) BINARY(remainder) BINARY(copysign)
 REAL(fma, F(fma, x, y, z))
-REAL(fmin, x == y ? 0 : F(fmin, x, y)) // C leaves the choice between two zeros open
-REAL(fmax, x == y ? 0 : F(fmax, x, y))
+REAL(fmin, F(fmin, x, 1)) // C leaves the choice between two zeros open
+REAL(fmax, F(fmax, -1, y))
+#ifdef __NO_MATH_ERRNO__ // the device does not report ERANGE
+BINARY(fdim) BINARY(nextafter)
 REAL(ldexp, F(ldexp, x, n))
 REAL(scalbn, F(scalbn, x, n / 8))
 REAL(scalbln, F(scalbln, x, (long)n * n * n * n * n))
+#endif
 REAL(frexp, F(frexp, x, &n))
 WHOLE(exponent, F(frexp, x, &n), isfinite(x) ? n : 0)
 REAL(modf, z = F(modf, x, (void *)&y), n & 1 ? y : z)

@@ -32,7 +32,10 @@ __attribute__((weak)) int hook(int n) { return n; }
 
 int kernel_constants(int i) { return lookup(i) + half(i); } // none
 int kernel_own_global(void) { return counter; } // none
-double kernel_libm(double x) { return sqrt(x) + exp(x); } // none
+double kernel_exact(double x) { return sqrt(x) + fmod(x, 3) + fmin(x, 1); } // none
+double kernel_inexact(double x) { return exp(x); } // it calls 'exp', whose last bit may differ on the GPU (-fapprox-func or -ffast-math allows that)
+double kernel_zero(double x) { return fmax(x, 0); } // it calls 'fmax', which may pick a zero of the other sign on the GPU (-fapprox-func or -ffast-math allows that)
+double kernel_range(double x) { return ldexp(x, 9); } // it calls 'ldexp', which may set errno (-fno-math-errno says that it need not)
 void kernel_atomic(int *p) { bump(p); } // none
 void kernel_print(int i) { printf("%d", i); } // it calls 'printf', which exists only on the host
 void kernel_callee(int i) { report(i); } // it calls 'report', which calls 'printf', which exists only on the host

@@ -1,0 +1,142 @@
+package device
+
+// A kernel must compute the host's bits, and leave the host's errno and exception flags as the loop
+// would have. This file says which calls differ in their bits, and what the runtime has to see to.
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const errnoLocation = "__errno_location"
+
+// domainErrorFlag names the device's variable in which src/libm.c notes an EDOM for the runtime.
+const domainErrorFlag = "weft_domain_error"
+
+// bitsObstacle keeps on the host what the device may round otherwise, unless the user allows that.
+func bitsObstacle(in *ssa.Instr) error {
+	const advice = "-fapprox-func or -ffast-math allows that"
+	switch row := libraryRow(in); {
+	case row.Accuracy == libc.Approximate && !isSquare(in) && !mayApproximate(in):
+		return fmt.Errorf("calls '%s', whose last bit may differ on the GPU (%s)", sourceName(in), advice)
+	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros) && !mayApproximate(in) && !slices.ContainsFunc(operands(in), isNonZero):
+		return fmt.Errorf("calls '%s', which may pick a zero of the other sign on the GPU (%s)", sourceName(in), advice)
+	}
+	return nil
+}
+
+// libraryRow also goes by the name under -fno-builtin, since the device has only the one library.
+func libraryRow(in *ssa.Instr) libc.Func {
+	if row := libc.Declared(in.CalledFunc()); row.Name != "" {
+		return row
+	}
+	return libc.Computed(in)
+}
+
+func sourceName(in *ssa.Instr) string {
+	if f := in.CalledFunc(); f != nil && isNative(f) {
+		return libraryRow(in).Name
+	}
+	return routineName(in)
+}
+
+// isSquare reports whether LLVM makes a product of a power, on the host as well.
+func isSquare(in *ssa.Instr) bool {
+	return in.Calls("llvm.pow") && in.Arg(1) == ssa.ConstFloat(in.Type(), 2)
+}
+
+func isNonZero(v ssa.Value) bool {
+	c, constant := v.(ssa.Float)
+	return constant && math.Abs(c.Float64()) > 0
+}
+
+// mayApproximate reports whether the user lets a call give other bits. A call that returns no number,
+// as sincos does, cannot carry the flag. Then the file must have it, and the arithmetic around the call too.
+func mayApproximate(call *ssa.Instr) bool {
+	if call.Type().Scalar().IsFloat() || isApproximate(call) {
+		return isApproximate(call)
+	}
+	caller := call.Block().Func()
+	return !contains(caller, isPreciseArithmetic) &&
+		slices.ContainsFunc(caller.Module().Funcs(), func(f *ssa.Func) bool { return contains(f, isApproximate) })
+}
+
+func isApproximate(in *ssa.Instr) bool { return in.Flags.Has(ssa.ApproxFunc) }
+
+func isPreciseArithmetic(in *ssa.Instr) bool {
+	return in.Op.Form() == ssa.FormBinary && isFloat(in.Type()) && !isApproximate(in)
+}
+
+func contains(f *ssa.Func, found func(*ssa.Instr) bool) bool {
+	for in := range f.Instrs() {
+		if found(in) {
+			return true
+		}
+	}
+	return false
+}
+
+// errorsOf returns the values that a call may store in errno.
+func errorsOf(in *ssa.Instr) libc.Errors {
+	f := in.CalledFunc()
+	if f == nil || f.Attrs.Value("memory") == "none" {
+		return 0
+	}
+	return libc.Declared(f).Errors
+}
+
+// reportsDomainError reports whether the device's version of a call tells the host of its error.
+func reportsDomainError(in *ssa.Instr) bool {
+	return errorsOf(in) == libc.EDOM && libraryRow(in).Accuracy == libc.Exact
+}
+
+// errnoObstacle lets an approximation do without errno, as LLVM's own do, unless the file asks for it.
+func (c *Compiler) errnoObstacle(in *ssa.Instr) error {
+	if errorsOf(in) == 0 || reportsDomainError(in) || mayApproximate(in) && c.host.Lookup(errnoLocation) == nil {
+		return nil
+	}
+	return fmt.Errorf("calls '%s', which may set errno (-fno-math-errno says that it need not)", routineName(in))
+}
+
+// environmentObstacle keeps arithmetic on the host if the file looks at its flags or changes its mode.
+// The runtime finds out whether another file does.
+func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
+	switch {
+	case !raisesFlags(in):
+		return nil
+	case fpenv.FlagWatcher(c.host) != "":
+		return errors.New("computes in floating point, and this file reads the exception flags")
+	case libc.Mentioned(c.host, libc.SetsMode) != "":
+		return errors.New("computes in floating point, and this file sets the rounding mode")
+	}
+	return nil
+}
+
+func raisesFlags(in *ssa.Instr) bool {
+	form := in.Op.Form()
+	computes := form == ssa.FormBinary || form == ssa.FormCast || in.Op == ssa.OpCall || in.Op == ssa.OpFCmp || in.Op == ssa.OpAtomicRMW
+	return computes && slices.ContainsFunc(valueTypes(in), isFloat)
+}
+
+// RaisesFlags reports whether the host would raise exception flags in doing a kernel's work.
+func RaisesFlags(kernel *ssa.Func) bool { return reaches(kernel, raisesFlags, map[*ssa.Func]bool{}) }
+
+// SetsErrno reports whether the runtime must ask the device for a domain error after a kernel.
+func SetsErrno(kernel *ssa.Func) bool {
+	return reaches(kernel, reportsDomainError, map[*ssa.Func]bool{})
+}
+
+// reaches reports whether f, or a function that it leads to, has an instruction that satisfies found.
+func reaches(f *ssa.Func, found func(*ssa.Instr) bool, seen map[*ssa.Func]bool) bool {
+	if f == nil || seen[f] {
+		return false
+	}
+	seen[f] = true
+	return contains(f, func(in *ssa.Instr) bool { return found(in) || reaches(in.CalledFunc(), found, seen) })
+}
