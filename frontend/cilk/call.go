@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -34,7 +35,11 @@ func (r *raiser) raiseCall(c *construct) error {
 		return confined(temporary, child) || isPlain(temporary) && readEarly(temporary, entry, child)
 	})
 	// The frame will do for a statement that runs once between syncs.
-	if len(shared) > 0 && r.repeats(c) {
+	switch {
+	case len(shared) == 0 || !r.repeats(c):
+	case libc.OwnAllocator(r.f.Module()): // it need not be safe for threads
+		syncBefore(c.end.Next(), r.region(constant(c.begin, 2)))
+	default:
 		for _, temporary := range shared {
 			r.moveToHeap(c, temporary)
 		}

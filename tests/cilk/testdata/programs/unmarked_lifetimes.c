@@ -48,6 +48,7 @@ static void bypassed(void) {
 }
 
 static void backwards(int i) {
+  int step = 1; // with a variable in scope at the label, clang marks none that follows it
   switch (i) {
   case 1:
     i--;
@@ -57,7 +58,7 @@ static void backwards(int i) {
     struct pair value;
     value.second = i + 1;
     cilk_spawn look(i, &value.second);
-    if (++i < N) goto again;
+    if ((i += step) < N) goto again;
   }
 }
 
