@@ -54,7 +54,7 @@ func effectsOf(row libc.Func) Effects {
 	if row.Has(libc.Thread) {
 		e.ThreadLocal = true
 	}
-	if row.Has(libc.UserBuffer | libc.Replaceable) {
+	if row.Has(libc.UserBuffer) {
 		e.Other = readWrite
 	}
 	if row.Has(libc.Exits) {

@@ -71,7 +71,7 @@ const (
 	SetsMode                     // may change the rounding mode
 	Exits                        // ends the program, after its handlers have run
 	Throws
-	Replaceable // the language lets the program define it, so it may touch what another file can
+	Replaceable // the language lets the program define it
 	Forks       // makes a new process
 	// Unlisted says that it does more than the row tells. The row is still right about where pointers go.
 	Unlisted
