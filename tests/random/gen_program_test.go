@@ -19,7 +19,8 @@ import (
 // pad is the harness's PAD.
 const pad = 4
 
-const kernelsPerProgram = 16
+// kernelsPerProgram is large because starting compilers and linkers costs as much as three kernels do.
+const kernelsPerProgram = 32
 
 // generateKernels returns the kernels of a seed. None depends on the others.
 func generateKernels(seed uint64) []*kernel {

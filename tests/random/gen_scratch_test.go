@@ -107,6 +107,10 @@ func (sc scratch) addressTable() (body, after string) {
 	if len(sc.indices) > 1 {
 		at = "i * DIM + j"
 	}
+	if sc.chance(70) { // the cost model looks harder at a subscript of an array of known length
+		base = sc.freshGlobal("bucket")
+		sc.definitions = append(sc.definitions, fmt.Sprintf("%s %s[DIM];", sc.element, base))
+	}
 	sc.definitions = append(sc.definitions, fmt.Sprintf("%s *%s[DIM * DIM];", sc.element, table))
 	return fmt.Sprintf("%s[%s] = &%s[%s];", table, at, base, sc.chosen()), block("for (int at = 0; at < DIM * DIM; at++)",
 		fmt.Sprintf("if (%s[at]) sum = sum * 3 + (%[1]s[at] - %s), %[1]s[at] = 0;", table, base))

@@ -26,7 +26,7 @@ type level struct {
 
 var levels = []level{{"O2", []string{"-w", "-O2"}}, {"O3-native", []string{"-w", "-O3", "-march=native"}}}
 
-func TestNests(t *testing.T) { testNests(t, 1, 3) }
+func TestNests(t *testing.T) { testNests(t, 2, 2) }
 
 // testNests builds each program at every level. One seed in eight keeps the cost model, which leaves
 // most of such small nests alone, so its reach is logged apart and not held to a share.
@@ -35,7 +35,7 @@ func testNests(t *testing.T, first, count uint64) {
 	var nests atomic.Int64
 	forced, costed := newReach(), newReach()
 	t.Cleanup(func() {
-		t.Logf("%d nests, each built at %d levels", nests.Load(), len(levels))
+		t.Logf("%d nests; below, each counts once for each level that it was built at", nests.Load())
 		t.Logf("in the builds without the cost model, %v", forced)
 		t.Logf("in the builds with it, %v", costed)
 		for _, complaint := range forced.shortfalls() {
@@ -58,7 +58,8 @@ func testNests(t *testing.T, first, count uint64) {
 	})
 }
 
-// A nestTrial holds weft against clang on one program.
+// A nestTrial holds weft against clang on one program, in its results and in errno. The floating-point
+// exception flags are left out: LLVM speculates operations, and so raises flags by the shape of the code.
 type nestTrial struct {
 	nestProgram
 	seed          uint64
@@ -90,7 +91,7 @@ func (tr nestTrial) run(t *testing.T, flags []string) {
 	}
 }
 
-func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 2) }
+func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 1) }
 
 // testNestsOnGPU also has the simulator for an oracle: it stops a kernel that leaves what was copied.
 func testNestsOnGPU(t *testing.T, first, count uint64) {
@@ -110,7 +111,7 @@ func testNestsOnGPU(t *testing.T, first, count uint64) {
 	})
 }
 
-func TestGeneratorIsSound(t *testing.T) { testGenerator(t, 1, 2) }
+func TestGeneratorIsSound(t *testing.T) { testGenerator(t, 1, 1) }
 
 // testGenerator checks that the programs are free of undefined behaviour, and that only the output of
 // foldable kernels depends on the optimiser. An uninitialised variable is NaN in the checked build.

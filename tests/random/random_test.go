@@ -4,8 +4,9 @@
 //
 //	go test -tags soak ./tests/random -v -run Soak/nests -first 500 -programs 1
 //
-// A seed of Csmith's is 12 programs. A program of nests holds 16 kernels, of two nests on average,
-// each with its own inputs and hashes. The flag -kernel keeps just one of them.
+// A seed of Csmith's is 12 programs. A program of nests holds 32 kernels, of two nests on average,
+// each with its own inputs and hashes. The flag -kernel keeps just one of them, and
+// -run Soak/nests/seed/O2 just one level of optimisation.
 package random
 
 import (

@@ -92,7 +92,7 @@ func (r *reach) shortfalls() []string {
 }
 
 func TestNestsThatAreLeftAloneFallShort(t *testing.T) {
-	generated, r := programOf(generateKernels(1)), newReach()
+	generated, r := programOf(generateKernels(1)[:leastSample]), newReach()
 	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	program := cprog.Weft(t, "-w", "-O1", "-Rpass=weft", noCostModel).Compile(t, writeNests(t, generated)).Link(t, harness)
 	r.addNests(generated.nests, program.Remarks)
