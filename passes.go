@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/transform/polyhedral"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/rotate"
+	"github.com/weft-compiler/weft/transform/rounding"
 	"github.com/weft-compiler/weft/transform/scalar"
 	"github.com/weft-compiler/weft/transform/split"
 	"github.com/weft-compiler/weft/transform/tapir"
@@ -29,12 +30,14 @@ var pipeline = []transform.Pass{
 	// clang keeps every variable in memory, and wraps scopes in branches. Both must go before the
 	// inliner can judge the size of a function and see what its arguments point to.
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.DeadCode,
+	// This sees the constants where clang has put them, before any pass moves one.
+	rounding.Mark,
 	inline.Pass,
 
 	// Inlining brings constants, and frees the variables whose addresses were passed.
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG,
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
-	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, scalar.DeadCode,
+	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, rounding.Literals, scalar.DeadCode,
 	// Pointers are values by now. The loops over the new arrays are yet to be optimised.
 	heapsra.Pass,
 
@@ -119,5 +122,5 @@ func (o Options) passes() []transform.Pass {
 }
 
 func (o Options) enabled(list []transform.Pass) []transform.Pass {
-	return slices.DeleteFunc(list, func(p transform.Pass) bool { return slices.Contains(o.Disable, p.Name) })
+	return slices.DeleteFunc(list, func(p transform.Pass) bool { return !p.Required && slices.Contains(o.Disable, p.Name) })
 }

@@ -70,7 +70,7 @@ func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains)
 	for i, pass := range passes {
 		m.step = stepOf(passes, i)
-		if !m.admit(nil) {
+		if !pass.Required && !m.admit(nil) {
 			continue
 		}
 		m.dump(m.PrintBefore, "before", pass)

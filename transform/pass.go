@@ -22,6 +22,9 @@ type Pass struct {
 	// Module has the whole module to itself.
 	Module func(*Context, *ssa.Module)
 
+	// Required says that later passes are wrong without it, so it cannot be left out.
+	Required bool
+
 	// IgnoresCalls spares rebuilding the call graph for a pass that does not read Context.Calls.
 	IgnoresCalls bool
 }

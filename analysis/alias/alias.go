@@ -1,8 +1,9 @@
 // Package alias says which accesses of a function may touch the same memory.
 //
 // Three kinds of evidence tell locations apart: the objects that their pointers lead to, the types
-// with which they are accessed, and their offsets from a common base. The first two hold for all
-// time. The third compares the values that the pointers have at one moment.
+// with which they are accessed, and their offsets from a common base. The first holds for all time.
+// Types show only that a load does not see what a store wrote, since a store gives allocated memory
+// a new type. Offsets compare the values that the pointers have at one moment.
 package alias
 
 import (
@@ -76,7 +77,8 @@ const (
 
 func (r Result) String() string { return [...]string{"no", "may", "must"}[r] }
 
-// Alias compares two locations, with the values that their pointers have at one moment.
+// Alias compares two locations, with the values that their pointers have at one moment. After No, a
+// load may move up past a store. Only Disjoint lets a store move up past another access.
 func (a *Analysis) Alias(x, y Location) Result {
 	if x.Size != UnknownSize && y.Size != UnknownSize {
 		// A visible overlap outranks the types: clang too lets such punning work.
@@ -90,7 +92,7 @@ func (a *Analysis) Alias(x, y Location) Result {
 			return May
 		}
 	}
-	if a.Disjoint(x, y) {
+	if a.NeverSees(x, y) {
 		return No
 	}
 	return May
@@ -99,6 +101,13 @@ func (a *Analysis) Alias(x, y Location) Result {
 // Disjoint reports whether two locations never overlap, in any two executions within one call of
 // the function. Memory that is freed and allocated again counts as new.
 func (a *Analysis) Disjoint(x, y Location) bool {
+	return a.objectsDiffer(x.Ptr, y.Ptr) ||
+		a.typesDiffer(x.Tag, y.Tag) && (sameStruct(x.Tag, y.Tag) || a.keepsType(x) || a.keepsType(y))
+}
+
+// NeverSees reports whether a load of one location never reads what a store to the other has written.
+// The store may still overwrite what the load read earlier.
+func (a *Analysis) NeverSees(x, y Location) bool {
 	return a.objectsDiffer(x.Ptr, y.Ptr) || a.typesDiffer(x.Tag, y.Tag)
 }
 

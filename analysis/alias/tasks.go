@@ -99,6 +99,9 @@ func (a *Analysis) conflict(x, y *ssa.Instr) bool {
 	if !x.IsPlainAccess() {
 		x, y = y, x
 	}
+	if x.IsPlainAccess() && y.IsPlainAccess() {
+		return clash(a.access(x), a.access(y)) && !a.Disjoint(LocationOf(x), LocationOf(y))
+	}
 	if x.IsPlainAccess() {
 		return clash(a.access(x), a.modRef(y, LocationOf(x).atAnyTime()))
 	}

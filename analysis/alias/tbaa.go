@@ -2,6 +2,7 @@ package alias
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -119,4 +120,35 @@ func mayBeInt(tag *ssa.Node) bool {
 	}
 	// Only the root and char, which aliases everything, lie above the other types.
 	return len(ancestors(x.scalar)) <= 2 || x.outer == x.scalar && x.scalar.At(0) == ssa.MDString("int")
+}
+
+// sameStruct reports whether two tags that differ name members of one type of struct.
+func sameStruct(xTag, yTag *ssa.Node) bool {
+	x, _ := accessOf(xTag)
+	y, _ := accessOf(yTag)
+	within, _ := x.meets(y, nil)
+	around, _ := y.meets(x, nil)
+	return within || around
+}
+
+// keepsType reports whether a location with a tag lies in a variable whose type no store can change. In
+// C that is any but a union or a pool of bytes. C++ can make a new object in the storage of any variable.
+func (a *Analysis) keepsType(loc Location) bool {
+	access, _ := accessOf(loc.Tag)
+	path := ancestors(access.scalar)
+	if path[len(path)-1].At(0) != ssa.MDString("Simple C/C++ TBAA") {
+		return false
+	}
+	return a.all(loc.Ptr, func(o object) bool {
+		if isAlloca(o.value) {
+			return !isStorage(o.value.(*ssa.Instr).ElemType)
+		}
+		return o.kind == global && !isStorage(o.global.ValueType)
+	})
+}
+
+// isStorage reports whether t has a part that is meant to hold values of several types.
+func isStorage(t *ssa.Type) bool {
+	return t == ssa.I8 || strings.HasPrefix(t.String(), "%union.") ||
+		t.Elem != nil && isStorage(t.Elem) || slices.ContainsFunc(t.Fields, isStorage)
 }

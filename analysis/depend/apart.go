@@ -11,7 +11,7 @@ import (
 
 // Separate makes sure that what is written to one array is not seen through another, that the rows
 // of a written array are distinct, and that nothing overwrites the pointers and sizes that were
-// presumed invariant. It is the last question to ask, as others may presume more.
+// presumed invariant. It seals the scope, so that later questions presume no more.
 func (p *Prover) Separate(arrays []*Array) error {
 	var spanned []*Array
 	for i, x := range arrays {
@@ -146,7 +146,7 @@ func (p *Prover) rowsMayChange(arrays []*Array, values []scev.Poly) bool {
 		in := v.(*ssa.Instr)
 		return slices.ContainsFunc(in.Args(), exposed) || in.Op == ssa.OpLoad && slices.ContainsFunc(arrays, func(array *Array) bool {
 			return array.Rows && slices.ContainsFunc(array.Accesses, func(w *Access) bool {
-				return w.Write && !p.Scope.Alias.Disjoint(w.Location, alias.LocationOf(in))
+				return w.Write && !p.Scope.Alias.NeverSees(w.Location, alias.LocationOf(in))
 			})
 		})
 	}
@@ -171,30 +171,33 @@ func (p *Prover) attainsBounds(offset scev.Poly) bool {
 	return true
 }
 
-// protect makes sure that no array overwrites its own pointers or sizes. Proving that may presume
-// further loads invariant.
+// protect makes sure that no array overwrites its own pointers or sizes.
 func (p *Prover) protect(arrays []*Array) error {
-	safe := map[*ssa.Instr]bool{}
-	presumed := func(load *ssa.Instr) bool {
-		return p.Scope.IsEarly(load) || slices.ContainsFunc(arrays, func(array *Array) bool {
-			return array.Rows && slices.ContainsFunc(array.Accesses, func(a *Access) bool { return a.Row.Instr == load })
-		})
-	}
-	for again := true; again; {
-		again = false
+	unchanged := func(load *ssa.Instr) error {
 		for _, array := range arrays {
-			for _, load := range array.Accesses {
-				if load.Write || safe[load.Instr] || !presumed(load.Instr) {
-					continue
-				}
-				safe[load.Instr], again = true, true
-				for _, w := range array.Accesses {
-					if p.mayConflict(w, load) && !p.neverMeet(w, load, nil) {
-						return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"), ", which the loop may change", w.line()).
-							Advise("if it never does, read it into a local variable before the loop")
-					}
+			if i := slices.IndexFunc(array.Accesses, func(a *Access) bool { return a.Instr == load }); i >= 0 {
+				return p.unchanged(array.Accesses[i], array)
+			}
+		}
+		return finding.New("a bound or an address", finding.Line(load, "read here"), " comes from a variable that each iteration has for itself")
+	}
+	for _, array := range arrays {
+		for _, a := range array.Accesses {
+			if a.Row != nil {
+				if err := unchanged(a.Row.Instr); err != nil {
+					return err
 				}
 			}
+		}
+	}
+	return p.Scope.Seal(unchanged)
+}
+
+func (p *Prover) unchanged(load *Access, array *Array) error {
+	for _, w := range array.Accesses {
+		if p.mayConflict(w, load) && !p.neverMeet(w, load, nil) {
+			return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"), ", which the loop may change", w.line()).
+				Advise("if it never does, read it into a local variable before the loop")
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -55,15 +54,11 @@ func (l *Loop) deferrable() bool {
 		t := v.Type()
 		return partial(v) || !t.IsInt() && !t.IsFloat() && !t.IsPtr()
 	}
-	watched := fpenv.FlagWatcher(l.Header.Func().Module()) != ""
-	raisesInSight := func(in *ssa.Instr) bool { // in an iteration that would have skipped it
-		return watched && alias.Rounds(in) && !l.Scope.Dominates(in.Block(), l.Latch())
-	}
 	forest := loops.Of(l.Header.Func())
 	return !slices.ContainsFunc(l.Deferred.Phis, func(phi *ssa.Instr) bool { return odd(phi.ValueFrom(l.Latch())) }) &&
 		!slices.ContainsFunc(l.Deferred.Chain, func(in *ssa.Instr) bool {
 			harmless := in.Op.IsPure() && !in.Op.MayTrap() || in.Op == ssa.OpCall && in.HasCallAttr("speculatable") ||
 				in.Op == ssa.OpPhi && in.Block() != l.Header
-			return !harmless || raisesInSight(in) || forest.Innermost(in.Block()) != l.Loop || odd(in) || slices.ContainsFunc(in.Args(), odd)
+			return !harmless || forest.Innermost(in.Block()) != l.Loop || odd(in) || slices.ContainsFunc(in.Args(), odd)
 		})
 }

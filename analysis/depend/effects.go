@@ -15,6 +15,9 @@ var errHasTasks = finding.New("it already has parallel code inside").Weakly()
 
 // Reorderable reports why an instruction must keep its turn or its thread, whatever it accesses.
 func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
+	if mark, ok := in.Foldable(); ok {
+		return mayFold(mark)
+	}
 	for _, arg := range in.Args() {
 		var err error
 		ssa.VisitSymbols(arg, func(symbol ssa.Value) {

@@ -87,7 +87,8 @@ func hasTasks(l *loops.Loop) bool {
 	return slices.ContainsFunc(l.Blocks, func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach })
 }
 
-// Shape reports why a loop is not one that is entered at one place and left at one place.
+// Shape reports why a loop is not one that is entered at one place and left at one place, or that LLVM
+// rounds in a way that no other loop could follow.
 func Shape(l *loops.Loop) error {
 	switch exits := l.Exits(); {
 	case l.Header.Func().Module().Layout.IntPtr() != ssa.I64:
@@ -99,7 +100,7 @@ func Shape(l *loops.Loop) error {
 	case l.Preheader() == nil || l.Latch() == nil || l.Irreducible:
 		return errors.New("a goto or a case label leads into it, or into a loop inside it")
 	}
-	return nil
+	return splitSums(l)
 }
 
 // sharedAccesses lists the accesses to memory that outlives an iteration.

@@ -5,8 +5,10 @@ package loops
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -205,4 +207,29 @@ func (l *Loop) Loc() *ssa.Node {
 		return start
 	}
 	return l.Header.Terminator().Loc
+}
+
+// Directed reports whether the programmer has asked for the loop to be vectorised, which lets clang
+// regroup its sums in a way that depends on the loop as it stands.
+func (l *Loop) Directed() bool {
+	for name := range l.ID().Properties() {
+		if strings.HasPrefix(name, "llvm.loop.vectorize.") {
+			return true
+		}
+	}
+	return false
+}
+
+// Moves reports whether v is computed from a phi of the loop's header.
+func (l *Loop) Moves(v ssa.Value) bool {
+	operands := func(v ssa.Value) []ssa.Value {
+		if !l.Defines(v) {
+			return nil
+		}
+		return v.(*ssa.Instr).Args()
+	}
+	return slices.ContainsFunc(flood.From(operands, v), func(v ssa.Value) bool {
+		in, ok := v.(*ssa.Instr)
+		return ok && in.Op == ssa.OpPhi && in.Block() == l.Header
+	})
 }

@@ -13,7 +13,7 @@ import (
 // the very same operands, even when the checks would fail.
 
 // IsInvariant reports whether v can be computed once, before the scope. If that takes loads from
-// inside, they are presumed not to be overwritten, and IsEarly tells the caller which to check.
+// inside, they are presumed not to be overwritten, until the caller has checked them: see Seal.
 func (s *Scope) IsInvariant(v ssa.Value) bool {
 	if !s.Defines(v) {
 		return true
@@ -33,6 +33,42 @@ func (s *Scope) IsInvariant(v ssa.Value) bool {
 func (s *Scope) IsEarly(in *ssa.Instr) bool {
 	return s.invariant[in] && (in.Op == ssa.OpLoad || len(s.early[in]) > 0)
 }
+
+// Presumed lists the loads that some result of the scope presumes invariant.
+func (s *Scope) Presumed() []*ssa.Instr {
+	var loads []*ssa.Instr
+	for _, b := range s.Blocks {
+		for in := range b.Instrs() {
+			if in.Op == ssa.OpLoad && s.invariant[in] {
+				loads = append(loads, in)
+			}
+		}
+	}
+	return loads
+}
+
+// Seal puts each presumed load to check, whose questions may presume more, and returns the first error.
+// If there is none, the scope is cautious from then on. So whoever asks later, as a cost model does,
+// cannot add a presumption that nothing has checked.
+func (s *Scope) Seal(check func(load *ssa.Instr) error) error {
+	checked := map[*ssa.Instr]bool{}
+	for presumed := s.Presumed(); len(checked) < len(presumed); presumed = s.Presumed() {
+		for _, load := range presumed {
+			if checked[load] {
+				continue
+			}
+			checked[load] = true
+			if err := check(load); err != nil {
+				return err
+			}
+		}
+	}
+	s.cautious = true
+	return nil
+}
+
+// Sealed reports whether all that the scope presumes, and will presume, has been checked.
+func (s *Scope) Sealed() bool { return s.cautious }
 
 // Precondition returns what must not be negative for it to be safe to run an invariant instruction
 // before the scope.

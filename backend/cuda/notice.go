@@ -249,7 +249,7 @@ func (s *session) mayBeOnStack(loc alias.Location) bool {
 // mayHoldRows reports whether the function may load a pointer from a location.
 func (s *session) mayHoldRows(loc alias.Location) bool {
 	for in := range s.task.Instrs() {
-		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aa.Disjoint(alias.LocationOf(in), loc) {
+		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aa.NeverSees(alias.LocationOf(in), loc) {
 			return true
 		}
 	}

@@ -25,3 +25,9 @@ func InsertValue(b *ssa.Builder, aggregate, v ssa.Value, i int) ssa.Value {
 	in.Indices = []int64{int64(i)}
 	return in
 }
+
+// ExpectSecond tells LLVM that a conditional branch hardly ever goes to its first target.
+func ExpectSecond(branch *ssa.Instr) {
+	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
+	branch.Meta = branch.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), weight(1), weight(2000)))
+}

@@ -1,23 +1,22 @@
 // Package flood searches the blocks of a function, breadth first.
 package flood
 
-import "github.com/weft-compiler/weft/ssa"
 
-// From lists start and the blocks that next leads to from there, in any number of steps. It calls next
+// From lists start and the nodes that next leads to from there, in any number of steps. It calls next
 // once for each, in that order.
-func From(next func(*ssa.Block) []*ssa.Block, start ...*ssa.Block) []*ssa.Block {
-	var blocks []*ssa.Block
-	seen := map[*ssa.Block]bool{}
-	add := func(more []*ssa.Block) {
-		for _, b := range more {
-			if !seen[b] {
-				blocks, seen[b] = append(blocks, b), true
+func From[T comparable](next func(T) []T, start ...T) []T {
+	var nodes []T
+	seen := map[T]bool{}
+	add := func(more []T) {
+		for _, n := range more {
+			if !seen[n] {
+				nodes, seen[n] = append(nodes, n), true
 			}
 		}
 	}
 	add(start)
-	for i := 0; i < len(blocks); i++ {
-		add(next(blocks[i]))
+	for i := 0; i < len(nodes); i++ {
+		add(next(nodes[i]))
 	}
-	return blocks
+	return nodes
 }

@@ -17,6 +17,8 @@ type Machine struct {
 	Registers   int64
 	// FMA says that llvm.fmuladd is one instruction, which rounds once. Known says that this is sure.
 	FMA, Known bool
+	// SplitsSums says that LLVM vectorises a sum of products in order, and then rounds each product.
+	SplitsSums bool
 	// L1 and L2 are the bytes of a core's own data caches.
 	L1, L2 int64
 }
@@ -54,7 +56,7 @@ func Of(f *ssa.Func) Machine {
 			m.VectorBytes = 16
 		}
 	case "aarch64":
-		m.FMA, m.Known, m.Registers = true, true, 32
+		m.FMA, m.Known, m.SplitsSums, m.Registers = true, true, true, 32
 		if !slices.Contains(features, "-neon") {
 			m.VectorBytes = 16
 		}
@@ -73,9 +75,16 @@ func Of(f *ssa.Func) Machine {
 	return m
 }
 
-// AllowVectors lets f use the whole width of its vectors, which LLVM may else split in two.
-func (m Machine) AllowVectors(f *ssa.Func) {
-	if m.VectorBytes == 64 {
-		f.Attrs = f.Attrs.With(ssa.Attr{Name: `"min-legal-vector-width"`, Arg: `="512"`})
+// AllowVectors lets f use the widest registers if it has vectors that fill them, which LLVM may else split in two.
+func AllowVectors(f *ssa.Func) {
+	const widest = 64
+	if Of(f).VectorBytes < widest {
+		return
+	}
+	for in := range f.Instrs() {
+		if t := in.Type(); t.Kind == ssa.VectorKind && f.Module().Layout.Size(t) >= widest {
+			f.Attrs = f.Attrs.With(ssa.Attr{Name: `"min-legal-vector-width"`, Arg: `="512"`})
+			return
+		}
 	}
 }

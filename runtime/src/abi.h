@@ -61,6 +61,12 @@ WEFT_PUBLIC int64_t weft_rt_apart(const struct weft_span *spans, int64_t count);
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 
+// Between these no floating-point exception traps. The second puts the flags back as they were, and says
+// whether any new one was raised. Each takes the memory for the results, so that LLVM keeps the
+// arithmetic between them. They exist on the machines for which weft writes vector code.
+WEFT_PUBLIC uint64_t weft_rt_hold_flags(void *results);
+WEFT_PUBLIC int64_t weft_rt_resume_flags(uint64_t held, void *results);
+
 // One execution of a loop on the openmp target, for which compiled code reserves the space.
 struct weft_omp_loop;
 enum { WEFT_OMP_LOOP_SIZE = 128, WEFT_OMP_LOOP_ALIGN = 16 };

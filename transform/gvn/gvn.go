@@ -142,6 +142,9 @@ func weaken(kept, gone *ssa.Instr) {
 }
 
 func (n *numbering) expression(in *ssa.Instr) (expression, bool) {
+	if in.IsFoldable() {
+		return expression{}, false
+	}
 	if in.IsPlainAccess() {
 		base, offset := n.aliases.Split(in.Address())
 		return expression{op: ssa.OpLoad, typ: in.AccessType(), operands: pack(n.number(base), offset)}, true

@@ -48,7 +48,9 @@ type inliner struct {
 
 	// Of the function that is being inlined into. Each takes a walk over all of it to find.
 	callerSpawns bool
-	aliases      *alias.Analysis // nil until needed
+	// callerInherits says that its bits depend on whether LLVM inlines it, so it should keep its size.
+	callerInherits bool
+	aliases        *alias.Analysis // nil until needed
 }
 
 // A site is a direct call of a definition.
@@ -64,6 +66,7 @@ func (s site) callee() *ssa.Func { return s.call.CalledFunc() }
 func (i *inliner) inlineInto(f *ssa.Func) {
 	budget := callerGrowth
 	i.callerSpawns, i.aliases = task.Spawns(f), nil
+	i.callerInherits = slices.ContainsFunc(slices.Collect(f.Instrs()), inheritsMark)
 	work := sitesOf(f, i.promisingLoops(f))
 	cutLongBlocks(work)
 	slices.Reverse(work) // in program order, so that a constructor has shown its objects to later calls

@@ -92,6 +92,8 @@ func (i *inliner) obstacle(s site, p *profile) string {
 		return p.obstacle
 	case call.Attrs.Has("noinline"), call.Tail == "musttail", len(call.Bundles) > 0, call.Conv != callee.Conv:
 		return "the call must stay a call"
+	case s.call.IsFoldable(), p.foldable, p.size > tinySize && i.callerInherits:
+		return "LLVM rounds by the constants that it sees, so the choice must stay its own"
 	case !compiledAlike(caller, callee):
 		return "it is compiled with other options than its caller"
 	case s.call.Op == ssa.OpInvoke && p.mayUnwind:

@@ -17,6 +17,7 @@ type profile struct {
 	obstacle  string // why it can be inlined nowhere
 	feeding   []int  // the parameters on which its kernels depend
 
+	foldable      bool // it has a mark that holds for every call
 	spawns        bool
 	mayUnwind     bool
 	callsUnknown  bool
@@ -46,6 +47,7 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 	for in := range f.Instrs() {
 		p.add(in, i.Calls)
 		p.callsUnknown = p.callsUnknown || i.isUnknown(in)
+		p.foldable = p.foldable || in.IsFoldable() && !inheritsMark(in)
 	}
 	p.mayUnwind = p.mayUnwind && !f.Attrs.Has("nounwind")
 	i.profiles[f] = p
@@ -170,4 +172,9 @@ func allocaSize(alloca *ssa.Instr) (bytes int64, fixed bool) {
 	}
 	count, fixed := alloca.Arg(0).(ssa.Int)
 	return count.Int64() * layout.Size(alloca.ElemType), fixed
+}
+
+func inheritsMark(in *ssa.Instr) bool {
+	mark, _ := in.Foldable()
+	return mark.Inherited
 }

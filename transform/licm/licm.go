@@ -67,7 +67,7 @@ func (h *hoister) run(forest *loops.Forest) (fromTask bool) {
 }
 
 func (h *hoister) movable(in *ssa.Instr) bool {
-	return !slices.ContainsFunc(in.Args(), h.loop.Defines) && h.aliases.OnlyComputes(in) &&
+	return !slices.ContainsFunc(in.Args(), h.loop.Defines) && h.aliases.OnlyComputes(in) && (in.Op != ssa.OpLoad || !in.IsFoldable()) &&
 		(in.Call == nil || h.aliases.Effects(in).Removable())
 }
 

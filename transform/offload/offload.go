@@ -70,7 +70,9 @@ func offer(c *transform.Context, l *task.Loop) {
 		return aa.Disjoint(alias.Location{Ptr: a, Size: 1}, alias.Location{Ptr: b, Size: 1})
 	})
 
+	emit.PinContractions(l.Task.Blocks) // so that the two versions round alike
 	e := emit.Before(l.Preheader.Terminator(), scope, natural.Loc())
+	e.Fork()
 	if !c.NoCostModel && !l.Has(ssa.GPUHint) {
 		e.RequireWorthAsking(e.Work(work))
 	}
@@ -81,7 +83,6 @@ func offer(c *transform.Context, l *task.Loop) {
 		entry := elide.CopyLoop(l, e.Builder)
 		mark(task.Of(f).Innermost(entry))
 	}
-	emit.PinContractions(f)
 }
 
 func mark(t *task.Task) {

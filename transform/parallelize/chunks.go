@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/internal/nests"
@@ -18,8 +19,10 @@ const (
 	scalarChunks = 128
 	// copiesPerWorker trades balance against the cost of clearing and folding the copies.
 	copiesPerWorker = 4
-	maxRecordBytes  = 1 << 28
-	threadAlign     = 16
+	// largeRecord is the size from which each worker gets only one.
+	largeRecord    = 1 << 20
+	maxRecordBytes = 1 << 28
+	threadAlign    = 16
 )
 
 const wrapFlags = ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
@@ -28,6 +31,7 @@ type chunking struct {
 	*rewriter
 	chunks, recordBytes ssa.Value
 	slots               []int64     // the offset in a record of each accumulator, which its flag follows
+	locals              []int64     // the offset of each large variable, which is to be rounded down to its alignment
 	starts, bytes       []ssa.Value // the offset and size of each copy
 
 	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
@@ -60,8 +64,11 @@ func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
 	e := k.e
 	record := func(chunk ssa.Value) ssa.Value { return e.Offset(memory, e.Mul(chunk, k.recordBytes)) }
 	e.Parallel(k.chunks, func(chunk ssa.Value) {
-		c := k.newTask()
-		k.runChunk(c, chunk, record(chunk))
+		c, own := ssa.NewCloner(), record(chunk)
+		for i, local := range k.largeLocals() {
+			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])), emit.I64(-local.Align))
+		}
+		k.runChunk(k.newTask(c), chunk, own)
 	}, k.handOver(k.properties()...)...)
 	return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value {
 		return k.fold(record(chunk), totals)
@@ -82,6 +89,12 @@ func (k *chunking) layOut() {
 		k.slots = append(k.slots, scalars)
 		scalars += (k.sizeOf(acc.Phi.Type())/align + 1) * align
 	}
+	for _, local := range k.largeLocals() {
+		bytes, _ := stackvar.Size(local)
+		scalars += max(local.Align-align, 0)
+		k.locals = append(k.locals, scalars)
+		scalars += (bytes/align + 1) * align
+	}
 	k.chunks, k.recordBytes = emit.I64(scalarChunks), emit.I64(scalars)
 	for _, c := range k.Copies {
 		bytes := e.Max(e.Exact(c.Hi.Sub(c.Lo)), emit.I64(0))
@@ -92,7 +105,9 @@ func (k *chunking) layOut() {
 	switch {
 	case k.gpu:
 		k.chunks = e.Max(e.Min(emit.I64(emit.ThreadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
-	case len(k.Copies) > 0:
+	case scalars > largeRecord:
+		k.chunks = e.Workers()
+	case len(k.Copies) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker && len(k.locals) > 0:
 		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
 	}
 	k.chunks = e.Min(k.chunks, k.iterations)

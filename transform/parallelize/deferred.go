@@ -27,11 +27,13 @@ type note struct {
 	operand int
 }
 
-// Those of a phi: which edge was taken, and the value if that is not from the recurrences. A phi of the
-// header has only the second.
+// For a phi, record which edge was taken, and the value if that is not from the recurrences. A phi of the
+// header has only the second. For an operation that could raise a flag in an iteration that skips it,
+// record whether it was reached.
 const (
 	edgeNote = -1 - iota
 	valueNote
+	reachedNote
 )
 
 // A recording is the layout of the records.
@@ -66,9 +68,21 @@ func (r *rewriter) newRecording() *recording {
 				add(in, i, v.Type())
 			}
 		}
+		if emit.Raises(in) && !r.Scope.Dominates(in.Block(), r.Latch()) && !rec.addsZero(in) {
+			add(in, reachedNote, ssa.I1)
+		}
 	}
 	rec.record = ssa.StructType(false, types...)
 	return rec
+}
+
+// addsZero reports whether in only adds the zero of its notes to a recurrence, where it was skipped.
+func (rec *recording) addsZero(in *ssa.Instr) bool {
+	noted := func(i int) bool { return slices.Contains(rec.notes, note{in, i}) }
+	if in.Op == ssa.OpFAdd || in.Op == ssa.OpFSub {
+		return noted(0) || noted(1)
+	}
+	return (in.Calls("llvm.fmuladd") || in.Calls("llvm.fma")) && noted(0) && noted(1)
 }
 
 func (rec *recording) field(b *ssa.Builder, record ssa.Value, i int) ssa.Value {
@@ -96,6 +110,8 @@ func (rec *recording) takeNotes(c *ssa.Cloner, record ssa.Value) {
 			v = c.Value(n.of.ValueFrom(rec.Latch()))
 		case n.operand >= 0:
 			b, v = ssa.Before(copied), copied.Arg(n.operand)
+		case n.operand == reachedNote:
+			b, v = ssa.Before(copied), ssa.True
 		default:
 			b, v = ssa.Before(copied.Block().InsertionPoint()), rec.twinOf(n, copied, rec.record.Fields[i])
 		}
@@ -142,7 +158,15 @@ func (rec *recording) replay(record ssa.Value, now []ssa.Value) (next []ssa.Valu
 				c.Values[v] = operand
 			}
 		}
-		e.Insert(c.CloneInstr(in, e.Func()))
+		copied := c.CloneInstr(in, e.Func())
+		if reached := noted(in, reachedNote); reached != nil {
+			for i, v := range copied.Args() {
+				if !ssa.IsConst(v) {
+					copied.SetArg(i, emit.Quiet(e.Writer, reached, v, emit.PassesNaN(in)))
+				}
+			}
+		}
+		e.Insert(copied)
 	}
 	for _, phi := range rec.Deferred.Phis {
 		v := noted(phi, valueNote)

@@ -53,7 +53,7 @@ func runForGPU(c *transform.Context, f *ssa.Func) {
 		p.rewrite(c.NoCostModel)
 	}
 	if len(plans) > 0 {
-		emit.PinContractions(f)
+		emit.Finish(f)
 		c.Improved(f)
 	}
 }
@@ -111,36 +111,6 @@ func (r *rewriter) innerLoop(levels []depend.Level, c *ssa.Cloner) {
 		phi.ReplaceWith(phi.Arg(0))
 	}
 	e.Br(after)
-}
-
-// finishApart ends the new code without entering the original. If more than its test is left to do,
-// a copy does that.
-func (r *rewriter) finishApart(final map[*ssa.Instr]ssa.Value) {
-	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
-	results := depend.Results(l)
-	if r.onlyTestIsLeft(results) {
-		for phi, v := range final {
-			c.Values[phi] = v
-		}
-	} else {
-		from := e.Block()
-		c = e.Copy(l, r.Count.Exit)
-		for phi, v := range final {
-			copied := c.Value(phi).(*ssa.Instr)
-			copied.SetArg(slices.Index(copied.Incoming(), from), v)
-		}
-	}
-	emit.Offer(l)
-	e.Join(r.Count.Exit, results, c.Value)
-}
-
-func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
-	for in := range r.Header.Instrs() {
-		if in.Op != ssa.OpPhi && !in.Op.IsTerminator() && (!in.Op.IsPure() && !in.IsPlainAccess() || in.Op == ssa.OpStore || slices.Contains(results, in)) {
-			return false
-		}
-	}
-	return r.Count.Exit.From == r.Header && !r.leavesLast()
 }
 
 // atomicName returns the operation of atomicrmw that folds a value into a histogram, or "".

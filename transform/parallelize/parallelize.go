@@ -1,9 +1,8 @@
 // Package parallelize runs the outermost loop with independent iterations in parallel, whatever is
 // inside it.
 //
-// The parallel version does the iterations, and then enters the original loop with the final values
-// of its variables. The original finds that it is done, and computes whatever is used after the
-// loop, so nothing there needs to know. If a test fails, it is entered with the initial values.
+// The parallel version stands beside the original, which runs if a test fails. It computes the final
+// values of the loop's variables, and from those whatever else is used after the loop.
 package parallelize
 
 import (
@@ -62,11 +61,12 @@ func run(c *transform.Context, f *ssa.Func) {
 		c.Applied(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(c.NoCostModel)...))
 		plans, work = append(plans, p), work[1:]
 	}
-	for _, p := range plans {
+	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
+	for _, p := range slices.Backward(plans) {
 		p.rewrite(c.NoCostModel)
 	}
 	if len(plans) > 0 {
-		emit.PinContractions(f)
+		emit.Finish(f)
 		c.Improved(f)
 	}
 }
@@ -90,7 +90,7 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 }
 
 func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
-	if nests.Directed(l) {
+	if l.Directed() {
 		return nil, finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
 	}
 	independent, err := test(l, aa, c.Reassociate)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -26,11 +27,12 @@ func (p *plan) rewrite(always bool) {
 		r.initial[phi] = phi.ValueFrom(entry.Block())
 	}
 	r.e = emit.Before(entry, p.Scope, p.Loc())
+	r.e.Fork()
 	r.guard(always)
 
 	final := map[*ssa.Instr]ssa.Value{}
-	if len(p.Accumulators)+len(p.Copies)+len(p.Deferred.Phis) == 0 {
-		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(), index) }, r.handOver(r.properties()...)...)
+	if len(p.Accumulators)+len(p.Copies)+len(p.Deferred.Phis)+len(p.largeLocals()) == 0 {
+		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.handOver(r.properties()...)...)
 	} else {
 		r.inChunks(final)
 	}
@@ -38,14 +40,42 @@ func (p *plan) rewrite(always bool) {
 	for _, induction := range p.Inductions {
 		final[induction.Phi] = r.e.Expr(induction.Value, induction.Phi.Type())
 	}
+	r.finish(final)
 	if p.gpu {
-		r.finishApart(final)
+		emit.Offer(p.Loop.Loop)
 		return
 	}
-
 	emit.Settle(p.Loop.Loop)
 	p.Latch().Terminator().AddLoopProperties(r.handOver(ssa.NewProperty(nests.Spare))...)
-	r.e.Resume(p.Header, func(phi *ssa.Instr, _ ssa.Value) ssa.Value { return final[phi] })
+}
+
+// finish ends the new code where the original ends. If more than the last test is left to do, a copy
+// of the loop does that.
+func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
+	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
+	results := depend.Results(l)
+	if r.onlyTestIsLeft(results) {
+		for phi, v := range final {
+			c.Values[phi] = v
+		}
+	} else {
+		from := e.Block()
+		c = e.Copy(l, r.Count.Exit)
+		for phi, v := range final {
+			copied := c.Value(phi).(*ssa.Instr)
+			copied.SetArg(slices.Index(copied.Incoming(), from), v)
+		}
+	}
+	e.Join(r.Count.Exit, results, c.Value)
+}
+
+func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
+	for in := range r.Header.Instrs() {
+		if in.Op != ssa.OpPhi && !in.Op.IsTerminator() && (!in.Op.IsPure() && !in.IsPlainAccess() || in.Op == ssa.OpStore || slices.Contains(results, in)) {
+			return false
+		}
+	}
+	return r.Count.Exit.From == r.Header && !r.leavesLast()
 }
 
 // handOver adds to a loop's properties that it may still be vectorised.
@@ -82,7 +112,7 @@ func (r *rewriter) guard(always bool) {
 	e.Open()
 }
 
-// leavesLast reports whether the original does the last iteration, to leave scratch space as it should be.
+// leavesLast reports whether the last iteration runs by itself, to leave scratch space as it should be.
 func (r *rewriter) leavesLast() bool {
 	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil })
 }
@@ -92,13 +122,12 @@ func (r *rewriter) requireEnough() {
 		r.e.RequireWorthAsking(r.work)
 		return
 	}
-	r.e.RequireAtLeast(r.work, emit.I64(cost.Parallel))
+	r.e.RequireWork(r.work, emit.I64(cost.Parallel))
 	r.e.RequireAtLeast(r.e.Workers(), emit.I64(2))
 }
 
-// newTask gives the task its own local variables, and returns a cloner that knows of them.
-func (r *rewriter) newTask() *ssa.Cloner {
-	c := ssa.NewCloner()
+// newTask gives the task its own local variables, but for those that the cloner has, which it returns.
+func (r *rewriter) newTask(c *ssa.Cloner) *ssa.Cloner {
 	for in := range r.Instrs() {
 		if r.Scope.IsEarly(in) {
 			c.Values[in] = r.e.Invariant(in)
@@ -112,13 +141,39 @@ func (r *rewriter) newTask() *ssa.Cloner {
 
 func (r *rewriter) declareLocals(c *ssa.Cloner) {
 	for _, local := range r.Locals {
-		r.e.Insert(c.CloneInstr(local, r.e.Func()))
+		if c.Values[local] == nil {
+			r.e.Insert(c.CloneInstr(local, r.e.Func()))
+		}
 	}
+}
+
+// largeLocals lists the variables that a task keeps in scratch memory. The calling thread has the
+// original's on its stack already, and may have no room for them twice.
+func (p *plan) largeLocals() (large []*ssa.Instr) {
+	const stackBytes = 4 << 10
+	var total int64
+	for _, local := range p.Locals {
+		if local.Op != ssa.OpAlloca || p.gpu {
+			continue
+		}
+		if bytes, _ := stackvar.Size(local); total+bytes > stackBytes {
+			large = append(large, local)
+		} else {
+			total += bytes
+		}
+	}
+	return large
 }
 
 // iteration emits one iteration. The cloner must have the values of the accumulators.
 func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
 	r.iterationOf(depend.Level{Loop: r.Loop.Loop, Count: r.Count, Inductions: r.Inductions}, r.inner, c, index)
+	large := r.largeLocals()
+	for in := range r.Instrs() {
+		if object, _ := in.LifetimeObject().(*ssa.Instr); slices.Contains(large, object) {
+			c.Value(in).(*ssa.Instr).Erase() // only an alloca may have markers
+		}
+	}
 	for _, histogram := range r.atomic {
 		updateInPlace(c, histogram)
 	}

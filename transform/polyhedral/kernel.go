@@ -3,6 +3,9 @@ package polyhedral
 // The kernel of a product keeps a tile of elements in vector registers for a whole block of steps. A tile
 // at an edge, or whose elements are not neighbours, goes through a buffer. Where the elements of a tile
 // have different steps, as beside a diagonal, those that not all share are taken one element at a time.
+//
+// The lanes of a buffer that have no element compute all the same. So traps are held meanwhile, and if a
+// new flag is raised, it is taken back and the tile's elements are done again, one at a time.
 
 import (
 	"slices"
@@ -62,6 +65,7 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 	}
 	move := func(from, to ssa.Value) { unaligned(e.Store(unaligned(e.Load(k.old.Type(), from)), to)) }
 
+	var held ssa.Value
 	var arms [2]*ssa.Block
 	var starts [2][]ssa.Value
 	rowStarts := func(arm int, address func(row, column ssa.Value) ssa.Value) {
@@ -73,8 +77,17 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 	e.If(inPlace, func() { rowStarts(0, k.elementAt) }, func() {
 		e.CallNamed("llvm.memset.p0.i64", ssa.Void, nil, buffer, ssa.Zero(ssa.I8), emit.I64(k.panel[rowAxis]*k.panel[columnAxis]*k.size(k.old)), ssa.False)
 		k.elements(tile, func(row, column ssa.Value) { move(k.elementAt(row, column), buffered(row, column)) })
+		if slices.ContainsFunc(k.arithmetic, emit.Raises) {
+			held = e.CallNamed("weft_rt_hold_flags", ssa.I64, emit.RuntimeAttrs, buffer)
+		}
 		rowStarts(1, buffered)
 	})
+	var saved *ssa.Instr
+	if held != nil {
+		saved = e.Phi(ssa.I64)
+		saved.AddIncoming(emit.I64(0), arms[0])
+		saved.AddIncoming(held, arms[1])
+	}
 	rows := make([]ssa.Value, k.panel[rowAxis])
 	for n := range rows {
 		phi := e.Phi(ssa.Ptr)
@@ -84,7 +97,15 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 	}
 	k.kernel(b, steps, panels, rows)
 	e.If(inPlace, nil, func() {
-		k.elements(tile, func(row, column ssa.Value) { move(buffered(row, column), k.elementAt(row, column)) })
+		keep := func() {
+			k.elements(tile, func(row, column ssa.Value) { move(buffered(row, column), k.elementAt(row, column)) })
+		}
+		if held == nil {
+			keep()
+			return
+		}
+		raised := e.CallNamed("weft_rt_resume_flags", ssa.I64, emit.RuntimeAttrs, saved, buffer)
+		e.If(e.Compare(ssa.EQ, raised, emit.I64(0)), keep, func() { k.oneByOne(tile, steps) })
 	})
 }
 

@@ -143,7 +143,7 @@ func (k *packer) layOut(visit func(axis int, offset ssa.Value)) ssa.Value {
 
 // plainly keeps LLVM from multiplying the code of a loop that has little of the work.
 func plainly() []ssa.Metadata {
-	return []ssa.Metadata{ssa.NewProperty("llvm.loop.unroll.disable"), ssa.NewProperty("llvm.loop.isvectorized", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)})}
+	return []ssa.Metadata{ssa.NewProperty("llvm.loop.unroll.disable"), emit.NoVectors()}
 }
 
 // pieces cuts a span into those of some length.
@@ -165,7 +165,6 @@ func (k *packer) emit(b box) {
 	k.layOut(func(axis int, offset ssa.Value) {
 		k.packed[axis] = append(k.packed[axis], k.e.Offset(k.panels, offset))
 	})
-	k.machine.AllowVectors(k.e.Func())
 	k.overBatch(k.batch, b)
 }
 

@@ -85,7 +85,7 @@ func reschedule(c *transform.Context, f *ssa.Func, gpu bool) {
 		changed = rewriteExplicit(c, entry, gpu) || changed
 	}
 	if changed {
-		emit.PinContractions(f)
+		emit.Finish(f)
 		c.Improved(f)
 	}
 }
@@ -186,7 +186,7 @@ func (s *search) model(run []*region.Region) (*scop.Scop, error) {
 		return model, nil
 	}
 	for _, r := range run {
-		if r.Loop != nil && slices.ContainsFunc(slices.Collect(r.Loop.Nest()), nests.Directed) {
+		if r.Loop != nil && slices.ContainsFunc(slices.Collect(r.Loop.Nest()), (*loops.Loop).Directed) {
 			return nil, errors.New("it has a pragma of its own")
 		}
 	}

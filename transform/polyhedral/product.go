@@ -8,10 +8,8 @@ package polyhedral
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/fpenv"
 	"github.com/weft-compiler/weft/internal/isl"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -49,7 +47,7 @@ const maxOperands = 3
 // productOf returns nil unless a statement has the form of a product. Its dependences are not looked at.
 func productOf(s *scop.Scop, st *scop.Statement) *product {
 	p := &product{Statement: st, scope: s.Scope}
-	if len(st.Loops) < 3 || st.Blocks != nil || !st.Unconditional() || !p.findElement() || p.raisesInSight() {
+	if len(st.Loops) < 3 || st.Blocks != nil || !st.Unconditional() || !p.findElement() {
 		return nil
 	}
 	p.findBasis()
@@ -74,11 +72,6 @@ func productOf(s *scop.Scop, st *scop.Statement) *product {
 		}
 	}
 	return nil
-}
-
-// raisesInSight reports whether the program could see an exception from a lane that has no element.
-func (p *product) raisesInSight() bool {
-	return fpenv.FlagWatcher(p.Loops[0].Header.Func().Module()) != "" && slices.ContainsFunc(p.Prelude, alias.Rounds)
 }
 
 // findElement looks for the one thing that the statement writes, and that it reads once.

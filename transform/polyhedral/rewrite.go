@@ -39,16 +39,16 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}, packers: map[*scop.Statement]*packer{}}
 	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
 	var work ssa.Value
-	switch {
-	case reopened && !p.standIn:
-		// The tests that the original will get must not add up on a tiny nest, so that has its own copy.
-		tiny := g.e.Diverting(func() { work = g.requireEnough() })
-		next := g.e.Block()
-		g.e.MoveToEnd(tiny)
-		exit.To = g.e.Join(exit, p.Results, g.e.Copy(p.Nests[0], exit).Value)
-		g.e.MoveToEnd(next)
-	case !always:
-		work = g.requireEnough()
+	requireEnough := func() {
+		if !always {
+			work = g.requireEnough()
+		}
+	}
+	if reopened && !p.standIn { // the tests that the nest will get must not add up where it is tiny
+		exit = g.e.ForkFromCopy(p.Nests[0], exit, requireEnough)
+	} else {
+		g.e.Fork()
+		requireEnough()
 	}
 	g.guard(work)
 	scratch := g.placeVariables()
@@ -104,7 +104,7 @@ func (g *generator) requireEnough() ssa.Value {
 		g.e.RequireWorthAsking(work)
 		return work
 	}
-	g.e.RequireAtLeast(work, g.e.Mul(g.launches(), emit.I64(cost.Parallel)))
+	g.e.RequireWork(work, g.e.Mul(g.launches(), emit.I64(cost.Parallel)))
 	for _, length := range g.vectorLengths() {
 		g.e.RequireAll(length.Plus(-shortLoop))
 	}

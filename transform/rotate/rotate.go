@@ -66,7 +66,7 @@ func run(c *transform.Context, f *ssa.Func) {
 		gained = true
 	}
 	if gained {
-		emit.PinContractions(f)
+		emit.Finish(f)
 		c.Improved(f)
 	}
 }

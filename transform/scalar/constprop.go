@@ -14,8 +14,16 @@ import (
 )
 
 func propagateConstants(c *transform.Context, f *ssa.Func) {
-	neverWritten := func(g *ssa.Global) bool { return c.Calls.Global(g).ReadOnly }
-	fold := func(in *ssa.Instr) ssa.Value { return cmp.Or(Fold(in), loadConstant(in, neverWritten)) }
+	fold := func(in *ssa.Instr) ssa.Value {
+		if in.IsFoldable() {
+			return nil
+		}
+		return cmp.Or(Fold(in), loadConstant(in, func(g *ssa.Global) bool {
+			// LLVM may not see the value of a variable that calls are given, and rounds by what it sees.
+			facts := c.Calls.Global(g)
+			return facts.ReadOnly && (isConstant(g) || facts.Unpassed || !in.Type().IsFloat())
+		}))
+	}
 	foldAll(flow.Prune(f), fold)
 	s := solve(f)
 	for in := range f.Instrs() {
@@ -124,6 +132,6 @@ func (s *solver) visit(in *ssa.Instr) {
 			s.meet(in, s.valueOf(in.Arg(2)))
 		}
 	default:
-		s.meet(in, cmp.Or(evaluate(in, s.valueOf), ssa.Value(in)))
+		s.meet(in, cmp.Or(Evaluate(in, s.valueOf), ssa.Value(in)))
 	}
 }

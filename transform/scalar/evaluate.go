@@ -7,9 +7,9 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// evaluate returns the result of in if its operands, as valueOf gives them, are integers of at most
+// Evaluate returns the result of in if its operands, as valueOf gives them, are integers of at most
 // 64 bits, and else nil. It leaves undefined results alone, but lets a broken nsw or nuw wrap.
-func evaluate(in *ssa.Instr, valueOf func(ssa.Value) ssa.Value) ssa.Value {
+func Evaluate(in *ssa.Instr, valueOf func(ssa.Value) ssa.Value) ssa.Value {
 	if !isPure(in) || in.Type().Bits > 64 {
 		return nil
 	}
@@ -44,7 +44,7 @@ func evaluate(in *ssa.Instr, valueOf func(ssa.Value) ssa.Value) ssa.Value {
 
 // evaluateWith evaluates in as if its operand x were c.
 func evaluateWith(in *ssa.Instr, x, c ssa.Value) ssa.Value {
-	return evaluate(in, func(v ssa.Value) ssa.Value {
+	return Evaluate(in, func(v ssa.Value) ssa.Value {
 		if v == x {
 			return c
 		}
@@ -162,15 +162,15 @@ func loadConstant(load *ssa.Instr, neverChanges func(*ssa.Global) bool) ssa.Valu
 		return nil
 	}
 	if t := load.Type(); t.IsInt() || t.IsFloat() || t.IsPtr() {
-		return constantAt(m.Layout, g.Init, offset, t)
+		return ConstantAt(m.Layout, g.Init, offset, t)
 	}
 	return nil
 }
 
 func isConstant(g *ssa.Global) bool { return g.Kind == ssa.Constant }
 
-// constantAt returns the part of c that has type t and starts at offset, or nil.
-func constantAt(layout *ssa.Layout, c ssa.Value, offset int64, t *ssa.Type) ssa.Value {
+// ConstantAt returns the part of c that has type t and starts at offset, or nil.
+func ConstantAt(layout *ssa.Layout, c ssa.Value, offset int64, t *ssa.Type) ssa.Value {
 	whole := c.Type()
 	aggregate, ok := c.(*ssa.Aggregate)
 	switch {
@@ -182,10 +182,10 @@ func constantAt(layout *ssa.Layout, c ssa.Value, offset int64, t *ssa.Type) ssa.
 		return ssa.Zero(t)
 	case ok && whole.Kind == ssa.ArrayKind:
 		size := layout.Size(whole.Elem)
-		return constantAt(layout, aggregate.Elems[offset/size], offset%size, t)
+		return ConstantAt(layout, aggregate.Elems[offset/size], offset%size, t)
 	case ok && whole.Kind == ssa.StructKind:
 		i := sort.Search(len(whole.Fields), func(i int) bool { return layout.FieldOffset(whole, i) > offset }) - 1
-		return constantAt(layout, aggregate.Elems[i], offset-layout.FieldOffset(whole, i), t)
+		return ConstantAt(layout, aggregate.Elems[i], offset-layout.FieldOffset(whole, i), t)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 // Fold returns a constant, or a value that is available at in, that can take its place, or nil. It
 // changes nothing. The instruction must be reachable.
 func Fold(in *ssa.Instr) ssa.Value {
-	if c := evaluate(in, itself); c != nil {
+	if c := Evaluate(in, itself); c != nil {
 		return c
 	}
 	switch in.Op {

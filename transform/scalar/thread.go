@@ -66,7 +66,7 @@ func targetFrom(pred, b *ssa.Block) *ssa.Block {
 		if in.Op == ssa.OpPhi {
 			known[in] = in.ValueFrom(pred)
 		} else {
-			known[in] = evaluate(in, valueOf)
+			known[in] = Evaluate(in, valueOf)
 		}
 	}
 	return decidedTarget(b.Terminator(), valueOf)

@@ -103,8 +103,7 @@ func (p *plan) advance(w *code.Writer, initial []ssa.Value, iterations ssa.Value
 
 // leaveAlone keeps weft and LLVM from spending code on a loop of a few iterations.
 func leaveAlone(backEdge *ssa.Instr) {
-	done := ssa.NewProperty("llvm.loop.isvectorized", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)})
-	backEdge.AddLoopProperties(ssa.NewProperty(code.Settled), done, ssa.NewProperty("llvm.loop.unroll.runtime.disable"))
+	backEdge.AddLoopProperties(ssa.NewProperty(code.Settled), emit.NoVectors(), ssa.NewProperty("llvm.loop.unroll.runtime.disable"))
 }
 
 // finish deals with the original, once the split is there to stay.

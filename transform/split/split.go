@@ -7,6 +7,7 @@
 package split
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -14,9 +15,11 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/internal/iterate"
 	"github.com/weft-compiler/weft/transform/internal/nests"
@@ -30,6 +33,8 @@ const (
 	maxGrowth   = 4000 // instructions that are copied in one function, kept or not
 	// minTrips is the least length at which the large parts are worth loops of their own.
 	minTrips = 24
+	// minWork pays for the call of the new code, and for finding the cuts.
+	minWork = 1000
 )
 
 // A splitter works on one function.
@@ -76,7 +81,7 @@ func run(c *transform.Context, f *ssa.Func) {
 	s := &splitter{Context: c, f: f, aa: alias.New(f, c.Calls)}
 	s.visit(headers(nests.Open(c, f)))
 	if s.gained {
-		emit.PinContractions(f)
+		emit.Finish(f)
 		c.Improved(f)
 	}
 }
@@ -134,14 +139,33 @@ func (s *splitter) try(header *ssa.Block, find func(*subject) *plan) []*ssa.Bloc
 		s.Missed(s.f, s.loopAt(header).Loc(), "loop not split %s: %v", p.where, err)
 		return nil
 	}
+	if !code.InVersion(header) { // the user's loop is to stay as it was
+		detour.Close()
+		s.copied -= size * len(p.parts)
+		s.fork(s.loopAt(cmp.Or(shared, header)))
+		return s.try(header, find)
+	}
 	s.Applied(s.f, s.loopAt(header).Loc(), "%v", finding.Of(finding.Loop, finding.Optimised, "loop split ", p.where))
 	p.finish(s.loopAt(header))
 	s.gained = true
 	return large
 }
 
+// fork makes a nest new code, and leaves a copy to run where it is small.
+func (s *splitter) fork(l *loops.Loop) {
+	scope := scev.New(l.Blocks, s.aa)
+	work := cost.OfLoop(scope, l, s.Calls)
+	e := emit.Before(l.Preheader().Terminator(), scope, l.Loc())
+	e.ForkFromCopy(l, l.Exits()[0], func() {
+		if !s.NoCostModel {
+			e.RequireWork(e.Work(work), emit.I64(minWork))
+		}
+	})
+	e.Br(e.Fallback)
+}
+
 func (s *splitter) analyse(l *loops.Loop) *subject {
-	if depend.Shape(l) != nil || slices.ContainsFunc(slices.Collect(l.Nest()), nests.Directed) {
+	if depend.Shape(l) != nil || slices.ContainsFunc(slices.Collect(l.Nest()), (*loops.Loop).Directed) {
 		return nil
 	}
 	for in := range l.Instrs() {

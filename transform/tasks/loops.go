@@ -114,8 +114,8 @@ func (p *spawning) apply(c *transform.Context) {
 		}
 		if obstacle == "" {
 			c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Parallel, "parallel loop runs serially when ", cases).If(p.conditions()...).Weakly())
+			emit.PinContractions(p.Task.Blocks) // so that the two round alike
 			p.addSerialCopy()
-			emit.PinContractions(f)
 		} else {
 			c.Missed(f, loc, "parallel loop gets no serial copy: %s", obstacle)
 		}

@@ -1,7 +1,6 @@
 package vectorize
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/internal/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -27,8 +26,10 @@ type plan struct {
 	*divergence
 	parallel *task.Loop // nil for a serial loop
 	declared bool       // its iterations are independent with no test
-	machine  machine.Machine
-	calls    *callgraph.Graph
+	// inUserCode says that it is neither in a task nor in a new version, both of which leave the function.
+	inUserCode bool
+	machine    machine.Machine
+	calls      *callgraph.Graph
 
 	accesses map[*ssa.Instr]*access
 	needed   map[*ssa.Instr]bool // what the vector loop computes
@@ -41,6 +42,7 @@ type plan struct {
 // plan chooses a width, unless it is given one.
 func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 	p := &plan{parallel: parallelLoop(l), machine: s.machine, calls: s.Calls, width: width}
+	p.inUserCode = task.Of(s.f).Innermost(l.Header).Parent == nil && !code.InVersion(l.Header)
 	if err := p.checkShape(l); err != nil {
 		return nil, err
 	}
@@ -58,15 +60,11 @@ func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 	if err := p.checkVariables(); err != nil {
 		return nil, err
 	}
-	var tested []*ssa.Instr
-	if !p.declared {
-		tested = p.earlyLoads()
-	}
 	p.divergence = newDivergence(p.Loop)
 	p.findAccesses()
 	p.findNeeded()
 	p.findWork()
-	if err := cmp.Or(p.checkEarlyLoads(tested), p.checkFlags()); err != nil {
+	if err := p.seal(); err != nil {
 		return nil, err
 	}
 	return p, p.chooseWidth(s.NoCostModel)
@@ -90,7 +88,7 @@ func (p *plan) checkShape(root *loops.Loop) error {
 	}
 	forest := loops.Of(root.Header.Func())
 	for l := range root.Nest() {
-		if nests.Directed(l) {
+		if l.Directed() {
 			return errors.New("it has a pragma of its own")
 		}
 		if l.Preheader() == nil || l.Latch() == nil || forest.Innermost(l.Latch()) != l || len(l.Exits()) == 0 {
@@ -173,23 +171,18 @@ func (p *plan) checkVariables() error {
 
 func (p *plan) counter() *scev.Atom { return p.Scope.Counter(p.Loop.Loop) }
 
-func (p *plan) earlyLoads() []*ssa.Instr {
-	return slices.DeleteFunc(slices.Collect(p.Instrs()), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad || !p.Scope.IsEarly(in) })
-}
-
-// checkEarlyLoads makes sure of the loads that the scope presumes invariant, but for those tested
-// already. What each iteration reads, none can write if they are declared to be independent.
-func (p *plan) checkEarlyLoads(tested []*ssa.Instr) error {
-	for _, load := range p.earlyLoads() {
-		if slices.Contains(tested, load) || !p.overwritten(load, p.Loop.Loop) {
-			continue
-		}
-		if !p.declared || !p.alwaysRuns(load) {
+// seal makes sure of the loads that the scope presumes invariant, if no test of dependences has. What
+// each iteration reads, none can write if they are declared to be independent.
+func (p *plan) seal() error {
+	if p.Scope.Sealed() {
+		return nil
+	}
+	return p.Scope.Seal(func(load *ssa.Instr) error {
+		if p.overwritten(load, p.Loop.Loop) && !p.alwaysRuns(load) {
 			return fmt.Errorf("it may change %s, on which its addresses depend", srcname.At(load.Address(), load, "a variable"))
 		}
-		return p.checkEarlyLoads(append(tested, load)) // that question may have presumed more
-	}
-	return nil
+		return nil
+	})
 }
 
 func (p *plan) alwaysRuns(in *ssa.Instr) bool {
@@ -199,22 +192,11 @@ func (p *plan) alwaysRuns(in *ssa.Instr) bool {
 
 func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
 	for in := range l.Instrs() {
-		if in.Op == ssa.OpStore && !p.Scope.Alias.Disjoint(alias.LocationOf(in), alias.LocationOf(load)) {
+		if in.Op == ssa.OpStore && !p.Scope.Alias.NeverSees(alias.LocationOf(in), alias.LocationOf(load)) {
 			return true
 		}
 	}
 	return false
-}
-
-// checkFlags keeps idle lanes, which compute all the same, from code that may see what they raise.
-func (p *plan) checkFlags() error {
-	watcher := fpenv.FlagWatcher(p.Header.Func().Module())
-	for in := range p.Instrs() {
-		if watcher != "" && alias.Rounds(in) && p.varying[in] && p.masked(in.Block()) {
-			return fmt.Errorf("an idle lane could raise a floating-point exception%s, and the program calls %s", srcname.OnLine(in), watcher)
-		}
-	}
-	return nil
 }
 
 // findNeeded leaves out the arithmetic of addresses that are computed from their polynomials.

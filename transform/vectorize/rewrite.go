@@ -16,6 +16,7 @@ type widener struct {
 	defined []*ssa.Instr             // in the order in which they got those
 	blocks  map[*ssa.Block]lanes
 	edges   map[loops.Edge]lanes
+	quieted map[quietKey]ssa.Value
 
 	level *level    // the loop that is being written
 	mask  ssa.Value // the lanes that run the code being written, or nil for all
@@ -27,7 +28,7 @@ type widener struct {
 // unrolled keeps LLVM from copying a loop whose several vectors already do what unrolling would.
 func unrolled() ssa.Metadata { return ssa.NewProperty("llvm.loop.unroll.runtime.disable") }
 
-// rewrite puts the vector loop before the original, which goes on from where that ends.
+// rewrite puts the vector loop before the scalar one, which goes on from where that ends.
 func (p *plan) rewrite(always bool) {
 	entry := p.Preheader().Terminator()
 	initial := map[*ssa.Instr]ssa.Value{}
@@ -35,7 +36,10 @@ func (p *plan) rewrite(always bool) {
 		initial[phi] = phi.ValueFrom(entry.Block())
 	}
 	e := emit.Before(entry, p.Scope, p.Loc())
-	w := &widener{plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{}}
+	w := &widener{
+		plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
+		quieted: map[quietKey]ssa.Value{},
+	}
 	final := w.vectorLoop(w.guard(always), initial)
 
 	emit.Settle(p.Loop.Loop)
@@ -46,9 +50,17 @@ func (p *plan) rewrite(always bool) {
 func (w *widener) guard(always bool) ssa.Value {
 	e := w.e
 	var work ssa.Value
-	if !always && !w.declared {
-		work = e.Work(w.work)
-		e.RequireAtLeast(work, emit.I64(minWork))
+	requireEnough := func() {
+		if !always && !w.declared {
+			work = e.Work(w.work)
+			e.RequireWork(work, emit.I64(minWork))
+		}
+	}
+	if w.inUserCode {
+		e.ForkFromCopy(w.Loop.Loop, w.Count.Exit, requireEnough)
+	} else {
+		e.Fork()
+		requireEnough()
 	}
 	trips := e.Exact(w.Count.Trips)
 	e.RequireAtLeast(trips, emit.I64(w.width))

@@ -58,12 +58,14 @@ func run(c *transform.Context, f *ssa.Func) {
 		if !spare(p.Loop.Loop) {
 			c.Applied(f, p.Loc(), "%v", finding.Of(finding.Loop, finding.Optimised, "outer loop vectorised, ", p.describe()))
 		}
+	}
+	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
+	for _, p := range slices.Backward(plans) {
 		p.rewrite(c.NoCostModel)
 	}
 	promote.Pass.Func(c, f)
 	scalar.DeadCode.Func(c, f)
-	emit.PinContractions(f)
-	s.machine.AllowVectors(f)
+	emit.Finish(f)
 	c.Improved(f)
 }
 

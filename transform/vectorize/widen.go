@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -50,9 +51,15 @@ func (w *widener) copyOf(in *ssa.Instr, t *ssa.Type, operand func(i int, v ssa.V
 }
 
 func (w *widener) arithmetic(in *ssa.Instr) ssa.Value {
+	var quiet []ssa.Value
+	if emit.Raises(in) {
+		quiet = w.quietOperands(in, in.Args())
+	}
 	copied := w.copyOf(in, w.vectorOf(in.Type()), func(i int, v ssa.Value) ssa.Value {
 		by, constant := v.(ssa.Int)
 		switch {
+		case quiet != nil:
+			return quiet[i]
 		case in.Op == ssa.OpGEP, in.Op == ssa.OpSelect && i == 0:
 			return w.value(v)
 		case in.Op.MayTrap() && i == 1 && w.mask != nil && (!constant || by.Int64() <= 0):
@@ -63,6 +70,7 @@ func (w *widener) arithmetic(in *ssa.Instr) ssa.Value {
 	if slices.ContainsFunc(w.Accumulators, func(acc depend.Accumulator) bool { return slices.Contains(acc.Chain, in) }) {
 		copied.Flags &^= ssa.PoisonFlags // a part may overflow where the whole does not
 	}
+	w.noteQuiet(in, copied)
 	return copied
 }
 
@@ -97,15 +105,14 @@ func (w *widener) call(in *ssa.Instr) ssa.Value {
 	if name == "" {
 		return w.callByLane(in)
 	}
-	var args []ssa.Value
-	for _, arg := range in.CallArgs() {
-		if arg.Type() == in.Type() { // else it is a constant flag
-			arg = w.vector(arg)
-		}
-		args = append(args, arg)
+	args := in.CallArgs()
+	varying := len(args)
+	for args[varying-1].Type() != in.Type() { // a constant flag
+		varying--
 	}
-	result := w.e.Math(name, args...)
+	result := w.e.Math(name, append(w.quietOperands(in, args[:varying]), args[varying:]...)...)
 	result.Flags = in.Flags
+	w.noteQuiet(in, result)
 	return result
 }
 
@@ -113,9 +120,18 @@ func (w *widener) call(in *ssa.Instr) ssa.Value {
 func (w *widener) noteNegative(sqrt *ssa.Instr) {
 	if w.Scope.Alias.Effects(sqrt).Errno {
 		x := w.vector(sqrt.Arg(0))
-		w.negative.or(w.anyOf(w.both(w.mask, w.e.Compare("olt", x, ssa.Zero(x.Type())))))
+		w.negative.or(w.anyOf(w.both(w.mask, w.isNegative(x))))
 		w.sqrt = sqrt
 	}
+}
+
+// isNegative tests the bits, since a comparison would object to a NaN that sqrt lets pass.
+func (w *widener) isNegative(x ssa.Value) ssa.Value {
+	t := x.Type().Elem
+	integer := ssa.IntType(t.Bits)
+	bits := func(v ssa.Value) ssa.Value { return w.e.Emit(ssa.OpBitCast, w.vectorOf(integer), w.splat(v)) }
+	minusZero, minusInfinity := bits(ssa.ConstFloat(t, math.Copysign(0, -1))), bits(ssa.ConstFloat(t, math.Inf(-1)))
+	return w.e.Binary(ssa.OpAnd, 0, w.e.Compare(ssa.UGT, bits(x), minusZero), w.e.Compare(ssa.ULE, bits(x), minusInfinity))
 }
 
 func (w *widener) reportNegative() {

@@ -35,11 +35,15 @@ void may_owner_param(int *p) { *a = 1; *p = 2; }
 void no_neighbours(int *p, long i) { p[i] = 1; (p + i)[1] = 2; }
 void must_same(int *p, long i) { p[i] = 1; p[i] = 2; }
 void may_part(int *p) { *p = 1; ((char *)p)[3] = 2; }
-void disjoint_types(int *p, float *q) { *p = 1; *q = 2; }
+void no_types(int *p, float *q) { *p = 1; *q = 2; }
+int declared[9];
+void disjoint_declared(float *q, int i) { declared[i] = 1; *q = 2; }
+union pun either[9];
+void no_declared_union(float *q, int i) { *(int *)&either[i] = 1; *q = 2; }
 void may_char(int *p, char *q) { *p = 1; *q = 2; }
 void may_union(union pun *p, union pun *q) { p->i = 1; q->f = 2; }
 void disjoint_fields(struct point *p, struct point *q) { p->x = 1; q->y = 2; }
-void disjoint_structs(struct point *p, struct other *q) { p->x = 1; q->x = 2; }
+void no_structs(struct point *p, struct other *q) { p->x = 1; q->x = 2; }
 void may_field_scalar(struct point *p, int *q) { p->y = 1; *q = 2; }
 void may_nested(struct line *p, struct point *q) { p->to.y = 1; q->y = 2; }
 void disjoint_nested(struct line *p, struct point *q) { p->to.y = 1; q->x = 2; }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/machine"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -36,9 +37,19 @@ type lowering struct {
 
 // Lower takes all fork-join IR out of m.
 func (t Target) Lower(m *ssa.Module) error {
-	if !slices.ContainsFunc(m.Funcs(), isLowered) {
-		return nil
+	outline.Nests(m)
+	if slices.ContainsFunc(m.Funcs(), isLowered) {
+		t.lowerTasks(m)
 	}
+	for _, f := range m.Funcs() {
+		if f.Attrs.Has(ssa.OutlinedAttr) {
+			machine.AllowVectors(f)
+		}
+	}
+	return nil
+}
+
+func (t Target) lowerTasks(m *ssa.Module) {
 	l := &lowering{Target: t, calls: callgraph.Build(m)}
 	l.outliner = outline.New(m, l.calls)
 	for _, f := range m.Funcs() {
@@ -46,7 +57,6 @@ func (t Target) Lower(m *ssa.Module) error {
 	}
 	forgetEffects(m, l.callers)
 	m.RemoveFuncs(isLowered)
-	return nil
 }
 
 // CallRuntime calls a function of a runtime library, none of which throws.

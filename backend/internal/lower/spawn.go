@@ -39,9 +39,7 @@ func eagerVariable(m *ssa.Module) ssa.Value {
 
 // branchRarely emits a branch that is expected to go to usual.
 func branchRarely(b *ssa.Builder, cond ssa.Value, rare, usual *ssa.Block) {
-	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
-	branch := b.CondBr(cond, rare, usual)
-	branch.Meta = branch.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), weight(1), weight(2000)))
+	code.ExpectSecond(b.CondBr(cond, rare, usual))
 }
 
 func (l *lowering) spawn(b *ssa.Builder, s *outline.Spawn, mark ssa.Value) {

@@ -23,7 +23,7 @@ func (r *region) findFacts(calls *callgraph.Graph) {
 	for _, in := range r.inputs {
 		if in.value.Type().IsPtr() {
 			in.learn(r.parent())
-			if r.loop == nil {
+			if r.task != nil && r.loop == nil {
 				in.dereferenceable = 0 // the continuation may free what the task does not touch
 			}
 			in.noAlias = aliasing.isOnlyWayIn(in.value)

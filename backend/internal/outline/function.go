@@ -4,6 +4,7 @@ package outline
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,8 +35,11 @@ func inherits(a ssa.Attr) bool {
 // NewHelper adds an internal function without a result that is named after the body and compiled as
 // its parent is. The builder is at the end of its empty entry block.
 func (o *Outlined) NewHelper(suffix string, params ...*ssa.Type) (*ssa.Func, *ssa.Builder) {
-	namesake := cmp.Or(o.Body, o.parent)
-	f := addRelative(namesake, suffix, ssa.FuncType(ssa.Void, false, params...))
+	return o.newFunc(suffix, ssa.FuncType(ssa.Void, false, params...))
+}
+
+func (o *Outlined) newFunc(suffix string, sig *ssa.Type) (*ssa.Func, *ssa.Builder) {
+	f := addRelative(cmp.Or(o.Body, o.parent), suffix, sig)
 	f.Attrs = slices.DeleteFunc(slices.Clone(o.parent.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
 	if f.Attrs.Has("optnone") {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: "noinline"})
@@ -47,9 +51,12 @@ func (o *Outlined) NewHelper(suffix string, params ...*ssa.Type) (*ssa.Func, *ss
 	return f, b
 }
 
+// transparent matches the suffixes that are left out of further names.
+var transparent = regexp.MustCompile(`\.(code|nest(\.\d+)?)$`)
+
 // addRelative declares an internal function that is named after f.
 func addRelative(f *ssa.Func, suffix string, sig *ssa.Type) *ssa.Func {
-	relative := f.Module().NewFunc(strings.TrimSuffix(f.Name, ".code")+"."+suffix, sig)
+	relative := f.Module().NewFunc(transparent.ReplaceAllString(f.Name, "")+"."+suffix, sig)
 	if relative.IsIntrinsic() { // f is called llvm or weft
 		relative.Name = "_" + relative.Name
 	}

@@ -17,10 +17,12 @@ func (o *Outliner) Can(t *task.Task) bool {
 	if !canGiveUpCode(r.parent()) || len(t.Detach.Targets()) > 2 || o.mayThrow(r) {
 		return false
 	}
+	return !slices.ContainsFunc(r.instrs(), r.tiedToParent)
+}
+
+func (r *region) tiedToParent(in *ssa.Instr) bool {
 	cannotPass := func(v ssa.Value) bool { return r.isOuter(v) && !r.parent().Module().Layout.Sized(v.Type()) }
-	return !slices.ContainsFunc(r.instrs(), func(in *ssa.Instr) bool {
-		return needsOwnFrame(in) || slices.ContainsFunc(in.Args(), cannotPass)
-	})
+	return needsOwnFrame(in) || slices.ContainsFunc(in.Args(), cannotPass)
 }
 
 // canGiveUpCode reports whether code of f means the same in another function.

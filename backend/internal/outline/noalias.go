@@ -38,7 +38,7 @@ func newAliasing(r *region, calls *callgraph.Graph) *aliasing {
 	if !slices.ContainsFunc(r.inputs, func(in *input) bool { return a.isObject(in.value) }) {
 		return a // nothing will be followed
 	}
-	for _, b := range append(flood.From((*ssa.Block).Preds, r.task.Detach.Block()), r.task.Blocks...) {
+	for _, b := range append(flood.From((*ssa.Block).Preds, r.from.Block()), r.blocks...) {
 		a.before[b] = true
 	}
 	return a

@@ -12,45 +12,53 @@ import (
 // maxRecomputeDepth bounds a chain of recomputed values, which runs once for each chunk or task.
 const maxRecomputeDepth = 8
 
-// A region is a task that is to be outlined, with its loop if it is the body of one.
+// A region is code with one entry that is to be outlined: a task, with its loop if it is the body of
+// one, or the new version of a nest.
 type region struct {
-	task   *task.Task
+	from   *ssa.Instr // the branch or detach that enters it
+	blocks []*ssa.Block
+	task   *task.Task // nil for a nest
 	loop   *task.Loop
-	inside map[*ssa.Block]bool // the task's blocks, and a loop's header and latch
+	inside map[*ssa.Block]bool // the blocks, and a loop's header and latch
 
 	inputs     []*input
 	recomputed []*ssa.Instr // of the parent, each after its operands
 }
 
-func newRegion(t *task.Task) *region {
-	r := &region{task: t, loop: t.Loop(), inside: map[*ssa.Block]bool{}}
-	for _, b := range t.Blocks {
+func regionOf(from *ssa.Instr, blocks []*ssa.Block) *region {
+	r := &region{from: from, blocks: blocks, inside: map[*ssa.Block]bool{}}
+	for _, b := range blocks {
 		r.inside[b] = true
 	}
-	if r.loop != nil {
+	return r
+}
+
+func newRegion(t *task.Task) *region {
+	r := regionOf(t.Detach, t.Blocks)
+	if r.task, r.loop = t, t.Loop(); r.loop != nil {
 		r.inside[r.loop.Header], r.inside[r.loop.Latch] = true, true
 	}
 	return r
 }
 
-func (r *region) parent() *ssa.Func { return r.task.Entry.Func() }
+func (r *region) parent() *ssa.Func { return r.blocks[0].Func() }
 
-// instrs lists those of the task, less the reattaches that end it.
+// instrs lists those of the region, less the reattaches that end it.
 func (r *region) instrs() []*ssa.Instr {
 	var all []*ssa.Instr
-	for _, b := range r.task.Blocks {
+	for _, b := range r.blocks {
 		all = slices.AppendSeq(all, b.Instrs())
 	}
 	return slices.DeleteFunc(all, r.ends)
 }
 
 func (r *region) ends(in *ssa.Instr) bool {
-	return in.Op == ssa.OpReattach && in.Targets()[0] == r.task.Detach.Targets()[1]
+	return in.Op == ssa.OpReattach && in.Targets()[0] == r.from.Targets()[1]
 }
 
 // loc returns the region's place in the source. It is nil only without debug information.
 func (r *region) loc() *ssa.Node {
-	loc := r.task.Detach.Loc
+	loc := r.from.Loc
 	if loc == nil && r.loop != nil {
 		loc = r.loop.Latch.Terminator().Loc
 	}

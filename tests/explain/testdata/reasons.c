@@ -24,7 +24,7 @@ double sums(int n, const double *a) {
 
 struct csr { int n, *start, *col; double *val; };
 
-void overlap(const struct csr *A, const double *x, double *y, int *idx, int n) {
+void overlap(const struct csr *A, const double *x, double *y, int *restrict idx, int n) {
     for (int i = 0; i < n; i++) y[i] = x[A->col[i]]; // serial: 'y[i]' on line 28 may overlap 'x[A->col[i]]' | restrict
     for (int i = 0; i < n; i++) y[idx[i]] = i; // serial: two iterations may write the same 'y[idx[i]]' | cilk_for
     for (int i = 0; i < n; i++) y[i] = 2 * x[i]; // parallel: 'y' does not overlap 'x' | iterations

@@ -44,12 +44,28 @@ func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 }
 
 // Require falls back unless cond holds.
-func (e *Emitter) Require(cond ssa.Value) {
+func (e *Emitter) Require(cond ssa.Value) { e.require(cond) }
+
+func (e *Emitter) require(cond ssa.Value) *ssa.Instr {
 	next := e.NewBlock("")
-	e.CondBr(and(e.Builder, cond, not(e.Builder, e.overflowed)), next, e.Fallback)
+	branch := e.CondBr(and(e.Builder, cond, not(e.Builder, e.overflowed)), next, e.Fallback)
 	e.MoveToEnd(next)
 	e.overflowed = ssa.False
+	return branch
 }
+
+// Fork starts the new code. A target moves it to a function of its own, but for what leads up to RequireSize.
+func (e *Emitter) Fork() {
+	e.require(ssa.True).Meta = ssa.Attachments{{Kind: code.Fork, Node: ssa.Tuple()}}
+}
+
+// RequireSize is Require for the first test, which is all that a small nest pays for.
+func (e *Emitter) RequireSize(large ssa.Value) {
+	e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
+}
+
+// RequireWork is RequireSize for work >= least.
+func (e *Emitter) RequireWork(work, least ssa.Value) { e.RequireSize(e.Compare(ssa.SGE, work, least)) }
 
 // RequireAll falls back if any of the invariant polynomials is negative.
 func (e *Emitter) RequireAll(conditions ...scev.Poly) {
@@ -83,6 +99,9 @@ func (e *Emitter) RequireAtLeast(x, least ssa.Value) { e.Require(e.Compare(ssa.S
 
 // Check falls back unless the checks pass. If work is given, it must also outweigh them.
 func (e *Emitter) Check(checks depend.Checks, work ssa.Value) {
+	if !e.scope.Sealed() {
+		panic("the checks of a scope that is not sealed may be incomplete")
+	}
 	for _, b := range e.scope.Blocks {
 		for in := range b.Instrs() {
 			if e.scope.IsEarly(in) {
@@ -100,7 +119,7 @@ func (e *Emitter) Check(checks depend.Checks, work ssa.Value) {
 	}
 	e.Require(all)
 	if checks.LibraryHeap {
-		e.Require(e.Compare(ssa.NE, e.CallNamed("weft_rt_library_heap", ssa.I64, runtimeAttrs), I64(0)))
+		e.Require(e.Compare(ssa.NE, e.CallNamed("weft_rt_library_heap", ssa.I64, RuntimeAttrs), I64(0)))
 	}
 	if len(checks.Spans) > 0 {
 		e.checkSpans(checks.Spans, work)
@@ -131,7 +150,7 @@ func (e *Emitter) checkSpans(spans []depend.Span, work ssa.Value) {
 	for i, word := range words {
 		e.Store(word, e.GEP(ssa.InBounds, ssa.I64, array, I64(int64(i))))
 	}
-	apart := e.CallNamed("weft_rt_apart", ssa.I64, runtimeAttrs, array, I64(int64(len(spans))))
+	apart := e.CallNamed("weft_rt_apart", ssa.I64, RuntimeAttrs, array, I64(int64(len(spans))))
 	apart.Call.ArgAttrs = []ssa.Attrs{ssa.NewAttrs("nocapture"), nil} // so no row can point to the array
 	e.Require(e.Compare(ssa.NE, apart, I64(0)))
 }
@@ -143,7 +162,8 @@ func (e *Emitter) Open() {
 	e.MoveToEnd(next)
 }
 
-var runtimeAttrs = ssa.NewAttrs("nounwind", "willreturn")
+// RuntimeAttrs are those of a function of the runtime.
+var RuntimeAttrs = ssa.NewAttrs("nounwind", "willreturn")
 
 // Invariant returns a value that the scope found invariant, computed before the scope.
 func (e *Emitter) Invariant(v ssa.Value) ssa.Value {

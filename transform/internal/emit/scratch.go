@@ -7,7 +7,7 @@ const ScratchAlign = 64
 
 // Scratch allocates memory that Release gives back, and falls back if there is none to be had.
 func (e *Emitter) Scratch(bytes ssa.Value) ssa.Value {
-	memory := e.CallNamed("weft_rt_scratch", ssa.Ptr, runtimeAttrs, bytes)
+	memory := e.CallNamed("weft_rt_scratch", ssa.Ptr, RuntimeAttrs, bytes)
 	memory.Call.RetAttrs = ssa.NewAttrs("noalias")
 	next := e.NewBlock("")
 	e.CondBr(e.Compare(ssa.NE, memory, ssa.Zero(ssa.Ptr)), next, e.Fallback)
@@ -17,7 +17,7 @@ func (e *Emitter) Scratch(bytes ssa.Value) ssa.Value {
 
 // Release gives back scratch memory.
 func (e *Emitter) Release(memory ssa.Value) {
-	e.CallNamed("weft_rt_release", ssa.Void, runtimeAttrs, memory)
+	e.CallNamed("weft_rt_release", ssa.Void, RuntimeAttrs, memory)
 }
 
 // Local returns room for one t on the stack of the function, or of the task, that holds the scope.

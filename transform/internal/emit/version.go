@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -28,7 +29,7 @@ func Offered(l *loops.Loop) bool { return l.Property(offered) != nil }
 // a launch. Even that may, though, when its data is on the device.
 func (e *Emitter) RequireWorthAsking(work ssa.Value) {
 	large := e.Compare(ssa.SGE, work, I64(cost.Parallel))
-	e.Require(or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs)))
+	e.RequireSize(or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs)))
 }
 
 // RequireGPU falls back unless the runtime wants the kernels that follow.
@@ -51,13 +52,20 @@ func (e *Emitter) Copy(l *loops.Loop, exit loops.Edge) *ssa.Cloner {
 	return c
 }
 
-// Diverting makes the tests in require fail to a block of their own, which it returns.
-func (e *Emitter) Diverting(require func()) *ssa.Block {
-	usual, own := e.Fallback, e.NewBlock("")
-	e.Fallback = own
+// ForkFromCopy is Fork for a loop that the new code goes on to use, or that a later pass may change. A
+// copy takes its place as the original, for when the tests in require fail. It returns the loop's new exit.
+func (e *Emitter) ForkFromCopy(l *loops.Loop, exit loops.Edge, require func()) loops.Edge {
+	results, usual, original := depend.Results(l), e.Fallback, e.NewBlock("")
+	e.Fallback = original
+	e.Fork()
 	require()
 	e.Fallback = usual
-	return own
+	next := e.Block()
+	e.MoveToEnd(original)
+	c := e.Copy(l, exit)
+	exit.To = e.Join(exit, results, c.Value)
+	e.MoveToEnd(next)
+	return exit
 }
 
 // Join ends the new code where the original leaves by exit. From there on, each of the original's

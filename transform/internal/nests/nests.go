@@ -4,7 +4,6 @@ package nests
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -64,15 +63,4 @@ func open(siblings []*loops.Loop) []*loops.Loop {
 		tasks := task.Of(l.Header.Func())
 		return emit.Settled(l) || tasks.Innermost(l.Header) != tasks.Root
 	})
-}
-
-// Directed reports whether the programmer has asked for a loop to be vectorised, which lets clang
-// regroup its sums in a way that depends on the loop as it stands.
-func Directed(l *loops.Loop) bool {
-	for name := range l.ID().Properties() {
-		if strings.HasPrefix(name, "llvm.loop.vectorize.") {
-			return true
-		}
-	}
-	return false
 }

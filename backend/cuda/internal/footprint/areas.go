@@ -235,7 +235,7 @@ func (r *Region) overwrittenScans() (both Range) {
 				return r.all()
 			}
 			for _, a := range AccessesOf(in, r.aa) {
-				if a.Writes() && !r.aa.Disjoint(read, a.Location()) && !r.replaces(in, s.load) {
+				if a.Writes() && !r.aa.NeverSees(read, a.Location()) && !r.replaces(in, s.load) {
 					both = r.Hull(both, r.meet(s.bytes, r.bytesOf(a)))
 				}
 			}

@@ -1,0 +1,250 @@
+package outline
+
+// The new version of a nest in f becomes f.nest, with all its checks, scratch memory and tasks. What
+// stays in f is the original, the test of its size, and a call:
+//
+//	if (late && n >= 15000 && f.nest(a, b, n) == done) goto after;
+//	for (i = 0; i < n; i++) a[i] += b[i];
+//
+// So f's frame, its registers and LLVM's decision to inline it stay what they were. The call preserves
+// the caller's registers, and late is true, but not until LLVM has finished inlining.
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Nests moves the new versions out of each function of m. Those in a task go with the task.
+func Nests(m *ssa.Module) {
+	var calls *callgraph.Graph
+	for _, f := range m.Funcs() {
+		if f.IsDeclaration() || !canGiveUpCode(f) {
+			continue
+		}
+		nests := nestsOf(f)
+		if len(nests) == 0 {
+			continue
+		}
+		if calls == nil {
+			calls = callgraph.Build(m)
+		}
+		// All facts come first: a pointer that one call is given would seem to have escaped.
+		for _, n := range nests {
+			n.findFacts(calls)
+		}
+		late := lateTrue(f)
+		for _, n := range nests {
+			n.fork.SetArg(0, late)
+			n.replace()
+		}
+	}
+}
+
+// A nest is the part of a version that leaves its function.
+type nest struct {
+	*region
+	fork  *ssa.Instr
+	frame []*ssa.Instr // the allocas of the parent that only it uses
+	exits []*ssa.Block // of the parent, in which it may end
+
+	ends    []*ssa.Block // the last block on the way to each exit
+	results []*ssa.Instr // their phis, which are the only values that the parent uses
+}
+
+func nestsOf(f *ssa.Func) (nests []*nest) {
+	for _, v := range code.Versions(f) {
+		n := &nest{region: pastSizeTest(v), fork: v.Fork}
+		if n.findExits(); task.Of(f).Innermost(v.Fork.Block()).Parent == nil && n.movable() {
+			nests = append(nests, n)
+		}
+	}
+	for _, n := range nests {
+		n.gatherExits()
+		n.findInputs()
+		n.findFrame()
+	}
+	return nests
+}
+
+// pastSizeTest returns the part of a version that a small nest does not reach.
+func pastSizeTest(v *code.Version) *region {
+	for _, b := range v.Blocks {
+		test := b.Terminator()
+		if test.Meta.Get(code.Fork) != nil || test.Op != ssa.OpCondBr {
+			break // any later test belongs to a version inside this one
+		}
+		if test.Meta.Get(code.SizeTest) != nil {
+			tree := dom.Of(b.Func())
+			return regionOf(test, slices.DeleteFunc(slices.Clone(v.Blocks), func(b *ssa.Block) bool { return !tree.Dominates(test.Targets()[0], b) }))
+		}
+	}
+	return regionOf(v.Fork, v.Blocks)
+}
+
+func (n *nest) findFrame() {
+	usedOutside := func(u ssa.Use) bool { return !n.inside[u.User.Block()] }
+	n.inputs = slices.DeleteFunc(n.inputs, func(in *input) bool {
+		alloca, ok := in.value.(*ssa.Instr)
+		if ok = ok && stackvar.IsFixed(alloca) && !slices.ContainsFunc(alloca.Uses(), usedOutside); ok {
+			n.frame = append(n.frame, alloca)
+		}
+		return ok
+	})
+}
+
+func (n *nest) findExits() {
+	for _, b := range n.blocks {
+		for _, succ := range b.Succs() {
+			if !n.inside[succ] && !slices.Contains(n.exits, succ) {
+				n.exits = append(n.exits, succ)
+			}
+		}
+	}
+}
+
+// movable is false only for IR in which other passes have worked on a version.
+func (n *nest) movable() bool {
+	return len(n.exits) > 0 && !slices.ContainsFunc(n.instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Op == ssa.OpInvoke || n.tiedToParent(in)
+	})
+}
+
+// lateTrue returns a value that is true in the end, but that LLVM's inliner takes for false, so that it
+// counts none of the code behind it. The size of an unknown object becomes a constant only after inlining.
+func lateTrue(f *ssa.Func) ssa.Value {
+	at := f.Entry().First()
+	for at.Op == ssa.OpAlloca {
+		at = at.Next()
+	}
+	b := ssa.Before(at)
+	size := b.CallNamed("llvm.objectsize.i64.p0", ssa.I64, nil, ssa.Zero(ssa.Ptr), ssa.False, ssa.True, ssa.True)
+	return b.CallNamed("llvm.is.constant.i64", ssa.I1, nil, size)
+}
+
+// replace puts a call in the nest's place. The callee returns the number of its exit, and then the results.
+func (n *nest) replace() {
+	b := ssa.AtEnd(n.parent().NewBlockAfter(n.from.Block(), "nest"))
+	b.Loc = n.loc()
+	n.startLifetimes(b)
+	var args []ssa.Value
+	for _, in := range n.inputs {
+		args = append(args, in.value)
+	}
+	call := b.Call(n.build(), args...)
+	for i, phi := range n.results {
+		phi.ReplaceUses(b.ExtractValue(call, int64(1+i)))
+	}
+	taken := b.ExtractValue(call, 0)
+	for i, exit := range n.exits {
+		exit.RenameIncoming(n.ends[i], b.Block())
+		if i == len(n.exits)-1 {
+			b.Br(exit)
+			break
+		}
+		next := b.NewBlock("")
+		b.CondBr(b.Compare(ssa.EQ, taken, ssa.ConstInt(ssa.I32, int64(i))), exit, next)
+		b.MoveToEnd(next)
+	}
+	n.from.SetTarget(0, call.Block())
+	// With these weights the original keeps the frequency, and so the registers, that it had.
+	code.ExpectSecond(n.from)
+	code.ExpectSecond(n.fork)
+	n.parent().EraseBlocks(n.blocks...)
+	for _, alloca := range n.frame {
+		alloca.Erase()
+	}
+}
+
+// gatherExits leads all ways to each exit through one new block of the nest.
+func (n *nest) gatherExits() {
+	for _, exit := range n.exits {
+		end := exit.SplitPreds(slices.DeleteFunc(slices.Clone(n.blocks), func(b *ssa.Block) bool { return !slices.Contains(b.Succs(), exit) }))
+		n.ends, n.blocks, n.inside[end] = append(n.ends, end), append(n.blocks, end), true
+		for phi := range exit.Phis() {
+			v, ok := phi.ValueFrom(end).(*ssa.Instr)
+			if ok && v.Block() != end && n.inside[v.Block()] {
+				own := ssa.Before(end.First()).Phi(v.Type())
+				for _, pred := range end.Preds() {
+					own.AddIncoming(v, pred)
+				}
+				phi.SetArg(slices.Index(phi.Incoming(), end), own)
+			}
+		}
+		n.results = slices.AppendSeq(n.results, end.Phis())
+	}
+}
+
+// startLifetimes takes the markers of the parent's variables out of the nest. Those that it starts are
+// started before the call.
+func (n *nest) startLifetimes(b *ssa.Builder) {
+	started := map[ssa.Value]bool{}
+	for _, in := range n.instrs() {
+		object, _ := in.LifetimeObject().(*ssa.Instr)
+		if object == nil || !n.isOuter(object) || slices.Contains(n.frame, object) {
+			continue
+		}
+		if in.Calls("llvm.lifetime.start") && !started[object] {
+			started[object] = true
+			b.Insert(ssa.NewCloner().CloneInstr(in, b.Func()))
+		}
+		in.Erase()
+	}
+}
+
+func (n *nest) build() *ssa.Func {
+	var params []*ssa.Type
+	for _, in := range n.inputs {
+		params = append(params, in.value.Type())
+	}
+	fields := []*ssa.Type{ssa.I32}
+	for _, phi := range n.results {
+		fields = append(fields, phi.Type())
+	}
+	returned := ssa.StructType(false, fields...)
+	f, b := (&Outlined{parent: n.parent(), loc: n.loc()}).newFunc("nest", ssa.FuncType(returned, false, params...))
+	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}), preservingConvention(f)
+	n.recomputed = slices.Concat(n.frame, n.recomputed)
+	c := n.beginCode(b)
+	start := b.Br(c.CloneBlocks(n.blocks, f, f.Entry())[0])
+	for i, end := range n.ends {
+		c.Block(end).Terminator().Erase()
+		b.MoveToEnd(c.Block(end))
+		all := code.InsertValue(b, ssa.Poison(returned), ssa.ConstInt(ssa.I32, int64(i)), 0)
+		for phi := range end.Phis() {
+			all = code.InsertValue(b, all, c.Value(phi), 1+slices.Index(n.results, phi))
+		}
+		b.Ret(all)
+	}
+	n.describeInputs(c, start)
+	dropForeignRecords(f)
+	return f
+}
+
+var clangVersion = regexp.MustCompile(`clang version (\d+)`)
+
+// preservingConvention names a calling convention under which a caller saves no integer register, or returns ""
+// for C's. Before LLVM 17 such a callee also restored the registers that held its result. With preserve_allcc,
+// LLVM clears the upper halves of the vectors that it has just restored.
+func preservingConvention(f *ssa.Func) string {
+	for _, list := range f.Module().NamedMeta {
+		if list.Name != "llvm.ident" || len(list.Nodes) == 0 || !machine.Of(f).Known {
+			continue
+		}
+		ident, _ := list.Nodes[0].At(0).(ssa.MDString)
+		if match := clangVersion.FindStringSubmatch(string(ident)); match != nil {
+			if version, _ := strconv.Atoi(match[1]); version >= 17 {
+				return "preserve_mostcc"
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,65 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Finish keeps LLVM from changing what the new versions of f compute.
+func Finish(f *ssa.Func) {
+	for _, v := range code.Versions(f) {
+		PinContractions(v.Blocks)
+		for _, b := range v.Blocks {
+			if l := loops.Of(f).Innermost(b); l != nil && l.Header == b && l.Property(vectorised) == nil && dividesOnCondition(l) {
+				l.Latch().Terminator().AddLoopProperties(NoVectors())
+			}
+		}
+	}
+}
+
+const vectorised = "llvm.loop.isvectorized"
+
+// NoVectors is the property that keeps LLVM's vectoriser from a loop.
+func NoVectors() ssa.Metadata {
+	return ssa.NewProperty(vectorised, ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)})
+}
+
+// dividesOnCondition reports whether an innermost loop has an invariant division that not every iteration
+// reaches. LLVM 22 vectorises that for the first lane alone, and gives the others poison if it is idle.
+func dividesOnCondition(l *loops.Loop) bool {
+	if len(l.Children) > 0 || l.Latch() == nil {
+		return false
+	}
+	for in := range l.Instrs() {
+		if in.Op.MayTrap() && !ssa.IsConst(in.Arg(1)) && !dom.Of(in.Block().Func()).Dominates(in.Block(), l.Latch()) && !l.Moves(in) {
+			return true
+		}
+	}
+	return false
+}
+
+// PinContractions replaces each llvm.fmuladd by what the code generator makes of it in the original: an
+// fma, or a multiply and an add. Left alone, it would be split or fused as LLVM's folds happen to fall
+// in the new loops.
+func PinContractions(blocks []*ssa.Block) {
+	f := blocks[0].Func()
+	target, forest := machine.Of(f), loops.Of(f)
+	// Only the programmer's own tasks can have these, as the optimisers leave such a loop alone.
+	undecided := func(in *ssa.Instr) bool { return in.IsFoldable() || target.SplitsSums && depend.MaySplit(in) }
+	for _, b := range blocks {
+		if l := forest.Innermost(b); !target.Known || l != nil && l.Directed() {
+			continue // under a pragma, LLVM regroups a sum of products only as clang wrote it
+		}
+		for _, in := range slices.Collect(b.Instrs()) {
+			if t := in.Type().Scalar(); in.Calls("llvm.fmuladd") && (t == ssa.F32 || t == ssa.F64) && !undecided(in) {
+				code.PinContraction(in, target.FMA)
+			}
+		}
+	}
+}

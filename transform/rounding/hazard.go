@@ -1,0 +1,173 @@
+package rounding
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A kind is a way in which constants change the result of an operation.
+type kind int
+
+const (
+	insensitive kind = iota
+	contraction      // a*b + c is rounded once or twice
+	power            // pow becomes a product, a quotient, a root or an exponential
+	narrowCall       // a function of floats is computed in double
+	extremum         // fmin or fmax returns the other zero
+)
+
+func kindOf(in *ssa.Instr) kind {
+	if in.Op != ssa.OpCall || !isReal(in.Type().Scalar()) || in.Flags.Has(ssa.Reassoc) || in.Flags.Has(ssa.ApproxFunc) {
+		return insensitive
+	}
+	switch row := libc.Computed(in); {
+	case in.Calls("llvm.fmuladd"):
+		return contraction
+	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros):
+		return extremum
+	case row.Name == "pow", row.Name == "powf":
+		return power
+	case row.Accuracy == libc.Approximate && in.Type().Scalar() == ssa.F32:
+		return narrowCall
+	}
+	return insensitive
+}
+
+// A hazard is an operation whose result may depend on constants, with the way that they take.
+type hazard struct {
+	op     *ssa.Instr
+	origin *origin
+}
+
+// check records a hazard if the operands may be constants that change the result of op.
+func (r *runner) check(f *frame, op *ssa.Instr, operands []value) {
+	kind, at := kindOf(op), &origin{frame: f, instr: op}
+	if host := f.firstWithFMA(); kind == contraction && host != nil && !f.machine.FMA {
+		// It is fused only where it is inlined.
+		at.from = []*origin{{frame: host}}
+		r.hazards = append(r.hazards, &hazard{op, at})
+		return
+	}
+	certain := make([]bool, len(operands))
+	for i := range operands {
+		certain[i] = f.certain.of(op.Arg(i)) != nil
+	}
+	if slices.Contains(certain, false) && changes(kind, f, op.Type(), operands, certain) {
+		at.from = originsOf(operands...)
+		r.hazards = append(r.hazards, &hazard{op, at})
+	}
+}
+
+// changes is given at least one operand that is not certain.
+func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool) bool {
+	perhaps := func(i int, holds func(float64) bool) bool { return !certain[i] && operands[i].any(holds) }
+	switch kind {
+	case contraction:
+		return contractionChanges(f, t, operands, certain)
+	case extremum:
+		isZero := func(x float64) bool { return x == 0 }
+		return perhaps(0, isZero) || perhaps(1, isZero)
+	case power:
+		if perhaps(0, isSpecialBase) || perhaps(1, isSpecialExponent) {
+			return true
+		}
+	}
+	nonZero := func(v value) bool { return v.any(func(x float64) bool { return x != 0 }) }
+	return kind != insensitive && t.Scalar() == ssa.F32 && allConstant(operands) && slices.ContainsFunc(operands, nonZero)
+}
+
+func isSpecialBase(x float64) bool {
+	fraction, _ := math.Frexp(x)
+	return x == 10 || x != 1 && fraction == 0.5
+}
+
+func isSpecialExponent(x float64) bool { return x == 2 || x == -1 || math.Abs(x) == 0.5 }
+
+// contractionChanges follows LLVM, which fuses three constants on any machine, and rounds the product of
+// two by itself.
+func contractionChanges(f *frame, t *ssa.Type, operands []value, certain []bool) bool {
+	differ := func(operands []value, test func(a, b, c float64) bool) (found bool) {
+		return allConstant(operands) && (!combinations(operands, func(x []ssa.Value) {
+			found = found || test(number(x[0]), number(x[1]), number(x[len(x)-1]))
+		}) || found)
+	}
+	certainProduct := certain[0] && certain[1]
+	if f.machine.FMA || !f.machine.Known {
+		inexact := func(a, b, _ float64) bool { return fused(t, a, b, -round(t, a*b)) != 0 }
+		if !certainProduct && !certain[2] && differ(operands[:2], inexact) {
+			return true
+		}
+	}
+	return (!f.machine.FMA || certainProduct) &&
+		differ(operands, func(a, b, c float64) bool { return fused(t, a, b, c) != unfused(t, a, b, c) })
+}
+
+// mark marks the way of the constants in the functions that passes may change.
+func (h *hazard) mark(wanted func(*ssa.Func) bool) {
+	way := flood.From((*origin).sources, h.origin)
+	top := h.origin.frame
+	for _, o := range way {
+		top = commonCaller(top, o.frame)
+		for _, l := range o.loops {
+			top = commonCaller(top, l.frame)
+		}
+	}
+	_, line, _ := ssa.Position(h.op.Loc)
+	m := marker{ssa.Foldable{Operation: sourceName(h.op), Line: line}, top, wanted}
+	for _, o := range way {
+		m.instr(o.frame, o.instr)
+		for _, l := range o.loops {
+			m.loop(l.frame, l.Loop)
+			for _, inner := range l.inlined {
+				m.loop(inner.frame, inner.Loop)
+			}
+		}
+	}
+}
+
+func sourceName(op *ssa.Instr) string {
+	if kindOf(op) == contraction {
+		return ssa.Contraction
+	}
+	name := libc.Computed(op).Name
+	if op.CalledFunc().IsIntrinsic() && op.Type() == ssa.F32 && !strings.HasSuffix(name, "f") {
+		name += "f"
+	}
+	return name
+}
+
+type marker struct {
+	ssa.Foldable
+	top    *frame // the innermost that holds all of the way
+	wanted func(*ssa.Func) bool
+}
+
+// instr marks an instruction, which may be nil, and the calls that lead to it.
+func (m marker) instr(f *frame, in *ssa.Instr) {
+	for {
+		if in != nil && (in.Call != nil || in.Address() != nil) && m.wanted(f.fn) {
+			if old, marked := in.Foldable(); !marked || old.Inherited && f == m.top {
+				m.Inherited = f != m.top
+				in.SetFoldable(m.Foldable)
+			}
+		}
+		if f == m.top {
+			return
+		}
+		f, in = f.caller, f.call
+	}
+}
+
+func (m marker) loop(f *frame, l *loops.Loop) {
+	for in := range l.Instrs() {
+		if in.LifetimeObject() == nil {
+			m.instr(f, in)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package rounding
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A program is what holds for all runs on one module.
+type program struct {
+	calls            *callgraph.Graph
+	layout           *ssa.Layout
+	sensitive        []*ssa.Instr
+	leadsToSensitive map[*ssa.Func]bool
+	sizes            map[*ssa.Func]int
+	callers          map[*ssa.Func][]*ssa.Instr
+	taken            map[ssa.Value]bool // the functions whose addresses are
+	certain          *certainty
+	costs            map[*ssa.Func]int
+
+	entered map[*ssa.Func]bool
+	steps   int // that are left for runs to follow calls with
+}
+
+func newProgram(m *ssa.Module, calls *callgraph.Graph) *program {
+	const stepsPerInstr, spareSteps = 16, 400_000
+	p := &program{
+		calls: calls, layout: m.Layout, leadsToSensitive: map[*ssa.Func]bool{}, sizes: map[*ssa.Func]int{},
+		callers: map[*ssa.Func][]*ssa.Instr{}, taken: map[ssa.Value]bool{}, costs: map[*ssa.Func]int{},
+		entered: map[*ssa.Func]bool{}, steps: spareSteps,
+	}
+	p.certain = newCertainty(p.agreedArgument)
+	take := func(symbol ssa.Value) { p.taken[symbol] = true }
+	for _, g := range m.Globals() {
+		ssa.VisitSymbols(g.Init, take)
+	}
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			p.sizes[f]++
+			operands := in.Args()
+			if callee := in.CalledFunc(); callee != nil {
+				p.callers[callee], operands = append(p.callers[callee], in), operands[:len(operands)-1]
+			}
+			for _, v := range operands {
+				ssa.VisitSymbols(v, take)
+			}
+			if kindOf(in) != insensitive {
+				p.sensitive = append(p.sensitive, in)
+			}
+		}
+		p.steps += stepsPerInstr * p.sizes[f]
+	}
+	for _, op := range p.sensitive {
+		p.leadOn(op.Block().Func())
+	}
+	return p
+}
+
+func (p *program) leadOn(f *ssa.Func) {
+	for work := []*ssa.Func{f}; len(work) > 0; work = work[1:] {
+		if !p.leadsToSensitive[work[0]] {
+			p.leadsToSensitive[work[0]] = true
+			for _, call := range p.callers[work[0]] {
+				work = append(work, call.Block().Func())
+			}
+		}
+	}
+}
+
+// mayInline reports whether LLVM might inline f. It takes some 75 instructions at most, but counts them
+// only after it has simplified them.
+func (p *program) mayInline(f *ssa.Func) bool {
+	const largest = 800
+	if f.Attrs.Has("noinline") || f.Module().Interposable(&f.Symbol) {
+		return false
+	}
+	return p.sizes[f] <= largest || f.Attrs.Has("alwaysinline") || f.IsLocal() && len(p.callers[f]) <= 1
+}
+
+// mustInline reports whether f is so small that LLVM is sure to inline it.
+func (p *program) mustInline(f *ssa.Func) bool { return p.inlineCost(f) <= inlineThreshold }
+
+// LLVM's units, with a threshold below the one that it has at -O2.
+const inlineThreshold, instrCost, callCost = 200, 5, 40
+
+func (p *program) inlineCost(f *ssa.Func) int {
+	if cost, known := p.costs[f]; known {
+		return cost
+	}
+	cost := instrCost * p.sizes[f]
+	if !p.mayInline(f) || p.calls.Recursive(f) || p.calls.HasLoop(f) || f.Sig.Variadic {
+		cost += inlineThreshold
+	}
+	for in := range f.Instrs() {
+		switch callee := in.CalledFunc(); {
+		case in.Call == nil || cost > inlineThreshold || callee != nil && callee.IsIntrinsic():
+		case callee == nil || callee.IsDeclaration():
+			cost += callCost
+		default:
+			cost += p.inlineCost(callee)
+		}
+	}
+	p.costs[f] = cost
+	return cost
+}
+
+// agreedArgument returns the constant that every call of a local function passes for a parameter, or nil.
+func (p *program) agreedArgument(param *ssa.Param) ssa.Value {
+	f, callers := param.Func(), p.callers[param.Func()]
+	if !f.IsLocal() || p.taken[f] || len(callers) == 0 {
+		return nil
+	}
+	passed := func(call *ssa.Instr) ssa.Value { return p.certain.of(call.Arg(param.Index())) }
+	if slices.ContainsFunc(callers, func(call *ssa.Instr) bool { return passed(call) != passed(callers[0]) }) {
+		return nil
+	}
+	return passed(callers[0])
+}

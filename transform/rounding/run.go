@@ -1,0 +1,299 @@
+package rounding
+
+// A run goes through a function once, in program order, and into each call that LLVM might inline or
+// specialise. It takes both arms of every branch.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A frame is a function as one chain of calls reaches it. It is kept from one run to the next.
+type frame struct {
+	fn      *ssa.Func
+	machine machine.Machine
+	caller  *frame
+	call    *ssa.Instr
+	depth   int
+	inlined bool // it may be, and not just specialised
+
+	certain *certainty
+	callees map[callSite]*frame
+	objects map[ssa.Value]*object
+	loops   map[*loops.Loop]*loopRun
+
+	values map[ssa.Value]value
+	result value
+	start  int // the time of the first write that it may see
+}
+
+type callSite struct {
+	call   *ssa.Instr
+	callee *ssa.Func
+}
+
+func (p *program) newFrame(fn *ssa.Func, caller *frame, call *ssa.Instr) *frame {
+	f := &frame{
+		fn: fn, machine: machine.Of(fn), caller: caller, call: call,
+		callees: map[callSite]*frame{}, objects: map[ssa.Value]*object{}, loops: map[*loops.Loop]*loopRun{},
+	}
+	if caller != nil {
+		f.depth = caller.depth + 1
+	}
+	if f.certain = p.certain; caller != nil && call.CalledFunc() == fn && !call.HasCallAttr("noinline") && p.mustInline(fn) && f.machine == caller.machine {
+		f.certain = newCertainty(func(param *ssa.Param) ssa.Value { return caller.certain.of(call.Arg(param.Index())) })
+	}
+	return f
+}
+
+func commonCaller(x, y *frame) *frame {
+	for x != y {
+		if x.depth < y.depth {
+			x, y = y, x
+		}
+		x = x.caller
+	}
+	return x
+}
+
+// firstWithFMA returns the nearest frame with that instruction into which f may be inlined, or nil.
+func (f *frame) firstWithFMA() *frame {
+	for ; !f.machine.FMA; f = f.caller {
+		if !f.inlined {
+			return nil
+		}
+	}
+	return f
+}
+
+func (f *frame) runs(fn *ssa.Func) bool { return f != nil && (f.fn == fn || f.caller.runs(fn)) }
+
+// step joins origins. It gives nil for none, so literals cost nothing.
+func (f *frame) step(in *ssa.Instr, from []*origin) *origin {
+	switch {
+	case in == nil && len(from) == 0:
+		return nil
+	case in == nil && len(from) == 1:
+		return from[0]
+	}
+	return &origin{frame: f, instr: in, from: from}
+}
+
+// own returns the place of a pointer that LLVM cannot see through.
+func (f *frame) own(v ssa.Value) place {
+	if f.objects[v] == nil {
+		f.objects[v] = &object{}
+		if in, ok := v.(*ssa.Instr); ssa.IsConst(v) || ok && in.Op == ssa.OpAlloca {
+			f.objects[v].value = v
+		}
+	}
+	return place{f.objects[v], 0}
+}
+
+// A runner makes one run.
+type runner struct {
+	*program
+	root    *frame
+	hazards []*hazard
+	writes  map[*object][]*write
+	time    int
+	copies  int        // that the current load has been followed through
+	loop    *loopRun   // the innermost that is running
+	loops   []*loopRun // all that have been entered
+}
+
+func (p *program) run(root *frame) []*hazard {
+	r := &runner{program: p, root: root, writes: map[*object][]*write{}}
+	r.enter(root, nil)
+	return r.hazards
+}
+
+func (r *runner) enter(f *frame, args []value) {
+	r.entered[f.fn], f.values, f.result = true, map[ssa.Value]value{}, value{}
+	for i, param := range f.fn.Params {
+		var v value
+		if i < len(args) {
+			v = args[i]
+		}
+		if param.Type().IsPtr() && len(v.places) == 0 {
+			v.addPlace(f.own(param))
+		}
+		f.values[param] = v
+	}
+	r.blocks(f, f.fn.ReversePostorder(), nil)
+}
+
+// blocks runs those that lie directly in a loop, which is nil for none, and the loops inside.
+func (r *runner) blocks(f *frame, blocks []*ssa.Block, within *loops.Loop) {
+	forest := loops.Of(f.fn)
+	for _, b := range blocks {
+		switch l := forest.Innermost(b); {
+		case l == within:
+			for in := range b.Instrs() {
+				if in.Op != ssa.OpPhi || l == nil || b != l.Header {
+					r.steps--
+					f.values[in] = r.instr(f, in)
+				}
+			}
+		case l.Header == b && l.Parent == within:
+			r.runLoop(f, l)
+		}
+	}
+}
+
+func (r *runner) valueOf(f *frame, v ssa.Value) value {
+	switch v.(type) {
+	case *ssa.Instr, *ssa.Param:
+		return f.values[v]
+	case *ssa.Global, *ssa.Func:
+		return value{places: []place{r.root.own(v)}}
+	}
+	if address, ok := r.layout.AddressOf(v); ok {
+		return r.address(f, address)
+	}
+	if isNumber(v) {
+		return value{numbers: []ssa.Value{v}}
+	}
+	return value{many: !v.Type().IsPtr() && !ssa.IsUndef(v)}
+}
+
+func (r *runner) valuesOf(f *frame, list []ssa.Value) []value {
+	values := make([]value, len(list))
+	for i, v := range list {
+		values[i] = r.valueOf(f, v)
+	}
+	return values
+}
+
+func (r *runner) instr(f *frame, in *ssa.Instr) (v value) {
+	if address, ok := r.layout.AddressOf(in); ok {
+		return r.address(f, address)
+	}
+	switch operands := r.valuesOf(f, operandsOf(in)); {
+	case in.Op == ssa.OpLoad:
+		r.copies = 0
+		v = r.load(f, in)
+	case in.Op == ssa.OpStore && r.layout.Sized(in.AccessType()):
+		r.store(f, in, operands[1], write{size: r.layout.StoreSize(in.AccessType()), typ: in.AccessType(), value: operands[0]})
+	case in.Op == ssa.OpRet && len(operands) > 0:
+		f.result = f.either(f.result, operands[0])
+	case in.Op == ssa.OpPhi, in.Op == ssa.OpPtrToInt:
+		v = f.either(operands...)
+	case in.Op == ssa.OpSelect:
+		v = f.either(operands[1:]...)
+	case in.Op == ssa.OpInsertValue, in.Op == ssa.OpInsertElement, in.Op == ssa.OpShuffleVector:
+		v = f.either(operands[:2]...)
+		if v.constant() {
+			v.add(nil)
+		}
+	case in.Op == ssa.OpSub && len(operands[0].places) > 0:
+		v = f.distance(in.Type(), operands[1], operands[0])
+	case in.Call != nil:
+		v = r.call(f, in, operands)
+	case in.Op.IsPure():
+		v = f.compute(in, operands)
+	}
+	if in.Type().IsPtr() && (len(v.places) == 0 || in.Op == ssa.OpPhi) {
+		v.addPlace(f.own(in))
+	}
+	return v
+}
+
+func (f *frame) either(values ...value) (v value) {
+	for _, other := range values {
+		v.include(other)
+	}
+	v.origin = f.step(nil, originsOf(values...))
+	return v
+}
+
+func (f *frame) compute(in *ssa.Instr, operands []value) (v value) {
+	if !allConstant(operands) || in.Type().IsPtr() {
+		return v
+	}
+	contracts := in.Calls("llvm.fmuladd")
+	if !combinations(operands, func(x []ssa.Value) {
+		if v.add(evaluate(in, x)); contracts {
+			v.add(ssa.ConstFloat(in.Type(), unfused(in.Type(), number(x[0]), number(x[1]), number(x[2]))))
+		}
+	}) {
+		v.add(nil)
+	}
+	v.origin = f.step(nil, originsOf(operands...))
+	return v
+}
+
+// distance returns the bytes from one pointer to another into the same object.
+func (f *frame) distance(t *ssa.Type, from, to value) (v value) {
+	for _, p := range from.places {
+		for _, q := range to.places {
+			switch {
+			case p.object != q.object:
+			case p.offset == anyOffset || q.offset == anyOffset:
+				v.add(nil)
+			default:
+				v.add(ssa.ConstInt(t, q.offset-p.offset))
+			}
+		}
+	}
+	v.origin = f.step(nil, originsOf(from, to))
+	return v
+}
+
+func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
+	named := in.CalledFunc()
+	switch {
+	case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"), in.Calls("llvm.memset"):
+		r.storeBlock(f, in, operands)
+		return v
+	case named != nil && named.IsIntrinsic(), libc.Computed(in).Accuracy != 0:
+		if kindOf(in) != insensitive {
+			r.check(f, in, operands)
+		}
+		if v = f.compute(in, operands); !named.IsIntrinsic() && !v.constant() && r.calls.Of(in).Errno {
+			r.noteCall()
+		}
+		return v
+	}
+	inlined := false
+	for _, p := range r.valueOf(f, in.Callee()).places {
+		if callee, ok := p.value.(*ssa.Func); ok && callee.Sig == in.Call.Sig && !callee.IsDeclaration() && !f.runs(callee) {
+			inlined = inlined || r.mayInline(callee)
+			v = f.either(v, r.follow(f, in, callee, operands))
+		}
+	}
+	if !inlined {
+		r.noteCall()
+	}
+	return v
+}
+
+// follow runs a callee, if LLVM might bring it constants or take some from it.
+func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operands []value) value {
+	inlined := r.mayInline(callee)
+	if r.steps < 0 || callee.Attrs.Has("optnone") || !inlined && (!callee.IsLocal() || !r.leadsToSensitive[callee]) {
+		return value{}
+	}
+	site := callSite{call, callee}
+	if caller.callees[site] == nil {
+		caller.callees[site] = r.newFrame(callee, caller, call)
+	}
+	f, args := caller.callees[site], slices.Clone(operands)
+	f.inlined, f.start = inlined, caller.start
+	for i := range args {
+		args[i].origin = caller.step(call, originsOf(args[i]))
+	}
+	outer := r.loop
+	if !inlined {
+		f.start, r.loop = r.time+1, nil
+	}
+	r.enter(f, args)
+	r.loop = outer
+	result := f.result
+	result.origin = &origin{frame: f, from: append(originsOf(result), caller.step(call, nil))}
+	return result
+}
