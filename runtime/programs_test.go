@@ -114,6 +114,44 @@ func TestPool(t *testing.T) {
 	}
 }
 
+// TestGuest runs the checks that a program cannot tell the runtime is there. Each is a source's argument.
+func TestGuest(t *testing.T) {
+	for source, checks := range map[string]string{
+		"leave.c":     "jump-from-long jump-anywhere jump-beside-others alternate-stack cancel exit scratch",
+		"stacks.c":    "large-thread coroutine small-thread raised-limit",
+		"limits.c":    "address-space data later allocating",
+		"allocator.c": "counted",
+		"handlers.c":  "first-in-handler handler-installed",
+	} {
+		for _, f := range []flavour{cilk, libgomp} {
+			t.Run(f.name+"/"+source, func(t *testing.T) {
+				program := f.build(t, source)
+				for check := range strings.FieldsSeq(checks) {
+					for _, n := range []int{2, 7} {
+						run(t, threads(n), program, check)
+					}
+				}
+			})
+		}
+	}
+}
+
+// Code that is not position-independent takes the address of a stub for that of malloc.
+func TestAllocatorBehindStubs(t *testing.T) {
+	run(t, threads(2), flavour{linkFlags: []string{"-fno-pic", "-no-pie"}}.build(t, "handlers.c"), "handler-installed")
+}
+
+// A static link fails if the runtime draws in any part of the allocator that the program replaces.
+func TestStaticLinkWithOwnAllocator(t *testing.T) {
+	run(t, threads(2), flavour{linkFlags: []string{"-static"}}.build(t, "allocator.c"))
+}
+
+func TestScratch(t *testing.T) {
+	for _, f := range []flavour{cilk, sanitized} {
+		run(t, threads(3), f.build(t, "scratch.c"))
+	}
+}
+
 func TestReorderingScheduler(t *testing.T) {
 	program := flavour{linkFlags: []string{"testdata/reorder.c"}}.build(t, "order.c")
 	order := func(setting string) string {

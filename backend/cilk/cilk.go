@@ -11,6 +11,6 @@ import (
 // Target is the cilk target.
 var Target backend.Target = lower.Target{Called: "cilk", Prefix: "weft_rt_", Launch: launch}
 
-func launch(b *ssa.Builder, loop *outline.Loop) {
-	lower.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, loop.Grain)
+func launch(b *ssa.Builder, loop *outline.Loop, options ssa.Value) {
+	lower.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, options)
 }

@@ -1,7 +1,7 @@
 // Package openmp is the target that runs tasks on libgomp or libomp, through the GOMP ABI
 // that both offer. A loop becomes
 //
-//	if (threads = weft_rt_omp_begin(&run, body, &context, count, grain)) {
+//	if (threads = weft_rt_omp_begin(&run, body, &context, count, options)) {
 //		GOMP_parallel_loop_runtime(subfunction, &run, threads, 0, count, 1, 0);
 //		weft_rt_omp_end(&run);
 //	}
@@ -28,13 +28,13 @@ var Target backend.Target = lower.Target{Called: "openmp", Prefix: "weft_rt_omp_
 // The runtime's WEFT_OMP_LOOP_SIZE and WEFT_OMP_LOOP_ALIGN.
 const runSize, runAlign = 128, 16
 
-func launch(b *ssa.Builder, loop *outline.Loop) {
+func launch(b *ssa.Builder, loop *outline.Loop, options ssa.Value) {
 	run := outline.StackSlot(b.Func(), ssa.ArrayType(runSize, ssa.I8), "omp.run")
 	run.Align = runAlign
 	done := b.NewBlock("omp.done")
 	team := b.NewBlock("omp.team")
 
-	threads := lower.CallRuntime(b, "weft_rt_omp_begin", ssa.I32, run, loop.Body, loop.Context, loop.Count, loop.Grain)
+	threads := lower.CallRuntime(b, "weft_rt_omp_begin", ssa.I32, run, loop.Body, loop.Context, loop.Count, options)
 	b.CondBr(b.Compare(ssa.NE, threads, ssa.Zero(ssa.I32)), team, done)
 
 	b.MoveToEnd(team)

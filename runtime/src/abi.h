@@ -11,9 +11,18 @@
 // Runs the iterations [lo, hi) of a loop, in order.
 typedef void weft_body(void *ctx, uint64_t lo, uint64_t hi);
 
-// Runs the iterations [0, count), in parallel, `grain` at a time, or a multiple of a large grain.
-// With 0 the runtime chooses. The body is never given an empty range, and must return.
-WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain);
+// Runs the iterations [0, count), in parallel, a grain at a time, or a multiple of a large grain. With
+// a grain of 0 the runtime chooses. The body is never given an empty range, and must return.
+// `options` is the grain, plus this flag if the body may call malloc or unknown code.
+#define WEFT_LOOP_ALLOCATES (UINT64_C(1) << 63)
+WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options);
+
+// Markers. Some things that a program does cannot be noticed in time, or only by system calls in every
+// loop. So a module that may do one of them defines a weak symbol, and the runtime tests for that:
+//
+//   weft_rt_uses_signals       installs a handler, signals a thread, or makes one cancellable anywhere
+//   weft_rt_sets_memory_limit  sets RLIMIT_AS or RLIMIT_DATA
+//   weft_rt_sets_stack_limit   sets RLIMIT_STACK
 
 // How many threads share a loop, the caller among them. It never changes.
 WEFT_PUBLIC uint64_t weft_rt_workers(void);
@@ -44,7 +53,8 @@ WEFT_PUBLIC void weft_rt_reducer_end(void *reducer);
 WEFT_PUBLIC void *weft_rt_reducer_view(void *reducer, uint64_t size, weft_identity *identity,
                                        weft_reduce *reduce);
 
-// Memory aligned to a cache line, or NULL.
+// Memory aligned to a cache line, or NULL. The function that takes it releases it, before it returns or
+// comes to the same call again.
 WEFT_PUBLIC void *weft_rt_scratch(uint64_t bytes);
 WEFT_PUBLIC void weft_rt_release(void *memory);
 
@@ -74,7 +84,7 @@ enum { WEFT_OMP_LOOP_SIZE = 128, WEFT_OMP_LOOP_ALIGN = 16 };
 // Returns the number of threads to ask OpenMP for. Each then passes its chunks to weft_rt_omp_run,
 // and the caller finishes with weft_rt_omp_end. If it returns 0 it has run the whole loop itself.
 WEFT_PUBLIC unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ctx,
-                                       uint64_t count, uint64_t grain);
+                                       uint64_t count, uint64_t options);
 WEFT_PUBLIC void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi);
 WEFT_PUBLIC void weft_rt_omp_end(struct weft_omp_loop *loop);
 WEFT_PUBLIC uint64_t weft_rt_omp_workers(void);

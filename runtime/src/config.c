@@ -1,15 +1,16 @@
 #include "config.h"
 #include "abi.h"
+#include "system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
@@ -28,37 +29,39 @@ static unsigned affinity_of(pid_t process) {
 
 unsigned weft_rt_affinity_cpus(void) { return affinity_of(0); }
 
-// Reads the start of dir/name as a string, which is empty if there is no such file.
-static char *read_text(const char *dir, const char *name, char *text, size_t size) {
-  char path[PATH_MAX];
-  bool fits = (size_t)snprintf(path, sizeof path, "%s/%s", dir, name) < sizeof path;
-  int fd = fits ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
-  if (fd >= 0) close(fd);
-  text[length > 0 ? length : 0] = '\0';
-  return text;
+// Too large for the stack of a small thread or a signal handler.
+struct buffers {
+  char groups[4096], path[PATH_MAX];
+};
+
+// Reads the start of the file whose path is made of the parts, which end with a null.
+static char *read_text(struct buffers *buffers, const char *const *parts, char *text, size_t size) {
+  *text = '\0';
+  for (char *end = buffers->path; *parts; end = stpcpy(end, *parts++))
+    if (strlen(*parts) >= (size_t)(buffers->path + PATH_MAX - end)) return text;
+  return weft_rt_read_text(buffers->path, text, size);
 }
 
 // The quota of one cgroup, of version 2 or else 1. They spell "no limit" as "max" and -1.
-static unsigned group_quota(const char *dir) {
+static unsigned group_quota(struct buffers *buffers, const char *root, const char *mount, const char *group) {
   char text[64], *rest;
-  long long quota = strtoll(read_text(dir, "cpu.max", text, sizeof text), &rest, 10);
+#define READ(name) read_text(buffers, (const char *[]){root, mount, group, name, NULL}, text, sizeof text)
+  long long quota = strtoll(READ("/cpu.max"), &rest, 10);
   long long period = strtoll(rest, NULL, 10);
   if (quota <= 0) {
-    quota = strtoll(read_text(dir, "cpu.cfs_quota_us", text, sizeof text), NULL, 10);
-    period = strtoll(read_text(dir, "cpu.cfs_period_us", text, sizeof text), NULL, 10);
+    quota = strtoll(READ("/cpu.cfs_quota_us"), NULL, 10);
+    period = strtoll(READ("/cpu.cfs_period_us"), NULL, 10);
   }
+#undef READ
   return quota > 0 && period > 0 ? (unsigned)((quota - 1) / period + 1) : UINT_MAX;
 }
 
 // The tightest quota of a cgroup and its ancestors. In a container only some of them are visible.
-static unsigned inherited_quota(const char *root, const char *mount, char *group) {
+static unsigned inherited_quota(struct buffers *buffers, const char *root, const char *mount, char *group) {
   unsigned cpus = UINT_MAX;
   for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
     *end = '\0';
-    char dir[PATH_MAX];
-    if ((size_t)snprintf(dir, sizeof dir, "%s%s%s", root, mount, group) < sizeof dir)
-      cpus = min(cpus, group_quota(dir));
+    cpus = min(cpus, group_quota(buffers, root, mount, group));
   }
   return cpus;
 }
@@ -70,20 +73,32 @@ static bool lists_cpu(char *controllers) {
 }
 
 unsigned weft_rt_quota_cpus(const char *root) {
+  struct buffers *buffers = weft_rt_map(sizeof *buffers);
+  if (!buffers) return UINT_MAX;
   int saved = errno;
   unsigned cpus = UINT_MAX;
-  char text[4096], *lines = read_text(root, "proc/self/cgroup", text, sizeof text);
+  char *lines = read_text(buffers, (const char *[]){root, "/proc/self/cgroup", NULL}, buffers->groups, sizeof buffers->groups);
   for (char *line; (line = strsep(&lines, "\n"));) { // id:controllers:group
     strsep(&line, ":");
     char *controllers = strsep(&line, ":");
     if (!line) continue;
     if (!*controllers)
-      cpus = min(cpus, inherited_quota(root, "/sys/fs/cgroup", line));
+      cpus = min(cpus, inherited_quota(buffers, root, "/sys/fs/cgroup", line));
     else if (lists_cpu(controllers))
-      cpus = min(cpus, inherited_quota(root, "/sys/fs/cgroup/cpu", line));
+      cpus = min(cpus, inherited_quota(buffers, root, "/sys/fs/cgroup/cpu", line));
   }
+  weft_rt_unmap(buffers, sizeof *buffers);
   errno = saved;
   return cpus;
+}
+
+// dprintf allocates.
+static void warn_of(const char *variable, const char *value) {
+  const char *parts[] = {"weft: warning: ignoring ", variable, "=", value, ", which is not a number of threads\n"};
+  enum { COUNT = sizeof parts / sizeof *parts };
+  struct iovec pieces[COUNT];
+  for (size_t i = 0; i < COUNT; i++) pieces[i] = (struct iovec){(void *)parts[i], strlen(parts[i])};
+  syscall(SYS_writev, STDERR_FILENO, pieces, COUNT);
 }
 
 // The count that a variable asks for, or 0. OMP_NUM_THREADS may be a list, outermost level first.
@@ -94,7 +109,7 @@ static unsigned requested_by(const char *variable) {
   long count = strtol(value, &rest, 10);
   char next = rest[strspn(rest, " \t")];
   if (rest == value || count < 0 || (next && next != ',')) {
-    dprintf(2, "weft: warning: ignoring %s=%s, which is not a number of threads\n", variable, value);
+    warn_of(variable, value);
     return 0;
   }
   return count < WEFT_MAX_WORKERS ? (unsigned)count : WEFT_MAX_WORKERS;

@@ -1,4 +1,4 @@
-// How many workers there are. None of these functions changes errno.
+// How many workers there are. These functions may be called in a signal handler, and leave errno as it was.
 #ifndef WEFT_CONFIG_H
 #define WEFT_CONFIG_H
 

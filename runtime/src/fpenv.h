@@ -32,6 +32,13 @@ static inline bool weft_fpenv_in_mode(const struct weft_fpenv *env) {
   return (mxcsr & ~(uint32_t)WEFT_FP_FLAGS) == env->sse_mode && control == env->x87_mode;
 }
 
+// Reports whether any exception raises a signal.
+static inline bool weft_fpenv_traps(void) {
+  enum { SSE_MASK_SHIFT = 7 };
+  struct weft_fpenv env = weft_fpenv_get();
+  return (env.sse_mode >> SSE_MASK_SHIFT & env.x87_mode & WEFT_FP_FLAGS) != WEFT_FP_FLAGS;
+}
+
 // Changes the environment from `now` to `next`. Writes are slow, and most would change nothing.
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
   uint32_t changed = now->flags ^ next->flags;
@@ -63,6 +70,11 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
 
 static inline bool weft_fpenv_in_mode(const struct weft_fpenv *env) { return weft_fpenv_get().mode == env->mode; }
 
+static inline bool weft_fpenv_traps(void) {
+  enum { TRAP_ENABLES = 0x9f00 };
+  return weft_fpenv_get().mode & TRAP_ENABLES;
+}
+
 static inline void weft_fpenv_switch(const struct weft_fpenv *now, const struct weft_fpenv *next) {
   if (now->mode != next->mode) __asm__ volatile("msr fpcr, %0" ::"r"(next->mode) : "memory");
   if (now->flags != next->flags)
@@ -83,6 +95,14 @@ static inline struct weft_fpenv weft_fpenv_get(void) {
   struct weft_fpenv env = {.flags = (uint32_t)fetestexcept(FE_ALL_EXCEPT)};
   fegetenv(&env.mode);
   return env;
+}
+
+static inline bool weft_fpenv_traps(void) {
+#ifdef __GLIBC__
+  return fegetexcept() > 0;
+#else
+  return false; // there is no function that would enable one
+#endif
 }
 
 // An fenv_t is opaque, and holds flags too, so this may say no to equal modes.

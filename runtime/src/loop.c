@@ -8,12 +8,17 @@
 //
 // A thread that has enough on offer already runs a loop by itself, until that changes.
 #include "abi.h"
+#include "admit.h"
+#include "host.h"
 #include "pace.h"
+#include "pool.h"
 #include "scheduler.h"
 #include "spin.h"
 #include "state.h"
 #include "stats.h"
+#include "system.h"
 
+#include <pthread.h>
 #include <stdalign.h>
 #include <stddef.h>
 
@@ -160,37 +165,117 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
 }
 
-// Not inlined, so that a loop that is not shared has a small frame.
-__attribute__((noinline)) static void share(struct weft_worker *self, weft_body *body, void *ctx,
-                                            uint64_t first, uint64_t count, uint64_t grain) {
-  struct loop loop = {.body = body, .ctx = ctx, .first = first, .count = count, .caller = self};
-  choose_units(&loop, grain);
-  atomic_init(&loop.pending, loop.units);
-  weft_rt_state_capture(&loop.state);
+// Reports whether a region could be had, and so whether the loop has run.
+static bool run_in_region(struct loop *loop, uint64_t grain) {
+  struct weft_worker *self = loop->caller = weft_rt_enter();
+  if (!self) return false;
+  choose_units(loop, grain);
+  atomic_init(&loop->pending, loop->units);
   struct weft_team team = weft_rt_team(self);
-  if (team.size > loop.units) team.size = loop.units;
-  run_loot(self, &(struct weft_loot){run_loot, &loop, 0, loop.units, team});
-  weft_rt_join(self, &loop.pending);
-  weft_rt_state_finish(&loop.state);
+  if (team.size > loop->units) team.size = loop->units;
+  run_loot(self, &(struct weft_loot){run_loot, loop, 0, loop->units, team});
+  weft_rt_join(self, &loop->pending);
+  weft_rt_state_finish(&loop->state);
   weft_rt_leave(self);
+  return true;
 }
 
-void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
+// What a loop's caller asks for, and how much of it is done.
+struct request {
+  weft_body *body;
+  void *ctx;
+  uint64_t done, count, grain;
+  bool allocates;
+};
+
+static uint64_t least_chunk(const struct request *r) { return r->grain ? r->grain : 1; }
+static bool exceeds(const struct request *r, uint64_t chunk) { return r->count - r->done > chunk; }
+
+static void run_alone(struct request *r, uint64_t chunk) {
+  r->body(r->ctx, r->done, r->done + chunk);
+  r->done += chunk;
+}
+
+static void prepare(struct loop *loop, const struct request *r) {
+  *loop = (struct loop){.body = r->body, .ctx = r->ctx, .first = r->done, .count = r->count - r->done};
+  weft_rt_state_capture(&loop->state);
+}
+
+// Neither kind of sharing is inlined, so that a loop that is not shared has a small frame.
+__attribute__((noinline)) static bool share_nested(const struct request *r) {
+  struct loop loop;
+  prepare(&loop, r);
+  return run_in_region(&loop, r->grain);
+}
+
+struct outermost {
+  struct loop loop;
+  bool drains; // the pool afterwards, since memory is limited
+};
+
+static void end_outermost(const struct outermost *outermost) {
+  atomic_store_explicit(&weft_rt_thread.may_stop, false, memory_order_relaxed);
+  if (outermost->drains) weft_rt_drain_pool();
+}
+
+#ifdef __GLIBC__
+// glibc runs these clean-ups when longjmp passes over them, and when the thread is cancelled.
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*run)(void *), void *arg);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+static void abandon(void *arg) {
+  const struct outermost *outermost = arg;
+  weft_rt_abandon();
+  weft_rt_state_abandon(&outermost->loop.state);
+  end_outermost(outermost);
+}
+#endif
+
+__attribute__((noinline)) static bool share_outermost(const struct request *r) {
+  struct outermost outermost;
+  outermost.drains = weft_rt_memory_is_limited();
+  prepare(&outermost.loop, r);
+#ifdef __GLIBC__
+  struct _pthread_cleanup_buffer cleanup;
+  _pthread_cleanup_push(&cleanup, abandon, &outermost);
+#endif
+  atomic_store_explicit(&weft_rt_thread.may_stop, !r->allocates, memory_order_relaxed);
+  bool ran = run_in_region(&outermost.loop, r->grain);
+  end_outermost(&outermost);
+#ifdef __GLIBC__
+  _pthread_cleanup_pop(&cleanup, false);
+#endif
+  return ran;
+}
+
+// Each of these two reports whether it has run the loop to its end.
+
+static bool run_nested(struct request *r) {
+  uint64_t most = clamp(r->count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
+  for (uint64_t chunk = least_chunk(r); exceeds(r, chunk) && !(weft_is_eager() && weft_rt_pace_allows());) {
+    run_alone(r, chunk);
+    if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
+  }
+  return weft_is_eager() && exceeds(r, least_chunk(r)) && share_nested(r);
+}
+
+static bool run_outermost(struct request *r) {
+  enum weft_verdict verdict = weft_rt_admit(r->allocates, false);
+  if (verdict == WEFT_IF_LONG) {
+    uint64_t until = weft_rt_now_ns() + weft_rt_long_ns();
+    for (uint64_t chunk = least_chunk(r); weft_rt_now_ns() < until; chunk = r->done) {
+      if (!exceeds(r, chunk)) return false;
+      run_alone(r, chunk);
+    }
+    if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit(r->allocates, true);
+  }
+  return verdict == WEFT_SHARED && share_outermost(r);
+}
+
+void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
-  uint64_t done = 0, least = grain ? grain : 1;
-  if (count > least && weft_current()) {
-    uint64_t most = clamp(count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
-    for (uint64_t chunk = least; count - done > chunk && !(weft_is_eager() && weft_rt_pace_allows());) {
-      body(ctx, done, done + chunk);
-      done += chunk;
-      if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
-    }
-    if (!weft_is_eager()) least = count;
-  }
-  struct weft_worker *self = count - done > least ? weft_rt_enter() : NULL;
-  if (self)
-    share(self, body, ctx, done, count - done, grain);
-  else
-    body(ctx, done, count);
+  struct request r = {body, ctx, 0, count, options & ~WEFT_LOOP_ALLOCATES, options & WEFT_LOOP_ALLOCATES};
+  bool ran = exceeds(&r, least_chunk(&r)) && (weft_rt_is_registered() && weft_current() ? run_nested(&r) : run_outermost(&r));
+  if (!ran) body(ctx, r.done, count);
 }

@@ -1,9 +1,19 @@
 // What the openmp target adds around the GOMP calls of a loop: the number of threads, a default
 // schedule, and the caller's thread state.
+//
+// An OpenMP library allocates in every region, keeps its threads and their stacks for good, and cannot
+// be left by a jump. Where the program could notice that, weft's own scheduler does the work instead.
 #include "openmp.h"
+#include "admit.h"
 #include "config.h"
+#include "host.h"
+#include "pool.h"
+#include "scheduler.h"
+#include "spin.h"
+#include "stack.h"
 #include "state.h"
 #include "stats.h"
+#include "system.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -12,7 +22,11 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { CHUNKS_PER_THREAD = 16 };
+enum {
+  CHUNKS_PER_THREAD = 16,
+  STACK_TOLERANCE = 16 << 10, // by which the room on the main stack differs between runs anyway
+  MOST_STACK = 1 << 30,       // that a library can be expected to map
+};
 
 struct weft_omp_loop {
   weft_body *body;
@@ -40,8 +54,27 @@ __attribute__((constructor(101))) static void start(void) {
   pthread_atfork(NULL, NULL, after_fork);
 }
 
+// The compiler tells of the program's own handlers. This finds those that other code has installed.
+static bool has_handlers(void) {
+  sigset_t async = weft_rt_async_signals();
+  for (int signal = 1; signal < _NSIG; signal++)
+    if (sigismember(&async, signal) == 1 && weft_rt_action_was_set(signal)) return true;
+  return false;
+}
+
+static bool library_suits_process(void) {
+  static _Atomic enum { UNKNOWN, NONE, SOME } handlers;
+  if (!weft_rt_allocator_is_standard() || weft_rt_host_uses_signals()) return false;
+  if (handlers == UNKNOWN) {
+    weft_rt_read_limits();
+    handlers = has_handlers() ? SOME : NONE;
+  }
+  return handlers == NONE;
+}
+
 // Not this thread's affinity, which OMP_PROC_BIND narrows to one CPU.
 static unsigned processors(void) {
+  if (!library_suits_process()) return weft_rt_affinity_cpus();
   struct weft_state state;
   weft_rt_state_capture(&state);
   int count = omp_get_num_procs();
@@ -51,13 +84,10 @@ static unsigned processors(void) {
 
 uint64_t weft_rt_omp_workers(void) { return weft_rt_settle_workers(processors); }
 
-uint64_t weft_rt_omp_worker_number(void) { return weft_rt_omp_depth ? (uint64_t)omp_get_thread_num() : 0; }
+bool weft_rt_omp_in_team(void) { return library_suits_process() && weft_rt_omp_depth; }
 
-bool weft_rt_omp_may_start(void) {
-  int saved = errno;
-  bool may = !forked && weft_rt_omp_workers() > 1 && !omp_in_parallel();
-  errno = saved;
-  return may;
+uint64_t weft_rt_omp_worker_number(void) {
+  return weft_rt_omp_in_team() ? (uint64_t)omp_get_thread_num() : weft_rt_worker_number();
 }
 
 void weft_rt_omp_shield(void *unused) {
@@ -68,15 +98,61 @@ void weft_rt_omp_shield(void *unused) {
   shielded = true;
 }
 
-// New threads inherit the mask of the thread that starts them.
-void weft_rt_omp_prepare_team(void) {
-  static _Thread_local bool started;
-  if (started) return;
-  started = true;
-  sigset_t mask;
+// Lowers *least to the room on the stack of a thread of the team.
+static void measure_stack(void *least) {
+  if (omp_get_thread_num() == 0) return;
+  weft_rt_omp_shield(NULL);
+  if (!weft_rt_stack.high) weft_rt_stack = weft_rt_find_stack();
+  _Atomic size_t *shared = least;
+  size_t room = weft_rt_stack.high ? WEFT_HERE - weft_rt_stack.low : 0, seen = *shared;
+  while (room < seen && !atomic_compare_exchange_weak(shared, &seen, room)) {}
+}
+
+// A library that cannot start a thread ends the process, so weft's own pool tries first.
+static bool threads_can_start(void) {
+  static atomic_bool lock;
+  weft_lock(&lock);
+  bool can = weft_rt_admit(true, true) == WEFT_SHARED && weft_rt_pool_is_full(0);
+  if (can) weft_rt_drain_pool();
+  weft_unlock(&lock);
+  return can;
+}
+
+// Starts the calling thread's team, and returns the room that the others have on their stacks, or 0.
+static size_t start_team(void) {
+  if (!threads_can_start()) return 0;
+  struct weft_state state; // starting a library may disturb it
+  weft_rt_state_capture(&state);
+  sigset_t mask; // new threads inherit it
   weft_rt_block_async_signals(&mask);
-  GOMP_parallel(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers(), 0);
+  _Atomic size_t room = MOST_STACK;
+  GOMP_parallel(measure_stack, (void *)&room, (unsigned)weft_rt_omp_workers(), 0);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
+  weft_rt_state_finish(&state);
+  return room;
+}
+
+static bool team_has_stack(void) {
+  static _Thread_local bool looked;
+  static _Thread_local size_t team_room; // with the tolerance, so 0 only before the team starts
+  if (!looked) {
+    looked = true;
+    weft_rt_read_limits();
+    weft_rt_stack = weft_rt_find_stack();
+  }
+  if (!weft_rt_is_on_known_stack(WEFT_HERE) || weft_rt_memory_is_limited()) return false;
+  size_t room = WEFT_HERE - weft_rt_stack.low;
+  if (weft_is_cramped(room) || room > MOST_STACK) return false;
+  if (!team_room) team_room = start_team() + STACK_TOLERANCE;
+  return room <= team_room;
+}
+
+bool weft_rt_omp_may_start(void) {
+  int saved = errno;
+  bool may = weft_rt_omp_workers() > 1 && !forked && library_suits_process() && !weft_rt_memory_is_limited() &&
+             !weft_current() && !weft_fpenv_traps() && !omp_in_parallel() && team_has_stack();
+  errno = saved;
+  return may;
 }
 
 // libgomp's default deals out single iterations, and libomp's does not balance.
@@ -90,22 +166,23 @@ static uint64_t default_chunk(uint64_t count) {
 }
 
 unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ctx, uint64_t count,
-                           uint64_t grain) {
+                           uint64_t options) {
   if (!count) return 0;
-  weft_count(&weft_rt_stats.parallel_loops);
+  uint64_t grain = options & ~WEFT_LOOP_ALLOCATES;
   bool divisible = count > 1 && count > grain && count <= LONG_MAX / 2; // GOMP counts in longs
-  if (divisible && weft_rt_omp_depth) {
-    weft_rt_omp_loop_as_tasks(body, ctx, count, grain ? grain : default_chunk(count));
+  bool in_team = weft_rt_omp_in_team();
+  if (!in_team && !(divisible && weft_rt_omp_may_start())) {
+    weft_rt_parallel_for(body, ctx, count, options);
     return 0;
   }
-  if (!divisible || !weft_rt_omp_may_start()) {
-    body(ctx, 0, count);
+  weft_count(&weft_rt_stats.parallel_loops);
+  if (in_team) {
+    weft_rt_omp_loop_as_tasks(body, ctx, count, !divisible ? count : grain ? grain : default_chunk(count));
     return 0;
   }
   weft_rt_state_capture(&loop->state);
   loop->body = body;
   loop->ctx = ctx;
-  weft_rt_omp_prepare_team();
   if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count));
   return (unsigned)weft_rt_omp_workers();
 }

@@ -31,9 +31,11 @@ static inline void weft_omp_leave(void) {
   if (--weft_rt_omp_depth == 0) weft_set_eager(true);
 }
 
-// Reports whether this thread may start a parallel region, which weft_rt_omp_prepare_team precedes.
+// Reports whether this thread is inside one of weft's own parallel regions.
+bool weft_rt_omp_in_team(void);
+
+// Reports whether it may start one. If not, the work goes to weft's own scheduler.
 bool weft_rt_omp_may_start(void);
-void weft_rt_omp_prepare_team(void);
 
 // Blocks asynchronous signals in any thread of a team but the first.
 void weft_rt_omp_shield(void *unused);

@@ -3,8 +3,8 @@
 // the others go straight to the closing barrier, where they run tasks.
 #include "openmp.h"
 #include "stats.h"
+#include "system.h"
 #include "task.h"
-#include "thread.h"
 
 #include <errno.h>
 
@@ -51,7 +51,6 @@ static void run(void *arg) {
 static void open_region(struct weft_task *task) {
   struct weft_state state; // starting a library may disturb it
   weft_rt_state_capture(&state);
-  weft_rt_omp_prepare_team();
   GOMP_parallel_start(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers());
   weft_rt_state_finish(&state);
   opener = task;
@@ -92,9 +91,8 @@ static bool join(struct weft_task *task, bool first) {
 
 void *weft_rt_omp_reserve(uint64_t size) {
   static const struct weft_executor executor = {offer, join};
-  if (weft_rt_omp_workers() == 1) weft_set_eager(false);
-  bool allowed = weft_rt_omp_depth ? weft_rt_pace_allows() : weft_rt_omp_may_start();
-  return allowed ? weft_rt_task_reserve(&executor, size) : NULL;
+  if (weft_rt_omp_in_team()) return weft_rt_pace_allows() ? weft_rt_task_reserve(&executor, size) : NULL;
+  return weft_rt_omp_may_start() ? weft_rt_task_reserve(&executor, size) : weft_rt_reserve(size);
 }
 
 struct range {

@@ -9,7 +9,8 @@
 // offers by a multiple of the steals.
 #include "pace.h"
 #include "spin.h"
-#include "thread.h"
+#include "stack.h"
+#include "system.h"
 
 enum {
   MIN_BACKLOG = 3,
@@ -40,7 +41,6 @@ struct weft_pace {
   struct allowance taken, ragged;
   unsigned crumbs; // of this thread as a thief
   uintptr_t start;
-  struct weft_stack stack;
 };
 
 _Thread_local atomic_bool weft_rt_eager = true;
@@ -107,14 +107,19 @@ void weft_rt_pace_digest(uint64_t task_ns) {
   while (weft_rt_now_ns() < until) weft_pause();
 }
 
-void weft_rt_pace_start(void) { pace.start = (uintptr_t)__builtin_frame_address(0); }
+void weft_rt_pace_start(void) { pace.start = WEFT_HERE; }
+
+void weft_rt_pace_reset(void) {
+  pace = (struct weft_pace){0};
+  weft_set_eager(true);
+}
 
 static bool stack_is_low(void) {
-  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  uintptr_t here = WEFT_HERE;
   if (here + FREE_STACK > pace.start) return false;
-  if (!pace.stack.high) pace.stack = weft_rt_thread_stack();
-  bool known = pace.stack.low < here && pace.start < pace.stack.high; // not so in a coroutine
-  return !known || pace.start - here > (pace.start - pace.stack.low) / 3;
+  struct weft_stack stack = weft_rt_stack;
+  bool known = stack.kind != WEFT_FOREIGN_STACK && stack.low < here && pace.start < stack.high;
+  return !known || pace.start - here > (pace.start - stack.low) / 3;
 }
 
 bool weft_rt_pace_allows(void) {

@@ -25,6 +25,9 @@ void weft_rt_pace_digest(uint64_t task_ns);
 // Notes that the caller's frame is the outermost in which this thread does parallel work.
 void weft_rt_pace_start(void);
 
+// Forgets the offers of a region that was abandoned.
+void weft_rt_pace_reset(void);
+
 // Reports whether this thread should offer work now. Offers take more stack than serial code does,
 // so they stop where a third of the room that there was at weft_rt_pace_start is used.
 bool weft_rt_pace_allows(void);

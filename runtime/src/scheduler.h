@@ -44,14 +44,20 @@ struct weft_job {
 };
 
 // Begins a fork-join region on this thread and returns the thread's worker, or null if the region
-// must run serially. Regions nest, and each that began ends with weft_rt_leave.
+// must run serially. An outermost region must have been admitted. Regions nest, and each that began
+// ends with weft_rt_leave.
 struct weft_worker *weft_rt_enter(void);
 void weft_rt_leave(struct weft_worker *self);
+
+// Ends all of this thread's regions, wherever it was interrupted in them, and stops the workers that
+// are running their jobs. The frames of those regions must still be intact.
+void weft_rt_abandon(void);
 
 // What the scheduler keeps for each thread. It is here because every offer looks at it.
 extern _Thread_local struct weft_thread {
   struct weft_worker *_Atomic worker;
   atomic_bool may_nest;
+  atomic_bool may_stop; // its outermost region is a loop that takes none of the program's locks
 } weft_rt_thread;
 
 // The calling thread's worker, or null outside any region.

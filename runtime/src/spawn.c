@@ -1,8 +1,10 @@
 // Spawns on weft's own scheduler. A task is a job that a thief takes whole.
+#include "admit.h"
+#include "host.h"
 #include "pace.h"
 #include "spin.h"
+#include "system.h"
 #include "task.h"
-#include "thread.h"
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   (void)self;
@@ -22,10 +24,14 @@ static enum weft_split take(struct weft_job *job, struct weft_loot *loot) {
   return WEFT_TOOK_ALL;
 }
 
+static struct weft_worker *enter(void) {
+  return weft_current() || weft_rt_admit(true, false) == WEFT_SHARED ? weft_rt_enter() : NULL;
+}
+
 // The first task of a sync region keeps a region of the scheduler open until its join. If none can
 // be had, the tasks have no owner, and wait for the sync.
 static void offer(struct weft_task *task, bool first) {
-  struct weft_worker *self = task->owner = first ? weft_rt_enter() : task->older->owner;
+  struct weft_worker *self = task->owner = first ? enter() : task->older->owner;
   if (!self) {
     weft_set_eager(false);
     return;
@@ -59,11 +65,11 @@ static bool join(struct weft_task *task, bool first) {
 
 void *weft_rt_reserve(uint64_t size) {
   static const struct weft_executor executor = {offer, join};
-  if (weft_current()) {
-    if (!weft_rt_pace_allows()) return NULL;
-  } else if (weft_rt_workers() == 1) {
+  // Tasks come from malloc, and most likely call it.
+  if (weft_rt_workers() == 1 || !weft_rt_allocator_is_standard() || weft_rt_memory_is_limited()) {
     weft_set_eager(false);
     return NULL;
   }
+  if (weft_current() && !weft_rt_pace_allows()) return NULL;
   return weft_rt_task_reserve(&executor, size);
 }

@@ -20,15 +20,18 @@ static inline bool weft_try_lock(atomic_bool *lock) {
   return !atomic_exchange_explicit(lock, true, memory_order_acquire);
 }
 
-static inline void weft_lock(atomic_bool *lock) {
+// One step of a wait for a lock, after so many others.
+static inline void weft_back_off(unsigned spins) {
   enum { SPINS_BEFORE_YIELD = 256 }; // by then the holder has probably lost its CPU
+  if (spins < SPINS_BEFORE_YIELD)
+    weft_pause();
+  else
+    sched_yield();
+}
+
+static inline void weft_lock(atomic_bool *lock) {
   while (!weft_try_lock(lock))
-    for (unsigned spins = 0; atomic_load_explicit(lock, memory_order_relaxed); spins++) {
-      if (spins < SPINS_BEFORE_YIELD)
-        weft_pause();
-      else
-        sched_yield();
-    }
+    for (unsigned spins = 0; atomic_load_explicit(lock, memory_order_relaxed); spins++) weft_back_off(spins);
 }
 
 static inline void weft_unlock(atomic_bool *lock) {

@@ -78,6 +78,11 @@ void weft_rt_state_finish(struct weft_state *state) {
   errno = state->error;
 }
 
+void weft_rt_state_abandon(const struct weft_state *state) {
+  weft_rt_views = state->views;
+  if (errno == ERRNO_UNTOUCHED) errno = state->error;
+}
+
 // Tasks. A task and its continuation may both read errno, so only a change of it shows.
 
 void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx) {
@@ -113,11 +118,16 @@ void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_
   errno = own_error;
 }
 
-void weft_rt_block_async_signals(sigset_t *old) {
+sigset_t weft_rt_async_signals(void) {
   static const int synchronous[] = {SIGABRT, SIGBUS, SIGFPE,  SIGILL, SIGPIPE,
                                     SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
   sigset_t set;
   sigfillset(&set);
   for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++) sigdelset(&set, synchronous[i]);
+  return set;
+}
+
+void weft_rt_block_async_signals(sigset_t *old) {
+  sigset_t set = weft_rt_async_signals();
   pthread_sigmask(SIG_BLOCK, &set, old);
 }

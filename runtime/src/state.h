@@ -31,6 +31,9 @@ void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uin
 // Gives the calling thread the state that the serial loop would have left, once all have run.
 void weft_rt_state_finish(struct weft_state *state);
 
+// Gives it the state that it had before, if the loop is abandoned.
+void weft_rt_state_abandon(const struct weft_state *state);
+
 struct weft_task_state {
   struct weft_fpenv fpenv; // at the spawn
   uint32_t raised;
@@ -58,7 +61,10 @@ static inline bool weft_task_state_resume(const struct weft_task_state *state) {
 // Makes the state of a task that has run stand for the next one's too.
 void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_task_state *next);
 
-// Blocks in this thread all signals but those that a thread brings on itself. old may be null.
+// All signals but those that a thread brings on itself.
+sigset_t weft_rt_async_signals(void);
+
+// Blocks those in this thread. old may be null.
 void weft_rt_block_async_signals(sigset_t *old);
 
 #endif

@@ -7,12 +7,12 @@
 // gives them back at the join. Neighbours that have finished are merged before then, so a loop of
 // spawns needs no more tasks than are unfinished.
 #include "task.h"
+#include "aligned.h"
 #include "spin.h"
 #include "views.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 enum { MIN_SWEEP = 64 }; // the fewest tasks that are worth looking through
 
@@ -38,7 +38,7 @@ static bool has_exit_key;
 
 static void free_spares(void *unused) {
   (void)unused;
-  for (struct weft_task *task; (task = tasks.spare); free(task)) tasks.spare = task->older;
+  for (struct weft_task *task; (task = tasks.spare); weft_aligned_free(task)) tasks.spare = task->older;
 }
 
 __attribute__((constructor(101))) static void watch_exits(void) {
@@ -47,8 +47,7 @@ __attribute__((constructor(101))) static void watch_exits(void) {
 
 static void *allocate(size_t size) {
   int saved = errno;
-  void *memory;
-  if (posix_memalign(&memory, WEFT_CACHE_LINE, size)) memory = NULL;
+  void *memory = weft_aligned_alloc(size, WEFT_CACHE_LINE);
   if (has_exit_key) pthread_setspecific(exit_key, &tasks);
   errno = saved;
   return memory;
@@ -57,7 +56,7 @@ static void *allocate(size_t size) {
 // Takes the task that *link points to out of the list.
 static void discard(struct weft_task **link) {
   struct weft_task *task = *link;
-  if (task->ctx != task->room) free(task->ctx);
+  if (task->ctx != task->room) weft_aligned_free(task->ctx);
   *link = task->older;
   task->older = tasks.spare;
   tasks.spare = task;

@@ -1,16 +1,12 @@
 #include "thread.h"
+#include "host.h"
 #include "state.h"
 
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
-#include <sys/resource.h>
-#include <time.h>
-#include <unistd.h>
 
-#ifdef __linux__
-#include <sys/syscall.h>
-#endif
+enum { MIB = 1 << 20 };
 
 static int add_tls_size(struct dl_phdr_info *module, size_t info_size, void *total) {
   (void)info_size;
@@ -19,16 +15,16 @@ static int add_tls_size(struct dl_phdr_info *module, size_t info_size, void *tot
   return 0;
 }
 
-static size_t stack_size(void) {
-  enum { MIB = 1 << 20 };
-  size_t size = (sizeof(void *) >= 8 ? 1024 : 64) * (size_t)MIB; // stands in for "unlimited"
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < SIZE_MAX / 2) size = limit.rlim_cur;
+size_t weft_rt_stack_overhead(void) {
+  size_t size = 0;
   dl_iterate_phdr(add_tls_size, &size); // glibc takes thread-locals out of the stack
   return (size / MIB + 2) * MIB;        // and the scheduler's frames lie under the program's
 }
 
 bool weft_rt_thread_start(void *(*run)(void *), void *arg) {
+  weft_rt_read_limits();
+  if (!weft_rt_allocator_is_standard() || weft_rt_memory_is_limited()) return false;
+  size_t size = weft_rt_main_stack_size(), most = weft_rt_largest_stack_size() / 2; // that glibc would get
   int saved = errno;
   bool started = false;
   pthread_attr_t attr;
@@ -37,59 +33,11 @@ bool weft_rt_thread_start(void *(*run)(void *), void *arg) {
     weft_rt_block_async_signals(&mask);
     pthread_t thread;
     started = pthread_attr_setdetachstate(&attr, PTHREAD_CREATE_DETACHED) == 0 &&
-              pthread_attr_setstacksize(&attr, stack_size()) == 0 &&
+              pthread_attr_setstacksize(&attr, (size < most ? size : most) + weft_rt_stack_overhead()) == 0 &&
               pthread_create(&thread, &attr, run, arg) == 0;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_attr_destroy(&attr);
   }
   errno = saved;
   return started;
-}
-
-struct weft_stack weft_rt_thread_stack(void) {
-  int saved = errno;
-  struct weft_stack stack = {UINTPTR_MAX, UINTPTR_MAX};
-  pthread_attr_t attr;
-  if (pthread_getattr_np(pthread_self(), &attr) == 0) {
-    void *low;
-    size_t size;
-    if (pthread_attr_getstack(&attr, &low, &size) == 0)
-      stack = (struct weft_stack){(uintptr_t)low, (uintptr_t)low + size};
-    pthread_attr_destroy(&attr);
-  }
-  errno = saved;
-  return stack;
-}
-
-#ifdef SYS_futex
-
-// From <linux/futex.h>, which not every C library installs.
-enum { WAIT_PRIVATE = 128, WAKE_PRIVATE = 129 };
-
-static void futex(atomic_uint *word, int operation, unsigned value) {
-  int saved = errno;
-  const long one_second[2] = {1, 0};
-  syscall(SYS_futex, word, operation, value, one_second);
-  errno = saved;
-}
-
-void weft_rt_futex_wait(atomic_uint *word, unsigned value) { futex(word, WAIT_PRIVATE, value); }
-void weft_rt_futex_wake(atomic_uint *word) { futex(word, WAKE_PRIVATE, 1); }
-
-#else
-
-void weft_rt_futex_wait(atomic_uint *word, unsigned value) {
-  int saved = errno;
-  if (*word == value) nanosleep(&(struct timespec){.tv_nsec = 200 * 1000}, NULL);
-  errno = saved;
-}
-
-void weft_rt_futex_wake(atomic_uint *word) { (void)word; }
-
-#endif
-
-uint64_t weft_rt_now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

@@ -2,8 +2,8 @@
 // later strand starts with an empty set, and gets a view of a reducer only when it first uses it. A
 // set is a hash table with linear probing, keyed by the reducer's address.
 #include "views.h"
+#include "aligned.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,13 +25,11 @@ struct weft_views weft_rt_no_views = {.entries = (struct entry[1]){{0}}};
 _Thread_local struct weft_views *weft_rt_views;
 
 static void *allocate(size_t size, size_t align) {
-  int saved = errno;
-  void *memory;
-  if (posix_memalign(&memory, align, size)) {
+  void *memory = weft_aligned_alloc(size, align);
+  if (!memory) {
     dprintf(2, "weft: error: out of memory for the view of a reducer\n");
     abort();
   }
-  errno = saved;
   return memory;
 }
 
@@ -52,7 +50,7 @@ static void resize(struct weft_views *views, size_t capacity) {
   if (!old.entries) return;
   for (size_t i = 0; i <= old.mask; i++)
     if (old.entries[i].reducer) *find(views, old.entries[i].reducer) = old.entries[i];
-  free(old.entries);
+  weft_aligned_free(old.entries);
 }
 
 static struct weft_views *insert(struct weft_views *views, struct entry entry) {
@@ -121,13 +119,13 @@ struct weft_views *weft_rt_views_merge(struct weft_views *left, struct weft_view
     void *into = left ? find(left, entry.reducer)->view : entry.reducer;
     if (into && entry.view != entry.reducer) {
       entry.reduce(into, entry.view);
-      free(entry.view);
+      weft_aligned_free(entry.view);
     } else if (left) {
       left = insert(left, entry);
     }
   }
-  free(right->entries);
-  free(right);
+  weft_aligned_free(right->entries);
+  weft_aligned_free(right);
   return left;
 }
 

@@ -1,23 +1,11 @@
 // The life of the workers' threads, with the first argument naming what to check.
-#include "check.h"
+#include "process.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-enum { MIB = 1 << 20 };
-
-static int thread_count(void) {
-  FILE *status = fopen("/proc/self/status", "r");
-  int count = 0;
-  for (char line[256]; !count && fgets(line, sizeof line, status);) sscanf(line, "Threads: %d", &count);
-  fclose(status);
-  return count;
-}
-
-static void nothing(uint64_t i) { (void)i; }
 
 // Threads start with the first loop, end when idle, return for the next, and outlive main briefly.
 static void come_and_go(void) {

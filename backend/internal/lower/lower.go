@@ -21,7 +21,8 @@ type Target struct {
 	Prefix string
 	// Launch emits code that runs a loop to its end, and leaves the builder at the end of a block
 	// that has no terminator yet. If it is nil, nothing is outlined and no runtime is called.
-	Launch func(*ssa.Builder, *outline.Loop)
+	// The options are the runtime's argument of that name.
+	Launch func(b *ssa.Builder, loop *outline.Loop, options ssa.Value)
 }
 
 // Name returns the name of the target.
@@ -37,6 +38,7 @@ type lowering struct {
 
 // Lower takes all fork-join IR out of m.
 func (t Target) Lower(m *ssa.Module) error {
+	defineMarkers(m)
 	outline.Nests(m)
 	if slices.ContainsFunc(m.Funcs(), isLowered) {
 		t.lowerTasks(m)
@@ -122,7 +124,7 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 	syncAtExits(f)
 	regions := newSyncRegions(f)
 	l.outliner.All(f, func(b *ssa.Builder, loop *outline.Loop) {
-		l.Launch(b, loop)
+		l.Launch(b, loop, l.loopOptions(loop))
 		iteration := task.Of(loop.Code).Root.Children[0]
 		syncBefore(elide.Reattaches(iteration), iteration)
 		elide.Task(task.Of(loop.Code).Root.Children[0], loop.Code.Entry())

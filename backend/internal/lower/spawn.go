@@ -21,7 +21,8 @@ func isEager(b *ssa.Builder) ssa.Value {
 }
 
 // eagerVariable defines the flag weakly, beside the runtime's own definition. An executable then knows
-// its offset, and a shared library finds it with one load, where the default would be a call.
+// its offset. A shared library makes a call to find it: with the quicker initial-exec model, dlopen
+// could refuse the library for lack of static thread-local storage.
 func eagerVariable(m *ssa.Module) ssa.Value {
 	if known := m.Lookup(eagerFlag); known != nil {
 		return known
@@ -32,6 +33,8 @@ func eagerVariable(m *ssa.Module) ssa.Value {
 	}
 	if m.Flag("PIE Level") != nil {
 		flag.Visibility = "dso_local"
+	} else if m.Flag("PIC Level") != nil {
+		flag.ThreadLocal = "thread_local"
 	}
 	m.AddGlobal(flag)
 	return flag

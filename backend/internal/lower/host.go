@@ -1,0 +1,105 @@
+package lower
+
+// This file tells the runtime what it cannot see for itself: whether a loop allocates, and whether the
+// program handles signals or sets limits. runtime/src/abi.h describes both.
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// loopAllocates is the runtime's WEFT_LOOP_ALLOCATES.
+const loopAllocates = math.MinInt64
+
+// memoryCalls are the runtime's functions that take memory from no allocator.
+var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart"}
+
+func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
+	for in := range loop.Code.Instrs() {
+		if in.Call != nil && l.mayAllocate(in) {
+			return ssa.ConstInt(ssa.I64, loop.Grain.(ssa.Int).Int64()|loopAllocates)
+		}
+	}
+	return loop.Grain
+}
+
+// mayAllocate counts output too, which has buffers, and thread-local data, which may be made on first use.
+func (l *lowering) mayAllocate(call *ssa.Instr) bool {
+	if f := call.CalledFunc(); f != nil && (f.IsIntrinsic() || slices.Contains(memoryCalls, f.Name)) {
+		return false
+	}
+	effects := l.calls.Of(call)
+	return effects.Allocates || effects.Opaque || effects.Ordered || effects.ThreadLocal
+}
+
+// A marker is a weak symbol that a module defines if it uses one of the functions.
+type marker struct {
+	name  string
+	funcs []string
+	// resources are those for which a call that sets a limit counts.
+	resources []int64
+}
+
+// The numbers that Linux gives these resources.
+const rlimitData, rlimitStack, rlimitAS = 2, 3, 9
+
+var (
+	limitSetters = strings.Fields("setrlimit setrlimit64 prlimit prlimit64")
+	markers      = []marker{
+		{name: "weft_rt_uses_signals", funcs: strings.Fields(`signal __sysv_signal sysv_signal bsd_signal sigset sigaction
+			raise pthread_kill pthread_sigqueue pthread_setcanceltype`)},
+		{"weft_rt_sets_memory_limit", limitSetters, []int64{rlimitData, rlimitAS}},
+		{"weft_rt_sets_stack_limit", limitSetters, []int64{rlimitStack}},
+	}
+)
+
+func defineMarkers(m *ssa.Module) {
+	for _, marker := range markers {
+		if m.Lookup(marker.name) == nil && slices.ContainsFunc(marker.funcs, func(name string) bool { return marker.follows(m, name) }) {
+			m.AddGlobal(&ssa.Global{
+				Symbol: ssa.Symbol{Name: marker.name, Linkage: "weak"},
+				Kind:   ssa.Variable, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8),
+			})
+		}
+	}
+}
+
+// follows reports whether the module's use of the named function calls for the marker.
+func (k marker) follows(m *ssa.Module, name string) bool {
+	f, ok := m.Lookup(name).(*ssa.Func)
+	if !ok || !f.IsDeclaration() {
+		return false
+	}
+	if k.resources == nil {
+		return true
+	}
+	called := false
+	for _, caller := range m.Funcs() {
+		for in := range caller.Instrs() {
+			if in.CalledFunc() == f && !k.setsOtherLimit(in) {
+				return true
+			}
+			if in.CalledFunc() != f && slices.Contains(in.Args(), ssa.Value(f)) {
+				return true
+			}
+			called = called || in.CalledFunc() == f
+		}
+	}
+	return !called // then a global's initialiser has its address
+}
+
+func (k marker) setsOtherLimit(call *ssa.Instr) bool {
+	position := 0
+	if strings.HasPrefix(call.CalledFunc().Name, "prlimit") {
+		position = 1
+	}
+	if position >= len(call.CallArgs()) {
+		return false
+	}
+	resource, constant := call.CallArgs()[position].(ssa.Int)
+	return constant && !slices.Contains(k.resources, resource.Int64())
+}

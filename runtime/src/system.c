@@ -1,0 +1,91 @@
+#include "system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+// pthread_sigmask refuses to block the signal that cancels a thread.
+void weft_rt_begin_critical(struct weft_critical *section) {
+  static const uint64_t all[] = {UINT64_MAX, UINT64_MAX};
+  *section = (struct weft_critical){.error = errno};
+  syscall(SYS_rt_sigprocmask, SIG_SETMASK, all, &section->mask, _NSIG / 8);
+}
+
+void weft_rt_end_critical(const struct weft_critical *section) {
+  errno = section->error;
+  syscall(SYS_rt_sigprocmask, SIG_SETMASK, &section->mask, NULL, _NSIG / 8);
+}
+
+void *weft_rt_map(size_t size) {
+  int saved = errno;
+  void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  errno = saved;
+  return start == MAP_FAILED ? NULL : start;
+}
+
+void weft_rt_unmap(void *start, size_t size) {
+  int saved = errno;
+  munmap(start, size);
+  errno = saved;
+}
+
+// The C library's open, read and close are cancellation points.
+void weft_rt_read_file(const char *path, bool (*take)(void *state, char byte), void *state) {
+  struct weft_critical section;
+  weft_rt_begin_critical(&section);
+  long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  char bytes[512] = {0}; // MemorySanitizer does not see the kernel's stores
+  bool wanted = fd >= 0;
+  for (long count; wanted && (count = syscall(SYS_read, fd, bytes, sizeof bytes)) > 0;)
+    for (long i = 0; wanted && i < count; i++) wanted = take(state, bytes[i]);
+  if (fd >= 0) syscall(SYS_close, fd);
+  weft_rt_end_critical(&section);
+}
+
+struct text {
+  char *end, *limit;
+};
+
+static bool append(void *state, char byte) {
+  struct text *text = state;
+  *text->end++ = byte;
+  return text->end < text->limit;
+}
+
+char *weft_rt_read_text(const char *path, char *text, size_t size) {
+  struct text state = {text, text + size - 1};
+  weft_rt_read_file(path, append, &state);
+  *state.end = '\0';
+  return text;
+}
+
+int weft_rt_thread_id(void) { return (int)syscall(SYS_gettid); }
+
+bool weft_rt_thread_exists(int id) {
+  int saved = errno;
+  bool exists = syscall(SYS_sched_getscheduler, id) >= 0 || errno != ESRCH;
+  errno = saved;
+  return exists;
+}
+
+// From <linux/futex.h>, which not every C library installs.
+enum { WAIT_PRIVATE = 128, WAKE_PRIVATE = 129 };
+
+static void futex(atomic_uint *word, int operation, unsigned value) {
+  int saved = errno;
+  const long one_second[2] = {1, 0};
+  syscall(SYS_futex, word, operation, value, one_second);
+  errno = saved;
+}
+
+void weft_rt_futex_wait(atomic_uint *word, unsigned value) { futex(word, WAIT_PRIVATE, value); }
+void weft_rt_futex_wake(atomic_uint *word) { futex(word, WAKE_PRIVATE, 1); }
+
+uint64_t weft_rt_now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
