@@ -1,6 +1,7 @@
 package rounding
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -97,16 +98,27 @@ func contractionChanges(f *frame, t *ssa.Type, operands []value, certain []bool)
 			found = found || test(number(x[0]), number(x[1]), number(x[len(x)-1]))
 		}) || found)
 	}
+	if !operands[0].any(needsRounding) || !operands[1].any(needsRounding) {
+		return false
+	}
 	certainProduct := certain[0] && certain[1]
 	if f.machine.FMA || !f.machine.Known {
-		inexact := func(a, b, _ float64) bool { return fused(t, a, b, -round(t, a*b)) != 0 }
+		inexact := func(a, b, _ float64) bool { return isFinite(a) && isFinite(b) && fused(t, a, b, -round(t, a*b)) != 0 }
 		if !certainProduct && !certain[2] && differ(operands[:2], inexact) {
 			return true
 		}
 	}
 	return (!f.machine.FMA || certainProduct) &&
-		differ(operands, func(a, b, c float64) bool { return fused(t, a, b, c) != unfused(t, a, b, c) })
+		differ(operands, func(a, b, c float64) bool { return cmp.Compare(fused(t, a, b, c), unfused(t, a, b, c)) != 0 })
 }
+
+// needsRounding reports whether a product with x may be inexact, short of overflow.
+func needsRounding(x float64) bool {
+	fraction, _ := math.Frexp(x)
+	return x != 0 && (math.Abs(fraction) != 0.5 || math.Abs(x) < 0x1p-20 || math.Abs(x) > 0x1p20)
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // mark marks the way of the constants in the functions that passes may change.
 func (h *hazard) mark(wanted func(*ssa.Func) bool) {

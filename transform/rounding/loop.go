@@ -66,6 +66,7 @@ func (r *runner) runLoop(f *frame, loop *loops.Loop) {
 	if (s.any || len(s.iterations) > 0) && r.steps > 0 {
 		r.runSeparate(l, s)
 	}
+	r.leave(l, s)
 	if r.loop = l.outer; l.outer != nil && !s.unrolled {
 		l.outer.hasLoop = true
 	}
@@ -76,6 +77,8 @@ type separation struct {
 	iterations []int64
 	any        bool // they are too many to list, or not known
 	unrolled   bool
+	early      bool // some are separated before LLVM last forwards stores to loads
+	trips      []int64
 	origins    []*origin
 }
 
@@ -92,14 +95,18 @@ func (s *separation) add(first, end int64) {
 // or in memory, may be anything.
 func (r *runner) runSeparate(l *loopRun, s separation) {
 	f, at := l.frame, &origin{frame: l.frame, loops: []*loopRun{l}, from: s.origins}
-	l.separatesFirst = s.any || slices.Contains(s.iterations, 0)
+	l.separatesFirst = s.early && (s.any || slices.Contains(s.iterations, 0))
 	var others []*ssa.Instr
 	for phi := range l.Header.Phis() {
 		start, step := r.induction(l, phi)
 		v := f.values[phi]
 		switch {
 		case step.constant():
+			if !s.early {
+				start.places = slices.DeleteFunc(slices.Clone(start.places), func(p place) bool { return !r.isReadLate(p.object) })
+			}
 			v.include(advance(start, step, s))
+			v.late = !s.early
 		case l.separatesFirst:
 			v.include(start)
 			others = append(others, phi)
@@ -122,6 +129,32 @@ func (r *runner) runSeparate(l *loopRun, s separation) {
 	}
 	if again {
 		r.blocks(f, l.Blocks, l.Loop)
+	}
+}
+
+// leave gives the phis of the header the values that the code after the loop may find in them.
+func (r *runner) leave(l *loopRun, s separation) {
+	f, final := l.frame, map[*ssa.Instr]value{}
+	for phi := range l.Header.Phis() {
+		start, step := r.induction(l, phi)
+		var v value
+		switch {
+		case step.constant():
+			v = advance(start, step, separation{iterations: s.trips, any: slices.Contains(s.trips, unknownTrips)})
+		case s.unrolled && l.Latch() != nil:
+			v.include(r.valueOf(f, phi.ValueFrom(l.Latch())))
+		}
+		if slices.Contains(s.trips, 0) || s.unrolled && len(l.Exits()) > 1 {
+			v.include(f.either(start, f.values[phi]))
+		}
+		if phi.Type().IsPtr() {
+			v.addPlace(f.own(phi))
+		}
+		v.origin = f.step(nil, append(originsOf(r.valuesOf(f, phi.Args())...), s.origins...))
+		final[phi] = v
+	}
+	for phi, v := range final {
+		f.values[phi] = v
 	}
 }
 
@@ -218,7 +251,6 @@ func after(start, step ssa.Value, iterations int64) ssa.Value {
 
 // separate is given the loops that ran inside l.
 func (r *runner) separate(l *loopRun, inside []*loopRun) (s separation) {
-	var trips []int64
 	peelsLast := false
 	for in := range l.Instrs() {
 		if loops.Of(l.frame.fn).Innermost(in.Block()) != l.Loop {
@@ -232,7 +264,7 @@ func (r *runner) separate(l *loopRun, inside []*loopRun) (s separation) {
 		for _, n := range crossings {
 			switch {
 			case l.leavesBy(in, 0):
-				trips = append(trips, n)
+				s.trips = append(s.trips, n)
 			case l.hasLoop:
 			case n <= peelLimit+1:
 				s.add(0, max(n, 1))
@@ -241,9 +273,10 @@ func (r *runner) separate(l *loopRun, inside []*loopRun) (s separation) {
 			}
 		}
 	}
-	for _, n := range trips {
+	s.early = len(s.iterations) > 0 || peelsLast
+	for _, n := range s.trips {
 		if l.mayUnroll(max(n, 1), l.size) {
-			s.unrolled, s.any = true, s.any || n == unknownTrips
+			s.unrolled, s.early, s.any = true, true, s.any || n == unknownTrips
 			s.add(0, n)
 			l.findInlined(max(n, 1), inside)
 		}

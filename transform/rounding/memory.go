@@ -76,18 +76,27 @@ func (r *runner) address(f *frame, a ssa.Address) value {
 	for _, term := range a.Terms {
 		index, next := r.valueOf(f, term.Index), value{}
 		for _, p := range sum.places {
+			next.addPlace(place{p.derive(derivation{term.Scale, f, withoutCasts(term.Index)}), p.offset})
+			if index.late && !r.isReadLate(p.object) {
+				continue
+			}
 			if index.many {
 				next.addPlace(place{p.object, anyOffset})
 			}
 			for _, n := range index.numbers {
 				next.addPlace(p.plus(int64(number(n)) * term.Scale))
 			}
-			next.addPlace(place{p.derive(derivation{term.Scale, f, withoutCasts(term.Index)}), p.offset})
 		}
 		sum, origins = next, append(origins, originsOf(index)...)
 	}
 	sum.origin = f.step(nil, origins)
 	return sum
+}
+
+// isReadLate reports whether LLVM still looks into an object once it has vectorised.
+func (r *runner) isReadLate(o *object) bool {
+	g, global := o.value.(*ssa.Global)
+	return o.value != nil && (!global || r.calls.Global(g).ReadOnly)
 }
 
 func withoutCasts(v ssa.Value) ssa.Value {

@@ -223,6 +223,7 @@ func (f *frame) compute(in *ssa.Instr, operands []value) (v value) {
 	}) {
 		v.add(nil)
 	}
+	v.late = slices.ContainsFunc(operands, func(operand value) bool { return operand.late })
 	v.origin = f.step(nil, originsOf(operands...))
 	return v
 }

@@ -14,6 +14,7 @@ import (
 type value struct {
 	numbers []ssa.Value
 	many    bool    // it may be any number
+	late    bool    // the numbers appear only once LLVM has vectorised
 	places  []place // where a pointer may point
 	origin  *origin
 }
@@ -60,6 +61,9 @@ func (v *value) addPlace(p place) {
 
 // include leaves the origin to the caller.
 func (v *value) include(other value) {
+	if other.constant() {
+		v.late = other.late && (v.late || !v.constant())
+	}
 	if other.many {
 		v.add(nil)
 	}
