@@ -18,6 +18,7 @@ import (
 	reader "github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/rounding"
 	"github.com/weft-compiler/weft/transform/tapir"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	ManagedMemory bool
 	// WholeProgram says that nothing outside the module names what it defines, but for main.
 	WholeProgram bool
+	// LinkTime says that LLVM will optimise the output again, together with other modules, as under -flto.
+	LinkTime bool
 	// Clang is the program that turns kernels into PTX. When it is empty, one is looked for.
 	Clang string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
@@ -137,6 +140,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err := result.run(manager, m, opts.passes()); err != nil {
 		return nil, err
 	}
+	rounding.ForgetUnits(m)
 	if hasGPU { // these must reach every function, and none may be restored afterwards
 		if err := result.run(opts.manager(), m, opts.gpuPasses(gpu)); err != nil {
 			return nil, err
@@ -156,7 +160,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 
 func (o Options) manager() *transform.Manager {
 	return &transform.Manager{
-		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name,
+		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, LinkTime: o.LinkTime,
 		VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }

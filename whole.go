@@ -25,7 +25,7 @@ func internalize(m *ssa.Module) {
 		}
 		s.Placement = slices.DeleteFunc(slices.Clone(s.Placement), isComdat)
 		if mayHide(s, named) {
-			s.Linkage, s.Visibility = "internal", ""
+			s.Linkage, s.Visibility, s.Attrs = "internal", "", s.Attrs.With(ssa.Attr{Name: ssa.HiddenAttr})
 		}
 	}
 }

@@ -17,6 +17,15 @@ type Attr struct {
 // OutlinedAttr marks a function that is the body of a parallel loop, and so is parallel enough.
 const OutlinedAttr = `"weft-outlined"`
 
+// These mark the definitions of a module that was merged from several sources, until the passes that must
+// know what LLVM would have seen of each have run.
+const (
+	// UnitAttr has the number of the source.
+	UnitAttr = `"weft-unit"`
+	// HiddenAttr says that the symbol was not local there.
+	HiddenAttr = `"weft-hidden"`
+)
+
 // Attrs is a list of attributes. Lists are shared, so they are replaced and never changed in place.
 type Attrs []Attr
 

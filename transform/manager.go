@@ -19,6 +19,7 @@ type Manager struct {
 	NoCostModel bool
 	Reassociate bool
 	GPU         bool
+	LinkTime    bool
 	Tile        []int64
 	VerifyEach  bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
@@ -136,7 +137,10 @@ func (m *Manager) refreshCalls() {
 }
 
 func (m *Manager) newContext(pass Pass) *Context {
-	return &Context{NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, Tile: m.Tile, Calls: m.calls, pass: pass.Name, wanted: m.scope.wants, admits: m.siteFilter()}
+	return &Context{
+		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
+		pass: pass.Name, wanted: m.scope.wants, admits: m.siteFilter(),
+	}
 }
 
 func (m *Manager) collect(c *Context) {

@@ -39,6 +39,8 @@ type Context struct {
 	Tile []int64
 	// GPU says that the target has one, so that loops should get versions for it.
 	GPU bool
+	// LinkTime says that LLVM will optimise the module again, together with others.
+	LinkTime bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 

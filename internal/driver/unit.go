@@ -137,7 +137,7 @@ func (u *unit) wantsLocations() bool {
 func (u *unit) request(job clangjob.Job) request {
 	_, input := job.Input()
 	req := request{Name: displayName(input), Options: u.options, Sites: u.sites, Record: u.inTrial}
-	req.Options.Optimize = optimizes(job)
+	req.Options.Optimize, req.Options.LinkTime = optimizes(job), job.HasPrefix("-flto")
 	return req
 }
 

@@ -20,12 +20,14 @@ import (
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/internal/clangjob"
 	"github.com/weft-compiler/weft/internal/linkscan"
+	"github.com/weft-compiler/weft/ssa"
 )
 
 // A program collects the sources of a command.
 type program struct {
-	mu    sync.Mutex
-	parts map[string]*part // by the object that each is due to become; nil until it is set aside
+	mu      sync.Mutex
+	objects []string         // in the order of the command
+	parts   map[string]*part // by the object that each is due to become; nil until it is set aside
 }
 
 // A part is a source that was set aside.
@@ -78,11 +80,12 @@ func (p *program) take(ctx context.Context, u *unit, job clangjob.Job, req reque
 	}
 	p.mu.Lock()
 	_, wanted := p.parts[job.Output()]
+	number := slices.Index(p.objects, job.Output())
 	p.mu.Unlock()
 	if !wanted {
 		return nil
 	}
-	bitcode, err := u.assemble(ctx, job, req.IR)
+	bitcode, err := u.assemble(ctx, job, inUnit(req.IR, number))
 	if err != nil {
 		return nil
 	}
@@ -90,6 +93,23 @@ func (p *program) take(ctx context.Context, u *unit, job clangjob.Job, req reque
 	defer p.mu.Unlock()
 	p.parts[job.Output()] = &part{request: req, job: job, stdin: u.stdin, cilk: u.cilk, bitcode: bitcode}
 	return &weft.Result{IR: bytes.Join(targetLine.FindAll(req.IR, 2), nil)}
+}
+
+// These match a function up to its attributes, and a variable that other sources can name.
+var (
+	functionHead    = regexp.MustCompile(`(?m)^define .*\) (\w*unnamed_addr )?#\d+`)
+	visibleVariable = regexp.MustCompile(`(?m)^@\S+ = (dso_local |hidden |protected |\w*unnamed_addr )*(global|constant) .*$`)
+)
+
+// inUnit says of each definition which source it is from. An inline function is from any that uses it.
+func inUnit(ir []byte, number int) []byte {
+	tag := func(definition []byte) []byte {
+		if bytes.HasPrefix(definition, []byte("define linkonce")) {
+			return definition
+		}
+		return fmt.Appendf(slices.Clip(definition), ` %s="%d"`, ssa.UnitAttr, number)
+	}
+	return visibleVariable.ReplaceAllFunc(functionHead.ReplaceAllFunc(ir, tag), tag)
 }
 
 func (b *build) assemble(ctx context.Context, job clangjob.Job, ir []byte) (file string, err error) {
@@ -106,7 +126,7 @@ func (b *build) compileProgram(ctx context.Context, plan clangjob.Plan) error {
 	sources := &program{parts: map[string]*part{}}
 	for _, jobs := range plan.Units {
 		if isMergeable(jobs) {
-			sources.parts[jobs[0].Output()] = nil
+			sources.objects, sources.parts[jobs[0].Output()] = append(sources.objects, jobs[0].Output()), nil
 		}
 	}
 	b.program = sources

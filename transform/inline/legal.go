@@ -119,7 +119,7 @@ func compiledAlike(f, g *ssa.Func) bool {
 
 func steersCode(attr string) bool {
 	switch attr {
-	case graft.VectorWidth, ssa.OutlinedAttr:
+	case graft.VectorWidth, ssa.OutlinedAttr, ssa.UnitAttr, ssa.HiddenAttr:
 		return false
 	case "null_pointer_is_valid", "noimplicitfloat", "noprofile", "skipprofile", "safestack", "shadowcallstack",
 		"speculative_load_hardening", "ssp", "sspstrong", "sspreq", "denormal_fpenv", "vscale_range", "noredzone":

@@ -120,19 +120,23 @@ func needsRounding(x float64) bool {
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-// mark marks the way of the constants in the functions that passes may change.
-func (h *hazard) mark(wanted func(*ssa.Func) bool) {
-	way := flood.From((*origin).sources, h.origin)
+// top returns the innermost frame that holds all of the way of the constants.
+func (h *hazard) top() *frame {
 	top := h.origin.frame
-	for _, o := range way {
+	for _, o := range flood.From((*origin).sources, h.origin) {
 		top = commonCaller(top, o.frame)
 		for _, l := range o.loops {
 			top = commonCaller(top, l.frame)
 		}
 	}
+	return top
+}
+
+// mark marks that way in the functions that passes may change.
+func (h *hazard) mark(wanted func(*ssa.Func) bool) {
 	_, line, _ := ssa.Position(h.op.Loc)
-	m := marker{ssa.Foldable{Operation: sourceName(h.op), Line: line}, top, wanted}
-	for _, o := range way {
+	m := marker{ssa.Foldable{Operation: sourceName(h.op), Line: line}, h.top(), wanted}
+	for _, o := range flood.From((*origin).sources, h.origin) {
 		m.instr(o.frame, o.instr)
 		for _, l := range o.loops {
 			m.loop(l.frame, l.Loop)
@@ -156,7 +160,7 @@ func sourceName(op *ssa.Instr) string {
 
 type marker struct {
 	ssa.Foldable
-	top    *frame // the innermost that holds all of the way
+	top    *frame
 	wanted func(*ssa.Func) bool
 }
 

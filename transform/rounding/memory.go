@@ -145,7 +145,7 @@ func (r *runner) load(f *frame, in *ssa.Instr) value {
 			l.uses[p.object] = true
 		}
 		if in.IsPlainAccess() && r.layout.Sized(t) {
-			origins = append(origins, r.read(p, t, r.oldestVisible(f, p), r.time+1, &result)...)
+			origins = append(origins, r.read(f, p, t, r.oldestVisible(f, p), r.time+1, &result)...)
 		}
 		if t.IsPtr() {
 			result.addPlace(place{p.derive(derivation{offset: p.offset}), 0})
@@ -169,9 +169,10 @@ func (r *runner) oldestVisible(f *frame, p place) int {
 }
 
 // read adds what may be found at a place from the writes between two times, and returns their origins.
-func (r *runner) read(p place, t *ssa.Type, first, end int, into *value) (origins []*origin) {
-	if g, ok := p.value.(*ssa.Global); ok && g.Init != nil && r.calls.Global(g).ReadOnly {
+func (r *runner) read(f *frame, p place, t *ssa.Type, first, end int, into *value) (origins []*origin) {
+	if g, ok := p.value.(*ssa.Global); ok && g.Init != nil && !g.ExternallyInitialized && r.calls.Global(g).ReadOnly {
 		r.readInitial(g, p.offset, t, into)
+		origins = append(origins, &origin{frame: f, global: g})
 	}
 	for _, w := range r.writes[p.object] {
 		if r.steps--; w.time < first || w.time >= end || !w.overlaps(p.offset, r.layout.StoreSize(t)) {
@@ -185,7 +186,7 @@ func (r *runner) read(p place, t *ssa.Type, first, end int, into *value) (origin
 				source = w.source.plus(p.offset - w.offset)
 			}
 			if r.copies++; r.copies < maxCopies {
-				at.from = append(at.from, r.read(source, t, 0, w.time, into)...)
+				at.from = append(at.from, r.read(f, source, t, 0, w.time, into)...)
 			}
 		case w.typ == t && (w.offset == p.offset || w.offset == anyOffset || p.offset == anyOffset):
 			into.include(w.value)

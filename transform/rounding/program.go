@@ -10,6 +10,7 @@ import (
 // A program is what holds for all runs on one module.
 type program struct {
 	calls            *callgraph.Graph
+	linkTime         bool
 	layout           *ssa.Layout
 	sensitive        []*ssa.Instr
 	leadsToSensitive map[*ssa.Func]bool
@@ -23,10 +24,10 @@ type program struct {
 	steps   int // that are left for runs to follow calls with
 }
 
-func newProgram(m *ssa.Module, calls *callgraph.Graph) *program {
+func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 	const stepsPerInstr, spareSteps = 16, 400_000
 	p := &program{
-		calls: calls, layout: m.Layout, leadsToSensitive: map[*ssa.Func]bool{}, sizes: map[*ssa.Func]int{},
+		calls: calls, linkTime: linkTime, layout: m.Layout, leadsToSensitive: map[*ssa.Func]bool{}, sizes: map[*ssa.Func]int{},
 		callers: map[*ssa.Func][]*ssa.Instr{}, taken: map[ssa.Value]bool{}, costs: map[*ssa.Func]int{},
 		entered: map[*ssa.Func]bool{}, steps: spareSteps,
 	}
@@ -70,13 +71,16 @@ func (p *program) leadOn(f *ssa.Func) {
 
 // mayInline reports whether LLVM might inline f. It takes some 75 instructions at most, but counts them
 // only after it has simplified them.
-func (p *program) mayInline(f *ssa.Func) bool {
+func (p *program) mayInline(call *ssa.Instr, f *ssa.Func) bool {
 	const largest = 800
-	if f.Attrs.Has("noinline") || f.Module().Interposable(&f.Symbol) {
+	if call.Call.Attrs.Has("noinline") || f.Attrs.Has("noinline") || f.Module().Interposable(&f.Symbol) {
 		return false
 	}
 	return p.sizes[f] <= largest || f.Attrs.Has("alwaysinline") || f.IsLocal() && len(p.callers[f]) <= 1
 }
+
+// isOpen reports whether LLVM may inline f into callers of other modules, with any constants.
+func (p *program) isOpen(f *ssa.Func) bool { return p.linkTime && !f.IsLocal() }
 
 // mustInline reports whether f is so small that LLVM is sure to inline it.
 func (p *program) mustInline(f *ssa.Func) bool { return p.inlineCost(f) <= inlineThreshold }
@@ -89,7 +93,7 @@ func (p *program) inlineCost(f *ssa.Func) int {
 		return cost
 	}
 	cost := instrCost * p.sizes[f]
-	if !p.mayInline(f) || p.calls.Recursive(f) || p.calls.HasLoop(f) || f.Sig.Variadic {
+	if f.Attrs.Has("noinline") || f.Module().Interposable(&f.Symbol) || p.calls.Recursive(f) || p.calls.HasLoop(f) || f.Sig.Variadic {
 		cost += inlineThreshold
 	}
 	for in := range f.Instrs() {
@@ -108,7 +112,7 @@ func (p *program) inlineCost(f *ssa.Func) int {
 // agreedArgument returns the constant that every call of a local function passes for a parameter, or nil.
 func (p *program) agreedArgument(param *ssa.Param) ssa.Value {
 	f, callers := param.Func(), p.callers[param.Func()]
-	if !f.IsLocal() || p.taken[f] || len(callers) == 0 {
+	if !f.IsLocal() || f.Attrs.Has(ssa.HiddenAttr) || p.taken[f] || len(callers) == 0 {
 		return nil
 	}
 	passed := func(call *ssa.Instr) ssa.Value { return p.certain.of(call.Arg(param.Index())) }

@@ -18,6 +18,7 @@ package rounding
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -39,7 +40,17 @@ var (
 )
 
 func mark(c *transform.Context, m *ssa.Module) {
-	p := newProgram(m, c.Calls)
+	calls := c.Calls
+	if slices.ContainsFunc(symbolsOf(m), isMerged) {
+		for _, h := range newProgram(m, calls, c.LinkTime).hazards() {
+			for _, f := range h.restoreBorders() {
+				c.Improved(f)
+			}
+		}
+		calls = callgraph.Build(m)
+		defer ForgetUnits(m)
+	}
+	p := newProgram(m, calls, c.LinkTime)
 	for _, h := range p.hazards() {
 		h.mark(c.Wants)
 	}
@@ -58,7 +69,7 @@ func mark(c *transform.Context, m *ssa.Module) {
 // hazards runs each function that leads to a sensitive operation, unless a caller's run has covered it.
 func (p *program) hazards() (all []*hazard) {
 	for _, f := range slices.Backward(p.calls.BottomUp()) {
-		if !p.leadsToSensitive[f] || p.entered[f] || !p.calls.Live(f) {
+		if !p.leadsToSensitive[f] || p.entered[f] && !p.isOpen(f) || !p.calls.Live(f) {
 			continue
 		}
 		// The first run learns what each loop overwrites, which can only take hazards away.

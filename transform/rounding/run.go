@@ -44,7 +44,8 @@ func (p *program) newFrame(fn *ssa.Func, caller *frame, call *ssa.Instr) *frame 
 	if caller != nil {
 		f.depth = caller.depth + 1
 	}
-	if f.certain = p.certain; caller != nil && call.CalledFunc() == fn && !call.HasCallAttr("noinline") && p.mustInline(fn) && f.machine == caller.machine {
+	direct := caller != nil && call.CalledFunc() == fn && !call.HasCallAttr("noinline") && inOneUnit(caller.user(), &fn.Symbol)
+	if f.certain = p.certain; direct && p.mustInline(fn) && f.machine == caller.machine {
 		f.certain = newCertainty(func(param *ssa.Param) ssa.Value { return caller.certain.of(call.Arg(param.Index())) })
 	}
 	return f
@@ -108,17 +109,18 @@ type runner struct {
 
 func (p *program) run(root *frame) []*hazard {
 	r := &runner{program: p, root: root, writes: map[*object][]*write{}}
-	r.enter(root, nil)
+	args := make([]value, len(root.fn.Params))
+	for i, param := range root.fn.Params {
+		args[i].many = p.isOpen(root.fn) && param.Type().IsFloat()
+	}
+	r.enter(root, args)
 	return r.hazards
 }
 
 func (r *runner) enter(f *frame, args []value) {
 	r.entered[f.fn], f.values, f.result = true, map[ssa.Value]value{}, value{}
 	for i, param := range f.fn.Params {
-		var v value
-		if i < len(args) {
-			v = args[i]
-		}
+		v := args[i]
 		if param.Type().IsPtr() && len(v.places) == 0 {
 			v.addPlace(f.own(param))
 		}
@@ -263,7 +265,7 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 	inlined := false
 	for _, p := range r.valueOf(f, in.Callee()).places {
 		if callee, ok := p.value.(*ssa.Func); ok && callee.Sig == in.Call.Sig && !callee.IsDeclaration() && !f.runs(callee) {
-			inlined = inlined || r.mayInline(callee)
+			inlined = inlined || r.mayInline(in, callee)
 			v = f.either(v, r.follow(f, in, callee, operands))
 		}
 	}
@@ -275,7 +277,7 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 
 // follow runs a callee, if LLVM might bring it constants or take some from it.
 func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operands []value) value {
-	inlined := r.mayInline(callee)
+	inlined := r.mayInline(call, callee)
 	if r.steps < 0 || callee.Attrs.Has("optnone") || !inlined && (!callee.IsLocal() || !r.leadsToSensitive[callee]) {
 		return value{}
 	}

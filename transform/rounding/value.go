@@ -24,10 +24,11 @@ const maxNumbers = 256
 
 // An origin is a step on the way of a constant.
 type origin struct {
-	frame *frame
-	instr *ssa.Instr // nil if only loops matter
-	loops []*loopRun // that LLVM must treat as it does for clang
-	from  []*origin
+	frame  *frame
+	instr  *ssa.Instr  // nil if only loops matter
+	loops  []*loopRun  // that LLVM must treat as it does for clang
+	global *ssa.Global // whose initialiser was read, or nil
+	from   []*origin
 }
 
 func (o *origin) sources() []*origin { return o.from }

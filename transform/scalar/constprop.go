@@ -19,9 +19,9 @@ func propagateConstants(c *transform.Context, f *ssa.Func) {
 			return nil
 		}
 		return cmp.Or(Fold(in), loadConstant(in, func(g *ssa.Global) bool {
-			// LLVM may not see the value of a variable that calls are given, and rounds by what it sees.
-			facts := c.Calls.Global(g)
-			return facts.ReadOnly && (isConstant(g) || facts.Unpassed || !in.Type().IsFloat())
+			// LLVM may not see the value of a variable that calls are given, or of another source, and rounds by what it sees.
+			facts, merged := c.Calls.Global(g), g.Attrs.Has(ssa.UnitAttr) || g.Attrs.Has(ssa.HiddenAttr)
+			return facts.ReadOnly && !merged && (isConstant(g) || facts.Unpassed || !in.Type().IsFloat())
 		}))
 	}
 	foldAll(flow.Prune(f), fold)
