@@ -135,7 +135,11 @@ func (w *widener) unlessEmpty(at lanes, write func()) lanes {
 	e.MoveToEnd(join)
 	for _, in := range w.defined[mark:] {
 		phi := e.Phi(w.values[in].Type())
-		phi.AddIncoming(ssa.Poison(phi.Type()), before)
+		skipped := ssa.Poison(phi.Type())
+		if in.Type().IsFloat() { // any bits may be a NaN that signals
+			skipped = ssa.Zero(phi.Type())
+		}
+		phi.AddIncoming(skipped, before)
 		phi.AddIncoming(w.values[in], end)
 		w.values[in] = phi
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/work"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
 const (
@@ -29,6 +30,8 @@ const (
 	minWork = 300
 	// forwarding is the latency from a store to a load of the same bytes.
 	forwarding = 8
+	// maskLatency is that from a comparison to a choice by its result.
+	maskLatency = 8
 )
 
 var errUnrolled = errors.New("its inner loops are short enough for LLVM to unroll")
@@ -145,7 +148,16 @@ func (p *plan) cycles(l *loops.Loop, width int64) float64 {
 	case width == 1:
 		return max(own+inner, p.recurrence(l, width))
 	}
-	return max(own+inner+p.upkeep(l, width), p.recurrence(l, width))
+	recurrence := p.recurrence(l, width)
+	if p.divergent[l] && slices.ContainsFunc(slices.Collect(l.Instrs()), p.isQuieted) {
+		recurrence = 2*recurrence + maskLatency // its arithmetic waits for the test that gives the mask
+	}
+	return max(own+inner+p.upkeep(l, width), recurrence)
+}
+
+// isQuieted reports whether the idle lanes of an instruction get other operands.
+func (p *plan) isQuieted(in *ssa.Instr) bool {
+	return p.needed[in] && p.varying[in] && p.masked(in.Block()) && emit.Raises(in)
 }
 
 // waiting is how much longer the slowest lane is in a loop than the average one.
@@ -209,6 +221,9 @@ func (p *plan) blockCycles(b *ssa.Block, width int64) float64 {
 			sum += 1 + 0.5*p.registers(ssa.I32, width)
 		case width > 1 && p.varying[in]:
 			sum += p.vectorCycles(in, width)
+			if p.isQuieted(in) { // about every other one needs a choice, which takes longer on narrow registers
+				sum += 8 / float64(p.machine.VectorBytes) * p.registers(in.Arg(0).Type(), width)
+			}
 		default:
 			issue, _ := p.scalarCycles(in)
 			sum += issue

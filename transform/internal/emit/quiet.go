@@ -4,7 +4,6 @@ package emit
 // raise no floating-point flag, and take no trap, so they get operands on which nothing happens.
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -30,9 +29,6 @@ func PassesNaN(in *ssa.Instr) bool {
 // comparing lists the intrinsics that may become comparisons or conversions, which object to any NaN.
 var comparing = []string{"llvm.minimum", "llvm.maximum", "llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.round", "llvm.rint", "llvm.nearbyint"}
 
-// quietNaN has no payload, so it fits every type.
-const quietNaN = 0x7ff8 << 48
-
 // Quiet returns v where active holds, and elsewhere a NaN or a zero.
 func Quiet(w *code.Writer, active, v ssa.Value, nan bool) ssa.Value {
 	t := v.Type()
@@ -40,8 +36,9 @@ func Quiet(w *code.Writer, active, v ssa.Value, nan bool) ssa.Value {
 	if !t.Scalar().IsFloat() {
 		return w.Emit(ssa.OpFreeze, t, w.Select(active, v, idle))
 	}
-	if nan {
-		if idle = ssa.ConstFloat(t.Scalar(), math.Float64frombits(quietNaN)); t.Kind == ssa.VectorKind {
+	if nan { // with all its bits set, so that the choice is a single or
+		integer := ssa.IntType(t.Scalar().Bits)
+		if idle = w.Emit(ssa.OpBitCast, t.Scalar(), ssa.ConstInt(integer, -1)); t.Kind == ssa.VectorKind {
 			idle = w.Splat(idle, t.Len)
 		}
 	}

@@ -18,8 +18,8 @@ void lower(int n, double (*restrict c)[n], const double (*a)[n], const double (*
 
 double shrink(const double *x, int n, double total) {
   for (int i = 0; i < n; i++) { // remark: computed afterwards
-    double v = x[i];
-    for (int k = 0; k < 40; k++) v = v / 2 + x[i] / 2;
+    double v = x[i] / 64;
+    while (v < 0.999 && v > -0.999) v = v / 2 + x[i];
     if (v > 0) total /= v;
   }
   return total;
