@@ -119,14 +119,18 @@ func (g *generator) launches() ssa.Value {
 	}
 	w := g.work[slices.Index(g.Nests, st.Loops[0])]
 	around := slices.IndexFunc(g.paths[st], isParallel)
-	if around >= 0 && g.paths[st][around].wavefront {
+	together := int64(1) // iterations of the last loop around that share a launch
+	if path := g.paths[st]; around >= 0 && path[around].wavefront {
+		if !path[len(path)-1].vector { // scalar code takes several times as long for its work
+			together = path[around].tile / 4
+		}
 		around++
 	}
 	for depth := range min(around, len(st.Loops)-1) {
 		product = g.e.Mul(product, g.e.Max(g.e.Poly(w.Trips), emit.I64(1)))
 		w = w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
 	}
-	return product
+	return g.e.Max(g.e.FloorDiv(product, emit.I64(max(together, 1))), emit.I64(1))
 }
 
 // placeVariables puts single variables on the stack, and the rest after the panels of the products in

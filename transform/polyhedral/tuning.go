@@ -68,10 +68,15 @@ func trafficOf(st *scop.Statement, d direction) int {
 
 // priceOf adds to the traffic what it costs to accumulate into one place.
 func priceOf(st *scop.Statement, d direction) int {
-	if vectorisable(st) && slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && t.moves(d) == still }) {
+	if vectorisable(st) && accumulates(st, d) {
 		return trafficOf(st, d) + carriedPrice
 	}
 	return trafficOf(st, d)
+}
+
+// accumulates reports whether a statement writes the same place after step d.
+func accumulates(st *scop.Statement, d direction) bool {
+	return slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && t.moves(d) == still })
 }
 
 // vectorisable reports whether a statement calls nothing but intrinsics.
@@ -219,7 +224,11 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 	if !reuse && !strided && !recurrent && (!t.parallel || !wavefront && !sharesInner) {
 		return nil
 	}
-	switch {
+	switch step := along(at.deepest()[0], at.outer, rows, inner); {
+	case wavefront && step == nil: // the innermost loop is below the band, and long rows would only narrow the front
+		t.sizes[inner] = sharedTile
+	case wavefront && g.depth == 2 && accumulates(at.deepest()[0], step):
+		t.sizes[inner] = outerTile // short sums let the core overlap one with the next
 	case strided:
 		t.sizes[inner] = stridedTile
 	case g.depth == 2 && !wavefront && !sharesInner, g.depth > 3 && wavefront:
