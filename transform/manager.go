@@ -109,7 +109,7 @@ func (m *Manager) run(pass Pass) error {
 	for i, f := range funcs {
 		contexts[i] = m.newContext(pass)
 		group.Go(func() error {
-			if m.admit(f) {
+			if pass.Required || m.admit(f) {
 				errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
 			}
 			return nil

@@ -20,6 +20,7 @@ const (
 const (
 	sharedTile  = 32 // along a parallel row or a wavefront, where more tiles balance better
 	outerTile   = 64 // along other rows
+	planeTile   = 16 // along the outer rows of a wavefront in three or more dimensions
 	stridedTile = 64 // along an innermost row that takes a cache line for each iteration
 )
 
@@ -235,6 +236,12 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		t.sizes[inner] = o.streamTile(at)
 	default:
 		t.sizes[inner] = o.vectorTile(at)
+	}
+	if wavefront && g.depth > 3 { // planes of whole rows, which the skew widens with each step, must fit the cache
+		for _, row := range t.order[:g.depth-1] {
+			t.sizes[row] = planeTile
+		}
+		t.sizes[t.order[0]] = planeTile / 2
 	}
 	if len(o.tile) > 0 {
 		for i, row := range g.order[:g.depth] {
