@@ -34,7 +34,7 @@ const (
 	// minTrips is the least length at which the large parts are worth loops of their own.
 	minTrips = 24
 	// minWork pays for the call of the new code, and for finding the cuts.
-	minWork = 1000
+	minWork = 150
 )
 
 // A splitter works on one function.
