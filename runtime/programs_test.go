@@ -119,7 +119,7 @@ func TestGuest(t *testing.T) {
 	for source, checks := range map[string]string{
 		"leave.c":     "jump-from-long jump-anywhere jump-beside-others alternate-stack cancel exit scratch",
 		"stacks.c":    "large-thread coroutine small-thread raised-limit",
-		"limits.c":    "address-space data later allocating",
+		"limits.c":    "address-space data later allocating small-blocks",
 		"allocator.c": "counted",
 		"handlers.c":  "first-in-handler handler-installed",
 	} {

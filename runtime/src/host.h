@@ -18,7 +18,7 @@ bool weft_rt_host_sets_stack_limit(void);
 void weft_rt_read_limits(void);
 
 // Reports whether the address space or the data size has had a limit, or the program has code that
-// may set one. The runtime must then hold no memory between loops.
+// may set one. The runtime must then hold next to no memory between loops.
 bool weft_rt_memory_is_limited(void);
 
 // How much address space the runtime may take for the length of one loop.

@@ -15,10 +15,11 @@ enum {
   SLOTS = 256,
   SMALLEST = 16 << 10,
   LARGEST_KEPT = 32 << 20,
-  MOST_KEPT = 64 << 20, // in blocks that are idle when another is mapped
+  MOST_KEPT = 64 << 20,         // in blocks that are idle when another is mapped
+  KEPT_UNDER_LIMIT = 256 << 10, // in all blocks; glibc's heap may have as much to spare
 };
 
-enum { NOBODY };
+enum { NOBODY, SOME_THREAD };
 
 struct slot {
   _Alignas(64) atomic_int owner; // a thread's id
@@ -77,8 +78,13 @@ static bool is_orphan(const struct slot *slot, int owner, struct caller caller) 
   return stack.kind != WEFT_FOREIGN_STACK && weft_stack_holds(stack, frame) && !weft_rt_may_be_in_handler(stack);
 }
 
-static void make_room(struct caller caller) {
-  size_t room = weft_rt_memory_is_limited() ? 0 : MOST_KEPT;
+static size_t idle_room(size_t wanted) {
+  if (!weft_rt_memory_is_limited()) return MOST_KEPT;
+  return wanted < KEPT_UNDER_LIMIT ? KEPT_UNDER_LIMIT - wanted : 0;
+}
+
+static void make_room(size_t wanted, struct caller caller) {
+  size_t room = idle_room(wanted);
   for (struct slot *slot = slots; slot < slots + slots_used; slot++) {
     int owner = slot->owner;
     size_t size = GET(slot->size);
@@ -93,7 +99,7 @@ __attribute__((noinline)) static struct header *map_block(size_t size, struct ca
   struct weft_critical section;
   weft_rt_begin_critical(&section);
   weft_rt_read_limits();
-  make_room(caller);
+  make_room(size, caller);
   struct header *block = weft_rt_map(size);
   struct slot *slot = block ? claim_idle(0, SLOTS, caller) : NULL;
   if (block) *block = (struct header){slot, size};
@@ -117,7 +123,9 @@ static size_t block_size(size_t bytes) {
 void *weft_rt_scratch(uint64_t bytes) {
   if (bytes > SIZE_MAX / 2) return NULL;
   size_t size = block_size((size_t)bytes + HEADER);
-  struct caller caller = {weft_rt_thread_id(), WEFT_HERE, (uintptr_t)__builtin_return_address(0)};
+  // The id takes a system call, and serves only to find orphans.
+  int thread = weft_rt_host_uses_signals() ? weft_rt_thread_id() : SOME_THREAD;
+  struct caller caller = {thread, WEFT_HERE, (uintptr_t)__builtin_return_address(0)};
   struct slot *slot = claim_idle(size, GET(slots_used), caller);
   struct header *block = slot ? GET(slot->block) : map_block(size, caller);
   return block ? (char *)block + HEADER : NULL;
@@ -133,10 +141,17 @@ __attribute__((noinline)) static void unmap_block(struct header *block) {
   weft_rt_end_critical(&section);
 }
 
+static bool may_keep(size_t size) {
+  if (size == SMALLEST || !weft_rt_memory_is_limited()) return size <= LARGEST_KEPT;
+  size_t total = 0;
+  for (struct slot *slot = slots; slot < slots + slots_used; slot++) total += GET(slot->size);
+  return total <= KEPT_UNDER_LIMIT;
+}
+
 void weft_rt_release(void *memory) {
   if (!memory) return;
   struct header *block = (struct header *)((char *)memory - HEADER);
-  if (block->slot && block->size <= (weft_rt_memory_is_limited() ? SMALLEST : LARGEST_KEPT))
+  if (block->slot && may_keep(block->size))
     disown(block->slot);
   else
     unmap_block(block);

@@ -46,9 +46,29 @@ static void limit_data(void) { under(RLIMIT_DATA, false); }
 static void allocating(void) { under(RLIMIT_AS, true); }
 static void later(void) { check_no_trace(false); }
 
+// To map its scratch memory each time would cost a small nest more than it gains.
+static void small_blocks(void) {
+  for (int round = 0; round < 3; round++) {
+    for (size_t size = 20000; size <= 80000; size *= 2) {
+      char *block = weft_rt_scratch(size);
+      CHECK((*block)++ == round);
+      weft_rt_release(block);
+    }
+  }
+  long before = address_space();
+  char *held[20];
+  for (int i = 0; i < 20; i++) CHECK(held[i] = weft_rt_scratch(100000));
+  for (int i = 0; i < 20; i++) weft_rt_release(held[i]);
+  CHECK(address_space() < before + MIB / 4);
+}
+
 int main(int argc, char **argv) {
   CHECK(argc == 2);
-  return run_named(
-      (struct check[]){{"address-space", limit_address_space}, {"data", limit_data}, {"later", later}, {"allocating", allocating}, {0}},
-      argv);
+  return run_named((struct check[]){{"address-space", limit_address_space},
+                                    {"data", limit_data},
+                                    {"later", later},
+                                    {"allocating", allocating},
+                                    {"small-blocks", small_blocks},
+                                    {0}},
+                   argv);
 }
