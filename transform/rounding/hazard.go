@@ -75,8 +75,11 @@ func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool)
 		isZero := func(x float64) bool { return x == 0 }
 		return perhaps(0, isZero) || perhaps(1, isZero)
 	case power:
-		if perhaps(0, isSpecialBase) || perhaps(1, isSpecialExponent) {
+		// With a constant exponent, LLVM folds the call before it looks at the base.
+		if perhaps(0, isSpecialBase) && (!certain[1] || !isReal(t.Scalar())) || perhaps(1, isSpecialExponent) {
 			return true
+		} else if t == ssa.F32 && foldsAsItRuns(operands[0], operands[1]) {
+			return false
 		}
 	}
 	nonZero := func(v value) bool { return v.any(func(x float64) bool { return x != 0 }) }
@@ -86,6 +89,12 @@ func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool)
 func isSpecialBase(x float64) bool {
 	fraction, _ := math.Frexp(x)
 	return x == 10 || x != 1 && fraction == 0.5
+}
+
+// foldsAsItRuns reports whether powf has one result for these constants, however it is computed. A power
+// of 0 or 1 is exact, and so is a float's square in double.
+func foldsAsItRuns(base, exponent value) bool {
+	return !base.any(func(x float64) bool { return x != 0 && x != 1 }) || !exponent.any(func(x float64) bool { return x != 2 })
 }
 
 func isSpecialExponent(x float64) bool { return x == 2 || x == -1 || math.Abs(x) == 0.5 }
