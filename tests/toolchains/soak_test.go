@@ -31,9 +31,7 @@ var toolchains = []toolchain{
 	{name: "clang-19", clang: "clang-19"},
 	{name: "clang-22", clang: "clang-22"},
 	{name: "clang-23", clang: "../../.tools/clang-23/bin/clang"},
-	// To vectorise a sum in order, clang splits its fused multiply-adds, but not those of the last iterations.
-	{name: "aarch64", clang: "clang-22", flags: []string{"--target=aarch64-linux-gnu", "-mllvm", "-force-ordered-reductions=false"},
-		emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}},
+	{name: "aarch64", clang: "clang-22", flags: []string{"--target=aarch64-linux-gnu"}, emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}},
 	// The x87 rounds wherever a value happens to be spilled, so no two builds need agree on it.
 	{name: "i386", clang: "clang-22", flags: []string{"-m32", "-msse2", "-mfpmath=sse"}, unfit: []string{"for_edges.c"}},
 }
@@ -46,6 +44,7 @@ func TestToolchains(t *testing.T) {
 				testenv.Tool(t, tc.emulator[0])
 			}
 			tc.matchClang(t, "../programs/testdata/*.c*")
+			tc.matchClang(t, "../programs/testdata/faults/folded_*.c")
 			tc.matchClang(t, "../cilk/testdata/programs/*.c*", "-I../cilk/testdata/serial")
 		})
 	}
