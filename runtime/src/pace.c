@@ -110,7 +110,7 @@ void weft_rt_pace_digest(uint64_t task_ns) {
 void weft_rt_pace_start(void) { pace.start = WEFT_HERE; }
 
 void weft_rt_pace_reset(void) {
-  pace = (struct weft_pace){0};
+  pace = (struct weft_pace){.offered = 0};
   weft_set_eager(true);
 }
 

@@ -63,6 +63,9 @@ func (tc toolchain) matchClang(t *testing.T, pattern string, referenceFlags ...s
 		}
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			flags := slices.Concat(tc.flags, []string{"-O3", "-w"}, cprog.DemandsOf(t, source).Flags)
+			if tc.emulator != nil {
+				flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "-march=native" })
+			}
 			if filepath.Ext(source) == ".cpp" {
 				flags = append(flags, "--driver-mode=g++")
 			}
