@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/code"
 	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/internal/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -43,10 +45,9 @@ func moveToEntry(alloca *ssa.Instr, t *task.Task) {
 }
 
 func placeAllocas(frame *ssa.Instr) {
-	user := userOf(frame)
-	overlaps := user != nil && repeats(frame.Block())
+	overlaps := userOf(frame) != nil && repeats(frame.Block())
 	for _, alloca := range fixedAllocas(frame.Next()) {
-		switch {
+		switch user := userOf(frame); {
 		case !overlaps:
 			moveToFrame(alloca)
 		case !slices.ContainsFunc(alloca.Uses(), func(u ssa.Use) bool { return !user.Encloses(taskOf(u.User.Block())) }):
@@ -81,17 +82,28 @@ func repeats(b *ssa.Block) bool {
 }
 
 // moveToHeap is for what the parent fills in and the task reads while the parent runs on. It cannot
-// be copied, as its address may have been taken.
+// be copied, as its address may have been taken. If the heap is full, or the allocator is the
+// program's own and so need not be safe for threads, the alloca serves and the parent waits for the task.
 func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
-	layout := frame.Block().Func().Module().Layout
+	m := frame.Block().Func().Module()
+	if libc.OwnAllocator(m) {
+		stackvar.DropLifetime(alloca)
+		waitIf(ssa.True, user)
+		moveToFrame(alloca)
+		return
+	}
+	layout := m.Layout
 	word, nounwind := ssa.IntType(8*int(layout.Size(ssa.Ptr))), ssa.NewAttrs("nounwind")
 	bytes, _ := stackvar.Size(alloca)
 	align := max(alloca.Align, layout.Align(alloca.ElemType), layout.Size(ssa.Ptr))
 	size := (max(bytes, 1) + align - 1) / align * align
 	stackvar.DropLifetime(alloca)
-	memory := ssa.Before(alloca).CallNamed("aligned_alloc", alloca.Type(), nounwind, ssa.ConstInt(word, align), ssa.ConstInt(word, size))
-	memory.Name = alloca.Name
-	alloca.ReplaceWith(memory)
+	b := ssa.Before(alloca)
+	memory := b.CallNamed("aligned_alloc", alloca.Type(), nounwind, ssa.ConstInt(word, align), ssa.ConstInt(word, size))
+	refused := b.Compare(ssa.EQ, memory, ssa.Zero(alloca.Type()))
+	place := b.Emit(ssa.OpSelect, alloca.Type(), refused, memory, memory)
+	alloca.ReplaceUses(place)
+	place.SetArg(1, alloca)
 	ends := elide.Reattaches(user)
 	for _, use := range frame.Uses() {
 		if use.User.Calls(frameResume) {
@@ -101,4 +113,18 @@ func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
 	for _, end := range ends {
 		ssa.Before(end).CallNamed("free", ssa.Void, nounwind, memory)
 	}
+	waitIf(refused, user)
+	moveToFrame(alloca)
+}
+
+// waitIf syncs right after the spawn of t, if the condition holds.
+func waitIf(condition ssa.Value, t *task.Task) {
+	region, preds := t.Region(), []*ssa.Block{t.Detach.Block()}
+	for _, end := range elide.Reattaches(t) {
+		preds = append(preds, end.Block())
+	}
+	head, rest := code.CutBefore(t.Detach.Targets()[1].SplitPreds(preds).Terminator())
+	wait := rest.Func().NewBlock("wait")
+	ssa.AtEnd(wait).Sync(region, rest)
+	head.CondBr(condition, wait, rest)
 }
