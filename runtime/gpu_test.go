@@ -138,6 +138,11 @@ func TestGPUErrors(t *testing.T) {
 				}
 				wantStatus, want := 0, "weft: warning: .*"+failure+"; running on the CPU"
 				switch {
+				case strings.HasSuffix(call, "Current"): // it stands before or after calls of either kind
+					wantStatus, want = min(status, 1), "(?s)(weft: (warning|error): "+call+" failed with "+c.result+".*)?"
+					if status != 0 {
+						want = "(?s)(weft: warning: .*)?weft: error: .*"
+					}
 				case c.result == outOfMemory && !starting && !losing:
 					want = ""
 				case c.mode == "require" || losing:

@@ -60,7 +60,7 @@ func (s *session) build(p *plan) *launch {
 	if g.teams {
 		how = ", with a block of threads for each iteration"
 	}
-	l.described = s.describe(l, p.Plain(name()), g, loc)
+	l.described = s.describe(l, p.Plain(name()), g, loc, alternative{p.misaligned(), ssa.Zero(ssa.Ptr)})
 	if tiled := p.Tiled(name()); tiled != nil {
 		how = ", tiled in shared memory and registers"
 		s.addTiled(l, tiled, g, loc)
@@ -86,16 +86,17 @@ func (s *session) addTiled(l *launch, tiled *kernel.Tiled, plain geometry, loc *
 		g.counts[axis] = r.Div(r.Add(plain.counts[axis], r.Const(width-1)), r.Const(width))
 	}
 	unfit := r.Hull(r.Below(plain.counts[0], least), r.Below(plain.counts[1], least))
-	l.described = s.describe(l, tiled.Func, g, loc, alternative{unfit, l.described})
+	l.described = s.describe(l, tiled.Func, g, loc, alternative{r.Hull(unfit, l.misaligned()), l.described})
 }
 
 // An alternative is a kernel that is to run in place of another, unless a range is empty.
+// A null kernel stands for the CPU.
 type alternative struct {
 	when   footprint.Range
 	kernel ssa.Value
 }
 
-func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, others ...alternative) *ssa.Global {
+func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, other alternative) *ssa.Global {
 	m, t := s.f.Module(), l.table
 	s.Target.kernels = append(s.Target.kernels, f)
 	if s.module == nil {
@@ -123,7 +124,6 @@ func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, ot
 	if file, line, _ := ssa.Position(loc); line > 0 {
 		place = fmt.Sprintf("the loop at %s:%d", filepath.Base(file), line)
 	}
-	other := append(others, alternative{kernel: ssa.Zero(ssa.Ptr)})[0]
 	fields := []ssa.Value{
 		s.module, text(m, "weft.name", f.Name), text(m, "weft.place", place), ssa.Zero(ssa.Ptr), other.kernel,
 		ssa.ConstInt(ssa.I16, int64(len(l.Inputs))), ssa.ConstInt(ssa.I16, flags), axes(g.counts), axes(g.threads), t.Index(l.shared), t.Index(other.when),

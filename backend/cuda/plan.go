@@ -166,6 +166,17 @@ func (p *plan) findDense() {
 	}
 }
 
+// misaligned returns a range that is empty unless the data would make the kernel fault.
+func (p *plan) misaligned() (found footprint.Range) {
+	for _, a := range p.accesses {
+		found = p.region.Hull(found, p.region.Misaligned(a.Instr, true))
+	}
+	for _, in := range p.managed {
+		found = p.region.Hull(found, p.region.Misaligned(in, false))
+	}
+	return found
+}
+
 func (p *plan) counts(chain kernel.Chain) (counts []footprint.Range) {
 	for _, l := range chain {
 		counts = append(counts, p.region.At(l.Count, l.Task.Parent.Entry))

@@ -106,7 +106,7 @@ static size_t stack_needed(struct weft_stack stack) {
 enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
   if (!weft_rt_allocator_is_standard() || weft_rt_workers() == 1) return WEFT_ALONE;
   // A trap must come on the caller's thread, with exactly the earlier iterations done.
-  if (weft_fpenv_traps()) return WEFT_ALONE;
+  if (weft_fpenv_traps() || weft_rt_handler_forbids_workers()) return WEFT_ALONE;
 
   bool may_be_slow = is_long;
   if (!weft_rt_is_registered()) {

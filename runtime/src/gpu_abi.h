@@ -116,7 +116,8 @@ struct weft_kernel {
   struct weft_kernel *other; // see unfit
   uint16_t inputs, flags, counts[3], threads[3];
   uint16_t shared; // a step: the bytes of dynamic shared memory, or 0
-  // A step. Unless it is empty `other` runs instead, which has the same arguments, areas and first steps.
+  // A step, or 0. Unless it is empty `other` runs instead, which has the same arguments, areas and first
+  // steps. If there is no other, the CPU runs the loop.
   uint16_t unfit;
 };
 

@@ -3,6 +3,7 @@
 #define WEFT_GPU_CALLER_H
 
 #include "fpenv.h"
+#include "gpu_driver.h"
 
 #include <errno.h>
 
@@ -12,12 +13,14 @@ struct weft_caller {
 };
 
 static inline void weft_caller_restore(const struct weft_caller *caller) {
+  weft_rt_driver_leave();
   struct weft_fpenv now = weft_fpenv_get();
   weft_fpenv_switch(&now, &caller->fpenv);
   errno = caller->error;
 }
 
-// Declares `name`, which restores errno and the floating-point environment when its block is left.
+// Declares `name`, which restores errno, the floating-point environment and the CUDA context when its
+// block is left.
 #define WEFT_PRESERVE(name) \
   __attribute__((cleanup(weft_caller_restore), unused)) struct weft_caller name = {weft_fpenv_get(), errno}
 

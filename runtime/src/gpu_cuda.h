@@ -37,6 +37,7 @@
   X(cuDeviceGetAttribute, "", (int *, CUdevice_attribute, CUdevice)) \
   X(cuDeviceTotalMem, "_v2", (size_t *, CUdevice)) \
   X(cuDevicePrimaryCtxRetain, "", (CUcontext *, CUdevice)) \
+  X(cuCtxGetCurrent, "", (CUcontext *)) \
   X(cuCtxSetCurrent, "", (CUcontext)) \
   X(cuCtxSynchronize, "", (void)) \
   X(cuModuleLoadDataEx, "", (CUmodule *, const void *, unsigned, CUjit_option *, void **)) \

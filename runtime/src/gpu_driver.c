@@ -3,6 +3,7 @@
 #include "gpu_driver.h"
 #include "gpu_flags.h"
 #include "gpu_pages.h"
+#include "host.h"
 #include "state.h"
 
 #include <dlfcn.h>
@@ -25,7 +26,8 @@ bool weft_rt_flags_are_read;
 
 static bool required;
 static CUcontext context;
-static _Thread_local bool has_context;
+static _Thread_local bool has_context; // until the entry point returns
+static _Thread_local CUcontext callers_context;
 static atomic_bool permitted, started, abandoned, forked, exiting, torn_down;
 
 void weft_rt_fatal(const char *format, ...) {
@@ -90,10 +92,17 @@ static const char *open_library(void) {
   return NULL;
 }
 
+// The driver allocates, starts threads and reserves much address space. It cannot be called in a signal
+// handler, and a jump out of one would leave finished results on the device.
+static bool suits_process(void) {
+  return weft_rt_allocator_is_standard() && !weft_rt_host_uses_signals() && !weft_rt_memory_is_limited();
+}
+
 static void load(void) {
   const char *mode = getenv("WEFT_GPU");
   if (!mode || !*mode) mode = "auto";
-  if (strcmp(mode, "off") == 0) {
+  weft_rt_read_limits();
+  if (strcmp(mode, "off") == 0 || !suits_process()) {
     abandoned = true;
     return;
   }
@@ -135,7 +144,7 @@ bool weft_rt_driver_started(void) { return started; }
 
 bool weft_rt_driver_possible(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (abandoned || !weft_rt_driver_open() || (&weft_rt_gpu_awaited && !permitted)) return false;
+  if (abandoned || !weft_rt_driver_open() || !suits_process() || (&weft_rt_gpu_awaited && !permitted)) return false;
   pthread_once(&once, load);
   return !abandoned;
 }
@@ -147,14 +156,31 @@ bool weft_rt_driver_ready(void) {
   return started;
 }
 
-static CUresult set_context(void) {
-  CUresult result = has_context ? CUDA_SUCCESS : weft_rt_cuda.cuCtxSetCurrent(context);
+// Names the call that it made last in *call.
+static CUresult set_context(const char **call) {
+  *call = "cuCtxGetCurrent";
+  if (has_context) return CUDA_SUCCESS;
+  CUresult result = weft_rt_cuda.cuCtxGetCurrent(&callers_context);
+  if (result == CUDA_SUCCESS && callers_context != context) {
+    *call = "cuCtxSetCurrent";
+    result = weft_rt_cuda.cuCtxSetCurrent(context);
+  }
   has_context = result == CUDA_SUCCESS;
   return result;
 }
 
+void weft_rt_driver_leave(void) {
+  if (!has_context) return;
+  has_context = false;
+  if (callers_context != context)
+    weft_rt_driver_check(weft_rt_cuda.cuCtxSetCurrent(callers_context), "cuCtxSetCurrent", "the program's own context");
+}
+
 bool weft_rt_driver_enter(const char *place) {
-  return !abandoned && weft_rt_driver_open() && weft_rt_driver_check(set_context(), "cuCtxSetCurrent", place);
+  if (abandoned || !weft_rt_driver_open()) return false;
+  const char *call;
+  CUresult result = set_context(&call);
+  return weft_rt_driver_check(result, call, place);
 }
 
 bool weft_rt_driver_check(CUresult result, const char *call, const char *place) {
@@ -175,7 +201,9 @@ void weft_rt_driver_demand(const char *place) {
     await_exit();
     weft_rt_fatal("the results of %s are on the GPU, which cannot be reached during exit", place);
   }
-  weft_rt_driver_insist(set_context(), "cuCtxSetCurrent", place);
+  const char *call;
+  CUresult result = set_context(&call);
+  weft_rt_driver_insist(result, call, place);
 }
 
 void weft_rt_driver_insist(CUresult result, const char *call, const char *place) {

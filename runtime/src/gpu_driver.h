@@ -43,6 +43,9 @@ bool weft_rt_driver_check(CUresult result, const char *call, const char *place);
 void weft_rt_driver_demand(const char *place);
 void weft_rt_driver_insist(CUresult result, const char *call, const char *place);
 
+// Both kinds of call make weft's context current. This gives the thread back the one that it had.
+void weft_rt_driver_leave(void);
+
 // Ends the process with status 1. Exit handlers do not run, as they might see stale memory.
 __attribute__((format(printf, 1, 2))) _Noreturn void weft_rt_fatal(const char *format, ...);
 

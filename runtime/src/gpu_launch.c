@@ -169,7 +169,8 @@ bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel
   if (roams && !weft_managed_complete()) return false;
   WEFT_EVALUATION(e, &kernel->footprint, args);
   weft_rt_evaluate(session, &e);
-  if (kernel->other && !weft_is_empty(e.values[kernel->unfit])) kernel = kernel->other;
+  while (kernel && kernel->unfit && !weft_is_empty(e.values[kernel->unfit])) kernel = kernel->other;
+  if (!kernel) return false;
   const struct function *function = function_of(kernel);
   if (!function) return false;
 

@@ -4,18 +4,36 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #define OPTIONAL __attribute__((weak, visibility("default")))
 
 // The markers of abi.h.
 OPTIONAL extern const char weft_rt_uses_signals, weft_rt_sets_memory_limit, weft_rt_sets_stack_limit;
+OPTIONAL extern const char weft_rt_awaits_signals, weft_rt_handles_faults, weft_rt_forks, weft_rt_handler_calls_out;
 
 bool weft_rt_host_uses_signals(void) { return &weft_rt_uses_signals; }
+bool weft_rt_host_awaits_signals(void) { return &weft_rt_awaits_signals; }
 bool weft_rt_host_sets_stack_limit(void) { return &weft_rt_sets_stack_limit; }
+
+// Handlers
+
+static bool is_handled(int signal) {
+  struct sigaction action;
+  sigaction(signal, NULL, &action);
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+bool weft_rt_handler_forbids_workers(void) {
+  if (&weft_rt_uses_signals && &weft_rt_forks && &weft_rt_handler_calls_out) return true;
+  return &weft_rt_handles_faults && (is_handled(SIGSEGV) || is_handled(SIGBUS) || is_handled(SIGFPE));
+}
 
 // The allocator
 
@@ -75,7 +93,7 @@ static size_t limit_of(int resource) {
 
 static size_t machine_memory(void) {
   struct sysinfo info = {0};
-  sysinfo(&info);
+  syscall(SYS_sysinfo, &info); // a program may use the name for something else
   uint64_t bytes = ((uint64_t)info.totalram + info.totalswap) * info.mem_unit;
   return bytes && bytes < SIZE_MAX / 4 ? (size_t)bytes : SIZE_MAX / 4;
 }

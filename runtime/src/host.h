@@ -10,9 +10,16 @@
 // Any other may count its calls or have no locks, and even to start a thread calls it.
 bool weft_rt_allocator_is_standard(void);
 
-// Whether the program has code that handles signals or cancels threads, or that sets its stack limit.
+// Whether the program has code that handles signals or cancels threads, that collects blocked signals,
+// or that sets its stack limit.
 bool weft_rt_host_uses_signals(void);
+bool weft_rt_host_awaits_signals(void);
 bool weft_rt_host_sets_stack_limit(void);
+
+// Reports whether a handler of the program's needs work to stay on the calling thread. One for a fault
+// must run there, once for each fault and in serial order, as it may jump or repair the page. One that
+// forks leaves its child without the workers, and so with their iterations half done.
+bool weft_rt_handler_forbids_workers(void);
 
 // Reads the resource limits. The functions below answer from the last reading.
 void weft_rt_read_limits(void);

@@ -66,7 +66,8 @@ static bool join(struct weft_task *task, bool first) {
 void *weft_rt_reserve(uint64_t size) {
   static const struct weft_executor executor = {offer, join};
   // Tasks come from malloc, and most likely call it.
-  if (weft_rt_workers() == 1 || !weft_rt_allocator_is_standard() || weft_rt_memory_is_limited()) {
+  if (weft_rt_workers() == 1 || !weft_rt_allocator_is_standard() || weft_rt_memory_is_limited() ||
+      (!weft_current() && weft_rt_handler_forbids_workers())) {
     weft_set_eager(false);
     return NULL;
   }

@@ -1,4 +1,5 @@
 #include "state.h"
+#include "host.h"
 #include "spin.h"
 #include "views.h"
 
@@ -30,10 +31,50 @@ static void resume_views(struct weft_views *earlier) {
   weft_rt_views = earlier;
 }
 
+// Signals
+
+static const int synchronous[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
+enum { SYNCHRONOUS_COUNT = sizeof synchronous / sizeof *synchronous };
+
+sigset_t weft_rt_async_signals(void) {
+  sigset_t set;
+  sigfillset(&set);
+  if (weft_rt_host_awaits_signals()) return set;
+  for (int i = 0; i < SYNCHRONOUS_COUNT; i++) sigdelset(&set, synchronous[i]);
+  return set;
+}
+
+void weft_rt_block_async_signals(sigset_t *old) {
+  sigset_t set = weft_rt_async_signals();
+  pthread_sigmask(SIG_BLOCK, &set, old);
+}
+
+uint32_t weft_rt_open_signals(void) {
+  if (!weft_rt_host_awaits_signals()) return 0;
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  uint32_t open = 0;
+  for (int i = 0; i < SYNCHRONOUS_COUNT; i++) open |= (uint32_t)!sigismember(&blocked, synchronous[i]) << i;
+  return open;
+}
+
+// Blocks or unblocks the chosen synchronous signals, and returns those of them that were blocked.
+__attribute__((noinline)) static uint32_t mask_signals(int how, uint32_t chosen) {
+  sigset_t set, old;
+  sigemptyset(&set);
+  for (int i = 0; i < SYNCHRONOUS_COUNT; i++)
+    if (chosen >> i & 1) sigaddset(&set, synchronous[i]);
+  pthread_sigmask(how, &set, &old);
+  uint32_t blocked = 0;
+  for (int i = 0; i < SYNCHRONOUS_COUNT; i++) blocked |= (uint32_t)sigismember(&old, synchronous[i]) << i;
+  return blocked & chosen;
+}
+
 // Loops
 
 void weft_rt_state_capture(struct weft_state *state) {
-  *state = (struct weft_state){.fpenv = weft_fpenv_get(), .error = errno, .views = weft_rt_views};
+  *state = (struct weft_state){.fpenv = weft_fpenv_get(), .locale = uselocale(NULL), .open_signals = weft_rt_open_signals(),
+                               .error = errno, .views = weft_rt_views};
 }
 
 static void record_error(struct weft_state *state, int error, uint64_t key) {
@@ -60,10 +101,14 @@ void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uin
   struct weft_fpenv own = weft_fpenv_get();
   weft_fpenv_switch(&own, &state->fpenv);
   struct weft_views *own_views = weft_views_swap(lo == 0 ? state->views : &weft_rt_no_views);
+  locale_t own_locale = uselocale(state->locale);
+  uint32_t opened = state->open_signals ? mask_signals(SIG_UNBLOCK, state->open_signals) : 0;
   errno = ERRNO_UNTOUCHED;
 
   body(ctx, lo, hi);
 
+  if (opened) mask_signals(SIG_BLOCK, opened);
+  uselocale(own_locale);
   if (errno != ERRNO_UNTOUCHED) record_error(state, errno, lo);
   record_views(state, weft_views_swap(own_views), lo);
   uint32_t raised = restore(&own, &state->fpenv);
@@ -90,10 +135,14 @@ void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body,
   struct weft_fpenv own = weft_fpenv_get();
   weft_fpenv_switch(&own, &state->fpenv);
   struct weft_views *own_views = weft_views_swap(state->views);
+  locale_t own_locale = uselocale(state->locale);
+  uint32_t opened = state->open_signals ? mask_signals(SIG_UNBLOCK, state->open_signals) : 0;
   errno = state->error_before;
 
   body(ctx);
 
+  if (opened) mask_signals(SIG_BLOCK, opened);
+  uselocale(own_locale);
   state->error_after = errno;
   state->views = weft_views_swap(own_views);
   state->raised = restore(&own, &state->fpenv);
@@ -116,18 +165,4 @@ void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_
     state->error_after = next->error_after;
   }
   errno = own_error;
-}
-
-sigset_t weft_rt_async_signals(void) {
-  static const int synchronous[] = {SIGABRT, SIGBUS, SIGFPE,  SIGILL, SIGPIPE,
-                                    SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
-  sigset_t set;
-  sigfillset(&set);
-  for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++) sigdelset(&set, synchronous[i]);
-  return set;
-}
-
-void weft_rt_block_async_signals(sigset_t *old) {
-  sigset_t set = weft_rt_async_signals();
-  pthread_sigmask(SIG_BLOCK, &set, old);
 }

@@ -8,11 +8,19 @@
 #include "views.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdatomic.h>
 
+// A program may block any signal at any time, to collect it later. If it has code for that, idle workers
+// block the synchronous signals too, and work unblocks those that its caller had open. This returns
+// them, one bit each, or 0 in any other program.
+uint32_t weft_rt_open_signals(void);
+
 struct weft_state {
   struct weft_fpenv fpenv; // the caller's
+  locale_t locale;         // likewise
+  uint32_t open_signals;   // likewise
   _Atomic uint32_t raised; // exception flags that the caller lacked
   atomic_bool lock;
   int error;          // the caller's errno, until an iteration sets it
@@ -36,6 +44,8 @@ void weft_rt_state_abandon(const struct weft_state *state);
 
 struct weft_task_state {
   struct weft_fpenv fpenv; // at the spawn
+  locale_t locale;         // likewise
+  uint32_t open_signals;   // likewise
   uint32_t raised;
   int error_before, error_after;
   struct weft_views *views;
@@ -44,7 +54,8 @@ struct weft_task_state {
 // The same three steps for a task. The first leaves the calling thread without views.
 static inline void weft_task_state_capture(struct weft_task_state *state) {
   *state = (struct weft_task_state){
-      .fpenv = weft_fpenv_get(), .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
+      .fpenv = weft_fpenv_get(), .locale = uselocale(NULL), .open_signals = weft_rt_open_signals(),
+      .error_before = errno, .views = weft_views_swap(&weft_rt_no_views)};
 }
 void weft_rt_task_state_run(struct weft_task_state *state, weft_task_body *body, void *ctx);
 void weft_rt_task_state_finish(const struct weft_task_state *state);
@@ -52,7 +63,8 @@ void weft_rt_task_state_finish(const struct weft_task_state *state);
 // If this thread's state is still as the capture left it, undoes that and reports true. The task
 // is then a plain call, and needs neither of the other steps.
 static inline bool weft_task_state_resume(const struct weft_task_state *state) {
-  if (weft_rt_views != &weft_rt_no_views || errno != state->error_before || !weft_fpenv_in_mode(&state->fpenv))
+  if (weft_rt_views != &weft_rt_no_views || errno != state->error_before || !weft_fpenv_in_mode(&state->fpenv) ||
+      uselocale(NULL) != state->locale)
     return false;
   weft_rt_views = state->views;
   return true;
@@ -61,7 +73,7 @@ static inline bool weft_task_state_resume(const struct weft_task_state *state) {
 // Makes the state of a task that has run stand for the next one's too.
 void weft_rt_task_state_append(struct weft_task_state *state, const struct weft_task_state *next);
 
-// All signals but those that a thread brings on itself.
+// What an idle worker blocks: as a rule, all signals but those that a thread brings on itself.
 sigset_t weft_rt_async_signals(void);
 
 // Blocks those in this thread. old may be null.

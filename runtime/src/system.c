@@ -7,9 +7,16 @@
 #include <time.h>
 #include <unistd.h>
 
-// pthread_sigmask refuses to block the signal that cancels a thread.
+// pthread_sigmask refuses to block the signal that cancels a thread. One of glibc's signals must get
+// through: setuid waits for every thread to take it, and meanwhile holds a lock that pthread_create needs.
+#ifdef __GLIBC__
+#define SETXID_BIT (UINT64_C(1) << 32)
+#else
+#define SETXID_BIT UINT64_C(0)
+#endif
+
 void weft_rt_begin_critical(struct weft_critical *section) {
-  static const uint64_t all[] = {UINT64_MAX, UINT64_MAX};
+  static const uint64_t all[] = {~SETXID_BIT, UINT64_MAX};
   *section = (struct weft_critical){.error = errno};
   syscall(SYS_rt_sigprocmask, SIG_SETMASK, all, &section->mask, _NSIG / 8);
 }

@@ -9,8 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// No handler runs in a critical section and the thread is not cancelled there, so it always reaches
-// its end, which restores errno. It costs two system calls.
+// None of the program's handlers runs in a critical section and the thread is not cancelled there, so
+// it always reaches its end, which restores errno. It costs two system calls.
 struct weft_critical {
   sigset_t mask; // the thread's own
   int error;

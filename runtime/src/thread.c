@@ -23,7 +23,7 @@ size_t weft_rt_stack_overhead(void) {
 
 bool weft_rt_thread_start(void *(*run)(void *), void *arg) {
   weft_rt_read_limits();
-  if (!weft_rt_allocator_is_standard() || weft_rt_memory_is_limited()) return false;
+  if (!weft_rt_allocator_is_standard() || weft_rt_memory_is_limited() || weft_rt_handler_forbids_workers()) return false;
   size_t size = weft_rt_main_stack_size(), most = weft_rt_largest_stack_size() / 2; // that glibc would get
   int saved = errno;
   bool started = false;

@@ -2,6 +2,7 @@
 // at a time and out of order, on the calling thread, so that a race shows in every run.
 //
 // WEFT_TEST_ORDER is `reverse`, which is the default, or a number, the seed of a shuffle.
+#include "../src/host.h"
 #include "../src/state.h"
 #include "../src/stats.h"
 
@@ -42,6 +43,10 @@ void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t g
   (void)grain;
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
+  if (weft_rt_handler_forbids_workers()) {
+    body(ctx, 0, count);
+    return;
+  }
   struct weft_state state;
   weft_rt_state_capture(&state);
   const char *order = getenv("WEFT_TEST_ORDER");

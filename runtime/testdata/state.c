@@ -1,9 +1,10 @@
-// Workers have the caller's floating-point mode, take no signals, and hand back flags and errno.
+// Workers have the caller's floating-point mode and locale, take no signals, and hand back flags and errno.
 #include "check.h"
 
 #include <errno.h>
 #include <fenv.h>
 #include <float.h>
+#include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 
@@ -79,6 +80,13 @@ static void check_mask(uint64_t i) {
   CHECK(!sigismember(&mask, SIGSEGV));
 }
 
+static locale_t locale;
+
+static void check_locale(uint64_t i) {
+  (void)i;
+  CHECK(uselocale(NULL) == locale);
+}
+
 int main(void) {
   caller = pthread_self();
   CHECK(errno_after(nothing) == ERANGE); // starting the workers makes system calls that fail
@@ -103,6 +111,11 @@ int main(void) {
   feclearexcept(FE_ALL_EXCEPT);
   on_every_worker(nothing);
   CHECK(fetestexcept(FE_ALL_EXCEPT) == 0);
+
+  uselocale(locale = newlocale(LC_ALL_MASK, "C", NULL));
+  on_every_worker(check_locale);
+  uselocale(locale = LC_GLOBAL_LOCALE);
+  on_every_worker(check_locale);
 
   on_every_worker(check_mask);
 }

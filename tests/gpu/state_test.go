@@ -36,3 +36,33 @@ func TestFloatHistogramsAgreeFromRunToRun(t *testing.T) {
 	program := build(t, "testdata/programs/float_histogram.c", noCostModel, "-ffast-math")
 	program.Env("WEFT_GPUSIM_SEED=1").Expect(t, program.Env("WEFT_GPUSIM_SEED=2").Run(t, "bits"), "bits")
 }
+
+// The driver reserves much address space.
+func TestNoKernelUnderAMemoryLimit(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/limited.c"
+	if build(t, source, noCostModel).Expect(t, cprog.Reference(t, source, "-O3")).Stat("kernels") != 0 {
+		t.Error("a kernel was launched")
+	}
+}
+
+func TestCallerKeepsItsContext(t *testing.T) {
+	t.Parallel()
+	run := build(t, "testdata/own_context.c", noCostModel).Run(t)
+	if run.Stdout != "kept 0\nkept 7\nkept 14\n" || run.Stat("kernels") != 3 {
+		t.Errorf("got %q and %q", run.Stdout, run.Stderr)
+	}
+}
+
+// The driver allocates, and cannot be interrupted.
+func TestProgramsThatTheDriverWouldDisturb(t *testing.T) {
+	for _, name := range []string{"counted_malloc", "handler_loop", "fault_maps_page"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := "../programs/testdata/faults/" + name + ".c"
+			if build(t, source, noCostModel).Expect(t, cprog.Reference(t, source, "-O3")).Stat("kernels") != 0 {
+				t.Error("a kernel was launched")
+			}
+		})
+	}
+}

@@ -40,18 +40,24 @@ func (l *lowering) mayAllocate(call *ssa.Instr) bool {
 type marker struct {
 	name  string
 	funcs []string
-	// resources are those for which a call that sets a limit counts.
-	resources []int64
+	// subjects are the resources or signals for which a call counts; nil stands for all.
+	subjects []int64
 }
 
-// The numbers that Linux gives these resources.
-const rlimitData, rlimitStack, rlimitAS = 2, 3, 9
+// The numbers that Linux gives these resources and signals.
+const (
+	rlimitData, rlimitStack, rlimitAS = 2, 3, 9
+	sigBus, sigFPE, sigSegv           = 7, 8, 11
+)
 
 var (
 	limitSetters = strings.Fields("setrlimit setrlimit64 prlimit prlimit64")
+	installers   = strings.Fields("signal __sysv_signal sysv_signal bsd_signal sigset sigaction")
 	markers      = []marker{
-		{name: "weft_rt_uses_signals", funcs: strings.Fields(`signal __sysv_signal sysv_signal bsd_signal sigset sigaction
-			raise pthread_kill pthread_sigqueue pthread_setcanceltype`)},
+		{name: "weft_rt_uses_signals", funcs: slices.Concat(installers, strings.Fields("raise pthread_kill pthread_sigqueue pthread_setcanceltype"))},
+		{"weft_rt_handles_faults", installers, []int64{sigBus, sigFPE, sigSegv}},
+		{name: "weft_rt_awaits_signals", funcs: strings.Fields("sigwait sigwaitinfo sigtimedwait sigpending sigsuspend signalfd")},
+		{name: "weft_rt_forks", funcs: strings.Fields("fork _Fork daemon forkpty")},
 		{"weft_rt_sets_memory_limit", limitSetters, []int64{rlimitData, rlimitAS}},
 		{"weft_rt_sets_stack_limit", limitSetters, []int64{rlimitStack}},
 	}
@@ -59,12 +65,21 @@ var (
 
 func defineMarkers(m *ssa.Module) {
 	for _, marker := range markers {
-		if m.Lookup(marker.name) == nil && slices.ContainsFunc(marker.funcs, func(name string) bool { return marker.follows(m, name) }) {
-			m.AddGlobal(&ssa.Global{
-				Symbol: ssa.Symbol{Name: marker.name, Linkage: "weak"},
-				Kind:   ssa.Variable, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8),
-			})
+		if slices.ContainsFunc(marker.funcs, func(name string) bool { return marker.follows(m, name) }) {
+			defineMarker(m, marker.name)
 		}
+	}
+	if handlerCallsOut(m) {
+		defineMarker(m, "weft_rt_handler_calls_out")
+	}
+}
+
+func defineMarker(m *ssa.Module, name string) {
+	if m.Lookup(name) == nil {
+		m.AddGlobal(&ssa.Global{
+			Symbol: ssa.Symbol{Name: name, Linkage: "weak"},
+			Kind:   ssa.Variable, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8),
+		})
 	}
 }
 
@@ -74,13 +89,13 @@ func (k marker) follows(m *ssa.Module, name string) bool {
 	if !ok || !f.IsDeclaration() {
 		return false
 	}
-	if k.resources == nil {
+	if k.subjects == nil {
 		return true
 	}
 	called := false
 	for _, caller := range m.Funcs() {
 		for in := range caller.Instrs() {
-			if in.CalledFunc() == f && !k.setsOtherLimit(in) {
+			if in.CalledFunc() == f && !k.hasOtherSubject(in) {
 				return true
 			}
 			if in.CalledFunc() != f && slices.Contains(in.Args(), ssa.Value(f)) {
@@ -92,7 +107,7 @@ func (k marker) follows(m *ssa.Module, name string) bool {
 	return !called // then a global's initialiser has its address
 }
 
-func (k marker) setsOtherLimit(call *ssa.Instr) bool {
+func (k marker) hasOtherSubject(call *ssa.Instr) bool {
 	position := 0
 	if strings.HasPrefix(call.CalledFunc().Name, "prlimit") {
 		position = 1
@@ -100,6 +115,6 @@ func (k marker) setsOtherLimit(call *ssa.Instr) bool {
 	if position >= len(call.CallArgs()) {
 		return false
 	}
-	resource, constant := call.CallArgs()[position].(ssa.Int)
-	return constant && !slices.Contains(k.resources, resource.Int64())
+	subject, constant := call.CallArgs()[position].(ssa.Int)
+	return constant && !slices.Contains(k.subjects, subject.Int64())
 }
