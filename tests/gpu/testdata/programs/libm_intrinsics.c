@@ -14,7 +14,7 @@ KERNEL void in_callee(double *x, int n) {
 }
 
 KERNEL void zeros(double *restrict x, const int *a, int n) {
-  for (int i = 0; i < n; i++) x[i] = fmin(a[i] & 1 ? 0.0 : -0.0, x[i] * 0); // missed: a zero of the other sign
+  for (int i = 0; i < n; i++) x[i] = fmin((a[i] - 500) * 0.0, x[i] * 0); // missed: a zero of the other sign
 }
 
 KERNEL void exact(double *x, int n) {
