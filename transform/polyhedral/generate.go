@@ -129,7 +129,7 @@ func (g *generator) annotated(n *isl.For, emitLoop func(properties []ssa.Metadat
 		emitLoop([]ssa.Metadata{ssa.NewProperty(ssa.GPUKernel)})
 		return
 	}
-	if g.planned(n).moved && g.raisesOnCondition(g.planned(n)) {
+	if g.staysScalar(g.planned(n)) {
 		emitLoop(plainly()) // LLVM's vectors would do that arithmetic in every lane, which it did not for the original
 		return
 	}
@@ -140,21 +140,6 @@ func (g *generator) annotated(n *isl.For, emitLoop func(properties []ssa.Metadat
 	g.group = &ssa.Node{Distinct: true}
 	emitLoop([]ssa.Metadata{ssa.Tuple(ssa.MDString("llvm.loop.parallel_accesses"), g.group)})
 	g.group = nil
-}
-
-// raisesOnCondition reports whether a loop has arithmetic that may raise a flag under a condition on data.
-func (g *generator) raisesOnCondition(l *loop) bool {
-	for _, st := range g.Statements {
-		if len(st.Blocks) < 2 || !slices.Contains(g.paths[st], l) {
-			continue
-		}
-		for _, b := range st.Blocks[1:] {
-			if b != st.Last && slices.ContainsFunc(slices.Collect(b.Instrs()), emit.Raises) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (g *generator) truth(x *isl.Expr) ssa.Value {

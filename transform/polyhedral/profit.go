@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
 // This file judges a plan.
@@ -98,6 +99,8 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 			return true
 		case !vectorisable(st) && !slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && independent(st.Loops[0]):
 			return false // its calls take the time, and the outer loop can still be vectorised as it stands
+		case !p.gpu && slices.ContainsFunc(path, p.staysScalar) && independent(st.Loops[0]):
+			return false // as it stands, it can have vectors whose idle lanes raise nothing
 		case parallel < 0:
 			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
 		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):
@@ -105,6 +108,22 @@ func (p *plan) pays(independent func(*loops.Loop) bool) bool {
 		}
 		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
 	})
+}
+
+// staysScalar reports whether a loop was moved innermost and has arithmetic that may raise a flag under a
+// condition on data.
+func (p *plan) staysScalar(l *loop) bool {
+	for _, st := range p.Statements {
+		if !l.moved || len(st.Blocks) < 2 || !slices.Contains(p.paths[st], l) {
+			continue
+		}
+		for _, b := range st.Blocks[1:] {
+			if b != st.Last && slices.ContainsFunc(slices.Collect(b.Instrs()), emit.Raises) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // holdsBack reports whether the plan leaves serial a nest that could run in parallel by itself, as
