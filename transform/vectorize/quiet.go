@@ -71,7 +71,11 @@ func (w *widener) known(key quietKey) ssa.Value {
 
 func (w *widener) quiet(vector ssa.Value, nan bool) ssa.Value {
 	key := quietKey{vector, w.mask, nan}
-	if w.known(key) == nil {
+	switch {
+	case w.known(key) != nil:
+	case w.masksAreBits(vector.Type()):
+		w.quieted[key] = w.quietByBits(vector, nan)
+	default:
 		w.quieted[key] = emit.Quiet(w.e.Writer, w.mask, vector, nan)
 	}
 	return w.quieted[key]

@@ -17,6 +17,7 @@ type widener struct {
 	blocks  map[*ssa.Block]lanes
 	edges   map[loops.Edge]lanes
 	quieted map[quietKey]ssa.Value
+	idle    idleBits
 
 	level *level    // the loop that is being written
 	mask  ssa.Value // the lanes that run the code being written, or nil for all
@@ -41,6 +42,7 @@ func (p *plan) rewrite(always bool) {
 		quieted: map[quietKey]ssa.Value{},
 	}
 	final := w.vectorLoop(w.guard(always), initial)
+	w.idle.completePhis()
 
 	emit.Settle(p.Loop.Loop)
 	e.Resume(p.Header, func(phi *ssa.Instr, _ ssa.Value) ssa.Value { return final[phi] })

@@ -1,0 +1,91 @@
+package vectorize
+
+// Without mask registers, LLVM packs a mask into bytes between blocks, and unpacks it for each choice. The
+// arithmetic of a divergent loop would wait for both. So its masks get twins with lanes as wide as the
+// data, which have all bits set where the lane is idle, and an operand is quieted with one or.
+
+import (
+	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A twinKey names the twin of a mask for vectors of one floating-point type.
+type twinKey struct {
+	mask ssa.Value
+	data *ssa.Type
+}
+
+// idleBits holds the twins that a vector loop has.
+type idleBits struct {
+	twins map[twinKey]ssa.Value
+	open  []twinKey // of phis, whose operands may not exist yet
+}
+
+func (w *widener) masksAreBits(t *ssa.Type) bool {
+	const withMaskRegisters = 64
+	return w.machine.VectorBytes < withMaskRegisters && w.divergent[w.level.Loop] && (t.Scalar() == ssa.F32 || t.Scalar() == ssa.F64)
+}
+
+func bitsOf(t *ssa.Type) *ssa.Type { return t.WithScalar(ssa.IntType(t.Scalar().Bits)) }
+
+// quietByBits is emit.Quiet for the current mask.
+func (w *widener) quietByBits(vector ssa.Value, nan bool) ssa.Value {
+	e, t := w.e, vector.Type()
+	idle := w.idle.twin(e.Writer, twinKey{w.mask, t})
+	bits := e.Binary(ssa.OpOr, 0, e.Emit(ssa.OpFreeze, idle.Type(), e.Emit(ssa.OpBitCast, idle.Type(), vector)), idle)
+	if !nan {
+		bits = e.Binary(ssa.OpXor, 0, bits, idle)
+	}
+	return e.Math("llvm.arithmetic.fence", e.Emit(ssa.OpBitCast, t, bits))
+}
+
+// twin computes a twin beside its mask, or at user if the mask is no instruction.
+func (s *idleBits) twin(user *code.Writer, key twinKey) ssa.Value {
+	in, ok := key.mask.(*ssa.Instr)
+	if !ok {
+		return spread(user, key)
+	}
+	if s.twins == nil {
+		s.twins = map[twinKey]ssa.Value{}
+	}
+	if s.twins[key] != nil {
+		return s.twins[key]
+	}
+	if in.Op == ssa.OpPhi {
+		s.twins[key], s.open = ssa.Before(in).Phi(bitsOf(key.data)), append(s.open, key)
+		return s.twins[key]
+	}
+	w := code.At(ssa.AtEnd(in.Block()))
+	if in.Next() != nil {
+		w = code.At(ssa.Before(in.Next()))
+	}
+	if isConjunction(in) {
+		s.twins[key] = w.Binary(ssa.OpOr, 0, s.twin(w, twinKey{in.Arg(0), key.data}), s.twin(w, twinKey{in.Arg(1), key.data}))
+	} else {
+		s.twins[key] = spread(w, key)
+	}
+	return s.twins[key]
+}
+
+func isConjunction(in *ssa.Instr) bool {
+	return in.Op == ssa.OpAnd || in.Op == ssa.OpSelect && in.Arg(0).Type() == in.Type() && in.Arg(2) == ssa.Zero(in.Type())
+}
+
+// spread widens the lanes of a mask. The fence keeps LLVM from narrowing them again.
+func spread(w *code.Writer, key twinKey) ssa.Value {
+	t := bitsOf(key.data)
+	mask := w.Emit(ssa.OpFreeze, key.mask.Type(), key.mask)
+	idle := w.Emit(ssa.OpSExt, t, w.Compare(ssa.EQ, mask, ssa.Zero(mask.Type())))
+	return w.Emit(ssa.OpBitCast, t, w.Math("llvm.arithmetic.fence", w.Emit(ssa.OpBitCast, key.data, idle)))
+}
+
+// completePhis must run once the masks' own phis have all their operands.
+func (s *idleBits) completePhis() {
+	for i := 0; i < len(s.open); i++ {
+		key := s.open[i]
+		phi, twin := key.mask.(*ssa.Instr), s.twins[key].(*ssa.Instr)
+		for j, from := range phi.Incoming() {
+			twin.AddIncoming(s.twin(code.At(ssa.Before(from.Terminator())), twinKey{phi.Arg(j), key.data}), from)
+		}
+	}
+}
