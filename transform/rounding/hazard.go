@@ -19,23 +19,33 @@ const (
 	insensitive kind = iota
 	contraction      // a*b + c is rounded once or twice
 	power            // pow becomes a product, a quotient, a root or an exponential
-	narrowCall       // a function of floats is computed in double
+	recomputed       // a function of floats is computed in double, or an exponential by pow
 	extremum         // fmin or fmax returns the other zero
 )
 
 func kindOf(in *ssa.Instr) kind {
-	if in.Op != ssa.OpCall || !isReal(in.Type().Scalar()) || in.Flags.Has(ssa.Reassoc) || in.Flags.Has(ssa.ApproxFunc) {
+	if in.Op != ssa.OpCall || !in.Type().Scalar().IsFloat() || in.Flags.Has(ssa.Reassoc) || in.Flags.Has(ssa.ApproxFunc) {
 		return insensitive
 	}
 	switch row := libc.Computed(in); {
 	case in.Calls("llvm.fmuladd"):
 		return contraction
-	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros):
+	case row.Accuracy == libc.EitherZero && in.Flags.Has(ssa.NoSignedZeros):
+		return insensitive
+	default:
+		return kindOfFunc(row, in.Type())
+	}
+}
+
+// kindOfFunc is given the type of the function's result.
+func kindOfFunc(row libc.Func, t *ssa.Type) kind {
+	switch {
+	case row.Accuracy == libc.EitherZero:
 		return extremum
-	case row.Name == "pow", row.Name == "powf":
+	case row.Name == "pow", row.Name == "powf", row.Name == "powl":
 		return power
-	case row.Accuracy == libc.Approximate && in.Type().Scalar() == ssa.F32:
-		return narrowCall
+	case row.Accuracy == libc.Approximate && t.Scalar() == ssa.F32, row.Name == "exp2", row.Name == "exp10":
+		return recomputed
 	}
 	return insensitive
 }
@@ -43,27 +53,31 @@ func kindOf(in *ssa.Instr) kind {
 // A hazard is an operation whose result may depend on constants, with the way that they take.
 type hazard struct {
 	op     *ssa.Instr
+	name   string
 	origin *origin
 }
 
 // check records a hazard if the operands may be constants that change the result of op.
-func (r *runner) check(f *frame, op *ssa.Instr, operands []value) {
-	kind, at := kindOf(op), &origin{frame: f, instr: op}
-	if host := f.firstWithFMA(); kind == contraction && host != nil && !f.machine.FMA {
+func (r *runner) check(f *frame, op *ssa.Instr, kind kind, name string, operands []value) {
+	at := &origin{frame: f, instr: op}
+	if host := f.firstWithFMA(); kind == contraction && host != nil && !f.machine.FMA && isReal(op.Type().Scalar()) {
 		// It is fused only where it is inlined.
 		at.from = []*origin{{frame: host}}
-		r.hazards = append(r.hazards, &hazard{op, at})
+		r.hazards = append(r.hazards, &hazard{op, name, at})
 		return
 	}
 	certain := make([]bool, len(operands))
 	for i := range operands {
-		certain[i] = f.certain.of(op.Arg(i)) != nil
+		certain[i] = op.CalledFunc() != nil && (isWideLiteral(op.Arg(i)) || f.certain.of(op.Arg(i)) != nil)
 	}
 	if slices.Contains(certain, false) && changes(kind, f, op.Type(), operands, certain) {
 		at.from = originsOf(operands...)
-		r.hazards = append(r.hazards, &hazard{op, at})
+		r.hazards = append(r.hazards, &hazard{op, name, at})
 	}
 }
+
+// isWideLiteral reports whether v is a literal that is no number here, such as a long double.
+func isWideLiteral(v ssa.Value) bool { return ssa.IsConst(v) && v.Type().IsFloat() && !isNumber(v) }
 
 // changes is given at least one operand that is not certain.
 func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool) bool {
@@ -82,9 +96,11 @@ func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool)
 			return false
 		}
 	}
-	nonZero := func(v value) bool { return v.any(func(x float64) bool { return x != 0 }) }
-	return kind != insensitive && t.Scalar() == ssa.F32 && allConstant(operands) && slices.ContainsFunc(operands, nonZero)
+	nonZero := func(v value) bool { return v.any(isNonZero) }
+	return (kind == recomputed || t.Scalar() == ssa.F32) && allConstant(operands) && slices.ContainsFunc(operands, nonZero)
 }
+
+func isNonZero(x float64) bool { return x != 0 }
 
 func isSpecialBase(x float64) bool {
 	fraction, _ := math.Frexp(x)
@@ -106,6 +122,9 @@ func contractionChanges(f *frame, t *ssa.Type, operands []value, certain []bool)
 		return allConstant(operands) && (!combinations(operands, func(x []ssa.Value) {
 			found = found || test(number(x[0]), number(x[1]), number(x[len(x)-1]))
 		}) || found)
+	}
+	if t.Scalar().Bits > 64 { // no machine fuses these
+		return allConstant(operands)
 	}
 	if !operands[0].any(needsRounding) || !operands[1].any(needsRounding) {
 		return false
@@ -130,22 +149,28 @@ func needsRounding(x float64) bool {
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // top returns the innermost frame that holds all of the way of the constants.
-func (h *hazard) top() *frame {
-	top := h.origin.frame
-	for _, o := range flood.From((*origin).sources, h.origin) {
-		top = commonCaller(top, o.frame)
+func (o *origin) top() *frame {
+	if o.topFrame == nil {
+		o.topFrame = o.frame
+		for _, source := range o.from {
+			o.topFrame = commonCaller(o.topFrame, source.top())
+		}
 		for _, l := range o.loops {
-			top = commonCaller(top, l.frame)
+			o.topFrame = commonCaller(o.topFrame, l.frame)
 		}
 	}
-	return top
+	return o.topFrame
 }
 
-// mark marks that way in the functions that passes may change.
+// mark marks that way in the functions that passes may change. It skips what other hazards have marked alike.
 func (h *hazard) mark(wanted func(*ssa.Func) bool) {
 	_, line, _ := ssa.Position(h.op.Loc)
-	m := marker{ssa.Foldable{Operation: sourceName(h.op), Line: line}, h.top(), wanted}
-	for _, o := range flood.From((*origin).sources, h.origin) {
+	m := marker{ssa.Foldable{Operation: h.name, Line: line}, h.origin.top(), wanted}
+	unmarked := func(o *origin) []*origin {
+		return slices.DeleteFunc(slices.Clone(o.from), func(source *origin) bool { return source.markedUpTo == m.top })
+	}
+	for _, o := range flood.From(unmarked, h.origin) {
+		o.markedUpTo = m.top
 		m.instr(o.frame, o.instr)
 		for _, l := range o.loops {
 			m.loop(l.frame, l.Loop)

@@ -105,7 +105,11 @@ func (r *runner) runSeparate(l *loopRun, s separation) {
 			if !s.early {
 				start.places = slices.DeleteFunc(slices.Clone(start.places), func(p place) bool { return !r.isReadLate(p.object) })
 			}
-			v.include(advance(start, step, s))
+			advanced := advance(start, step, s)
+			v.include(advanced)
+			if s.early && len(advanced.sums) > 0 {
+				v.sums = append(advanced.sums, f.own(phi))
+			}
 			v.late = !s.early
 		case l.separatesFirst:
 			v.include(start)
@@ -182,7 +186,9 @@ func (w *write) readsItself(p place, all []*write) bool {
 func (r *runner) induction(l *loopRun, phi *ssa.Instr) (start, step value) {
 	for i, pred := range phi.Incoming() {
 		if !l.Contains(pred) {
-			start = l.frame.either(start, r.valueOf(l.frame, phi.Arg(i)))
+			first := r.valueOf(l.frame, phi.Arg(i))
+			start = l.frame.either(start, first)
+			start.sums = first.sums
 		} else if base, by := r.offsetOf(l.frame, phi.Arg(i)); base == ssa.Value(phi) {
 			step = l.frame.either(step, by)
 		}
@@ -215,16 +221,20 @@ func (r *runner) offsetOf(f *frame, v ssa.Value) (base ssa.Value, step value) {
 // advance returns the values of an induction in some iterations.
 func advance(start, step value, s separation) (v value) {
 	unknown := s.any || step.many
-	for _, p := range start.places {
-		if unknown {
-			v.addPlace(place{p.object, anyOffset})
-		}
-		for _, by := range step.numbers {
-			for _, n := range s.iterations {
-				v.addPlace(p.plus(n * int64(number(by))))
+	moved := func(from []place) (to []place) {
+		for _, p := range from {
+			if unknown {
+				to = withPlace(to, place{p.object, anyOffset})
+			}
+			for _, by := range step.numbers {
+				for _, n := range s.iterations {
+					to = withPlace(to, p.plus(n*int64(number(by))))
+				}
 			}
 		}
+		return to
 	}
+	v.places, v.sums = moved(start.places), moved(start.sums)
 	if start.constant() && (unknown || !combinations([]value{start, step}, func(x []ssa.Value) {
 		for _, n := range s.iterations {
 			v.add(after(x[0], x[1], n))
@@ -321,7 +331,7 @@ func (r *runner) crossings(l *loopRun, test *ssa.Instr) (counts []int64, origins
 		}
 		start, step := r.induction(l, phi)
 		bound := r.valueOf(l.frame, test.Arg(1-side))
-		if phi.Type().IsPtr() {
+		if phi.Type().IsPtr() || phi.Type().IsInt() && !(start.constant() && bound.constant()) {
 			start, bound = r.valueOf(nil, ssa.ConstInt(ssa.I64, 0)), l.frame.distance(ssa.I64, start, bound)
 		}
 		parts := []value{start, offset, bound, step}

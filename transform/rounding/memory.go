@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // An object is a base address. It keeps its identity from one run to the next.
@@ -151,6 +150,10 @@ func (r *runner) load(f *frame, in *ssa.Instr) value {
 			result.addPlace(place{p.derive(derivation{offset: p.offset}), 0})
 		}
 	}
+	r.addEqual(f, &result, t, func(e *equality) bool {
+		return e.subject.Type() == t && slices.ContainsFunc(e.places, func(p place) bool { return slices.Contains(address.places, p) })
+	})
+	origins = append(origins, originsOf(result)...)
 	if result.constant() || len(origins) > 0 && t.IsPtr() {
 		result.origin = &origin{frame: f, instr: in, from: origins}
 	}
@@ -170,8 +173,7 @@ func (r *runner) oldestVisible(f *frame, p place) int {
 
 // read adds what may be found at a place from the writes between two times, and returns their origins.
 func (r *runner) read(f *frame, p place, t *ssa.Type, first, end int, into *value) (origins []*origin) {
-	if g, ok := p.value.(*ssa.Global); ok && g.Init != nil && !g.ExternallyInitialized && r.calls.Global(g).ReadOnly {
-		r.readInitial(g, p.offset, t, into)
+	if g, ok := p.value.(*ssa.Global); ok && r.readGlobal(field{g, p.offset}, t, into) {
 		origins = append(origins, &origin{frame: f, global: g})
 	}
 	for _, w := range r.writes[p.object] {
@@ -179,8 +181,7 @@ func (r *runner) read(f *frame, p place, t *ssa.Type, first, end int, into *valu
 			continue
 		}
 		at := &origin{frame: w.origin.frame, from: []*origin{w.origin}, loops: r.between(w, p.object)}
-		switch {
-		case w.source != nil:
+		if w.source != nil {
 			source := place{w.source.object, anyOffset}
 			if p.offset != anyOffset && w.offset != anyOffset {
 				source = w.source.plus(p.offset - w.offset)
@@ -188,18 +189,27 @@ func (r *runner) read(f *frame, p place, t *ssa.Type, first, end int, into *valu
 			if r.copies++; r.copies < maxCopies {
 				at.from = append(at.from, r.read(f, source, t, 0, w.time, into)...)
 			}
-		case w.typ == t && (w.offset == p.offset || w.offset == anyOffset || p.offset == anyOffset):
-			into.include(w.value)
-		case !w.constant() || t.IsPtr():
+		} else if !w.readInto(p.offset, t, into) {
 			continue
-		case !w.any(func(x float64) bool { return math.Float64bits(x) != 0 }) && isNumber(ssa.Zero(t)):
-			into.add(ssa.Zero(t))
-		default:
-			into.add(nil)
 		}
 		origins = append(origins, at)
 	}
 	return origins
+}
+
+// readInto adds what a load that overlaps w gets from it, and reports whether that is anything.
+func (w *write) readInto(offset int64, t *ssa.Type, into *value) bool {
+	switch {
+	case w.typ == t && (w.offset == offset || w.offset == anyOffset || offset == anyOffset):
+		into.include(w.value)
+	case !w.constant() || t.IsPtr():
+		return false
+	case !w.any(func(x float64) bool { return math.Float64bits(x) != 0 }) && isNumber(ssa.Zero(t)):
+		into.add(ssa.Zero(t))
+	default:
+		into.add(nil)
+	}
+	return true
 }
 
 // maxCopies bounds the copies that one load is followed through.
@@ -213,16 +223,4 @@ func (r *runner) between(w *write, o *object) []*loopRun {
 		return slices.DeleteFunc(slices.Clone(since), func(l *loopRun) bool { return !l.uses[o] })
 	}
 	return since
-}
-
-func (r *runner) readInitial(g *ssa.Global, offset int64, t *ssa.Type, into *value) {
-	if offset == anyOffset {
-		into.add(nil)
-		return
-	}
-	if c := scalar.ConstantAt(r.layout, g.Init, offset, t); c != nil {
-		into.include(r.valueOf(nil, c))
-	} else if !t.IsPtr() {
-		into.add(nil)
-	}
 }

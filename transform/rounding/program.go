@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -19,17 +20,27 @@ type program struct {
 	taken            map[ssa.Value]bool // the functions whose addresses are
 	certain          *certainty
 	costs            map[*ssa.Func]int
+	indirect         map[*ssa.Type][]*ssa.Instr // the calls through pointers, by signature
+	returned         map[*ssa.Func]ssa.Value
 
-	entered map[*ssa.Func]bool
-	steps   int // that are left for runs to follow calls with
+	stores      map[field][]ssa.Value
+	changed     map[field]bool
+	initialised map[*ssa.Global][]write
+
+	entered    map[*ssa.Func]bool
+	unfollowed map[*ssa.Param]bool // given constants by a call that no run followed
+	steps      int                 // that are left for runs to follow calls with
 }
 
+const stepsPerInstr, spareSteps = 16, 400_000
+
 func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
-	const stepsPerInstr, spareSteps = 16, 400_000
 	p := &program{
 		calls: calls, linkTime: linkTime, layout: m.Layout, leadsToSensitive: map[*ssa.Func]bool{}, sizes: map[*ssa.Func]int{},
 		callers: map[*ssa.Func][]*ssa.Instr{}, taken: map[ssa.Value]bool{}, costs: map[*ssa.Func]int{},
-		entered: map[*ssa.Func]bool{}, steps: spareSteps,
+		indirect: map[*ssa.Type][]*ssa.Instr{}, returned: map[*ssa.Func]ssa.Value{},
+		stores: map[field][]ssa.Value{}, changed: map[field]bool{}, initialised: map[*ssa.Global][]write{},
+		entered: map[*ssa.Func]bool{}, unfollowed: map[*ssa.Param]bool{}, steps: spareSteps,
 	}
 	p.certain = newCertainty(p.agreedArgument)
 	take := func(symbol ssa.Value) { p.taken[symbol] = true }
@@ -37,11 +48,16 @@ func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 		ssa.VisitSymbols(g.Init, take)
 	}
 	for _, f := range m.Funcs() {
+		live := !f.IsDeclaration() && calls.Live(f)
 		for in := range f.Instrs() {
-			p.sizes[f]++
+			if p.sizes[f]++; live {
+				p.noteChange(in)
+			}
 			operands := in.Args()
 			if callee := in.CalledFunc(); callee != nil {
 				p.callers[callee], operands = append(p.callers[callee], in), operands[:len(operands)-1]
+			} else if in.Call != nil {
+				p.indirect[in.Call.Sig] = append(p.indirect[in.Call.Sig], in)
 			}
 			for _, v := range operands {
 				ssa.VisitSymbols(v, take)
@@ -52,9 +68,15 @@ func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 		}
 		p.steps += stepsPerInstr * p.sizes[f]
 	}
+	for _, f := range m.Funcs() {
+		if p.taken[f] && kindOfFunc(libc.Declared(f), f.Sig.Elem) != insensitive {
+			p.sensitive = append(p.sensitive, p.indirect[f.Sig]...)
+		}
+	}
 	for _, op := range p.sensitive {
 		p.leadOn(op.Block().Func())
 	}
+	p.runInitialisers(m)
 	return p
 }
 
@@ -62,7 +84,12 @@ func (p *program) leadOn(f *ssa.Func) {
 	for work := []*ssa.Func{f}; len(work) > 0; work = work[1:] {
 		if !p.leadsToSensitive[work[0]] {
 			p.leadsToSensitive[work[0]] = true
-			for _, call := range p.callers[work[0]] {
+			calls := p.callers[work[0]]
+			if p.taken[work[0]] {
+				calls = slices.Concat(calls, p.indirect[work[0].Sig])
+				delete(p.indirect, work[0].Sig)
+			}
+			for _, call := range calls {
 				work = append(work, call.Block().Func())
 			}
 		}
@@ -107,6 +134,23 @@ func (p *program) inlineCost(f *ssa.Func) int {
 	}
 	p.costs[f] = cost
 	return cost
+}
+
+// agreedResult returns the constant that every return of f gives, or nil. LLVM needs no inlining to use it.
+func (p *program) agreedResult(f *ssa.Func) ssa.Value {
+	if result, asked := p.returned[f]; asked || f.Module().Interposable(&f.Symbol) {
+		return result
+	}
+	var results []ssa.Value
+	for b := range f.Blocks() {
+		if ret := b.Terminator(); ret.Op == ssa.OpRet && len(ret.Args()) > 0 {
+			results = append(results, p.certain.of(ret.Arg(0)))
+		}
+	}
+	if p.returned[f] = nil; len(slices.Compact(results)) == 1 {
+		p.returned[f] = results[0]
+	}
+	return p.returned[f]
 }
 
 // agreedArgument returns the constant that every call of a local function passes for a parameter, or nil.

@@ -12,7 +12,8 @@
 // constants: see ssa.Foldable. Other passes leave those as they are, so LLVM does what it does for clang.
 // Where LLVM is sure to see a constant, the pass writes it into the operation, for every copy to have.
 //
-// LLVM folds a function of doubles by calling the C library, so that changes no bit.
+// LLVM folds a function of doubles by calling the C library, so that changes no bit. The exceptions are
+// exp2 and exp10, for which it calls pow.
 package rounding
 
 import (
@@ -69,13 +70,14 @@ func mark(c *transform.Context, m *ssa.Module) {
 // hazards runs each function that leads to a sensitive operation, unless a caller's run has covered it.
 func (p *program) hazards() (all []*hazard) {
 	for _, f := range slices.Backward(p.calls.BottomUp()) {
-		if !p.leadsToSensitive[f] || p.entered[f] && !p.isOpen(f) || !p.calls.Live(f) {
+		covered := p.entered[f] && !p.isOpen(f) && !slices.ContainsFunc(f.Params, func(param *ssa.Param) bool { return p.unfollowed[param] })
+		if !p.leadsToSensitive[f] || covered || !p.calls.Live(f) {
 			continue
 		}
 		// The first run learns what each loop overwrites, which can only take hazards away.
 		root := p.newFrame(f, nil, nil)
-		if len(p.run(root)) > 0 {
-			all = append(all, p.run(root)...)
+		if len(p.run(root).hazards) > 0 {
+			all = append(all, p.run(root).hazards...)
 		}
 	}
 	return all

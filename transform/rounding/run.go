@@ -29,6 +29,9 @@ type frame struct {
 	values map[ssa.Value]value
 	result value
 	start  int // the time of the first write that it may see
+
+	equalAtEntry *equality
+	equal        map[*ssa.Block]*equality // at the end of each
 }
 
 type callSite struct {
@@ -104,21 +107,24 @@ type runner struct {
 	time    int
 	copies  int        // that the current load has been followed through
 	loop    *loopRun   // the innermost that is running
+	equal   *equality  // those that hold where it is
 	loops   []*loopRun // all that have been entered
 }
 
-func (p *program) run(root *frame) []*hazard {
+func (p *program) run(root *frame) *runner {
 	r := &runner{program: p, root: root, writes: map[*object][]*write{}}
 	args := make([]value, len(root.fn.Params))
 	for i, param := range root.fn.Params {
-		args[i].many = p.isOpen(root.fn) && param.Type().IsFloat()
+		args[i].many = p.isOpen(root.fn) && param.Type().IsFloat() || p.unfollowed[param]
 	}
+	p.steps = max(p.steps, stepsPerInstr*p.sizes[root.fn])
 	r.enter(root, args)
-	return r.hazards
+	return r
 }
 
 func (r *runner) enter(f *frame, args []value) {
 	r.entered[f.fn], f.values, f.result = true, map[ssa.Value]value{}, value{}
+	f.equalAtEntry, f.equal = r.equal, map[*ssa.Block]*equality{}
 	for i, param := range f.fn.Params {
 		v := args[i]
 		if param.Type().IsPtr() && len(v.places) == 0 {
@@ -127,6 +133,7 @@ func (r *runner) enter(f *frame, args []value) {
 		f.values[param] = v
 	}
 	r.blocks(f, f.fn.ReversePostorder(), nil)
+	r.equal = f.equalAtEntry
 }
 
 // blocks runs those that lie directly in a loop, which is nil for none, and the loops inside.
@@ -135,12 +142,14 @@ func (r *runner) blocks(f *frame, blocks []*ssa.Block, within *loops.Loop) {
 	for _, b := range blocks {
 		switch l := forest.Innermost(b); {
 		case l == within:
+			r.assumeIn(f, b)
 			for in := range b.Instrs() {
 				if in.Op != ssa.OpPhi || l == nil || b != l.Header {
 					r.steps--
 					f.values[in] = r.instr(f, in)
 				}
 			}
+			f.equal[b] = r.equal
 		case l.Header == b && l.Parent == within:
 			r.runLoop(f, l)
 		}
@@ -150,7 +159,11 @@ func (r *runner) blocks(f *frame, blocks []*ssa.Block, within *loops.Loop) {
 func (r *runner) valueOf(f *frame, v ssa.Value) value {
 	switch v.(type) {
 	case *ssa.Instr, *ssa.Param:
-		return f.values[v]
+		known := f.values[v]
+		if t := v.Type(); t.IsInt() && t.Bits >= 32 && len(known.sums) == 0 {
+			known.sums = []place{f.own(v)}
+		}
+		return known
 	case *ssa.Global, *ssa.Func:
 		return value{places: []place{r.root.own(v)}}
 	}
@@ -160,13 +173,17 @@ func (r *runner) valueOf(f *frame, v ssa.Value) value {
 	if isNumber(v) {
 		return value{numbers: []ssa.Value{v}}
 	}
-	return value{many: !v.Type().IsPtr() && !ssa.IsUndef(v)}
+	opaque := value{many: !v.Type().IsPtr() && !ssa.IsUndef(v)}
+	if v.Type().IsPtr() { // such as the address point of a vtable
+		ssa.VisitSymbols(v, func(symbol ssa.Value) { opaque.addPlace(place{r.root.own(symbol).object, anyOffset}) })
+	}
+	return opaque
 }
 
 func (r *runner) valuesOf(f *frame, list []ssa.Value) []value {
 	values := make([]value, len(list))
 	for i, v := range list {
-		values[i] = r.valueOf(f, v)
+		values[i] = r.operand(f, v)
 	}
 	return values
 }
@@ -194,10 +211,15 @@ func (r *runner) instr(f *frame, in *ssa.Instr) (v value) {
 		}
 	case in.Op == ssa.OpSub && len(operands[0].places) > 0:
 		v = f.distance(in.Type(), operands[1], operands[0])
+	case in.Calls("llvm.assume"):
+		r.assume(f, in.Arg(0), true, 0)
 	case in.Call != nil:
 		v = r.call(f, in, operands)
+	case in.Op.Form() == ssa.FormCast && in.Arg(0).Type() == ssa.I1 && !operands[0].constant():
+		v = f.compute(in, []value{{numbers: []ssa.Value{ssa.False, ssa.True}}}) // LLVM makes a select of it
 	case in.Op.IsPure():
 		v = f.compute(in, operands)
+		f.computeSums(in, operands, &v)
 	}
 	if in.Type().IsPtr() && (len(v.places) == 0 || in.Op == ssa.OpPhi) {
 		v.addPlace(f.own(in))
@@ -230,10 +252,41 @@ func (f *frame) compute(in *ssa.Instr, operands []value) (v value) {
 	return v
 }
 
-// distance returns the bytes from one pointer to another into the same object.
+// computeSums follows an unknown integer through the addition of constants, until a subtraction cancels it.
+func (f *frame) computeSums(in *ssa.Instr, operands []value, v *value) {
+	if !in.Type().IsInt() || in.Type().Bits > 64 {
+		return
+	}
+	shift := func(base, by value, sign int64) {
+		for _, p := range base.sums {
+			for _, n := range by.numbers {
+				v.sums = withPlace(v.sums, p.plus(sign*int64(number(n))))
+			}
+		}
+	}
+	switch in.Op {
+	case ssa.OpSExt, ssa.OpZExt, ssa.OpTrunc:
+		v.sums = operands[0].sums
+	case ssa.OpAdd:
+		shift(operands[0], operands[1], 1)
+		shift(operands[1], operands[0], 1)
+	case ssa.OpSub:
+		shift(operands[0], operands[1], -1)
+		if !v.constant() {
+			v.include(f.distance(in.Type(), operands[1], operands[0]))
+		}
+	default:
+		return
+	}
+	if v.origin == nil {
+		v.origin = f.step(nil, originsOf(operands...))
+	}
+}
+
+// distance returns the bytes from one pointer to another into the same object, or the difference of two sums.
 func (f *frame) distance(t *ssa.Type, from, to value) (v value) {
-	for _, p := range from.places {
-		for _, q := range to.places {
+	for _, p := range slices.Concat(from.places, from.sums) {
+		for _, q := range slices.Concat(to.places, to.sums) {
 			switch {
 			case p.object != q.object:
 			case p.offset == anyOffset || q.offset == anyOffset:
@@ -254,8 +307,8 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 		r.storeBlock(f, in, operands)
 		return v
 	case named != nil && named.IsIntrinsic(), libc.Computed(in).Accuracy != 0:
-		if kindOf(in) != insensitive {
-			r.check(f, in, operands)
+		if kind := kindOf(in); kind != insensitive {
+			r.check(f, in, kind, sourceName(in), operands)
 		}
 		if v = f.compute(in, operands); !named.IsIntrinsic() && !v.constant() && r.calls.Of(in).Errno {
 			r.noteCall()
@@ -264,7 +317,19 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 	}
 	inlined := false
 	for _, p := range r.valueOf(f, in.Callee()).places {
-		if callee, ok := p.value.(*ssa.Func); ok && callee.Sig == in.Call.Sig && !callee.IsDeclaration() && !f.runs(callee) {
+		switch callee, ok := p.value.(*ssa.Func); {
+		case !ok || callee.Sig != in.Call.Sig:
+		case callee.IsDeclaration():
+			row := libc.Declared(callee)
+			if kind := kindOfFunc(row, in.Type()); kind != insensitive && named == nil {
+				r.check(f, in, kind, row.Name, operands)
+			}
+			if row.Name != "" && row.State&^libc.Locale == 0 {
+				v = f.either(v, r.anyResult(f, in, operands))
+			}
+		case f.runs(callee): // LLVM may make a loop of the recursion, and unroll that
+			v = f.either(v, r.anyResult(f, in, operands))
+		default:
 			inlined = inlined || r.mayInline(in, callee)
 			v = f.either(v, r.follow(f, in, callee, operands))
 		}
@@ -275,10 +340,41 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 	return v
 }
 
+// anyResult returns any number for a call that has only constants to go on, as strlen has with a literal.
+func (r *runner) anyResult(f *frame, call *ssa.Instr, operands []value) value {
+	isFixed := func(p place) bool {
+		g, ok := p.value.(*ssa.Global)
+		return ok && r.calls.Global(g).ReadOnly
+	}
+	for i, v := range operands {
+		if arg := call.Arg(i); !v.constant() && !slices.ContainsFunc(v.places, isFixed) && arg != ssa.Zero(arg.Type()) {
+			return value{}
+		}
+	}
+	t := call.Type()
+	return value{many: len(operands) > 0 && (t.IsInt() || t.IsFloat()), origin: f.step(call, originsOf(operands...))}
+}
+
+// putOff stands in for a call that there are no steps left to follow. The callee gets a run of its own,
+// with any number for each parameter that is given a constant.
+func (r *runner) putOff(callee *ssa.Func, operands []value) {
+	for i, param := range callee.Params {
+		if operands[i].constant() {
+			r.unfollowed[param] = true
+		}
+	}
+}
+
 // follow runs a callee, if LLVM might bring it constants or take some from it.
 func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operands []value) value {
 	inlined := r.mayInline(call, callee)
+	if r.steps < 0 && r.leadsToSensitive[callee] {
+		r.putOff(callee, operands)
+	}
 	if r.steps < 0 || callee.Attrs.Has("optnone") || !inlined && (!callee.IsLocal() || !r.leadsToSensitive[callee]) {
+		if result := r.agreedResult(callee); result != nil {
+			return value{numbers: []ssa.Value{result}, origin: caller.step(call, nil)}
+		}
 		return value{}
 	}
 	site := callSite{call, callee}
@@ -290,12 +386,12 @@ func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operan
 	for i := range args {
 		args[i].origin = caller.step(call, originsOf(args[i]))
 	}
-	outer := r.loop
+	outer, equal := r.loop, r.equal
 	if !inlined {
-		f.start, r.loop = r.time+1, nil
+		f.start, r.loop, r.equal = r.time+1, nil, nil
 	}
 	r.enter(f, args)
-	r.loop = outer
+	r.loop, r.equal = outer, equal
 	result := f.result
 	result.origin = &origin{frame: f, from: append(originsOf(result), caller.step(call, nil))}
 	return result

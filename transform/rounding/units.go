@@ -38,7 +38,7 @@ func (f *frame) user() *ssa.Func {
 // restoreBorders hides the constants of a hazard from LLVM where they cross from one source to another.
 // It returns the functions in which it has changed a call.
 func (h *hazard) restoreBorders() (changed []*ssa.Func) {
-	top := h.top()
+	top := h.origin.top()
 	for _, o := range flood.From((*origin).sources, h.origin) {
 		if g := o.global; g != nil {
 			reveal(&g.Symbol)

@@ -16,6 +16,7 @@ type value struct {
 	many    bool    // it may be any number
 	late    bool    // the numbers appear only once LLVM has vectorised
 	places  []place // where a pointer may point
+	sums    []place // an integer as an unknown plus a constant, for a subtraction to cancel the unknown
 	origin  *origin
 }
 
@@ -29,6 +30,9 @@ type origin struct {
 	loops  []*loopRun  // that LLVM must treat as it does for clang
 	global *ssa.Global // whose initialiser was read, or nil
 	from   []*origin
+
+	topFrame   *frame // the result of top, once it is known
+	markedUpTo *frame // the top of the last hazard that marked it
 }
 
 func (o *origin) sources() []*origin { return o.from }
@@ -50,17 +54,20 @@ func (v *value) add(n ssa.Value) {
 	}
 }
 
-func (v *value) addPlace(p place) {
+func (v *value) addPlace(p place) { v.places = withPlace(v.places, p) }
+
+func withPlace(list []place, p place) []place {
 	const maxPlaces = 64
-	if len(v.places) >= maxPlaces {
+	if len(list) >= maxPlaces {
 		p.offset = anyOffset
 	}
-	if !slices.Contains(v.places, p) && len(v.places) < 2*maxPlaces {
-		v.places = append(slices.Clip(v.places), p)
+	if slices.Contains(list, p) || len(list) >= 2*maxPlaces {
+		return list
 	}
+	return append(slices.Clip(list), p)
 }
 
-// include leaves the origin to the caller.
+// include leaves the origin to the caller, and takes no sums.
 func (v *value) include(other value) {
 	if other.constant() {
 		v.late = other.late && (v.late || !v.constant())
