@@ -108,7 +108,7 @@ func (r *runner) runSeparate(l *loopRun, s separation) {
 			advanced := advance(start, step, s)
 			v.include(advanced)
 			if s.early && len(advanced.sums) > 0 {
-				v.sums = append(advanced.sums, f.own(phi))
+				v.sums = withPlace(advanced.sums, f.own(phi))
 			}
 			v.late = !s.early
 		case l.separatesFirst:
@@ -168,7 +168,7 @@ func (r *runner) widenWrites(l *loopRun, since int) (found bool) {
 	for p := range l.overwrites {
 		writes := r.writes[p.object]
 		for _, w := range writes {
-			if w.time > since && w.offset == p.offset && w.constant() && w.readsItself(p, writes) {
+			if w.time > since && w.offset == p.offset && w.constant() && r.readsItself(w, writes) {
 				w.add(nil)
 				found = true
 			}
@@ -177,9 +177,20 @@ func (r *runner) widenWrites(l *loopRun, since int) (found bool) {
 	return found
 }
 
-func (w *write) readsItself(p place, all []*write) bool {
-	way := flood.From((*origin).sources, w.origin.from...)
-	return slices.ContainsFunc(all, func(other *write) bool { return other.offset == p.offset && slices.Contains(way, other.origin) })
+// readsItself reports whether the value of a write may come from one to the same place. It takes a long way for a yes.
+func (r *runner) readsItself(w *write, all []*write) bool {
+	const longest = 1000
+	way, edges := map[*origin]bool{}, 0
+	flood.From(func(o *origin) []*origin {
+		if way[o], edges = true, edges+len(o.from); edges > longest {
+			return nil
+		}
+		return o.from
+	}, w.origin)
+	r.steps -= len(way) + len(all)
+	return edges > longest || slices.ContainsFunc(all, func(other *write) bool {
+		return other.offset == w.offset && other.origin != w.origin && way[other.origin]
+	})
 }
 
 // induction returns the first value of a phi of the header, and what each iteration adds to it, if any.
@@ -283,6 +294,11 @@ func (r *runner) separate(l *loopRun, inside []*loopRun) (s separation) {
 			}
 		}
 	}
+	for phi := range l.Header.Phis() {
+		if start, _ := r.induction(l, phi); start.constant() && l.settles(phi) {
+			s.add(0, 1)
+		}
+	}
 	s.early = len(s.iterations) > 0 || peelsLast
 	for _, n := range s.trips {
 		if l.mayUnroll(max(n, 1), l.size) {
@@ -301,6 +317,11 @@ func (r *runner) separate(l *loopRun, inside []*loopRun) (s separation) {
 		}
 	}
 	return s
+}
+
+// settles reports whether a phi is invariant from the second iteration on, for which LLVM peels the first.
+func (l *loopRun) settles(phi *ssa.Instr) bool {
+	return !l.hasLoop && l.Latch() != nil && !l.Moves(phi.ValueFrom(l.Latch()))
 }
 
 // leavesBy reports whether a condition decides an exit.
@@ -331,7 +352,7 @@ func (r *runner) crossings(l *loopRun, test *ssa.Instr) (counts []int64, origins
 		}
 		start, step := r.induction(l, phi)
 		bound := r.valueOf(l.frame, test.Arg(1-side))
-		if phi.Type().IsPtr() || phi.Type().IsInt() && !(start.constant() && bound.constant()) {
+		if phi.Type().IsPtr() || phi.Type().IsInt() && !allConstant([]value{start, bound}) {
 			start, bound = r.valueOf(nil, ssa.ConstInt(ssa.I64, 0)), l.frame.distance(ssa.I64, start, bound)
 		}
 		parts := []value{start, offset, bound, step}

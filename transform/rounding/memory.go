@@ -220,6 +220,7 @@ const maxCopies = 64
 func (r *runner) between(w *write, o *object) []*loopRun {
 	since := r.loops[w.loops:]
 	if _, local := o.value.(*ssa.Instr); local {
+		r.steps -= len(since)
 		return slices.DeleteFunc(slices.Clone(since), func(l *loopRun) bool { return !l.uses[o] })
 	}
 	return since

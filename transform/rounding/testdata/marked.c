@@ -40,3 +40,10 @@ void unrolled(double *w) {
 void wide(long double *w) {
   for (int k = 0; k < 8; k++) w[k] = 0.1L * k - 0.7L;
 }
+
+// CHECK-LABEL: @peeled(
+// CHECK: call {{.*}}@llvm.fmuladd{{.*}}!weft.foldable
+void peeled(double *w, int n, double later) {
+  double p = 0.1;
+  for (int k = 0; k < n; k++) w[k] = p * 3 - 0.3, p = later;
+}
