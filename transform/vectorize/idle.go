@@ -59,16 +59,27 @@ func (s *idleBits) twin(user *code.Writer, key twinKey) ssa.Value {
 	if in.Next() != nil {
 		w = code.At(ssa.Before(in.Next()))
 	}
-	if isConjunction(in) {
-		s.twins[key] = w.Binary(ssa.OpOr, 0, s.twin(w, twinKey{in.Arg(0), key.data}), s.twin(w, twinKey{in.Arg(1), key.data}))
-	} else {
-		s.twins[key] = spread(w, key)
-	}
+	s.twins[key] = s.derive(w, in, key.data)
 	return s.twins[key]
 }
 
-func isConjunction(in *ssa.Instr) bool {
-	return in.Op == ssa.OpAnd || in.Op == ssa.OpSelect && in.Arg(0).Type() == in.Type() && in.Arg(2) == ssa.Zero(in.Type())
+// derive follows the logic that made a mask, back to its comparisons.
+func (s *idleBits) derive(w *code.Writer, mask *ssa.Instr, data *ssa.Type) ssa.Value {
+	of := func(i int) ssa.Value { return s.twin(w, twinKey{mask.Arg(i), data}) }
+	switch {
+	case mask.Op == ssa.OpAnd:
+		return w.Binary(ssa.OpOr, 0, of(0), of(1))
+	case mask.Op == ssa.OpOr:
+		return w.Binary(ssa.OpAnd, 0, of(0), of(1))
+	case mask.Op != ssa.OpSelect:
+		return spread(w, twinKey{mask, data})
+	case !isVector(mask.Arg(0)):
+		return w.Select(w.Emit(ssa.OpFreeze, ssa.I1, mask.Arg(0)), of(1), of(2))
+	case mask.Arg(2) == ssa.Zero(mask.Type()):
+		return w.Binary(ssa.OpOr, 0, of(0), of(1))
+	}
+	first := of(1)
+	return w.Binary(ssa.OpXor, 0, first, w.Binary(ssa.OpAnd, 0, of(0), w.Binary(ssa.OpXor, 0, first, of(2))))
 }
 
 // spread widens the lanes of a mask. The fence keeps LLVM from narrowing them again.
