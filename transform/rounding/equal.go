@@ -16,7 +16,14 @@ type equality struct {
 	subject ssa.Value
 	places  []place // that the subject was loaded from, if any
 	to      value
+	limit   *limit // if set, the subject is only known to be on one side of it
 	next    *equality
+}
+
+// A limit is the least or the greatest value of an integer.
+type limit struct {
+	value int64
+	lower bool
 }
 
 // maxEqualities is how many of the latest are consulted.
@@ -54,6 +61,7 @@ func (r *runner) assume(f *frame, cond ssa.Value, holds bool, depth int) {
 			r.equate(f, in.Arg(0), in.Arg(1))
 			r.equate(f, in.Arg(1), in.Arg(0))
 		}
+		r.confine(f, in, holds)
 	case in.Op == ssa.OpXor && in.Arg(1) == ssa.Value(ssa.True):
 		parts, holds = in.Args()[:1], !holds
 	case in.Op == ssa.OpAnd && holds, in.Op == ssa.OpOr && !holds:
@@ -66,6 +74,32 @@ func (r *runner) assume(f *frame, cond ssa.Value, holds bool, depth int) {
 	for _, part := range parts {
 		r.assume(f, part, holds, depth+1)
 	}
+}
+
+// confine notes the limit that a comparison sets, and an equality if that meets the opposite limit.
+func (r *runner) confine(f *frame, test *ssa.Instr, holds bool) {
+	bound, ok := test.Arg(1).(ssa.Int)
+	pred := test.Pred
+	if !holds {
+		pred = pred.Negated()
+	}
+	if !ok || !isNumber(bound) || !pred.Signed() && !pred.Unsigned() {
+		return
+	}
+	l := limit{bound.Int64(), pred[1] == 'g'}
+	switch strict := pred[2] == 't'; {
+	case strict && l.lower:
+		l.value++
+	case strict:
+		l.value--
+	}
+	for e, n := r.equal, 0; e != nil && n < maxEqualities; e, n = e.next, n+1 {
+		if e.limit != nil && e.frame == f && e.subject == test.Arg(0) && *e.limit == (limit{l.value, !l.lower}) {
+			r.equate(f, test.Arg(0), ssa.ConstInt(bound.Type(), l.value))
+			return
+		}
+	}
+	r.equal = &equality{frame: f, subject: test.Arg(0), limit: &l, next: r.equal}
 }
 
 func (r *runner) equate(f *frame, subject, other ssa.Value) {
@@ -124,7 +158,7 @@ func (r *runner) operand(f *frame, v ssa.Value) value {
 // addEqual adds to a value the constants of the equalities that concern it.
 func (r *runner) addEqual(f *frame, v *value, t *ssa.Type, concerns func(*equality) bool) {
 	for e, n := r.equal, 0; e != nil && n < maxEqualities; e, n = e.next, n+1 {
-		if concerns(e) {
+		if e.limit == nil && concerns(e) {
 			v.include(converted(e.to, t))
 			v.origin = f.step(nil, originsOf(*v, e.to))
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -194,7 +195,35 @@ func (r *runner) read(f *frame, p place, t *ssa.Type, first, end int, into *valu
 		}
 		origins = append(origins, at)
 	}
+	if len(origins) > 0 && !t.IsPtr() && r.mustNotEscape(p.object) {
+		origins = append(origins, &origin{frame: f, variable: p.object})
+	}
 	return origins
+}
+
+// mustNotEscape reports whether an object is a local variable, or a global that is only read but is not
+// declared constant, and that is reached through parameters. A task would put its address in memory.
+func (r *runner) mustNotEscape(o *object) bool {
+	if g, ok := o.value.(*ssa.Global); ok {
+		facts := r.calls.Global(g)
+		return g.Kind != ssa.Constant && facts.ReadOnly && !facts.Unpassed
+	}
+	return o.value != nil
+}
+
+// addUsers adds to the way of each hazard the loops that use one of its variables.
+func (r *runner) addUsers() {
+	var ends []*origin
+	for _, h := range r.hazards {
+		ends = append(ends, h.origin)
+	}
+	users := map[*object][]*loopRun{}
+	for _, o := range flood.From((*origin).sources, ends...) {
+		if _, known := users[o.variable]; !known && o.variable != nil {
+			users[o.variable] = slices.DeleteFunc(slices.Clone(r.loops), func(l *loopRun) bool { return !l.uses[o.variable] })
+		}
+		o.loops = append(slices.Clip(o.loops), users[o.variable]...)
+	}
 }
 
 // readInto adds what a load that overlaps w gets from it, and reports whether that is anything.

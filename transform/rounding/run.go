@@ -4,6 +4,7 @@ package rounding
 // specialise. It takes both arms of every branch.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -119,6 +120,7 @@ func (p *program) run(root *frame) *runner {
 	}
 	p.steps = max(p.steps, stepsPerInstr*p.sizes[root.fn])
 	r.enter(root, args)
+	r.addUsers()
 	return r
 }
 
@@ -305,6 +307,11 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 	switch {
 	case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"), in.Calls("llvm.memset"):
 		r.storeBlock(f, in, operands)
+		return v
+	case libc.Called(in).Name == "calloc":
+		v.addPlace(f.own(in))
+		r.store(f, in, v, write{size: math.MaxInt32, value: r.valueOf(f, ssa.Zero(ssa.I8))})
+		r.noteCall()
 		return v
 	case named != nil && named.IsIntrinsic(), libc.Computed(in).Accuracy != 0:
 		if kind := kindOf(in); kind != insensitive {

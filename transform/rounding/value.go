@@ -29,7 +29,9 @@ type origin struct {
 	instr  *ssa.Instr  // nil if only loops matter
 	loops  []*loopRun  // that LLVM must treat as it does for clang
 	global *ssa.Global // whose initialiser was read, or nil
-	from   []*origin
+	// variable is one that was read, and that LLVM sees through only while its address stays where it is.
+	variable *object
+	from     []*origin
 
 	topFrame   *frame // the result of top, once it is known
 	markedUpTo *frame // the top of the last hazard that marked it

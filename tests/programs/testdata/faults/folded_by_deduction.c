@@ -2,6 +2,7 @@
 // flags: -O2
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #define KEPT __attribute__((noinline))
 enum { N = 50000 };
@@ -38,6 +39,15 @@ static void power(double e) {
 }
 static void apply(void (*f)(double), double e) { f(e); }
 KEPT void through_pointer(void) { apply(power, 2); }
+void confined(int m) {
+  if (m < 2 || m > 2) return;
+  for (int i = 0; i < N; i++) y[i] = pow(x[i], m);
+}
+KEPT void cleared(void) {
+  int *options = calloc(2, sizeof *options), k = options[1] + 2;
+  for (int i = 0; i < N; i++) y[i] = pow(x[i], k);
+  free(options);
+}
 
 int main(int argc, char **argv) {
   for (int i = 0; i < N; i++) x[i] = (i + 1) / 7919.0;
@@ -47,4 +57,6 @@ int main(int argc, char **argv) {
   difference(argc, argc + 2), compare();
   length("xy"), compare();
   through_pointer(), compare();
+  confined(argc + 1), compare();
+  cleared(), compare();
 }
