@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/backend/serial"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -63,5 +64,19 @@ func TestAdditionsNeedANameAndAPlace(t *testing.T) {
 			}()
 			add()
 		}()
+	}
+}
+
+func TestAddedPassGivesAFinding(t *testing.T) {
+	forgetAdditions(t)
+	AddPass(transform.Pass{Name: "judge", Func: func(c *transform.Context, f *ssa.Func) {
+		c.Missed(f, nil, "%v", finding.Of(finding.Loop, finding.Serial, "it is odd").Advise("make it even"))
+	}}, "inline")
+	result, err := Compile("f.ll", []byte("define void @f() {\n  ret void\n}"), Options{Optimize: true})
+	if err != nil || len(result.Remarks) != 1 {
+		t.Fatalf("got %+v, %v", result, err)
+	}
+	if got := result.Remarks[0].Finding; got.Outcome != finding.Serial || got.Advice != "make it even" {
+		t.Errorf("got %+v", got)
 	}
 }

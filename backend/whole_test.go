@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/backend/openmp"
-	"github.com/weft-compiler/weft/internal/passtest"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/passtest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

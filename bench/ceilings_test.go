@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func writeCeilings(t *testing.T, section report.Section) {

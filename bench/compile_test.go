@@ -7,8 +7,8 @@ import (
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 // workloads are what weft's own speed is measured on: one large file, and many loop nests.

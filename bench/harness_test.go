@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // standIn is clang, building a program that prints what the macros say.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 var (

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func BenchmarkKernels(b *testing.B) { benchmarkFolder(b, "kernels", kernelClock) }

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft"
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/transform"
 )
 

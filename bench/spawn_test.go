@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 var spawnPrograms = []string{"fib", "nqueens", "unbalanced"}

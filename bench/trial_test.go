@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weft-compiler/weft/bench/internal/report"
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 var (

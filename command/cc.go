@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/driver"
+	"github.com/weft-compiler/weft/command/internal/driver"
 )
 
 func compilerCommand(name, summary string, mode ...string) *cobra.Command {

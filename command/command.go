@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/driver"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/command/internal/driver"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
 // Main carries out the command in os.Args, and exits. It runs the passes in a child process of the same

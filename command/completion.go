@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft-compiler/weft"
-	"github.com/weft-compiler/weft/internal/inspect"
+	"github.com/weft-compiler/weft/command/internal/inspect"
 )
 
 func completionCommand() *cobra.Command {

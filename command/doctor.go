@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/driver"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/command/internal/driver"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
 func doctorCommand() *cobra.Command {

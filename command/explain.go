@@ -3,7 +3,7 @@ package command
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/driver"
+	"github.com/weft-compiler/weft/command/internal/driver"
 )
 
 func explainCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/gpusim"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/system/gpusim"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
 func gpusimCommand() *cobra.Command {

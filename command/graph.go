@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft-compiler/weft/internal/driver"
-	"github.com/weft-compiler/weft/internal/inspect"
+	"github.com/weft-compiler/weft/command/internal/driver"
+	"github.com/weft-compiler/weft/command/internal/inspect"
 )
 
 func graphCommand() *cobra.Command {

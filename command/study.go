@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft-compiler/weft"
-	"github.com/weft-compiler/weft/internal/driver"
-	"github.com/weft-compiler/weft/internal/inspect"
+	"github.com/weft-compiler/weft/command/internal/driver"
+	"github.com/weft-compiler/weft/command/internal/inspect"
 )
 
 // studyFlags gives cmd the flags that weft opt and weft graph share. Once they are parsed, finish

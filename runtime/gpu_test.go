@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/gpusim"
-	"github.com/weft-compiler/weft/internal/testenv"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/system/gpusim"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 var simulator string // its path, once built

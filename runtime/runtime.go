@@ -20,7 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weft-compiler/weft/internal/cache"
+	"github.com/weft-compiler/weft/internal/system/cache"
 )
 
 // StatsSymbol names the member that prints the WEFT_STATS line. Linking with -u StatsSymbol gives

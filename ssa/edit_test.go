@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/irtest"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/irtest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -3,7 +3,7 @@ package ssa
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/domtree"
+	"github.com/weft-compiler/weft/internal/base/domtree"
 )
 
 // flow is what the verifier knows of the control-flow graph.

@@ -14,16 +14,21 @@ import (
 
 const module = "github.com/weft-compiler/weft"
 
-// mayImport lists, for each layer, the other layers that it may use. "." is the root package.
-// Packages under internal are helpers for any layer, so what they import counts against their users.
-var mayImport = map[string][]string{
-	"ssa":       {},
-	"runtime":   {},
-	"analysis":  {"ssa"},
-	"frontend":  {"ssa", "analysis"},
-	"transform": {"ssa", "analysis"},
-	"backend":   {"ssa", "analysis", "transform", "runtime"},
-	".":         {"ssa", "analysis", "transform", "runtime", "backend", "frontend"},
+// ranks lists the layers from the lowest up, each by the folders that make it. A package may import from
+// its own folder, and from any lower rank.
+var ranks = [][]string{
+	{"internal/base"},
+	{"ssa", "internal/system"},
+	{"internal/ir", "runtime"},
+	{"analysis"},
+	{"internal/opt"},
+	{"frontend", "transform"},
+	{"backend", "internal/survey"},
+	{"."},
+	{"command"},
+	{"cmd"},
+	{"internal/test"},
+	{"bench", "examples", "tests"},
 }
 
 func TestImportsPointOneWay(t *testing.T) {
@@ -31,35 +36,33 @@ func TestImportsPointOneWay(t *testing.T) {
 	if len(graph["cmd/weft"]) == 0 {
 		t.Fatal("found no imports in cmd/weft")
 	}
-	for pkg := range graph {
-		allowed, ruled := mayImport[layer(pkg)]
-		if !ruled {
-			continue
+	for pkg, imports := range graph {
+		folder, rank := layerOf(pkg)
+		if rank < 0 {
+			t.Errorf("%s has no rank", pkg)
 		}
-		for _, used := range reach(graph, pkg) {
-			if l := layer(used); l != layer(pkg) && l != "internal" && !slices.Contains(allowed, l) {
-				t.Errorf("%s imports %s, directly or through internal, but may use only %v", pkg, used, allowed)
+		for _, used := range imports {
+			if other, lower := layerOf(used); other != folder && lower >= rank {
+				t.Errorf("%s imports %s, which is not below %s", pkg, used, folder)
+			}
+			if folder == "backend" && strings.HasPrefix(used, "frontend") {
+				t.Errorf("%s imports %s, but a target must serve every front end alike", pkg, used)
 			}
 		}
 	}
 }
 
-func layer(pkg string) string {
-	first, _, _ := strings.Cut(pkg, "/")
-	return first
-}
-
-// reach lists what pkg imports, looking through helpers.
-func reach(graph map[string][]string, pkg string) []string {
-	used := slices.Clone(graph[pkg])
-	for i := 0; i < len(used); i++ {
-		for _, next := range graph[used[i]] {
-			if layer(used[i]) == "internal" && !slices.Contains(used, next) {
-				used = append(used, next)
+// layerOf returns a rank of -1 for a package that none of the folders holds.
+func layerOf(pkg string) (folder string, rank int) {
+	rank = -1
+	for i, folders := range ranks {
+		for _, f := range folders {
+			if pkg == f || strings.HasPrefix(pkg, f+"/") {
+				folder, rank = f, i
 			}
 		}
 	}
-	return used
+	return folder, rank
 }
 
 // importGraph maps each package of the module to those of the module that it imports, tests aside.
@@ -80,6 +83,7 @@ func importGraph(t *testing.T) map[string][]string {
 			return err
 		}
 		pkg := path.Dir(strings.TrimPrefix(file, "../"))
+		graph[pkg] = slices.Clip(graph[pkg]) // one that imports nothing needs a rank too
 		for _, spec := range parsed.Imports {
 			rest, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
 			if used := path.Clean("." + rest); ours && !slices.Contains(graph[pkg], used) {

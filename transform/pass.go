@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -1,6 +1,6 @@
 package transform
 
-import "github.com/weft-compiler/weft/internal/finding"
+import "github.com/weft-compiler/weft/analysis/finding"
 
 // A Remark tells the user what a pass did at a place in the source, or why it did nothing.
 type Remark struct {
@@ -11,6 +11,6 @@ type Remark struct {
 	Line    int
 	Col     int
 	Message string
-	// Finding is for weft explain, and is no part of the API. Most remarks have none.
+	// Finding is what weft explain makes its verdicts of. Most remarks have none.
 	Finding finding.Finding
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/promote"

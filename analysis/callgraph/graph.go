@@ -9,7 +9,7 @@ package callgraph
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

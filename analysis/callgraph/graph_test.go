@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/internal/pointer"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 

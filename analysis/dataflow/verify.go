@@ -11,8 +11,8 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/hpvmir"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 

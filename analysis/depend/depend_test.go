@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/internal/nesttest"
+	"github.com/weft-compiler/weft/internal/test/nesttest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -76,4 +76,3 @@ func onlyShortLoops(l *loops.Loop) bool {
 	}
 	return true
 }
-

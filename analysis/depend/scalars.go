@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 

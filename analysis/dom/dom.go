@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/domtree"
+	"github.com/weft-compiler/weft/internal/base/domtree"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 
 	"github.com/weft-compiler/weft/analysis/dom"
-	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

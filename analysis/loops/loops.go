@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
-	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 

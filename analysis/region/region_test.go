@@ -7,7 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
-	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

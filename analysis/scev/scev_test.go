@@ -11,8 +11,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/irtest"
-	"github.com/weft-compiler/weft/internal/nesttest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
+	"github.com/weft-compiler/weft/internal/test/nesttest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

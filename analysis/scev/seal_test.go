@@ -9,7 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
-	"github.com/weft-compiler/weft/internal/nesttest"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/system/isl"
+	"github.com/weft-compiler/weft/internal/test/nesttest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
 )
 
 const parallelLoop = `

@@ -16,7 +16,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
-	"github.com/weft-compiler/weft/internal/fpenv"
+	"github.com/weft-compiler/weft/backend/cuda/internal/fpenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

@@ -8,13 +8,13 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/elide"
-	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,8 +6,8 @@ package cuda
 
 import (
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/srcname"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/backend/llvm"
-	"github.com/weft-compiler/weft/internal/irtest"
+	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/ssa"
 )
 

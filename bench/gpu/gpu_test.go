@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 // flags are those of the bundle's timed programs.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/libc"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 

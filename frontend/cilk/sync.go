@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -21,7 +21,7 @@ import (
 
 	"github.com/weft-compiler/weft/frontend/llir"
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

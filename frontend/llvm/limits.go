@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
 // lines repeats a format, in which the first operand counts from 0 and the second from 1.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
 func TestTooMuchCodeIsRefused(t *testing.T) {

@@ -3,7 +3,7 @@ package llvm
 import (
 	"math"
 
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
 

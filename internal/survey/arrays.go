@@ -7,9 +7,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/libc"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft"
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func TestSlowScripts(t *testing.T) { runScripts(t, "testdata/soak") }

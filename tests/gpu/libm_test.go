@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // A price is S·N(d₁) − K·exp(−rT)·N(d₂). The host's exp, log and erf and the device's are each within

@@ -3,7 +3,7 @@ package gpu
 import (
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // The versions of a loop for the CPU, with their vectors and scratch memory, must not keep its data on the host.

@@ -3,7 +3,7 @@ package gpu
 import (
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func TestStencilsStayOnTheDevice(t *testing.T) {

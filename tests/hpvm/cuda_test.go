@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 func buildForGPU(t *testing.T, source string) (cprog.Program, []byte) {

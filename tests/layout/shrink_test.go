@@ -3,7 +3,7 @@ package layout
 import (
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func TestFailedShrinkingKeepsEveryElement(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // A variant is one way for weft to build a program.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 // reproducibleBuilds gives flags, and the passes that must then act for the comparison to mean anything.

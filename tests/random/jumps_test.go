@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 func TestJumps(t *testing.T) { testJumps(t, 1, 2) }

@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // forSeeds runs test on count seeds in parallel, and fails if every one that ran was skipped.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 )
 
 // Agreeing with clang shows little on a nest that weft left alone, so a test fails unless these shares

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 func TestLLVMStress(t *testing.T) { testStress(t, 1, 12) }

@@ -10,7 +10,7 @@ import (
 
 	writer "github.com/weft-compiler/weft/backend/llvm"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 func TestScripts(t *testing.T) {

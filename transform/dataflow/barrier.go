@@ -11,8 +11,8 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

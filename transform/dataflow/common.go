@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,8 +6,8 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
 )

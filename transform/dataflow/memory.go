@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

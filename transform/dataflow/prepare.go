@@ -3,7 +3,7 @@ package dataflow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/scalar"

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/hpvmir"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
 

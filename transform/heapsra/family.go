@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 

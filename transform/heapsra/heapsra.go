@@ -9,7 +9,7 @@
 package heapsra
 
 import (
-	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

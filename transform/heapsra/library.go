@@ -5,7 +5,7 @@ package heapsra
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

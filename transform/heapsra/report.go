@@ -5,8 +5,8 @@ package heapsra
 import (
 	"fmt"
 
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/srcname"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

@@ -3,7 +3,7 @@ package heapsra
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -3,7 +3,7 @@ package inline_test
 import (
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/promote"
 )

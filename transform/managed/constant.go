@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/libc"
-	"github.com/weft-compiler/weft/internal/srcname"
-	"github.com/weft-compiler/weft/internal/stackvar"
-	"github.com/weft-compiler/weft/internal/unwind"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

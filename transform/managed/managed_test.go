@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/passtest"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/passtest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/promote"

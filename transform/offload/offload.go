@@ -4,12 +4,12 @@ package offload
 
 import (
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/elide"
-	"github.com/weft-compiler/weft/internal/finding"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"

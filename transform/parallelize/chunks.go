@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/internal/nests"

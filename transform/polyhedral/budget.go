@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
 // maxOverruns keeps a function from spending a budget on each part of what was too hard.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
 // spellChild writes a node as the child in a schedule tree of isl's.

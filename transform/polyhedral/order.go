@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
 // An orderer turns isl's bands into loops. What is legal is decided here; what pays, in tuning.go.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
-	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 

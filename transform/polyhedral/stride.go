@@ -5,7 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
 // A direction is a step in the counters of a statement.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/isl"
+	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/internal/finding"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

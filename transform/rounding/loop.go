@@ -10,7 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 

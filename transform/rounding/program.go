@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

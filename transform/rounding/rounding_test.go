@@ -3,7 +3,7 @@ package rounding_test
 import (
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/rounding"
 )

@@ -6,7 +6,7 @@ package rounding
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/flood"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/elide"
-	"github.com/weft-compiler/weft/internal/libc"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/cprog"
-	"github.com/weft-compiler/weft/internal/passtest"
+	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/transform/gvn"
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"

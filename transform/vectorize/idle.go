@@ -5,7 +5,7 @@ package vectorize
 // data, which have all bits set where the lane is idle, and an operand is quieted with one or.
 
 import (
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

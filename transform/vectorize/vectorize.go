@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/finding"
-	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"

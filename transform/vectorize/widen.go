@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )

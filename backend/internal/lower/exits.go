@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/unwind"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,14 +6,14 @@ package lower
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 var (
 	handlerTypes = []*ssa.Type{ssa.FuncType(ssa.Void, false, ssa.I32), ssa.FuncType(ssa.Void, false, ssa.I32, ssa.Ptr, ssa.Ptr)}
-	// harmless holds what handlers commonly call that internal/libc has no row for.
+	// harmless holds what handlers commonly call that internal/ir/libc has no row for.
 	harmless = []string{"write", "signal", "sigaction", "raise", "kill", "alarm", "wait", "waitpid", "sem_post"}
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
-	"github.com/weft-compiler/weft/internal/elide"
-	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 

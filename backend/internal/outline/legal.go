@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/flood"
-	"github.com/weft-compiler/weft/internal/unwind"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/ssa"
 )
 

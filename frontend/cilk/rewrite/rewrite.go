@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
 // What the header's macros expand to.

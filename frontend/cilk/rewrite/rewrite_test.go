@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
-	"github.com/weft-compiler/weft/internal/limit"
+	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
 var samples = []string{

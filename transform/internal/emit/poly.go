@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -10,7 +10,7 @@ package flow
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/domtree"
+	"github.com/weft-compiler/weft/internal/base/domtree"
 	"github.com/weft-compiler/weft/ssa"
 )
 

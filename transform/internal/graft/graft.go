@@ -5,7 +5,7 @@ package graft
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/unwind"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/ssa"
 )
 

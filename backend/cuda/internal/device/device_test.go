@@ -12,9 +12,9 @@ import (
 
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/gpusim"
-	"github.com/weft-compiler/weft/internal/testenv"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/system/gpusim"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

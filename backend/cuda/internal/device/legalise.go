@@ -3,8 +3,8 @@ package device
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/machine"
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

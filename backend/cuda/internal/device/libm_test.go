@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 var inputs = flag.Int("inputs", 3000, "the number of seeded inputs for each function of libm")

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/cache"
-	"github.com/weft-compiler/weft/internal/toolchain"
+	"github.com/weft-compiler/weft/internal/system/cache"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/testenv"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -9,8 +9,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/fpenv"
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/backend/cuda/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

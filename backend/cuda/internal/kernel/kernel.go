@@ -11,7 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/elide"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
 

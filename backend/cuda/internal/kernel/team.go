@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
-	"github.com/weft-compiler/weft/internal/code"
-	"github.com/weft-compiler/weft/internal/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

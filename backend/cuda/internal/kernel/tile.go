@@ -11,7 +11,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/code"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 

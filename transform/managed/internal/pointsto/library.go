@@ -3,7 +3,7 @@ package pointsto
 import (
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/libc"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 

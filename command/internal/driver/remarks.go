@@ -1,0 +1,89 @@
+package driver
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	verdicts "github.com/weft-compiler/weft/command/internal/explain"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// A remarkFilter selects remarks as -Rpass and -Rpass-missed do.
+type remarkFilter struct {
+	applied, missed *regexp.Regexp
+	// shared is set when clang's own passes were asked for remarks too.
+	shared bool
+	// collect, if set, takes the remarks of each module, and none is printed.
+	collect func([]transform.Remark)
+}
+
+// claim notes what arg asks for, and reports whether it is of no concern to clang.
+func (f *remarkFilter) claim(arg string) bool {
+	if !strings.HasPrefix(arg, "-Rpass") {
+		return false
+	}
+	name, pattern, _ := strings.Cut(arg, "=")
+	re, err := regexp.CompilePOSIX(pattern)
+	if err != nil {
+		return false // clang words the error
+	}
+	switch name {
+	case "-Rpass":
+		f.applied = re
+	case "-Rpass-missed":
+		f.missed = re
+	}
+	shared := slices.ContainsFunc(strings.Split(pattern, "|"), func(alternative string) bool {
+		return !strings.Contains(alternative, "weft")
+	})
+	f.shared = f.shared || shared
+	return !shared
+}
+
+// onlyWeft reports whether remarks are wanted, and from weft alone.
+func (f *remarkFilter) onlyWeft() bool {
+	return f.collect != nil || (f.applied != nil || f.missed != nil) && !f.shared
+}
+
+func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
+	if f.collect != nil {
+		f.collect(remarks)
+		return nil
+	}
+	return slices.DeleteFunc(remarks, func(r transform.Remark) bool {
+		re := f.applied
+		if r.Missed {
+			re = f.missed
+		}
+		return re == nil || !re.MatchString("weft-"+r.Pass)
+	})
+}
+
+// printRemarks writes remarks in clang's format, each once however many copies of the code it was made
+// on. Those with no location are put down to input.
+func printRemarks(w io.Writer, input string, remarks []transform.Remark, carets bool) {
+	sources, printed := verdicts.Sources{}, map[string]bool{}
+	for _, r := range remarks {
+		flag := "-Rpass"
+		if r.Missed {
+			flag = "-Rpass-missed"
+		}
+		at := verdicts.Position{File: r.File, Line: r.Line, Column: r.Col}
+		start := fmt.Sprint(at, ": remark:")
+		if r.File == "" || r.Line == 0 {
+			start = fmt.Sprintf("%s: remark: in function '%s':", input, r.Func)
+		}
+		line := fmt.Sprintf("%s %s [%s=weft-%s]", start, sources.Quoted(r), flag, r.Pass)
+		if printed[line] {
+			continue
+		}
+		printed[line] = true
+		fmt.Fprintln(w, line)
+		if carets {
+			sources.Caret(w, at)
+		}
+	}
+}

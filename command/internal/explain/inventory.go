@@ -1,0 +1,207 @@
+package explain
+
+// The IR cannot say which loops the user wrote: clang makes none of a loop that is never used, and does
+// not mark system headers. The preprocessor's output has both.
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/finding"
+)
+
+type inventory struct {
+	inputs   []string
+	files    map[string]string // the user's own, as the command spells them, by absolute path
+	spelling map[string]string // a cache of the same, by any path
+	keywords map[Position][]*keyword
+	pragmas  map[Position]bool // clang puts the loops that it makes for OpenMP there
+}
+
+// A keyword is the start of a loop. Its column is 0, as the preprocessor does not keep those.
+type keyword struct {
+	Position
+	openMP  bool // a pragma stands before it
+	claimed bool // by a loop of the IR
+}
+
+func newInventory(preprocessed [][]byte) *inventory {
+	inv := &inventory{files: map[string]string{}, spelling: map[string]string{}, keywords: map[Position][]*keyword{}, pragmas: map[Position]bool{}}
+	for _, text := range preprocessed {
+		lines := map[Position][]*keyword{}
+		for _, k := range loopsAmong(inv.tokens(text)) {
+			lines[k.Position] = append(lines[k.Position], k)
+		}
+		for line, list := range lines {
+			if len(list) > len(inv.keywords[line]) { // several sources may include it
+				inv.keywords[line] = list
+			}
+		}
+	}
+	return inv
+}
+
+// own returns the first place of a trail that is in one of the user's files, and its index, or -1.
+func (inv *inventory) own(trail []finding.Place) (Position, int) {
+	for i, p := range trail {
+		file, known := inv.spelling[p.File]
+		if !known {
+			file = inv.files[absolute(p.File)]
+			inv.spelling[p.File] = file
+		}
+		if file != "" && p.Line > 0 {
+			return Position{file, p.Line, p.Col}, i
+		}
+	}
+	return Position{}, -1
+}
+
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path) // it fails only without a working directory, where clang has too
+	return abs
+}
+
+// claim gives each loop of the IR a keyword on its line or, failing that, the last free one shortly
+// before: the preprocessor puts all of a macro's arguments on its first line.
+func (inv *inventory) claim(loops []subjectKey) map[subjectKey]bool {
+	const longestMacroCall = 100
+	matched := map[subjectKey]bool{}
+	for _, reach := range []int{0, longestMacroCall} {
+		for _, l := range loops {
+			for line := l.Line; line >= l.Line-reach && !matched[l]; line-- {
+				list := inv.keywords[Position{File: l.File, Line: line}]
+				if i := slices.IndexFunc(list, func(k *keyword) bool { return !k.claimed && (reach == 0 || !k.openMP) }); i >= 0 {
+					list[i].claimed, matched[l] = true, true
+				}
+			}
+		}
+	}
+	return matched
+}
+
+func (inv *inventory) unclaimed() (list []*keyword) {
+	for _, line := range inv.keywords {
+		list = append(list, slices.DeleteFunc(slices.Clone(line), func(k *keyword) bool { return k.claimed })...)
+	}
+	slices.SortStableFunc(list, func(a, b *keyword) int { return a.compare(b.Position) })
+	return list
+}
+
+type token struct {
+	Position
+	text string
+}
+
+var (
+	lineMarker = regexp.MustCompile(`^# (\d+) ("(?:[^"\\]|\\.)*")((?: \d)*)`)
+	lexeme     = regexp.MustCompile(`^(?:(?:u8|[uUL])?R"[^ ()\\\n]*\(|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|[\w$\x{80}-\x{10ffff}]+|//.*|/\*(?s:.*?)\*/|(?s:.))`)
+)
+
+// tokens returns those of the user's files, with a whole directive for one, and notes the files.
+func (inv *inventory) tokens(text []byte) (list []token) {
+	var at Position
+	for first := true; len(text) > 0; first = false {
+		line, rest, _ := bytes.Cut(text, []byte("\n"))
+		if m := lineMarker.FindSubmatch(line); m != nil {
+			at.File = inv.enter(string(m[2]), bytes.ContainsRune(m[3], '3'))
+			at.Line, _ = strconv.Atoi(string(m[1]))
+			if first && at.File != "" && !slices.Contains(inv.inputs, at.File) {
+				inv.inputs = append(inv.inputs, at.File)
+			}
+			text = rest
+			continue
+		}
+		if at.File != "" && bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) {
+			list, inv.pragmas[at] = append(list, token{at, string(bytes.TrimSpace(line))}), true
+		} else if at.File != "" {
+			for len(text) > 0 && text[0] != '\n' {
+				word := nextToken(text)
+				if !strings.ContainsAny(word[:1], " \t\r/") {
+					list = append(list, token{at, word})
+				}
+				text, at.Line = text[len(word):], at.Line+strings.Count(word, "\n")
+			}
+			_, rest, _ = bytes.Cut(text, []byte("\n"))
+		}
+		text, at.Line = rest, at.Line+1
+	}
+	return list
+}
+
+func nextToken(text []byte) string {
+	word := lexeme.Find(text)
+	if _, delimiter, raw := bytes.Cut(word, []byte(`R"`)); raw && word[0] != '"' && word[len(word)-1] == '(' {
+		closing := ")" + string(delimiter[:len(delimiter)-1]) + `"`
+		if end := bytes.Index(text, []byte(closing)); end >= 0 {
+			return string(text[:end+len(closing)])
+		}
+	}
+	return string(word)
+}
+
+// enter returns the name of a marker's file, or "" if it is not the user's.
+func (inv *inventory) enter(quoted string, system bool) string {
+	name, err := strconv.Unquote(quoted)
+	if err != nil || system || name == "<built-in>" || name == "<command line>" {
+		return ""
+	}
+	abs := absolute(name)
+	if inv.files[abs] == "" {
+		inv.files[abs] = filepath.Clean(name)
+	}
+	return inv.files[abs]
+}
+
+var (
+	openMPLoop = regexp.MustCompile(`^#\s*pragma\s+omp\b.*\b(for|simd|loop|taskloop|distribute)\b`)
+	collapsed  = regexp.MustCompile(`\bcollapse\s*\(\s*(\d+)`)
+)
+
+// loopsAmong finds the keywords that start loops, but for a do whose condition is 0.
+func loopsAmong(tokens []token) (list []*keyword) {
+	type openDo struct {
+		*keyword
+		depth int
+	}
+	var open []openDo
+	depth, directed := 0, 0
+	for i, t := range tokens {
+		switch last := len(open) - 1; {
+		case t.text == "{":
+			depth++
+		case t.text == "}":
+			depth--
+		case t.text == "do":
+			open = append(open, openDo{&keyword{Position: t.Position}, depth})
+		case t.text == "while" && last >= 0 && open[last].depth == depth && (tokens[i-1].text == "}" || tokens[i-1].text == ";"):
+			if !isFalse(tokens[i+1:]) {
+				list = append(list, open[last].keyword)
+			}
+			open = open[:last]
+		case t.text == "for", t.text == "while", t.text == "_Cilk_for":
+			list = append(list, &keyword{Position: t.Position, openMP: directed > 0})
+			directed--
+		case t.text[0] == '#' && openMPLoop.MatchString(t.text):
+			directed = 1
+			if m := collapsed.FindStringSubmatch(t.text); m != nil {
+				directed, _ = strconv.Atoi(m[1])
+			}
+		}
+	}
+	return list
+}
+
+var falseCondition = regexp.MustCompile(`^\(+((\(void\))?0,)?(0[uUlL]*|false)\)+;`)
+
+func isFalse(tokens []token) bool {
+	const longest = 12
+	var text strings.Builder
+	for _, t := range tokens[:min(len(tokens), longest)] {
+		text.WriteString(t.text)
+	}
+	return falseCondition.MatchString(text.String())
+}

@@ -1,0 +1,96 @@
+package passtest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/internal/test/testenv"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// patience ends a program that a wrong transform has sent into an endless loop.
+const patience = 2 * time.Minute
+
+// Lower returns clang's unoptimised -O2 IR for a source file.
+func Lower(t testing.TB, path string, flags ...string) []byte {
+	t.Helper()
+	args := []string{"-O2", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-w", "-S", "-emit-llvm", "-o", "-", path}
+	return execute(t, nil, testenv.Clang(t), append(args, flags...)...)
+}
+
+// Read parses and verifies a module.
+func Read(t testing.TB, name string, ir []byte) *ssa.Module {
+	t.Helper()
+	m, err := llvm.Read(name, ir)
+	if err == nil {
+		err = m.Verify()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// Apply runs passes, and ends the test if one crashes.
+func Apply(t testing.TB, manager *transform.Manager, m *ssa.Module, passes ...transform.Pass) {
+	t.Helper()
+	var crash *transform.Crash
+	if err := manager.Run(m, passes...); errors.As(err, &crash) {
+		t.Fatalf("%v\n%s", crash, crash.Stack)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Output builds a program, without LLVM's optimiser, and returns what it prints.
+// It takes the fork-join instructions out of m.
+func Output(t testing.TB, m *ssa.Module, flags ...string) string {
+	t.Helper()
+	elideTasks(m)
+	program := filepath.Join(t.TempDir(), "program")
+	args := []string{"-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-Qunused-arguments", "-o", program, "-x", "ir", "-", "-lm"}
+	if slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "__gxx_") }) {
+		args = append(args, "-lstdc++")
+	}
+	execute(t, m.Print(), testenv.Clang(t), append(args, flags...)...)
+	return string(execute(t, nil, program))
+}
+
+// elideTasks runs each task where it is spawned, which needs no runtime.
+func elideTasks(m *ssa.Module) {
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			switch {
+			case in.Op.Form() == ssa.FormForkJoin:
+				in.Block().FoldTerminator(in.Targets()[0])
+			case in.Calls(ssa.SyncRegionStart):
+				in.Erase()
+			case in.Calls(ssa.Workers):
+				in.ReplaceWith(ssa.ConstInt(ssa.I64, 3))
+			}
+		}
+	}
+}
+
+func execute(t testing.TB, stdin []byte, program string, args ...string) []byte {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil || bytes.Contains(stderr.Bytes(), []byte("invalid debug info")) {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return out
+}
