@@ -88,7 +88,7 @@ func TestStatsAloneNeedNoScheduler(t *testing.T) {
 
 func TestAArch64RegistersAssemble(t *testing.T) {
 	source := filepath.Join(t.TempDir(), "fpenv.c")
-	writeFile(t, source, `#include "fpenv.h"
+	writeFile(t, source, `#include "system/fpenv.h"
 		void adopt(struct weft_fpenv *next) { struct weft_fpenv now = weft_fpenv_get(); weft_fpenv_switch(&now, next); }`)
 	run(t, nil, testenv.Clang(t), "--target=aarch64-linux-gnu", "-ffreestanding", "-Werror", "-Isrc", "-c", source, "-o", source+".o")
 }

@@ -156,7 +156,7 @@ func TestGPUErrors(t *testing.T) {
 			}
 		}
 	}
-	table, err := os.ReadFile("src/gpu_cuda.h")
+	table, err := os.ReadFile("src/gpu/cuda.h")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -68,9 +68,7 @@ func CPUArchive(ctx context.Context, tc Toolchain) (path string, err error) {
 	})
 }
 
-func isForGPU(source string) bool {
-	return strings.HasPrefix(source, "src/gpu_") || strings.HasPrefix(source, "src/managed")
-}
+func isForGPU(source string) bool { return strings.HasPrefix(source, "src/gpu/") }
 
 // CallsGPU reports whether an object, or an archive of them, may need more than CPUArchive has.
 func CallsGPU(object []byte) bool {
@@ -107,7 +105,7 @@ func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(sourc
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return nil, err
 	}
-	names, err := fs.Glob(sources, "src/*.c")
+	names, err := fs.Glob(sources, "src/*/*.c")
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +123,9 @@ func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(sourc
 
 // compile has clang write no file, so that a full disk is an error that the cache can recognise.
 func (tc Toolchain) compile(ctx context.Context, source string) (member, error) {
+	folder := filepath.Dir(source)
 	// The prefix map keeps the scratch folder's name out of the object.
-	files := []string{"-ffile-prefix-map=" + filepath.Dir(source) + "=weft", "-c", source, "-o", "-"}
+	files := []string{"-ffile-prefix-map=" + filepath.Dir(folder) + "=weft", "-c", source, "-o", "-"}
 	cmd := exec.CommandContext(ctx, tc.Clang, slices.Concat(compileFlags, tc.Flags, files)...)
 	var complaints bytes.Buffer
 	cmd.Stderr = &complaints
@@ -134,5 +133,5 @@ func (tc Toolchain) compile(ctx context.Context, source string) (member, error) 
 	if err != nil {
 		return member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, &complaints)
 	}
-	return member{name: strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
+	return member{name: filepath.Base(folder) + "_" + strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
 }

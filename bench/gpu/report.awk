@@ -78,7 +78,7 @@ function whole_runs(    i, p) {
 }
 
 function costs(    i, c) {
-	table("Cost model", "The constants of runtime/src/gpu_cost.c, in nanoseconds. An instruction's is that of one integer loop.",
+	table("Cost model", "The constants of runtime/src/gpu/cost.c, in nanoseconds. An instruction's is that of one integer loop.",
 		"Constant | Assumed | Measured")
 	for (i = 1; i <= count["assumed"]; i++) {
 		c = name["assumed", i]

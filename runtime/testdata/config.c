@@ -1,5 +1,5 @@
 // Prints the number of workers, or with an argument the quota of the cgroups under that folder.
-#include "../src/config.h"
+#include "../src/system/config.h"
 #include "check.h"
 
 int main(int argc, char **argv) {

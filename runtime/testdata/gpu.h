@@ -1,6 +1,6 @@
 // What the GPU runtime's tests share: one kernel, and what a compiler would say of it.
-#include "../src/gpu_abi.h"
-#include "../src/stats.h"
+#include "../src/gpu/abi.h"
+#include "../src/system/stats.h"
 #include "check.h"
 
 #include <errno.h>

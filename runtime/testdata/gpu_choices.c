@@ -1,6 +1,6 @@
 // The shapes of launches, and the cost model.
-#include "../src/gpu_driver.h"
-#include "../src/gpu_shape.h"
+#include "../src/gpu/driver.h"
+#include "../src/gpu/shape.h"
 #include "gpu.h"
 
 static struct weft_limits card = {.processors = 100, .threads = 1024};

@@ -1,7 +1,7 @@
 // This compiles only if the runtime's declarations agree with NVIDIA's.
 #include <cuda.h>
 
-#include "../src/gpu_cuda.h"
+#include "../src/gpu/cuda.h"
 
 #define SAME(a, b) __builtin_types_compatible_p(a, b)
 #define QUOTED(name) #name

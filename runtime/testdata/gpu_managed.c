@@ -1,5 +1,5 @@
 // Managed memory behaves as libc's heap does, and kernels use it in place.
-#include "../src/managed_heap.h"
+#include "../src/gpu/managed_heap.h"
 #include "gpu.h"
 
 #include <fenv.h>

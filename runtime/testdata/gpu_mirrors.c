@@ -1,5 +1,5 @@
 // Mirrors keep the host's results, and copy no more than they must.
-#include "../src/gpu_merge.h"
+#include "../src/gpu/merge.h"
 #include "gpu.h"
 
 #include <fenv.h>

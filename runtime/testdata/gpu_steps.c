@@ -1,5 +1,5 @@
 // The evaluator never gives too small a range.
-#include "../src/gpu_eval.h"
+#include "../src/gpu/eval.h"
 #include "gpu.h"
 
 #include <sys/mman.h>

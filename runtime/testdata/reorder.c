@@ -2,9 +2,9 @@
 // at a time and out of order, on the calling thread, so that a race shows in every run.
 //
 // WEFT_TEST_ORDER is `reverse`, which is the default, or a number, the seed of a shuffle.
-#include "../src/host.h"
-#include "../src/state.h"
-#include "../src/stats.h"
+#include "../src/system/host.h"
+#include "../src/scheduler/state.h"
+#include "../src/system/stats.h"
 
 #include <stdlib.h>
 #include <string.h>

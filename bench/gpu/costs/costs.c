@@ -1,4 +1,4 @@
-// Measures the constants of runtime/src/gpu_cost.c through the runtime itself, in nanoseconds. It is built
+// Measures the constants of runtime/src/gpu/cost.c through the runtime itself, in nanoseconds. It is built
 // without the cost model. With a second argument, and the GPU off, it measures those of the CPU.
 #include "../programs/measure.h"
 

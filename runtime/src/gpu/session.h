@@ -1,0 +1,43 @@
+// What a session holds: its mirrors, and the results of long scans.
+#ifndef WEFT_GPU_SESSION_H
+#define WEFT_GPU_SESSION_H
+
+#include "mirror.h"
+#include "range.h"
+
+struct weft_scan {
+  struct weft_extent extent;
+  int64_t stride;
+  uint8_t bytes, flags;
+  struct weft_range result;
+};
+
+// Fills in the result, if the same scan has been remembered and still holds.
+bool weft_rt_recall_scan(const struct weft_session *session, struct weft_scan *scan);
+void weft_rt_remember_scan(struct weft_session *session, const struct weft_scan *scan);
+
+// A kernel may write e.
+void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e);
+
+// The mirrors that overlap an extent, in order. They move when the next mirror is made.
+struct weft_mirrors {
+  struct weft_mirror *first, *end;
+};
+struct weft_mirrors weft_rt_mirrors_in(const struct weft_session *session, struct weft_extent e);
+
+#define WEFT_EACH_MIRROR(m, session, e) \
+  for (struct weft_mirrors m##s = weft_rt_mirrors_in(session, e); m##s.first != m##s.end; m##s.first = m##s.end) \
+    for (struct weft_mirror *m = m##s.first; m != m##s.end; m++)
+
+// Sees to it that each extent lies within one mirror. It reorders and changes the extents.
+bool weft_rt_provide_mirrors(struct weft_session *session, struct weft_extent *extents, size_t count, const char *place);
+
+// Makes the host current in e.
+void weft_rt_bring_back(struct weft_session *session, struct weft_extent e);
+
+// Drops all that is known of e, dirty or not.
+void weft_rt_forget(struct weft_session *session, struct weft_extent e);
+
+void weft_rt_end_session(struct weft_session *session);
+
+#endif

@@ -1,0 +1,281 @@
+// Parallel loops that split on demand. The iterations are grouped into units, and a worker holds a
+// contiguous piece of them. It runs small chunks from the bottom; a thief takes the upper half of
+// what is left, which becomes a piece of its own. Both bounds share a word, so either side needs one
+// compare-and-swap, and a thief never waits for an owner who is inside a long iteration.
+//
+// The first pieces are dealt out along a fixed tree over the workers' numbers. So a balanced loop gives
+// each worker the same iterations every time, and finds their data in that worker's cache.
+//
+// A thread that has enough on offer already runs a loop by itself, until that changes.
+#include "../abi.h"
+#include "admit.h"
+#include "../system/host.h"
+#include "pace.h"
+#include "pool.h"
+#include "scheduler.h"
+#include "../system/spin.h"
+#include "state.h"
+#include "../system/stats.h"
+#include "../system/system.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stddef.h>
+
+enum {
+  UNITS_PER_WORKER = 64, // at least, where there are enough iterations
+  MAX_UNIT = 2048,
+  COARSE_GRAIN = 256,    // one this large is there to hide overhead, so a chunk may have several
+  CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
+  LONE_GROWTH = 4,       // of the chunks of a loop that is not on offer
+  CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
+};
+
+struct loop {
+  weft_body *body;
+  void *ctx;
+  uint64_t first, count, unit; // in iterations
+  uint32_t units, max_chunk;
+  struct weft_worker *caller;
+  struct weft_state state;
+  alignas(WEFT_CACHE_LINE) atomic_uint pending; // units
+};
+
+struct range {
+  uint32_t lo, hi;
+};
+
+struct piece {
+  struct weft_job job;
+  _Atomic uint64_t left; // a packed range: the units that nobody has taken
+  struct loop *loop;
+  struct weft_worker *owner;
+  uint32_t end; // of the units that the owner ran, once it has finished
+};
+
+static uint64_t pack(uint32_t lo, uint32_t hi) { return (uint64_t)hi << 32 | lo; }
+static struct range unpack(uint64_t word) { return (struct range){(uint32_t)word, word >> 32}; }
+static uint64_t divide_up(uint64_t a, uint64_t b) { return a / b + (a % b != 0); }
+static uint64_t clamp(uint64_t x, uint64_t lo, uint64_t hi) { return x < lo ? lo : x > hi ? hi : x; }
+
+static struct weft_team upper_half(struct weft_team team) {
+  return (struct weft_team){team.first + team.size - team.size / 2, team.size / 2};
+}
+
+static void run_loot(struct weft_worker *self, const struct weft_loot *loot);
+
+static enum weft_split split_piece(struct weft_job *job, struct weft_loot *loot) {
+  struct piece *piece = (struct piece *)job;
+  uint64_t word = atomic_load_explicit(&piece->left, memory_order_relaxed);
+  struct range left;
+  uint32_t cut;
+  do {
+    left = unpack(word);
+    if (left.lo == left.hi) return WEFT_TOOK_NOTHING;
+    cut = left.lo + (left.hi - left.lo) / 2;
+  } while (!atomic_compare_exchange_weak(&piece->left, &word, pack(left.lo, cut)));
+
+  *loot = (struct weft_loot){.run = run_loot, .source = piece->loop, .lo = cut, .hi = left.hi};
+  return cut == left.lo ? WEFT_TOOK_ALL : WEFT_TOOK_SOME;
+}
+
+// Takes up to `limit` units from the bottom of a piece, and says whether they were the last.
+static struct range take_chunk(struct piece *piece, uint32_t limit, bool *last) {
+  uint64_t word = atomic_load_explicit(&piece->left, memory_order_relaxed);
+  struct range left;
+  uint32_t cut;
+  do {
+    left = unpack(word);
+    uint32_t size = left.hi - left.lo;
+    cut = left.lo + (size ? (uint32_t)clamp(size / CHUNKS_PER_REST, 1, limit) : 0);
+  } while (!atomic_compare_exchange_weak(&piece->left, &word, pack(cut, left.hi)));
+  *last = cut == left.hi;
+  return (struct range){left.lo, cut};
+}
+
+static void run_chunk(const struct loop *loop, struct range chunk) {
+  if (chunk.lo == chunk.hi) return;
+  uint64_t end = chunk.hi == loop->units ? loop->count : chunk.hi * loop->unit;
+  weft_allow_nesting(true);
+  loop->body(loop->ctx, loop->first + chunk.lo * loop->unit, loop->first + end);
+  weft_allow_nesting(false);
+}
+
+// Runs the units [lo, hi) of a piece, less those that are stolen. Chunks start small, so that
+// thieves who come at once find nearly all of it.
+static void work_through(void *arg, uint64_t lo, uint64_t hi) {
+  struct piece *piece = arg;
+  const struct loop *loop = piece->loop;
+  struct weft_worker *self = piece->owner;
+  struct range chunk = {(uint32_t)lo, (uint32_t)lo + 1};
+  if (chunk.hi < hi) {
+    atomic_init(&piece->left, pack(chunk.hi, (uint32_t)hi));
+    weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
+    for (bool last = false; !last;) {
+      run_chunk(loop, chunk);
+      uint64_t doubled = 2 * (uint64_t)(chunk.hi - chunk.lo);
+      chunk = take_chunk(piece, (uint32_t)clamp(doubled, 1, loop->max_chunk), &last);
+    }
+    weft_rt_pop(self, &piece->job);
+  }
+  run_chunk(loop, chunk);
+  piece->end = chunk.hi;
+}
+
+// Deals the upper part of the loot to the upper half of its team, and so on, and runs what is left.
+// Returns how many units that was. Each member of the team must have a unit at least.
+static uint32_t deal_and_run(struct weft_worker *self, struct weft_loot loot) {
+  struct loop *loop = loot.source;
+  if (loot.team.size <= 1) {
+    // It has no heir: it may be about to end, and then a steal would only move data between caches.
+    struct piece piece = {.job = {.split = split_piece, .heir = WEFT_NO_HEIR, .weight = WEFT_LOOP_WEIGHT},
+                          .loop = loop,
+                          .owner = self};
+    weft_rt_state_run(&loop->state, work_through, &piece, loot.lo, loot.hi);
+    return piece.end - loot.lo;
+  }
+  struct weft_loot upper = loot;
+  upper.team = upper_half(loot.team);
+  loot.hi = upper.lo = loot.hi - (uint32_t)((uint64_t)(loot.hi - loot.lo) * upper.team.size / loot.team.size);
+  loot.team.size -= upper.team.size;
+
+  struct weft_job job;
+  weft_rt_deal(self, &job, upper, loop->ctx);
+  uint32_t units = deal_and_run(self, loot);
+  weft_rt_reclaim(self, &job);
+  return units;
+}
+
+static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
+  struct loop *loop = loot->source;
+  weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot));
+}
+
+// A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
+static void choose_units(struct loop *loop, uint64_t grain) {
+  uint32_t workers = (uint32_t)weft_rt_workers();
+  uint64_t unit = grain;
+  if (!grain) {
+    unit = clamp(loop->count / (workers * UNITS_PER_WORKER), 1, MAX_UNIT);
+    unit = UINT64_C(1) << (63 - __builtin_clzll(unit));
+  }
+  loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
+  loop->units = (uint32_t)divide_up(loop->count, loop->unit);
+  bool exact = grain && grain < COARSE_GRAIN;
+  loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
+}
+
+// Reports whether a region could be had, and so whether the loop has run.
+static bool run_in_region(struct loop *loop, uint64_t grain) {
+  struct weft_worker *self = loop->caller = weft_rt_enter();
+  if (!self) return false;
+  choose_units(loop, grain);
+  atomic_init(&loop->pending, loop->units);
+  struct weft_team team = weft_rt_team(self);
+  if (team.size > loop->units) team.size = loop->units;
+  run_loot(self, &(struct weft_loot){run_loot, loop, 0, loop->units, team});
+  weft_rt_join(self, &loop->pending);
+  weft_rt_state_finish(&loop->state);
+  weft_rt_leave(self);
+  return true;
+}
+
+// What a loop's caller asks for, and how much of it is done.
+struct request {
+  weft_body *body;
+  void *ctx;
+  uint64_t done, count, grain;
+  bool allocates;
+};
+
+static uint64_t least_chunk(const struct request *r) { return r->grain ? r->grain : 1; }
+static bool exceeds(const struct request *r, uint64_t chunk) { return r->count - r->done > chunk; }
+
+static void run_alone(struct request *r, uint64_t chunk) {
+  r->body(r->ctx, r->done, r->done + chunk);
+  r->done += chunk;
+}
+
+static void prepare(struct loop *loop, const struct request *r) {
+  *loop = (struct loop){.body = r->body, .ctx = r->ctx, .first = r->done, .count = r->count - r->done};
+  weft_rt_state_capture(&loop->state);
+}
+
+// Neither kind of sharing is inlined, so that a loop that is not shared has a small frame.
+__attribute__((noinline)) static bool share_nested(const struct request *r) {
+  struct loop loop;
+  prepare(&loop, r);
+  return run_in_region(&loop, r->grain);
+}
+
+struct outermost {
+  struct loop loop;
+  bool drains; // the pool afterwards, since memory is limited
+};
+
+static void end_outermost(const struct outermost *outermost) {
+  atomic_store_explicit(&weft_rt_thread.may_stop, false, memory_order_relaxed);
+  if (outermost->drains) weft_rt_drain_pool();
+}
+
+#ifdef __GLIBC__
+// glibc runs these clean-ups when longjmp passes over them, and when the thread is cancelled.
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*run)(void *), void *arg);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+static void abandon(void *arg) {
+  const struct outermost *outermost = arg;
+  weft_rt_abandon();
+  weft_rt_state_abandon(&outermost->loop.state);
+  end_outermost(outermost);
+}
+#endif
+
+__attribute__((noinline)) static bool share_outermost(const struct request *r) {
+  struct outermost outermost;
+  outermost.drains = weft_rt_memory_is_limited();
+  prepare(&outermost.loop, r);
+#ifdef __GLIBC__
+  struct _pthread_cleanup_buffer cleanup;
+  _pthread_cleanup_push(&cleanup, abandon, &outermost);
+#endif
+  atomic_store_explicit(&weft_rt_thread.may_stop, !r->allocates, memory_order_relaxed);
+  bool ran = run_in_region(&outermost.loop, r->grain);
+  end_outermost(&outermost);
+#ifdef __GLIBC__
+  _pthread_cleanup_pop(&cleanup, false);
+#endif
+  return ran;
+}
+
+// Each of these two reports whether it has run the loop to its end.
+
+static bool run_nested(struct request *r) {
+  uint64_t most = clamp(r->count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
+  for (uint64_t chunk = least_chunk(r); exceeds(r, chunk) && !(weft_is_eager() && weft_rt_pace_allows());) {
+    run_alone(r, chunk);
+    if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
+  }
+  return weft_is_eager() && exceeds(r, least_chunk(r)) && share_nested(r);
+}
+
+static bool run_outermost(struct request *r) {
+  enum weft_verdict verdict = weft_rt_admit(r->allocates, false);
+  if (verdict == WEFT_IF_LONG) {
+    uint64_t until = weft_rt_now_ns() + weft_rt_long_ns();
+    for (uint64_t chunk = least_chunk(r); weft_rt_now_ns() < until; chunk = r->done) {
+      if (!exceeds(r, chunk)) return false;
+      run_alone(r, chunk);
+    }
+    if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit(r->allocates, true);
+  }
+  return verdict == WEFT_SHARED && share_outermost(r);
+}
+
+void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {
+  if (!count) return;
+  weft_count(&weft_rt_stats.parallel_loops);
+  struct request r = {body, ctx, 0, count, options & ~WEFT_LOOP_ALLOCATES, options & WEFT_LOOP_ALLOCATES};
+  bool ran = exceeds(&r, least_chunk(&r)) && (weft_rt_is_registered() && weft_current() ? run_nested(&r) : run_outermost(&r));
+  if (!ran) body(ctx, r.done, count);
+}
