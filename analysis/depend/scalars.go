@@ -28,7 +28,7 @@ type Accumulator struct {
 
 func (l *Loop) classifyScalars() error {
 	for phi := range l.Header.Phis() {
-		l.Accumulators = append(l.Accumulators, l.contest(phi)...)
+		l.Accumulators = append(l.Accumulators, l.argmax(phi)...)
 	}
 	for phi := range l.Header.Phis() {
 		if slices.ContainsFunc(l.Accumulators, func(acc Accumulator) bool { return acc.Phi == phi }) {
@@ -52,7 +52,7 @@ func (l *Loop) classifyScalars() error {
 		case err == nil:
 			l.Accumulators = append(l.Accumulators, acc)
 		case l.mayDefer:
-			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), firmer(l.Deferred.Reason, err)
+			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), unavoidable(l.Deferred.Reason, err)
 		default:
 			return err
 		}
@@ -75,16 +75,22 @@ func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, what finding.Phrase)
 	if op.Op == ssa.OpFMul {
 		verb = "multiplying up "
 	}
-	return finding.New(verb, what, " in parallel would change its rounding", finding.Note(steps[i], "each step rounds here")).Advise(adviseRegrouping)
+	reason := finding.New(verb, what, " in parallel would change its rounding", finding.Note(steps[i], "each step rounds here"))
+	return regrouping{reason.Advise(adviseRegrouping)}
 }
+
+// A regrouping is a reason that -fassociative-math lifts.
+type regrouping struct{ *finding.Finding }
+
+func (r regrouping) Unwrap() error { return r.Finding }
 
 func isRounding(err error) bool {
-	reason, ok := errors.AsType[*finding.Finding](err)
-	return ok && reason.Advice == adviseRegrouping
+	_, ok := errors.AsType[regrouping](err)
+	return ok
 }
 
-// firmer prefers a reason that no flag lifts, so that the flag is not advised in vain. first may be nil.
-func firmer(first, second error) error {
+// unavoidable prefers a reason that no flag lifts, so that the flag is not advised in vain. first may be nil.
+func unavoidable(first, second error) error {
 	if first == nil || isRounding(first) && second != nil && !isRounding(second) {
 		return second
 	}

@@ -71,7 +71,7 @@ type host struct {
 // analysis no longer knows what it did.
 func (h *host) offload() {
 	h.closeUnfitGates()
-	h.addChores()
+	h.addGlue()
 	addPreheaders(h.f)
 
 	h.aa = alias.New(h.f, h.Calls)

@@ -65,7 +65,7 @@ func (s *session) build(p *plan) *launch {
 		how = ", tiled in shared memory and registers"
 		s.addTiled(l, tiled, g, loc)
 	}
-	if !p.loop.Has(choreProperty) {
+	if !p.loop.Has(glueProperty) {
 		found := finding.Of(finding.Loop, finding.GPU, "loop runs on the GPU", how).ForGPU().If("there is a GPU")
 		if !s.NoCostModel && !p.loop.Has(ssa.GPUHint) {
 			found = found.If("the runtime expects it to be faster there, copies included")

@@ -65,7 +65,7 @@ func (h *host) planSession(t *task.Task) *session {
 	}
 	s := &session{host: h, task: t, resident: h.residentIn(t)}
 	for _, l := range kernelsOf(t) {
-		if p, err := h.planKernel(l, s.steady); err == nil { // else it is a chore, which the host can do
+		if p, err := h.planKernel(l, s.steady); err == nil { // else it is a glue kernel, which the host can do
 			s.kernels = append(s.kernels, p)
 		}
 	}

@@ -4,6 +4,9 @@
 // expression "what is at this address", which a store provides too. For such expressions, whose
 // value depends on the state of the machine, it then searches the paths between the two places for
 // anything that changes that state. It adds no instruction and no phi.
+//
+//	a[i] = x;                      a[i] = x;
+//	y = a[i] * a[i];           →   y = x * x;
 package gvn
 
 import (

@@ -6,6 +6,9 @@
 // columns of the same allocation (layout.go, heap.go), and each pointer becomes one pointer for each
 // column (web.go). Every byte that is read keeps a home of its own, so the rewrite is right for any
 // element size that the places agree with: no struct type has to be believed.
+//
+//	p = malloc(n * sizeof *p);     x = malloc(n * sizeof *p), rest = x + n;
+//	for (i...) p[i].x += 1;    →   for (i...) x[i] += 1;
 package heapsra
 
 import (

@@ -4,6 +4,9 @@
 //
 // Callees go first, so that a body is copied with all that was inlined into it. The calls in a copy
 // are considered again, as their arguments may now be known. No function is deleted.
+//
+//	a = malloc(n), b = malloc(n);      a = malloc(n), b = malloc(n);
+//	copy(a, b, n);                 →   for (i = 0; i < n; i++) a[i] = b[i];    // a and b are known apart
 package inline
 
 import (

@@ -3,6 +3,9 @@
 // Inner loops go first, so that an instruction climbs as far as it can. A loop may run no iteration,
 // or skip part of one, so an instruction moves only if it is sure to run, or can do no harm. It is
 // meant to show the loop optimiser which values are invariant; stores stay where they are.
+//
+//	for (i...)                     first = m->first;
+//	  a[i] = m->first + i;     →   for (i...) a[i] = first + i;
 package licm
 
 import (

@@ -43,7 +43,7 @@ func runForGPU(c *transform.Context, f *ssa.Func) {
 		}
 	}
 	if !c.NoCostModel {
-		plans = withoutTrifles(plans)
+		plans = withoutSmallLoops(plans)
 	}
 	for _, p := range plans {
 		p.adaptToGPU()
@@ -58,9 +58,9 @@ func runForGPU(c *transform.Context, f *ssa.Func) {
 	}
 }
 
-// withoutTrifles drops the small loops, but for those that take turns with a large one: a border, say,
+// withoutSmallLoops drops the small loops, but for those that take turns with a large one: a border, say,
 // for which the data should not have to come back.
-func withoutTrifles(plans []*plan) []*plan {
+func withoutSmallLoops(plans []*plan) []*plan {
 	outermost := func(l *loops.Loop) *loops.Loop {
 		for l.Parent != nil {
 			l = l.Parent

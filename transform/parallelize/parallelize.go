@@ -3,6 +3,11 @@
 //
 // The parallel version stands beside the original, which runs if a test fails. It computes the final
 // values of the loop's variables, and from those whatever else is used after the loop.
+//
+//	for (i = 0; i < n; i++)        if (n is large && y and x do not overlap) {
+//	  s += y[i] = f(x[i]);     →     cilk_for (each chunk c) for (i in c) part[c] += y[i] = f(x[i]);
+//	                                 for (each chunk c) s += part[c];
+//	                               } else the original
 package parallelize
 
 import (

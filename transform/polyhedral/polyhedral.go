@@ -4,6 +4,11 @@
 //
 // Every instance of a statement computes what it did before from the same operands, so the results
 // keep their bits. The original stays beside the new code, for when a run-time check fails.
+//
+//	for (i...)                     cilk_for (tiles of i)
+//	  for (j...)               →     for (tiles of j)
+//	    x[i] += a[j][i] * y[j];        for (j in its tile)
+//	                                     for (i in its tile) x[i] += a[j][i] * y[j];
 package polyhedral
 
 import (

@@ -1,6 +1,10 @@
 // Package promote turns local variables into SSA values. An alloca that is always read and written
 // whole, as one type, is promoted at once. A small one that is accessed in parts, at constant
 // offsets, is first split into one alloca for each part.
+//
+//	struct pair p;
+//	p.x = a, p.y = b;          →   return a + b;
+//	return p.x + p.y;
 package promote
 
 import (

@@ -7,8 +7,8 @@ import (
 
 // A clock counts the steps of a loop that has events.
 type clock struct {
-	step      *ssa.Instr // a phi, the number of the current one
-	now, lull ssa.Value  // on the back edge: that of the coming one, and how many are quiet from there
+	step            *ssa.Instr // a phi, the number of the current one
+	now, quietSteps ssa.Value  // on the back edge: that of the coming one, and how many are quiet from there
 }
 
 // startClock returns nil if there are no events.
@@ -19,9 +19,9 @@ func (t *timeLoop) startClock(e *emit.Emitter) *clock {
 	c := &clock{step: e.Func().NewInstr(ssa.OpPhi, ssa.I64)}
 	c.now = e.Add(c.step, emit.I64(1))
 	e.Counters[t.scope.Counter(t.Loop)] = c.now
-	c.lull = e.Poly(t.events[0].lull)
+	c.quietSteps = e.Poly(t.events[0].quietSteps)
 	for _, event := range t.events[1:] {
-		c.lull = e.Min(c.lull, e.Poly(event.lull))
+		c.quietSteps = e.Min(c.quietSteps, e.Poly(event.quietSteps))
 	}
 	return c
 }

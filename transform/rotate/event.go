@@ -11,8 +11,8 @@ import (
 // runs those, and the unrolled loop the stretches between them.
 type event struct {
 	fork, arm *ssa.Block
-	// lull is a number of steps, from the current one on, in which it does not take place.
-	lull scev.Poly
+	// quietSteps is a number of steps, from the current one on, in which it does not take place.
+	quietSteps scev.Poly
 }
 
 // minInterval is the fewest steps between events that are worth tiling.
@@ -30,33 +30,33 @@ func (t *timeLoop) findEvents() {
 			if len(arm.Preds()) > 1 || t.scope.Dominates(arm, t.Latch()) {
 				continue
 			}
-			if lull, ok := t.lull(t.scope.Branch(fork, arm)); ok {
-				t.events = append(t.events, event{fork, arm, lull})
+			if quietSteps, ok := t.stepsWhileFalse(t.scope.Branch(fork, arm)); ok {
+				t.events = append(t.events, event{fork, arm, quietSteps})
 				break
 			}
 		}
 	}
 }
 
-// lull returns for how many steps a condition surely stays false.
-func (t *timeLoop) lull(c scev.Cond) (scev.Poly, bool) {
+// stepsWhileFalse returns for how many steps a condition surely stays false.
+func (t *timeLoop) stepsWhileFalse(c scev.Cond) (scev.Poly, bool) {
 	switch c.Op {
 	case scev.And:
-		if lull, ok := t.lull(c.Parts[0]); ok {
-			return lull, true
+		if quietSteps, ok := t.stepsWhileFalse(c.Parts[0]); ok {
+			return quietSteps, true
 		}
-		return t.lull(c.Parts[1])
+		return t.stepsWhileFalse(c.Parts[1])
 	case scev.Or:
-		x, okX := t.lull(c.Parts[0])
-		y, okY := t.lull(c.Parts[1])
+		x, okX := t.stepsWhileFalse(c.Parts[0])
+		y, okY := t.stepsWhileFalse(c.Parts[1])
 		return t.scope.Min(x, y), okX && okY
 	case scev.Zero:
-		lull, ok := t.untilZero(c.Poly)
+		quietSteps, ok := t.untilZero(c.Poly)
 		conditions, met := t.scope.Require(c.Needs)
-		if ok = ok && met && lull.Valid(); ok {
+		if ok = ok && met && quietSteps.Valid(); ok {
 			t.conditions = append(t.conditions, conditions...)
 		}
-		return lull, ok
+		return quietSteps, ok
 	}
 	return scev.Poly{}, false
 }

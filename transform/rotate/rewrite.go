@@ -63,7 +63,7 @@ func (t *timeLoop) quietSteps(e *emit.Emitter, c *clock) ssa.Value {
 	e.RequireAll(t.conditions...)
 	steps := e.Max(e.Exact(t.Count.Trips), emit.I64(0))
 	if c != nil {
-		steps = e.Min(e.Sub(steps, c.now), c.lull)
+		steps = e.Min(e.Sub(steps, c.now), c.quietSteps)
 	}
 	return steps
 }

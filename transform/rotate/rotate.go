@@ -4,6 +4,11 @@
 // so many steps in each iteration therefore has fixed pointers, and may be affine. That loop is
 // offered to the polyhedral pass, and exists only in the order that it finds. The original runs the
 // steps that remain, and all of them if a check fails.
+//
+//	for (t = 0; t < n; t++) {      for (t = 0; t + 2 <= n; t += 2) {
+//	  sweep(b, a);             →     sweep(b, a);
+//	  swap(a, b);                    sweep(a, b);
+//	}                              }
 package rotate
 
 import (

@@ -4,6 +4,9 @@
 //
 // The parts are copies that run in order, each from the state that the last one left, and the original
 // runs whatever remains. So any cuts are right, and only what a part takes for granted needs a proof.
+//
+//	for (i = 0; i < n; i++)        b[0] = a[0];
+//	  b[i] = a[max(i - 1, 0)];  →  for (i = 1; i < n; i++) b[i] = a[i - 1];
 package split
 
 import (

@@ -4,6 +4,12 @@
 // It follows the passes that make loops parallel. The iterations of a parallel loop are known to be
 // independent, and each of its tasks gets a strip of them. A serial loop is tested for dependences.
 // The vector loop does as many whole vectors as there are, and the original does the rest.
+//
+//	for (i = 0; i < n; i++) {      for (i = 0; i + 4 <= n; i += 4) {
+//	  s = 0;                   →     s[0:4] = 0;
+//	  for (k...) s += f(i, k);       for (k...) s[0:4] += f(i:4, k);
+//	  y[i] = s;                      y[i:4] = s[0:4];
+//	}                              }
 package vectorize
 
 import (

@@ -60,22 +60,14 @@ func (s Sources) Caret(w io.Writer, p Position) {
 	fmt.Fprintf(w, "%s | %s\n%*s | %s^\n", number, readable(line), len(number), "", indent.String())
 }
 
-// readable takes bytes that are not UTF-8 for Latin-1, and replaces what would steer a terminal or
-// turn the text around.
+// readable replaces bytes that are not UTF-8, and what would steer a terminal or turn the text around.
 func readable(text string) string {
-	var out strings.Builder
-	for text = strings.TrimPrefix(text, byteOrderMark); text != ""; {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 {
-			r = rune(text[0])
-		}
+	return strings.Map(func(r rune) rune {
 		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			r = utf8.RuneError
+			return utf8.RuneError
 		}
-		out.WriteRune(r)
-		text = text[size:]
-	}
-	return out.String()
+		return r
+	}, strings.TrimPrefix(text, byteOrderMark))
 }
 
 // cells returns how many columns of a terminal a character takes.

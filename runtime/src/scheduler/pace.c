@@ -4,7 +4,7 @@
 // A few offers are enough in a balanced tree, where the oldest are large. Each steal allows one more,
 // so that a loop of spawns keeps many thieves busy. In a ragged tree most tasks are tiny, and a thief
 // that has used them up gets work from the owner's innermost frame, whose sync soon makes the owner
-// wait in turn; only a long backlog keeps them apart. So a thief that keeps getting crumbs allows
+// wait in turn; only a long backlog keeps them apart. So a thief that keeps getting tiny tasks allows
 // more, for longer. Offers that come back untaken use both allowances up, which bounds the wasted
 // offers by a multiple of the steals.
 #include "pace.h"
@@ -16,15 +16,15 @@ enum {
   MIN_BACKLOG = 3,
   MAX_ALLOWANCE = 1024,
   OFFERS_PER_STEAL = 16,
-  OFFERS_PER_CRUMB = 128,
-  GRANTS_PER_CRUMB = 2,
+  OFFERS_PER_TINY_TASK = 128,
+  GRANTS_PER_TINY_TASK = 2,
   RAGGED_SLACK = 4, // one part in this many of that allowance is not refilled at once
 
-  CRUMB_NS = 500,     // a task that is shorter costs its owner more to lose than to run
-  RAGGED = 4,         // crumbs in a row; the end of any tree has a few
+  TINY_TASK_NS = 500,     // a task that is shorter costs its owner more to lose than to run
+  RAGGED = 4,         // tiny tasks in a row; the end of any tree has a few
   HOPELESS = 64,      // more than a ragged tree has between its large tasks
   HOLD_BACK_NS = 250, // for each further one
-  MAX_CRUMBS = 3 * HOPELESS,
+  MAX_TINY_TASKS = 3 * HOPELESS,
 
   FREE_STACK = 16 * 1024, // what may be used without asking how much there is
 };
@@ -39,7 +39,7 @@ struct weft_pace {
   atomic_bool *_Atomic eager;
   unsigned offered; // and not withdrawn
   struct allowance taken, ragged;
-  unsigned crumbs; // of this thread as a thief
+  unsigned tiny_tasks; // of this thread as a thief
   uintptr_t start;
 };
 
@@ -61,7 +61,7 @@ static unsigned settle(struct allowance *a, unsigned offers_per_grant, unsigned 
 // Returns the backlog less the allowances.
 static inline int excess(unsigned returned) {
   unsigned allowed = settle(&pace.taken, OFFERS_PER_STEAL, returned) +
-                     settle(&pace.ragged, OFFERS_PER_CRUMB, returned);
+                     settle(&pace.ragged, OFFERS_PER_TINY_TASK, returned);
   return (int)(pace.offered - pace.taken.seen - allowed);
 }
 
@@ -87,23 +87,23 @@ struct weft_pace *weft_rt_pace_offer(unsigned weight, unsigned (*idle)(void)) {
 void weft_rt_pace_withdraw(unsigned weight) {
   pace.offered -= weight;
   int over = excess(weight);
-  if (over + (int)(pace.ragged.left / OFFERS_PER_CRUMB / RAGGED_SLACK) <= 0) weft_set_eager(true);
+  if (over + (int)(pace.ragged.left / OFFERS_PER_TINY_TASK / RAGGED_SLACK) <= 0) weft_set_eager(true);
 }
 
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight) {
   if (weight) owner->taken.granted += weight;
-  if (weight == WEFT_TASK_WEIGHT && pace.crumbs >= RAGGED) owner->ragged.granted += GRANTS_PER_CRUMB;
+  if (weight == WEFT_TASK_WEIGHT && pace.tiny_tasks >= RAGGED) owner->ragged.granted += GRANTS_PER_TINY_TASK;
   atomic_bool *eager = owner->eager;
   if (!*eager) *eager = true;
 }
 
 void weft_rt_pace_digest(uint64_t task_ns) {
-  if (task_ns > CRUMB_NS)
-    pace.crumbs /= 2;
-  else if (pace.crumbs < MAX_CRUMBS)
-    pace.crumbs++;
-  if (pace.crumbs <= HOPELESS) return;
-  uint64_t until = weft_rt_now_ns() + (pace.crumbs - HOPELESS) * HOLD_BACK_NS;
+  if (task_ns > TINY_TASK_NS)
+    pace.tiny_tasks /= 2;
+  else if (pace.tiny_tasks < MAX_TINY_TASKS)
+    pace.tiny_tasks++;
+  if (pace.tiny_tasks <= HOPELESS) return;
+  uint64_t until = weft_rt_now_ns() + (pace.tiny_tasks - HOPELESS) * HOLD_BACK_NS;
   while (weft_rt_now_ns() < until) weft_pause();
 }
 

@@ -6,13 +6,13 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// A contest is a minimum or maximum together with the variables that note where it was found:
+// An argmax is a minimum or maximum together with the variables that note where it was found:
 //
 //	if (x > best) { best = x; where = i; }
 //
 // The test must be strict. Then the first of equal values wins and a NaN never does, so the winners
 // of consecutive parts of the loop can meet in the same test.
-type contest struct {
+type argmax struct {
 	*Loop
 	chain   map[ssa.Value]bool // the leader, and all that depends on it
 	matched map[ssa.Value]bool
@@ -20,9 +20,9 @@ type contest struct {
 	pred    ssa.Predicate
 }
 
-// contest returns the accumulators of the contest that a phi leads, itself first, or nil.
-func (l *Loop) contest(leader *ssa.Instr) []Accumulator {
-	c := &contest{Loop: l, chain: map[ssa.Value]bool{leader: true}, matched: map[ssa.Value]bool{}, inStep: map[[2]ssa.Value]bool{}}
+// argmax returns the accumulators of the argmax that a phi leads, itself first, or nil.
+func (l *Loop) argmax(leader *ssa.Instr) []Accumulator {
+	c := &argmax{Loop: l, chain: map[ssa.Value]bool{leader: true}, matched: map[ssa.Value]bool{}, inStep: map[[2]ssa.Value]bool{}}
 	chain := l.computedFrom(leader)
 	for _, in := range chain {
 		c.chain[in] = true
@@ -45,7 +45,7 @@ func (l *Loop) contest(leader *ssa.Instr) []Accumulator {
 }
 
 // follows reports whether note is what was noted when best was found.
-func (c *contest) follows(best, note ssa.Value) bool {
+func (c *argmax) follows(best, note ssa.Value) bool {
 	pair := [2]ssa.Value{best, note}
 	if c.inStep[pair] {
 		return true
@@ -74,7 +74,7 @@ var winners = map[ssa.Op]map[ssa.Predicate]string{
 }
 
 // round is follows for a note that is selected by a test of a challenger against the best so far.
-func (c *contest) round(best, note *ssa.Instr) bool {
+func (c *argmax) round(best, note *ssa.Instr) bool {
 	test := note.Arg(0).(*ssa.Instr)
 	if winners[test.Op] == nil || test.Type() != ssa.I1 {
 		return false

@@ -1,6 +1,6 @@
 package cuda
 
-// A chore is host code that takes turns with kernels, on their data: the corners of a stencil's border,
+// A glue kernel is host code that takes turns with kernels, on their data: the corners of a stencil's border,
 // a pivot, the copy of a new grid over the old. Left to the host it would move data in every turn. So
 // it becomes a parallel loop too, mostly of one iteration, which runs when the device has the data.
 
@@ -16,23 +16,23 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-const choreProperty = "weft.gpu.chore"
+const glueProperty = "weft.gpu.glue"
 
-func choreProperties() []ssa.Metadata {
-	return []ssa.Metadata{ssa.NewProperty(ssa.GPUKernel), ssa.NewProperty(choreProperty)}
+func glueProperties() []ssa.Metadata {
+	return []ssa.Metadata{ssa.NewProperty(ssa.GPUKernel), ssa.NewProperty(glueProperty)}
 }
 
-// chores is those of one function.
-type chores struct {
+// glue is the glue kernels of one function.
+type glue struct {
 	*host
 	runs   [][]*ssa.Instr
 	copies []*ssa.Instr
 	nests  []*loops.Loop
 }
 
-func (h *host) addChores() {
+func (h *host) addGlue() {
 	h.aa = alias.New(h.f, h.Calls)
-	c := &chores{host: h}
+	c := &glue{host: h}
 	for l := range loops.Of(h.f).All() {
 		t := task.Of(h.f).Innermost(l.Header)
 		turns := slices.ContainsFunc(kernelsOf(t), func(k *task.Loop) bool { return k.Header != l.Header && l.Contains(k.Header) })
@@ -51,7 +51,7 @@ func (h *host) addChores() {
 	}
 }
 
-func (c *chores) findIn(l *loops.Loop, t *task.Task) {
+func (c *glue) findIn(l *loops.Loop, t *task.Task) {
 	r := c.residentIn(t)
 	held := slices.Concat(r.read, r.written)
 	for _, b := range l.Blocks {
@@ -69,13 +69,13 @@ func (c *chores) findIn(l *loops.Loop, t *task.Task) {
 	}
 }
 
-func (c *chores) forHost(in *ssa.Instr) bool {
+func (c *glue) forHost(in *ssa.Instr) bool {
 	return in.Op.Form() == ssa.FormForkJoin || in.Op == ssa.OpAlloca || c.compiler.Obstacle(in) != nil
 }
 
 // findInBlock gathers accesses to the device's data, and what is computed from them, into runs that can
 // be done where the last of each stands.
-func (c *chores) findInBlock(b *ssa.Block, held []alias.Location) {
+func (c *glue) findInBlock(b *ssa.Block, held []alias.Location) {
 	var run []*ssa.Instr
 	inRun := func(v ssa.Value) bool {
 		in, ok := v.(*ssa.Instr)
@@ -111,17 +111,17 @@ func (c *chores) findInBlock(b *ssa.Block, held []alias.Location) {
 func carriesPointer(access *ssa.Instr) bool { return access.AccessType().IsPtr() }
 
 // passes reports whether a run may move past an access.
-func (c *chores) passes(access *ssa.Instr, run []*ssa.Instr) bool {
+func (c *glue) passes(access *ssa.Instr, run []*ssa.Instr) bool {
 	return !slices.ContainsFunc(run, func(in *ssa.Instr) bool {
 		return in.Address() != nil && (in.Op == ssa.OpStore || access.Op == ssa.OpStore) && !c.aa.Disjoint(alias.LocationOf(in), alias.LocationOf(access))
 	})
 }
 
-// whenBusy emits a chore that stands in for the host's instructions, which it moves to the last.
-func whenBusy(instrs []*ssa.Instr, chore func(w *code.Writer)) {
+// whenBusy emits a glue kernel that stands in for the host's instructions, which it moves to the last.
+func whenBusy(instrs []*ssa.Instr, onDevice func(w *code.Writer)) {
 	last := instrs[len(instrs)-1]
 	w, rest := openBefore(last)
-	w.If(w.CallNamed(ssa.GPUBusy, ssa.I1, nil), func() { chore(w) }, func() {
+	w.If(w.CallNamed(ssa.GPUBusy, ssa.I1, nil), func() { onDevice(w) }, func() {
 		end := w.Br(rest)
 		for _, in := range instrs {
 			in.MoveBefore(end)
@@ -138,7 +138,7 @@ func wrapRun(run []*ssa.Instr) {
 			for _, in := range run {
 				w.Insert(c.CloneInstr(in, w.Func()))
 			}
-		}, choreProperties()...)
+		}, glueProperties()...)
 	})
 }
 
@@ -196,7 +196,7 @@ func wrapCopy(call *ssa.Instr) {
 					v = w.Binary(ssa.OpMul, 0, w.Resize(call.Arg(1), word, false), ssa.ConstInt(word, 0x0101010101010101))
 				}
 				w.Store(v, w.GEP(ssa.InBounds, word, call.Arg(0), i))
-			}, choreProperties()...)
+			}, glueProperties()...)
 		}, nil)
 	})
 }
@@ -211,6 +211,6 @@ func wrapNest(l *loops.Loop) {
 		w.Br(in)
 		out.Terminator().Erase()
 		w.MoveToEnd(out)
-	}, choreProperties()...)
+	}, glueProperties()...)
 	w.Br(rest)
 }
