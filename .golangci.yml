@@ -4,8 +4,11 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [errorlint, gocritic, revive, unconvert, unparam]
+  enable: [errorlint, gocritic, revive, lll, unconvert, unparam]
   settings:
+    lll:
+      line-length: 150
+      tab-width: 4
     errcheck:
       # Diagnostics and dumps: there is nowhere left to report that they failed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

@@ -141,7 +141,8 @@ func TestFacts(t *testing.T) {
 }
 
 func TestBodyVectorisesWithoutChecks(t *testing.T) {
-	out := compile(t, lower(t, cilk.Target, "testdata/axpy.ll"), "--target=x86_64-linux-gnu", "-O2", "-fno-discard-value-names", "-S", "-emit-llvm", "-o", "-")
+	out := compile(t, lower(t, cilk.Target, "testdata/axpy.ll"), "--target=x86_64-linux-gnu", "-O2", "-fno-discard-value-names", "-S",
+		"-emit-llvm", "-o", "-")
 	if !strings.Contains(out, "fmul <4 x float>") || strings.Contains(out, "memcheck") || strings.Contains(out, "@axpy.loop.code") {
 		t.Errorf("want one function with a vector loop and no overlap check, got\n%s", out)
 	}

@@ -23,7 +23,8 @@ func writeCeilings(t *testing.T, section report.Section) {
 	var products, streams []column
 	for _, threads := range slices.Compact([]int{1, allThreads()}) {
 		for _, side := range sides {
-			products = append(products, measureColumn(t, fmt.Sprintf("side %d, threads: %d", side, threads), onThreads(product, threads), side, tries))
+			products = append(products, measureColumn(t, fmt.Sprintf("side %d, threads: %d", side, threads), onThreads(product, threads),
+				side, tries))
 		}
 		streams = append(streams, measureColumn(t, fmt.Sprint("threads: ", threads), onThreads(bandwidth, threads), mebibytes, tries))
 	}

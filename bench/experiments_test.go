@@ -16,8 +16,9 @@ import (
 )
 
 var (
-	results      = flag.String("results", "", "the folder that TestWriteExperiments writes to, from the repository's root")
-	passesOut    = flag.String("passes", "", "the passes to leave out in turn, those joined by commas together; by default each that runs for the CPU")
+	results   = flag.String("results", "", "the folder that TestWriteExperiments writes to, from the repository's root")
+	passesOut = flag.String("passes", "", "the passes to leave out in turn, those joined by commas together; "+
+		"by default each that runs for the CPU")
 	onlyPrograms = flag.String("programs", "", "the names of the programs to measure; by default all in the suites")
 )
 
@@ -160,7 +161,8 @@ func TestExperimentTimesOnlyWhatDiffers(t *testing.T) {
 }
 
 func TestExperimentLeavesOutThePassesOfTheCPU(t *testing.T) {
-	if passes := cpuPasses(t); !slices.Contains(passes, "polyhedral") || slices.Contains(passes, "graph-lower") || slices.Contains(passes, "gpu-offload") {
+	if passes := cpuPasses(t); !slices.Contains(passes, "polyhedral") || slices.Contains(passes, "graph-lower") ||
+		slices.Contains(passes, "gpu-offload") {
 		t.Errorf("got %q", passes)
 	}
 }

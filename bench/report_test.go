@@ -62,7 +62,8 @@ func suiteNamed(t testing.TB, name string) suite {
 	if clock, ok := folders[name]; ok {
 		return suite{sources: cprog.Sources(t, filepath.Join("bench", name)), clock: clock, args: sizeArguments()}
 	}
-	outside := suite{sources: strings.Fields(*outsideSources), clock: printedTime, flags: strings.Fields(*outsideFlags), checkFlags: strings.Fields(*outsideCheckFlags)}
+	outside := suite{sources: strings.Fields(*outsideSources), clock: printedTime, flags: strings.Fields(*outsideFlags),
+		checkFlags: strings.Fields(*outsideCheckFlags)}
 	if len(outside.sources) == 0 {
 		t.Fatalf("the suite %q is not in bench; list its programs in SOURCES", name)
 	}

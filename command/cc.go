@@ -39,7 +39,8 @@ func compilerCommand(name, summary string, mode ...string) *cobra.Command {
 
 func runCommand() *cobra.Command {
 	const summary = "Build a program with -O3 -march=native and run it"
-	flags := fmt.Sprintf("  %-24s %s\n", driver.CompareFlag, "build with clang too, check that both print the same, and give the speed-up") + driver.FlagHelp()
+	flags := fmt.Sprintf("  %-24s %s\n", driver.CompareFlag, "build with clang too, check that both print the same, and give the speed-up") +
+		driver.FlagHelp()
 	return &cobra.Command{
 		Use:   "run [FLAGS] FILE... [-- ARGS]",
 		Short: summary,

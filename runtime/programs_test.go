@@ -52,7 +52,8 @@ func (f flavour) build(t testing.TB, source string) string {
 		t.Fatal(err)
 	}
 	program := filepath.Join(t.TempDir(), "program")
-	args := slices.Concat(flags, f.linkFlags, []string{"-O1", "-frounding-math", "-D_GNU_SOURCE", filepath.Join("testdata", source), archive, "-pthread", "-lm", "-o", program})
+	args := slices.Concat(flags, f.linkFlags, []string{"-O1", "-frounding-math", "-D_GNU_SOURCE", filepath.Join("testdata", source), archive,
+		"-pthread", "-lm", "-o", program})
 	if f.library != "" {
 		path, _ := run(t, nil, clang, "-print-file-name="+f.library)
 		args = append(args, "-DOPENMP", testenv.File(t, path))

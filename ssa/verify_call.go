@@ -39,7 +39,8 @@ func (v *verifier) intrinsic(in *Instr, callee *Func) {
 			"the intrinsic must unwind to a landing pad of the exception's type")
 	}
 	if in.Calls("llvm.tapir.loop.grainsize") {
-		v.require(in.Op == OpCall && len(callee.Params) == 1 && in.typ.IsInt() && in.args[0].Type().IsInt(), "the intrinsic must be called with an integer, and give one")
+		v.require(in.Op == OpCall && len(callee.Params) == 1 && in.typ.IsInt() &&
+			in.args[0].Type().IsInt(), "the intrinsic must be called with an integer, and give one")
 	}
 	if len(callee.Params) == 1 && in.Calls("llvm.lifetime") { // the form that came with this rule
 		object, ok := in.args[0].(*Instr)

@@ -148,7 +148,8 @@ func (v *verifier) variable(r *Record) {
 	v.require(isKind(r.Variable, "DILocalVariable") && isKind(r.Expr, "DIExpression"), "a debug record needs a DILocalVariable and a DIExpression")
 	locations := len(r.values)
 	if r.Kind == "assign" {
-		v.require(isKind(r.AssignID, "DIAssignID") && isKind(r.AddressExpr, "DIExpression"), "a debug assignment needs a DIAssignID and a DIExpression")
+		v.require(isKind(r.AssignID, "DIAssignID") &&
+			isKind(r.AddressExpr, "DIExpression"), "a debug assignment needs a DIAssignID and a DIExpression")
 		v.links.ids = append(v.links.ids, r.AssignID)
 		locations--
 	}

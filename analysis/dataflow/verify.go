@@ -99,7 +99,8 @@ func (f *Function) verifyCode(create *ssa.Instr, contextual map[*ssa.Func]bool) 
 		case internal && !describes(in):
 			return Errorf(in, "internal node '%s' computes here; move this into a leaf", f.Label())
 		case barriers && in.Op == ssa.OpAlloca && (!hpvmir.IsVariable(in) || in.Align > hpvmir.MaxAlign):
-			return Errorf(in, "node '%s' has barriers, so its variables need a fixed size, and an alignment of at most %d", f.Label(), hpvmir.MaxAlign)
+			return Errorf(in, "node '%s' has barriers, so its variables need a fixed size, and an alignment of at most %d", f.Label(),
+				hpvmir.MaxAlign)
 		}
 	}
 	return nil

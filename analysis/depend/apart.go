@@ -196,7 +196,8 @@ func (p *Prover) protect(arrays []*Array) error {
 func (p *Prover) unchanged(load *Access, array *Array) error {
 	for _, w := range array.Accesses {
 		if p.mayConflict(w, load) && !p.neverMeet(w, load, nil) {
-			return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"), ", which the loop may change", w.line()).
+			return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"),
+				", which the loop may change", w.line()).
 				Advise("if it never does, read it into a local variable before the loop")
 		}
 	}

@@ -39,7 +39,8 @@ func (l *Loop) histogram(array *Array) (*Copy, error) {
 		store := array.Accesses[i+1]
 		op, update, ok := updateBetween(load.Instr, store.Instr)
 		size, _ := load.Size.Const()
-		if !ok || c.Operator != nil && *c.Operator != op || op.Identity(c.Elem) == nil || load.Poly.Content()%size != 0 || int64(c.Elem.Bits) != 8*size {
+		if !ok || c.Operator != nil && *c.Operator != op || op.Identity(c.Elem) == nil || load.Poly.Content()%size != 0 ||
+			int64(c.Elem.Bits) != 8*size {
 			return nil, nil
 		}
 		c.Operator, steps = &op, append(steps, update...)

@@ -65,7 +65,9 @@ func followsIteration(v ssa.Value, loop *loops.Loop) bool {
 
 // isUpdate reports whether a store's value is computed from what was at its address.
 func isUpdate(store *ssa.Instr, loop *loops.Loop) bool {
-	return store.Op == ssa.OpStore && slices.ContainsFunc(sources(store.Arg(0), loop), func(in *ssa.Instr) bool { return in.Address() == store.Address() })
+	return store.Op == ssa.OpStore && slices.ContainsFunc(sources(store.Arg(0), loop), func(in *ssa.Instr) bool {
+		return in.Address() == store.Address()
+	})
 }
 
 // sources lists the instructions of the loop that v is computed from, itself included.
@@ -118,7 +120,8 @@ func (l *Loop) stepsEvenly() bool {
 // would be shared by a cilk_for, although in SSA form nothing shows that. So this needs debug records.
 func hasCilkForm(loop *loops.Loop) bool {
 	statement, phis, test := srcname.ForStatement(loop.Loc()), slices.Collect(loop.Header.Phis()), loop.Header.Terminator()
-	if statement == nil || len(phis) != 1 || test.Op != ssa.OpCondBr || srcname.ForStatement(test.Loc) != statement || !compares(test.Arg(0), phis[0]) {
+	if statement == nil || len(phis) != 1 || test.Op != ssa.OpCondBr || srcname.ForStatement(test.Loc) != statement ||
+		!compares(test.Arg(0), phis[0]) {
 		return false
 	}
 	control, steps := phis[0], 0

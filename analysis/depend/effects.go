@@ -22,7 +22,8 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 		var err error
 		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
 			if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
-				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"), ", and other threads have their own").
+				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"),
+					", and other threads have their own").
 					Advise("if the loop only reads it, copy it to a local variable first")
 			}
 		})
@@ -60,7 +61,8 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 func orderedAccess(in *ssa.Instr, address ssa.Value) error {
 	what, line := finding.Access(in, srcname.At(address, in, "memory")), finding.Line(in, "accessed here")
 	if in.Flags.Has(ssa.Volatile) {
-		return finding.New(what, line, " is volatile, so its accesses must keep their order").Advise("if nothing else changes or watches it meanwhile, use a plain copy of it in the loop")
+		return finding.New(what, line, " is volatile, so its accesses must keep their order").
+			Advise("if nothing else changes or watches it meanwhile, use a plain copy of it in the loop")
 	}
 	return finding.New(what, line, " is atomic, so its accesses must keep their order").
 		Advise("if no other thread uses it meanwhile, use a plain variable in the loop")
@@ -98,7 +100,8 @@ var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
 // orderedCall tells from the other effects of a call why it is Ordered.
 func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
-	const adviseShowing = "define it in this file, or build with -fweft-whole-program; if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
+	const adviseShowing = "define it in this file, or build with -fweft-whole-program; " +
+		"if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
 	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
 	_, assembly := call.Callee().(ssa.Literal)
 	switch {
@@ -109,11 +112,13 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 			Advise("call the function by its name")
 		return &doubt{Finding: reason, premise: "the function computes its result from its arguments alone", call: call}
 	case streamFunction.MatchString(callee.Name), effects.Errno && callee.IsDeclaration() && !effects.MayExit:
-		return theCall(call, "does input or output, which must keep its order").Advise("keep the values in an array, and move the call to a loop of its own")
+		return theCall(call, "does input or output, which must keep its order").
+			Advise("keep the values in an array, and move the call to a loop of its own")
 	case unseen && callee.IsDeclaration():
 		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
 	case unseen:
-		return theCall(call, "leads to code that weft cannot see, which may do anything").Advise("build with -fweft-whole-program if that code is yours")
+		return theCall(call, "leads to code that weft cannot see, which may do anything").
+			Advise("build with -fweft-whole-program if that code is yours")
 	case effects.FloatEnv:
 		return theCall(call, "uses the rounding mode or the exception flags, which each thread has for itself").Advise("move it out of the loop")
 	case !callee.IsDeclaration():

@@ -78,7 +78,8 @@ func (l *Loop) conflict(array *Array, write, other *Access) error {
 		}
 	}
 	if write.Row == nil && !write.Base.Invariant() {
-		return mayMeet(finding.New(write.mention(), write.line(), " is written through a pointer that is not known to differ between iterations"), write, other)
+		return mayMeet(finding.New(write.mention(), write.line(),
+			" is written through a pointer that is not known to differ between iterations"), write, other)
 	}
 	for _, a := range slices.Insert(slices.Clone(array.Accesses), 0, other) { // a certain dependence makes the better reason
 		if distance := l.distance(write, a); distance != 0 && (!a.Write || other.Write) {
@@ -166,7 +167,8 @@ func samePlace(write, other *Access) error {
 		return finding.New("every iteration writes the same ", write.mention(), write.line(), ", and the last must win").
 			Advise("if nothing reads it after the loop, keep the value in a variable that the loop's body declares")
 	case runsAfter(other.Instr, write.Instr):
-		return finding.New("all iterations share ", write.mention(), ", written", write.line(), " and read", other.line(), ", and one may see what another has left").
+		return finding.New("all iterations share ", write.mention(), ", written", write.line(), " and read", other.line(),
+			", and one may see what another has left").
 			Advise("if it is scratch space, declare it in the loop's body")
 	case !write.Poly.Equal(other.Poly):
 		return certain{finding.New(other.mention(), other.line(), " may read what an earlier iteration wrote to ", write.mention(), write.line())}
@@ -267,7 +269,8 @@ func (l *Loop) recurrence(phi *ssa.Instr, chain []*ssa.Instr) error {
 	switch {
 	case update == nil:
 	case len(chain) == 1 && (update.Calls("llvm.maxnum") || update.Calls("llvm.minnum")):
-		return finding.New("in parallel, ", finding.Callee(update), finding.Line(update, "called here"), " could give ", name, " the other of 0 and -0").
+		return finding.New("in parallel, ", finding.Callee(update), finding.Line(update, "called here"), " could give ", name,
+			" the other of 0 and -0").
 			Advise("write it as a comparison, as in: if (x > best) best = x")
 	case scrambles(update, phi):
 		reason.Advice = adviseSeeding

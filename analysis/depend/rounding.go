@@ -22,7 +22,8 @@ func mayFold(mark ssa.Foldable) error {
 	if mark.Operation == ssa.Contraction {
 		advice = adviseNoContraction
 	}
-	return finding.New("clang may find constants for the ", mark.Operation, where, ", which changes its bits, and new code would show it others").Advise(advice)
+	return finding.New("clang may find constants for the ", mark.Operation, where,
+		", which changes its bits, and new code would show it others").Advise(advice)
 }
 
 // splitSums reports a sum of products in a nest that LLVM's vectoriser may take.

@@ -35,7 +35,8 @@ func restoreOf(save *ssa.Instr, l *loops.Loop) *ssa.Instr {
 	restore, tree := save.Uses()[0].User, dom.Of(l.Header.Func())
 	test := l.Exits()[0].From
 	together := tree.Dominates(save.Block(), test) == tree.Dominates(restore.Block(), test)
-	if !restore.Calls("llvm.stackrestore") || !l.Defines(restore) || !together || !dom.PostOf(l.Header.Func()).Dominates(restore.Block(), save.Block()) {
+	if !restore.Calls("llvm.stackrestore") || !l.Defines(restore) || !together ||
+		!dom.PostOf(l.Header.Func()).Dominates(restore.Block(), save.Block()) {
 		return nil
 	}
 	return restore

@@ -66,7 +66,8 @@ func TestValuesAndBoundsAgainstBruteForce(t *testing.T) {
 						continue
 					}
 					if checked[c.relation]++; !c.admits(m.Value(in), m.Poly(c.poly)) {
-						t.Fatalf("%%%s is %d, not %s %v = %d, for %v in\n%s", in.Name, m.Value(in), c.relation, c.poly, m.Poly(c.poly), args, nest.Source)
+						t.Fatalf("%%%s is %d, not %s %v = %d, for %v in\n%s", in.Name, m.Value(in), c.relation, c.poly, m.Poly(c.poly), args,
+							nest.Source)
 					}
 				}
 			})

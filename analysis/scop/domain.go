@@ -111,7 +111,8 @@ func (s *Scop) unitAt(entry *ssa.Block) (*unit, error) {
 		join := dom.PostOf(fork.Func()).Idom(fork)
 		arms, plain := region.Between(fork, join)
 		plain = plain && join != nil && s.Scope.Contains(join) && !slices.ContainsFunc(append(arms, join), func(b *ssa.Block) bool {
-			return s.innermost(b) != s.innermost(fork) || b != fork && (b != join && s.isExitTest(b) || s.innermost(b) != nil && s.innermost(b).Header == b)
+			return s.innermost(b) != s.innermost(fork) ||
+				b != fork && (b != join && s.isExitTest(b) || s.innermost(b) != nil && s.innermost(b).Header == b)
 		})
 		merges := plain && hasPhis(join)
 		closed := merges && !slices.ContainsFunc(join.Preds(), func(p *ssa.Block) bool { return !slices.Contains(arms, p) })

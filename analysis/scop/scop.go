@@ -118,7 +118,8 @@ func admit(blocks []*ssa.Block, aa *alias.Analysis) error {
 					errno = code
 					continue
 				}
-				return fmt.Errorf("what the call of %s%s leaves in errno depends on the order of the iterations", srcname.Callee(in), srcname.OnLine(in))
+				return fmt.Errorf("what the call of %s%s leaves in errno depends on the order of the iterations", srcname.Callee(in),
+					srcname.OnLine(in))
 			}
 		}
 	}

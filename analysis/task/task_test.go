@@ -100,7 +100,8 @@ func TestOtherLoopsAreNotCanonical(t *testing.T) {
 func TestShadows(t *testing.T) {
 	for source, want := range map[string][]string{
 		parallelLoop: {"latch header exit body child rest abort done joined; 1 false", "rest; 1 false"},
-		strings.Replace(parallelLoop, "sync within %inner,", "br", 1): {"latch header exit body child rest abort done joined; 1 false", "rest joined; 0 true"},
+		strings.Replace(parallelLoop, "sync within %inner,", "br", 1): {"latch header exit body child rest abort done joined; 1 false",
+			"rest joined; 0 true"},
 	} {
 		var got []string
 		for spawned := range task.Of(irtest.Func(t, source)).All() {

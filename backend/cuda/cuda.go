@@ -42,7 +42,8 @@ func (t *Target) Name() string { return Name }
 
 // Pass returns the pass that makes the kernels.
 func (t *Target) Pass() transform.Pass {
-	return transform.Pass{Name: "gpu-kernels", Summary: "make kernels of the loops that were shaped for the GPU, and keep their data on it", Module: t.run}
+	return transform.Pass{Name: "gpu-kernels", Summary: "make kernels of the loops that were shaped for the GPU, and keep their data on it",
+		Module: t.run}
 }
 
 func (t *Target) run(c *transform.Context, m *ssa.Module) {
@@ -99,7 +100,8 @@ func announceMain(m *ssa.Module) {
 
 // addMarker defines a symbol that the runtime refers to weakly, to learn whether any module has it.
 func addMarker(m *ssa.Module, name string) {
-	m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: "weft_rt_gpu_" + name, Linkage: "weak"}, Kind: ssa.Constant, ValueType: ssa.I8, Init: ssa.Zero(ssa.I8)})
+	m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: "weft_rt_gpu_" + name, Linkage: "weak"}, Kind: ssa.Constant, ValueType: ssa.I8,
+		Init: ssa.Zero(ssa.I8)})
 }
 
 func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {

@@ -95,9 +95,11 @@ func (c *glue) findInBlock(b *ssa.Block, held []alias.Location) {
 		concerned := slices.ContainsFunc(accesses, func(a footprint.Access) bool { return c.overlaps(a.Location(), held) })
 		computes := in.Op.IsPure() || in.Op == ssa.OpCall && in.Type() != ssa.Void && c.aa.OnlyComputes(in) && !c.aa.Effects(in).Reads()
 		switch {
-		case in.IsPlainAccess() && concerned && !carriesPointer(in) && !c.forHost(in), computes && slices.ContainsFunc(in.Args(), inRun) && !c.forHost(in):
+		case in.IsPlainAccess() && concerned && !carriesPointer(in) && !c.forHost(in), computes && slices.ContainsFunc(in.Args(), inRun) &&
+			!c.forHost(in):
 			run = append(run, in)
-		case computes && !slices.ContainsFunc(in.Args(), inRun), in.IsPlainAccess() && !concerned && !slices.ContainsFunc(in.Args(), inRun) && c.passes(in, run):
+		case computes && !slices.ContainsFunc(in.Args(), inRun), in.IsPlainAccess() && !concerned && !slices.ContainsFunc(in.Args(), inRun) &&
+			c.passes(in, run):
 		default:
 			end()
 			if concerned && wordOf(in) != nil && !c.forHost(in) {
@@ -113,7 +115,8 @@ func carriesPointer(access *ssa.Instr) bool { return access.AccessType().IsPtr()
 // passes reports whether a run may move past an access.
 func (c *glue) passes(access *ssa.Instr, run []*ssa.Instr) bool {
 	return !slices.ContainsFunc(run, func(in *ssa.Instr) bool {
-		return in.Address() != nil && (in.Op == ssa.OpStore || access.Op == ssa.OpStore) && !c.aa.Disjoint(alias.LocationOf(in), alias.LocationOf(access))
+		return in.Address() != nil && (in.Op == ssa.OpStore || access.Op == ssa.OpStore) &&
+			!c.aa.Disjoint(alias.LocationOf(in), alias.LocationOf(access))
 	})
 }
 

@@ -126,7 +126,8 @@ func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, ot
 	}
 	fields := []ssa.Value{
 		s.module, text(m, "weft.name", f.Name), text(m, "weft.place", place), ssa.Zero(ssa.Ptr), other.kernel,
-		ssa.ConstInt(ssa.I16, int64(len(l.Inputs))), ssa.ConstInt(ssa.I16, flags), axes(g.counts), axes(g.threads), t.Index(l.shared), t.Index(other.when),
+		ssa.ConstInt(ssa.I16, int64(len(l.Inputs))), ssa.ConstInt(ssa.I16,
+			flags), axes(g.counts), axes(g.threads), t.Index(l.shared), t.Index(other.when),
 	}
 	return footprint.Private(m, "weft.kernel", ssa.Variable, footprint.Struct(slices.Insert(fields, 0, t.Footprint(m))...))
 }

@@ -60,7 +60,9 @@ func (s *session) planNotices() {
 		active = append(active, k.loop.Header)
 	}
 	for _, b := range s.task.Blocks {
-		if !after[b] || !s.owns(b) || slices.ContainsFunc(s.kernels, func(k *plan) bool { return b == k.loop.Header || b == k.loop.Latch || b == k.loop.Exit }) {
+		if !after[b] || !s.owns(b) || slices.ContainsFunc(s.kernels, func(k *plan) bool {
+			return b == k.loop.Header || b == k.loop.Latch || b == k.loop.Exit
+		}) {
 			continue
 		}
 		var quiet *loops.Loop

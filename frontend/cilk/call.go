@@ -110,7 +110,8 @@ func copyByValue(c *construct, spawned *ssa.Instr) {
 func findTargetEarly(entry *ssa.Block, statement, child map[*ssa.Block]bool) {
 	isReference := func(v ssa.Value) bool {
 		variable, ok := v.(*ssa.Instr)
-		return ok && isVariable(variable) && variable.ElemType.IsPtr() && !slices.Contains(sharedSlots, variable.Name) && !confined(variable, statement)
+		return ok && isVariable(variable) && variable.ElemType.IsPtr() && !slices.Contains(sharedSlots, variable.Name) &&
+			!confined(variable, statement)
 	}
 	for b := range entry.Func().Blocks() {
 		if !child[b] || !dom.Of(b.Func()).Dominates(entry, b) {

@@ -125,7 +125,8 @@ func birthOf(variable *ssa.Instr) (first *ssa.Instr) {
 	if first == nil || slices.ContainsFunc(variable.Uses(), func(u ssa.Use) bool { return u.User != first && !tree.Available(first, u.User) }) {
 		return nil
 	}
-	overwrites := first.Op == ssa.OpStore && first.Address() == ssa.Value(variable) || first.Calls("llvm.memcpy") && first.Arg(0) == ssa.Value(variable)
+	overwrites := first.Op == ssa.OpStore && first.Address() == ssa.Value(variable) ||
+		first.Calls("llvm.memcpy") && first.Arg(0) == ssa.Value(variable)
 	if !overwrites && !strings.HasPrefix(variable.Name, ".compoundliteral") {
 		return nil
 	}

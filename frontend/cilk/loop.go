@@ -66,13 +66,15 @@ func (c *construct) checkLoop() error {
 	}
 	if stride, ok := c.begin.Arg(strideArg).(ssa.Int); ok {
 		if direction := constant(c.begin, directionArg); stride.Int64() == 0 || direction != 0 && (direction < 0) != (stride.Int64() < 0) {
-			return misuse(c.begin, "the stride of this cilk_for does not take its control variable towards the bound; change the stride or the comparison")
+			return misuse(c.begin, "the stride of this cilk_for does not take its control variable towards the bound; "+
+				"change the stride or the comparison")
 		}
 	}
 	body := setOf(c.blocksFrom(ssa.SplitBefore(c.control)))
 	for in := range c.begin.Block().Func().Instrs() {
 		if body[in.Block()] && changes(in, c.control.Arg(1)) {
-			return misuse(in, "the body of a cilk_for cannot change its control variable, because the iterations are counted beforehand; change a copy")
+			return misuse(in, "the body of a cilk_for cannot change its control variable, because the iterations are counted beforehand; "+
+				"change a copy")
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func globalReducers(m *ssa.Module) (map[ssa.Value][]ssa.Value, error) {
 				continue
 			}
 			if slices.ContainsFunc(m.Globals(), func(g *ssa.Global) bool { return !strings.HasPrefix(g.Name, "llvm.") && mentions(g.Init, global) }) {
-				return nil, misuse(marker, "the address of this reducer is in a constant initialiser, but each strand has its own view; assign the address where it is needed")
+				return nil, misuse(marker, "the address of this reducer is in a constant initialiser, but each strand has its own view; "+
+					"assign the address where it is needed")
 			}
 			reducers[global] = slices.Clone(marker.CallArgs())
 			marker.Erase()

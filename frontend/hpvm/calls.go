@@ -36,7 +36,8 @@ func checkInputs(m *ssa.Module) error {
 		for _, call := range hpvmir.Calls(f, hpvmir.CreateNode, hpvmir.Start) {
 			if node, ok := call.Arg(0).(*ssa.Func); ok {
 				if i := slices.IndexFunc(node.Params, isSecondHalf); i > 0 {
-					return dataflow.Errorf(call, "input %d of this node is a struct or a pair of numbers; pass its members, or a pointer and a size", i-1)
+					return dataflow.Errorf(call,
+						"input %d of this node is a struct or a pair of numbers; pass its members, or a pointer and a size", i-1)
 				}
 			}
 		}

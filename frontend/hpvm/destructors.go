@@ -45,5 +45,6 @@ func soleTarget(b *ssa.Block, known *ssa.Cloner) *ssa.Block {
 
 func isDestructor(in *ssa.Instr) bool {
 	f := in.CalledFunc()
-	return in.Op == ssa.OpCall && f != nil && strings.HasPrefix(f.Name, "_Z") && (strings.HasSuffix(f.Name, "D1Ev") || strings.HasSuffix(f.Name, "D2Ev"))
+	return in.Op == ssa.OpCall && f != nil && strings.HasPrefix(f.Name, "_Z") &&
+		(strings.HasSuffix(f.Name, "D1Ev") || strings.HasSuffix(f.Name, "D2Ev"))
 }

@@ -33,7 +33,9 @@ const (
 
 // Mentions reports whether preprocessed source, IR or an object may use the interface.
 func Mentions(data []byte) bool {
-	return slices.ContainsFunc(append([]string{prefix, hpvmir.Prefix}, hpvmir.Tracker...), func(name string) bool { return bytes.Contains(data, []byte(name)) })
+	return slices.ContainsFunc(append([]string{prefix, hpvmir.Prefix}, hpvmir.Tracker...), func(name string) bool {
+		return bytes.Contains(data, []byte(name))
+	})
 }
 
 // Present reports whether a module declares a part of the interface, for C or as an intrinsic.

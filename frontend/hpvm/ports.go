@@ -195,7 +195,8 @@ func raiseAttributes(f *ssa.Func) error {
 		for _, direction := range []string{"in", "out"} {
 			count, ok := constant(call, next)
 			if !ok || next+count >= len(call.CallArgs()) {
-				return dataflow.Errorf(call, "%s takes a constant and that many pointers that are read, then the same for those written", attributesCall)
+				return dataflow.Errorf(call, "%s takes a constant and that many pointers that are read, then the same for those written",
+					attributesCall)
 			}
 			for _, v := range call.CallArgs()[next+1 : next+1+count] {
 				if p, ok := v.(*ssa.Param); ok {

@@ -67,7 +67,8 @@ func TestInputAtALimitIsRead(t *testing.T) {
 	for _, src := range []string{
 		loopNest(limit.LoopNesting),
 		taskNest(limit.TaskNesting),
-		"define void @f(i1 %c) {\nbr label %h0\n" + lines(many, "h%[1]d:\nbr i1 %%c, label %%h%[1]d, label %%h%[2]d") + fmt.Sprintf("h%d:\nret void\n}", many),
+		"define void @f(i1 %c) {\nbr label %h0\n" + lines(many, "h%[1]d:\nbr i1 %%c, label %%h%[1]d, label %%h%[2]d") +
+			fmt.Sprintf("h%d:\nret void\n}", many),
 		"%0 = type {}\n" + lines(limit.Nesting-1, "%%%[2]d = type { %%%[1]d }"),
 		"!0 = !{}\n" + lines(limit.DebugChain, "!%[2]d = !DILexicalBlock(scope: !%[1]d)"),
 	} {

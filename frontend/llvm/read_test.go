@@ -105,7 +105,8 @@ func TestUnknownInstructionHasOperands(t *testing.T) {
 	m := mustRead(t, readFile(t, "testdata/printed.ll"))
 	f := m.Lookup("unknown").(*ssa.Func)
 	in := f.Entry().First()
-	if want := []ssa.Value{f.Params[0], f.Params[0], m.Lookup("wide")}; in.Op != ssa.OpUnknown || in.Type() != ssa.I32 || !slices.Equal(in.Args(), want) {
+	if want := []ssa.Value{f.Params[0], f.Params[0], m.Lookup("wide")}; in.Op != ssa.OpUnknown || in.Type() != ssa.I32 ||
+		!slices.Equal(in.Args(), want) {
 		t.Errorf("%s has type %s and operands %v", in, in.Type(), in.Args())
 	}
 }

@@ -52,7 +52,8 @@ func asArray(call *ssa.Instr) *finding.Finding {
 	case holder.Indirect:
 		return unsplit("its address is kept in other memory", finding.Note(store, "stored here")).Advise("keep it in a local or static variable")
 	}
-	return unsplit("weft sees no access to a field of its elements by a subscript").Advise("if those are in other files, build with -fweft-whole-program")
+	return unsplit("weft sees no access to a field of its elements by a subscript").
+		Advise("if those are in other files, build with -fweft-whole-program")
 }
 
 func holdsSeveral(call *ssa.Instr, elementSize int64) bool {

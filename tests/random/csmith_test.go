@@ -62,5 +62,6 @@ func csmithFile(t *testing.T, seed uint64) string {
 		text.Write(csmithName.ReplaceAll(program, fmt.Appendf(nil, "p%d_$1", i)))
 		fmt.Fprintf(&cases, "  case %d: return p%[1]d_main();\n", i)
 	}
-	return fmt.Sprintf("%s\nint atoi(const char *);\nint main(int argc, char **argv) {\n  switch (atoi(argv[1])) {\n%s  }\n  return 1;\n}\n", &text, &cases)
+	return fmt.Sprintf("%s\nint atoi(const char *);\nint main(int argc, char **argv) {\n  switch (atoi(argv[1])) {\n%s  }\n  return 1;\n}\n",
+		&text, &cases)
 }

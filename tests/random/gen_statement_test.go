@@ -77,7 +77,8 @@ func (k *kernel) condition(s scope) string {
 	case roll < 10:
 		return fmt.Sprintf("(%s) %s (%s)", k.condition(s), pick(k, "&&", "||"), k.condition(s))
 	case roll < 35:
-		return fmt.Sprintf("(%s %s %s) %% %d %s %d", i.name, pick(k, "+", "+ 2 *", "-"), pick(k, j.name, "shift"), 2+k.IntN(2), pick(k, "==", "!="), k.IntN(2))
+		return fmt.Sprintf("(%s %s %s) %% %d %s %d", i.name, pick(k, "+", "+ 2 *", "-"), pick(k, j.name, "shift"), 2+k.IntN(2),
+			pick(k, "==", "!="), k.IntN(2))
 	case roll < 70 && !s.affine:
 		return fmt.Sprintf("%s %s %s", k.read(s, maxLevel), pick(k, "<", ">="), k.read(s, maxLevel))
 	}

@@ -57,5 +57,6 @@ func jumpingFunction(random *rand.Rand, ends bool) string {
 		}
 	}
 	// A function with no loop would be left to clang, and one that gains nothing restored.
-	return fmt.Sprintf("(unsigned x) {\nunsigned y = 0, fuel = 30;\nfor (int i = 0; i < 8; i++) table[i] += x;\n%sl%d: return x + y;\n}", &body, labels)
+	return fmt.Sprintf("(unsigned x) {\nunsigned y = 0, fuel = 30;\nfor (int i = 0; i < 8; i++) table[i] += x;\n%sl%d: return x + y;\n}",
+		&body, labels)
 }

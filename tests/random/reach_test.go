@@ -72,7 +72,8 @@ func (r *reach) addRun(run cprog.Result) {
 }
 
 func (r *reach) String() string {
-	return fmt.Sprintf("%v nests were transformed, and %v kernels ran a parallel loop\nby kind: %v\nby pass: %v", r.transformed, r.parallel, r.byKind, r.byPass)
+	return fmt.Sprintf("%v nests were transformed, and %v kernels ran a parallel loop\nby kind: %v\nby pass: %v", r.transformed, r.parallel,
+		r.byKind, r.byPass)
 }
 
 // shortfalls lists the shares that are too small.

@@ -75,7 +75,8 @@ func TestPrograms(t *testing.T) {
 						t.Errorf("%s, and printed\n%s\nwant\n%s\n%s", got.Status, got.Stdout, want, got.Stderr)
 					}
 					// The optimiser may decide that a small loop is better serial.
-					if want, _ := strconv.Atoi(expectation(t, path, "parallel loops")); target == "cilk" && level == "-O0" && got.Stat("parallel_loops") != want {
+					if want, _ := strconv.Atoi(expectation(t, path, "parallel loops")); target == "cilk" && level == "-O0" &&
+						got.Stat("parallel_loops") != want {
 						t.Errorf("want %d parallel loops, got %s", want, got.Stderr)
 					}
 				})

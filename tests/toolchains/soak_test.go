@@ -31,7 +31,8 @@ var toolchains = []toolchain{
 	{name: "clang-19", clang: "clang-19"},
 	{name: "clang-22", clang: "clang-22"},
 	{name: "clang-23", clang: "../../.tools/clang-23/bin/clang"},
-	{name: "aarch64", clang: "clang-22", flags: []string{"--target=aarch64-linux-gnu"}, emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}},
+	{name: "aarch64", clang: "clang-22", flags: []string{"--target=aarch64-linux-gnu"},
+		emulator: []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}},
 	// The x87 rounds wherever a value happens to be spilled, so no two builds need agree on it.
 	{name: "i386", clang: "clang-22", flags: []string{"-m32", "-msse2", "-mfpmath=sse"}, unfit: []string{"for_edges.c"}},
 }

@@ -89,7 +89,8 @@ func (p *phaser) steer(start *ssa.Block, phases map[*ssa.Block]*ssa.Block) {
 	p.Br(copies[0])
 	for i, b := range blocks {
 		for in := range b.Instrs() {
-			if copied, ok := c.Value(in).(*ssa.Instr); ok && p.leaf.varying[in] && in.Op != ssa.OpAlloca && !in.Op.IsTerminator() && copied.Block() != nil {
+			if copied, ok := c.Value(in).(*ssa.Instr); ok && p.leaf.varying[in] && in.Op != ssa.OpAlloca && !in.Op.IsTerminator() &&
+				copied.Block() != nil {
 				copied.Erase()
 			}
 		}

@@ -123,7 +123,8 @@ func (l *lowering) heap(b *ssa.Builder, bytes ssa.Value) ssa.Value {
 
 func (l *lowering) releaseMemory() {
 	if arena := l.memory.arena; arena != nil {
-		l.If(l.Compare(ssa.NE, l.Load(ssa.Ptr, arena), ssa.Zero(ssa.Ptr)), func() { callRuntime(l.Builder, "weft_rt_arena_release", ssa.Void, arena) }, nil)
+		l.If(l.Compare(ssa.NE, l.Load(ssa.Ptr, arena), ssa.Zero(ssa.Ptr)),
+			func() { callRuntime(l.Builder, "weft_rt_arena_release", ssa.Void, arena) }, nil)
 	}
 }
 

@@ -17,7 +17,8 @@ func Prepare(mustCall func(*ssa.Func) bool) transform.Pass {
 		Name:    "graph-prepare",
 		Summary: "inline the helpers of dataflow nodes, and turn their variables into values",
 		Module: func(c *transform.Context, m *ssa.Module) {
-			p := &preparer{Context: c, contextual: hpvmir.Contextual(m), mustCall: mustCall, nodes: map[*ssa.Func]bool{}, inlined: map[*ssa.Func]bool{}}
+			p := &preparer{Context: c, contextual: hpvmir.Contextual(m), mustCall: mustCall, nodes: map[*ssa.Func]bool{},
+				inlined: map[*ssa.Func]bool{}}
 			for _, f := range m.Funcs() {
 				p.prepareCallees(f, hpvmir.Start)
 			}

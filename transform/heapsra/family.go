@@ -258,7 +258,8 @@ func (f *family) visitAccess(m *member, u ssa.Use) {
 	switch in := u.User; {
 	case in.Op == ssa.OpStore && u.Index == 0:
 		if f.joinVariable(in) == nil {
-			f.refuse(because(in, "its address escapes to memory").advise("keep it in a local or static variable, and store indices in place of pointers"))
+			f.refuse(because(in, "its address escapes to memory").advise("keep it in a local or static variable, " +
+				"and store indices in place of pointers"))
 		}
 	case !in.IsPlainAccess():
 		f.refuse(because(in, "it has a volatile or atomic access"))

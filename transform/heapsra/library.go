@@ -21,7 +21,8 @@ const (
 
 func heapCallOf(in *ssa.Instr) heapCall {
 	name := heapCall(libc.Called(in).Name)
-	if !slices.Contains([]heapCall{malloc, calloc, realloc, free}, name) || in.Op != ssa.OpCall || in.Call.Tail == "musttail" || len(in.Call.Bundles) > 0 {
+	if !slices.Contains([]heapCall{malloc, calloc, realloc, free}, name) || in.Op != ssa.OpCall || in.Call.Tail == "musttail" ||
+		len(in.Call.Bundles) > 0 {
 		return ""
 	}
 	if slices.ContainsFunc(sizeFactors(in), func(factor ssa.Value) bool { return factor.Type() != ssa.I64 }) {

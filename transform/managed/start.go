@@ -72,7 +72,8 @@ func (c *globals) relocate(b *ssa.Builder, g *ssa.Global) ssa.Value {
 	if g.Init == ssa.Zero(g.ValueType) || ssa.IsUndef(g.Init) {
 		b.CallNamed("llvm.memset.p0."+size.Type().Mangled(), ssa.Void, nil, storage, ssa.Zero(ssa.I8), size, ssa.False)
 	} else {
-		image := &ssa.Global{Symbol: ssa.Symbol{Name: g.Name + ".initial", Linkage: "private"}, Kind: ssa.Constant, ValueType: g.ValueType, Init: g.Init}
+		image := &ssa.Global{Symbol: ssa.Symbol{Name: g.Name + ".initial", Linkage: "private"}, Kind: ssa.Constant, ValueType: g.ValueType,
+			Init: g.Init}
 		c.module.AddGlobal(image)
 		b.CallNamed("llvm.memcpy.p0.p0."+size.Type().Mangled(), ssa.Void, nil, storage, image, size, ssa.False)
 	}

@@ -66,7 +66,8 @@ func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
 	e.Parallel(k.chunks, func(chunk ssa.Value) {
 		c, own := ssa.NewCloner(), record(chunk)
 		for i, local := range k.largeLocals() {
-			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])), emit.I64(-local.Align))
+			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])),
+				emit.I64(-local.Align))
 		}
 		k.runChunk(k.newTask(c), chunk, own)
 	}, k.handOver(k.properties()...)...)

@@ -139,7 +139,8 @@ func updateInPlace(c *ssa.Cloner, histogram *depend.Copy) {
 		}
 		dropWrapFlags(in.Arg(0))
 		update := ssa.Before(in).Emit(ssa.OpAtomicRMW, histogram.Elem, in.Address(), in.Arg(0))
-		update.Template = ssa.Template("atomicrmw " + atomicName(histogram) + " ptr " + ssa.ValueHole + ", " + histogram.Elem.String() + " " + ssa.ValueHole + " monotonic")
+		update.Template = ssa.Template("atomicrmw " + atomicName(histogram) + " ptr " + ssa.ValueHole + ", " + histogram.Elem.String() + " " +
+			ssa.ValueHole + " monotonic")
 		in.Erase()
 	}
 }

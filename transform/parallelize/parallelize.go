@@ -63,7 +63,8 @@ func run(c *transform.Context, f *ssa.Func) {
 			work = slices.Concat(nests.Inside(l), work[1:])
 			continue
 		}
-		c.Applied(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(c.NoCostModel)...))
+		c.Applied(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).
+			If(p.conditions(c.NoCostModel)...))
 		plans, work = append(plans, p), work[1:]
 	}
 	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
@@ -94,7 +95,8 @@ func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, er
 	return p, nil
 }
 
-func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis, test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
+func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis,
+	test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
 	if l.Directed() {
 		return nil, finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
 	}

@@ -71,7 +71,8 @@ func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
 
 func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
 	for in := range r.Header.Instrs() {
-		if in.Op != ssa.OpPhi && !in.Op.IsTerminator() && (!in.Op.IsPure() && !in.IsPlainAccess() || in.Op == ssa.OpStore || slices.Contains(results, in)) {
+		if in.Op != ssa.OpPhi && !in.Op.IsTerminator() &&
+			(!in.Op.IsPure() && !in.IsPlainAccess() || in.Op == ssa.OpStore || slices.Contains(results, in)) {
 			return false
 		}
 	}

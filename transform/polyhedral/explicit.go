@@ -21,7 +21,8 @@ func explicitNests(f *ssa.Func) []*ssa.Block {
 	var plain func(t *task.Task) bool
 	plain = func(t *task.Task) bool {
 		l := t.Loop()
-		return l != nil && l.Grain == 0 && t.Entry.First().Op != ssa.OpAlloca && !slices.ContainsFunc(t.Children, func(child *task.Task) bool { return !plain(child) })
+		return l != nil && l.Grain == 0 && t.Entry.First().Op != ssa.OpAlloca &&
+			!slices.ContainsFunc(t.Children, func(child *task.Task) bool { return !plain(child) })
 	}
 	var entries []*ssa.Block
 	for _, t := range task.Of(f).Root.Children {

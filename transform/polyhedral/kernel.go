@@ -75,7 +75,8 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 		arms[arm] = e.Block()
 	}
 	e.If(inPlace, func() { rowStarts(0, k.elementAt) }, func() {
-		e.CallNamed("llvm.memset.p0.i64", ssa.Void, nil, buffer, ssa.Zero(ssa.I8), emit.I64(k.panel[rowAxis]*k.panel[columnAxis]*k.size(k.old)), ssa.False)
+		e.CallNamed("llvm.memset.p0.i64", ssa.Void, nil, buffer, ssa.Zero(ssa.I8),
+			emit.I64(k.panel[rowAxis]*k.panel[columnAxis]*k.size(k.old)), ssa.False)
 		k.elements(tile, func(row, column ssa.Value) { move(k.elementAt(row, column), buffered(row, column)) })
 		if slices.ContainsFunc(k.arithmetic, emit.Raises) {
 			held = e.CallNamed("weft_rt_hold_flags", ssa.I64, emit.RuntimeAttrs, buffer)
@@ -153,7 +154,8 @@ func (k *packer) prefetchNext(rows []ssa.Value) {
 	word := func(n int64) ssa.Value { return ssa.ConstInt(ssa.I32, n) }
 	for _, row := range rows {
 		for offset := int64(0); offset < width+cacheLine-1; offset += cacheLine {
-			e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, e.Offset(row, e.Add(ahead, emit.I64(min(offset, width-1)))), word(forWriting), word(keep), word(data))
+			e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, e.Offset(row, e.Add(ahead, emit.I64(min(offset, width-1)))), word(forWriting),
+				word(keep), word(data))
 		}
 	}
 }

@@ -55,7 +55,8 @@ type search struct {
 }
 
 func newSearch(c *transform.Context, f *ssa.Func, gpu bool) *search {
-	return &search{Context: c, f: f, aa: alias.New(f, c.Calls), gpu: gpu, models: map[*region.Region]*scop.Scop{}, independence: map[*loops.Loop]bool{}}
+	return &search{Context: c, f: f, aa: alias.New(f, c.Calls), gpu: gpu, models: map[*region.Region]*scop.Scop{},
+		independence: map[*loops.Loop]bool{}}
 }
 
 func run(c *transform.Context, f *ssa.Func) { reschedule(c, f, false) }

@@ -184,7 +184,8 @@ func (p *product) changing(s *scop.Scop, dims ...int) map[ssa.Value]bool {
 		}
 		for _, in := range p.Prelude {
 			a := s.Access(in)
-			set[in] = set[in] || a != nil && a.Direct && p.accessMoves(a, d) || slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool { return set[v] })
+			set[in] = set[in] || a != nil && a.Direct && p.accessMoves(a, d) ||
+				slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool { return set[v] })
 		}
 	}
 	return set
@@ -202,7 +203,8 @@ func (p *product) split(s *scop.Scop) bool {
 		case v == p.old || slices.Contains(p.arithmetic, in):
 			return true
 		case along[rowAxis][v] && along[columnAxis][v]:
-			if !slices.Contains(p.Prelude, in) || !widenable(in) || slices.ContainsFunc(laneOperands(in), func(arg ssa.Value) bool { return !take(arg) }) {
+			if !slices.Contains(p.Prelude, in) || !widenable(in) ||
+				slices.ContainsFunc(laneOperands(in), func(arg ssa.Value) bool { return !take(arg) }) {
 				return false
 			}
 			p.arithmetic = append(p.arithmetic, in)
@@ -237,7 +239,8 @@ func laneIntrinsic(in *ssa.Instr) string {
 // widenable reports whether an instruction can work on vectors, also on lanes whose results are dropped.
 func widenable(in *ssa.Instr) bool {
 	form := in.Op.Form()
-	arithmetic := (form == ssa.FormBinary || form == ssa.FormCast || in.Op == ssa.OpFNeg || in.Op == ssa.OpSelect) && in.Op != ssa.OpFRem && !in.Op.MayTrap()
+	arithmetic := (form == ssa.FormBinary || form == ssa.FormCast || in.Op == ssa.OpFNeg || in.Op == ssa.OpSelect) && in.Op != ssa.OpFRem &&
+		!in.Op.MayTrap()
 	return (isLane(in.Type()) || in.Type() == ssa.I1) && (arithmetic || laneIntrinsic(in) != "")
 }
 
@@ -262,5 +265,7 @@ func (p *product) timeOf(dim int) isl.Row {
 
 // isFree reports whether a product, alone at a level, has no dependences but those of each element's steps.
 func (o *orderer) isFree(p *product, at level) bool {
-	return len(p.inPlace) == 0 && !slices.ContainsFunc(append([]int{p.row, p.column}, p.batch...), func(dim int) bool { return o.carries(at, p.timeOf(dim)) })
+	return len(p.inPlace) == 0 && !slices.ContainsFunc(append([]int{p.row, p.column}, p.batch...), func(dim int) bool {
+		return o.carries(at, p.timeOf(dim))
+	})
 }

@@ -26,7 +26,8 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 		if len(long) < len(st.Loops) && len(long) < 3 {
 			return false
 		}
-		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) || !independent(st.Loops[0])
+		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) ||
+			!independent(st.Loops[0])
 	})
 }
 

@@ -90,18 +90,19 @@ func neighbours(a, b *scop.Access) bool {
 func touches(st *scop.Statement) []touch {
 	var list []touch
 	for _, a := range st.Accesses {
-		list = append(list, touch{slices.IndexFunc(st.Accesses, func(other *scop.Access) bool { return neighbours(a, other) }), a.Write, func(d direction) motion {
-			bytes, constant := st.Stride(a.Poly, d).Const()
-			switch {
-			case !a.Direct || !constant || a.Row != nil && !st.Stride(a.Row.Poly, d).IsZero():
+		list = append(list, touch{slices.IndexFunc(st.Accesses, func(other *scop.Access) bool { return neighbours(a, other) }), a.Write,
+			func(d direction) motion {
+				bytes, constant := st.Stride(a.Poly, d).Const()
+				switch {
+				case !a.Direct || !constant || a.Row != nil && !st.Stride(a.Row.Poly, d).IsZero():
+					return far
+				case bytes == 0:
+					return still
+				case max(bytes, -bytes) <= 4*a.Size.Content():
+					return near
+				}
 				return far
-			case bytes == 0:
-				return still
-			case max(bytes, -bytes) <= 4*a.Size.Content():
-				return near
-			}
-			return far
-		}})
+			}})
 	}
 	for i, t := range slices.Concat(st.Reads, st.Writes) {
 		list = append(list, touch{-1 - i, i >= len(st.Reads), func(d direction) motion {

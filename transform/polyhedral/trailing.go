@@ -69,7 +69,8 @@ func (o *orderer) thinPart(part level, products []*product, row isl.Row, domain 
 	beyond := map[*scop.Statement]string{}
 	for _, p := range products {
 		edge := fmt.Sprint(blockEnd, " - (", row[p.Name].Const, ")")
-		beyond[p.Statement] = fmt.Sprintf("%s >= %s and %s >= %s", spellTime(p.timeOf(p.row)[p.Name], "i"), edge, spellTime(p.timeOf(p.column)[p.Name], "i"), edge)
+		beyond[p.Statement] = fmt.Sprintf("%s >= %s and %s >= %s", spellTime(p.timeOf(p.row)[p.Name], "i"), edge,
+			spellTime(p.timeOf(p.column)[p.Name], "i"), edge)
 	}
 	within := func(st *scop.Statement) string {
 		return fmt.Sprintf("%s : %s <= %s < %s", st.Tuple("i"), blockFirst, spellTime(row[st.Name], "i"), blockEnd)

@@ -58,7 +58,9 @@ func atBorders(s *subject) *plan {
 
 // restsOnPast reports whether the formula of a phi has needs that the interior alone cannot meet.
 func (b *borders) restsOnPast(phi *ssa.Instr) bool {
-	return scev.Analyzable(phi.Type()) && slices.ContainsFunc(b.scope.Wrapped(phi, b.Header).Needs, func(need scev.Need) bool { return !need.Poly.Invariant() })
+	return scev.Analyzable(phi.Type()) && slices.ContainsFunc(b.scope.Wrapped(phi, b.Header).Needs, func(need scev.Need) bool {
+		return !need.Poly.Invariant()
+	})
 }
 
 // onlyFilters reports whether each long inner loop sweeps a window that is as wide as a border.
@@ -173,7 +175,8 @@ func margins(pred ssa.Predicate, x, y scev.Poly) []scev.Poly {
 func (b *borders) follow(cond *ssa.Instr, truth bool) {
 	for _, u := range cond.Uses() {
 		choice := u.User
-		if choice.Op != ssa.OpSelect || u.Index != 0 || !b.Defines(choice) || choice.Type() == ssa.I1 || !choice.Type().IsInt() || !scev.Analyzable(choice.Type()) {
+		if choice.Op != ssa.OpSelect || u.Index != 0 || !b.Defines(choice) || choice.Type() == ssa.I1 || !choice.Type().IsInt() ||
+			!scev.Analyzable(choice.Type()) {
 			continue
 		}
 		b.chosen[choice] = choice.Arg(2)

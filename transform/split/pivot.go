@@ -164,5 +164,6 @@ func (p *pivot) steady(v ssa.Value) bool {
 			}
 		}
 	}
-	return (in.Op == ssa.OpLoad || in.Op.IsPure() && in.Op != ssa.OpPhi) && !slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !p.steady(arg) })
+	return (in.Op == ssa.OpLoad || in.Op.IsPure() && in.Op != ssa.OpPhi) &&
+		!slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !p.steady(arg) })
 }

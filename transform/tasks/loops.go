@@ -113,7 +113,8 @@ func (p *spawning) apply(c *transform.Context) {
 			obstacle = p.copyObstacle()
 		}
 		if obstacle == "" {
-			c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Parallel, "parallel loop runs serially when ", cases).If(p.conditions()...).Weakly())
+			c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Parallel, "parallel loop runs serially when ", cases).
+				If(p.conditions()...).Weakly())
 			emit.PinContractions(p.Task.Blocks) // so that the two round alike
 			p.addSerialCopy()
 		} else {

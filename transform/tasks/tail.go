@@ -57,7 +57,8 @@ func tailObstacle(f *ssa.Func, tails []*ssa.Instr, region *ssa.Instr, calls *cal
 	switch {
 	case f.Module().Interposable(&f.Symbol):
 		return "the linker may replace the function"
-	case f.Sig.Variadic, f.Attrs.Value(`"disable-tail-calls"`) == "true", slices.ContainsFunc(f.Params, isInFrame), slices.ContainsFunc(tails, mustStay):
+	case f.Sig.Variadic, f.Attrs.Value(`"disable-tail-calls"`) == "true", slices.ContainsFunc(f.Params, isInFrame),
+		slices.ContainsFunc(tails, mustStay):
 		return "each call needs a frame of its own"
 	case f.Personality != nil:
 		return "the function handles exceptions"

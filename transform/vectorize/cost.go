@@ -236,7 +236,8 @@ func (p *plan) blockCycles(b *ssa.Block, width int64) float64 {
 func (p *plan) scalarCycles(in *ssa.Instr) (issue, latency float64) {
 	double := in.Type() == ssa.F64
 	switch {
-	case in.Op == ssa.OpPhi, in.Op == ssa.OpBr, in.Op == ssa.OpGEP, in.Op == ssa.OpTrunc, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op == ssa.OpFreeze:
+	case in.Op == ssa.OpPhi, in.Op == ssa.OpBr, in.Op == ssa.OpGEP, in.Op == ssa.OpTrunc, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt,
+		in.Op == ssa.OpFreeze:
 		return 0, 0
 	case p.isSqrt(in) || in.Calls("llvm.sqrt"):
 		if double {
@@ -282,7 +283,8 @@ func (p *plan) byLane(in *ssa.Instr) bool {
 	case ssa.OpSIToFP, ssa.OpUIToFP, ssa.OpFPToSI, ssa.OpFPToUI:
 		return !wide && (in.Type() == ssa.I64 || in.Arg(0).Type() == ssa.I64)
 	case ssa.OpCall:
-		plain := p.isSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum", "llvm.maxnum"}, elementwise(in))
+		plain := p.isSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum",
+			"llvm.maxnum"}, elementwise(in))
 		// A machine without FMA is too old to round vectors, too.
 		return !plain && (elementwise(in) == "" || in.Type().IsFloat() && !p.machine.FMA)
 	}

@@ -57,7 +57,8 @@ func (d *divergence) revise(b *ssa.Block) {
 		if d.varying[in] || in.Op.IsTerminator() {
 			continue
 		}
-		if slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return !d.uniformAt(v, b) }) || in.Op == ssa.OpPhi && b != l.Header && d.reunites(b) {
+		if slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return !d.uniformAt(v, b) }) ||
+			in.Op == ssa.OpPhi && b != l.Header && d.reunites(b) {
 			d.varying[in] = true
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-var lowered = []string{ssa.SyncRegionStart, ssa.Workers, ssa.WorkerNumber, ssa.ReducerBegin, ssa.ReducerEnd, ssa.ReducerView, ssa.GPUWanted, ssa.GPUBusy}
+var lowered = []string{ssa.SyncRegionStart, ssa.Workers, ssa.WorkerNumber, ssa.ReducerBegin, ssa.ReducerEnd, ssa.ReducerView, ssa.GPUWanted,
+	ssa.GPUBusy}
 
 func isLowered(f *ssa.Func) bool { return slices.Contains(lowered, f.Name) }
 

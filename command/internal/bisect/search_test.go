@@ -26,7 +26,8 @@ func compile(f Filter) (admitted []transform.Site) {
 		return ok
 	}
 	taken := map[string]bool{}
-	for step, site := range []transform.Site{{Pass: "clean", Round: 1}, {Pass: "clean", Round: 2}, {Pass: "tile"}, {Pass: "spread"}, {Pass: "lower"}, {Pass: transform.Restore}} {
+	for step, site := range []transform.Site{{Pass: "clean", Round: 1}, {Pass: "clean", Round: 2}, {Pass: "tile"}, {Pass: "spread"},
+		{Pass: "lower"}, {Pass: transform.Restore}} {
 		if site.Step, site.Whole = step, true; !ask(site) {
 			continue
 		}

@@ -28,7 +28,8 @@ func differences(want, got finish) (string, error) {
 		fmt.Fprintf(&report, "  %-6s %*s^\n", "", caret, "")
 	}
 	if report.Len() > 0 {
-		report.WriteString("weft: note: the time, addresses, races, undefined behaviour, -ffast-math and -fassociative-math can cause this; anything else is a bug in weft\n")
+		report.WriteString("weft: note: the time, addresses, races, undefined behaviour, -ffast-math and -fassociative-math can cause this; " +
+			"anything else is a bug in weft\n")
 	}
 	return report.String(), err
 }

@@ -19,7 +19,8 @@ func isSource(path string) bool {
 // unoptimizedIR returns what weft cc -O2 would give its passes, with names for the values. It has debug
 // information, and addedDebug says that the flags did not ask for that.
 func unoptimizedIR(ctx context.Context, source string, clangFlags []string) (ir []byte, addedDebug bool, err error) {
-	b, err := newBuild(ctx, slices.Concat([]string{"-O2", "-w", "-fno-discard-value-names"}, clangFlags, []string{"-S", "-emit-llvm", "-o", "-", source}))
+	b, err := newBuild(ctx, slices.Concat([]string{"-O2", "-w", "-fno-discard-value-names"}, clangFlags,
+		[]string{"-S", "-emit-llvm", "-o", "-", source}))
 	if err != nil {
 		return nil, false, err
 	}

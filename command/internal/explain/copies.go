@@ -114,7 +114,8 @@ func (c *instance) isParallel() bool { return c.own() != nil && c.own().Outcome 
 func (e *explainer) judge(c *instance, file string) Case {
 	v := e.onCPU(c, file)
 	if e.OneThread && (v.Outcome == finding.Parallel || v.Outcome == finding.Inside) {
-		return Case{Outcome: finding.Serial, Message: string(c.kind) + " could run in parallel, but the target is serial", Advice: "leave out -fweft-target=serial"}
+		return Case{Outcome: finding.Serial, Message: string(c.kind) + " could run in parallel, but the target is serial",
+			Advice: "leave out -fweft-target=serial"}
 	}
 	if kernel := c.outermost(func(outer *instance) bool { return outer.onGPU() != nil }); kernel != nil {
 		return Case{Outcome: finding.Inside, Message: string(c.kind) + " runs on the GPU, inside the loop" + e.onLine(kernel.site.Trail, file)}
@@ -224,7 +225,8 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 	v := Case{Outcome: f.Outcome, Conditions: slices.Clone(f.Conditions), Advice: f.Advice}
 	for _, p := range f.Phrases {
 		text := p.Text
-		if at, depth := e.inventory.own(p.Access); depth == 0 || depth > 0 && !strings.HasPrefix(text, "'") { // a library's access is best known by its variable
+		if at, depth := e.inventory.own(p.Access); depth == 0 ||
+			depth > 0 && !strings.HasPrefix(text, "'") { // a library's access is best known by its variable
 			text = e.sources.quote(at, p.Text)
 		}
 		if _, depth := e.inventory.own(p.Callee); depth > 0 { // the user has called the library's function around it

@@ -98,7 +98,8 @@ type token struct {
 
 var (
 	lineMarker = regexp.MustCompile(`^# (\d+) ("(?:[^"\\]|\\.)*")((?: \d)*)`)
-	lexeme     = regexp.MustCompile(`^(?:(?:u8|[uUL])?R"[^ ()\\\n]*\(|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|[\w$\x{80}-\x{10ffff}]+|//.*|/\*(?s:.*?)\*/|(?s:.))`)
+	lexeme     = regexp.MustCompile(`^(?:(?:u8|[uUL])?R"[^ ()\\\n]*\(|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|` +
+		`[\w$\x{80}-\x{10ffff}]+|//.*|/\*(?s:.*?)\*/|(?s:.))`)
 )
 
 // tokens returns those of the user's files, with a whole directive for one, and notes the files.

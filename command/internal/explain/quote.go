@@ -33,7 +33,8 @@ func (s Sources) quote(p Position, name string) string {
 	}
 	text := accessAt(line, offset)
 	before := strings.TrimRight(line[:offset], " \t")
-	isStatement := strings.HasSuffix(text, ")") && strings.HasPrefix(line[offset:], text) && (before == "" || strings.ContainsAny(before[len(before)-1:], "{;}"))
+	isStatement := strings.HasSuffix(text, ")") && strings.HasPrefix(line[offset:], text) &&
+		(before == "" || strings.ContainsAny(before[len(before)-1:], "{;}"))
 	if text == "" || len(text) > longest || isStatement || s.mayHaveMoved(p) && !strings.Contains(text, strings.Trim(name, "'")) {
 		return name
 	}

@@ -16,7 +16,9 @@ func printDataflow(s Subject) []byte {
 		if l.Streaming {
 			kind = "streaming graph"
 		}
-		o.under(fmt.Sprintf("%s %s, launched in %s%s:", kind, l.Root.Label(), title(l.Call.Block().Func()), onLine(l.Call.Loc)), func() { o.graph(l.Root) })
+		o.under(fmt.Sprintf("%s %s, launched in %s%s:", kind, l.Root.Label(), title(l.Call.Block().Func()), onLine(l.Call.Loc)), func() {
+			o.graph(l.Root)
+		})
 	}
 	return o.Bytes()
 }

@@ -46,7 +46,8 @@ entry:
 
 func samplePage(t *testing.T) string {
 	remark := transform.Remark{Pass: "simplify", Func: "f", Line: 3, Message: hostile}
-	html, err := Page{Title: hostile, Stages: Stages([]byte(dump)), Remarks: []transform.Remark{remark}, Shows: func(string) bool { return true }}.HTML()
+	html, err := Page{Title: hostile, Stages: Stages([]byte(dump)), Remarks: []transform.Remark{remark},
+		Shows: func(string) bool { return true }}.HTML()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +81,8 @@ func TestPageInABrowser(t *testing.T) {
 	if err := os.WriteFile(file, []byte(samplePage(t)+visit), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom")
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking " +
+		"--disable-component-update --disable-sync --dump-dom")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}

@@ -149,7 +149,8 @@ func (r *rewriter) limits(at int, h head) (distance string) {
 	r.quote(h.bound)
 	r.emit(at, ");")
 	for _, name := range []string{"__weft_first", "__weft_bound"} {
-		r.emit(at, `%s(__weft_record_class == __builtin_classify_type(%s) || __weft_pointer_class >= __builtin_classify_type(%[2]s) && sizeof %[2]s <= 8, `+
+		r.emit(at, `%s(__weft_record_class == __builtin_classify_type(%s) || __weft_pointer_class >= __builtin_classify_type(%[2]s) && `+
+			`sizeof %[2]s <= 8, `+
 			`"a cilk_for must compare integers of at most 64 bits, pointers or iterators");`, assert, name)
 	}
 	if r.cxx {
@@ -229,7 +230,8 @@ func (r *rewriter) parseStep(h *head, step span) {
 		h.variable = r.nameAt(left)
 	}
 	if h.variable == "" {
-		r.failf(step.first, "the step of a cilk_for must be one ++, --, += or -= of its control variable; compute other sequences from it in the body")
+		r.failf(step.first, "the step of a cilk_for must be one ++, --, += or -= of its control variable; "+
+			"compute other sequences from it in the body")
 	}
 	h.down = r.is(op, "--", "-=")
 }
@@ -243,7 +245,8 @@ func (r *rewriter) parseCondition(h *head, c span) {
 		}
 	}
 	if h.bound.empty() || !r.isOperand(h.bound) {
-		r.failf(c.first, "the condition of a cilk_for must compare '%s' with a bound by <, <=, >, >= or !=; test anything else in the body", h.variable)
+		r.failf(c.first, "the condition of a cilk_for must compare '%s' with a bound by <, <=, >, >= or !=; "+
+			"test anything else in the body", h.variable)
 	}
 }
 

@@ -43,7 +43,8 @@ func (r *rewriter) reducerDeclaration(s span, at int) {
 	if r.has(specifiers, "typedef") && !named && declarators.end == declarators.first+1 {
 		return
 	}
-	if r.has(specifiers, "typedef", "using", "template", "_Thread_local", "thread_local", "__thread", "register", "=", "return") || !r.is(s.end, ";") {
+	if r.has(specifiers, "typedef", "using", "template", "_Thread_local", "thread_local", "__thread", "register", "=", "return") ||
+		!r.is(s.end, ";") {
 		r.stray(at)
 	}
 	names := r.reducerNames(declarators, r.is(at-1, "*"))
@@ -84,7 +85,8 @@ func (r *rewriter) announce(at int, callbacks span, static bool) {
 		r.emit(at, "void __weft_globals%d(void) {", r.newID())
 	case !static:
 		r.scope.function.reducers = append(r.scope.function.reducers, name)
-		r.emit(at, "%s __attribute__((__cleanup__(__weft_reducer_cleanup))) const volatile void *__weft_life%d = %s;", hidden, r.newID(), r.address(name))
+		r.emit(at, "%s __attribute__((__cleanup__(__weft_reducer_cleanup))) const volatile void *__weft_life%d = %s;", hidden, r.newID(),
+			r.address(name))
 	}
 	r.emit(at, "__weft_reducer(%s, sizeof %s,", r.address(name), name)
 	r.cursor = callbacks.first

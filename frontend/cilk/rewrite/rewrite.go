@@ -189,7 +189,8 @@ func (r *rewriter) isFunctionHead(head span) bool {
 func (r *rewriter) stray(i int) {
 	switch text := r.tokens[i].text; {
 	case r.isReducer(i):
-		r.failf(i, "only a global or local variable can be a reducer, not a member, a parameter or part of another type; declare a variable of its own")
+		r.failf(i, "only a global or local variable can be a reducer, not a member, a parameter or part of another type; "+
+			"declare a variable of its own")
 	case text[0] == '#':
 		r.failf(i, "#pragma cilk must come right before a cilk_for")
 	case r.scope == nil:

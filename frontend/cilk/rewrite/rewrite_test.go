@@ -12,10 +12,12 @@ import (
 
 var samples = []string{
 	"int f(int n) { int x = _Cilk_spawn f(n - 1), y = _Cilk_spawn f(n);\n _Cilk_sync; return f(x); }",
-	"# 7 \"a.c\"\r\nvoid f() {\r\n#define G 4\n#pragma cilk grainsize G\r\n _Cilk_for (int i = 0; n > i; i += 2) { if (i) continue; a[i].b->c = _Cilk_spawn g(i); } }",
+	"# 7 \"a.c\"\r\nvoid f() {\r\n#define G 4\n#pragma cilk grainsize G\r\n _Cilk_for (int i = 0; n > i; i += 2) { if (i) continue; " +
+		"a[i].b->c = _Cilk_spawn g(i); } }",
 	"void f() <% l: _Cilk_scope { switch (x) { case 1 ? 2 : 3: _Cilk_spawn { do x++; while (x); } default: goto l; } } %>",
 	"typedef long _Hyperobject(z, p) sum; sum a = 1, b; void f() { struct { int x; } _Hyperobject(z, p) c; }",
-	dialectMark + "throwing_cxx; namespace n { template <class T> struct s { s() : a{1} { try { auto x = _Cilk_spawn t.template g<1, 2>(); } catch (...) {} " +
+	dialectMark + "throwing_cxx; namespace n { template <class T> struct s { s() : a{1} { try { auto x = _Cilk_spawn t.template g<1, 2>(); " +
+		"} catch (...) {} " +
 		"[&]() -> int { _Cilk_for (auto &e : v) _Cilk_spawn [=] { e++; }(); return g(); }; } }; }",
 }
 

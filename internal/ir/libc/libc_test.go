@@ -68,7 +68,9 @@ func TestErrorsAgreeWithTheHostsLibm(t *testing.T) {
 		int main(void) {`
 	for name, row := range table {
 		onNumbers := !slices.ContainsFunc(row.Params, func(p Param) bool { return p != Number })
-		isComplex := slices.ContainsFunc(strings.Fields("_ cabs carg cexp clog csqrt csin ccos cpow"), func(p string) bool { return strings.HasPrefix(name, p) })
+		isComplex := slices.ContainsFunc(strings.Fields("_ cabs carg cexp clog csqrt csin ccos cpow"), func(p string) bool {
+			return strings.HasPrefix(name, p)
+		})
 		if row.Accuracy == 0 || !onNumbers || isComplex || strings.HasSuffix(name, "abs") && name != "fabs" {
 			continue
 		}

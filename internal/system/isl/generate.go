@@ -102,7 +102,8 @@ func (n naming) readFor(node object) *For {
 	inner := naming{names: map[string]string{}}
 	maps.Copy(inner.names, n.names)
 	inner.names[naming{}.expr(node, "for_get_iterator").Name] = name
-	return &For{name, n.expr(node, "for_get_init"), inner.expr(node, "for_get_cond"), n.expr(node, "for_get_inc").Value, inner.child(node, "for_get_body")}
+	return &For{name, n.expr(node, "for_get_init"), inner.expr(node, "for_get_cond"), n.expr(node, "for_get_inc").Value,
+		inner.child(node, "for_get_body")}
 }
 
 func (n naming) readBlock(node object) Block {

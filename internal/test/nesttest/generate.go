@@ -112,7 +112,8 @@ func (g generator) statement() string {
 	}
 	guard := g.expand("", "", "", "", "if ($ > 0) ", "if ($ != n - 1) ", "if ($ + $ < m) ", "if ($ % 2 == 0) ", "if ($ == s) ")
 	written := g.subscript()
-	read := g.pick("a["+written+"]", "a["+written+g.expand(" + #", " - m")+"]", "a["+g.subscript()+"]", "b["+g.subscript()+"]", "b["+g.subscript()+"]")
+	read := g.pick("a["+written+"]", "a["+written+g.expand(" + #", " - m")+"]", "a["+g.subscript()+"]", "b["+g.subscript()+"]",
+		"b["+g.subscript()+"]")
 	if g.IntN(12) == 0 {
 		read = fmt.Sprintf("*(table[i] > 0 ? &%s : &b[%s])", read, g.subscript())
 	}

@@ -35,7 +35,8 @@ type Emitter struct {
 func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 	head := branch.Block()
 	e := &Emitter{
-		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, entry: branch, frame: task.Of(head.Func()).Innermost(head).Entry,
+		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, entry: branch,
+		frame:      task.Of(head.Func()).Innermost(head).Entry,
 		invariants: map[*scev.Atom]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
 	}
 	e.Loc, e.Fallback = loc, ssa.SplitBefore(branch)

@@ -93,7 +93,8 @@ func (r *Region) intrinsic(call *ssa.Instr, arg func(int) Range) Range {
 
 // isAbs also knows libc's functions, which older clangs call.
 func isAbs(call *ssa.Instr) bool {
-	return slices.ContainsFunc([]string{"llvm.abs", "abs", "labs", "llabs"}, call.Calls) && call.CalledFunc().IsDeclaration() && len(call.CallArgs()) > 0
+	return slices.ContainsFunc([]string{"llvm.abs", "abs", "labs", "llabs"}, call.Calls) && call.CalledFunc().IsDeclaration() &&
+		len(call.CallArgs()) > 0
 }
 
 // checked bounds the result of an operation that also reports overflow.

@@ -137,7 +137,8 @@ func (p *Program) Add(a, b Range) Range {
 	case p.is(b, 0):
 		return a
 	default:
-		return p.add(step{op: opAdd, a: a, b: b}, traits{openBelow: x.openBelow || y.openBelow, openAbove: x.openAbove || y.openAbove, natural: x.natural && y.natural})
+		return p.add(step{op: opAdd, a: a, b: b},
+			traits{openBelow: x.openBelow || y.openBelow, openAbove: x.openAbove || y.openAbove, natural: x.natural && y.natural})
 	}
 }
 
@@ -230,7 +231,8 @@ func (p *Program) meet(a, b Range) Range {
 		return min(a, b)
 	}
 	x, y := p.traits[a], p.traits[b]
-	return p.add(step{op: opMeet, a: a, b: b}, traits{openBelow: x.openBelow && y.openBelow, openAbove: x.openAbove && y.openAbove, natural: x.natural || y.natural})
+	return p.add(step{op: opMeet, a: a, b: b},
+		traits{openBelow: x.openBelow && y.openBelow, openAbove: x.openAbove && y.openAbove, natural: x.natural || y.natural})
 }
 
 // between returns all from the least of a to the greatest of b.

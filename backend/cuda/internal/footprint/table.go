@@ -61,7 +61,8 @@ func (t *Table) Footprint(m *ssa.Module) ssa.Value {
 		}
 		return Private(m, name, ssa.Constant, Array(elems...))
 	}
-	return Struct(array("weft.steps", steps), array("weft.areas", areas), ssa.ConstInt(ssa.I32, int64(len(steps))), ssa.ConstInt(ssa.I32, int64(len(areas))))
+	return Struct(array("weft.steps", steps), array("weft.areas", areas), ssa.ConstInt(ssa.I32, int64(len(steps))),
+		ssa.ConstInt(ssa.I32, int64(len(areas))))
 }
 
 // Struct returns a constant that is laid out as C would.

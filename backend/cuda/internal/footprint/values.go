@@ -233,7 +233,8 @@ func (r *Region) compute(in *ssa.Instr, given *fact) Range {
 	bits := bitsOf(in)
 	arg := func(i int) Range { return r.of(in.Arg(i), given) }
 	switch in.Op {
-	case ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpShl, ssa.OpSDiv, ssa.OpUDiv, ssa.OpSRem, ssa.OpURem, ssa.OpAShr, ssa.OpLShr, ssa.OpAnd, ssa.OpOr, ssa.OpXor:
+	case ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpShl, ssa.OpSDiv, ssa.OpUDiv, ssa.OpSRem, ssa.OpURem, ssa.OpAShr, ssa.OpLShr, ssa.OpAnd,
+		ssa.OpOr, ssa.OpXor:
 		return r.arithmetic(in, arg(0), arg(1))
 	case ssa.OpSExt, ssa.OpFreeze:
 		return arg(0)

@@ -42,7 +42,8 @@ func InputsOf(l *task.Loop) (inputs []ssa.Value) {
 				named := false
 				ssa.VisitSymbols(v, func(ssa.Value) { named = true })
 				outer := named || !ssa.IsConst(v) && !natural.Defines(v)
-				if outer && v.Type() != ssa.Token && v.Type() != ssa.MetadataType && (in.Call == nil || v != in.Callee()) && !slices.Contains(inputs, v) {
+				if outer && v.Type() != ssa.Token && v.Type() != ssa.MetadataType && (in.Call == nil || v != in.Callee()) &&
+					!slices.Contains(inputs, v) {
 					inputs = append(inputs, v)
 				}
 			}

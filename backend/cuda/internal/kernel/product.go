@@ -103,7 +103,8 @@ func line(b *ssa.Block, until *ssa.Block) (list []*ssa.Instr, end *ssa.Block) {
 
 func (p *product) split(last *task.Loop) bool {
 	header, test := p.sum.Header, p.sum.Header.Terminator()
-	if test.Op != ssa.OpCondBr || len(p.sum.Exits()) != 1 || !p.sum.Contains(test.Targets()[0]) || p.sum.Contains(test.Targets()[1]) || len(header.Preds()) != 2 {
+	if test.Op != ssa.OpCondBr || len(p.sum.Exits()) != 1 || !p.sum.Contains(test.Targets()[0]) || p.sum.Contains(test.Targets()[1]) ||
+		len(header.Preds()) != 2 {
 		return false
 	}
 	var start, again, end *ssa.Block

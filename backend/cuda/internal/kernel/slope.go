@@ -58,7 +58,8 @@ func (s *slopes) within(v ssa.Value, depth int) (int64, bool) {
 	}
 	// A cast, a clamp, a remainder or the start of an inner loop mostly moves as its operand does.
 	for i, operand := range in.Args() {
-		if s.dependent[operand] && operand.Type() != ssa.I1 && (in.Op != ssa.OpPhi || !dom.Of(in.Block().Func()).Dominates(in.Block(), in.Incoming()[i])) {
+		if s.dependent[operand] && operand.Type() != ssa.I1 &&
+			(in.Op != ssa.OpPhi || !dom.Of(in.Block().Func()).Dominates(in.Block(), in.Incoming()[i])) {
 			return arg(i)
 		}
 	}

@@ -327,17 +327,18 @@ func (t *tiler) ifAnySteps(state []ssa.Value, body func() []ssa.Value) []ssa.Val
 func (t *tiler) sumAll(results []*result, state []ssa.Value) []ssa.Value {
 	w, n := t.w, len(state)
 	below := func(first ssa.Value) ssa.Value { return w.Compare(ssa.SLT, first, t.steps) }
-	return w.While(code.I64(0), code.I64(stageSteps), below, slices.Concat(state, t.fetch(code.I64(0))), func(first ssa.Value, now []ssa.Value) []ssa.Value {
-		t.put(now[n:])
-		barrier(w.Builder)
-		next := t.fetch(w.Add(first, code.I64(stageSteps)))
-		count := w.Min(w.Sub(t.steps, first), code.I64(stageSteps))
-		state := w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, now[:n],
-			func(k ssa.Value, now []ssa.Value) []ssa.Value { return t.takeStep(results, w.Add(first, k), k, now) },
-			ssa.NewProperty("llvm.loop.unroll.count", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 2)}))
-		barrier(w.Builder)
-		return slices.Concat(state, next)
-	}, ssa.NewProperty("llvm.loop.unroll.disable"))[:n]
+	return w.While(code.I64(0), code.I64(stageSteps), below, slices.Concat(state, t.fetch(code.I64(0))),
+		func(first ssa.Value, now []ssa.Value) []ssa.Value {
+			t.put(now[n:])
+			barrier(w.Builder)
+			next := t.fetch(w.Add(first, code.I64(stageSteps)))
+			count := w.Min(w.Sub(t.steps, first), code.I64(stageSteps))
+			state := w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, now[:n],
+				func(k ssa.Value, now []ssa.Value) []ssa.Value { return t.takeStep(results, w.Add(first, k), k, now) },
+				ssa.NewProperty("llvm.loop.unroll.count", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 2)}))
+			barrier(w.Builder)
+			return slices.Concat(state, next)
+		}, ssa.NewProperty("llvm.loop.unroll.disable"))[:n]
 }
 
 // eachSlot visits the places in the stages that a thread fills. Neighbouring threads get those whose

@@ -42,7 +42,8 @@ func output(t *testing.T, dir string, args ...string) string {
 }
 
 // irName matches values, intrinsics and mangled or invented names, and what is said for want of a name.
-var irName = regexp.MustCompile(`[%@]\w|llvm\.|\b_Z\w|__weft|__(range|begin|end)\d|'\w+\.(addr|\d+)'|\b(phi|alloca|detach|getelementptr)\b|of a variable|an array (on|written)`)
+var irName = regexp.MustCompile(`[%@]\w|llvm\.|\b_Z\w|__weft|__(range|begin|end)\d|'\w+\.(addr|\d+)'|\b(phi|alloca|detach|getelementptr)\b|` +
+	`of a variable|an array (on|written)`)
 
 func verdicts(t *testing.T, dir string, args ...string) []explain.Verdict {
 	t.Helper()
@@ -80,7 +81,8 @@ func folder(t *testing.T, files ...string) string {
 var expectation = regexp.MustCompile(`^(gpu|parallel|openmp|inside|optimised|serial|split|unsplit|removed):(.*)`)
 
 func TestVerdicts(t *testing.T) {
-	for _, files := range [][]string{{"reasons.c"}, {"advice.c"}, {"copies.c", "copies.h"}, {"tasks.c"}, {"library.cpp"}, {"kernels.c"}, {"directed.c"}} {
+	for _, files := range [][]string{{"reasons.c"}, {"advice.c"}, {"copies.c", "copies.h"}, {"tasks.c"}, {"library.cpp"}, {"kernels.c"},
+		{"directed.c"}} {
 		t.Run(files[0], func(t *testing.T) {
 			t.Parallel()
 			got := verdicts(t, "testdata", append(cprog.DemandsOf(t, filepath.Join("testdata", files[0])).Flags, files[0])...)
