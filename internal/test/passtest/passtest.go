@@ -35,6 +35,11 @@ import (
 // Run runs each file that glob matches as a subtest. The files name their passes among available.
 func Run(t *testing.T, glob string, available ...transform.Pass) {
 	t.Helper()
+	run(t, glob, available)
+}
+
+func run(t *testing.T, glob string, available []transform.Pass, first ...transform.Pass) {
+	t.Helper()
 	paths, err := filepath.Glob(glob)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no file matches %s (%v)", glob, err)
@@ -42,12 +47,12 @@ func Run(t *testing.T, glob string, available ...transform.Pass) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			runFile(t, path, available)
+			runFile(t, path, available, first)
 		})
 	}
 }
 
-func runFile(t *testing.T, path string, available []transform.Pass) {
+func runFile(t *testing.T, path string, available, first []transform.Pass) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -56,6 +61,7 @@ func runFile(t *testing.T, path string, available []transform.Pass) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.first = first
 	ir, isIR := source, filepath.Ext(path) == ".ll"
 	if !isIR {
 		ir = Lower(t, path, s.flags...)
@@ -83,7 +89,7 @@ func runFile(t *testing.T, path string, available []transform.Pass) {
 }
 
 func (s *script) apply(t *testing.T, ir []byte, available []transform.Pass) (*ssa.Module, []transform.Remark) {
-	var passes []transform.Pass
+	passes := slices.Clone(s.first)
 	for _, name := range s.passes {
 		i := slices.IndexFunc(available, func(p transform.Pass) bool { return p.Name == name })
 		if i < 0 {

@@ -13,6 +13,7 @@ import (
 type script struct {
 	path            string
 	passes, flags   []string
+	first           []transform.Pass // that run before those named
 	noCostModel     bool
 	checks, remarks []expectation
 }
