@@ -123,9 +123,9 @@ func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(sourc
 
 // compile has clang write no file, so that a full disk is an error that the cache can recognise.
 func (tc Toolchain) compile(ctx context.Context, source string) (member, error) {
-	folder := filepath.Dir(source)
+	scratch := filepath.Dir(filepath.Dir(source))
 	// The prefix map keeps the scratch folder's name out of the object.
-	files := []string{"-ffile-prefix-map=" + filepath.Dir(folder) + "=weft", "-c", source, "-o", "-"}
+	files := []string{"-ffile-prefix-map=" + scratch + "=weft", "-c", source, "-o", "-"}
 	cmd := exec.CommandContext(ctx, tc.Clang, slices.Concat(compileFlags, tc.Flags, files)...)
 	var complaints bytes.Buffer
 	cmd.Stderr = &complaints
@@ -133,5 +133,5 @@ func (tc Toolchain) compile(ctx context.Context, source string) (member, error) 
 	if err != nil {
 		return member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, &complaints)
 	}
-	return member{name: filepath.Base(folder) + "_" + strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
+	return member{name: strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
 }

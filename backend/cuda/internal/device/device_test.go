@@ -18,7 +18,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-const simulatorTestdata = "../../../../internal/gpusim/testdata"
+const simulatorTestdata = "../../../../internal/system/gpusim/testdata"
 
 var clangs = []string{"clang-16", "clang-19", "clang-22"}
 
