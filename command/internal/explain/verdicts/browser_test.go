@@ -59,10 +59,10 @@ func TestPageInBrowser(t *testing.T) {
 		`// </script></code></style><script>document.body.remove()</script><img src="/leak"> &lt; {{.}}`,
 		`void f(int n, char *a, double *b) {`,
 		"\t/* 漢字 é */ for (int i = 1; i < n; i++) a[i + sizeof \"<svg/>\"] = a[i + 6];",
-		`  for (int i = 0; i < n; i++) b[i] = 1; // <!-- été`,
+		`  for (int i = 0; i < n; i++) b[i] = 1; // <!-- �t�`,
 		`}`,
 	}
-	dir := folder(t, "probe.html", probe, name, "\ufeff"+strings.Replace(strings.Join(lines, "\r\n"), "été", "\xe9t\xe9", 1))
+	dir := folder(t, "probe.html", probe, name, "\ufeff"+strings.Replace(strings.Join(lines, "\r\n"), "�t�", "\xe9t\xe9", 1))
 	output(t, dir, "-w", "-o", "page.html", name)
 
 	var strays atomic.Int32

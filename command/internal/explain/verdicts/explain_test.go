@@ -169,7 +169,7 @@ func TestText(t *testing.T) {
       |                                                                     ^
 
 a.c:3:14: serial: loop not parallelised: 'größe[i + 1]' read on line 4 is overwritten as 'größe[i]' by the next iteration
-    3 | 	/* été � */ for (int i = 1; i < n; i++)
+    3 | 	/* �t� � */ for (int i = 1; i < n; i++)
       | 	            ^
   a.c:4:29: note: read here
     4 | 		/* 漢字 */ größe[i] = größe[i + 1];
