@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -148,39 +146,6 @@ func needsRounding(x float64) bool {
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-// top returns the innermost frame that holds all of the way of the constants.
-func (o *origin) top() *frame {
-	if o.topFrame == nil {
-		o.topFrame = o.frame
-		for _, source := range o.from {
-			o.topFrame = commonCaller(o.topFrame, source.top())
-		}
-		for _, l := range o.loops {
-			o.topFrame = commonCaller(o.topFrame, l.frame)
-		}
-	}
-	return o.topFrame
-}
-
-// mark marks that way in the functions that passes may change. It skips what other hazards have marked alike.
-func (h *hazard) mark(wanted func(*ssa.Func) bool) {
-	_, line, _ := ssa.Position(h.op.Loc)
-	m := marker{ssa.Foldable{Operation: h.name, Line: line}, h.origin.top(), wanted}
-	unmarked := func(o *origin) []*origin {
-		return slices.DeleteFunc(slices.Clone(o.from), func(source *origin) bool { return source.markedUpTo == m.top })
-	}
-	for _, o := range flood.From(unmarked, h.origin) {
-		o.markedUpTo = m.top
-		m.instr(o.frame, o.instr)
-		for _, l := range o.loops {
-			m.loop(l.frame, l.Loop)
-			for _, inner := range l.inlined {
-				m.loop(inner.frame, inner.Loop)
-			}
-		}
-	}
-}
-
 func sourceName(op *ssa.Instr) string {
 	if kindOf(op) == contraction {
 		return ssa.Contraction
@@ -190,34 +155,4 @@ func sourceName(op *ssa.Instr) string {
 		name += "f"
 	}
 	return name
-}
-
-type marker struct {
-	ssa.Foldable
-	top    *frame
-	wanted func(*ssa.Func) bool
-}
-
-// instr marks an instruction, which may be nil, and the calls that lead to it.
-func (m marker) instr(f *frame, in *ssa.Instr) {
-	for {
-		if in != nil && (in.Call != nil || in.Address() != nil) && m.wanted(f.fn) {
-			if old, marked := in.Foldable(); !marked || old.Inherited && f == m.top {
-				m.Inherited = f != m.top
-				in.SetFoldable(m.Foldable)
-			}
-		}
-		if f == m.top {
-			return
-		}
-		f, in = f.caller, f.call
-	}
-}
-
-func (m marker) loop(f *frame, l *loops.Loop) {
-	for in := range l.Instrs() {
-		if in.LifetimeObject() == nil {
-			m.instr(f, in)
-		}
-	}
 }

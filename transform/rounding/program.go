@@ -30,6 +30,8 @@ type program struct {
 	entered    map[*ssa.Func]bool
 	unfollowed map[*ssa.Param]bool // given constants by a call that no run followed
 	steps      int                 // that are left for runs to follow calls with
+
+	countKept, sizeKept map[*ssa.Func]bool // see marker.keepChoice
 }
 
 const stepsPerInstr, spareSteps = 16, 400_000
@@ -41,6 +43,7 @@ func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 		indirect: map[*ssa.Type][]*ssa.Instr{}, returned: map[*ssa.Func]ssa.Value{},
 		stores: map[field][]ssa.Value{}, changed: map[field]bool{}, initialised: map[*ssa.Global][]write{},
 		entered: map[*ssa.Func]bool{}, unfollowed: map[*ssa.Param]bool{}, steps: spareSteps,
+		countKept: map[*ssa.Func]bool{}, sizeKept: map[*ssa.Func]bool{},
 	}
 	p.certain = newCertainty(p.agreedArgument)
 	take := func(symbol ssa.Value) { p.taken[symbol] = true }

@@ -53,7 +53,7 @@ func mark(c *transform.Context, m *ssa.Module) {
 	}
 	p := newProgram(m, calls, c.LinkTime)
 	for _, h := range p.hazards() {
-		h.mark(c.Wants)
+		p.mark(h, c.Wants)
 	}
 	for _, f := range m.Funcs() {
 		if !p.leadsToSensitive[f] || !c.Wants(f) {
