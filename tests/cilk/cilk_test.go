@@ -54,15 +54,15 @@ func matchElision(t *testing.T, source string, variants ...[]string) {
 }
 
 func TestPrograms(t *testing.T) {
-	// Each program meets both levels, and they take turns at the other targets. The soak test tries all.
+	// Each program meets both levels, and one of the other targets. The soak test tries all.
 	others := [][]string{
 		{"-O3", "-fweft-target=openmp"}, {"-O0", "-g", "-fweft-target=serial"},
 		{"-O0", "-g", "-fweft-target=openmp"}, {"-O3", "-fweft-target=serial"},
 	}
-	for i, source := range programs(t) {
+	for _, source := range programs(t) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			matchElision(t, source, []string{"-O3"}, []string{"-O0", "-g"}, others[i%len(others)])
+			matchElision(t, source, []string{"-O3"}, []string{"-O0", "-g"}, cprog.OneOf(source, others...))
 		})
 	}
 }

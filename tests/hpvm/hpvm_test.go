@@ -37,15 +37,15 @@ func TestPrograms(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("no programs: %v", err)
 	}
-	// Each program meets both levels, and they take turns at the targets.
+	// Each program meets both levels, and one of the targets.
 	optimized := [][]string{
 		{"-O2", "-fweft-target=openmp"}, {"-O2", "-g", "-fweft-no-cost-model"}, {"-O3"}, {"-O2", "-g"}, {"-O2", "-fweft-target=serial"},
 	}
-	for i, source := range sources {
+	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
 			expectOK(t, source, "-O0", "-g")
-			expectOK(t, source, optimized[i%len(optimized)]...)
+			expectOK(t, source, cprog.OneOf(source, optimized...)...)
 		})
 	}
 }

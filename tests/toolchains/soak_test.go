@@ -58,7 +58,7 @@ func (tc toolchain) matchClang(t *testing.T, pattern string, referenceFlags ...s
 		t.Fatalf("no programs match %s: %v", pattern, err)
 	}
 	variants := [][]string{{"-fweft-target=cilk"}, {"-fweft-target=cilk", "-g"}, {"-fweft-target=openmp"}}
-	for i, source := range sources {
+	for _, source := range sources {
 		if slices.Contains(tc.unfit, filepath.Base(source)) {
 			continue
 		}
@@ -72,7 +72,7 @@ func (tc toolchain) matchClang(t *testing.T, pattern string, referenceFlags ...s
 			}
 			clangFlags := slices.DeleteFunc(slices.Concat(flags, referenceFlags), func(flag string) bool { return strings.HasPrefix(flag, "-fweft") })
 			want := tc.run(t, build(t, cprog.Clang(t, clangFlags...), source), 1)
-			weft := cprog.Weft(t, flags...).With("-fweft-no-cost-model").With(variants[i%len(variants)]...).Verifying()
+			weft := cprog.Weft(t, flags...).With("-fweft-no-cost-model").With(cprog.OneOf(source, variants...)...).Verifying()
 			program := build(t, weft, source)
 			for _, threads := range []int{1, 3} {
 				if diff := cmp.Diff(want, tc.run(t, program, threads)); diff != "" {

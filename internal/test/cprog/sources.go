@@ -1,6 +1,7 @@
 package cprog
 
 import (
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +37,11 @@ func FilesAndFolders(t testing.TB, dir string) []string {
 // Name returns the name of the program in source.
 func Name(source string) string {
 	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
+}
+
+// OneOf picks a choice by the program's name, so that adding a program changes the choice of no other.
+func OneOf[T any](source string, choices ...T) T {
+	return choices[crc32.ChecksumIEEE([]byte(Name(source)))%uint32(len(choices))]
 }
 
 // filesOf lists the files that make up a program.

@@ -74,12 +74,12 @@ func compareWithRun(t *testing.T, source string) {
 	}
 }
 
-// TestEveryday runs every third program, and the soak test all.
+// TestEveryday runs a third of the programs, and the soak test all.
 func TestEveryday(t *testing.T) {
-	for i, source := range cprog.Sources(t, "../../../../bench/everyday") {
+	for _, source := range cprog.Sources(t, "../../../../bench/everyday") {
 		t.Run(cprog.Name(source), func(t *testing.T) {
 			t.Parallel()
-			if i%3 == 0 {
+			if cprog.OneOf(source, true, false, false) {
 				compareWithRun(t, source)
 			} else {
 				compare(t, source)
