@@ -43,5 +43,5 @@ func AddTarget(target backend.Target) {
 // LLVM. A pass that was asked for, or added, sees them all, and its changes stay.
 func (o Options) keepsOnlyGains() bool {
 	runs := func(name string) bool { return !slices.Contains(o.Disable, name) }
-	return len(o.Passes) == 0 && !o.NoCostModel && !slices.ContainsFunc(addedPasses, runs)
+	return len(o.Passes) == 0 && !slices.ContainsFunc(addedPasses, runs)
 }

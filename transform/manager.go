@@ -27,7 +27,8 @@ type Manager struct {
 	Dump                    io.Writer
 	// KeepOnlyGains limits the passes to the functions that have loops or are called from them, and
 	// in the end restores each that no pass has called Improved. Clean-up alone is LLVM's job, so
-	// code with nothing to gain comes out exactly as clang would build it.
+	// code with nothing to gain comes out exactly as clang would build it. With NoCostModel the
+	// passes see every function, and only one whose rounding is left to LLVM is restored.
 	KeepOnlyGains bool
 	// Admits, if set, says which sites may be changed. It is called from several goroutines at once.
 	// It is asked about each pass, then about each function for that pass, and then about whatever the
@@ -68,7 +69,7 @@ func (c *Crash) Error() string {
 
 // Run applies the passes in order. An error is a *Crash, after which the module is unusable.
 func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
-	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains)
+	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains, m.NoCostModel)
 	for i, pass := range passes {
 		m.step = stepOf(passes, i)
 		if !pass.Required && !m.admit(nil) {

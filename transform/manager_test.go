@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -150,5 +151,22 @@ func TestDumpsAndTimings(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"IR after mark", "IR before idle", "IR after idle", "timed mark", "timed idle"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestNoCostModelRestoresOnlyWhatLLVMRounds(t *testing.T) {
+	for _, marked := range []bool{false, true} {
+		f := irtest.Func(t, "define void @f(ptr %p) {\n  %unused = load i8, ptr %p\n  store i8 0, ptr %p\n  ret void\n}")
+		cleanUp := transform.Pass{Name: "clean-up", Func: func(_ *transform.Context, f *ssa.Func) {
+			load := irtest.Instr(f, "unused")
+			if marked {
+				load.Next().SetFoldable(ssa.Foldable{Operation: "pow"})
+			}
+			load.Erase()
+		}}
+		passtest.Apply(t, &transform.Manager{KeepOnlyGains: true, NoCostModel: true}, f.Module(), cleanUp)
+		if restored := f.Entry().First().Op == ssa.OpLoad; restored != marked {
+			t.Errorf("marked: %t, restored: %t", marked, restored)
+		}
 	}
 }

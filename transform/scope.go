@@ -13,7 +13,7 @@ type scope struct {
 	users    map[ssa.Value][]*ssa.Func // of each symbol, before any pass
 }
 
-func newScope(m *ssa.Module, onlyGains bool) *scope {
+func newScope(m *ssa.Module, onlyGains, seeAll bool) *scope {
 	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}, users: map[ssa.Value][]*ssa.Func{}}
 	var promising map[*ssa.Func]bool
 	if onlyGains {
@@ -23,7 +23,7 @@ func newScope(m *ssa.Module, onlyGains bool) *scope {
 	for _, f := range m.Funcs() {
 		switch {
 		case f.IsDeclaration():
-		case Untouchable(f) != "" || onlyGains && !promising[f]:
+		case Untouchable(f) != "" || onlyGains && !seeAll && !promising[f]:
 			s.excluded[f] = true
 		case onlyGains && !task.Spawns(f): // LLVM sees a task only once it is outlined, so here all is gain
 			s.saved[f] = f.Snapshot()

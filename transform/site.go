@@ -80,9 +80,19 @@ func (m *Manager) restore() {
 		return
 	}
 	for _, f := range m.module.Funcs() {
-		if m.scope.saved[f] != nil && !m.admit(f) {
+		if m.scope.saved[f] != nil && (m.NoCostModel && !hasFoldable(f) || !m.admit(f)) {
 			m.scope.keep(f)
 		}
 	}
 	m.scope.restore()
+}
+
+// hasFoldable reports whether even clean-up may change the bits of f, by making it small enough for LLVM to inline.
+func hasFoldable(f *ssa.Func) bool {
+	for in := range f.Instrs() {
+		if in.IsFoldable() {
+			return true
+		}
+	}
+	return false
 }
