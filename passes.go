@@ -12,21 +12,16 @@ import (
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"
 	"github.com/weft-compiler/weft/transform/managed"
-	"github.com/weft-compiler/weft/transform/offload"
-	"github.com/weft-compiler/weft/transform/parallelize"
-	"github.com/weft-compiler/weft/transform/polyhedral"
+	"github.com/weft-compiler/weft/transform/planner"
 	"github.com/weft-compiler/weft/transform/promote"
-	"github.com/weft-compiler/weft/transform/rotate"
 	"github.com/weft-compiler/weft/transform/rounding"
 	"github.com/weft-compiler/weft/transform/scalar"
-	"github.com/weft-compiler/weft/transform/split"
 	"github.com/weft-compiler/weft/transform/tapir"
 	"github.com/weft-compiler/weft/transform/tasks"
-	"github.com/weft-compiler/weft/transform/vectorize"
 )
 
 // pipeline is the one table of passes, in the order in which they run.
-var pipeline = []transform.Pass{
+var pipeline = slices.Concat([]transform.Pass{
 	// clang keeps every variable in memory, and wraps scopes in branches. Both must go before the
 	// inliner can judge the size of a function and see what its arguments point to.
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.DeadCode,
@@ -52,17 +47,10 @@ var pipeline = []transform.Pass{
 	scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode,
 	// A loop of detaches can be counted once its variables are values and its bounds are outside.
 	tapir.Loops,
-
-	// Versions for a GPU come first, and leave the originals as they were for the passes that follow.
-	polyhedral.ForGPU, parallelize.ForGPU, offload.Pass,
-	// A time loop that swaps its buffers is offered whole, before its steps are taken one by one.
-	rotate.Pass,
-	// A nest that can have a better order gets it, and its parts would only be harder to schedule. Any
-	// other loop may still be split, and run in parallel, and then each task's share in vectors.
-	polyhedral.Pass, split.Pass, parallelize.Pass, vectorize.Pass,
+}, planner.Passes, []transform.Pass{
 	// Last, so that the loop optimisers see each parallel loop once, and none of its serial copies.
 	tasks.LoopSpawning,
-}
+})
 
 // gpuPasses returns those that follow the pipeline on the cuda target.
 func (o Options) gpuPasses(target *cuda.Target) []transform.Pass {

@@ -8,7 +8,7 @@ import (
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/internal/iterate"
-	"github.com/weft-compiler/weft/transform/polyhedral"
+	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
 )
 
 // minPeriods is the fewest iterations of the unrolled loop that tiles can gain from.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/rotate"
+	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
 )
 
 func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", rotate.Pass) }

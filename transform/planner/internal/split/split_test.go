@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/split"
+	"github.com/weft-compiler/weft/transform/planner/internal/split"
 )
 
 func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", split.Pass) }
