@@ -13,44 +13,37 @@ import (
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/diverge"
 )
 
 type uniformity struct {
-	varying map[ssa.Value]bool
+	varying diverge.Varying
 	parted  map[*ssa.Block]bool       // some instances may run it and others not
 	meets   map[*ssa.Block]*ssa.Block // where they are together again after a varying branch; nil at the end
 }
 
 func findUniformity(f *ssa.Func, inputs []dataflow.Link) *uniformity {
-	u := &uniformity{varying: map[ssa.Value]bool{}, parted: map[*ssa.Block]bool{}, meets: map[*ssa.Block]*ssa.Block{}}
+	u := &uniformity{varying: diverge.Varying{}, parted: map[*ssa.Block]bool{}, meets: map[*ssa.Block]*ssa.Block{}}
 	for port, link := range inputs {
 		if perInstance(link) {
-			u.vary(f.Params[port])
+			u.varying[f.Params[port]] = true
 		}
 	}
 	for in := range f.Instrs() {
 		ownIndex := hpvmir.Intrinsic(in) == hpvmir.InstanceID && hpvmir.Intrinsic(in.Arg(0)) == hpvmir.GetNode
 		if ownIndex || !hpvmir.Arithmetic(in) && !slices.Contains([]ssa.Op{ssa.OpPhi, ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch}, in.Op) {
-			u.vary(in)
+			u.varying[in] = true
 		}
 	}
+	u.varying.Spread(f.ReversePostorder(), u.part)
 	return u
 }
 
-func (u *uniformity) vary(v ssa.Value) {
-	if u.varying[v] {
-		return
+// part follows a block's branch, the first time that it is seen to vary.
+func (u *uniformity) part(branch *ssa.Block) bool {
+	if _, seen := u.meets[branch]; seen || len(branch.Succs()) < 2 || !u.varying[branch.Terminator()] {
+		return false
 	}
-	u.varying[v] = true
-	for _, use := range ssa.UsesOf(v) {
-		u.vary(use.User)
-	}
-	if in, ok := v.(*ssa.Instr); ok && len(in.Targets()) > 1 {
-		u.part(in.Block())
-	}
-}
-
-func (u *uniformity) part(branch *ssa.Block) {
 	meet := dom.PostOf(branch.Func()).Idom(branch)
 	u.meets[branch] = meet
 	beforeMeeting := func(b *ssa.Block) []*ssa.Block {
@@ -63,8 +56,9 @@ func (u *uniformity) part(branch *ssa.Block) {
 		u.parted[b] = u.parted[b] || b != meet
 		for in := range b.Instrs() {
 			if in.Op == ssa.OpPhi || b != meet && in.Op != ssa.OpBr {
-				u.vary(in)
+				u.varying[in] = true
 			}
 		}
 	}
+	return true
 }

@@ -50,10 +50,3 @@ func (w *Writer) Offset(base, bytes ssa.Value) ssa.Value {
 	}
 	return w.GEP(0, ssa.I8, base, bytes)
 }
-
-// Splat returns a vector that has v in each of its lanes.
-func (w *Writer) Splat(v ssa.Value, lanes int64) ssa.Value {
-	t := ssa.VectorType(lanes, v.Type(), false)
-	first := w.Emit(ssa.OpInsertElement, t, ssa.Poison(t), v, I64(0))
-	return w.Emit(ssa.OpShuffleVector, t, first, ssa.Poison(t), ssa.Zero(ssa.VectorType(lanes, ssa.I32, false)))
-}

@@ -86,13 +86,3 @@ func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(s
 	}
 	return join
 }
-
-// ThreadChunks is how many parts a reduction has on a GPU: enough to keep it busy, and still few for
-// the host to fold.
-const ThreadChunks = 1 << 15
-
-// FirstOfChunk returns the first of some iterations that a chunk has. The earlier chunks take the remainder.
-func (e *Emitter) FirstOfChunk(chunk, chunks, iterations ssa.Value) ssa.Value {
-	each, spare := e.Binary(ssa.OpUDiv, 0, iterations, chunks), e.Binary(ssa.OpURem, 0, iterations, chunks)
-	return e.Add(e.Mul(chunk, each), e.Math("llvm.umin", chunk, spare))
-}

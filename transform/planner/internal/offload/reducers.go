@@ -76,8 +76,8 @@ func inChunks(e *emit.Emitter, l *task.Loop, lookups, reducers []*ssa.Instr) {
 	}
 
 	var copied *ssa.Block
-	var first ssa.Value
-	e.Parallel(chunks, func(chunk ssa.Value) {
+	var first, end ssa.Value
+	run := func(chunk ssa.Value) {
 		c := ssa.NewCloner()
 		for i, r := range reducers {
 			own := view(i, chunk)
@@ -88,18 +88,17 @@ func inChunks(e *emit.Emitter, l *task.Loop, lookups, reducers []*ssa.Instr) {
 				}
 			}
 		}
-		first = e.FirstOfChunk(chunk, chunks, l.Count)
-		end := e.FirstOfChunk(e.Add(chunk, emit.I64(1)), chunks, l.Count)
+		first, end = e.BoundsOfChunk(chunk, chunks, l.Count)
 		copied = copyInto(e.Writer, l, c)
 		c.Block(l.Latch).First().Next().SetArg(1, end)
-	}, ssa.NewProperty(ssa.GPUKernel))
-
-	e.Count(emit.I64(0), chunks, nil, func(chunk ssa.Value, _ []ssa.Value) []ssa.Value {
+	}
+	fold := func(chunk ssa.Value, _ []ssa.Value) []ssa.Value {
 		for i, r := range reducers {
 			e.Call(r.Arg(reduceArg).(*ssa.Func), e.Insert(ssa.NewCloner().CloneInstr(r, e.Func())), view(i, chunk))
 		}
 		return nil
-	})
+	}
+	e.InChunks(chunks, run, nil, fold, ssa.NewProperty(ssa.GPUKernel))
 	e.Release(memory)
 	e.Br(ssa.SplitEdge(l.Exit, 0))
 

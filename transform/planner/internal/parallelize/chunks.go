@@ -11,8 +11,7 @@ import (
 )
 
 // A loop with accumulators or copies is cut into chunks of consecutive iterations. Each chunk is one
-// task, with a record in scratch memory for its results and its copies. Afterwards the records are
-// folded in the order of the chunks, so the IR needs no notion of a reducer.
+// task, with a record in scratch memory for its results and its copies.
 
 const (
 	// scalarChunks does not depend on the workers, so neither does a regrouped floating-point sum.
@@ -24,8 +23,6 @@ const (
 	maxRecordBytes = 1 << 28
 	threadAlign    = 16
 )
-
-const wrapFlags = ssa.NSW | ssa.NUW | ssa.Disjoint | ssa.NNeg
 
 type chunking struct {
 	*rewriter
@@ -63,17 +60,16 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
 	e := k.e
 	record := func(chunk ssa.Value) ssa.Value { return e.Offset(memory, e.Mul(chunk, k.recordBytes)) }
-	e.Parallel(k.chunks, func(chunk ssa.Value) {
+	run := func(chunk ssa.Value) {
 		c, own := ssa.NewCloner(), record(chunk)
 		for i, local := range k.largeLocals() {
 			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])),
 				emit.I64(-local.Align))
 		}
 		k.runChunk(k.newTask(c), chunk, own)
-	}, k.handOver(k.properties()...)...)
-	return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value {
-		return k.fold(record(chunk), totals)
-	})
+	}
+	fold := func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(record(chunk), totals) }
+	return e.InChunks(k.chunks, run, totals, fold, k.handOver(k.properties()...)...)
 }
 
 func (k *chunking) layOut() {
@@ -126,7 +122,8 @@ func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	if k.gpu && !slices.ContainsFunc(k.Accumulators, ordered) {
 		return chunk, k.iterations, k.chunks
 	}
-	return k.e.FirstOfChunk(chunk, k.chunks, k.count), k.e.FirstOfChunk(k.e.Add(chunk, emit.I64(1)), k.chunks, k.count), emit.I64(1)
+	first, end = k.e.BoundsOfChunk(chunk, k.chunks, k.count)
+	return first, end, emit.I64(1)
 }
 
 // runChunk carries, for each accumulator, its value and whether it has been overwritten.
@@ -134,11 +131,7 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	e := k.e
 	var carried []ssa.Value
 	for _, acc := range k.Accumulators {
-		start := k.initial[acc.Phi]
-		if acc.Operator != nil && acc.Operator.Identity(start.Type()) != nil {
-			start = acc.Operator.Identity(start.Type())
-		}
-		carried = append(carried, start, ssa.False)
+		carried = append(carried, emit.StartOfPart(acc, k.initial[acc.Phi]), ssa.False)
 	}
 	for i, copied := range k.Copies {
 		if copied.Operator != nil {
@@ -193,7 +186,7 @@ func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {
 func (k *chunking) finishChain(c *ssa.Cloner, acc depend.Accumulator, overwritten ssa.Value) ssa.Value {
 	if acc.Operator != nil {
 		for _, in := range acc.Chain {
-			c.Value(in).(*ssa.Instr).Flags &^= wrapFlags // a part may overflow where the whole does not
+			c.Value(in).(*ssa.Instr).Flags &^= emit.WrapFlags
 		}
 		return overwritten
 	}
@@ -246,7 +239,7 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 // dropWrapFlags goes back from what a histogram stores to what it loaded.
 func dropWrapFlags(v ssa.Value) {
 	if in, ok := v.(*ssa.Instr); ok && in.Op.IsPure() && len(in.Uses()) == 1 {
-		in.Flags &^= wrapFlags
+		in.Flags &^= emit.WrapFlags
 		for _, arg := range in.Args() {
 			dropWrapFlags(arg)
 		}
@@ -284,16 +277,9 @@ func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
 	next, folded := make([]ssa.Value, len(totals)), map[*ssa.Instr]ssa.Value{}
 	for i, acc := range k.Accumulators {
 		value, flag := k.slot(i, record)
-		part := e.Load(acc.Phi.Type(), value)
-		switch {
-		case acc.Operator != nil:
-			next[i] = acc.Operator.Apply(e.Builder, totals[i], part)
-			folded[acc.Phi] = next[i]
-		case acc.Leader != nil: // the leader comes first, and was folded by a select
-			next[i] = e.Select(folded[acc.Leader].(*ssa.Instr).Arg(0), part, totals[i])
-		default:
-			next[i] = e.Select(e.Load(ssa.I1, flag), part, totals[i])
-		}
+		folded[acc.Phi] = totals[i]
+		e.Fold(folded, acc, e.Load(acc.Phi.Type(), value), flag)
+		next[i] = folded[acc.Phi]
 	}
 	return next
 }

@@ -179,25 +179,14 @@ func (k *packer) takeStep(b box, panels [2]ssa.Value, step ssa.Value, c *ssa.Clo
 			}
 			c.Values[k.old] = sums[row*k.vectors+n]
 			for _, in := range k.arithmetic {
-				c.Values[in] = k.widened(in, c)
+				var operands []ssa.Value
+				for _, v := range laneOperands(in) {
+					operands = append(operands, c.Value(v))
+				}
+				c.Values[in] = e.Widen(in, k.lanes, operands)
 			}
 			next[row*k.vectors+n] = c.Value(k.updated)
 		}
 	}
 	return next
-}
-
-func (k *packer) widened(in *ssa.Instr, c *ssa.Cloner) ssa.Value {
-	var args []ssa.Value
-	for _, arg := range laneOperands(in) {
-		args = append(args, c.Value(arg))
-	}
-	var wide *ssa.Instr
-	if in.Call != nil {
-		wide = k.e.Math(laneIntrinsic(in), args...)
-	} else {
-		wide = k.e.Emit(in.Op, k.vectorOf(in.Type()), args...)
-	}
-	wide.Flags, wide.Pred, wide.Loc = in.Flags, in.Pred, in.Loc
-	return wide
 }

@@ -108,8 +108,8 @@ func (p *plan) harmless(b *ssa.Block) bool {
 	for in := range b.Instrs() {
 		switch {
 		case !p.needed[in], in.Op == ssa.OpPhi, in.Op.IsTerminator():
-		case in.Op.IsPure() && !in.Op.MayTrap() && in.Op != ssa.OpFDiv && in.Op != ssa.OpFRem && p.varying[in], elementwise(in) != "" &&
-			p.varying[in]:
+		case in.Op.IsPure() && !in.Op.MayTrap() && in.Op != ssa.OpFDiv && in.Op != ssa.OpFRem && p.varying[in],
+			code.Elementwise(in) != "" && p.varying[in]:
 			size++
 		case in.Type().IsFloat() || !in.Op.IsPure() || in.Op.MayTrap():
 			return false

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -239,7 +240,7 @@ func (p *plan) scalarCycles(in *ssa.Instr) (issue, latency float64) {
 	case in.Op == ssa.OpPhi, in.Op == ssa.OpBr, in.Op == ssa.OpGEP, in.Op == ssa.OpTrunc, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt,
 		in.Op == ssa.OpFreeze:
 		return 0, 0
-	case p.isSqrt(in) || in.Calls("llvm.sqrt"):
+	case code.IsSqrt(in) || in.Calls("llvm.sqrt"):
 		if double {
 			return 8, 18
 		}
@@ -256,7 +257,7 @@ func (p *plan) scalarCycles(in *ssa.Instr) (issue, latency float64) {
 		return 6, 12
 	case in.Op == ssa.OpFRem:
 		return 30, 30
-	case in.Call != nil && elementwise(in) == "":
+	case in.Call != nil && code.Elementwise(in) == "":
 		cycles := max(float64(work.Of(in, p.calls))/2, 20)
 		return cycles, cycles
 	case in.Op == ssa.OpLoad:
@@ -283,10 +284,10 @@ func (p *plan) byLane(in *ssa.Instr) bool {
 	case ssa.OpSIToFP, ssa.OpUIToFP, ssa.OpFPToSI, ssa.OpFPToUI:
 		return !wide && (in.Type() == ssa.I64 || in.Arg(0).Type() == ssa.I64)
 	case ssa.OpCall:
-		plain := p.isSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum",
-			"llvm.maxnum"}, elementwise(in))
+		plain := code.IsSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum",
+			"llvm.maxnum"}, code.Elementwise(in))
 		// A machine without FMA is too old to round vectors, too.
-		return !plain && (elementwise(in) == "" || in.Type().IsFloat() && !p.machine.FMA)
+		return !plain && (code.Elementwise(in) == "" || in.Type().IsFloat() && !p.machine.FMA)
 	}
 	return false
 }

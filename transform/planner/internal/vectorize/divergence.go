@@ -3,7 +3,7 @@ package vectorize
 // The lanes go through the body together, and through each inner loop an iteration at a time. A value
 // is uniform if the lanes that compute it all get the same, and else varying. A branch on a varying
 // value splits the lanes; a loop that they may leave at different times is divergent, and what it
-// computes is varying after it. Everything starts as uniform, and is revised until nothing changes.
+// computes is varying after it.
 
 import (
 	"slices"
@@ -11,7 +11,9 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/diverge"
 )
 
 type divergence struct {
@@ -19,7 +21,7 @@ type divergence struct {
 	forest *loops.Forest
 	tree   *dom.Tree
 
-	varying   map[*ssa.Instr]bool
+	varying   diverge.Varying
 	divergent map[*loops.Loop]bool
 	// partial holds the blocks that only some of the lanes may run that entered their loop.
 	partial map[*ssa.Block]bool
@@ -30,7 +32,7 @@ type divergence struct {
 func newDivergence(root *depend.Loop) *divergence {
 	f := root.Header.Func()
 	d := &divergence{
-		root: root, forest: loops.Of(f), tree: dom.Of(f), varying: map[*ssa.Instr]bool{},
+		root: root, forest: loops.Of(f), tree: dom.Of(f), varying: diverge.Varying{},
 		divergent: map[*loops.Loop]bool{}, partial: map[*ssa.Block]bool{}, twin: map[*ssa.Block]*ssa.Block{},
 	}
 	for _, b := range root.Blocks {
@@ -39,32 +41,25 @@ func newDivergence(root *depend.Loop) *divergence {
 	for phi := range root.Header.Phis() {
 		d.varying[phi] = true
 	}
-	for known := -1; known < len(d.varying)+len(d.divergent)+len(d.partial); {
-		known = len(d.varying) + len(d.divergent) + len(d.partial)
-		for _, b := range root.Blocks {
-			d.revise(b)
-		}
-	}
+	d.varying.Spread(root.Blocks, d.revise)
 	return d
 }
 
-func (d *divergence) revise(b *ssa.Block) {
-	l := d.loopOf(b)
+func (d *divergence) revise(b *ssa.Block) bool {
+	l, known := d.loopOf(b), len(d.divergent)+len(d.partial)
 	if d.mayBePartial(b) {
 		d.partial[b] = true
 	}
+	leftBehind := func(v ssa.Value) bool { return d.root.Defines(v) && d.leavesDivergent(v.(*ssa.Instr).Block(), b) }
 	for in := range b.Instrs() {
-		if d.varying[in] || in.Op.IsTerminator() {
-			continue
-		}
-		if slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return !d.uniformAt(v, b) }) ||
-			in.Op == ssa.OpPhi && b != l.Header && d.reunites(b) {
+		if !d.varying[in] && (slices.ContainsFunc(in.Args(), leftBehind) || in.Op == ssa.OpPhi && b != l.Header && d.reunites(b)) {
 			d.varying[in] = true
 		}
 	}
 	if d.splits(b) && slices.ContainsFunc(d.succs(b), func(succ *ssa.Block) bool { return !l.Contains(succ) }) {
 		d.divergent[l] = true
 	}
+	return len(d.divergent)+len(d.partial) > known
 }
 
 func (d *divergence) loopOf(b *ssa.Block) *loops.Loop { return d.forest.Innermost(b) }
@@ -141,18 +136,16 @@ func (d *divergence) masked(b *ssa.Block) bool {
 
 // reunites reports whether lanes may come to b by different ways.
 func (d *divergence) reunites(b *ssa.Block) bool {
-	top, seen := d.tree.Idom(b), map[*ssa.Block]bool{}
-	for work := slices.Clone(b.Preds()); len(work) > 0; work = work[1:] {
-		if at := work[0]; !seen[at] && d.root.Contains(at) {
-			if d.forks(at) || d.leavesDivergent(at, b) {
-				return true
-			}
-			if seen[at] = true; at != top {
-				work = append(work, at.Preds()...)
-			}
+	top := d.tree.Idom(b)
+	belowTop := func(at *ssa.Block) []*ssa.Block {
+		if at == top || !d.root.Contains(at) {
+			return nil
 		}
+		return at.Preds()
 	}
-	return false
+	return slices.ContainsFunc(flood.From(belowTop, b.Preds()...), func(at *ssa.Block) bool {
+		return d.root.Contains(at) && (d.forks(at) || d.leavesDivergent(at, b))
+	})
 }
 
 // findTwin returns the nearest dominator in b's own loop, if all ways from it lead to b.

@@ -76,7 +76,7 @@ func (w *widener) vectorLoop(iterations ssa.Value, initial map[*ssa.Instr]ssa.Va
 	e := w.e
 	var parts []ssa.Value
 	for _, acc := range w.Accumulators {
-		parts = append(parts, w.splat(acc.Operator.Identity(acc.Phi.Type())))
+		parts = append(parts, w.splat(emit.StartOfPart(acc, initial[acc.Phi])))
 	}
 	w.negative = w.newVariable(ssa.False)
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, iterations) }
@@ -90,11 +90,10 @@ func (w *widener) vectorLoop(iterations ssa.Value, initial map[*ssa.Instr]ssa.Va
 		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
 	}
 	for i, acc := range w.Accumulators {
-		total := initial[acc.Phi]
+		final[acc.Phi] = initial[acc.Phi]
 		for k := range w.width {
-			total = acc.Operator.Apply(e.Builder, total, w.lane(parts[i], emit.I64(k)))
+			e.Fold(final, acc, w.lane(parts[i], emit.I64(k)), nil)
 		}
-		final[acc.Phi] = total
 	}
 	return final
 }

@@ -81,7 +81,7 @@ func (p *plan) stripSize(launch *ssa.Instr, always bool) ssa.Value {
 // bounded reports whether the estimate of the work rests on no guess.
 func (p *plan) bounded() bool {
 	return len(p.trips) == len(slices.Collect(p.Nest())) && !slices.ContainsFunc(slices.Collect(p.Instrs()), func(in *ssa.Instr) bool {
-		return in.Call != nil && p.needed[in] && elementwise(in) == "" && !p.isSqrt(in)
+		return in.Call != nil && p.needed[in] && code.Elementwise(in) == "" && !code.IsSqrt(in)
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -26,7 +26,7 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 	case in.Op == ssa.OpPhi:
 		return w.blend(in)
 	case !w.varying[in]:
-		return w.copyOf(in, in.Type(), func(_ int, v ssa.Value) ssa.Value { return w.value(v) })
+		return w.copyOf(in, w.value)
 	case in.Op == ssa.OpLoad && w.accesses[in].kept:
 		return w.level.kept[in].get()
 	case in.Op == ssa.OpLoad:
@@ -34,86 +34,58 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 	case in.Op == ssa.OpStore:
 		w.store(in)
 		return nil
-	case in.Call != nil:
-		return w.call(in)
+	case code.IsSqrt(in):
+		w.noteNegative(in)
+	case in.Call != nil && code.Elementwise(in) == "":
+		return w.callByLane(in)
 	}
 	return w.arithmetic(in)
 }
 
-func (w *widener) copyOf(in *ssa.Instr, t *ssa.Type, operand func(i int, v ssa.Value) ssa.Value) *ssa.Instr {
+// copyOf emits an instruction as a scalar, with what operand gives for each of its own.
+func (w *widener) copyOf(in *ssa.Instr, operand func(ssa.Value) ssa.Value) *ssa.Instr {
 	copied := ssa.NewCloner().CloneInstr(in, w.e.Func())
-	copied.SetType(t)
 	copied.Meta = in.Meta.Only("tbaa")
 	for i, v := range in.Args() {
-		copied.SetArg(i, operand(i, v))
+		copied.SetArg(i, operand(v))
 	}
 	return w.e.Insert(copied)
 }
 
 func (w *widener) arithmetic(in *ssa.Instr) ssa.Value {
-	var quiet []ssa.Value
-	if emit.Raises(in) {
-		quiet = w.quietOperands(in, in.Args())
-	}
-	copied := w.copyOf(in, w.vectorOf(in.Type()), func(i int, v ssa.Value) ssa.Value {
-		by, constant := v.(ssa.Int)
-		switch {
-		case quiet != nil:
-			return quiet[i]
-		case in.Op == ssa.OpGEP, in.Op == ssa.OpSelect && i == 0:
-			return w.value(v)
-		case in.Op.MayTrap() && i == 1 && w.mask != nil && (!constant || by.Int64() <= 0):
-			return w.e.Select(w.mask, w.vector(v), w.splat(ssa.ConstInt(v.Type(), 1)))
-		}
-		return w.vector(v)
-	})
+	wide := w.e.Widen(in, w.width, w.operands(in))
 	if slices.ContainsFunc(w.Accumulators, func(acc depend.Accumulator) bool { return slices.Contains(acc.Chain, in) }) {
-		copied.Flags &^= ssa.PoisonFlags // a part may overflow where the whole does not
+		wide.Flags &^= emit.WrapFlags
 	}
-	w.noteQuiet(in, copied)
-	return copied
+	w.noteQuiet(in, wide)
+	return wide
 }
 
-// exact lists the intrinsics that give each lane of a vector just what they give a scalar.
-var exact = []string{
-	"llvm.fma", "llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum", "llvm.maxnum",
-	"llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.rint", "llvm.nearbyint", "llvm.round",
-	"llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax", "llvm.abs", "llvm.ctpop", "llvm.ctlz", "llvm.cttz",
-	"llvm.fshl", "llvm.fshr", "llvm.bswap",
-}
-
-// elementwise returns the intrinsic that does for a vector what in does, or "".
-func elementwise(in *ssa.Instr) string {
-	if i := slices.IndexFunc(exact, in.Calls); i >= 0 {
-		return exact[i]
+// operands returns those of an instruction's vector form, such that no idle lane traps or raises a flag.
+func (w *widener) operands(in *ssa.Instr) []ssa.Value {
+	if in.Call != nil {
+		args := in.CallArgs()
+		varying := len(args)
+		for args[varying-1].Type() != in.Type() { // a constant flag
+			varying--
+		}
+		return append(w.quietOperands(in, args[:varying]), args[varying:]...)
 	}
-	return ""
-}
-
-// isSqrt reports whether in calls the library's square root, which sets errno.
-func (p *plan) isSqrt(in *ssa.Instr) bool {
-	name := libc.Called(in).Name
-	return (name == "sqrt" && in.Type() == ssa.F64 || name == "sqrtf" && in.Type() == ssa.F32) && in.Arg(0).Type() == in.Type()
-}
-
-func (w *widener) call(in *ssa.Instr) ssa.Value {
-	name := elementwise(in)
-	if w.isSqrt(in) {
-		name = "llvm.sqrt"
-		w.noteNegative(in)
+	if emit.Raises(in) {
+		return w.quietOperands(in, in.Args())
 	}
-	if name == "" {
-		return w.callByLane(in)
+	operands := make([]ssa.Value, len(in.Args()))
+	for i, v := range in.Args() {
+		switch by, constant := v.(ssa.Int); {
+		case in.Op == ssa.OpGEP, in.Op == ssa.OpSelect && i == 0:
+			operands[i] = w.value(v)
+		case in.Op.MayTrap() && i == 1 && w.mask != nil && (!constant || by.Int64() <= 0):
+			operands[i] = w.e.Select(w.mask, w.vector(v), w.splat(ssa.ConstInt(v.Type(), 1)))
+		default:
+			operands[i] = w.vector(v)
+		}
 	}
-	args := in.CallArgs()
-	varying := len(args)
-	for args[varying-1].Type() != in.Type() { // a constant flag
-		varying--
-	}
-	result := w.e.Math(name, append(w.quietOperands(in, args[:varying]), args[varying:]...)...)
-	result.Flags = in.Flags
-	w.noteQuiet(in, result)
-	return result
+	return operands
 }
 
 // noteNegative puts off the setting of errno, which no iteration reads or sets to anything else.
@@ -137,7 +109,7 @@ func (w *widener) isNegative(x ssa.Value) ssa.Value {
 func (w *widener) reportNegative() {
 	if w.sqrt != nil {
 		w.e.If(w.negative.get(), func() {
-			call := w.copyOf(w.sqrt, w.sqrt.Type(), func(_ int, v ssa.Value) ssa.Value { return v })
+			call := w.copyOf(w.sqrt, func(v ssa.Value) ssa.Value { return v })
 			call.SetArg(0, ssa.ConstFloat(call.Type(), -1))
 			call.Flags = 0
 		}, nil)
@@ -150,7 +122,7 @@ func (w *widener) callByLane(in *ssa.Instr) ssa.Value {
 	results := w.newVariable(ssa.Zero(w.vectorOf(in.Type())))
 	e.For(emit.I64(0), emit.I64(w.width), 1, func(k ssa.Value) {
 		call := func() {
-			result := w.copyOf(in, in.Type(), func(_ int, v ssa.Value) ssa.Value { return w.lane(w.value(v), k) })
+			result := w.copyOf(in, func(v ssa.Value) ssa.Value { return w.lane(w.value(v), k) })
 			results.set(w.withLane(results.get(), k, result))
 		}
 		if w.mask == nil {
