@@ -133,6 +133,13 @@ func (b *Builder) CallIndirect(sig *Type, callee Value, args ...Value) *Instr {
 	return in
 }
 
+// LandingPad adds a pad that every exception enters.
+func (b *Builder) LandingPad(t *Type, clauses ...Value) *Instr {
+	in := b.Emit(OpLandingPad, t, clauses...)
+	in.Flags = Cleanup
+	return in
+}
+
 func (b *Builder) terminate(op Op, args []Value, targets ...*Block) *Instr {
 	in := b.Func().NewInstr(op, Void, args...)
 	in.blocks = targets

@@ -51,11 +51,13 @@ func (c *Cloner) CloneInstr(in *Instr, dst *Func) *Instr {
 func (c *Cloner) shell(in *Instr, dst *Func) *Instr {
 	out := dst.NewInstr(in.Op, in.typ)
 	out.Name, out.Flags, out.Pred, out.Align = in.Name, in.Flags, in.Pred, in.Align
-	out.ElemType, out.Atomic, out.Indices, out.Template = in.ElemType, in.Atomic, in.Indices, in.Template
+	out.ElemType, out.Indices, out.Template = in.ElemType, in.Indices, in.Template
 	out.Loc, out.Meta = c.node(in.Loc), in.Meta
 	if in.Call != nil {
-		site := *in.Call
-		out.Call = &site
+		out.Call = new(*in.Call)
+	}
+	if in.Atomic != nil {
+		out.Atomic = new(*in.Atomic)
 	}
 	if c.Node != nil {
 		out.Meta = slices.Clone(in.Meta)

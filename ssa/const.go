@@ -81,13 +81,14 @@ type Aggregate struct {
 	Elems []Value
 }
 
-// A ConstExpr is a constant that the linker computes. A getelementptr or a cast has its parts in
+// A ConstExpr is a constant that the linker computes. One that an instruction could compute has its parts in
 // the fields of an Instr of the same names. Any other has OpUnknown and a Template, such as
 // "splat (i32 \x00)" or "dso_local_equivalent \x00".
 type ConstExpr struct {
 	Typ      *Type
 	Op       Op
 	Flags    Flags
+	Pred     Predicate
 	ElemType *Type
 	Args     []Value
 	Template Template
@@ -125,20 +126,27 @@ func (*Aggregate) isValue()    {}
 func (*ConstExpr) isValue()    {}
 func (*BlockAddress) isValue() {}
 
+// Parts returns the elements of an aggregate or the operands of a constant expression, and nil for any
+// other value. The slice is read-only.
+func Parts(v Value) []Value {
+	switch c := v.(type) {
+	case *Aggregate:
+		return c.Elems
+	case *ConstExpr:
+		return c.Args
+	}
+	return nil
+}
+
 // VisitSymbols calls visit for each global or function that v is or, as a constant, mentions.
 func VisitSymbols(v Value, visit func(Value)) {
-	var parts []Value
 	switch c := v.(type) {
 	case *Global, *Func:
 		visit(v)
 	case *BlockAddress:
 		visit(c.Func)
-	case *Aggregate:
-		parts = c.Elems
-	case *ConstExpr:
-		parts = c.Args
 	}
-	for _, part := range parts {
+	for _, part := range Parts(v) {
 		VisitSymbols(part, visit)
 	}
 }

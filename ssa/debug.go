@@ -9,8 +9,8 @@ import (
 // precede and are not uses, so that -g cannot change what a pass does. Before LLVM 19 they were
 // spelled as calls of llvm.dbg.*, which Module.DebugCalls brings back.
 type Record struct {
-	Kind     string // "value", "declare", "assign" or "label"
-	Variable *Node  // or the label
+	Kind     RecordKind
+	Variable *Node // or the label
 	Expr     *Node
 	Loc      *Node
 	ArgList  bool // the values are spelled as a !DIArgList
@@ -19,13 +19,24 @@ type Record struct {
 	AssignID, AddressExpr *Node
 
 	// The spelling as a call has these besides.
-	Tail  string
+	Tail  TailKind
 	Attrs Attrs
 	Meta  Attachments
 
 	values []Value
 	owner  *Instr
 }
+
+// A RecordKind says what a record tells.
+type RecordKind string
+
+// The kinds of records.
+const (
+	ValueRecord   RecordKind = "value"   // the variable's value from here on
+	DeclareRecord RecordKind = "declare" // its address for all its life
+	AssignRecord  RecordKind = "assign"  // both, at a store
+	LabelRecord   RecordKind = "label"
+)
 
 // Values returns the locations of the variable. The slice is read-only. An empty location is a
 // MetadataArg.

@@ -25,9 +25,11 @@ const (
 	AllowReciprocal
 	Contract
 	ApproxFunc
+	Weak // a cmpxchg may fail for no reason
 	Volatile
 	InAlloca
 	SwiftError
+	Cleanup // a landing pad is entered even if no clause matches
 
 	// FastMath is every flag that relaxes floating-point arithmetic.
 	FastMath = Reassoc | NoNaNs | NoInfs | NoSignedZeros | AllowReciprocal | Contract | ApproxFunc
@@ -37,7 +39,7 @@ const (
 
 var flagNames = []string{
 	"inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign",
-	"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "volatile", "inalloca", "swifterror",
+	"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "weak", "volatile", "inalloca", "swifterror", "cleanup",
 }
 
 // FlagNamed returns the flags that a keyword stands for, or 0.

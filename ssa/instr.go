@@ -8,12 +8,12 @@ type Instr struct {
 	Op       Op
 	Flags    Flags
 	Pred     Predicate // comparisons
-	Align    int64     // alloca, load, store; 0 if not given
+	Align    int64     // of an alloca or an access; 0 if not given
 	ElemType *Type     // what an alloca holds, or a getelementptr steps over
-	Atomic   string    // the scope and ordering of an atomic load or store
+	Atomic   *Atomic   // fence, cmpxchg, atomicrmw, an atomic load or store; nil for all others
 	Indices  []int64   // extractvalue, insertvalue
 	Call     *CallSite // call, invoke, callbr; nil for all others
-	Template Template  // the whole text, for an opcode of FormTemplate
+	Template Template  // the whole text, for an opcode of FormTemplate, which no pass makes or edits
 	Loc      *Node     // a DILocation, or nil
 	Meta     Attachments
 
@@ -29,13 +29,23 @@ type Instr struct {
 // A CallSite holds what a call has besides its operands.
 type CallSite struct {
 	Sig      *Type
-	Tail     string // "tail", "musttail", "notail" or empty
+	Tail     TailKind
 	Conv     string // the calling convention, if it is not C's
 	RetAttrs Attrs
 	ArgAttrs []Attrs // may be shorter than the arguments
 	Attrs    Attrs
 	Bundles  []Bundle
 }
+
+// A TailKind says whether a call is a tail call. It is empty if nothing is said.
+type TailKind string
+
+// The kinds of tail calls.
+const (
+	MayTail  TailKind = "tail"
+	MustTail TailKind = "musttail"
+	NoTail   TailKind = "notail"
+)
 
 // A Bundle is an operand bundle, which owns Len of the operands that follow the arguments.
 type Bundle struct {
@@ -194,7 +204,7 @@ func (in *Instr) AccessType() *Type {
 
 // IsPlainAccess reports whether the instruction is a load or store, neither volatile nor atomic.
 func (in *Instr) IsPlainAccess() bool {
-	return (in.Op == OpLoad || in.Op == OpStore) && !in.Flags.Has(Volatile) && in.Atomic == ""
+	return (in.Op == OpLoad || in.Op == OpStore) && !in.Flags.Has(Volatile) && in.Atomic == nil
 }
 
 // Callee returns what a call calls.
@@ -211,6 +221,9 @@ func (in *Instr) CalledFunc() *Func {
 	}
 	return nil
 }
+
+// IsMustTail reports whether the instruction is a call that must stay just before its return.
+func (in *Instr) IsMustTail() bool { return in.Call != nil && in.Call.Tail == MustTail }
 
 // CallArgs returns the arguments of a call. The slice is read-only.
 func (in *Instr) CallArgs() []Value {
@@ -239,6 +252,9 @@ func (in *Instr) ArgAttr(i int, name string) (Attr, bool) {
 	}
 	return Attr{}, false
 }
+
+// AddClause adds to a landing pad a type that it catches or, if v is an array, a filter.
+func (in *Instr) AddClause(v Value) { in.appendArg(v) }
 
 // Incoming returns the predecessor for each operand of a phi. The slice is read-only. A block that
 // has several edges to the phi's appears once for each, with the same value.

@@ -79,7 +79,7 @@ const (
 	OpExtractValue
 	OpInsertValue
 	OpVAArg
-	OpLandingPad
+	OpLandingPad // clauses: a pointer for each catch, an array for each filter
 	OpCatchPad
 	OpCleanupPad
 
@@ -173,9 +173,9 @@ var ops = [numOps]struct {
 	OpLoad:      {"load", FormSpecial, reads},
 	OpStore:     {"store", FormSpecial, writes},
 	OpGEP:       {"getelementptr", FormSpecial, 0},
-	OpFence:     {"fence", FormTemplate, reads | writes},
-	OpCmpXchg:   {"cmpxchg", FormTemplate, reads | writes},
-	OpAtomicRMW: {"atomicrmw", FormTemplate, reads | writes},
+	OpFence:     {"fence", FormSpecial, reads | writes},
+	OpCmpXchg:   {"cmpxchg", FormSpecial, reads | writes},
+	OpAtomicRMW: {"atomicrmw", FormSpecial, reads | writes},
 
 	OpICmp:           {"icmp", FormBinary, 0},
 	OpFCmp:           {"fcmp", FormBinary, 0},
@@ -189,7 +189,7 @@ var ops = [numOps]struct {
 	OpExtractValue:   {"extractvalue", FormOperands, 0},
 	OpInsertValue:    {"insertvalue", FormOperands, 0},
 	OpVAArg:          {"va_arg", FormTemplate, reads | writes},
-	OpLandingPad:     {"landingpad", FormTemplate, pinned | pad},
+	OpLandingPad:     {"landingpad", FormSpecial, pinned | pad},
 	OpCatchPad:       {"catchpad", FormTemplate, reads | writes | pinned | pad},
 	OpCleanupPad:     {"cleanuppad", FormTemplate, pinned | pad},
 }

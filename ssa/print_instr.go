@@ -10,18 +10,20 @@ func (p *printer) instr(in *Instr) {
 		p.template(in.Template, in.args, in.blocks)
 	case in.Call != nil:
 		p.call(in)
+	case in.Op == OpLandingPad:
+		p.landingPad(in)
 	default:
 		p.put(in.Op.String())
-		if in.Atomic != "" {
+		if in.Atomic != nil && in.Address() != nil {
 			p.put(" atomic")
 		}
 		if in.Flags != 0 {
 			p.put(" ", in.Flags.String())
 		}
-		if in.Op != OpUnreachable {
+		if in.Op != OpUnreachable && in.Op != OpFence {
 			p.put(" ")
-			p.operands(in)
 		}
+		p.operands(in)
 	}
 	if in.Loc != nil {
 		p.put(", !dbg ")
@@ -104,6 +106,10 @@ func (p *printer) memoryOperands(in *Instr) {
 	switch in.Op {
 	case OpLoad:
 		p.put(in.typ.spelling, ", ")
+	case OpAtomicRMW:
+		if in.Atomic != nil { // the verifier prints broken instructions too
+			p.words(string(in.Atomic.Update))
+		}
 	case OpAlloca, OpGEP:
 		p.put(in.ElemType.spelling)
 		if len(in.args) > 0 {
@@ -111,7 +117,13 @@ func (p *printer) memoryOperands(in *Instr) {
 		}
 	}
 	p.typedList(in.args)
-	p.trailing(" ", in.Atomic)
+	if a := in.Atomic; a != nil {
+		if a.Scope != "" {
+			p.put(" syncscope(", a.Scope, ")")
+		}
+		p.trailing(" ", string(a.Ordering))
+		p.trailing(" ", string(a.Failure))
+	}
 	if in.Align != 0 {
 		p.put(", align ")
 		p.number(in.Align)
@@ -121,9 +133,23 @@ func (p *printer) memoryOperands(in *Instr) {
 	}
 }
 
+func (p *printer) landingPad(in *Instr) {
+	const indent = "\n          "
+	p.put("landingpad ", in.typ.spelling)
+	p.trailing(indent, in.Flags.String())
+	for _, clause := range in.args {
+		if clause.Type().Kind == ArrayKind {
+			p.put(indent, "filter ")
+		} else {
+			p.put(indent, "catch ")
+		}
+		p.typed(clause)
+	}
+}
+
 func (p *printer) call(in *Instr) {
 	site, args := in.Call, in.CallArgs()
-	p.words(site.Tail, in.Op.String(), in.Flags.String(), site.Conv, site.RetAttrs.String(), addrSpace(in.Callee().Type().AddrSpace))
+	p.words(string(site.Tail), in.Op.String(), in.Flags.String(), site.Conv, site.RetAttrs.String(), addrSpace(in.Callee().Type().AddrSpace))
 	if site.Sig.Variadic {
 		p.words(site.Sig.spelling)
 	} else {
@@ -138,7 +164,7 @@ func (p *printer) call(in *Instr) {
 		}
 		p.value(args[i])
 	})
-	if site.Tail == "musttail" && in.block.fn.Sig.Variadic {
+	if in.IsMustTail() && in.block.fn.Sig.Variadic {
 		if len(args) > 0 {
 			p.put(", ")
 		}

@@ -79,17 +79,17 @@ func (p *printer) metadataSection() {
 
 func (p *printer) record(r *Record) {
 	if !p.module.DebugCalls {
-		p.put("    #dbg_", r.Kind, "(")
+		p.put("    #dbg_", string(r.Kind), "(")
 		p.recordOperands(r, "")
 		p.put(", ")
 		p.nodeRef(r.Loc)
 		p.put(")\n")
 		return
 	}
-	p.debugCalls[r.Kind] = true
+	p.debugCalls[string(r.Kind)] = true
 	p.put("  ")
-	p.words(r.Tail)
-	p.put("call void @llvm.dbg.", r.Kind, "(")
+	p.words(string(r.Tail))
+	p.put("call void @llvm.dbg.", string(r.Kind), "(")
 	p.recordOperands(r, "metadata ")
 	p.put(")")
 	p.group(r.Attrs)
@@ -103,12 +103,12 @@ func (p *printer) recordOperands(r *Record, mark string) {
 		p.nodeRef(n)
 	}
 	p.put(mark)
-	if r.Kind == "label" {
+	if r.Kind == LabelRecord {
 		p.nodeRef(r.Variable)
 		return
 	}
 	values := r.values
-	if r.Kind == "assign" {
+	if r.Kind == AssignRecord {
 		values = values[:len(values)-1]
 	}
 	if r.ArgList {
@@ -120,7 +120,7 @@ func (p *printer) recordOperands(r *Record, mark string) {
 	}
 	node(r.Variable)
 	node(r.Expr)
-	if r.Kind == "assign" {
+	if r.Kind == AssignRecord {
 		node(r.AssignID)
 		p.put(", ", mark)
 		p.recordValue(r.values[len(values)])

@@ -103,7 +103,7 @@ func (p *printer) constExpr(c *ConstExpr) {
 		p.template(c.Template, c.Args, nil)
 		return
 	}
-	p.words(c.Op.String(), c.Flags.String())
+	p.words(c.Op.String(), c.Flags.String(), string(c.Pred))
 	p.put("(")
 	if c.Op == OpGEP {
 		p.put(c.ElemType.spelling, ", ")

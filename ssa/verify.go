@@ -115,7 +115,6 @@ func globalFault(g *Global, members map[Value]bool) string {
 
 // constantFault checks the parts of a constant. Without members it looks at no other function.
 func constantFault(c Value, members map[Value]bool) string {
-	var parts []Value
 	switch c := c.(type) {
 	case nil:
 		return "an operand is missing"
@@ -129,16 +128,14 @@ func constantFault(c Value, members map[Value]bool) string {
 		if members != nil && (!members[c.Func] || c.Block.fn != c.Func || !c.Block.Pinned || c.Block == c.Func.first) {
 			return "a blockaddress must name a pinned block of its function, other than the entry"
 		}
-	case *Aggregate:
-		parts = c.Elems
 	case *ConstExpr:
-		if parts = c.Args; c.Template == "" {
+		if c.Template == "" {
 			if reason := constExprFault(c); reason != "" {
 				return reason
 			}
 		}
 	}
-	for _, part := range parts {
+	for _, part := range Parts(c) {
 		if reason := constantFault(part, members); reason != "" {
 			return reason
 		}

@@ -12,7 +12,7 @@ func (v *verifier) call(in *Instr) {
 	v.is(in, sig.Elem)
 	v.require(in.Op != OpInvoke || len(in.blocks) == 2, "an invoke needs 2 targets")
 	v.require(in.Op != OpCallBr || len(in.blocks) > 0, "a callbr needs a target")
-	if in.Call.Tail == "musttail" {
+	if in.IsMustTail() {
 		next := in.next
 		if next != nil && next.Op == OpBitCast {
 			next = next.next

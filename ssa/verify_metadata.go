@@ -136,7 +136,7 @@ func (v *verifier) record(in *Instr, r *Record) {
 	v.require(r.owner == in, "a debug record is on two instructions")
 	v.require(in.Op != OpPhi && !in.Op.IsPad(), "a debug record cannot precede a phi or an exception pad")
 	v.location(r.Loc)
-	if r.Kind == "label" {
+	if r.Kind == LabelRecord {
 		v.require(isKind(r.Variable, "DILabel"), "a debug label must name a DILabel")
 	} else {
 		v.variable(r)
@@ -147,7 +147,7 @@ func (v *verifier) record(in *Instr, r *Record) {
 func (v *verifier) variable(r *Record) {
 	v.require(isKind(r.Variable, "DILocalVariable") && isKind(r.Expr, "DIExpression"), "a debug record needs a DILocalVariable and a DIExpression")
 	locations := len(r.values)
-	if r.Kind == "assign" {
+	if r.Kind == AssignRecord {
 		v.require(isKind(r.AssignID, "DIAssignID") &&
 			isKind(r.AddressExpr, "DIExpression"), "a debug assignment needs a DIAssignID and a DIExpression")
 		v.links.ids = append(v.links.ids, r.AssignID)

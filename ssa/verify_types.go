@@ -24,6 +24,10 @@ func (v *verifier) types(in *Instr) {
 		v.require(reason == "", reason)
 	case form == FormOperands:
 		v.elementwise(in)
+	case in.Op == OpLandingPad:
+		v.require(in.Flags.Has(Cleanup) || len(in.args) > 0, "a landing pad needs a clause or a cleanup")
+	case in.Op == OpFence || in.Op == OpCmpXchg || in.Op == OpAtomicRMW:
+		v.atomic(in)
 	case in.Op == OpPhi:
 		v.require(in.typ != Token && in.typ != Void, "a phi cannot have this type")
 		v.allAre(in.args, in.typ)
@@ -51,8 +55,12 @@ func allowedFlags(in *Instr) Flags {
 		return SameSign
 	case OpGEP:
 		return InBounds | NUSW | NUW
-	case OpLoad, OpStore:
+	case OpLoad, OpStore, OpAtomicRMW:
 		return Volatile
+	case OpCmpXchg:
+		return Weak | Volatile
+	case OpLandingPad:
+		return Cleanup
 	case OpAlloca:
 		return InAlloca | SwiftError
 	case OpFAdd, OpFSub, OpFMul, OpFDiv, OpFRem, OpFNeg, OpFCmp, OpFPTrunc, OpFPExt, OpSIToFP:
@@ -87,17 +95,26 @@ func (v *verifier) template(in *Instr) {
 	text := string(in.Template)
 	v.require(text != "" && strings.Count(text, ValueHole) == len(in.args) && strings.Count(text, BlockHole) == len(in.blocks),
 		"the operands do not match the text of the instruction")
+	if in.Op == OpVAArg || in.Op == OpIndirectBr {
+		v.count(in, 1)
+		v.require(in.args[0].Type().IsPtr(), "the address must be a pointer")
+	}
+}
+
+func (v *verifier) atomic(in *Instr) {
+	a := in.Atomic
+	v.require(a != nil && a.Ordering.IsValid() && a.Failure.IsValid() == (in.Op == OpCmpXchg), "an ordering is missing or out of place")
+	v.require((a.Update != "") == (in.Op == OpAtomicRMW), "an atomicrmw, and nothing else, has an operation")
 	switch in.Op {
+	case OpFence:
+		v.count(in, 0)
+		return
 	case OpCmpXchg:
 		v.count(in, 3)
 		v.is(in.args[2], in.args[1].Type())
 	case OpAtomicRMW:
 		v.count(in, 2)
 		v.is(in, in.args[1].Type())
-	case OpVAArg, OpIndirectBr:
-		v.count(in, 1)
-	default:
-		return
 	}
 	v.require(in.args[0].Type().IsPtr(), "the address must be a pointer")
 }
@@ -233,8 +250,10 @@ func constExprFault(c *ConstExpr) string {
 		return gepFault(c.Typ, c.ElemType, c.Args)
 	case c.Op.Form() == FormCast && len(c.Args) == 1:
 		return castFault(c.Op, c.Args[0].Type(), c.Typ)
+	case c.Op.Form() == FormBinary && len(c.Args) == 2, c.Op.Form() == FormOperands && c.Op.IsPure():
+		return ""
 	}
-	return "a constant expression must be a getelementptr, a cast or a template"
+	return "a constant expression must be a pure operation with all its operands, or a template"
 }
 
 // GEPType returns the type of a getelementptr with these operands: a vector if any of them is one.
@@ -310,7 +329,8 @@ func (v *verifier) memory(in *Instr) {
 	}
 	v.require(in.Address().Type().IsPtr(), "the address must be a pointer")
 	v.require(v.hasSize(in.AccessType()), "a type without a size cannot be loaded or stored")
-	v.require(in.Atomic == "" || in.Align != 0, "an atomic access needs an alignment")
+	v.require(in.Atomic == nil || in.Align != 0, "an atomic access needs an alignment")
+	v.require(in.Atomic == nil || in.Atomic.Ordering.IsValid(), "an atomic access needs an ordering")
 }
 
 // hasSize is Layout.Sized, but it admits sizes that are known only to LLVM or at run time.

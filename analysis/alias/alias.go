@@ -33,14 +33,21 @@ type Analysis struct {
 	regions map[ssa.Value]*awaited
 }
 
-// New returns the analysis of a definition.
-func New(f *ssa.Func, calls *callgraph.Graph) *Analysis {
-	return &Analysis{
-		fn: f, calls: calls, layout: f.Module().Layout,
-		objects: map[ssa.Value][]object{}, escapes: map[ssa.Value]bool{},
-		effects: map[*ssa.Instr]callgraph.Effects{}, types: map[[2]*ssa.Node]bool{},
-		spawns: task.Spawns(f), shared: map[ssa.Value]bool{}, regions: map[ssa.Value]*awaited{},
+var cached = ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) **Analysis { return new(*Analysis) })
+
+// Of returns the analysis of a definition as it is now, which is cached until the function changes or
+// another call graph is given. A pass that edits while it asks keeps one result, as far as Analysis allows.
+func Of(f *ssa.Func, calls *callgraph.Graph) *Analysis {
+	slot := cached.Of(f)
+	if *slot == nil || (*slot).calls != calls {
+		*slot = &Analysis{
+			fn: f, calls: calls, layout: f.Module().Layout,
+			objects: map[ssa.Value][]object{}, escapes: map[ssa.Value]bool{},
+			effects: map[*ssa.Instr]callgraph.Effects{}, types: map[[2]*ssa.Node]bool{},
+			spawns: task.Spawns(f), shared: map[ssa.Value]bool{}, regions: map[ssa.Value]*awaited{},
+		}
 	}
+	return *slot
 }
 
 // A Location is Size bytes at Ptr, accessed with the TBAA Tag, which may be nil.

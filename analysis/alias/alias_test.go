@@ -30,7 +30,7 @@ func TestPairs(t *testing.T) {
 				stores = append(stores, alias.LocationOf(in))
 			}
 		}
-		a, x, y := alias.New(f, calls), stores[len(stores)-2], stores[len(stores)-1]
+		a, x, y := alias.Of(f, calls), stores[len(stores)-2], stores[len(stores)-1]
 		got := a.Alias(x, y).String()
 		if a.Alias(y, x) != a.Alias(x, y) || a.Disjoint(x, y) != a.Disjoint(y, x) {
 			got = "asymmetric"
@@ -46,7 +46,7 @@ func TestPairs(t *testing.T) {
 func analyse(t *testing.T, ir string) (*alias.Analysis, *ssa.Func, []*ssa.Instr) {
 	m := passtest.Read(t, "test.ll", []byte(ir))
 	f := m.Lookup("f").(*ssa.Func)
-	return alias.New(f, callgraph.Build(m)), f, slices.Collect(f.Instrs())
+	return alias.Of(f, callgraph.Build(m)), f, slices.Collect(f.Instrs())
 }
 
 func TestModRef(t *testing.T) {
@@ -128,5 +128,22 @@ func TestSets(t *testing.T) {
 		if len(sets.All()) != c.sets || untouched != c.untouched || touched != callgraph.Ref|callgraph.Mod {
 			t.Errorf("%d globals: %d sets, untouched %v, touched %v", c.globals, len(sets.All()), untouched, touched)
 		}
+	}
+}
+
+func TestCachedUntilSomethingChanges(t *testing.T) {
+	m := passtest.Read(t, "test.ll", []byte("declare void @keep(ptr)\ndefine void @f() {\n  %x = alloca i32\n  ret void\n}"))
+	f, calls := m.Lookup("f").(*ssa.Func), callgraph.Build(m)
+	x, first := f.Entry().First(), alias.Of(f, calls)
+	if first.Escapes(x) || alias.Of(f, calls) != first {
+		t.Error("an unchanged function does not get the same result, in which x stays private")
+	}
+	if alias.Of(f, callgraph.Build(m)) == first {
+		t.Error("the result outlives its call graph")
+	}
+	alias.Of(f, calls).Escapes(x)
+	ssa.Before(x.Next()).Call(m.Lookup("keep").(*ssa.Func), x)
+	if !alias.Of(f, calls).Escapes(x) {
+		t.Error("the result outlives a change that lets x escape")
 	}
 }

@@ -133,7 +133,7 @@ func (a *Analysis) OnlyComputes(in *ssa.Instr) bool {
 	if in.Op != ssa.OpCall {
 		return in.Op.IsPure() || in.Op == ssa.OpLoad && in.IsPlainAccess()
 	}
-	tied := in.Type() == ssa.Void || in.Type() == ssa.Token || in.Call.Tail == "musttail" ||
+	tied := in.Type() == ssa.Void || in.Type() == ssa.Token || in.IsMustTail() ||
 		in.HasCallAttr("convergent") || in.HasCallAttr("nomerge") || a.calls.Fresh(in)
 	return !tied && a.Effects(in).Repeatable()
 }

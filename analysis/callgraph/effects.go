@@ -119,11 +119,7 @@ func (e *Effects) addGlobal(g *ssa.Global, access ModRef) {
 // Synchronises reports whether the instruction is a fence, or an atomic access that is not relaxed,
 // so that it may publish or reveal writes to any shared memory.
 func Synchronises(in *ssa.Instr) bool {
-	switch in.Op {
-	case ssa.OpFence, ssa.OpCmpXchg, ssa.OpAtomicRMW:
-		return true
-	}
-	return in.Atomic != "" && in.Atomic != "monotonic" && in.Atomic != "unordered"
+	return in.Atomic != nil && (in.Address() == nil || in.Atomic.Orders())
 }
 
 // Accessed returns the address that an instruction other than a call accesses, and how, or nil.

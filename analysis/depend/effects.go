@@ -60,7 +60,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 
 func orderedAccess(in *ssa.Instr, address ssa.Value) error {
 	what, line := finding.Access(in, srcname.At(address, in, "memory")), finding.Line(in, "accessed here")
-	if in.Flags.Has(ssa.Volatile) {
+	if in.Flags.Has(ssa.Volatile) && in.Address() != nil {
 		return finding.New(what, line, " is volatile, so its accesses must keep their order").
 			Advise("if nothing else changes or watches it meanwhile, use a plain copy of it in the loop")
 	}

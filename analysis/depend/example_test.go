@@ -37,7 +37,7 @@ done:
 			log.Fatal(err)
 		}
 		f := m.Funcs()[0]
-		_, reason := depend.Independent(loops.Of(f).Roots[0], alias.New(f, callgraph.Build(m)), false)
+		_, reason := depend.Independent(loops.Of(f).Roots[0], alias.Of(f, callgraph.Build(m)), false)
 		fmt.Println(distance, "independent:", reason == nil)
 	}
 	// Output:

@@ -133,7 +133,7 @@ loop:
 done:
   ret void
 }`)
-	s := scev.New(loops.Of(f).Roots[0].Blocks, alias.New(f, callgraph.Build(f.Module())))
+	s := scev.New(loops.Of(f).Roots[0].Blocks, alias.Of(f, callgraph.Build(f.Module())))
 	s.ValidateCounts()
 	last := irtest.Instr(f, fmt.Sprint("h", steps))
 	if p := s.Signed(last, last.Block()).Poly; !p.Valid() || len(p.String()) > 1000 {

@@ -49,7 +49,8 @@ type Scope struct {
 	busy    samples // the samples in which all loops run
 }
 
-// New returns the scope of blocks, which are in reverse postorder and hold each of their loops whole.
+// New returns a scope of blocks, which are in reverse postorder and hold each of their loops whole.
+// It gathers the presumptions of whoever asks, so it belongs to one client and is never cached.
 func New(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
 	f := blocks[0].Func()
 	s := &Scope{
@@ -63,12 +64,20 @@ func New(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
 	return s
 }
 
-// NewCautious returns a scope that presumes nothing of memory: no load inside is invariant, nor
-// anything else that has a Precondition.
-func NewCautious(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
-	s := New(blocks, aa)
-	s.cautious = true
-	return s
+var cached = ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) map[*loops.Loop]*Scope { return map[*loops.Loop]*Scope{} })
+
+// Of returns the scope of a loop that presumes nothing of memory: no load inside is invariant, nor
+// anything else that has a Precondition. It is sealed and its counts are validated, so no question
+// changes what it tells the next client. It is cached until the function changes.
+func Of(l *loops.Loop, aa *alias.Analysis) *Scope {
+	scopes := cached.Of(l.Header.Func())
+	if s := scopes[l]; s == nil || s.Alias != aa {
+		s = New(l.Blocks, aa)
+		s.cautious = true
+		s.ValidateCounts()
+		scopes[l] = s
+	}
+	return scopes[l]
 }
 
 func (s *Scope) forget() {

@@ -32,7 +32,7 @@ done:
 }`))
 	f := m.Lookup("f").(*ssa.Func)
 	l := loops.Of(f).Roots[0]
-	return scev.New(l.Blocks, alias.New(f, callgraph.Build(m))), slices.Collect(l.Instrs())[:3]
+	return scev.New(l.Blocks, alias.Of(f, callgraph.Build(m))), slices.Collect(l.Instrs())[:3]
 }
 
 func TestSealChecksAllThatIsPresumed(t *testing.T) {
@@ -58,5 +58,20 @@ func TestFailedCheckLeavesScopeUnsealed(t *testing.T) {
 	overwritten := errors.New("overwritten")
 	if err := s.Seal(func(*ssa.Instr) error { return overwritten }); !errors.Is(err, overwritten) || s.Sealed() {
 		t.Errorf("got error %v, sealed %v", err, s.Sealed())
+	}
+}
+
+func TestCachedScopeTakesNoPresumptions(t *testing.T) {
+	own, loads := threeLoads(t)
+	l := own.Loops()[0]
+	shared := scev.Of(l, own.Alias)
+	if !own.IsInvariant(loads[0]) || shared.IsInvariant(loads[0]) || !shared.Sealed() {
+		t.Error("only a client's own scope may presume a load invariant")
+	}
+	if scev.Of(l, own.Alias) != shared {
+		t.Error("the scope of an unchanged function is not cached")
+	}
+	if loads[0].Erase(); scev.Of(l, own.Alias) == shared {
+		t.Error("the scope outlives a change")
 	}
 }

@@ -64,9 +64,10 @@ func (t *Target) run(c *transform.Context, m *ssa.Module) {
 type host struct {
 	*Target
 	*transform.Context
-	f  *ssa.Func
-	aa *alias.Analysis
+	f *ssa.Func
 }
+
+func (h *host) aliases() *alias.Analysis { return alias.Of(h.f, h.Calls) }
 
 // offload plans all before it emits any: once an address has been handed to the runtime, alias
 // analysis no longer knows what it did.
@@ -75,7 +76,6 @@ func (h *host) offload() {
 	h.addGlue()
 	addPreheaders(h.f)
 
-	h.aa = alias.New(h.f, h.Calls)
 	var sessions []*session
 	for _, t := range slices.AppendSeq([]*task.Task{task.Of(h.f).Root}, task.Of(h.f).All()) {
 		if s := h.planSession(t); s != nil {

@@ -6,7 +6,6 @@ package cuda
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -55,7 +54,6 @@ func (g gate) kernels() []*task.Loop {
 
 // closeUnfitGates drops each version in which some loop cannot be a kernel.
 func (h *host) closeUnfitGates() {
-	h.aa = alias.New(h.f, h.Calls)
 	var unfit []gate
 	for _, g := range gatesOf(h.f) {
 		for _, l := range g.kernels() {
@@ -84,7 +82,7 @@ type choice struct {
 }
 
 func (s *session) planChoice(g gate) *choice {
-	r := footprint.NewRegion(g.blocks(), s.aa)
+	r := footprint.NewRegion(g.blocks(), s.aliases())
 	r.Steady = s.steady
 	r.OnlySteady = !slices.ContainsFunc(s.kernels, func(k *plan) bool { return g.leadsTo(k.loop.Header) && !k.region.OnlySteady })
 	none := r.Const(0)

@@ -31,7 +31,6 @@ type glue struct {
 }
 
 func (h *host) addGlue() {
-	h.aa = alias.New(h.f, h.Calls)
 	c := &glue{host: h}
 	for l := range loops.Of(h.f).All() {
 		t := task.Of(h.f).Innermost(l.Header)
@@ -91,9 +90,9 @@ func (c *glue) findInBlock(b *ssa.Block, held []alias.Location) {
 		run = nil
 	}
 	for in := range b.Instrs() {
-		accesses := footprint.AccessesOf(in, c.aa)
+		accesses := footprint.AccessesOf(in, c.aliases())
 		concerned := slices.ContainsFunc(accesses, func(a footprint.Access) bool { return c.overlaps(a.Location(), held) })
-		computes := in.Op.IsPure() || in.Op == ssa.OpCall && in.Type() != ssa.Void && c.aa.OnlyComputes(in) && !c.aa.Effects(in).Reads()
+		computes := in.Op.IsPure() || in.Op == ssa.OpCall && in.Type() != ssa.Void && c.aliases().OnlyComputes(in) && !c.aliases().Effects(in).Reads()
 		switch {
 		case in.IsPlainAccess() && concerned && !carriesPointer(in) && !c.forHost(in), computes && slices.ContainsFunc(in.Args(), inRun) &&
 			!c.forHost(in):
@@ -116,7 +115,7 @@ func carriesPointer(access *ssa.Instr) bool { return access.AccessType().IsPtr()
 func (c *glue) passes(access *ssa.Instr, run []*ssa.Instr) bool {
 	return !slices.ContainsFunc(run, func(in *ssa.Instr) bool {
 		return in.Address() != nil && (in.Op == ssa.OpStore || access.Op == ssa.OpStore) &&
-			!c.aa.Disjoint(alias.LocationOf(in), alias.LocationOf(access))
+			!c.aliases().Disjoint(alias.LocationOf(in), alias.LocationOf(access))
 	})
 }
 

@@ -59,7 +59,7 @@ func following(in *ssa.Instr) *ssa.Instr {
 	switch {
 	case in.Op == ssa.OpInvoke && len(in.Targets()[0].Preds()) == 1:
 		return in.Targets()[0].InsertionPoint()
-	case mustBeLast(in):
+	case in.IsMustTail():
 		return nil
 	}
 	return in.Next()

@@ -108,27 +108,25 @@ func (s *session) noticeLoop(l *loops.Loop) {
 			all = need{max(all.extent, n.extent), append(all.accesses, n.accesses...)}
 		}
 	}
-	r := footprint.NewRegion(l.Blocks, s.aa)
+	r := footprint.NewRegion(l.Blocks, s.aliases())
 	all.accesses = slices.DeleteFunc(all.accesses, func(a footprint.Access) bool { return r.Private(a.Ptr()) })
 	s.notice(l.Preheader().Terminator(), all, r)
 }
 
 func (s *session) noticeInstr(in *ssa.Instr) {
 	switch {
-	case in.Prev() != nil && mustBeLast(in.Prev()):
+	case in.Prev() != nil && in.Prev().IsMustTail():
 	case in.Calls(rowCheck):
 		s.notices = append(s.notices, notice{in, func(w *code.Writer) { callRuntime(w.Builder, "tables", ssa.Void, s.state, in.Arg(0), in.Arg(1)) }})
 	case in.Calls("llvm.stackrestore") && savedBy(in) != nil:
 		s.notices = append(s.notices, notice{in, func(w *code.Writer) { s.discardStack(w, savedBy(in)) }})
 	case !s.discard(ended(in), in) && !s.discard(begun(in), following(in)):
-		s.notice(in, s.needOf(in), footprint.Before(in, s.aa))
+		s.notice(in, s.needOf(in), footprint.Before(in, s.aliases()))
 	}
 }
 
 // rowCheck reads tables of rows.
 const rowCheck = "weft_rt_apart"
-
-func mustBeLast(in *ssa.Instr) bool { return in.Call != nil && in.Call.Tail == "musttail" }
 
 func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 	r.Steady = s.steady
@@ -162,7 +160,7 @@ func (s *session) held(p ssa.Value) bool {
 
 func (s *session) conflicts(a footprint.Access) bool {
 	if !a.Writes() {
-		return !s.aa.ReadOnly(a.Location()) && s.overlaps(a.Location(), s.written)
+		return !s.aliases().ReadOnly(a.Location()) && s.overlaps(a.Location(), s.written)
 	}
 	untyped := a.Location()
 	untyped.Tag = nil
@@ -186,7 +184,7 @@ func (s *session) needOf(in *ssa.Instr) need {
 		}
 	}
 	n := need{}
-	for _, a := range footprint.AccessesOf(in, s.aa) {
+	for _, a := range footprint.AccessesOf(in, s.aliases()) {
 		if s.conflicts(a) {
 			n.accesses = append(n.accesses, a)
 		}
@@ -215,7 +213,7 @@ func readsClock(f *ssa.Func) bool {
 func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 	callee := call.CalledFunc()
 	switch {
-	case mustBeLast(call):
+	case call.IsMustTail():
 		return need{extent: wholeMemory}, true
 	case callee == nil || !callee.IsDeclaration():
 		return n, false
@@ -241,7 +239,7 @@ func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 // mayBeOnStack reports whether a location may be in one of the function's variable-length arrays.
 func (s *session) mayBeOnStack(loc alias.Location) bool {
 	for in := range s.task.Instrs() {
-		if in.Op == ssa.OpAlloca && (in.Block() != s.task.Entry || len(in.Args()) > 0) && !s.aa.Disjoint(alias.Anywhere(in), loc) {
+		if in.Op == ssa.OpAlloca && (in.Block() != s.task.Entry || len(in.Args()) > 0) && !s.aliases().Disjoint(alias.Anywhere(in), loc) {
 			return true
 		}
 	}
@@ -251,7 +249,7 @@ func (s *session) mayBeOnStack(loc alias.Location) bool {
 // mayHoldRows reports whether the function may load a pointer from a location.
 func (s *session) mayHoldRows(loc alias.Location) bool {
 	for in := range s.task.Instrs() {
-		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aa.NeverSees(alias.LocationOf(in), loc) {
+		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aliases().NeverSees(alias.LocationOf(in), loc) {
 			return true
 		}
 	}
@@ -260,7 +258,7 @@ func (s *session) mayHoldRows(loc alias.Location) bool {
 
 // extentOfCall says what a call needs besides the memory of its arguments.
 func (s *session) extentOfCall(call *ssa.Instr) extent {
-	e, most := s.aa.Effects(call), nothing
+	e, most := s.aliases().Effects(call), nothing
 	if callee := call.CalledFunc(); callee != nil && (readsClock(callee) || e.Ordered && !callee.IsDeclaration()) {
 		most = idleDevice
 	}
@@ -274,7 +272,7 @@ func (s *session) extentOfCall(call *ssa.Instr) extent {
 		return most
 	}
 	for i, loc := range slices.Concat(s.written, s.read) {
-		switch how := s.aa.ModRef(call, alias.Anywhere(loc.Ptr)); {
+		switch how := s.aliases().ModRef(call, alias.Anywhere(loc.Ptr)); {
 		case how&callgraph.Mod != 0:
 			return wholeMemory
 		case how != 0 && i < len(s.written):
@@ -306,7 +304,7 @@ func (s *session) reachesOut(function ssa.Value) bool {
 	if !ok || f.IsDeclaration() || f.Module().Interposable(&f.Symbol) {
 		return true
 	}
-	aa := alias.New(f, s.Calls)
+	aa := alias.Of(f, s.Calls)
 	foreign := func(object ssa.Value) bool {
 		_, given := object.(*ssa.Param)
 		in, computed := object.(*ssa.Instr)

@@ -38,7 +38,7 @@ type plan struct {
 // planKernel bounds a loop by what kernels may write only if there is no other way.
 func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, err error) {
 	for _, onlySteady := range []bool{true, false} {
-		r := footprint.NewRegion(kernel.Blocks(l), h.aa)
+		r := footprint.NewRegion(kernel.Blocks(l), h.aliases())
 		r.Steady, r.OnlySteady = steady, onlySteady
 		if p, err = h.planIn(r, l); err == nil {
 			break
@@ -49,7 +49,7 @@ func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, 
 
 func (h *host) planIn(r *footprint.Region, l *task.Loop) (*plan, error) {
 	p := &plan{loop: l, region: r}
-	p.Shape, p.Inputs = kernel.ShapeOf(l, h.aa), kernel.InputsOf(l)
+	p.Shape, p.Inputs = kernel.ShapeOf(l, h.aliases()), kernel.InputsOf(l)
 	for in := range l.Task.Instrs() {
 		if err := h.admit(p, in); err != nil {
 			return nil, err
@@ -82,7 +82,7 @@ func (h *host) admit(p *plan, in *ssa.Instr) error {
 	if err := h.compiler.Obstacle(in); err != nil {
 		return finding.New(err, finding.Note(in, "the GPU cannot do this"))
 	}
-	accesses := footprint.AccessesOf(in, h.aa)
+	accesses := footprint.AccessesOf(in, h.aliases())
 	if in.Meta.Get(ssa.ManagedAccess) != nil && !slices.ContainsFunc(accesses, h.namesGlobal) {
 		p.managed = append(p.managed, in)
 		return nil
@@ -92,7 +92,7 @@ func (h *host) admit(p *plan, in *ssa.Instr) error {
 	}
 	for _, a := range accesses {
 		switch private := p.region.Private(a.Ptr()); {
-		case private && (in.Op == ssa.OpAtomicRMW || in.Op == ssa.OpCmpXchg || in.Atomic != "") && !p.inShared(a, h):
+		case private && in.Atomic != nil && !p.inShared(a, h):
 			return finding.New("it has an atomic operation", finding.Line(in, "it is here"), " on a variable of its own")
 		case private:
 		case a.Bytes == nil && h.Calls.Captures(in, a.Operand):
@@ -105,12 +105,12 @@ func (h *host) admit(p *plan, in *ssa.Instr) error {
 }
 
 func (p *plan) inShared(a footprint.Access, h *host) bool {
-	return !slices.ContainsFunc(h.aa.Objects(a.Ptr()), func(o ssa.Value) bool { return !slices.Contains(p.Shared, o.(*ssa.Instr)) })
+	return !slices.ContainsFunc(h.aliases().Objects(a.Ptr()), func(o ssa.Value) bool { return !slices.Contains(p.Shared, o.(*ssa.Instr)) })
 }
 
 // namesGlobal reports whether an access may be to a constant, which a kernel gets as a host's address.
 func (h *host) namesGlobal(a footprint.Access) bool {
-	return slices.ContainsFunc(h.aa.Objects(a.Ptr()), func(o ssa.Value) bool {
+	return slices.ContainsFunc(h.aliases().Objects(a.Ptr()), func(o ssa.Value) bool {
 		_, global := o.(*ssa.Global)
 		return global
 	})
@@ -118,7 +118,7 @@ func (h *host) namesGlobal(a footprint.Access) bool {
 
 // reachesFurther reports whether a call touches more than its arguments and constants.
 func (h *host) reachesFurther(call *ssa.Instr) bool {
-	e := h.aa.Effects(call)
+	e := h.aliases().Effects(call)
 	return e.Other != 0 || slices.ContainsFunc(e.Globals, func(g callgraph.GlobalEffect) bool { return g.Access&callgraph.Mod != 0 })
 }
 

@@ -36,9 +36,9 @@ type resident struct{ read, written []alias.Location }
 
 func (h *host) residentIn(t *task.Task) (r resident) {
 	for _, l := range kernelsOf(t) {
-		own := footprint.NewRegion(kernel.Blocks(l), h.aa)
+		own := footprint.NewRegion(kernel.Blocks(l), h.aliases())
 		for in := range l.Task.Instrs() {
-			for _, a := range footprint.AccessesOf(in, h.aa) {
+			for _, a := range footprint.AccessesOf(in, h.aliases()) {
 				switch {
 				case own.Private(a.Ptr()):
 				case a.Writes():
@@ -53,7 +53,7 @@ func (h *host) residentIn(t *task.Task) (r resident) {
 }
 
 func (h *host) overlaps(loc alias.Location, others []alias.Location) bool {
-	return slices.ContainsFunc(others, func(other alias.Location) bool { return !h.aa.Disjoint(loc, other) })
+	return slices.ContainsFunc(others, func(other alias.Location) bool { return !h.aliases().Disjoint(loc, other) })
 }
 
 // steady reports whether no kernel writes what a load reads.

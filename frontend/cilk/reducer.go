@@ -79,7 +79,7 @@ func withViews(b *ssa.Builder, v ssa.Value, reducers map[ssa.Value][]ssa.Value) 
 		return v
 	}
 	in := b.Emit(expr.Op, expr.Typ, args...)
-	in.Flags, in.ElemType = expr.Flags, expr.ElemType
+	in.Flags, in.Pred, in.ElemType = expr.Flags, expr.Pred, expr.ElemType
 	return in
 }
 

@@ -6,7 +6,6 @@ package cilk
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -163,8 +162,8 @@ func forbidUnwinding(b *ssa.Block) {
 func catchAll(pad *ssa.Block) {
 	in := pad.InsertionPoint().Prev()
 	null := ssa.Zero(ssa.Ptr)
-	if !slices.Contains(in.Args(), null) && !strings.Contains(string(in.Template), "catch ptr null") {
-		in.Template += " catch ptr null"
+	if !slices.Contains(in.Args(), null) {
+		in.AddClause(null)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 // call reads what follows the opcode of a call, an invoke or a callbr. It returns nil for a call
 // that spells a debug record.
-func (p *parser) call(op ssa.Op, tail string, named bool) *ssa.Instr {
+func (p *parser) call(op ssa.Op, tail ssa.TailKind, named bool) *ssa.Instr {
 	flags := p.flags()
 	site := &ssa.CallSite{Tail: tail, Conv: p.convention(), RetAttrs: p.attributes()}
 	calleeType := ssa.Ptr

@@ -11,7 +11,7 @@ func (p *parser) instruction(named bool) *ssa.Instr {
 	if p.tok.kind != keyword {
 		p.expected("an instruction")
 	}
-	if tail := p.oneOf("tail", "musttail", "notail"); tail != "" {
+	if tail := ssa.TailKind(p.oneOf("tail", "musttail", "notail")); tail != "" {
 		p.expect("call")
 		return p.call(ssa.OpCall, tail, named)
 	}
@@ -28,11 +28,19 @@ func (p *parser) instruction(named bool) *ssa.Instr {
 	}
 	atomic := (op == ssa.OpLoad || op == ssa.OpStore) && p.accept("atomic")
 	flags := p.flags()
-	in := p.operation(op)
-	if in.Flags = flags; atomic {
-		in.Atomic = p.ordering()
+	var update ssa.Update
+	if op == ssa.OpAtomicRMW {
+		update = ssa.Update(p.takeKind(keyword, "an atomic operation").text)
 	}
-	if op == ssa.OpLoad || op == ssa.OpStore || op == ssa.OpAlloca {
+	in := p.operation(op)
+	in.Flags |= flags
+	if atomic || op == ssa.OpFence || op == ssa.OpCmpXchg || op == ssa.OpAtomicRMW {
+		in.Atomic = &ssa.Atomic{Update: update, Scope: p.syncScope(), Ordering: p.ordering()}
+	}
+	if op == ssa.OpCmpXchg {
+		in.Atomic.Failure = p.ordering()
+	}
+	if in.Address() != nil || op == ssa.OpAlloca || op == ssa.OpCmpXchg || op == ssa.OpAtomicRMW {
 		p.memoryOptions(in)
 	}
 	return in
@@ -75,6 +83,16 @@ func (p *parser) operation(op ssa.Op) *ssa.Instr {
 		return p.newInstr(op, p.valueType(), p.nextOperand())
 	case ssa.OpStore:
 		return p.newInstr(op, ssa.Void, p.typedValue(), p.nextOperand())
+	case ssa.OpFence:
+		return p.newInstr(op, ssa.Void)
+	case ssa.OpCmpXchg:
+		address, expected := p.typedValue(), p.nextOperand()
+		return p.newInstr(op, ssa.StructType(false, expected.Type(), ssa.I1), address, expected, p.nextOperand())
+	case ssa.OpAtomicRMW:
+		address, v := p.typedValue(), p.nextOperand()
+		return p.newInstr(op, v.Type(), address, v)
+	case ssa.OpLandingPad:
+		return p.landingPad()
 	case ssa.OpAlloca:
 		return p.alloca()
 	case ssa.OpGEP:
@@ -160,15 +178,35 @@ func (p *parser) memoryOptions(in *ssa.Instr) {
 	}
 }
 
-func (p *parser) ordering() string {
-	start := p.pos()
+func (p *parser) syncScope() (scope string) {
 	if p.accept("syncscope") {
-		p.skipParens()
+		p.expect("(")
+		scope = p.takeKind(quoted, "the name of a scope").text
+		p.expect(")")
 	}
-	if p.oneOf("unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst") == "" {
+	return scope
+}
+
+func (p *parser) ordering() ssa.Ordering {
+	if !ssa.Ordering(p.tok.text).IsValid() {
 		p.expected("a memory ordering")
 	}
-	return p.since(start)
+	return ssa.Ordering(p.take().text)
+}
+
+func (p *parser) landingPad() *ssa.Instr {
+	in := p.newInstr(ssa.OpLandingPad, p.valueType())
+	if p.accept("cleanup") {
+		in.Flags = ssa.Cleanup
+	}
+	for p.is("catch") || p.is("filter") {
+		kind, clause := p.take(), p.typedValue()
+		if (kind.text == "filter") != (clause.Type().Kind == ssa.ArrayKind) {
+			failAt(kind.pos, "a filter, and no other clause, takes an array")
+		}
+		in.AddClause(clause)
+	}
+	return in
 }
 
 func (p *parser) gep() *ssa.Instr {

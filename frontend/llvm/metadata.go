@@ -130,7 +130,7 @@ func (p *parser) metadata() ssa.Metadata {
 	}
 	pos, c := p.pos(), p.constant()
 	if p.legacy {
-		p.requireCurrent(c, pos)
+		requireCurrent(c, pos)
 	}
 	return ssa.MDValue{Value: c}
 }

@@ -22,7 +22,6 @@ type parser struct {
 	legacy  bool        // the module may be from LLVM 14 or earlier
 
 	pointees map[int]*ssa.Type // the end of a typed pointer in the source → what it points to
-	recipes  map[*ssa.ConstExpr]recipe
 
 	simpleTypes map[string]*ssa.Type
 	attrLists   map[string]ssa.Attrs // by spelling
@@ -40,7 +39,7 @@ func newParser(src string) *parser {
 	return &parser{
 		lexer: lexer{src: src}, module: ssa.NewModule(), gauge: typeGauge{},
 		structs: map[name]*ssa.Type{}, groups: map[string]ssa.Attrs{}, symbols: map[name]*symbol{}, parsed: map[int]int{},
-		aliases: map[name]int{}, pointees: map[int]*ssa.Type{}, recipes: map[*ssa.ConstExpr]recipe{},
+		aliases: map[name]int{}, pointees: map[int]*ssa.Type{},
 		simpleTypes: maps.Clone(keywordTypes), attrLists: map[string]ssa.Attrs{}, constants: newConstantPool(),
 		nodes: map[int]*nodePage{}, expressions: map[string]*ssa.Node{},
 		blocks: map[*ssa.Func]map[name]*block{}, positions: map[*ssa.Func][]int{},

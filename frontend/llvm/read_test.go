@@ -193,3 +193,37 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(checkAnyInput)
 }
+
+func TestAtomicsAndPadsAreTyped(t *testing.T) {
+	const body = `
+  fence syncscope("singlethread") acquire
+  %a = cmpxchg weak volatile ptr %p, i32 0, i32 1 syncscope("agent") release acquire, align 4
+  %b = atomicrmw volatile uinc_wrap ptr %p, i32 1 monotonic, align 8
+  store atomic i32 %b, ptr %p seq_cst, align 4
+  invoke void @f(ptr %p) to label %done unwind label %pad
+
+pad:
+  %c = landingpad { ptr, i32 }
+          cleanup
+          catch ptr null
+          filter [0 x ptr] zeroinitializer
+`
+	m := mustRead(t, "define void @f(ptr %p) personality ptr @f {"+body+"br label %done\ndone:\nret void\n}")
+	instrs := slices.Collect(m.Funcs()[0].Instrs())
+	for i, want := range []ssa.Atomic{
+		{Ordering: ssa.Acquire, Scope: `"singlethread"`},
+		{Ordering: ssa.Release, Failure: ssa.Acquire, Scope: `"agent"`},
+		{Ordering: ssa.Monotonic, Update: "uinc_wrap"},
+		{Ordering: ssa.SeqCst},
+	} {
+		if got := *instrs[i].Atomic; got != want {
+			t.Errorf("%s has %+v, want %+v", instrs[i], got, want)
+		}
+	}
+	if pad := instrs[5]; !pad.Flags.Has(ssa.Cleanup) || len(pad.Args()) != 2 {
+		t.Errorf("%s has flags %q and %d clauses", pad, pad.Flags, len(pad.Args()))
+	}
+	if printed := string(m.Print()); !strings.Contains(printed, body) {
+		t.Errorf("printed as\n%s", printed)
+	}
+}

@@ -22,7 +22,7 @@ func (p *parser) debugRecord() {
 }
 
 // debugCall reads a call of llvm.dbg.kind, from the name of the callee onwards.
-func (p *parser) debugCall(kind, tail string) {
+func (p *parser) debugCall(kind string, tail ssa.TailKind) {
 	p.advance()
 	r := p.recordOperands(kind, func() { p.expect("metadata") })
 	p.expect(")")
@@ -34,7 +34,7 @@ func (p *parser) debugCall(kind, tail string) {
 // recordOperands reads what the two spellings share, and keeps the record for the next instruction.
 // prefix reads what comes before each operand.
 func (p *parser) recordOperands(kind string, prefix func()) *ssa.Record {
-	r := &ssa.Record{Kind: kind}
+	r := &ssa.Record{Kind: ssa.RecordKind(kind)}
 	p.body.records = append(p.body.records, r)
 	next := func() {
 		p.expect(",")

@@ -16,7 +16,7 @@ type templateInstr struct {
 func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
 	t := templateInstr{op: op, text: templateText{from: p.pos()}}
 	first := p.take()
-	for depth := 0; depth > 0 || !p.atTemplateEnd(op); {
+	for depth := 0; depth > 0 || !p.atTemplateEnd(); {
 		if p.tok.kind == endOfFile {
 			p.expected("the end of the instruction")
 		}
@@ -36,10 +36,7 @@ func (p *parser) templateInstr(op ssa.Op, named bool) *ssa.Instr {
 	return withTargets(in, t.targets)
 }
 
-func (p *parser) atTemplateEnd(op ssa.Op) bool {
-	if op == ssa.OpLandingPad && (p.is("cleanup") || p.is("catch") || p.is("filter")) {
-		return false
-	}
+func (p *parser) atTemplateEnd() bool {
 	return p.tok.startsLine || p.is("}") || p.is(",") && p.peek().kind == metaName
 }
 
@@ -108,15 +105,7 @@ func (p *parser) atValue() bool {
 // resultType returns nil if the instruction does not say enough.
 func (t *templateInstr) resultType(named bool) *ssa.Type {
 	switch t.op {
-	case ssa.OpCmpXchg, ssa.OpAtomicRMW:
-		if len(t.args) < 2 {
-			return nil
-		}
-		if t.op == ssa.OpCmpXchg {
-			return ssa.StructType(false, t.args[1].Type(), ssa.I1)
-		}
-		return t.args[1].Type()
-	case ssa.OpVAArg, ssa.OpLandingPad:
+	case ssa.OpVAArg:
 		if len(t.types) != 1 {
 			return nil
 		}

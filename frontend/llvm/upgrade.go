@@ -15,7 +15,7 @@ import (
 func (p *parser) upgrade() {
 	for _, s := range slices.SortedFunc(maps.Values(p.symbols), func(a, b *symbol) int { return a.pos - b.pos }) {
 		if g, ok := s.value.(*ssa.Global); ok {
-			p.requireCurrent(g.Init, s.pos)
+			requireCurrent(g.Init, s.pos)
 		}
 	}
 	funcs := p.module.Funcs()

@@ -9,7 +9,7 @@ import (
 
 var (
 	literalKeywords = set("true false null undef poison zeroinitializer none asm blockaddress dso_local_equivalent no_cfi")
-	// exprKeywords start the constant expressions that are kept as templates.
+	// exprKeywords start the constant expressions that are a list of operands.
 	exprKeywords = set(`splat ptrauth add sub mul shl lshr ashr and or xor icmp fcmp select
 		extractelement insertelement shufflevector udiv sdiv urem srem fadd fsub fmul fdiv frem fneg`)
 )
@@ -99,7 +99,7 @@ func (p *parser) keywordValue(t *ssa.Type) ssa.Value {
 		target := p.address(t)
 		return p.constants.expr(ssa.ConstExpr{Typ: target.Type(), Template: ssa.Template(word + " " + ssa.ValueHole), Args: []ssa.Value{target}})
 	case exprKeywords[word]:
-		return p.templateExpr(t)
+		return p.listExpr(t)
 	}
 	op := ssa.OpNamed(p.tok.text)
 	if op != ssa.OpGEP && op.Form() != ssa.FormCast {
@@ -144,23 +144,23 @@ func (p *parser) structuredExpr(op ssa.Op) ssa.Value {
 	return p.constants.expr(c)
 }
 
-func (p *parser) templateExpr(t *ssa.Type) ssa.Value {
+func (p *parser) listExpr(t *ssa.Type) ssa.Value {
 	text := templateText{from: p.pos()}
-	how := recipe{op: ssa.OpNamed(p.take().text)}
-	if how.op == ssa.OpICmp || how.op == ssa.OpFCmp {
-		how.pred = ssa.Predicate(p.takeKind(keyword, "a predicate").text)
+	c := ssa.ConstExpr{Typ: t, Op: ssa.OpNamed(p.take().text)}
+	if c.Op == ssa.OpICmp || c.Op == ssa.OpFCmp {
+		c.Pred = ssa.Predicate(p.takeKind(keyword, "a predicate").text)
 	}
-	how.flags = p.flags()
-	var args []ssa.Value
+	c.Flags = p.flags()
 	p.expect("(")
 	p.list(")", func() {
 		pos, arg := p.pos(), p.constant()
 		text.hole(p, pos, arg.Type().String()+" "+ssa.ValueHole)
-		args = append(args, arg)
+		c.Args = append(c.Args, arg)
 	})
-	c := p.constants.expr(ssa.ConstExpr{Typ: t, Args: args, Template: text.finish(p)})
-	p.recipes[c.(*ssa.ConstExpr)] = how
-	return c
+	if c.Op == ssa.OpUnknown {
+		c.Template = text.finish(p)
+	}
+	return p.constants.expr(c)
 }
 
 func (p *parser) aggregate(t *ssa.Type) ssa.Value {
@@ -222,6 +222,7 @@ type constantKey struct {
 	typ, elem *ssa.Type
 	op        ssa.Op
 	flags     ssa.Flags
+	pred      ssa.Predicate
 	template  ssa.Template
 	parts     string
 }
@@ -249,7 +250,7 @@ func (c constantPool) intern(key constantKey, parts []ssa.Value, fresh ssa.Value
 }
 
 func (c constantPool) expr(e ssa.ConstExpr) ssa.Value {
-	return c.intern(constantKey{typ: e.Typ, elem: e.ElemType, op: e.Op, flags: e.Flags, template: e.Template}, e.Args, &e)
+	return c.intern(constantKey{typ: e.Typ, elem: e.ElemType, op: e.Op, flags: e.Flags, pred: e.Pred, template: e.Template}, e.Args, &e)
 }
 
 func (c constantPool) aggregate(t *ssa.Type, elems []ssa.Value) ssa.Value {

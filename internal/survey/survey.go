@@ -126,7 +126,7 @@ func copies(c *transform.Context, f *ssa.Func) {
 		}
 		c.Applied(f, loc, "%v", found)
 	}
-	aa, forest := alias.New(f, c.Calls), loops.Of(f)
+	aa, forest := alias.Of(f, c.Calls), loops.Of(f)
 	for l := range forest.All() {
 		report(l.Loc(), innermostOf(l.Parent, l.Header), loopAsItIs(c, l, aa))
 	}

@@ -228,7 +228,7 @@ func (r *run) leave(original, copied *ssa.Block) {
 	if !r.leaf.lockstep {
 		r.stopped.element(r.Builder, r.number).store(r.Builder, r.stopCode(stop))
 		if stop != nil {
-			r.Store(ssa.ConstInt(ssa.I32, 1), r.unfinished.address).Atomic = "monotonic"
+			r.Store(ssa.ConstInt(ssa.I32, 1), r.unfinished.address).Atomic = &ssa.Atomic{Ordering: ssa.Monotonic}
 		}
 	}
 	r.Br(r.end)

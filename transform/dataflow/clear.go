@@ -1,7 +1,6 @@
 package dataflow
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -74,9 +73,7 @@ func clearCall(in *ssa.Instr) {
 		in.ReplaceWith(callRuntime(b, streamCalls[name], in.Type(), in.CallArgs()...))
 	case hpvmir.Atomic:
 		operation := strings.TrimPrefix(in.CalledFunc().Name, hpvmir.Atomic+".")
-		update := b.Emit(ssa.OpAtomicRMW, ssa.I32, in.CallArgs()...)
-		update.Template = ssa.Template(fmt.Sprintf("atomicrmw %s ptr %s, i32 %[2]s monotonic, align 4", operation, ssa.ValueHole))
-		in.ReplaceWith(update)
+		in.ReplaceWith(b.AtomicRMW(ssa.Update(operation), in.Arg(0), in.Arg(1)))
 	case hpvmir.Malloc: // it leaves the graph, and is the caller's to free
 		in.ReplaceWith(callRuntime(b, "malloc", ssa.Ptr, b.Resize(in.Arg(0), b.Func().Module().Layout.IntPtr(), false)))
 	case hpvmir.InstanceID:

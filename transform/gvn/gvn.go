@@ -26,7 +26,7 @@ var Pass = transform.Pass{
 	Name:    "gvn",
 	Summary: "remove repeated computations and loads",
 	Func: func(c *transform.Context, f *ssa.Func) {
-		aliases := alias.New(f, c.Calls)
+		aliases := alias.Of(f, c.Calls)
 		n := &numbering{
 			calls: c.Calls, aliases: aliases, paths: newPaths(f, aliases), tree: dom.Of(f),
 			numbers: map[ssa.Value]int64{}, table: map[expression]leader{},

@@ -291,7 +291,7 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 	switch {
 	case u.Index >= len(call.CallArgs()):
 		f.refuse(because(call, "its address escapes"))
-	case isByval && byval.Type != nil && call.Call.Tail != "musttail":
+	case isByval && byval.Type != nil && !call.IsMustTail():
 		f.accesses = append(f.accesses, &access{Use: u, pointer: m, size: f.Layout.Size(byval.Type), reads: true})
 	case heapCallOf(call) != "":
 		f.releases = append(f.releases, call)

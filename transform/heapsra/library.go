@@ -21,7 +21,7 @@ const (
 
 func heapCallOf(in *ssa.Instr) heapCall {
 	name := heapCall(libc.Called(in).Name)
-	if !slices.Contains([]heapCall{malloc, calloc, realloc, free}, name) || in.Op != ssa.OpCall || in.Call.Tail == "musttail" ||
+	if !slices.Contains([]heapCall{malloc, calloc, realloc, free}, name) || in.Op != ssa.OpCall || in.IsMustTail() ||
 		len(in.Call.Bundles) > 0 {
 		return ""
 	}

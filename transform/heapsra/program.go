@@ -84,14 +84,14 @@ func (p *program) whyUntouchable(f *ssa.Func) string {
 // hasFixedSignature reports whether an internal function has callers or callees that rely on its type.
 func (p *program) hasFixedSignature(f *ssa.Func) bool {
 	special := func(call *ssa.Instr) bool {
-		return call.Op != ssa.OpCall || call.Call.Tail == "musttail" || len(call.Call.Bundles) > 0 ||
+		return call.Op != ssa.OpCall || call.IsMustTail() || len(call.Call.Bundles) > 0 ||
 			p.whyUntouchable(call.Block().Func()) != ""
 	}
 	if f.Sig.Variadic || p.taken[f] || len(p.mentions[f]) > 0 || slices.ContainsFunc(p.calls[f], special) {
 		return true
 	}
 	for in := range f.Instrs() {
-		if in.Call != nil && in.Call.Tail == "musttail" {
+		if in.IsMustTail() {
 			return true
 		}
 	}

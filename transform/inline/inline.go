@@ -12,7 +12,6 @@ package inline
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
@@ -53,7 +52,6 @@ type inliner struct {
 	callerSpawns bool
 	// callerInherits says that its bits depend on whether LLVM inlines it, so it should keep its size.
 	callerInherits bool
-	aliases        *alias.Analysis // nil until needed
 }
 
 // A site is a direct call of a definition.
@@ -68,7 +66,7 @@ func (s site) callee() *ssa.Func { return s.call.CalledFunc() }
 
 func (i *inliner) inlineInto(f *ssa.Func) {
 	budget := callerGrowth
-	i.callerSpawns, i.aliases = task.Spawns(f), nil
+	i.callerSpawns = task.Spawns(f)
 	i.callerInherits = slices.ContainsFunc(slices.Collect(f.Instrs()), inheritsMark)
 	work := sitesOf(f, i.promisingLoops(f))
 	cutLongBlocks(work)
@@ -99,7 +97,7 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 			i.budget -= p.size
 		}
 		copies := expand(s)
-		i.callerSpawns, i.aliases = i.callerSpawns || p.spawns, nil
+		i.callerSpawns = i.callerSpawns || p.spawns
 		for _, inner := range slices.Backward(p.sites) {
 			frame := s.frame
 			if inner.frame != callee.Entry() {

@@ -71,7 +71,7 @@ func instrObstacle(in *ssa.Instr) string {
 	case in.Op == ssa.OpUnknown:
 		return "it has an instruction that weft does not know"
 	case in.Call == nil:
-	case in.Call.Tail == "musttail", in.HasCallAttr("noduplicate"), slices.ContainsFunc(frameIntrinsics, in.Calls):
+	case in.IsMustTail(), in.HasCallAttr("noduplicate"), slices.ContainsFunc(frameIntrinsics, in.Calls):
 		return "it needs a frame of its own"
 	case isAssembly(in.Callee()):
 		return "it has assembly, which may define labels"
@@ -90,7 +90,7 @@ func (i *inliner) obstacle(s site, p *profile) string {
 	switch {
 	case p.obstacle != "":
 		return p.obstacle
-	case call.Attrs.Has("noinline"), call.Tail == "musttail", len(call.Bundles) > 0, call.Conv != callee.Conv:
+	case call.Attrs.Has("noinline"), call.Tail == ssa.MustTail, len(call.Bundles) > 0, call.Conv != callee.Conv:
 		return "the call must stay a call"
 	case s.call.IsFoldable(), p.foldable, p.size > tinySize && i.callerInherits:
 		return "LLVM rounds by the constants that it sees, so the choice must stay its own"

@@ -42,7 +42,7 @@ func (i *inliner) gain(s site, p *profile) string {
 		return ""
 	case i.GPU:
 		return "its data can then stay on the device"
-	case knowsObjects(s, p, i.callerAliases(s)):
+	case knowsObjects(s, p, alias.Of(s.caller(), i.Calls)):
 		return "its loops work on objects that the caller knows"
 	case slices.ContainsFunc(p.loopInputs(s.call), isSize):
 		return "its loops may depend on a constant argument"
@@ -50,13 +50,6 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "it has loops and no other caller"
 	}
 	return ""
-}
-
-func (i *inliner) callerAliases(s site) *alias.Analysis {
-	if i.aliases == nil {
-		i.aliases = alias.New(s.caller(), i.Calls)
-	}
-	return i.aliases
 }
 
 func isSize(v ssa.Value) bool {
@@ -77,7 +70,7 @@ func (i *inliner) losesRestrict(s site) bool {
 	if !i.Calls.HasLoop(s.callee()) {
 		return false
 	}
-	aliases, args := i.callerAliases(s), s.call.CallArgs()
+	aliases, args := alias.Of(s.caller(), i.Calls), s.call.CallArgs()
 	for n, param := range s.callee().Params {
 		if !param.Attrs.Has("noalias") {
 			continue

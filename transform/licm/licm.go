@@ -24,7 +24,7 @@ var Pass = transform.Pass{
 	Name:    "licm",
 	Summary: "hoist invariant computations and loads out of loops",
 	Func: func(c *transform.Context, f *ssa.Func) {
-		forest, aliases := loops.Of(f), alias.New(f, c.Calls)
+		forest, aliases := loops.Of(f), alias.Of(f, c.Calls)
 		for _, l := range slices.Backward(slices.Collect(forest.All())) {
 			if l.Preheader() != nil {
 				h := &hoister{loop: l, aliases: aliases, checked: checksAccesses(f)}

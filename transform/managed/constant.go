@@ -2,7 +2,6 @@ package managed
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -47,19 +46,10 @@ func substitute(v ssa.Value, replace func(ssa.Value) ssa.Value) ssa.Value {
 	return v
 }
 
-// operation returns the instruction that computes what c does, or OpUnknown if there is none.
-func operation(c *ssa.ConstExpr) (ssa.Op, ssa.Predicate) {
-	if c.Op != ssa.OpUnknown {
-		return c.Op, ""
-	}
-	words := strings.Fields(strings.ReplaceAll(string(c.Template), "(", " "))
-	switch op := ssa.OpNamed(words[0]); {
-	case op == ssa.OpICmp:
-		return op, ssa.Predicate(words[1])
-	case op == ssa.OpSelect, op.Form() == ssa.FormBinary && op != ssa.OpFCmp && !op.MayTrap():
-		return op, ""
-	}
-	return ssa.OpUnknown, ""
+// computable reports whether an instruction can compute what c does, anywhere.
+func computable(c *ssa.ConstExpr) bool {
+	form := c.Op.Form()
+	return c.Op == ssa.OpGEP || c.Op == ssa.OpSelect || form == ssa.FormCast || form == ssa.FormBinary && c.Op != ssa.OpFCmp && !c.Op.MayTrap()
 }
 
 // visitStuck visits the globals in those parts of v that no instruction can stand for.
@@ -69,7 +59,7 @@ func visitStuck(v ssa.Value, visit func(*ssa.Global)) {
 	case *ssa.Aggregate:
 		parts = c.Elems
 	case *ssa.ConstExpr:
-		if op, _ := operation(c); op == ssa.OpUnknown {
+		if !computable(c) {
 			visitGlobals(c, visit)
 			return
 		}
@@ -100,9 +90,8 @@ func (e expander) expand(b *ssa.Builder, v ssa.Value) ssa.Value {
 		for i, arg := range c.Args {
 			args[i] = e.expand(b, arg)
 		}
-		op, predicate := operation(c)
-		in := b.Emit(op, c.Typ, args...)
-		in.Flags, in.ElemType, in.Pred = c.Flags, c.ElemType, predicate
+		in := b.Emit(c.Op, c.Typ, args...)
+		in.Flags, in.ElemType, in.Pred = c.Flags, c.ElemType, c.Pred
 		return in
 	}
 	return v

@@ -83,7 +83,7 @@ func (p *plan) whyFrameStays(fr *frame, t *task.Task) string {
 	seen := map[*ssa.Func]bool{}
 	for _, in := range fr.instrs {
 		switch {
-		case in.Call != nil && in.Call.Tail == "musttail":
+		case in.IsMustTail():
 			return "its function ends in a guaranteed tail call"
 		case in.Op == ssa.OpAlloca && (in.Flags != 0 || in.Type() != ssa.Ptr || !p.module.Layout.Sized(in.ElemType)):
 			return "its function has a variable that only the stack can hold"

@@ -13,7 +13,7 @@ const opFragment = ssa.MDWord("DW_OP_LLVM_fragment")
 func takeDeclarations(alloca *ssa.Instr) []*ssa.Record {
 	var list []*ssa.Record
 	for _, r := range alloca.Records() {
-		if r.Kind != "declare" || r.Owner() == nil {
+		if r.Kind != ssa.DeclareRecord || r.Owner() == nil {
 			continue
 		}
 		r.Erase()
@@ -32,11 +32,11 @@ func isIndirect(r *ssa.Record) bool {
 // describe says that the declared variables have a value from just before an instruction.
 func describe(declarations []*ssa.Record, value ssa.Value, before *ssa.Instr) {
 	for _, r := range declarations {
-		restate(r, "value", r.Expr, value, before)
+		restate(r, ssa.ValueRecord, r.Expr, value, before)
 	}
 }
 
-func restate(r *ssa.Record, kind string, expr *ssa.Node, value ssa.Value, before *ssa.Instr) {
+func restate(r *ssa.Record, kind ssa.RecordKind, expr *ssa.Node, value ssa.Value, before *ssa.Instr) {
 	out := *r
 	out.Kind, out.Expr = kind, expr
 	out.SetValues(value)

@@ -7,7 +7,6 @@ package tapir
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/opt/elide"
@@ -126,35 +125,16 @@ func padsBefore(b *ssa.Block) (pads []*ssa.Instr) {
 	return pads
 }
 
-// A clause of a landing pad is "catch" or "filter", with a type and a hole for its operand.
-type clause struct {
-	text    string
-	operand ssa.Value
-}
-
-func clausesOf(pad *ssa.Instr) (clauses []clause) {
-	for _, operand := range pad.Args() {
-		kind := "catch"
-		if operand.Type().Kind == ssa.ArrayKind {
-			kind = "filter"
-		}
-		clauses = append(clauses, clause{kind + " " + operand.Type().String() + " " + ssa.ValueHole, operand})
-	}
-	return clauses
-}
-
 // inherit makes inner catch what outer does, since the unwinder will see only inner. A catch-all
 // that leads to a rethrow is old Tapir's way to spell a cleanup.
 func inherit(inner, outer *ssa.Instr) {
-	clauses := slices.DeleteFunc(clausesOf(inner), func(c clause) bool { return c.operand == ssa.Zero(ssa.Ptr) })
-	lines := []string{"landingpad " + inner.Type().String(), "cleanup"}
-	var operands []ssa.Value
-	for _, c := range slices.Concat(clauses, clausesOf(outer)) {
-		if !slices.Contains(operands, c.operand) {
-			lines, operands = append(lines, c.text), append(operands, c.operand)
+	own := slices.DeleteFunc(slices.Clone(inner.Args()), func(clause ssa.Value) bool { return clause == ssa.Zero(ssa.Ptr) })
+	both := ssa.Before(inner).LandingPad(inner.Type())
+	both.Name, both.Meta = inner.Name, inner.Meta
+	for _, clause := range slices.Concat(own, outer.Args()) {
+		if !slices.Contains(both.Args(), clause) {
+			both.AddClause(clause)
 		}
 	}
-	both := ssa.Before(inner).Emit(ssa.OpLandingPad, inner.Type(), operands...)
-	both.Name, both.Meta, both.Template = inner.Name, inner.Meta, ssa.Template(strings.Join(lines, "\n          "))
 	inner.ReplaceWith(both)
 }

@@ -197,7 +197,7 @@ func (s *spawnLoop) skipAhead(control *loops.Loop, calls *callgraph.Graph) {
 	if f.Module().Layout.Size(ssa.Ptr) != 8 {
 		return
 	}
-	scope := scev.New(control.Blocks, alias.New(f, calls))
+	scope := scev.New(control.Blocks, alias.Of(f, calls))
 	conditions := scope.ValidateCounts()
 	count := scope.Count(control)
 	if count == nil || !count.Trips.Invariant() {

@@ -61,7 +61,7 @@ func exitOf(b *ssa.Block, region *ssa.Instr) *ssa.Instr {
 	for in := range b.Instrs() {
 		switch {
 		case in.Op == ssa.OpRet, in.Op == ssa.OpResume, in.Op == ssa.OpReattach,
-			in.Call != nil && in.Call.Tail == "musttail", in.Calls(ssa.DetachedRethrow), endsFrameOf(in, region):
+			in.IsMustTail(), in.Calls(ssa.DetachedRethrow), endsFrameOf(in, region):
 			return in
 		}
 	}

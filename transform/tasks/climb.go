@@ -44,7 +44,7 @@ type climber struct {
 }
 
 func climb(t *task.Task, calls *callgraph.Graph) *climber {
-	aliases := alias.New(t.Entry.Func(), calls)
+	aliases := alias.Of(t.Entry.Func(), calls)
 	c := &climber{task: t, calls: calls, aliases: aliases, accesses: alias.NewSets(aliases), needs: map[ssa.Value]bool{t.Region(): true}}
 	for in := range t.Instrs() {
 		c.take(in)

@@ -69,7 +69,7 @@ func natural(l *task.Loop) *loops.Loop { return loops.Of(l.Header.Func()).Innerm
 
 func plan(c *transform.Context, l *task.Loop) *spawning {
 	p := &spawning{Loop: l, natural: natural(l)}
-	p.scope = scev.New(p.natural.Blocks, alias.New(l.Header.Func(), c.Calls))
+	p.scope = scev.New(p.natural.Blocks, alias.Of(l.Header.Func(), c.Calls))
 	if bounded(p.scope, p.natural, c.Calls) {
 		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()
 		p.iteration = &work

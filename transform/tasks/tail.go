@@ -83,7 +83,9 @@ func isInFrame(p *ssa.Param) bool {
 	return slices.ContainsFunc([]string{"byval", "inalloca", "preallocated", "swifterror"}, p.Attrs.Has)
 }
 
-func mustStay(call *ssa.Instr) bool { return call.Call.Tail == "notail" || len(call.Call.Bundles) > 0 }
+func mustStay(call *ssa.Instr) bool {
+	return call.Call.Tail == ssa.NoTail || len(call.Call.Bundles) > 0
+}
 
 // staysInCall reports whether an address is of use only to the root task, and not to the tail calls.
 func staysInCall(address *ssa.Instr, tails []*ssa.Instr, calls *callgraph.Graph) bool {

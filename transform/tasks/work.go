@@ -50,7 +50,7 @@ func bounded(s *scev.Scope, known *loops.Loop, calls *callgraph.Graph) bool {
 
 // atMost reports whether a task is sure to do no more than that much work.
 func atMost(t *task.Task, limit float64, calls *callgraph.Graph) bool {
-	s := scev.New(t.Blocks, alias.New(t.Entry.Func(), calls))
+	s := scev.New(t.Blocks, alias.Of(t.Entry.Func(), calls))
 	if !bounded(s, nil, calls) {
 		return false
 	}

@@ -33,7 +33,7 @@ func openRegions(t *task.Task) map[*ssa.Block][]ssa.Value {
 func syncBefore(exits []*ssa.Instr, t *task.Task) {
 	open := openRegions(t)
 	for _, exit := range exits {
-		if call := exit.Prev(); call != nil && call.Call != nil && call.Call.Tail == "musttail" {
+		if call := exit.Prev(); call != nil && call.IsMustTail() {
 			exit = call
 		}
 		for _, region := range open[exit.Block()] {

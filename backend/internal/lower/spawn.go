@@ -16,7 +16,7 @@ const eagerFlag = "weft_rt_eager"
 // isEager emits the test of whether this thread should offer its spawns.
 func isEager(b *ssa.Builder) ssa.Value {
 	flag := b.Load(ssa.I8, eagerVariable(b.Func().Module()))
-	flag.Name, flag.Atomic = "eager", "monotonic"
+	flag.Name, flag.Atomic = "eager", &ssa.Atomic{Ordering: ssa.Monotonic}
 	return b.Compare(ssa.NE, flag, ssa.Zero(ssa.I8))
 }
 

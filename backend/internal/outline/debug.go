@@ -111,7 +111,7 @@ func (r *region) describeInputs(c *ssa.Cloner, start *ssa.Instr) {
 	for in := range r.parent().Instrs() {
 		for _, record := range in.Debug() {
 			count[record.Variable]++
-			if !r.inside[in.Block()] && (record.Kind == "value" || record.Kind == "declare") {
+			if !r.inside[in.Block()] && (record.Kind == ssa.ValueRecord || record.Kind == ssa.DeclareRecord) {
 				records = append(records, record)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 func printAliasSets(r report) {
-	aa := alias.New(r.Func, r.Calls)
+	aa := alias.Of(r.Func, r.Calls)
 	for _, l := range loops.Of(r.Func).Roots {
 		r.aliasSets(r.loop(l), aa, l.Instrs())
 	}
@@ -45,7 +45,7 @@ func (r report) aliasSets(heading string, aa *alias.Analysis, instrs iter.Seq[*s
 }
 
 func printDependences(r report) {
-	aa := alias.New(r.Func, r.Calls)
+	aa := alias.Of(r.Func, r.Calls)
 	r.eachLoop(loops.Of(r.Func).Roots, func(l *loops.Loop) {
 		found, err := depend.Deferring(l, aa, r.Reassociate)
 		switch {

@@ -14,7 +14,7 @@ import (
 )
 
 func printEvolution(r report) {
-	aa, forest := alias.New(r.Func, r.Calls), loops.Of(r.Func)
+	aa, forest := alias.Of(r.Func, r.Calls), loops.Of(r.Func)
 	for _, nest := range forest.Roots {
 		if r.Module().Layout.IntPtr() != ssa.I64 {
 			r.line("%s: %v", r.loop(nest), depend.Shape(nest))

@@ -15,7 +15,7 @@ import (
 // islBudget is ample for one nest, and ends the work on a hopeless one within seconds.
 const islBudget = 5_000_000
 
-func printScops(r report) { r.scopsIn(region.Of(r.Func), alias.New(r.Func, r.Calls)) }
+func printScops(r report) { r.scopsIn(region.Of(r.Func), alias.Of(r.Func, r.Calls)) }
 
 // scopsIn models each outermost nest that is a scop, and says why the loops around them are not.
 func (r report) scopsIn(parent *region.Region, aa *alias.Analysis) {

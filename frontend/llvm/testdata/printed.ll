@@ -26,7 +26,9 @@ done:
   reattach within %r, label %after
 
 pad:
-  %e = landingpad { ptr, i32 } cleanup filter [1 x ptr] [ptr @wide]
+  %e = landingpad { ptr, i32 }
+          cleanup
+          filter [1 x ptr] [ptr @wide]
   resume { ptr, i32 } %e
 
 after:

@@ -13,7 +13,7 @@ const MaxAlign = 64
 // TiesFrame reports whether an instruction keeps its function from being copied into another.
 func TiesFrame(in *ssa.Instr) bool {
 	return in.Block().Pinned || in.Op == ssa.OpIndirectBr ||
-		in.Call != nil && (in.HasCallAttr("returns_twice") || in.Call.Tail == "musttail")
+		in.Call != nil && (in.HasCallAttr("returns_twice") || in.IsMustTail())
 }
 
 // IsVariable reports whether in is an alloca that happens once in a call, with a fixed size.

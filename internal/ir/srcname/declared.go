@@ -30,7 +30,7 @@ func objectAt(address ssa.Value, layout *ssa.Layout, user *ssa.Instr, steps int)
 	if g, ok := address.(*ssa.Global); ok {
 		return variable(g.Meta.Get("dbg").Node("var"))
 	}
-	if r := recordOf(address, user); r != nil && r.Kind == "declare" {
+	if r := recordOf(address, user); r != nil && r.Kind == ssa.DeclareRecord {
 		return variable(r.Variable)
 	} else if r != nil && r.Expr.At(0) == nil {
 		return variable(r.Variable).pointee()

@@ -1,11 +1,7 @@
 // Package unwind adds ways for exceptions to a function.
 package unwind
 
-import (
-	"strings"
-
-	"github.com/weft-compiler/weft/ssa"
-)
+import "github.com/weft-compiler/weft/ssa"
 
 // MayThrow reports whether in is a plain call, and not an invoke, that an exception can leave.
 func MayThrow(in *ssa.Instr) bool {
@@ -36,8 +32,8 @@ func Intercept(f *ssa.Func, instrs []*ssa.Instr) *ssa.Instr {
 	for _, in := range instrs {
 		switch {
 		case in.Op == ssa.OpLandingPad:
-			enterAlways(in)
-		case MayThrow(in) && in.Call.Tail != "musttail":
+			in.Flags |= ssa.Cleanup // or the unwinder would skip it when no clause matches; its code resumes then
+		case MayThrow(in) && !in.IsMustTail():
 			calls = append(calls, in)
 		}
 	}
@@ -45,14 +41,6 @@ func Intercept(f *ssa.Func, instrs []*ssa.Instr) *ssa.Instr {
 		return nil
 	}
 	return through(f, calls)
-}
-
-// enterAlways keeps the unwinder from skipping a pad none of whose clauses match. Its code resumes then.
-func enterAlways(pad *ssa.Instr) {
-	head := "landingpad " + pad.Type().String()
-	if clauses := strings.TrimPrefix(string(pad.Template), head); !strings.HasPrefix(strings.TrimSpace(clauses), "cleanup") {
-		pad.Template = ssa.Template(head + " cleanup" + clauses)
-	}
 }
 
 // through leads the exceptions of some calls of f through a new pad, and returns the resume that ends it.
@@ -68,9 +56,7 @@ func through(f *ssa.Func, calls []*ssa.Instr) *ssa.Instr {
 	}
 	b := ssa.AtEnd(f.NewBlock("unwinding"))
 	b.Loc = calls[0].Loc
-	pad := b.Emit(ssa.OpLandingPad, caught)
-	pad.Template = ssa.Template("landingpad " + caught.String() + " cleanup")
-	resume := b.Emit(ssa.OpResume, ssa.Void, pad)
+	resume := b.Emit(ssa.OpResume, ssa.Void, b.LandingPad(caught))
 	for _, call := range calls {
 		Invoke(call, b.Block())
 	}

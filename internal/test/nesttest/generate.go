@@ -46,7 +46,7 @@ func Random(t testing.TB, random *rand.Rand, count int) []Nest {
 	for i, source := range sources {
 		f := m.Lookup(fmt.Sprint("f", i)).(*ssa.Func)
 		if roots := loops.Of(f).Roots; len(roots) == 1 {
-			nests = append(nests, Nest{source, roots[0], alias.New(f, calls)})
+			nests = append(nests, Nest{source, roots[0], alias.Of(f, calls)})
 		}
 	}
 	return nests

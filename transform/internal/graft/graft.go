@@ -52,7 +52,7 @@ func loosen(in *ssa.Instr) {
 	if len(in.Meta) > 0 {
 		in.Meta = in.Meta.Without("alias.scope", "noalias")
 	}
-	if in.Call != nil && in.Call.Tail == "tail" {
+	if in.Call != nil && in.Call.Tail == ssa.MayTail {
 		in.Call.Tail = ""
 	}
 }

@@ -2,7 +2,6 @@ package graft
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -65,13 +64,10 @@ func (h *Handler) invoke(call *ssa.Instr) {
 
 // lendClauses makes a pad of the callee catch what the handler does, since the unwinder sees only one.
 func (h *Handler) lendClauses(inner *ssa.Instr) {
-	head := "landingpad " + inner.Type().String()
-	clauses := func(pad *ssa.Instr) string {
-		return " " + strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(string(pad.Template), head)), "cleanup")
+	inner.Flags |= ssa.Cleanup
+	for _, clause := range h.pad.Args() {
+		inner.AddClause(clause)
 	}
-	both := ssa.Before(inner).Emit(ssa.OpLandingPad, inner.Type(), slices.Concat(inner.Args(), h.pad.Args())...)
-	both.Template = ssa.Template(head + " cleanup" + clauses(inner) + clauses(h.pad))
-	inner.ReplaceWith(both)
 }
 
 // enterPastPad turns resumes into branches to the code after the landing pad.

@@ -73,7 +73,7 @@ func frameObstacle(in *ssa.Instr) error {
 	switch n, known := stackvar.Count(in); {
 	case in.Block() != in.Block().Func().Entry() || !known || n < 0:
 		return errDynamic
-	case anyUse(in, func(use ssa.Use) bool { return isAtomic(use.User) }, map[ssa.Value]bool{}):
+	case anyUse(in, func(use ssa.Use) bool { return func(in *ssa.Instr) bool { return in.Atomic != nil }(use.User) }, map[ssa.Value]bool{}):
 		return errors.New("has an atomic operation on a local variable")
 	}
 	return nil

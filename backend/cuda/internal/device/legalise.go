@@ -13,7 +13,7 @@ import (
 func (cp *copier) legalise(in *ssa.Instr, original *ssa.Func) {
 	f := in.CalledFunc()
 	switch {
-	case isAtomic(in):
+	case in.Atomic != nil:
 		relax(in)
 	case in.Op == ssa.OpFRem:
 		cp.callRoutine(in)

@@ -99,14 +99,14 @@ var (
 )
 
 func (c *Compiler) accessObstacle(in *ssa.Instr) error {
-	if !isAtomic(in) {
+	if in.Atomic == nil {
 		if in.Flags.Has(ssa.Volatile) {
 			return errVolatile
 		}
 		return nil
 	}
 	var size int64
-	if in.Atomic != "" {
+	if in.Address() != nil {
 		if size = c.host.Layout.Size(in.AccessType()); size <= 8 && in.Align >= size {
 			return nil
 		}

@@ -60,7 +60,7 @@ func run(t *testing.T, program string, args ...string) string {
 
 // describe returns the struct test_case of f, in C.
 func describe(name string, f *ssa.Func) string {
-	r := NewRegion(slices.Collect(f.Blocks()), alias.New(f, callgraph.Build(f.Module())))
+	r := NewRegion(slices.Collect(f.Blocks()), alias.Of(f, callgraph.Build(f.Module())))
 	table := r.Table(nil, f.Params[0], f.Params[1], f.Params[2])
 	var probes, steps []string
 	for b := range f.Blocks() {

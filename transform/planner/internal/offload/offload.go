@@ -62,7 +62,7 @@ func staysOnCPU(subject finding.Subject, reason string) *finding.Finding {
 func offer(c *transform.Context, l *task.Loop) {
 	f := l.Header.Func()
 	natural := loops.Of(f).Innermost(l.Header)
-	aa := alias.New(f, c.Calls)
+	aa := alias.Of(f, c.Calls)
 	scope := scev.New(natural.Blocks, aa)
 	work := cost.OfLoop(scope, natural, c.Calls)
 	lookups := lookupsIn(l, natural)

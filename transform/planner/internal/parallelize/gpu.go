@@ -4,8 +4,8 @@ package parallelize
 // is left as it was, to be optimised for the CPU afterwards.
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -31,7 +31,7 @@ func runForGPU(c *transform.Context, f *ssa.Func) {
 	if !c.GPU {
 		return
 	}
-	aa := alias.New(f, c.Calls)
+	aa := alias.Of(f, c.Calls)
 	var plans []*plan
 	for work := nests.NotOffered(nests.Open(c, f)); len(work) > 0; {
 		l := work[0]
@@ -113,20 +113,23 @@ func (r *rewriter) innerLoop(levels []depend.Level, c *ssa.Cloner) {
 	e.Br(after)
 }
 
-// atomicName returns the operation of atomicrmw that folds a value into a histogram, or "".
-func atomicName(c *depend.Copy) string {
-	switch op := c.Operator; {
-	case op == nil || c.Elem.Bits < 32 || op.Op == ssa.OpMul || c.Elem.IsFloat(): // atomic sums would round otherwise in each run
-		return ""
-	case op.Op == ssa.OpCall:
-		return strings.TrimPrefix(strings.TrimPrefix(op.Intrinsic, "llvm."), "s")
-	default:
-		return op.Op.String()
+var (
+	updateOfOp        = map[ssa.Op]ssa.Update{ssa.OpAdd: ssa.AtomicAdd, ssa.OpAnd: ssa.AtomicAnd, ssa.OpOr: ssa.AtomicOr, ssa.OpXor: ssa.AtomicXor}
+	updateOfIntrinsic = map[string]ssa.Update{
+		"llvm.smax": ssa.AtomicMax, "llvm.smin": ssa.AtomicMin, "llvm.umax": ssa.AtomicUMax, "llvm.umin": ssa.AtomicUMin,
 	}
+)
+
+// atomicUpdate returns the operation of atomicrmw that folds a value into a histogram, or "".
+func atomicUpdate(c *depend.Copy) ssa.Update {
+	if c.Operator == nil || c.Elem.Bits < 32 || c.Elem.IsFloat() { // atomic sums would round otherwise in each run
+		return ""
+	}
+	return cmp.Or(updateOfOp[c.Operator.Op], updateOfIntrinsic[c.Operator.Intrinsic])
 }
 
 func hasAtomic(c *depend.Copy) bool {
-	return atomicName(c) != "" && !slices.ContainsFunc(c.Accesses, func(a *depend.Access) bool { return 8*a.Instr.Align < int64(c.Elem.Bits) })
+	return atomicUpdate(c) != "" && !slices.ContainsFunc(c.Accesses, func(a *depend.Access) bool { return 8*a.Instr.Align < int64(c.Elem.Bits) })
 }
 
 // updateInPlace lets each update start from the identity, and folds in what it would have stored.
@@ -138,9 +141,7 @@ func updateInPlace(c *ssa.Cloner, histogram *depend.Copy) {
 			continue
 		}
 		dropWrapFlags(in.Arg(0))
-		update := ssa.Before(in).Emit(ssa.OpAtomicRMW, histogram.Elem, in.Address(), in.Arg(0))
-		update.Template = ssa.Template("atomicrmw " + atomicName(histogram) + " ptr " + ssa.ValueHole + ", " + histogram.Elem.String() + " " +
-			ssa.ValueHole + " monotonic")
+		ssa.Before(in).AtomicRMW(atomicUpdate(histogram), in.Address(), in.Arg(0))
 		in.Erase()
 	}
 }

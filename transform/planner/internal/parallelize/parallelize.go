@@ -50,7 +50,7 @@ type plan struct {
 }
 
 func run(c *transform.Context, f *ssa.Func) {
-	aa := alias.New(f, c.Calls)
+	aa := alias.Of(f, c.Calls)
 	var plans []*plan
 	for work := nests.Open(c, f); len(work) > 0; {
 		l := work[0]

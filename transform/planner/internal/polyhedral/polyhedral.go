@@ -55,7 +55,7 @@ type search struct {
 }
 
 func newSearch(c *transform.Context, f *ssa.Func, gpu bool) *search {
-	return &search{Context: c, f: f, aa: alias.New(f, c.Calls), gpu: gpu, models: map[*region.Region]*scop.Scop{},
+	return &search{Context: c, f: f, aa: alias.Of(f, c.Calls), gpu: gpu, models: map[*region.Region]*scop.Scop{},
 		independence: map[*loops.Loop]bool{}}
 }
 

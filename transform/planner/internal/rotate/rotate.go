@@ -52,7 +52,7 @@ func run(c *transform.Context, f *ssa.Func) {
 	}
 	gained := false
 	for _, header := range headers {
-		t := analyse(loops.Of(f).Innermost(header), alias.New(f, c.Calls))
+		t := analyse(loops.Of(f).Innermost(header), alias.Of(f, c.Calls))
 		if t == nil {
 			continue
 		}
@@ -81,7 +81,7 @@ func analyse(l *loops.Loop, aa *alias.Analysis) *timeLoop {
 	if depend.Shape(l) != nil || !mayRotate(l) {
 		return nil
 	}
-	t := &timeLoop{scope: scev.NewCautious(l.Blocks, aa)}
+	t := &timeLoop{scope: scev.Of(l, aa)}
 	count := t.scope.Count(l)
 	if count == nil {
 		return nil

@@ -81,7 +81,7 @@ type part struct {
 }
 
 func run(c *transform.Context, f *ssa.Func) {
-	s := &splitter{Context: c, f: f, aa: alias.New(f, c.Calls)}
+	s := &splitter{Context: c, f: f, aa: alias.Of(f, c.Calls)}
 	s.visit(headers(nests.Open(c, f)))
 	if s.gained {
 		emit.Finish(f)
@@ -176,7 +176,7 @@ func (s *splitter) analyse(l *loops.Loop) *subject {
 			return nil
 		}
 	}
-	scope := scev.NewCautious(l.Blocks, s.aa)
+	scope := scev.Of(l, s.aa)
 	conditions := scope.ValidateCounts()
 	count := scope.Count(l)
 	if count == nil || !count.Trips.Invariant() || count.Trips.Interval().Hi < minTrips {

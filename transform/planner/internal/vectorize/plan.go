@@ -46,7 +46,7 @@ func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 	if err := p.checkShape(l); err != nil {
 		return nil, err
 	}
-	if err := p.checkInstructions(l, s.aa); err != nil {
+	if err := p.checkInstructions(l, alias.Of(s.f, s.Calls)); err != nil {
 		return nil, err
 	}
 	analyse := depend.Independent
@@ -54,7 +54,7 @@ func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 		analyse = depend.Declared
 	}
 	var err error
-	if p.Loop, err = analyse(l, s.aa, s.Reassociate); err != nil {
+	if p.Loop, err = analyse(l, alias.Of(s.f, s.Calls), s.Reassociate); err != nil {
 		return nil, err
 	}
 	if err := p.checkVariables(); err != nil {

@@ -16,7 +16,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/ir/machine"
@@ -39,13 +38,12 @@ var Pass = transform.Pass{
 type search struct {
 	*transform.Context
 	f       *ssa.Func
-	aa      *alias.Analysis
 	machine machine.Machine
 	taken   int
 }
 
 func run(c *transform.Context, f *ssa.Func) {
-	s := &search{Context: c, f: f, aa: alias.New(f, c.Calls), machine: machine.Of(f)}
+	s := &search{Context: c, f: f, machine: machine.Of(f)}
 	if s.machine.VectorBytes == 0 || f.Attrs.Has(ssa.OutlinedAttr) || f.Attrs.Has("noimplicitfloat") || !c.Calls.Live(f) {
 		return
 	}
@@ -121,7 +119,6 @@ func (s *search) serial(p *plan) (*plan, error) {
 		return p, nil
 	}
 	strip := p.stripMine(s.NoCostModel)
-	s.aa = alias.New(s.f, s.Calls)
 	q, err := s.plan(strip, p.width)
 	if err != nil {
 		return p, err
