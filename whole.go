@@ -47,8 +47,7 @@ func definitions(m *ssa.Module) (all []*ssa.Symbol) {
 func mayHide(s *ssa.Symbol, named map[string]bool) bool {
 	switch s.Linkage {
 	case "", "external", "common", "weak", "weak_odr", "linkonce", "linkonce_odr":
-		inSection := slices.ContainsFunc(s.Placement, func(p string) bool { return strings.HasPrefix(p, "section") })
-		return !inSection && !named[s.Name] && !systemName.MatchString(s.Name)
+		return s.Section() == "" && !named[s.Name] && !systemName.MatchString(s.Name)
 	}
 	return false
 }

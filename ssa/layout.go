@@ -182,8 +182,13 @@ func listedOrNatural(listed map[int]int64, width int64) int64 {
 	return 1 << bits.Len64(uint64(max(width+7, 8)/8-1))
 }
 
-// FieldOffset returns the offset of field i of a struct; with i past the last, where that one ends.
-func (l *Layout) FieldOffset(t *Type, i int) int64 { return l.shape(t).offsets[min(i, len(t.Fields))] }
+// FieldOffset returns the offset of member i of a struct or an array; with i past the last, where that one ends.
+func (l *Layout) FieldOffset(t *Type, i int) int64 {
+	if t.Kind != StructKind {
+		return int64(i) * l.Size(t.Elem)
+	}
+	return l.shape(t).offsets[min(i, len(t.Fields))]
+}
 
 func (l *Layout) shape(t *Type) *structShape {
 	if known, ok := l.structs.Load(t); ok {

@@ -67,6 +67,14 @@ func (s *Symbol) Align() int64 {
 	return 0
 }
 
+// Section returns the clause that puts the symbol in a named section, where the linker lets others find it, or "".
+func (s *Symbol) Section() string {
+	if i := slices.IndexFunc(s.Placement, func(p string) bool { return strings.HasPrefix(p, "section") }); i >= 0 {
+		return s.Placement[i]
+	}
+	return ""
+}
+
 // Interposable reports whether the linker may choose a definition that means something else.
 func (m *Module) Interposable(s *Symbol) bool {
 	switch s.Linkage {

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
-	"github.com/weft-compiler/weft/analysis/internal/pointer"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -118,38 +118,15 @@ func (a *Analysis) NeverSees(x, y Location) bool {
 	return a.objectsDiffer(x.Ptr, y.Ptr) || a.typesDiffer(x.Tag, y.Tag)
 }
 
-// maxSteps bounds a walk over address arithmetic, which in unreachable code may go round.
-const maxSteps = 16
-
 // distance returns q - p, if that is a constant.
 func (a *Analysis) distance(p, q ssa.Value) (int64, bool) {
-	from, to := a.address(p), a.address(q)
+	from, to := pointer.Sum(a.layout, p), pointer.Sum(a.layout, q)
 	return to.Offset - from.Offset, from.Base == to.Base && slices.Equal(from.Terms, to.Terms)
-}
-
-// address sums up a chain of getelementptrs.
-func (a *Analysis) address(p ssa.Value) ssa.Address {
-	sum := ssa.Address{Base: p}
-	for range maxSteps {
-		step, ok := a.layout.AddressOf(sum.Base)
-		if !ok {
-			break
-		}
-		sum = ssa.Address{Base: step.Base, Offset: sum.Offset + step.Offset, Terms: append(step.Terms, sum.Terms...)}
-	}
-	return sum
 }
 
 // Split takes the constant offset off a pointer.
 func (a *Analysis) Split(p ssa.Value) (base ssa.Value, offset int64) {
-	for range maxSteps {
-		step, ok := a.layout.AddressOf(p)
-		if !ok || len(step.Terms) > 0 {
-			break
-		}
-		p, offset = step.Base, offset+step.Offset
-	}
-	return p, offset
+	return pointer.Split(a.layout, p)
 }
 
 // Dereferenceable reports whether size bytes with that alignment can be loaded from p without a

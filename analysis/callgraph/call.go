@@ -3,7 +3,7 @@ package callgraph
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/internal/pointer"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -42,26 +43,34 @@ const MaxSize = 1 << 20
 // Build analyses a module, in about linear time.
 func Build(m *ssa.Module) *Graph {
 	g := &Graph{module: m, nodes: map[*ssa.Func]*node{}, openStreams: exposesStreams(m), ownAllocator: libc.OwnAllocator(m)}
+	symbols := pointer.SymbolsOf(m)
 	var definitions []*node
 	for _, f := range m.Funcs() {
-		n := &node{fn: f, defined: !f.IsDeclaration(), summary: declared(f)}
+		n := &node{fn: f, defined: !f.IsDeclaration(), summary: declared(f), callSites: len(symbols.Calls[f])}
 		g.nodes[f] = n
 		if n.defined {
 			n.exact = isExact(f)
 			definitions = append(definitions, n)
 		}
 	}
-	mentions := g.link(definitions)
+	for _, n := range definitions {
+		for in := range n.fn.Instrs() {
+			n.size++
+			if callee := g.nodes[in.CalledFunc()]; callee != nil && callee.defined {
+				n.callees = append(n.callees, callee)
+			}
+		}
+	}
 	for _, component := range components(definitions) {
 		g.measure(component)
 		g.infer(component)
 	}
 	for _, n := range definitions {
-		if !n.fn.IsLocal() || mentions.taken[n.fn] {
+		if !n.fn.IsLocal() || symbols.Taken(n.fn) {
 			n.markLive()
 		}
 	}
-	g.globals = g.globalFacts(mentions)
+	g.globals = g.globalFacts(symbols)
 	return g
 }
 
@@ -73,28 +82,6 @@ func isExact(f *ssa.Func) bool {
 		return false
 	}
 	return !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !f.Attrs.Has("presplitcoroutine")
-}
-
-// link finds the direct calls, and all other mentions of symbols.
-func (g *Graph) link(definitions []*node) *mentions {
-	found := newMentions(g.module)
-	for _, n := range definitions {
-		for in := range n.fn.Instrs() {
-			n.size++
-			operands := in.Args()
-			if callee := g.nodes[in.CalledFunc()]; callee != nil {
-				callee.callSites++
-				operands = operands[:len(operands)-1]
-				if callee.defined {
-					n.callees = append(n.callees, callee)
-				}
-			}
-			for i, v := range operands {
-				found.operand(ssa.Use{User: in, Index: i}, v)
-			}
-		}
-	}
-	return found
 }
 
 // components finds the strongly connected components, callees first, by Tarjan's algorithm.

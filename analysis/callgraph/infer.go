@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/internal/pointer"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 

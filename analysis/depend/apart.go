@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -82,7 +83,7 @@ func (p *Prover) addSpan(array *Array, all []*Array) bool {
 				return false
 			}
 			loads = append(loads, a.Row)
-			span.Stride = scev.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
+			span.Stride = arith.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
 		}
 		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads, all) {
 			return false
@@ -97,7 +98,7 @@ func stepsOf(offset, first scev.Poly) int64 {
 	steps := offset.Sub(first).Content()
 	for _, t := range offset.Terms() {
 		if !t.Poly().Invariant() {
-			steps = scev.GCD(steps, t.Coef)
+			steps = arith.GCD(steps, t.Coef)
 		}
 	}
 	return steps

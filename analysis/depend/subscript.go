@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -110,7 +111,7 @@ func (p *Prover) within(x, y footprint, width scev.Poly) ([]scev.Poly, bool) {
 // strides lists the amounts by which the offsets move, and their common divisor.
 func strides(x, y scev.Poly) []scev.Poly {
 	var list []scev.Poly
-	common := scev.Const(scev.GCD(stepsOf(x, x), stepsOf(y, y)))
+	common := scev.Const(arith.GCD(stepsOf(x, x), stepsOf(y, y)))
 	for _, stride := range slices.Concat(x.Strides(), y.Strides(), []scev.Poly{common}) {
 		if !stride.IsZero() && !slices.ContainsFunc(list, stride.Equal) {
 			list = append(list, stride)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/arith"
 )
 
 // A Poly is a polynomial in atoms, over the mathematical integers. The zero value is 0. Polys are
@@ -201,17 +203,9 @@ func (p Poly) Strides() []Poly {
 func (p Poly) Content() int64 {
 	var content int64
 	for _, t := range p.terms {
-		content = GCD(content, t.Coef)
+		content = arith.GCD(content, t.Coef)
 	}
 	return content
-}
-
-// GCD returns the greatest common divisor, which is not negative.
-func GCD(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return max(a, -a)
 }
 
 // Mentions reports whether match holds for an atom of p, or for one inside those.

@@ -2,6 +2,7 @@ package scev
 
 import (
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -17,7 +18,7 @@ func (s *Scope) tableInterval(v ssa.Value) (Interval, bool) {
 	for address, ok := s.layout.AddressOf(base); ok; address, ok = s.layout.AddressOf(base) {
 		steps := address.Offset
 		for _, term := range address.Terms {
-			steps = GCD(steps, term.Scale)
+			steps = arith.GCD(steps, term.Scale)
 		}
 		if base = address.Base; steps%size != 0 {
 			return Interval{}, false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -73,7 +74,7 @@ func (s *Scop) subscript(array *depend.Array, accesses []*Access) bool {
 	if array.Rows {
 		var unit int64
 		for _, a := range accesses {
-			unit = scev.GCD(unit, a.Row.Poly.Content())
+			unit = arith.GCD(unit, a.Row.Poly.Content())
 		}
 		for _, a := range accesses {
 			row, _ := a.Row.Poly.DivMod(scev.Const(unit))
@@ -88,7 +89,7 @@ func (s *Scop) subscript(array *depend.Array, accesses []*Access) bool {
 	}
 	var unit int64
 	for i, a := range accesses {
-		unit = scev.GCD(scev.GCD(unit, offsets[i].Content()), a.Size.Content())
+		unit = arith.GCD(arith.GCD(unit, offsets[i].Content()), a.Size.Content())
 	}
 	for i, a := range accesses {
 		last, _ := offsets[i].DivMod(scev.Const(unit))

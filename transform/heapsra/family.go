@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -25,7 +26,7 @@ type family struct {
 	functions   []*ssa.Func  // that take or return a member
 
 	values    map[ssa.Value]*member
-	variables map[variable]*member
+	variables map[pointer.Field]*member
 	results   map[*ssa.Func]*member
 	noted     map[*ssa.Func]bool // those in functions
 	visited   int
@@ -34,7 +35,7 @@ type family struct {
 // A member holds pointers of a family. It is one of a value, a variable and a function's result.
 type member struct {
 	value    ssa.Value
-	variable variable
+	variable pointer.Field
 	function *ssa.Func
 
 	at      *ssa.Instr   // where the walk came upon it
@@ -46,7 +47,7 @@ type member struct {
 
 func newFamily(p *program, site *ssa.Instr) *family {
 	f := &family{
-		program: p, values: map[ssa.Value]*member{}, variables: map[variable]*member{},
+		program: p, values: map[ssa.Value]*member{}, variables: map[pointer.Field]*member{},
 		results: map[*ssa.Func]*member{}, noted: map[*ssa.Func]bool{},
 	}
 	f.join(site, site)
@@ -73,7 +74,7 @@ func (f *family) join(v ssa.Value, at *ssa.Instr) *member {
 	if !ssa.IsConst(v) {
 		return admit(f, f.values, v, member{value: v, at: at})
 	}
-	if !isNothing(v) {
+	if !pointer.IsNothing(v) {
 		f.refuseMixing(at)
 	}
 	return nil
@@ -85,7 +86,7 @@ func (f *family) refuseMixing(at *ssa.Instr) {
 
 // joinVariable makes a member of what a load or store accesses. It returns nil if that is no variable.
 func (f *family) joinVariable(in *ssa.Instr) *member {
-	v, ok := f.variableAt(in.Address())
+	v, ok := pointer.FieldOf(in)
 	if !ok {
 		return nil
 	}
@@ -207,7 +208,7 @@ func (f *family) visitOperands(m *member, in *ssa.Instr) {
 		f.refuse(because(in, "it is used in unreachable code")) // where a value may be its own operand
 	}
 	if in.Op == ssa.OpGEP {
-		if m.step = newStep(f.Layout, in); m.step == nil || isNothing(in.Arg(0)) {
+		if m.step = newStep(f.Layout, in); m.step == nil || pointer.IsNothing(in.Arg(0)) {
 			f.refuse(because(in, "its address is computed in an unusual way"))
 		}
 	}

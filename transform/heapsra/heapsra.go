@@ -13,6 +13,7 @@ package heapsra
 
 import (
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -30,7 +31,7 @@ func run(c *transform.Context, m *ssa.Module) {
 	}
 	p := newProgram(m, c.Calls)
 	tried := map[*ssa.Instr]bool{}
-	for _, site := range p.sites {
+	for _, site := range p.allocations() {
 		if tried[site] {
 			continue
 		}
@@ -68,7 +69,7 @@ func analyse(p *program, site *ssa.Instr) (*family, *element, *obstacle) {
 			return f, nil, why
 		}
 		e, why := findElement(f)
-		if why == nil || why.partner == nil || isNothing(why.partner) || partners == maxPartners {
+		if why == nil || why.partner == nil || pointer.IsNothing(why.partner) || partners == maxPartners {
 			return f, e, why
 		}
 		f.join(why.partner, why.at)

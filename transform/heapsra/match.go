@@ -8,8 +8,6 @@ import (
 
 var null = ssa.Zero(ssa.Ptr)
 
-func isNothing(v ssa.Value) bool { return v == null || ssa.IsUndef(v) }
-
 // match returns v if it is an instruction with one of the opcodes, and else nil.
 func match(v ssa.Value, ops ...ssa.Op) *ssa.Instr {
 	if in, ok := v.(*ssa.Instr); ok && slices.Contains(ops, in.Op) {

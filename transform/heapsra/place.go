@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -62,7 +62,7 @@ func strides(f *family) []int64 {
 	_, gaps := constantOffsets(f)
 	for _, m := range f.members {
 		for _, gap := range gaps[m] {
-			found[0], found = scev.GCD(found[0], gap), append(found, gap)
+			found[0], found = arith.GCD(found[0], gap), append(found, gap)
 		}
 	}
 	return found

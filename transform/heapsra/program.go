@@ -5,71 +5,45 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
 
-// A program is the module, with the use lists that its symbols lack. Functions that never run, as
-// after inlining, count for nothing but their calls, which must keep matching their callees.
+// A program is the module, and where its pointers flow. Functions that never run, as after inlining,
+// count for nothing but their calls, which must keep matching their callees.
 type program struct {
 	*ssa.Module
+	pointer.Tracer
 	graph *callgraph.Graph
 
-	sites    []*ssa.Instr
-	calls    map[*ssa.Func][]*ssa.Instr
-	mentions map[ssa.Value][]ssa.Use // of symbols, other than as callees
-	taken    map[ssa.Value]bool      // symbols that a constant of the module holds
-
-	objects     map[ssa.Value]*object
 	untouchable map[*ssa.Func]string
 	depths      map[*ssa.Func]int
 }
 
 func newProgram(m *ssa.Module, graph *callgraph.Graph) *program {
-	p := &program{
-		Module: m, graph: graph, calls: map[*ssa.Func][]*ssa.Instr{}, mentions: map[ssa.Value][]ssa.Use{},
-		taken: map[ssa.Value]bool{}, objects: map[ssa.Value]*object{}, untouchable: map[*ssa.Func]string{},
-	}
-	take := func(symbol ssa.Value) { p.taken[symbol] = true }
-	for _, g := range m.Globals() {
-		ssa.VisitSymbols(g.Init, take)
-	}
-	for _, f := range m.Funcs() {
-		for _, v := range []ssa.Value{f.PrefixData, f.Prologue, f.Personality} {
-			ssa.VisitSymbols(v, take)
-		}
-		live := graph.Live(f)
-		for in := range f.Instrs() {
-			p.index(in, live)
-		}
-	}
-	return p
+	symbols := pointer.SymbolsOf(m)
+	symbols.Ignore(graph.Live)
+	return &program{Module: m, Tracer: pointer.Tracer{Symbols: symbols}, graph: graph, untouchable: map[*ssa.Func]string{}}
 }
 
-func (p *program) index(in *ssa.Instr, live bool) {
-	operands := in.Args()
-	if callee := in.CalledFunc(); callee != nil {
-		p.calls[callee] = append(p.calls[callee], in)
-		operands = operands[:len(operands)-1]
+// allocations lists the calls of malloc, calloc and realloc that may run.
+func (p *program) allocations() (sites []*ssa.Instr) {
+	for _, f := range p.Funcs() {
+		for in := range f.Instrs() {
+			if heapCallOf(in).allocates() && p.runs(in) {
+				sites = append(sites, in)
+			}
+		}
 	}
-	if !live {
-		return
-	}
-	if heapCallOf(in).allocates() {
-		p.sites = append(p.sites, in)
-	}
-	for i, v := range operands {
-		ssa.VisitSymbols(v, func(symbol ssa.Value) {
-			p.mentions[symbol] = append(p.mentions[symbol], ssa.Use{User: in, Index: i})
-		})
-	}
+	return sites
 }
 
 func (p *program) runs(in *ssa.Instr) bool { return p.graph.Live(in.Block().Func()) }
 
 // callers lists the calls of f that may run.
 func (p *program) callers(f *ssa.Func) []*ssa.Instr {
-	return slices.DeleteFunc(slices.Clone(p.calls[f]), func(call *ssa.Instr) bool { return !p.runs(call) })
+	return slices.DeleteFunc(slices.Clone(p.Symbols.Calls[f]), func(call *ssa.Instr) bool { return !p.runs(call) })
 }
 
 func (p *program) whyUntouchable(f *ssa.Func) string {
@@ -87,7 +61,7 @@ func (p *program) hasFixedSignature(f *ssa.Func) bool {
 		return call.Op != ssa.OpCall || call.IsMustTail() || len(call.Call.Bundles) > 0 ||
 			p.whyUntouchable(call.Block().Func()) != ""
 	}
-	if f.Sig.Variadic || p.taken[f] || len(p.mentions[f]) > 0 || slices.ContainsFunc(p.calls[f], special) {
+	if f.Sig.Variadic || p.Symbols.Taken(f) || slices.ContainsFunc(p.Symbols.Calls[f], special) {
 		return true
 	}
 	for in := range f.Instrs() {

@@ -64,12 +64,12 @@ func outsideAllocators(loc *ssa.Node) *ssa.Node {
 // name returns what the source calls the array: the first variable that holds it.
 func (f *family) name() string {
 	for _, m := range f.members {
-		if g, ok := m.variable.object.(*ssa.Global); ok && !f.taken[g] {
+		if g, ok := m.variable.Variable.(*ssa.Global); ok && !f.Symbols.Held[g] {
 			return srcname.Of(g, "")
 		}
 	}
 	for _, m := range f.members {
-		for _, holder := range []ssa.Value{m.value, m.variable.object} {
+		for _, holder := range []ssa.Value{m.value, m.variable.Variable} {
 			if name := srcname.Of(holder, ""); name != "" {
 				return name
 			}

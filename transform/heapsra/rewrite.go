@@ -52,7 +52,7 @@ func (f *family) symbols() []ssa.Value {
 		list = append(list, fn)
 	}
 	for _, m := range f.members {
-		if g, ok := m.variable.object.(*ssa.Global); ok {
+		if g, ok := m.variable.Variable.(*ssa.Global); ok {
 			list = append(list, g)
 		}
 		if in, ok := m.value.(*ssa.Instr); ok {
@@ -70,7 +70,7 @@ func forgetLayout(m *member) {
 	var records []*ssa.Record
 	holder := m.value
 	if holder == nil {
-		holder = m.variable.object
+		holder = m.variable.Variable
 	}
 	switch v := holder.(type) {
 	case *ssa.Global:

@@ -54,8 +54,8 @@ func (w *web) redeclare(f *ssa.Func) {
 	for i, x := range extra {
 		w.replace(w.part(x.param, x.part), f.Params[len(old)+i])
 	}
-	for i, call := range w.calls[f] {
-		w.calls[f][i] = w.widenCall(call, f, old, extra)
+	for i, call := range w.Symbols.Calls[f] {
+		w.Symbols.Calls[f][i] = w.widenCall(call, f, old, extra)
 	}
 }
 

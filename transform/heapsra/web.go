@@ -3,6 +3,7 @@ package heapsra
 import (
 	"fmt"
 
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -88,7 +89,7 @@ func (w *web) newPart(m *member, k int) ssa.Value {
 		w.partOf(w.results[in.CalledFunc()], k)
 		return w.standIn(in.Block().Func(), k)
 	case in.Op == ssa.OpLoad:
-		v, _ := w.variableAt(in.Address())
+		v, _ := pointer.FieldOf(in)
 		load := ssa.Before(in).Load(w.typeOf(k), w.partOf(w.variables[v], k))
 		load.Meta = in.Meta.Only("tbaa")
 		return load
@@ -121,14 +122,14 @@ func (w *web) choicePart(in *ssa.Instr, k int) ssa.Value {
 
 func (w *web) variablePart(m *member, k int) ssa.Value {
 	var address ssa.Value
-	if old, ok := m.variable.object.(*ssa.Global); ok {
+	if old, ok := m.variable.Variable.(*ssa.Global); ok {
 		g := &ssa.Global{Kind: ssa.Variable, ValueType: w.typeOf(k), Init: ssa.Zero(w.typeOf(k))}
 		g.Name, g.Linkage = fmt.Sprintf("%s.column%d", old.Name, k), "internal"
 		w.AddGlobal(g)
-		w.taken[g] = true // its uses are not listed, so no later family may take it in
+		w.Symbols.Held[g] = true // its uses are not listed, so no later family may take it in
 		address = g
 	} else {
-		address = ssa.Before(m.variable.object.(*ssa.Instr)).Alloca(w.typeOf(k))
+		address = ssa.Before(m.variable.Variable.(*ssa.Instr)).Alloca(w.typeOf(k))
 	}
 	w.later(func() {
 		for _, store := range m.writers {

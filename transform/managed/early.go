@@ -1,7 +1,6 @@
 package managed
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/ssa"
@@ -46,17 +45,10 @@ func startsAs(s *ssa.Symbol) string {
 	switch {
 	case s.Name == "llvm.global_dtors":
 		return ""
-	case s.Name == "llvm.global_ctors", strings.Contains(section(s), "init"), strings.Contains(section(s), "ctors"):
+	case s.Name == "llvm.global_ctors", strings.Contains(s.Section(), "init"), strings.Contains(s.Section(), "ctors"):
 		return beforeMain
-	case !s.IsLocal() || section(s) != "":
+	case !s.IsLocal() || s.Section() != "":
 		return otherModules
-	}
-	return ""
-}
-
-func section(s *ssa.Symbol) string {
-	if i := slices.IndexFunc(s.Placement, func(p string) bool { return strings.HasPrefix(p, "section") }); i >= 0 {
-		return s.Placement[i]
 	}
 	return ""
 }

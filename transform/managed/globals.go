@@ -48,7 +48,7 @@ func (p *plan) whyGlobalStays(g *ssa.Global, fixed map[*ssa.Global]bool) string 
 		return "each thread has its own"
 	case g.Init == nil:
 		return "it is defined in another module"
-	case section(&g.Symbol) != "" || g.AddrSpace != 0 || g.ExternallyInitialized:
+	case g.Section() != "" || g.AddrSpace != 0 || g.ExternallyInitialized:
 		return "it has a place of its own, such as a section"
 	case !g.IsLocal():
 		return "other modules can name it; make it static, or use -fweft-whole-program"

@@ -8,9 +8,9 @@ package managed
 
 import (
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
-	"github.com/weft-compiler/weft/transform/managed/internal/pointsto"
 )
 
 // Pass is the transform.
@@ -23,7 +23,7 @@ type plan struct {
 	*transform.Context
 	module  *ssa.Module
 	device  *device
-	flow    *pointsto.Flow
+	flow    *pointer.Flow
 	reached func(object ssa.Value) bool
 	early   map[ssa.Value]string // see runsEarly
 	forks   bool
@@ -31,7 +31,7 @@ type plan struct {
 }
 
 func newPlan(c *transform.Context, m *ssa.Module) *plan {
-	p := &plan{Context: c, module: m, device: findDevice(m), flow: pointsto.Of(m), early: runsEarly(m), moves: map[ssa.Value]bool{}}
+	p := &plan{Context: c, module: m, device: findDevice(m), flow: pointer.FlowOf(m), early: runsEarly(m), moves: map[ssa.Value]bool{}}
 	p.reached = p.flow.Targets(p.device.pointers())
 	p.forks = libc.Mentioned(m, libc.Forks) != ""
 	return p

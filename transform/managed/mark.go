@@ -3,13 +3,14 @@ package managed
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // A marker proves that instructions touch only what the device can follow a pointer to.
 type marker struct {
 	*plan
-	managed func(pointer ssa.Value) bool
+	managed func(ssa.Value) bool
 	changed map[*ssa.Global]bool // these will no longer be constants, or no longer be there
 	callees map[*ssa.Func]bool
 }
@@ -72,42 +73,21 @@ func (k *marker) isSafeCallee(f *ssa.Func) bool {
 }
 
 // isReachable reports whether the device can use a pointer as it is.
-func (k *marker) isReachable(pointer ssa.Value, s scope, seen map[ssa.Value]bool) bool {
-	if seen[pointer] || k.managed(pointer) {
+func (k *marker) isReachable(p ssa.Value, s scope, seen map[ssa.Value]bool) bool {
+	if seen[p] || k.managed(p) {
 		return true
 	}
-	seen[pointer] = true
-	var bases []ssa.Value
-	switch v := pointer.(type) {
+	seen[p] = true
+	switch v := p.(type) {
 	case *ssa.Param:
 		return s.isCallee
 	case *ssa.Global:
 		return v.Kind == ssa.Constant && v.Init != nil && v.ThreadLocal == "" && !k.module.Interposable(&v.Symbol) && !k.changed[v]
-	case *ssa.ConstExpr:
-		bases = basesOf(v.Op, v.Args)
 	case *ssa.Instr:
-		if !s.contains(v.Block()) {
-			return false
+		if inside := s.contains(v.Block()); !inside || v.Op == ssa.OpAlloca {
+			return inside
 		}
-		if v.Op == ssa.OpAlloca {
-			return true
-		}
-		bases = basesOf(v.Op, v.Args())
 	}
+	bases := pointer.Bases(p)
 	return len(bases) > 0 && !slices.ContainsFunc(bases, func(base ssa.Value) bool { return !k.isReachable(base, s, seen) })
-}
-
-// basesOf returns the operands of which the result is one, give or take an offset.
-func basesOf(op ssa.Op, args []ssa.Value) []ssa.Value {
-	switch op {
-	case ssa.OpGEP:
-		if _, isNull := args[0].(ssa.Literal); !isNull {
-			return args[:1]
-		}
-	case ssa.OpSelect:
-		return args[1:]
-	case ssa.OpPhi:
-		return args
-	}
-	return nil
 }

@@ -55,10 +55,7 @@ func (c *globals) cutOut(part patch, patches *[]patch) ssa.Value {
 	}
 	rest := &ssa.Aggregate{Typ: whole.Typ}
 	for i, elem := range whole.Elems {
-		offset := int64(i) * c.module.Layout.Size(elem.Type())
-		if whole.Typ.Kind == ssa.StructKind {
-			offset = c.module.Layout.FieldOffset(whole.Typ, i)
-		}
+		offset := c.module.Layout.FieldOffset(whole.Typ, i)
 		rest.Elems = append(rest.Elems, c.cutOut(patch{part.holder, part.offset + offset, elem}, patches))
 	}
 	return rest

@@ -6,6 +6,7 @@ package rounding
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/scalar"
 )
@@ -20,27 +21,18 @@ type field struct {
 func (p *program) noteChange(in *ssa.Instr) {
 	var target ssa.Value
 	switch {
-	case in.Op == ssa.OpLoad:
-		return
+	case in.Op == ssa.OpStore:
+		target = in.Address()
 	case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"), in.Calls("llvm.memset"):
 		target = in.Arg(0)
-	default:
-		target = in.Address()
 	}
-	offset, exact := int64(0), in.Op == ssa.OpStore
-	for target != nil {
-		address, ok := p.layout.AddressOf(target)
-		if !ok {
-			break
-		}
-		target, offset, exact = address.Base, offset+address.Offset, exact && len(address.Terms) == 0
-	}
-	switch g, ok := target.(*ssa.Global); {
+	address := pointer.Sum(p.layout, target)
+	switch g, ok := address.Base.(*ssa.Global); {
 	case !ok || g.Init == nil:
-	case !exact:
+	case in.Op != ssa.OpStore || len(address.Terms) > 0:
 		p.changed[field{g, anyOffset}] = true
 	default:
-		p.stores[field{g, offset}] = append(p.stores[field{g, offset}], in.Arg(0))
+		p.stores[field{g, address.Offset}] = append(p.stores[field{g, address.Offset}], in.Arg(0))
 	}
 }
 

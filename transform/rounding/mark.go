@@ -87,13 +87,13 @@ func (m marker) keepChoice(call *ssa.Instr, callee *ssa.Func) {
 	}
 	if callee.IsLocal() && !m.countKept[callee] {
 		m.countKept[callee] = true
-		for _, other := range m.callers[callee] {
+		for _, other := range m.symbols.Calls[callee] {
 			if !other.IsFoldable() {
 				m.set(other, false)
 			}
 		}
 	}
-	if m.mayInline(call, callee) && (!callee.IsLocal() || len(m.callers[callee]) > 1 || m.taken[callee]) {
+	if m.mayInline(call, callee) && (!callee.IsLocal() || len(m.symbols.Calls[callee]) > 1 || m.symbols.Taken(callee)) {
 		m.keepSize(callee)
 	}
 }

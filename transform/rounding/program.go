@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -16,8 +17,7 @@ type program struct {
 	sensitive        []*ssa.Instr
 	leadsToSensitive map[*ssa.Func]bool
 	sizes            map[*ssa.Func]int
-	callers          map[*ssa.Func][]*ssa.Instr
-	taken            map[ssa.Value]bool // the functions whose addresses are
+	symbols          *pointer.Symbols
 	certain          *certainty
 	costs            map[*ssa.Func]int
 	indirect         map[*ssa.Type][]*ssa.Instr // the calls through pointers, by signature
@@ -39,31 +39,21 @@ const stepsPerInstr, spareSteps = 16, 400_000
 func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 	p := &program{
 		calls: calls, linkTime: linkTime, layout: m.Layout, leadsToSensitive: map[*ssa.Func]bool{}, sizes: map[*ssa.Func]int{},
-		callers: map[*ssa.Func][]*ssa.Instr{}, taken: map[ssa.Value]bool{}, costs: map[*ssa.Func]int{},
+		symbols: pointer.SymbolsOf(m), costs: map[*ssa.Func]int{},
 		indirect: map[*ssa.Type][]*ssa.Instr{}, returned: map[*ssa.Func]ssa.Value{},
 		stores: map[field][]ssa.Value{}, changed: map[field]bool{}, initialised: map[*ssa.Global][]write{},
 		entered: map[*ssa.Func]bool{}, unfollowed: map[*ssa.Param]bool{}, steps: spareSteps,
 		countKept: map[*ssa.Func]bool{}, sizeKept: map[*ssa.Func]bool{},
 	}
 	p.certain = newCertainty(p.agreedArgument)
-	take := func(symbol ssa.Value) { p.taken[symbol] = true }
-	for _, g := range m.Globals() {
-		ssa.VisitSymbols(g.Init, take)
-	}
 	for _, f := range m.Funcs() {
 		live := !f.IsDeclaration() && calls.Live(f)
 		for in := range f.Instrs() {
 			if p.sizes[f]++; live {
 				p.noteChange(in)
 			}
-			operands := in.Args()
-			if callee := in.CalledFunc(); callee != nil {
-				p.callers[callee], operands = append(p.callers[callee], in), operands[:len(operands)-1]
-			} else if in.Call != nil {
+			if in.Call != nil && in.CalledFunc() == nil {
 				p.indirect[in.Call.Sig] = append(p.indirect[in.Call.Sig], in)
-			}
-			for _, v := range operands {
-				ssa.VisitSymbols(v, take)
 			}
 			if kindOf(in) != insensitive {
 				p.sensitive = append(p.sensitive, in)
@@ -72,7 +62,7 @@ func newProgram(m *ssa.Module, calls *callgraph.Graph, linkTime bool) *program {
 		p.steps += stepsPerInstr * p.sizes[f]
 	}
 	for _, f := range m.Funcs() {
-		if p.taken[f] && kindOfFunc(libc.Declared(f), f.Sig.Elem) != insensitive {
+		if p.symbols.Taken(f) && kindOfFunc(libc.Declared(f), f.Sig.Elem) != insensitive {
 			p.sensitive = append(p.sensitive, p.indirect[f.Sig]...)
 		}
 	}
@@ -87,8 +77,8 @@ func (p *program) leadOn(f *ssa.Func) {
 	for work := []*ssa.Func{f}; len(work) > 0; work = work[1:] {
 		if !p.leadsToSensitive[work[0]] {
 			p.leadsToSensitive[work[0]] = true
-			calls := p.callers[work[0]]
-			if p.taken[work[0]] {
+			calls := p.symbols.Calls[work[0]]
+			if p.symbols.Taken(work[0]) {
 				calls = slices.Concat(calls, p.indirect[work[0].Sig])
 				delete(p.indirect, work[0].Sig)
 			}
@@ -106,7 +96,7 @@ func (p *program) mayInline(call *ssa.Instr, f *ssa.Func) bool {
 	if call.Call.Attrs.Has("noinline") || f.Attrs.Has("noinline") || f.Module().Interposable(&f.Symbol) {
 		return false
 	}
-	return p.sizes[f] <= largest || f.Attrs.Has("alwaysinline") || f.IsLocal() && len(p.callers[f]) <= 1
+	return p.sizes[f] <= largest || f.Attrs.Has("alwaysinline") || f.IsLocal() && len(p.symbols.Calls[f]) <= 1
 }
 
 // isOpen reports whether LLVM may inline f into callers of other modules, with any constants.
@@ -158,8 +148,8 @@ func (p *program) agreedResult(f *ssa.Func) ssa.Value {
 
 // agreedArgument returns the constant that every call of a local function passes for a parameter, or nil.
 func (p *program) agreedArgument(param *ssa.Param) ssa.Value {
-	f, callers := param.Func(), p.callers[param.Func()]
-	if !f.IsLocal() || f.Attrs.Has(ssa.HiddenAttr) || p.taken[f] || len(callers) == 0 {
+	f, callers := param.Func(), p.symbols.Calls[param.Func()]
+	if !f.IsLocal() || f.Attrs.Has(ssa.HiddenAttr) || p.symbols.Taken(f) || len(callers) == 0 {
 		return nil
 	}
 	passed := func(call *ssa.Instr) ssa.Value { return p.certain.of(call.Arg(param.Index())) }

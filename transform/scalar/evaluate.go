@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -144,19 +145,11 @@ func exactFloat(t *ssa.Type, x float64) ssa.Value {
 
 // loadConstant returns what a load reads from a global that never changes, or nil.
 func loadConstant(load *ssa.Instr, neverChanges func(*ssa.Global) bool) ssa.Value {
-	const maxSteps = 16 // keeps a long chain of addresses from being walked once for each link
 	if load.Op != ssa.OpLoad || !load.IsPlainAccess() || load.Block() == nil {
 		return nil
 	}
 	m := load.Block().Func().Module()
-	base, offset := load.Address(), int64(0)
-	for range maxSteps {
-		a, ok := m.Layout.AddressOf(base)
-		if !ok || len(a.Terms) > 0 {
-			break
-		}
-		base, offset = a.Base, offset+a.Offset
-	}
+	base, offset := pointer.Split(m.Layout, load.Address())
 	g, ok := base.(*ssa.Global)
 	if !ok || !neverChanges(g) || g.Init == nil || g.ExternallyInitialized || m.Interposable(&g.Symbol) {
 		return nil

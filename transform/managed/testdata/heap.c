@@ -39,6 +39,16 @@ static void list(int n) {
   printf("%g\n", head->next->values[0]);
 }
 
+// A pointer from libc in one field does not keep the others on the host.
+static void fields(void) {
+  struct { int *own, *libc; } *s = malloc(sizeof *s);
+  s->own = calloc(1, sizeof(int)); // REMARK: moved the result of 'calloc'
+  s->libc = libc_pointer();
+  KERNEL(*s->own = 1);  // REMARK: 0 unmarked
+  KERNEL(*s->libc = 1); // REMARK: 1 unmarked
+  printf("%d\n", *s->own);
+}
+
 static void given_away(void) {
   char *line = malloc(1); // MISSED: code outside the module may free it
   size_t size = 1;
@@ -55,5 +65,6 @@ static void given_away(void) {
 int main(void) {
   family(opaque(8));
   list(opaque(3));
+  fields();
   given_away();
 }

@@ -3,7 +3,7 @@ package footprint
 // This file bounds what is loaded, by having the runtime look through the memory that it comes from.
 
 import (
-	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -43,7 +43,7 @@ func (r *Region) granule(p ssa.Value, align int64) int64 {
 			return max(align, 1)
 		}
 		for _, t := range address.Terms {
-			stride = scev.GCD(stride, t.Scale*factorOf(t.Index, 0))
+			stride = arith.GCD(stride, t.Scale*factorOf(t.Index, 0))
 		}
 		p = address.Base
 	}
@@ -64,7 +64,7 @@ func factorOf(v ssa.Value, depth int) int64 {
 	case ssa.OpSExt:
 		return factorOf(in.Arg(0), depth+1)
 	case ssa.OpAdd, ssa.OpSub:
-		return scev.GCD(factorOf(in.Arg(0), depth+1), factorOf(in.Arg(1), depth+1))
+		return arith.GCD(factorOf(in.Arg(0), depth+1), factorOf(in.Arg(1), depth+1))
 	case ssa.OpMul:
 		if product := factorOf(in.Arg(0), depth+1) * factorOf(in.Arg(1), depth+1); max(product, -product) <= maxFactor {
 			return product

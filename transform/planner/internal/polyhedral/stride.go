@@ -3,8 +3,8 @@ package polyhedral
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
@@ -41,7 +41,7 @@ func freeDirections(st *scop.Statement, outer []*loop, rows ...isl.Row) []direct
 			own, common := change(d), int64(0)
 			for k := range d {
 				d[k] = d[k]*change(pivot) - pivot[k]*own
-				common = scev.GCD(common, d[k])
+				common = arith.GCD(common, d[k])
 			}
 			for k := range d {
 				d[k] /= common

@@ -1,24 +1,20 @@
-// Package pointsto follows addresses through a module, without regard to order, fields or callers.
+package pointer
+
+// A Flow follows addresses through a module, without regard to order or callers.
 //
 // It is Das's one-level flow (PLDI 2000). Copies between values keep their direction, so two pointers
-// that are passed to one function stay apart; what they point to is unified, as by Steensgaard. The
-// graph is thus linear in the module, and a question is a search of it: forwards from objects to the
+// that are passed to one function stay apart; what they point to is unified field by field: see graph.
+// The graph is thus linear in the module, and a question is a search of it: forwards from objects to the
 // values that may point to them, or backwards. No set of objects is ever built.
 //
 // Numbers are followed like pointers, since unions, atomics and byte-wise copies move addresses as
 // numbers. One that is too narrow for an address is not followed out of the module, nor into memory
-// that C's rules forbid to be read as a pointer.
-package pointsto
+// that C's rules forbid to be read as a pointer. Arithmetic on a number may lead to any field.
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/weft-compiler/weft/ssa"
-)
+import "github.com/weft-compiler/weft/ssa"
 
 // Flow is what is known of a module. Its objects are globals, allocas and allocation sites. A site
-// is a direct call of an Allocator, or the function itself for all calls through its address.
+// is a direct call of the malloc family, or the function itself for all calls through its address.
 type Flow struct {
 	*graph
 	module  *ssa.Module
@@ -29,8 +25,8 @@ type Flow struct {
 	escaped []bool
 }
 
-// Of analyses a module.
-func Of(m *ssa.Module) *Flow {
+// FlowOf analyses a module.
+func FlowOf(m *ssa.Module) *Flow {
 	f := &Flow{graph: newGraph(), module: m, values: map[ssa.Value]node{}, objects: map[ssa.Value]node{}, foreign: []node{outside}}
 	for _, g := range m.Globals() {
 		f.global(g)
@@ -81,9 +77,7 @@ func (f *Flow) Within(chosen func(object ssa.Value) bool) func(pointer ssa.Value
 	}
 }
 
-func isVisible(s *ssa.Symbol) bool {
-	return !s.IsLocal() || slices.ContainsFunc(s.Placement, func(p string) bool { return strings.HasPrefix(p, "section") })
-}
+func isVisible(s *ssa.Symbol) bool { return !s.IsLocal() || s.Section() != "" }
 
 func (f *Flow) global(g *ssa.Global) {
 	address := f.value(g)
@@ -99,7 +93,50 @@ func (f *Flow) global(g *ssa.Global) {
 		f.flow(f.value(g.Init), outside)
 		f.flow(outside, address)
 	default:
-		f.flow(f.value(g.Init), f.contents(address))
+		f.initialise(address, 0, g.Init)
+	}
+}
+
+func (f *Flow) initialise(address node, offset int64, c ssa.Value) {
+	if whole, ok := c.(*ssa.Aggregate); ok {
+		for i, member := range whole.Elems {
+			f.initialise(address, offset+f.module.Layout.FieldOffset(whole.Typ, i), member)
+		}
+	} else if from := f.value(c); from != nothing {
+		f.flow(from, f.field(address, offset, f.sizeOf(c.Type())))
+	}
+}
+
+const (
+	// maxOffset bounds the offsets that are taken at face value, so that their sums cannot overflow.
+	maxOffset = 1 << 32
+	// unbounded is the size of an access that may run to the end of its object.
+	unbounded = 1 << 60
+)
+
+func (f *Flow) sizeOf(t *ssa.Type) int64 {
+	if !f.module.Layout.Sized(t) {
+		return unbounded
+	}
+	return max(f.module.Layout.StoreSize(t), 1)
+}
+
+// pointee returns the node for the value of type t that n points to.
+func (f *Flow) pointee(n node, t *ssa.Type) node { return f.field(n, 0, f.sizeOf(t)) }
+
+// rest returns the node for all that lies where n points, or after it.
+func (f *Flow) rest(n node) node { return f.field(n, 0, unbounded) }
+
+// copyBytes follows a short copy word by word, so that a copy of a struct keeps its fields apart.
+func (f *Flow) copyBytes(to, from node, size int64) {
+	const longest = 256
+	if size > longest {
+		f.flow(f.rest(from), f.rest(to))
+		return
+	}
+	for offset, word := int64(0), f.sizeOf(ssa.Ptr); offset < size; offset += word {
+		part := min(word, size-offset)
+		f.flow(f.field(from, offset, part), f.field(to, offset, part))
 	}
 }
 
@@ -125,7 +162,7 @@ func (f *Flow) value(v ssa.Value) node {
 	case *ssa.Aggregate:
 		f.flowAll(v.Elems, n)
 	case *ssa.ConstExpr:
-		f.compute(v.Op, v.Args, n)
+		f.compute(v, v.Op, v.Args)
 	case *ssa.Param:
 		if v.Attrs.Has("byval") { // a copy on the stack
 			f.foreign = append(f.foreign, n)
@@ -141,14 +178,14 @@ func (f *Flow) flowAll(values []ssa.Value, to node) {
 }
 
 // compute follows an operation that has no effect but its result.
-func (f *Flow) compute(op ssa.Op, args []ssa.Value, result node) {
-	switch op {
+func (f *Flow) compute(v ssa.Value, op ssa.Op, args []ssa.Value) {
+	switch result := f.value(v); op {
 	case ssa.OpICmp, ssa.OpFCmp, ssa.OpFAdd, ssa.OpFSub, ssa.OpFMul, ssa.OpFDiv, ssa.OpFRem, ssa.OpFNeg:
 	case ssa.OpGEP:
 		if _, isNull := args[0].(ssa.Literal); isNull {
-			f.compute(ssa.OpIntToPtr, args, result)
+			f.compute(v, ssa.OpIntToPtr, args)
 		}
-		f.flow(f.value(args[0]), result)
+		f.advance(f.value(args[0]), v)
 	case ssa.OpIntToPtr:
 		f.flow(outside, result)
 		f.flowAll(args, result)
@@ -158,6 +195,21 @@ func (f *Flow) compute(op ssa.Op, args []ssa.Value, result node) {
 		if op != ssa.OpSub || !isAddress(args[0]) || !isAddress(args[1]) {
 			f.flowAll(args, result)
 		}
+		if op.Form() == ssa.FormBinary || op == ssa.OpUnknown {
+			f.index(result, 1)
+		}
+	}
+}
+
+// advance follows a getelementptr.
+func (f *Flow) advance(base node, gep ssa.Value) {
+	address, ok := f.module.Layout.AddressOf(gep)
+	if !ok || address.Offset < -maxOffset || address.Offset > maxOffset {
+		address = ssa.Address{Terms: []ssa.Term{{Scale: 1}}}
+	}
+	f.move(base, f.value(gep), address.Offset)
+	for _, term := range address.Terms {
+		f.index(f.value(gep), term.Scale)
 	}
 }
 
@@ -175,13 +227,14 @@ func (f *Flow) instr(in *ssa.Instr) {
 	case op == ssa.OpLoad, op == ssa.OpStore:
 		f.access(in)
 	case op == ssa.OpAtomicRMW, op == ssa.OpCmpXchg:
-		cell := f.contents(f.value(in.Arg(0)))
+		cell := f.pointee(f.value(in.Arg(0)), in.Arg(1).Type())
+		f.index(cell, 1)
 		f.flowAll(in.Args()[1:], cell)
 		f.flow(cell, f.value(in))
 	case op == ssa.OpRet:
 		f.flowAll(in.Args(), f.returned(in.Block().Func()))
 	case op.IsPure(), op == ssa.OpPhi:
-		f.compute(op, in.Args(), f.value(in))
+		f.compute(in, op, in.Args())
 	case op == ssa.OpCondBr, op == ssa.OpSwitch, op.Form() == ssa.FormForkJoin:
 	default:
 		f.flowAll(in.Args(), outside)
@@ -195,10 +248,14 @@ func (f *Flow) access(in *ssa.Instr) {
 	if name, typed := kind.At(0).(ssa.MDString); typed && name != "omnipotent char" && !f.holdsAddress(in.AccessType()) {
 		return
 	}
+	cell := f.pointee(address, in.AccessType())
 	if in.Op == ssa.OpLoad {
-		f.flow(f.contents(address), f.value(in))
-	} else {
-		f.flow(f.value(in.Arg(0)), f.contents(address))
+		f.flow(cell, f.value(in))
+		return
+	}
+	f.flow(f.value(in.Arg(0)), cell)
+	if !f.holdsAddress(in.AccessType()) { // it may change a part of one
+		f.index(cell, 1)
 	}
 }
 

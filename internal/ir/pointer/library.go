@@ -1,4 +1,4 @@
-package pointsto
+package pointer
 
 import (
 	"strings"
@@ -45,19 +45,32 @@ func (f *Flow) library(c invocation) bool {
 func (f *Flow) libraryParam(c invocation, row libc.Func, i int) {
 	switch row.Params[i] {
 	case libc.Copied:
-		f.flow(f.contents(c.arg(i)), f.contents(c.arg(0)))
+		f.copyCall(c)
 	case libc.Sent:
-		f.flow(f.contents(c.arg(i)), outside)
+		f.flow(f.rest(c.arg(i)), outside)
 	case libc.Received:
-		f.flow(outside, f.contents(c.arg(i)))
+		f.flow(outside, f.rest(c.arg(i)))
 	case libc.End:
-		f.flow(c.arg(0), f.contents(c.arg(i)))
+		f.flow(c.arg(0), f.pointee(c.arg(i), ssa.Ptr))
+		f.index(c.arg(0), 1)
 	case libc.Compare: // the array is the last pointer before the two sizes, and a key comes first
 		f.callsBack(c.arg(i), c.arg(0), c.arg(i-3))
+		f.index(c.arg(i-3), 1)
 	case libc.Start:
 		f.callsBack(c.arg(i), c.arg(i+1))
-		f.flow(f.slot(c.arg(i), resultSlot), outside)
+		f.flow(f.slot(c.arg(i), resultRole), outside)
 	}
+}
+
+// copyCall is for memcpy and its like.
+func (f *Flow) copyCall(c invocation) {
+	size := uint64(unbounded)
+	if call, direct := c.site.(*ssa.Instr); direct {
+		if n, constant := call.Arg(2).(ssa.Int); constant {
+			size = min(size, n.Uint64())
+		}
+	}
+	f.copyBytes(c.arg(0), c.arg(1), int64(size))
 }
 
 func (f *Flow) libraryResult(c invocation, row libc.Func) {
@@ -66,10 +79,13 @@ func (f *Flow) libraryResult(c invocation, row libc.Func) {
 		f.allocates(c, row)
 	case row.Result == libc.Fresh:
 		f.foreign = append(f.foreign, c.result)
+	case !ssa.IsConst(c.site) && len(ssa.UsesOf(c.site)) == 0: // an unused result, such as that of strcpy, merges no fields
 	case row.Result == libc.IntoFirst:
 		f.flow(c.arg(0), c.result)
+		f.index(c.result, 1)
 	case row.Result == libc.IntoSecond:
 		f.flow(c.arg(1), c.result)
+		f.index(c.result, 1)
 	case c.callee.Sig.Elem.IsPtr():
 		f.flow(outside, c.result)
 	}
@@ -79,7 +95,7 @@ func (f *Flow) allocates(c invocation, row libc.Func) {
 	object := f.add()
 	f.objects[c.site], f.sites = object, append(f.sites, c.site)
 	if place := row.Param(libc.Block); place >= 0 {
-		f.flow(object, f.contents(c.arg(place)))
+		f.flow(object, f.pointee(c.arg(place), ssa.Ptr))
 		return
 	}
 	f.flow(object, c.result)
@@ -101,12 +117,13 @@ func (f *Flow) intrinsic(c invocation) bool {
 	case "masked":
 		f.masked(c)
 	case "memcpy", "memmove":
-		f.flow(f.contents(c.arg(1)), f.contents(c.arg(0)))
+		f.copyCall(c)
 	default:
 		if c.callee.Attrs.Value("memory") != "none" && name != "threadlocal" {
 			return false
 		}
 		f.flowAll(call.CallArgs(), c.result)
+		f.index(c.result, 1)
 		if call.Type().IsPtr() && (len(call.CallArgs()) == 0 || !call.Arg(0).Type().IsPtr()) { // such as the address of the frame
 			f.flow(outside, c.result)
 		}
@@ -120,15 +137,15 @@ func (f *Flow) masked(c invocation) {
 	sig := c.callee.Sig
 	switch {
 	case sig.Elem == ssa.Void && f.holdsAddress(sig.Fields[0].Scalar()):
-		f.flow(c.arg(0), f.contents(c.arg(1)))
+		f.flow(c.arg(0), f.rest(c.arg(1)))
 	case f.holdsAddress(sig.Elem.Scalar()):
-		f.flow(f.contents(c.arg(0)), c.result)
+		f.flow(f.rest(c.arg(0)), c.result)
 		f.flow(c.arg(len(sig.Fields)-1), c.result)
 	}
 }
 
 func (f *Flow) callsBack(function node, args ...node) {
 	for i, arg := range args {
-		f.flow(arg, f.slot(function, firstParamSlot+i))
+		f.flow(arg, f.slot(function, firstParamRole+i))
 	}
 }

@@ -1,6 +1,10 @@
-package pointsto
+package pointer
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"cmp"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A result stands for all that a definition returns.
 type result struct{ *ssa.Func }
@@ -10,9 +14,9 @@ func (f *Flow) returned(fn *ssa.Func) node { return f.value(result{fn}) }
 // function connects a function to the calls through its address.
 func (f *Flow) function(fn *ssa.Func, address node) {
 	f.foreign = append(f.foreign, address)
-	param := func(i int) node { return f.slot(address, firstParamSlot+i) }
+	param := func(i int) node { return f.slot(address, firstParamRole+i) }
 	if fn.IsDeclaration() {
-		if !f.library(invocation{callee: fn, site: fn, arg: param, result: f.slot(address, resultSlot)}) {
+		if !f.library(invocation{callee: fn, site: fn, arg: param, result: f.slot(address, resultRole)}) {
 			f.flow(outside, address)
 		}
 		return
@@ -26,7 +30,7 @@ func (f *Flow) function(fn *ssa.Func, address node) {
 		}
 	}
 	if f.holdsAddress(fn.Sig.Elem) {
-		f.flow(f.returned(fn), f.slot(address, resultSlot))
+		f.flow(f.returned(fn), f.slot(address, resultRole))
 	}
 }
 
@@ -66,10 +70,10 @@ func (f *Flow) invocationOf(in *ssa.Instr) invocation {
 
 func (f *Flow) callDefinition(callee *ssa.Func, in *ssa.Instr) {
 	for i, p := range callee.Params {
-		if arg := f.value(in.Arg(i)); p.Attrs.Has("byval") {
-			f.flow(f.contents(arg), f.contents(f.value(p)))
+		if byval, ok := p.Attrs.Get("byval"); ok {
+			f.copyBytes(f.value(p), f.value(in.Arg(i)), f.sizeOf(cmp.Or(byval.Type, ssa.Void)))
 		} else {
-			f.flow(arg, f.value(p))
+			f.flow(f.value(in.Arg(i)), f.value(p))
 		}
 	}
 	f.passVariadic(in)
@@ -79,12 +83,12 @@ func (f *Flow) callDefinition(callee *ssa.Func, in *ssa.Instr) {
 func (f *Flow) callThrough(address node, in *ssa.Instr) {
 	for i, arg := range in.CallArgs() {
 		if f.holdsAddress(arg.Type()) {
-			f.flow(f.value(arg), f.slot(address, firstParamSlot+i))
+			f.flow(f.value(arg), f.slot(address, firstParamRole+i))
 		}
 	}
 	f.passVariadic(in)
 	if f.holdsAddress(in.Type()) {
-		f.flow(f.slot(address, resultSlot), f.value(in))
+		f.flow(f.slot(address, resultRole), f.value(in))
 	}
 }
 

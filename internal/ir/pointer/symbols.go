@@ -1,0 +1,64 @@
+package pointer
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Symbols stands in for the use lists that globals and functions lack. All lists are in module order.
+type Symbols struct {
+	Calls map[*ssa.Func][]*ssa.Instr // the direct calls of each function
+	Uses  map[ssa.Value][]ssa.Use    // the other operands that are a symbol, or a constant that mentions it
+	Held  map[ssa.Value]bool         // the symbols that an initialiser, or the header of a function, mentions
+}
+
+// SymbolsOf lists the uses in a module.
+func SymbolsOf(m *ssa.Module) *Symbols {
+	s := &Symbols{map[*ssa.Func][]*ssa.Instr{}, map[ssa.Value][]ssa.Use{}, map[ssa.Value]bool{}}
+	hold := func(symbol ssa.Value) { s.Held[symbol] = true }
+	for _, g := range m.Globals() {
+		ssa.VisitSymbols(g.Init, hold)
+	}
+	for _, f := range m.Funcs() {
+		for _, v := range []ssa.Value{f.PrefixData, f.Prologue, f.Personality} {
+			ssa.VisitSymbols(v, hold)
+		}
+		for in := range f.Instrs() {
+			operands := in.Args()
+			if callee := in.CalledFunc(); callee != nil {
+				s.Calls[callee], operands = append(s.Calls[callee], in), operands[:len(operands)-1]
+			}
+			for i, v := range operands {
+				ssa.VisitSymbols(v, func(symbol ssa.Value) { s.Uses[symbol] = append(s.Uses[symbol], ssa.Use{User: in, Index: i}) })
+			}
+		}
+	}
+	return s
+}
+
+// Taken reports whether the module does more with a function than call it.
+func (s *Symbols) Taken(f *ssa.Func) bool { return s.Held[f] || len(s.Uses[f]) > 0 }
+
+// Traceable reports whether each mention of g is an operand that points into it, so that Follow on its
+// Uses finds all that becomes of its address.
+func (s *Symbols) Traceable(g *ssa.Global) bool {
+	uses := s.Uses[g]
+	for i, u := range uses {
+		v := u.User.Arg(u.Index)
+		for ssa.IsConst(v) && Bases(v) != nil {
+			v = Bases(v)[0]
+		}
+		if v != ssa.Value(g) || i > 0 && u == uses[i-1] { // a second mention is in an index
+			return false
+		}
+	}
+	return !s.Held[g]
+}
+
+// Ignore drops the Uses, but not the Calls, in the functions that never run.
+func (s *Symbols) Ignore(runs func(*ssa.Func) bool) {
+	for symbol, uses := range s.Uses {
+		s.Uses[symbol] = slices.DeleteFunc(uses, func(u ssa.Use) bool { return !runs(u.User.Block().Func()) })
+	}
+}
