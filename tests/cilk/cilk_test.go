@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/directive"
 	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
@@ -72,17 +73,13 @@ func TestNestsAreRescheduled(t *testing.T) {
 		testenv.Missing(t, "isl")
 	}
 	const source = "testdata/programs/nests.c"
-	text, err := os.ReadFile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
 	remarks := cprog.Weft(t, "-O3", "-Rpass=weft-polyhedral").Build(t, source).Remarks
-	for i, line := range strings.Split(string(text), "\n") {
-		_, want, marked := strings.Cut(line, "// remark: ")
-		if marked && !slices.ContainsFunc(remarks, func(r cprog.Remark) bool {
-			return r.Line == i+1 && strings.Contains(r.Message, want) && strings.Contains(r.Message, "in parallel")
+	for _, want := range directive.Read(t, source, "remark") {
+		here := cprog.RemarksAt(want, remarks)
+		if !slices.ContainsFunc(here, func(r cprog.Remark) bool {
+			return want.Pattern.MatchString(r.Message) && strings.Contains(r.Message, "in parallel")
 		}) {
-			t.Errorf("the nest on line %d is not %s and run in parallel: %v", i+1, want, remarks)
+			t.Errorf("%v: want that, and run in parallel; got %v", want, here)
 		}
 	}
 }

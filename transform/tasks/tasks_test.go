@@ -1,13 +1,12 @@
 package tasks_test
 
 import (
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/directive"
 	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/transform/gvn"
 	"github.com/weft-compiler/weft/transform/inline"
@@ -43,22 +42,15 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-var expectation = regexp.MustCompile(`(FIRES|DECLINES|NEVER) ([-a-z]+)(?:: ([^;]*))?`)
-
 func matchRemarks(t *testing.T, source string, remarks []cprog.Remark) {
-	text, err := os.ReadFile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, line := range strings.Split(string(text), "\n") {
-		here := slices.DeleteFunc(slices.Clone(remarks), func(r cprog.Remark) bool { return r.Line != i+1 })
-		for _, e := range expectation.FindAllStringSubmatch(line, -1) {
-			said := slices.ContainsFunc(here, func(r cprog.Remark) bool {
-				return r.Pass == "weft-"+e[2] && r.Missed == (e[1] == "DECLINES") && strings.Contains(r.Message, e[3])
-			})
-			if said == (e[1] == "NEVER") {
-				t.Errorf("%s:%d: %s, but the remarks are %v", source, i+1, e[0], here)
-			}
+	for _, want := range directive.Read(t, source, "(?:FIRES|DECLINES|NEVER) [-a-z]+") {
+		verb, pass, _ := strings.Cut(want.Name, " ")
+		here := cprog.RemarksAt(want, remarks)
+		said := slices.ContainsFunc(here, func(r cprog.Remark) bool {
+			return r.Pass == "weft-"+pass && r.Missed == (verb == "DECLINES") && want.Pattern.MatchString(r.Message)
+		})
+		if said == (verb == "NEVER") {
+			t.Errorf("%v: the remarks are %v", want, here)
 		}
 	}
 }

@@ -5,8 +5,10 @@ package cprog
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -91,4 +93,82 @@ func Reference(t testing.TB, source string, flags ...string) Result {
 		t.Fatalf("clang's own build must print something and exit: %s\n%s", r.Status, r.Stderr)
 	}
 	return r
+}
+
+// Objects is a program that is compiled, and can be linked in several ways. It lasts as long as the test.
+type Objects struct {
+	Paths []string
+
+	compiler Compiler
+	source   string
+	remarks  []Remark
+}
+
+// Compile makes an object of each file of source.
+func (c Compiler) Compile(t testing.TB, source string) Objects {
+	t.Helper()
+	objects, err := c.tryCompile(t, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return objects
+}
+
+func (c Compiler) tryCompile(t testing.TB, source string) (Objects, error) {
+	t.Helper()
+	o, dir := Objects{compiler: c, source: source}, t.TempDir()
+	for _, file := range filesOf(t, source) {
+		path := filepath.Join(dir, filepath.Base(file)+".o")
+		r, err := c.Invoke(t, "-c", file, "-o", path)
+		if err != nil {
+			return o, err
+		}
+		o.Paths = append(o.Paths, path)
+		o.remarks = append(o.remarks, ParseRemarks(r.Stderr)...)
+	}
+	return o, nil
+}
+
+// Link makes a program of o and of any more inputs.
+func (o Objects) Link(t testing.TB, inputs ...string) Program {
+	t.Helper()
+	p, err := o.tryLink(t, inputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func (o Objects) tryLink(t testing.TB, inputs ...string) (Program, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), Name(o.source))
+	r, err := o.compiler.With(o.Paths...).With(inputs...).Invoke(t, "-lm", "-lpthread", "-o", path)
+	remarks := slices.Concat(o.remarks, ParseRemarks(r.Stderr))
+	return Program{Remarks: remarks, path: path, builtBy: o.compiler.With(o.source), limit: runLimit}, err
+}
+
+// Reordered links o, which must be for the cilk target, with a scheduler that runs the iterations of
+// each parallel loop on one thread and out of order. A race between iterations then shows in every run.
+// It returns the program set to run them in reverse, and set to shuffle them by seed.
+func (o Objects) Reordered(t testing.TB, seed uint64, inputs ...string) []Program {
+	t.Helper()
+	p := o.Link(t, append([]string{reorderingScheduler(t)}, inputs...)...)
+	return []Program{p.Env("WEFT_TEST_ORDER=reverse"), p.Env(fmt.Sprint("WEFT_TEST_ORDER=", seed))}
+}
+
+// reorderingScheduler compiles the scheduler once per test binary, into the folder of the weft command.
+func reorderingScheduler(t testing.TB) string {
+	t.Helper()
+	clang, source := Clang(t, "-O2", "-D_GNU_SOURCE"), testenv.Source(t, "runtime/testdata/reorder.c")
+	object := filepath.Join(filepath.Dir(testenv.Weft(t)), "reorder.o")
+	scheduler.Do(func() { _, scheduler.err = clang.Invoke(t, "-c", source, "-o", object) })
+	if scheduler.err != nil {
+		t.Fatal(scheduler.err)
+	}
+	return object
+}
+
+var scheduler struct {
+	sync.Once
+	err error
 }

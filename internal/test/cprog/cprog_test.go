@@ -45,7 +45,7 @@ func TestDiffSeesEveryWayToDiffer(t *testing.T) {
 }
 
 func TestParseRemarks(t *testing.T) {
-	got := parseRemarks(`a.c:3:5: remark: runs in parallel [-Rpass=weft-parallelize]
+	got := ParseRemarks(`a.c:3:5: remark: runs in parallel [-Rpass=weft-parallelize]
     3 | for (;;)
 a.c:4:1: remark: vectorized loop [-Rpass=loop-vectorize]
 b.c:9:2: remark: 'a[i]' is carried [-Rpass-missed=weft-parallelize]

@@ -2,12 +2,14 @@ package cprog
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/weft-compiler/weft/internal/test/directive"
 	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
@@ -29,52 +31,33 @@ type Demands struct {
 
 	locale   bool
 	counters []string
-	remarks  []wantedRemark
+	remarks  []directive.Directive
 }
 
 // counterOf names the runtime's counter that a check wants above zero.
 var counterOf = map[string]string{"parallel": "parallel_loops", "kernels": "kernels"}
-
-type wantedRemark struct {
-	file   string
-	line   int
-	text   string
-	missed bool
-}
 
 // DemandsOf reads those of all the files of a program.
 func DemandsOf(t testing.TB, source string) Demands {
 	t.Helper()
 	var d Demands
 	for _, file := range filesOf(t, source) {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
+		if filepath.Ext(file) == ".cpp" {
+			d.Flags = append(d.Flags, "--driver-mode=g++")
 		}
-		d.parse(file, string(text))
+		for _, demand := range directive.Read(t, file, "flags|check|remark|missed") {
+			d.add(demand)
+		}
 	}
 	return d
 }
 
-func (d *Demands) parse(file, text string) {
-	if filepath.Ext(file) == ".cpp" {
-		d.Flags = append(d.Flags, "--driver-mode=g++")
-	}
-	for i, line := range strings.Split(text, "\n") {
-		for _, comment := range strings.Split(line, "// ")[1:] {
-			if key, text, ok := strings.Cut(comment, ":"); ok {
-				d.add(file, i+1, key, text)
-			}
-		}
-	}
-}
-
-func (d *Demands) add(file string, line int, key, text string) {
-	switch key {
+func (d *Demands) add(demand directive.Directive) {
+	switch demand.Name {
 	case "flags":
-		d.Flags = append(d.Flags, strings.Fields(text)...)
+		d.Flags = append(d.Flags, strings.Fields(demand.Text)...)
 	case "check":
-		for check := range strings.FieldsSeq(text) {
+		for check := range strings.FieldsSeq(demand.Text) {
 			d.Costs = d.Costs || check == "costs"
 			d.locale = d.locale || check == "locale"
 			if counter, ok := counterOf[check]; ok {
@@ -82,7 +65,7 @@ func (d *Demands) add(file string, line int, key, text string) {
 			}
 		}
 	case "remark", "missed":
-		d.remarks = append(d.remarks, wantedRemark{file, line, strings.TrimSpace(text), key == "missed"})
+		d.remarks = append(d.remarks, demand)
 	}
 }
 
@@ -110,19 +93,53 @@ func (d Demands) Unmet(passUnderTest string, remarks []Remark, run Result) []str
 		}
 	}
 	for _, want := range d.remarks {
-		here := slices.DeleteFunc(slices.Clone(remarks), func(r Remark) bool {
-			return r.Line != want.line || filepath.Base(r.File) != filepath.Base(want.file)
-		})
-		if !slices.ContainsFunc(here, want.matches) {
-			complaints = append(complaints, fmt.Sprintf("%s:%d: want %+v, got %+v", want.file, want.line, want, here))
+		here, missed := RemarksAt(want, remarks), want.Name == "missed"
+		says := func(r Remark) bool {
+			return r.Missed == missed && (want.Pattern.MatchString(r.Message) || r.Pass == want.Text)
 		}
-		if want.missed && slices.ContainsFunc(here, func(r Remark) bool { return r.Pass == passUnderTest && !r.Missed }) {
-			complaints = append(complaints, fmt.Sprintf("%s:%d: %s changed the loop", want.file, want.line, passUnderTest))
+		if !slices.ContainsFunc(here, says) {
+			complaints = append(complaints, fmt.Sprintf("%v: got %+v", want, here))
+		}
+		if missed && slices.ContainsFunc(here, func(r Remark) bool { return r.Pass == passUnderTest && !r.Missed }) {
+			complaints = append(complaints, fmt.Sprintf("%v: %s changed the loop", want, passUnderTest))
 		}
 	}
 	return complaints
 }
 
-func (w wantedRemark) matches(r Remark) bool {
-	return r.Missed == w.missed && (strings.Contains(r.Message, w.text) || r.Pass == w.text)
+// A Remark is one of weft's located remarks.
+type Remark struct {
+	File    string
+	Line    int
+	Message string
+	// Pass is the name in the remark's tag, such as "weft-parallelize".
+	Pass   string
+	Missed bool
+}
+
+var remarkLine = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: remark: (.*) \[-Rpass(-missed)?=(weft-[^\]]+)\]$`)
+
+// ParseRemarks finds the remarks in what weft printed.
+func ParseRemarks(diagnostics string) []Remark {
+	var remarks []Remark
+	for _, m := range remarkLine.FindAllStringSubmatch(diagnostics, -1) {
+		line, _ := strconv.Atoi(m[2])
+		remarks = append(remarks, Remark{File: m[1], Line: line, Message: m[3], Missed: m[4] != "", Pass: m[5]})
+	}
+	return remarks
+}
+
+// RemarksAt picks the remarks on the line of a directive.
+func RemarksAt(d directive.Directive, remarks []Remark) []Remark {
+	return slices.DeleteFunc(slices.Clone(remarks), func(r Remark) bool { return r.Line != d.Line || filepath.Base(r.File) != filepath.Base(d.File) })
+}
+
+// Stat returns one of the runtime's counters. A program without the runtime counts nothing.
+func (r Result) Stat(name string) int {
+	m := regexp.MustCompile(`(?m)^weft:.* ` + regexp.QuoteMeta(name) + `=(\d+)`).FindStringSubmatch(r.Stderr)
+	if m == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(m[1])
+	return n
 }

@@ -1,19 +1,23 @@
 package cprog
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 )
 
-func parseDemands(file, text string) Demands {
-	var d Demands
-	d.parse(file, text)
-	return d
+func parseDemands(t *testing.T, file, text string) Demands {
+	file = filepath.Join(t.TempDir(), file)
+	if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return DemandsOf(t, file)
 }
 
 func TestDemands(t *testing.T) {
 	const text = "// flags: -a -b\nfor // remark: fast // remark: weft-tile\nfor // missed: carried\n// check: x parallel\n"
-	if d := parseDemands("a.c", text); !slices.Equal(d.Flags, []string{"-a", "-b"}) {
+	if d := parseDemands(t, "a.c", text); !slices.Equal(d.Flags, []string{"-a", "-b"}) {
 		t.Errorf("flags = %q", d.Flags)
 	}
 	met := []Remark{
@@ -33,7 +37,7 @@ func TestDemands(t *testing.T) {
 		"another file":   {"b.c", met, ran, 3},
 		"miss and apply": {"a.c", append(met, Remark{File: "a.c", Line: 3, Pass: "weft-parallelize"}), ran, 1},
 	} {
-		if got := parseDemands(c.source, text).Unmet("weft-parallelize", c.remarks, c.run); len(got) != c.unmet {
+		if got := parseDemands(t, c.source, text).Unmet("weft-parallelize", c.remarks, c.run); len(got) != c.unmet {
 			t.Errorf("%s: want %d complaints, got %q", name, c.unmet, got)
 		}
 	}

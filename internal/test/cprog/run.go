@@ -32,6 +32,9 @@ type Program struct {
 	limit   time.Duration
 }
 
+// ProgramAt returns the program for an executable that was built in some other way.
+func ProgramAt(path string) Program { return Program{path: path, limit: runLimit} }
+
 func (p Program) String() string {
 	return fmt.Sprintf("built by: %s\nrun with: %s", p.builtBy, strings.Join(p.env, " "))
 }

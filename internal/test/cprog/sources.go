@@ -8,18 +8,10 @@ import (
 	"testing"
 )
 
-// Sources lists the C files in dirs, each of which must hold some.
-func Sources(t testing.TB, dirs ...string) []string {
+// Sources lists the C files in dir.
+func Sources(t testing.TB, dir string) []string {
 	t.Helper()
-	var all []string
-	for _, dir := range dirs {
-		found, err := filepath.Glob(filepath.Join(dir, "*.c"))
-		if err != nil || len(found) == 0 {
-			t.Fatalf("found no C programs in %s", dir)
-		}
-		all = append(all, found...)
-	}
-	return all
+	return list(t, dir, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".c" })
 }
 
 // Files lists the C and C++ files in dir.

@@ -1,14 +1,13 @@
 package nesttest
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // A Machine runs the integer and pointer arithmetic of a nest. What it loads depends on the address
@@ -84,17 +83,6 @@ func (m *Machine) Value(v ssa.Value) int64 {
 	return 0
 }
 
-func (m *Machine) unsigned(v ssa.Value) uint64 {
-	return uint64(m.Value(v)) << spareBits(v) >> spareBits(v)
-}
-
-func spareBits(v ssa.Value) int {
-	if v.Type().IsPtr() {
-		return 0
-	}
-	return 64 - v.Type().Bits
-}
-
 func (m *Machine) compute(in *ssa.Instr) int64 {
 	if address, ok := m.f.Module().Layout.AddressOf(in); ok {
 		sum := m.Value(address.Base) + address.Offset
@@ -103,71 +91,27 @@ func (m *Machine) compute(in *ssa.Instr) int64 {
 		}
 		return sum
 	}
-	spare := spareBits(in)
-	return m.operate(in) << spare >> spare
-}
-
-func (m *Machine) operate(in *ssa.Instr) int64 {
-	x, ux := m.Value(in.Arg(0)), m.unsigned(in.Arg(0))
 	switch in.Op {
-	case ssa.OpSExt, ssa.OpTrunc, ssa.OpFreeze:
-		return x
-	case ssa.OpZExt:
-		return int64(ux)
 	case ssa.OpLoad:
-		return int64(ux*0x9e3779b97f4a7c15>>60) - 3
+		return int64(uint64(m.Value(in.Arg(0)))*0x9e3779b97f4a7c15>>60) - 3
+	case ssa.OpAShr: // a nest may shift too far, which Evaluate leaves alone
+		return m.Value(in.Arg(0)) >> uint64(m.Value(in.Arg(1)))
 	case ssa.OpSelect:
-		return m.Value(in.Arg(2 + int(x))) // true is -1
+		return m.Value(in.Arg(2 + int(m.Value(in.Arg(0))))) // true is -1
 	}
-	y, uy := m.Value(in.Arg(1)), m.unsigned(in.Arg(1))
-	switch op := in.Op; {
-	case op == ssa.OpAdd:
-		return x + y
-	case op == ssa.OpSub:
-		return x - y
-	case op == ssa.OpMul:
-		return x * y
-	case op == ssa.OpSDiv:
-		return x / y
-	case op == ssa.OpSRem:
-		return x % y
-	case op == ssa.OpUDiv:
-		return int64(ux / uy)
-	case op == ssa.OpURem:
-		return int64(ux % uy)
-	case op == ssa.OpAnd:
-		return x & y
-	case op == ssa.OpOr:
-		return x | y
-	case op == ssa.OpXor:
-		return x ^ y
-	case op == ssa.OpShl:
-		return x << uy
-	case op == ssa.OpAShr:
-		return x >> uy
-	case op == ssa.OpLShr:
-		return int64(ux >> uy)
-	case op == ssa.OpICmp && in.Pred.Unsigned():
-		return satisfies(cmp.Compare(ux, uy), in.Pred)
-	case op == ssa.OpICmp:
-		return satisfies(cmp.Compare(x, y), in.Pred)
-	case in.Calls("llvm.smin"):
-		return min(x, y)
-	case in.Calls("llvm.smax"):
-		return max(x, y)
-	case in.Calls("llvm.umin"):
-		return int64(min(ux, uy))
-	case in.Calls("llvm.umax"):
-		return int64(max(ux, uy))
+	result, ok := scalar.Evaluate(in, m.constant).(ssa.Int) // which its own test holds against LLVM
+	if !ok {
+		panic("nesttest: cannot interpret " + in.String())
 	}
-	panic("nesttest: cannot interpret " + in.Op.String())
+	return result.Int64()
 }
 
-func satisfies(order int, pred ssa.Predicate) int64 {
-	if slices.Contains([][]string{{"lt", "le", "ne"}, {"le", "eq", "ge"}, {"gt", "ge", "ne"}}[order+1], strings.TrimLeft(string(pred), "su")) {
-		return 1
+// constant returns the latest value of an integer or a pointer.
+func (m *Machine) constant(v ssa.Value) ssa.Value {
+	if v.Type().IsPtr() {
+		return ssa.ConstInt(ssa.I64, m.Value(v))
 	}
-	return 0
+	return ssa.ConstInt(v.Type(), m.Value(v))
 }
 
 // Poly returns the present value of p.

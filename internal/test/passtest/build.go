@@ -1,30 +1,24 @@
 package passtest
 
 import (
-	"bytes"
-	"context"
 	"errors"
-	"os/exec"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/test/testenv"
+	"github.com/weft-compiler/weft/internal/test/cprog"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
-
-// patience ends a program that a wrong transform has sent into an endless loop.
-const patience = 2 * time.Minute
 
 // Lower returns clang's unoptimised -O2 IR for a source file.
 func Lower(t testing.TB, path string, flags ...string) []byte {
 	t.Helper()
 	args := []string{"-O2", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-w", "-S", "-emit-llvm", "-o", "-", path}
-	return execute(t, nil, testenv.Clang(t), append(args, flags...)...)
+	return []byte(clang(t, append(args, flags...)...))
 }
 
 // Read parses and verifies a module.
@@ -57,12 +51,19 @@ func Output(t testing.TB, m *ssa.Module, flags ...string) string {
 	t.Helper()
 	elideTasks(m)
 	program := filepath.Join(t.TempDir(), "program")
-	args := []string{"-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-Qunused-arguments", "-o", program, "-x", "ir", "-", "-lm"}
+	if err := os.WriteFile(program+".ll", m.Print(), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-Qunused-arguments", "-o", program, program + ".ll", "-lm"}
 	if slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "__gxx_") }) {
 		args = append(args, "-lstdc++")
 	}
-	execute(t, m.Print(), testenv.Clang(t), append(args, flags...)...)
-	return string(execute(t, nil, program))
+	clang(t, append(args, flags...)...)
+	r := cprog.ProgramAt(program).Run(t)
+	if !r.Succeeded() {
+		t.Fatalf("the program failed: %s\n%s", r.Status, r.Stderr)
+	}
+	return r.Stdout
 }
 
 // elideTasks runs each task where it is spawned, which needs no runtime.
@@ -81,16 +82,11 @@ func elideTasks(m *ssa.Module) {
 	}
 }
 
-func execute(t testing.TB, stdin []byte, program string, args ...string) []byte {
+func clang(t testing.TB, args ...string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
-	out, err := cmd.Output()
-	if err != nil || bytes.Contains(stderr.Bytes(), []byte("invalid debug info")) {
-		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	r, err := cprog.Clang(t).Invoke(t, args...)
+	if err != nil || strings.Contains(r.Stderr, "invalid debug info") {
+		t.Fatalf("%v\n%s", err, r.Stderr)
 	}
-	return out
+	return r.Stdout
 }

@@ -19,23 +19,34 @@
 package passtest
 
 import (
-	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/gvn"
+	"github.com/weft-compiler/weft/transform/licm"
+	"github.com/weft-compiler/weft/transform/promote"
+	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // Run runs each file that glob matches as a subtest. The files name their passes among available.
 func Run(t *testing.T, glob string, available ...transform.Pass) {
 	t.Helper()
 	run(t, glob, available)
+}
+
+// RunOnLoops is Run for a loop optimiser, which the files name alone. The clean-up that it needs comes first.
+func RunOnLoops(t *testing.T, glob string, pass transform.Pass) {
+	t.Helper()
+	run(t, glob, []transform.Pass{pass},
+		promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, gvn.Pass, scalar.Simplify, scalar.CFG,
+		scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode)
 }
 
 func run(t *testing.T, glob string, available []transform.Pass, first ...transform.Pass) {
@@ -105,19 +116,17 @@ func (s *script) apply(t *testing.T, ir []byte, available []transform.Pass) (*ss
 // SameCode fails the test unless the modules have the same instructions, debug information aside.
 func SameCode(t testing.TB, plain, debug *ssa.Module) {
 	t.Helper()
-	if a, b := outline(plain), outline(debug); !bytes.Equal(a, b) {
-		t.Errorf("-g changes the code (-without +with):\n%s", cmp.Diff(string(a), string(b)))
+	if a, b := outline(plain), outline(debug); !slices.Equal(a, b) {
+		t.Errorf("-g changes the code (-without +with):\n%s", cmp.Diff(a, b))
 	}
 }
 
 // outline lists the opcode, flags and type of each instruction.
-func outline(m *ssa.Module) []byte {
-	var out []byte
+func outline(m *ssa.Module) (lines []string) {
 	for _, f := range m.Funcs() {
 		for in := range f.Instrs() {
-			words := []string{f.Name, in.Op.String(), in.Flags.String(), string(in.Pred), in.Type().String(), "\n"}
-			out = append(out, strings.Join(words, " ")...)
+			lines = append(lines, fmt.Sprintln(f.Name, in.Op, in.Flags, in.Pred, in.Type()))
 		}
 	}
-	return out
+	return lines
 }

@@ -2,10 +2,10 @@ package passtest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/test/directive"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -15,29 +15,31 @@ type script struct {
 	passes, flags   []string
 	first           []transform.Pass // that run before those named
 	noCostModel     bool
-	checks, remarks []expectation
+	checks, remarks []directive.Directive
 }
-
-type expectation struct {
-	line       int
-	kind, text string
-	pattern    *regexp.Regexp
-}
-
-var (
-	directive = regexp.MustCompile(`(?://|;|/\*)\s*(PASSES|FLAGS|OPTIONS|REMARK|MISSED|CHECK[-A-Z]*):`)
-	hole      = regexp.MustCompile(`\{\{(.*?)\}\}`)
-)
 
 func parseScript(path, source string) (*script, error) {
+	list, err := directive.Parse(path, source, "PASSES|FLAGS|OPTIONS|REMARK|MISSED|CHECK[-A-Z]*")
+	if err != nil {
+		return nil, err
+	}
 	s := &script{path: path}
-	for n, line := range strings.Split(source, "\n") {
-		texts := directive.Split(line, -1)[1:]
-		for i, match := range directive.FindAllStringSubmatch(line, -1) {
-			text := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(texts[i]), "*/"))
-			if err := s.add(expectation{line: n + 1, kind: match[1], text: text}); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", path, n+1, err)
+	for _, d := range list {
+		switch d.Name {
+		case "PASSES":
+			s.passes = append(s.passes, strings.Fields(strings.ReplaceAll(d.Text, ",", " "))...)
+		case "FLAGS":
+			s.flags = append(s.flags, strings.Fields(d.Text)...)
+		case "OPTIONS":
+			if s.noCostModel = d.Text == "no-cost-model"; !s.noCostModel {
+				return nil, fmt.Errorf("%v: unknown option", d)
 			}
+		case "REMARK", "MISSED":
+			s.remarks = append(s.remarks, d)
+		case "CHECK", "CHECK-NEXT", "CHECK-NOT", "CHECK-LABEL":
+			s.checks = append(s.checks, d)
+		default:
+			return nil, fmt.Errorf("%v: unknown directive", d)
 		}
 	}
 	if len(s.passes) == 0 {
@@ -46,77 +48,41 @@ func parseScript(path, source string) (*script, error) {
 	return s, nil
 }
 
-func (s *script) add(e expectation) (err error) {
-	if e.pattern, err = compile(e.text); err != nil {
-		return err
-	}
-	switch e.kind {
-	case "PASSES":
-		s.passes = append(s.passes, strings.Fields(strings.ReplaceAll(e.text, ",", " "))...)
-	case "FLAGS":
-		s.flags = append(s.flags, strings.Fields(e.text)...)
-	case "OPTIONS":
-		if s.noCostModel = e.text == "no-cost-model"; !s.noCostModel {
-			return fmt.Errorf("unknown option %q", e.text)
-		}
-	case "REMARK", "MISSED":
-		s.remarks = append(s.remarks, e)
-	case "CHECK", "CHECK-NEXT", "CHECK-NOT", "CHECK-LABEL":
-		s.checks = append(s.checks, e)
-	default:
-		return fmt.Errorf("unknown directive %s", e.kind)
-	}
-	return nil
-}
-
-func compile(text string) (*regexp.Regexp, error) {
-	literals := hole.Split(text, -1)
-	pattern := regexp.QuoteMeta(literals[0])
-	for i, match := range hole.FindAllStringSubmatch(text, -1) {
-		pattern += "(?:" + match[1] + ")" + regexp.QuoteMeta(literals[i+1])
-	}
-	return regexp.Compile(pattern)
-}
-
-func (s *script) failure(e expectation, what string) error {
-	return fmt.Errorf("%s:%d: %s: %s: %s", s.path, e.line, e.kind, e.text, what)
-}
-
 // matchIR cuts the lines and the checks at each label, and matches them piece by piece.
 func (s *script) matchIR(ir string) (errs []error) {
 	lines, checks := strings.Split(ir, "\n"), s.checks
 	for {
-		next := slices.IndexFunc(checks, func(e expectation) bool { return e.kind == "CHECK-LABEL" })
+		next := slices.IndexFunc(checks, func(e directive.Directive) bool { return e.Name == "CHECK-LABEL" })
 		if next < 0 {
-			return append(errs, s.matchSection(checks, lines)...)
+			return append(errs, matchSection(checks, lines)...)
 		}
-		at := slices.IndexFunc(lines, checks[next].pattern.MatchString)
+		at := slices.IndexFunc(lines, checks[next].Pattern.MatchString)
 		if at < 0 {
-			return append(errs, s.failure(checks[next], "not found"))
+			return append(errs, fmt.Errorf("%v: not found", checks[next]))
 		}
-		errs = append(errs, s.matchSection(checks[:next], lines[:at])...)
+		errs = append(errs, matchSection(checks[:next], lines[:at])...)
 		lines, checks = lines[at+1:], checks[next+1:]
 	}
 }
 
-func (s *script) matchSection(checks []expectation, lines []string) (errs []error) {
-	var forbidden []expectation
+func matchSection(checks []directive.Directive, lines []string) (errs []error) {
+	var forbidden []directive.Directive
 	pass := func(skipped []string) {
 		for _, e := range forbidden {
-			if at := slices.IndexFunc(skipped, e.isBrokenBy); at >= 0 {
-				errs = append(errs, s.failure(e, "found in "+strings.TrimSpace(skipped[at])))
+			if at := slices.IndexFunc(skipped, func(line string) bool { return breaks(line, e) }); at >= 0 {
+				errs = append(errs, fmt.Errorf("%v: found in %s", e, strings.TrimSpace(skipped[at])))
 			}
 		}
 		forbidden = nil
 	}
 	for _, e := range checks {
-		if e.kind == "CHECK-NOT" {
+		if e.Name == "CHECK-NOT" {
 			forbidden = append(forbidden, e)
 			continue
 		}
-		at := slices.IndexFunc(lines, e.pattern.MatchString)
-		if at < 0 || at > 0 && e.kind == "CHECK-NEXT" {
-			return append(errs, s.failure(e, "not found"))
+		at := slices.IndexFunc(lines, e.Pattern.MatchString)
+		if at < 0 || at > 0 && e.Name == "CHECK-NEXT" {
+			return append(errs, fmt.Errorf("%v: not found", e))
 		}
 		pass(lines[:at])
 		lines = lines[at+1:]
@@ -125,17 +91,17 @@ func (s *script) matchSection(checks []expectation, lines []string) (errs []erro
 	return errs
 }
 
-// isBrokenBy overlooks declarations, which stay among the definitions when their last call is gone.
-func (e expectation) isBrokenBy(line string) bool {
-	return e.pattern.MatchString(line) && (!strings.HasPrefix(line, "declare ") || strings.HasPrefix(e.text, "declare"))
+// breaks overlooks declarations, which stay among the definitions when their last call is gone.
+func breaks(line string, e directive.Directive) bool {
+	return e.Pattern.MatchString(line) && (!strings.HasPrefix(line, "declare ") || strings.HasPrefix(e.Text, "declare"))
 }
 
 func (s *script) matchRemarks(remarks []transform.Remark) (errs []error) {
 	for _, e := range s.remarks {
 		if !slices.ContainsFunc(remarks, func(r transform.Remark) bool {
-			return r.Line == e.line && r.Missed == (e.kind == "MISSED") && e.pattern.MatchString(r.Message)
+			return r.Line == e.Line && r.Missed == (e.Name == "MISSED") && e.Pattern.MatchString(r.Message)
 		}) {
-			errs = append(errs, s.failure(e, "no pass says so"))
+			errs = append(errs, fmt.Errorf("%v: no pass says so", e))
 		}
 	}
 	return errs

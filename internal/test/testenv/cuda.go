@@ -14,11 +14,7 @@ import (
 // CUDA returns the prefix of a CUDA toolkit that has bin/ptxas and cuda.h.
 func CUDA(t testing.TB) string {
 	t.Helper()
-	root, err := sourceRoot()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, prefix := range append([]string{filepath.Join(root, ".tools", "cuda")}, toolchain.CUDAPrefixes()...) {
+	for _, prefix := range append([]string{Source(t, ".tools/cuda")}, toolchain.CUDAPrefixes()...) {
 		if _, err := os.Stat(filepath.Join(prefix, "bin", "ptxas")); err == nil && includeFolder(prefix) != "" {
 			return prefix
 		}

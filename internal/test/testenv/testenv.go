@@ -3,9 +3,16 @@
 package testenv
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
+
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
 // Missing ends the test because what it names is not installed.
@@ -34,4 +41,73 @@ func File(t testing.TB, path string) string {
 		Missing(t, path)
 	}
 	return path
+}
+
+// Clang returns the path of the clang that weft would pick.
+func Clang(t testing.TB) string {
+	t.Helper()
+	clang, err := toolchain.Find(t.Context())
+	if err != nil {
+		t.Log(err)
+		Missing(t, "a supported clang")
+	}
+	return clang.Path
+}
+
+// Weft returns the path of the weft command, built from this source tree once per test binary.
+func Weft(t testing.TB) string {
+	t.Helper()
+	path, err := buildWeft()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Source returns the full path of a file in this source tree, given its path from the root.
+func Source(t testing.TB, path string) string {
+	t.Helper()
+	root, err := sourceRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(root, path)
+}
+
+var sourceRoot = sync.OnceValues(func() (string, error) {
+	gomod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	return filepath.Dir(strings.TrimSpace(string(gomod))), nil
+})
+
+var buildWeft = sync.OnceValues(func() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	root, err := sourceRoot()
+	if err != nil {
+		return "", err
+	}
+	// Beside the test binary, go test removes it for us.
+	path := filepath.Join(filepath.Dir(self), "tools.test", "weft")
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/weft")
+	build.Dir = root
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building weft: %w\n%s", err, out)
+	}
+	return path, dependOnTree(root)
+})
+
+// dependOnTree reads every folder under root. The test cache sees only what a test itself opens, and
+// would otherwise replay a result after the compiler has changed.
+func dependOnTree(root string) error {
+	return filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && path != root && strings.HasPrefix(d.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
 }

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/directive"
 )
 
 const source = "testdata/choices.c"
@@ -36,12 +36,10 @@ func read(t *testing.T, path string) string {
 
 func TestChoices(t *testing.T) {
 	_, remarks := compile(t, "--target=x86_64-linux-gnu", "-march=x86-64-v3")
-	for i, line := range strings.Split(read(t, source), "\n") {
-		if _, want, ok := strings.Cut(line, "{ // "); ok {
-			got := regexp.MustCompile(`choices\.c:`+strconv.Itoa(i+1)+`:\d+: remark: .*`).FindAllString(remarks, -1)
-			if len(got) != 1 || !strings.Contains(got[0], want) {
-				t.Errorf("line %d: want one remark with %q, got %q", i+1, want, got)
-			}
+	for _, want := range directive.Read(t, source, "remark|missed") {
+		got := cprog.RemarksAt(want, cprog.ParseRemarks(remarks))
+		if len(got) != 1 || got[0].Missed != (want.Name == "missed") || !want.Pattern.MatchString(got[0].Message) {
+			t.Errorf("%v: want just that remark, got %+v", want, got)
 		}
 	}
 }

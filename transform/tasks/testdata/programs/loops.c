@@ -15,7 +15,7 @@ APART unsigned steps(unsigned x) {
 }
 
 APART void simple(unsigned *to, const unsigned *from, const struct shape *s) {
-  cilk_for (long i = 0; i < s->n; i++) // FIRES licm; FIRES loop-spawn: serially when it has too little work; FIRES loop-spawn: chunks of
+  cilk_for (long i = 0; i < s->n; i++) // FIRES licm:; FIRES loop-spawn: serially when it has too little work; FIRES loop-spawn: chunks of
     to[i] += from[i] * (unsigned)s->scale + i;
 }
 APART void tiny(void) {
@@ -23,12 +23,12 @@ APART void tiny(void) {
     line[i] += i;
 }
 APART void few_but_long(void) {
-  cilk_for (int i = 0; i < 4; i++) // NEVER loop-spawn
+  cilk_for (int i = 0; i < 4; i++) // NEVER loop-spawn:
     line[i] += steps(line[i]);
 }
 APART void directed(void) {
 #pragma cilk grainsize 2
-  cilk_for (int i = 0; i < 10; i++) // NEVER loop-spawn
+  cilk_for (int i = 0; i < 10; i++) // NEVER loop-spawn:
     line[i] += i;
 }
 APART void rows(int n, int m) {
@@ -52,7 +52,7 @@ APART void triangle(int n) {
 }
 APART void ragged(void) {
   cilk_for (int i = 0; i < N; i++)
-    cilk_for (int j = 0; j < lengths[i]; j++) // NEVER loop-spawn
+    cilk_for (int j = 0; j < lengths[i]; j++) // NEVER loop-spawn:
       grid[i][j] += steps(j);
 }
 APART void cube(int n, int m, int k) {

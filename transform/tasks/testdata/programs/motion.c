@@ -18,7 +18,7 @@ APART long fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
 
 APART void past_call(void) {
   fill(a, 1);
-  cilk_spawn fill(b, 2); // FIRES detach-motion: earlier; NEVER serialize
+  cilk_spawn fill(b, 2); // FIRES detach-motion: earlier; NEVER serialize:
 }
 APART long past_recursion(int n) {
   long x = fib(n);
@@ -70,13 +70,13 @@ APART void past_early_exit(int n) {
   fill(a, 1);
   if (n > 3)
     return;
-  cilk_spawn fill(b, 2); // NEVER detach-motion
+  cilk_spawn fill(b, 2); // NEVER detach-motion:
 }
 APART void past_hang(int n) {
   for (;;)
     if (n-- < 3 || a[n] == 12345)
       break;
-  cilk_spawn fill(b, 2); // NEVER detach-motion
+  cilk_spawn fill(b, 2); // NEVER detach-motion:
 }
 APART void nested(void) {
   cilk_spawn {
@@ -87,7 +87,7 @@ APART void nested(void) {
 }
 APART void nested_and_awaited(void) {
   cilk_spawn {
-    cilk_spawn fill(b, 2); // NEVER detach-motion
+    cilk_spawn fill(b, 2); // NEVER detach-motion:
     fill(a, 1);
     cilk_sync;
     a[0] += b[N - 1];

@@ -94,7 +94,7 @@ static void tree(int depth, unsigned c) {
 APART unsigned ordered(int n) {
   put(1);
   write_out(n, 2);
-  cilk_spawn write_out(n, 3); // NEVER detach-motion
+  cilk_spawn write_out(n, 3); // NEVER detach-motion:
   put(4);
   cilk_spawn {
     cilk_spawn write_out(n, 5);

@@ -15,17 +15,17 @@ APART void clear(unsigned *p, int n) { memset(p, 0, n * sizeof *p); }
 
 APART unsigned small_tasks(int n) {
   unsigned x = cilk_spawn twice(n); // FIRES serialize: tiny
-  cilk_spawn clear(b, n);           // NEVER serialize
+  cilk_spawn clear(b, n);           // NEVER serialize:
   cilk_spawn {                      // FIRES serialize: tiny
     for (int i = 0; i < 4; i++)
       a[i] += i;
   }
-  cilk_spawn { // NEVER serialize
+  cilk_spawn { // NEVER serialize:
     for (int i = 4; i < n; i++)
       a[i] += i;
   }
   fill(a + n, n, 1);
-  cilk_sync; // NEVER sync-elim
+  cilk_sync; // NEVER sync-elim:
   unsigned y = cilk_spawn twice(x);
   fill(a, n, 2);
   cilk_sync; // FIRES sync-elim: sync removed
@@ -64,8 +64,8 @@ static void sort(unsigned *p, unsigned *end) {
     if (*q < end[-1])
       swap(q, middle++);
   swap(middle, end - 1);
-  cilk_spawn sort(p, middle);       // NEVER serialize
-  cilk_spawn sort(middle + 1, end); // FIRES serialize: at once; FIRES tail-sync
+  cilk_spawn sort(p, middle);       // NEVER serialize:
+  cilk_spawn sort(middle + 1, end); // FIRES serialize: at once; FIRES tail-sync:
   cilk_sync;
 }
 
@@ -96,7 +96,7 @@ static void work_after(unsigned *p, int n) {
   if (n < 2)
     return;
   cilk_spawn work_after(p, n / 2);
-  work_after(p + n / 2, n - n / 2); // NEVER tail-sync
+  work_after(p + n / 2, n - n / 2); // NEVER tail-sync:
   cilk_sync;
   p[0] = p[0] * 3 + p[n / 2];
 }

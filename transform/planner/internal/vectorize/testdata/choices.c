@@ -1,8 +1,8 @@
-// What the cost model takes, and what it leaves, for x86-64-v3. A comment is part of its loop's remark.
+// What the cost model takes, and what it leaves, for x86-64-v3.
 double sqrt(double), exp(double), log(double);
 
 void horner(double *restrict y, const double *c, const double *x, int n, int m) {
-  for (int i = 0; i < n; i++) { // vectorised, 16 iterations at a time
+  for (int i = 0; i < n; i++) { // remark: vectorised, 16 iterations at a time
     double sum = 0;
     for (int j = 0; j < m; j++) sum = sum * x[i] + c[j];
     y[i] = sum;
@@ -10,7 +10,7 @@ void horner(double *restrict y, const double *c, const double *x, int n, int m) 
 }
 
 void roots(double *restrict y, const double *x, int n) {
-  for (int i = 0; i < n; i++) { // at a time, with masks
+  for (int i = 0; i < n; i++) { // remark: at a time, with masks
     double sum = 0;
     for (int j = 0; j < n; j++)
       if (j != i) sum += 1 / sqrt(x[i] + x[j]);
@@ -19,7 +19,7 @@ void roots(double *restrict y, const double *x, int n) {
 }
 
 void integers(int *restrict y, const int *a, const int *x, long n) {
-  for (long i = 0; i < n; i++) { // LLVM can vectorise a loop inside it
+  for (long i = 0; i < n; i++) { // missed: LLVM can vectorise a loop inside it
     int sum = 0;
     for (long j = 0; j < n; j++) sum += a[i * n + j] * x[j];
     y[i] = sum;
@@ -27,7 +27,7 @@ void integers(int *restrict y, const int *a, const int *x, long n) {
 }
 
 void sparse(double *restrict y, const int *start, const int *col, const double *x, int n) {
-  for (int i = 0; i < n; i++) { // access memory one by one
+  for (int i = 0; i < n; i++) { // missed: access memory one by one
     double sum = 0;
     for (int k = start[i]; k < start[i + 1]; k++) sum += x[col[k]];
     y[i] = sum;
@@ -35,7 +35,7 @@ void sparse(double *restrict y, const int *start, const int *col, const double *
 }
 
 void gauss(double *restrict y, const double *x, int n) {
-  for (int i = 0; i < n; i++) { // call or divide one by one
+  for (int i = 0; i < n; i++) { // missed: call or divide one by one
     double sum = 0;
     for (int j = 0; j < n; j++) sum += exp(x[i] * x[j]);
     y[i] = sum;
@@ -43,7 +43,7 @@ void gauss(double *restrict y, const double *x, int n) {
 }
 
 void logs(double *restrict y, const double *x, int n) {
-  for (int i = 0; i < n; i++) { // may set errno out of turn
+  for (int i = 0; i < n; i++) { // missed: may set errno out of turn
     double sum = 0;
     for (int j = 0; j < n; j++) sum += log(x[i] * x[j]);
     y[i] = sum;
@@ -51,7 +51,7 @@ void logs(double *restrict y, const double *x, int n) {
 }
 
 void taps(float *restrict y, const float *c, const float *x, int n) {
-  for (int i = 0; i < n; i++) { // short enough for LLVM to unroll
+  for (int i = 0; i < n; i++) { // missed: short enough for LLVM to unroll
     float sum = 0;
     for (int j = 0; j < 5; j++) sum += c[j] * x[i + j];
     y[i] = sum;
@@ -59,7 +59,7 @@ void taps(float *restrict y, const float *c, const float *x, int n) {
 }
 
 void few(double *restrict y, const double *x, int n) {
-  for (int i = 0; i < 3; i++) { // too few iterations
+  for (int i = 0; i < 3; i++) { // missed: too few iterations
     double sum = 0;
     for (int j = 0; j < n; j++) sum = sum * i + x[j];
     y[i] = sum;
@@ -67,7 +67,7 @@ void few(double *restrict y, const double *x, int n) {
 }
 
 void carried(double *y, int n, int m) {
-  for (int i = 1; i < n; i++) { // by the next iteration
+  for (int i = 1; i < n; i++) { // missed: by the next iteration
     double sum = y[i - 1];
     for (int j = 0; j < m; j++) sum *= sum;
     y[i] = sum;
@@ -76,7 +76,7 @@ void carried(double *y, int n, int m) {
 
 // The lanes walk a row each, but that costs less than waiting for one row's divisions.
 void tridiagonal(double (*restrict up)[512], double (*restrict x)[512], double a, double b, int n) {
-  for (int i = 0; i < n; i++) { // vectorised, 4 iterations at a time
+  for (int i = 0; i < n; i++) { // remark: vectorised, 4 iterations at a time
     for (int j = 1; j < n; j++) {
       up[i][j] = a / (a * up[i][j - 1] + b);
       x[i][j] = (x[i][j] - a * x[i][j - 1]) / (a * up[i][j - 1] + b);
