@@ -17,7 +17,7 @@ import (
 func (g *Graphs) DOT() []byte {
 	d := &drawing{}
 	d.line("digraph dataflow {")
-	d.frames = []frame{{}}
+	d.depth++
 	d.line(`graph [fontname=Helvetica, fontsize=11, labeljust=l, style=rounded, color=gray50, ranksep=0.3];`)
 	d.line(`node [fontname=Helvetica, fontsize=11, shape=box, style="rounded,filled"];`)
 	d.line(`edge [fontname=Helvetica, fontsize=9];`)
@@ -25,7 +25,7 @@ func (g *Graphs) DOT() []byte {
 	for _, l := range g.Launches {
 		if !slices.Contains(drawn, l.Root) {
 			drawn = append(drawn, l.Root)
-			l.Walk(d)
+			d.node(&Node{Function: l.Root})
 		}
 	}
 	d.WriteString("}\n")
@@ -34,13 +34,7 @@ func (g *Graphs) DOT() []byte {
 
 type drawing struct {
 	bytes.Buffer
-	count  int
-	frames []frame // the internal nodes that are open, after one for the whole picture
-}
-
-type frame struct {
-	ends
-	children map[*Node]ends
+	count, depth int
 }
 
 // ends names the shapes at which arrows enter and leave a node.
@@ -49,51 +43,45 @@ type ends struct{ in, out string }
 var colours = [...]string{Anywhere: "gray92", CPU: "lightblue", GPU: "palegreen"}
 
 func (d *drawing) line(format string, args ...any) {
-	fmt.Fprintf(d, "%s%s\n", strings.Repeat("  ", len(d.frames)), fmt.Sprintf(format, args...))
+	fmt.Fprintf(d, "%s%s\n", strings.Repeat("  ", d.depth), fmt.Sprintf(format, args...))
 }
 
-func (d *drawing) Enter(n *Node) {
+func (d *drawing) node(n *Node) ends {
 	d.count++
 	id := fmt.Sprint("n", d.count)
-	own, parent := ends{id, id}, d.frames[len(d.frames)-1]
 	if n.IsLeaf() {
 		d.line("%s [label=%q, fillcolor=%s];", id, caption(n, "\n")+[...]string{CPU: "\nCPU", GPU: "\nGPU"}[n.Hint], colours[n.Hint])
-	} else {
-		own = ends{id + "_in", id + "_out"}
-		d.line("subgraph cluster_%s {", id)
-		d.frames = append(d.frames, frame{own, map[*Node]ends{}})
-		d.line("label=%q;", caption(n, " "))
-		const bar = "%s [label=%s, fontsize=9, height=0.2, style=solid, color=gray50];"
-		d.line(bar, own.in, "inputs")
-		if len(n.Outputs) > 0 {
-			d.line(bar, own.out, "outputs")
-		}
+		return ends{id, id}
 	}
-	if parent.children != nil {
-		parent.children[n] = own
+	own := ends{id + "_in", id + "_out"}
+	d.line("subgraph cluster_%s {", id)
+	d.depth++
+	d.line("label=%q;", caption(n, " "))
+	const bar = "%s [label=%s, fontsize=9, height=0.2, style=solid, color=gray50];"
+	d.line(bar, own.in, "inputs")
+	if len(n.Outputs) > 0 {
+		d.line(bar, own.out, "outputs")
 	}
-}
-
-func (d *drawing) Leave(n *Node) {
-	if n.IsLeaf() {
-		return
-	}
-	own := d.frames[len(d.frames)-1]
+	children := map[*Node]ends{}
 	for _, child := range n.Children {
-		d.arrows(own, child.Inputs, own.children[child].in, func(port int) string { return name(child.Params[port], strconv.Itoa(port)) })
+		children[child] = d.node(child)
 	}
-	d.arrows(own, n.Outputs, own.out, strconv.Itoa)
-	d.frames = d.frames[:len(d.frames)-1]
+	for _, child := range n.Children {
+		d.arrows(own, children, child.Inputs, children[child].in, func(port int) string { return name(child.Params[port], strconv.Itoa(port)) })
+	}
+	d.arrows(own, children, n.Outputs, own.out, strconv.Itoa)
+	d.depth--
 	d.line("}")
+	return own
 }
 
-func (d *drawing) arrows(parent frame, links []Link, to string, portName func(int) string) {
+func (d *drawing) arrows(parent ends, children map[*Node]ends, links []Link, to string, portName func(int) string) {
 	var kinds []string
 	ports := map[string][]string{}
 	for port, l := range links {
 		from, style := parent.in, "color=gray50, fontcolor=gray40"
 		if l.From != nil {
-			from = parent.children[l.From].out
+			from = children[l.From].out
 		}
 		switch {
 		case l.OneToOne:

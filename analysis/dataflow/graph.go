@@ -82,6 +82,14 @@ func SetHint(f *ssa.Func, hint Hint) {
 // IsLeaf reports whether the function computes, and has no children.
 func (f *Function) IsLeaf() bool { return len(f.Children) == 0 }
 
+// OutputTypes returns the types of a node function's outputs. The slice is read-only.
+func OutputTypes(f *ssa.Func) []*ssa.Type {
+	if result := f.Sig.Elem; result.Kind == ssa.StructKind {
+		return result.Fields
+	}
+	return nil
+}
+
 // Label is what the programmer calls the function.
 func (f *Function) Label() string { return label(f.Func) }
 
@@ -124,23 +132,6 @@ func (f *Function) Downstream(n *Node) map[*Node]bool {
 		}
 	}
 	return reached
-}
-
-// A Visitor is told of each node of a hierarchy, before and after the nodes inside it.
-type Visitor interface {
-	Enter(*Node)
-	Leave(*Node)
-}
-
-// Walk visits the root, as a node without a grid or links, and all nodes under it.
-func (l *Launch) Walk(v Visitor) { (&Node{Function: l.Root, Create: l.Call}).walk(v) }
-
-func (n *Node) walk(v Visitor) {
-	v.Enter(n)
-	for _, child := range n.Children {
-		child.walk(v)
-	}
-	v.Leave(n)
 }
 
 // An Error is a fault in a graph, or a misuse of HPVM's interface.

@@ -9,7 +9,9 @@ package dataflow
 //   - The handle of a node goes straight to the intrinsic that needs it.
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
@@ -184,6 +186,67 @@ func (f *Function) verifyComplete() error {
 	if port := slices.IndexFunc(f.Outputs, unbound); port >= 0 {
 		at := hpvmir.Calls(f.Func, hpvmir.CreateNode, hpvmir.CreateEdge, hpvmir.BindInput, hpvmir.BindOutput)
 		return Errorf(at[len(at)-1], "%s is unbound; bind a child's output to it", f.output(port))
+	}
+	return nil
+}
+
+// promotedFrom reports whether an output is a t that C has widened, as it does a variable argument.
+func (f *Function) promotedFrom(port int, t *ssa.Type) bool {
+	if !f.IsLeaf() {
+		bound := f.Outputs[port]
+		return bound.From.promotedFrom(bound.Port, t)
+	}
+	values := hpvmir.Returned(f.Func, port)
+	for i := 0; i < len(values); i++ {
+		switch in, _ := values[i].(*ssa.Instr); {
+		case in == nil && values[i] != nil && ssa.IsConst(values[i]):
+		case in != nil && in.Op == ssa.OpPhi:
+			values = append(values, slices.DeleteFunc(slices.Clone(in.Args()), func(v ssa.Value) bool { return slices.Contains(values, v) })...)
+		case in != nil && (in.Op == ssa.OpFPExt || in.Op == ssa.OpSExt || in.Op == ssa.OpZExt) && in.Arg(0).Type() == t:
+		default:
+			return false
+		}
+	}
+	own := OutputTypes(f.Func)[port]
+	return own == ssa.F64 && t == ssa.F32 || own == ssa.I32 && t.IsInt() && t.Bits < own.Bits
+}
+
+func (f *Function) input(port int) string {
+	if name := srcname.Of(f.Params[port], ""); name != "" {
+		return fmt.Sprintf("input %d (%s) of node '%s'", port, name, f.Label())
+	}
+	return fmt.Sprintf("input %d of node '%s'", port, f.Label())
+}
+
+func (f *Function) output(port int) string {
+	return fmt.Sprintf("output %d of node '%s'", port, f.Label())
+}
+
+// CheckCalls returns an *Error for the first use of an intrinsic that is unknown or has the wrong
+// form. All else in this package relies on there being none.
+func CheckCalls(m *ssa.Module) error {
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			for i, arg := range in.Args() {
+				if callee, ok := arg.(*ssa.Func); ok && strings.HasPrefix(callee.Name, hpvmir.Prefix) {
+					if err := checkCall(in, i, callee); err != nil {
+						return err
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func checkCall(in *ssa.Instr, operand int, callee *ssa.Func) error {
+	switch sig := hpvmir.Signature(callee.Name); {
+	case strings.HasPrefix(callee.Name, hpvmir.Prefix+"tensor"):
+		return Errorf(in, "%s is one of HPVM's tensor operations, which weft does not support; write it as a leaf", callee.Name)
+	case sig == nil:
+		return Errorf(in, "%s is not an intrinsic that weft knows", callee.Name)
+	case in.Op != ssa.OpCall || operand != len(in.Args())-1 || in.Call.Sig != sig || callee.Sig != sig:
+		return Errorf(in, "%s can only be called, and as %s", callee.Name, sig)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -17,8 +18,7 @@ func RaiseCalls(m *ssa.Module) error {
 				return err
 			}
 		}
-		forPorts := []string{hintCall, attributesCall, returnCall}
-		for _, call := range callsOf(f, func(name string) bool { return !slices.Contains(forPorts, name) }) {
+		for _, call := range seq.Filter(f.Instrs(), hasIntrinsic) {
 			if err := raise(call); err != nil {
 				return err
 			}
@@ -28,6 +28,11 @@ func RaiseCalls(m *ssa.Module) error {
 		return err
 	}
 	return checkInputs(m)
+}
+
+// hasIntrinsic reports whether in is a call of the interface, other than those for RaisePorts.
+func hasIntrinsic(in *ssa.Instr) bool {
+	return !slices.Contains([]string{"", hintCall, attributesCall, returnCall}, called(in))
 }
 
 // checkInputs refuses a node with a parameter that clang has made two of, as later ports would shift.

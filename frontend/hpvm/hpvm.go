@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -55,16 +56,10 @@ func called(in *ssa.Instr) string {
 	return ""
 }
 
-func callsOf(f *ssa.Func, match func(name string) bool) (calls []*ssa.Instr) {
-	for in := range f.Instrs() {
-		if name := called(in); name != "" && match(name) {
-			calls = append(calls, in)
-		}
-	}
-	return calls
+// callsOf lists the calls in f of one function of the interface.
+func callsOf(f *ssa.Func, name string) []*ssa.Instr {
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return called(in) == name })
 }
-
-func named(name string) func(string) bool { return func(other string) bool { return other == name } }
 
 // constant returns argument i of a call if it is a number that is not negative.
 func constant(call *ssa.Instr, i int) (int, bool) {
@@ -76,4 +71,4 @@ func constant(call *ssa.Instr, i int) (int, bool) {
 }
 
 // Returns reports whether f gives outputs with a call, which would end any function that it became part of.
-func Returns(f *ssa.Func) bool { return len(callsOf(f, named(returnCall))) > 0 }
+func Returns(f *ssa.Func) bool { return len(callsOf(f, returnCall)) > 0 }

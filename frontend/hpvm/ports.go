@@ -2,6 +2,7 @@ package hpvm
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
@@ -73,7 +74,7 @@ func (r *portRaiser) raise(f *ssa.Func) (*ssa.Func, error) {
 
 // outputs returns the types that f must be made to return.
 func (r *portRaiser) outputs(f *ssa.Func) ([]*ssa.Type, error) {
-	returns := callsOf(f, named(returnCall))
+	returns := callsOf(f, returnCall)
 	switch {
 	case len(returns) > 0 && len(hpvmir.Calls(f, hpvmir.CreateNode)) > 0:
 		return nil, dataflow.Errorf(returns[0], "internal node '%s' computes an output here; bind a child's output instead", f.Name)
@@ -161,7 +162,7 @@ func raiseReturns(f *ssa.Func, outputs bool) {
 			b.SetTerminator(newReturn(term, ssa.Zero(f.Sig.Elem)))
 		}
 	}
-	calls := callsOf(f, named(returnCall))
+	calls := callsOf(f, returnCall)
 	for _, call := range calls {
 		hoistDestructors(call.Block())
 	}
@@ -190,7 +191,7 @@ func newReturn(old *ssa.Instr, result ...ssa.Value) *ssa.Instr {
 }
 
 func raiseAttributes(f *ssa.Func) error {
-	for _, call := range callsOf(f, named(attributesCall)) {
+	for _, call := range callsOf(f, attributesCall) {
 		next := 0
 		for _, direction := range []string{"in", "out"} {
 			count, ok := constant(call, next)
@@ -218,7 +219,7 @@ const (
 )
 
 func raiseHints(f *ssa.Func) error {
-	for i, call := range callsOf(f, named(hintCall)) {
+	for i, call := range callsOf(f, hintCall) {
 		target, ok := constant(call, 0)
 		switch {
 		case !ok || target > eitherTarget:
@@ -231,4 +232,40 @@ func raiseHints(f *ssa.Func) error {
 		call.Erase()
 	}
 	return nil
+}
+
+// hoistDestructors copies to the end of a block the destructors that run next. Clang shares them among
+// the ways out of a scope, and tells those apart by a number, which is a phi of constants by now.
+func hoistDestructors(end *ssa.Block) {
+	c, seen := ssa.NewCloner(), map[*ssa.Block]bool{end: true}
+	for from, b := end, soleTarget(end, c); b != nil && !seen[b]; from, b = b, soleTarget(b, c) {
+		seen[b] = true
+		for in := range b.Instrs() {
+			switch {
+			case in.Op == ssa.OpPhi:
+				c.Values[in] = c.Value(in.ValueFrom(from))
+			case isDestructor(in):
+				c.CloneInstr(in, end.Func()).MoveBefore(end.Terminator())
+			case in.LifetimeObject() == nil && !in.Op.IsTerminator():
+				return
+			}
+		}
+	}
+}
+
+// soleTarget returns where a block is sure to go, given the values that are known, or nil.
+func soleTarget(b *ssa.Block, known *ssa.Cloner) *ssa.Block {
+	switch term := b.Terminator(); term.Op {
+	case ssa.OpBr:
+		return term.Targets()[0]
+	case ssa.OpSwitch:
+		return code.DecidedTarget(term, known.Value)
+	}
+	return nil
+}
+
+func isDestructor(in *ssa.Instr) bool {
+	f := in.CalledFunc()
+	return in.Op == ssa.OpCall && f != nil && strings.HasPrefix(f.Name, "_Z") &&
+		(strings.HasSuffix(f.Name, "D1Ev") || strings.HasSuffix(f.Name, "D2Ev"))
 }

@@ -11,6 +11,7 @@ package dataflow
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -72,7 +73,7 @@ func (p *phaser) inLockstep() {
 // hasWork reports whether the instances do more in a phase than steer does for them.
 func (p *phaser) hasWork(start *ssa.Block) bool {
 	return slices.ContainsFunc(p.leaf.phase(start), func(b *ssa.Block) bool {
-		return slices.ContainsFunc(slices.Collect(b.Instrs()), func(in *ssa.Instr) bool {
+		return seq.Any(b.Instrs(), func(in *ssa.Instr) bool {
 			idle := in.Op.IsPure() || in.Op == ssa.OpAlloca || in.Op == ssa.OpRet && len(p.outputs) == 0
 			return p.leaf.varying[in] && !idle
 		})

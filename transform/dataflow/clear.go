@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -39,7 +40,7 @@ func markNode(f *ssa.Func) {
 		return slices.Contains(hpvmir.HintMetadata[:], list.Name) &&
 			slices.ContainsFunc(list.Nodes, func(n *ssa.Node) bool { return n.At(0) == ssa.Metadata(ssa.MDValue{Value: f}) })
 	})
-	if f.IsLocal() || hinted || len(dataflow.OutputTypes(f)) > 0 || slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.NeedsNode) {
+	if f.IsLocal() || hinted || len(dataflow.OutputTypes(f)) > 0 || seq.Any(f.Instrs(), hpvmir.NeedsNode) {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: nodeAttr})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -165,7 +166,7 @@ func returnOf(internal *ssa.Func) *ssa.Instr {
 }
 
 func lowerInternal(f *dataflow.Function, onGPU, inGrid bool) {
-	description := slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return !hpvmir.Builds(in) })
+	description := seq.Filter(f.Instrs(), hpvmir.Builds)
 	ret := returnOf(f.Func)
 	f.Attrs = withoutEffects(f.Attrs)
 	b, end := code.CutBefore(ret)

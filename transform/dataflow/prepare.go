@@ -1,8 +1,7 @@
 package dataflow
 
 import (
-	"slices"
-
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -62,16 +61,14 @@ func (p *preparer) prepare(f *ssa.Func) {
 }
 
 func copyable(f *ssa.Func) bool {
-	return !f.IsDeclaration() && !f.Sig.Variadic && !slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.TiesFrame)
+	return !f.IsDeclaration() && !f.Sig.Variadic && !seq.Any(f.Instrs(), hpvmir.TiesFrame)
 }
 
-func (p *preparer) helperCalls(f *ssa.Func) (calls []*ssa.Instr) {
-	for in := range f.Instrs() {
-		if helper := in.CalledFunc(); p.contextual[helper] && copyable(helper) && !p.Calls.Recursive(helper) && !p.mustCall(helper) {
-			calls = append(calls, in)
-		}
-	}
-	return calls
+func (p *preparer) helperCalls(f *ssa.Func) []*ssa.Instr {
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool {
+		helper := in.CalledFunc()
+		return p.contextual[helper] && copyable(helper) && !p.Calls.Recursive(helper) && !p.mustCall(helper)
+	})
 }
 
 // isStray reports whether f is only for nodes, and is not one. To a caller in another file it would give
@@ -80,5 +77,5 @@ func (p *preparer) isStray(f *ssa.Func) bool {
 	if !p.contextual[f] || p.nodes[f] || f.Name == "main" || len(hpvmir.Calls(f, hpvmir.Start)) > 0 {
 		return false
 	}
-	return p.inlined[f] || slices.ContainsFunc(slices.Collect(f.Instrs()), hpvmir.NeedsNode)
+	return p.inlined[f] || seq.Any(f.Instrs(), hpvmir.NeedsNode)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -67,14 +68,9 @@ func (l *lowering) sideBySide(parts [][]*dataflow.Node) {
 // components splits nodes into those that edges connect. Each keeps their order.
 func components(nodes []*dataflow.Node) (parts [][]*dataflow.Node) {
 	for len(nodes) > 0 {
-		joined := nodes[:1:1]
-		for i := 0; i < len(joined); i++ {
-			for _, n := range nodes {
-				if (n.Feeds(joined[i]) || joined[i].Feeds(n)) && !slices.Contains(joined, n) {
-					joined = append(joined, n)
-				}
-			}
-		}
+		joined := flood.From(func(at *dataflow.Node) []*dataflow.Node {
+			return seq.Filter(slices.Values(nodes), func(n *dataflow.Node) bool { return n.Feeds(at) || at.Feeds(n) })
+		}, nodes[0])
 		part, rest := partition(nodes, func(n *dataflow.Node) bool { return slices.Contains(joined, n) })
 		parts, nodes = append(parts, part), rest
 	}

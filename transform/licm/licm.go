@@ -9,14 +9,17 @@
 package licm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // Pass is loop-invariant code motion.
@@ -120,4 +123,50 @@ func forgetPromises(in *ssa.Instr) {
 	for i, attrs := range in.Call.ArgAttrs {
 		in.Call.ArgAttrs[i] = attrs.Without(undefinedIfBroken...)
 	}
+}
+
+// sureToRun finds the instructions that run whenever the loop is entered, before anything can be
+// observed. It follows the first iteration for as long as it knows where each branch goes, which
+// takes it past the test of a loop with constant bounds, and through the tasks that it spawns.
+func (h *hoister) sureToRun() map[*ssa.Instr]bool {
+	sure := map[*ssa.Instr]bool{}
+	first := firstValues{}
+	for from, b := h.loop.Preheader(), h.loop.Header; b != nil && h.loop.Contains(b) && !sure[b.First()]; {
+		for in := range b.Instrs() {
+			sure[in] = true
+			if in.Op == ssa.OpPhi {
+				first[in] = first.of(in.ValueFrom(from))
+			} else if h.mayStop(in) {
+				return sure
+			}
+		}
+		from, b = b, first.successor(b.Terminator())
+	}
+	return sure
+}
+
+func (h *hoister) mayStop(in *ssa.Instr) bool {
+	if in.Call != nil {
+		e := h.aliases.Effects(in)
+		return e.MayExit || e.MayLoop || e.Ordered
+	}
+	return (in.Op.MayRead() || in.Op.MayWrite()) && !in.IsPlainAccess() && in.Op != ssa.OpDetach
+}
+
+// firstValues holds what the phis are in the first iteration.
+type firstValues map[ssa.Value]ssa.Value
+
+func (f firstValues) of(v ssa.Value) ssa.Value { return cmp.Or(f[v], v) }
+
+// successor returns where a terminator goes, or nil if that is not known.
+func (f firstValues) successor(term *ssa.Instr) *ssa.Block {
+	if term.Op == ssa.OpBr || term.Op == ssa.OpDetach || term.Op == ssa.OpReattach {
+		return term.Targets()[0]
+	}
+	return code.DecidedTarget(term, func(v ssa.Value) ssa.Value {
+		if test, ok := v.(*ssa.Instr); ok && test.Op == ssa.OpICmp {
+			return scalar.Evaluate(test, f.of)
+		}
+		return nil
+	})
 }

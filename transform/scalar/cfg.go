@@ -7,6 +7,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
@@ -73,30 +74,13 @@ func isBranch(term *ssa.Instr) bool {
 	return term.Op == ssa.OpBr || term.Op == ssa.OpCondBr || term.Op == ssa.OpSwitch
 }
 
-// decidedTarget returns where a conditional branch or a switch on a constant goes, and else nil.
-func decidedTarget(term *ssa.Instr, valueOf func(ssa.Value) ssa.Value) *ssa.Block {
-	if term.Op != ssa.OpCondBr && term.Op != ssa.OpSwitch {
-		return nil
-	}
-	c, ok := valueOf(term.Arg(0)).(ssa.Int)
-	switch {
-	case !ok:
-		return nil
-	case term.Op == ssa.OpSwitch:
-		return term.Targets()[1+slices.Index(term.Args()[1:], ssa.Value(c))]
-	case c == ssa.True:
-		return term.Targets()[0]
-	}
-	return term.Targets()[1]
-}
-
 func foldBranches(s *shape) bool {
 	return s.each(func(b *ssa.Block) bool {
 		term := b.Terminator()
 		if !isBranch(term) || term.Op == ssa.OpBr {
 			return false
 		}
-		target := decidedTarget(term, itself)
+		target := code.DecidedTarget(term, itself)
 		if first := b.Succs()[0]; !slices.ContainsFunc(b.Succs(), func(succ *ssa.Block) bool { return succ != first }) {
 			target = first
 		}
@@ -173,19 +157,14 @@ func bypass(pred *ssa.Block, i int, successor *ssa.Block) {
 	}
 }
 
-func distinct(blocks []*ssa.Block) []*ssa.Block {
-	seen := make(map[*ssa.Block]bool, len(blocks))
-	return slices.DeleteFunc(slices.Clone(blocks), func(b *ssa.Block) bool {
-		repeated := seen[b]
-		seen[b] = true
-		return repeated
-	})
-}
-
 // groupPreds sorts the predecessors of b by a key. Groups are in the order of their first members.
 func groupPreds[K comparable](b *ssa.Block, key func(*ssa.Block) K) (keys []K, groups map[K][]*ssa.Block) {
-	groups = map[K][]*ssa.Block{}
-	for _, pred := range distinct(b.Preds()) {
+	groups, seen := map[K][]*ssa.Block{}, make(map[*ssa.Block]bool, len(b.Preds()))
+	for _, pred := range b.Preds() {
+		if seen[pred] {
+			continue
+		}
+		seen[pred] = true
 		k := key(pred)
 		if groups[k] == nil {
 			keys = append(keys, k)

@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -116,7 +117,7 @@ func (s *solver) visit(in *ssa.Instr) {
 	switch {
 	case in.Op.IsTerminator():
 		s.meet(in, in)
-		if target := decidedTarget(in, s.valueOf); target != nil {
+		if target := code.DecidedTarget(in, s.valueOf); target != nil {
 			s.take(in.Block(), target)
 			return
 		}

@@ -3,6 +3,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
@@ -189,18 +190,11 @@ func asExtreme(sel *ssa.Instr) ssa.Value {
 
 // weighBranches moves the hint of an llvm.expect to the branches that test its result.
 func weighBranches(expect *ssa.Instr) {
-	const likely, unlikely = 2000, 1 // as LLVM has them
-	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
 	weigh := func(cond *ssa.Instr, expected ssa.Value) {
-		then, otherwise := weight(likely), weight(unlikely)
-		if expected == ssa.Value(ssa.False) {
-			then, otherwise = otherwise, then
-		} else if expected != ssa.Value(ssa.True) {
-			return
-		}
+		side := slices.Index([]ssa.Value{ssa.True, ssa.False}, expected)
 		for _, u := range cond.Uses() {
-			if br := u.User; br.Op == ssa.OpCondBr && br.Meta.Get("prof") == nil {
-				br.Meta = br.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), then, otherwise))
+			if br := u.User; side >= 0 && br.Op == ssa.OpCondBr && br.Meta.Get("prof") == nil {
+				code.Expect(br, side)
 			}
 		}
 	}

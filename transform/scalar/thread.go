@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
@@ -69,7 +70,7 @@ func targetFrom(pred, b *ssa.Block) *ssa.Block {
 			known[in] = Evaluate(in, valueOf)
 		}
 	}
-	return decidedTarget(b.Terminator(), valueOf)
+	return code.DecidedTarget(b.Terminator(), valueOf)
 }
 
 // separateConstants copies b for each constant that it hands on to a later switch, as the end of

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -41,14 +43,9 @@ func serializeThrowingTasks(f *ssa.Func) (locals []*ssa.Instr, changed bool) {
 func throws(t *task.Task) bool {
 	region := t.Detach.Arg(0)
 	expected := slices.ContainsFunc(ssa.UsesOf(region), func(u ssa.Use) bool { return u.User.Calls(syncUnwind) })
-	for _, b := range t.Blocks {
-		for in := range b.Instrs() {
-			if in.Calls(ssa.DetachedRethrow) && in.Arg(0) == region || expected && leavesByUnwinding(in) {
-				return true
-			}
-		}
-	}
-	return false
+	return seq.Any(t.Instrs(), func(in *ssa.Instr) bool {
+		return in.Calls(ssa.DetachedRethrow) && in.Arg(0) == region || expected && leavesByUnwinding(in)
+	})
 }
 
 func leavesByUnwinding(in *ssa.Instr) bool {
@@ -108,20 +105,15 @@ func forward(rethrow *ssa.Instr) {
 
 // padsBefore lists the landing pads from which b is reached without another exception.
 func padsBefore(b *ssa.Block) (pads []*ssa.Instr) {
-	seen := map[*ssa.Block]bool{b: true}
-	for work := []*ssa.Block{b}; len(work) > 0; work = work[1:] {
-		if work[0].IsPad() {
-			if next := work[0].InsertionPoint(); next != nil {
-				pads = append(pads, next.Prev())
-			}
-			continue
+	flood.From(func(b *ssa.Block) []*ssa.Block {
+		if !b.IsPad() {
+			return b.Preds()
 		}
-		for _, pred := range work[0].Preds() {
-			if !seen[pred] {
-				seen[pred], work = true, append(work, pred)
-			}
+		if next := b.InsertionPoint(); next != nil {
+			pads = append(pads, next.Prev())
 		}
-	}
+		return nil
+	}, b)
 	return pads
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -70,15 +71,10 @@ func userOf(frame *ssa.Instr) *task.Task {
 
 // repeats reports whether one run of a task may come to b twice.
 func repeats(b *ssa.Block) bool {
-	owner, seen := taskOf(b), map[*ssa.Block]bool{}
-	for work := []*ssa.Block{b}; len(work) > 0; work = work[1:] {
-		for _, succ := range work[0].Succs() {
-			if !seen[succ] && taskOf(succ) == owner {
-				seen[succ], work = true, append(work, succ)
-			}
-		}
+	inTask := func(at *ssa.Block) []*ssa.Block {
+		return slices.DeleteFunc(slices.Clone(at.Succs()), func(succ *ssa.Block) bool { return taskOf(succ) != taskOf(b) })
 	}
-	return seen[b]
+	return slices.Contains(flood.From(inTask, inTask(b)...), b)
 }
 
 // moveToHeap is for what the parent fills in and the task reads while the parent runs on. It cannot

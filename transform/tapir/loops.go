@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
@@ -51,19 +52,13 @@ func isMarked(l *loops.Loop) bool {
 }
 
 func hasMarkedLoop(f *ssa.Func) bool {
-	return !f.IsDeclaration() && f.Module().Lookup(ssa.SyncRegionStart) != nil && slices.ContainsFunc(slices.Collect(loops.Of(f).All()), isMarked)
+	return !f.IsDeclaration() && f.Module().Lookup(ssa.SyncRegionStart) != nil && seq.Any(loops.Of(f).All(), isMarked)
 }
 
 // formLoops returns the locations of the loops that it has rewritten.
 func formLoops(f *ssa.Func, calls *callgraph.Graph) (locs []*ssa.Node) {
-	var headers []*ssa.Block
-	for l := range loops.Of(f).All() {
-		if isMarked(l) {
-			headers = append(headers, l.Header)
-		}
-	}
-	for _, header := range headers {
-		if s, err := recognize(loops.Of(f).Innermost(header)); err == nil {
+	for _, marked := range seq.Filter(loops.Of(f).All(), isMarked) {
+		if s, err := recognize(loops.Of(f).Innermost(marked.Header)); err == nil { // each rewrite outdates the forest
 			locs = append(locs, s.Loc())
 			s.rewrite(calls)
 		}
@@ -89,9 +84,8 @@ func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
 	counter := s.addCounter(preheader)
 
 	way := ssa.SplitEdge(s.exit.From, slices.Index(s.exit.From.Succs(), s.exit.To))
-	after := ssa.SplitBefore(way.Terminator())
-	way.Terminator().Erase()
-	e := code.At(ssa.AtEnd(way))
+	b, after := code.CutBefore(way.Terminator())
+	e := code.At(b)
 	e.Loc = loc
 	if s.testsLast {
 		s.emitParallel(e, e.Add(counter, emit.I64(1)), preheader, id)
@@ -155,18 +149,15 @@ func (s *spawnLoop) recompute(b *ssa.Builder, preheader *ssa.Block, index ssa.Va
 	for phi := range s.Header.Phis() { // all of them, so that debug records need add no code
 		own(phi)
 	}
-	for _, block := range s.task.Blocks {
-		for in := range block.Instrs() {
-			for i, arg := range in.Args() {
-				in.SetArg(i, own(arg))
-			}
+	instrs := slices.Collect(s.task.Instrs())
+	for _, in := range instrs {
+		for i, arg := range in.Args() {
+			in.SetArg(i, own(arg))
 		}
 	}
-	for _, block := range s.task.Blocks {
-		for in := range block.Instrs() {
-			for _, r := range in.Debug() {
-				s.redirect(r, c)
-			}
+	for _, in := range instrs {
+		for _, r := range in.Debug() {
+			s.redirect(r, c)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -14,40 +16,32 @@ func addImplicitSyncs(f *ssa.Func) {
 	for _, region := range callsOf(f, ssa.SyncRegionStart) {
 		for _, at := range unsyncedExits(region) {
 			hoistAbove(region, at.Block())
-			head, tail := at.Block(), ssa.SplitBefore(at)
-			head.Terminator().Erase()
-			b := ssa.AtEnd(head)
-			b.Loc = at.Loc
-			b.Sync(region, tail)
+			b, rest := code.CutBefore(at)
+			b.Sync(region, rest)
 		}
 	}
 }
 
 // unsyncedExits lists the instructions that a task of the region must not outlive, but may.
 func unsyncedExits(region *ssa.Instr) (exits []*ssa.Instr) {
-	var work []*ssa.Block
+	var continuations []*ssa.Block
 	tree := dom.Of(region.Block().Func())
 	for _, use := range region.Uses() {
 		if use.User.Op == ssa.OpDetach && tree.Reachable(use.User.Block()) {
-			work = append(work, use.User.Targets()[1])
+			continuations = append(continuations, use.User.Targets()[1])
 		}
 	}
-	seen := map[*ssa.Block]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		b, term := work[0], work[0].Terminator()
-		if seen[b] {
-			continue
-		}
-		seen[b] = true
-		switch exit := exitOf(b, region); {
+	flood.From(func(b *ssa.Block) []*ssa.Block {
+		switch exit, term := exitOf(b, region), b.Terminator(); {
 		case exit != nil:
 			exits = append(exits, exit)
 		case term.Op == ssa.OpDetach:
-			work = append(work, term.Targets()[1:]...)
+			return term.Targets()[1:]
 		case term.Op != ssa.OpSync || term.Arg(0) != ssa.Value(region):
-			work = append(work, term.Targets()...)
+			return term.Targets()
 		}
-	}
+		return nil
+	}, continuations...)
 	slices.SortFunc(exits, func(a, b *ssa.Instr) int { return a.ID() - b.ID() })
 	return exits
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -107,17 +108,12 @@ func normalize(f *ssa.Func) {
 	}
 }
 
-func callsOf(f *ssa.Func, intrinsic string) (calls []*ssa.Instr) {
-	for in := range f.Instrs() {
-		if in.Calls(intrinsic) {
-			calls = append(calls, in)
-		}
-	}
-	return calls
+func callsOf(f *ssa.Func, intrinsic string) []*ssa.Instr {
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Calls(intrinsic) })
 }
 
 func prune(f *ssa.Func) {
-	if !slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Pinned }) {
+	if !seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Pinned }) {
 		flow.Prune(f)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 // maxClimb bounds the instructions that one task looks at.
@@ -99,12 +100,12 @@ func (c *climber) climbBlock(b *ssa.Block) bool {
 }
 
 func (c *climber) canCarry(in *ssa.Instr) bool {
-	return in.Op != ssa.OpPhi && !c.isTied(in) && !isLengthy(in, c.calls)
+	return in.Op != ssa.OpPhi && !c.isTied(in) && !cost.Lengthy(in, c.calls)
 }
 
 // pass takes the task over code, if it can, to just before an instruction.
 func (c *climber) pass(before *ssa.Instr, code []*ssa.Instr) bool {
-	lengthy := slices.ContainsFunc(code, func(in *ssa.Instr) bool { return isLengthy(in, c.calls) || closesLoop(in) })
+	lengthy := slices.ContainsFunc(code, func(in *ssa.Instr) bool { return cost.Lengthy(in, c.calls) || closesLoop(in) })
 	for _, in := range code {
 		if why := c.hindrance(in); why != "" {
 			if lengthy {

@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -28,6 +30,8 @@ const (
 	manyWorkers = 64
 	// maxCopy is the largest loop that gets a serial copy, in instructions.
 	maxCopy = 400
+
+	accessGroup = "llvm.access.group"
 )
 
 // A spawning is the plan for one parallel loop.
@@ -70,7 +74,7 @@ func natural(l *task.Loop) *loops.Loop { return loops.Of(l.Header.Func()).Innerm
 func plan(c *transform.Context, l *task.Loop) *spawning {
 	p := &spawning{Loop: l, natural: natural(l)}
 	p.scope = scev.New(p.natural.Blocks, alias.Of(l.Header.Func(), c.Calls))
-	if bounded(p.scope, p.natural, c.Calls) {
+	if cost.Bounded(p.scope, p.natural, c.Calls) {
 		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()
 		p.iteration = &work
 	}
@@ -123,7 +127,7 @@ func (p *spawning) apply(c *transform.Context) {
 	}
 	if grain > 1 {
 		c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Optimised, "parallel loop runs in chunks of ", grain, " iterations"))
-		addProperty(p.Latch, ssa.Tuple(ssa.MDString(grainProperty), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, grain)}))
+		addProperty(p.Latch, ssa.NewProperty("tapir.loop.grainsize", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, grain)}))
 	}
 }
 
@@ -133,7 +137,7 @@ func (p *spawning) serialGain() string {
 	switch {
 	case constant && count.Uint64() == 1:
 		return "it has one iteration"
-	case constant && p.iteration != nil && float64(count.Uint64())*p.iteration.Most() <= chunkWork:
+	case constant && p.iteration != nil && float64(count.Uint64())*p.iteration.Most() <= cost.Chunk:
 		return "it has too little work"
 	case slices.ContainsFunc(p.around, func(outer *task.Loop) bool {
 		count, constant := outer.Count.(ssa.Int)
@@ -159,7 +163,7 @@ func (p *spawning) serialCases() string {
 // conditions are the opposites of serialCases.
 func (p *spawning) conditions() (list []string) {
 	if p.mayBeSmall() {
-		list = append(list, "it has more than "+finding.Number(chunkWork)+" operations to do")
+		list = append(list, "it has more than "+finding.Number(cost.Chunk)+" operations to do")
 	}
 	if len(p.around) > 0 {
 		list = append(list, "the loop around it has too few iterations to keep all workers busy")
@@ -172,15 +176,15 @@ func (p *spawning) mayBeSmall() bool {
 		return false
 	}
 	_, constant := p.Count.(ssa.Int)
-	return !p.iteration.Fixed() || !constant && 2*p.iteration.Most() <= chunkWork
+	return !p.iteration.Fixed() || !constant && 2*p.iteration.Most() <= cost.Chunk
 }
 
 // grain returns a power of two, so that chunks hold whole vectors, or 0 to let the runtime choose.
 func (p *spawning) grain() int64 {
-	if p.iteration == nil || !p.iteration.Fixed() || p.iteration.Most() > chunkWork {
+	if p.iteration == nil || !p.iteration.Fixed() || p.iteration.Most() > cost.Chunk {
 		return 0
 	}
-	return 1 << (bits.Len64(uint64(chunkWork/max(p.iteration.Most(), 1))) - 1)
+	return 1 << (bits.Len64(uint64(cost.Chunk/max(p.iteration.Most(), 1))) - 1)
 }
 
 // copyObstacle says why the loop must not be copied, or "".
@@ -204,4 +208,72 @@ func (p *spawning) copyObstacle() string {
 		return fmt.Sprintf("it has more than %d instructions", maxCopy)
 	}
 	return ""
+}
+
+// addSerialCopy puts a serial copy beside the loop, and the test that picks it.
+func (p *spawning) addSerialCopy() {
+	e := emit.Before(p.Preheader.Terminator(), p.scope, p.natural.Loc())
+	e.Require(p.staysSerial(e))
+
+	serializeNest(elide.CopyLoop(p.Loop, e.Builder))
+}
+
+func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
+	var reasons []ssa.Value
+	if p.mayBeSmall() {
+		each := e.Work(*p.iteration)
+		// With both factors small, their product cannot wrap.
+		few := e.Compare(ssa.ULE, e.Math("llvm.umax", p.Count, each), emit.I64(cost.Chunk))
+		reasons = append(reasons, e.Select(few, e.Compare(ssa.ULE, e.Mul(p.Count, each), emit.I64(cost.Chunk)), ssa.False))
+	}
+	for _, outer := range p.around {
+		b := ssa.Before(outer.Preheader.Terminator())
+		plenty := b.Binary(ssa.OpMul, 0, b.Workers(), emit.I64(tasksPerWorker*max(outer.Grain, 1)))
+		reasons = append(reasons, b.Compare(ssa.UGE, outer.Count, plenty))
+	}
+	some := reasons[0]
+	for _, reason := range reasons[1:] {
+		some = e.Binary(ssa.OpOr, 0, some, reason)
+	}
+	return some
+}
+
+// serializeNest makes plain loops of a parallel one and of those inside it that have no grain.
+func serializeNest(entry *ssa.Block) {
+	top := taskAt(entry)
+	nest := slices.DeleteFunc(entries(entry.Func()), func(b *ssa.Block) bool { return !top.Contains(b) })
+	for _, b := range slices.Backward(nest) {
+		if l := taskAt(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
+			elide.Loop(l)
+		}
+	}
+}
+
+// markIndependent tells LLVM that the iterations of a loop share no memory that they write, so that it
+// vectorises the loop, or its chunks, with no checks. That follows from there being no race, unless
+// they synchronise, or come to share what was their own: a view, or a place in the frame.
+func markIndependent(l *task.Loop, calls *callgraph.Graph) {
+	var accesses []*ssa.Instr
+	for in := range l.Task.Instrs() {
+		switch {
+		case in.IsPlainAccess() && in.Meta.Get(accessGroup) == nil:
+			accesses = append(accesses, in)
+		case in.Op == ssa.OpCall && calls.Of(in).Pure():
+		case in.Op == ssa.OpAlloca, in.Op.MayRead(), in.Op.MayWrite():
+			return
+		}
+	}
+	if len(accesses) == 0 {
+		return
+	}
+	group := &ssa.Node{Distinct: true}
+	for _, in := range accesses {
+		in.Meta = in.Meta.With(accessGroup, group)
+	}
+	addProperty(l.Latch, ssa.NewProperty("llvm.loop.parallel_accesses", group))
+}
+
+func addProperty(latch *ssa.Block, property *ssa.Node) {
+	latch.Terminator().AddLoopProperties(property)
+	latch.Func().Changed()
 }

@@ -6,8 +6,11 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 func moveDetaches(c *transform.Context, f *ssa.Func) {
@@ -23,18 +26,15 @@ func moveDetaches(c *transform.Context, f *ssa.Func) {
 
 // holdsView reports whether f may have a pointer to a view, which a detach must not come to outdate.
 func holdsView(f *ssa.Func, calls *callgraph.Graph) bool {
-	for in := range f.Instrs() {
-		if in.Call != nil && in.Type().IsPtr() && !calls.Fresh(in) && calls.Of(in).Views {
-			return true
-		}
-	}
-	return false
+	return seq.Any(f.Instrs(), func(in *ssa.Instr) bool {
+		return in.Call != nil && in.Type().IsPtr() && !calls.Fresh(in) && calls.Of(in).Views
+	})
 }
 
 // moveDetach reports whether the task has a new parent, in which it may climb further.
 func moveDetach(c *transform.Context, t *task.Task) bool {
 	f, loc := t.Entry.Func(), t.Detach.Loc
-	if unwinds(t) || isLoopBody(t) || !c.NoCostModel && atMost(t, stealWork, c.Calls) {
+	if unwinds(t) || isLoopBody(t) || !c.NoCostModel && cost.AtMost(t, cost.Steal, c.Calls) {
 		return false
 	}
 	switch climbed := climb(t, c.Calls); {
@@ -69,7 +69,7 @@ func canLeaveParent(t *task.Task) bool {
 
 // respawn moves the detach of a task to another place and region.
 func respawn(t *task.Task, to spot, region ssa.Value) {
-	detach, next, ends := t.Detach, continuation(t), reattaches(t)
+	detach, next, ends := t.Detach, continuation(t), elide.Reattaches(t)
 	forgetInTask(to.passed, t)
 	for _, in := range slices.Backward(to.carried) {
 		in.MoveBefore(to.before)
@@ -84,10 +84,10 @@ func respawn(t *task.Task, to spot, region ssa.Value) {
 	}
 	detach.Block().FoldTerminator(next)
 	head.SetTerminator(spawn)
-	for _, b := range ends {
-		next.DropIncoming(b)
-		b.Terminator().SetArg(0, region)
-		b.Terminator().SetTarget(0, rest)
+	for _, end := range ends {
+		next.DropIncoming(end.Block())
+		end.SetArg(0, region)
+		end.SetTarget(0, rest)
 	}
 }
 

@@ -1,18 +1,21 @@
 package tasks
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 func serializeTasks(c *transform.Context, f *ssa.Func) {
-	list := entries(f)
-	for i := range list {
-		t := taskAt(list[len(list)-1-i]) // a parent may be tiny once its children are part of it
+	for _, entry := range slices.Backward(entries(f)) {
+		t := taskAt(entry) // a parent may be tiny once its children are part of it
 		if isLoopBody(t) {
 			continue
 		}
@@ -36,21 +39,18 @@ func serialGain(c *transform.Context, t *task.Task) string {
 		return "its parent waits for it at once"
 	case c.NoCostModel:
 		return ""
-	case atMost(t, spawnWork, c.Calls):
+	case cost.AtMost(t, cost.Spawn, c.Calls):
 		return "it is tiny"
-	case !touchesMemory(t, c.Calls) && atMost(t, stealWork, c.Calls):
+	case !touchesMemory(t, c.Calls) && cost.AtMost(t, cost.Steal, c.Calls):
 		return "it is cheap and touches no memory"
 	}
 	return ""
 }
 
 func touchesMemory(t *task.Task, calls *callgraph.Graph) bool {
-	for in := range t.Instrs() {
-		if in.Call != nil && calls.Of(in).Access() != 0 || in.Call == nil && !isForkJoin(in) && (in.Op.MayRead() || in.Op.MayWrite()) {
-			return true
-		}
-	}
-	return false
+	return seq.Any(t.Instrs(), func(in *ssa.Instr) bool {
+		return in.Call != nil && calls.Of(in).Access() != 0 || in.Call == nil && !isForkJoin(in) && (in.Op.MayRead() || in.Op.MayWrite())
+	})
 }
 
 // serialObstacle says why a task cannot become part of its parent, or "".

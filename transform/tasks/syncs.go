@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -34,13 +35,7 @@ func redundantSyncs(f *ssa.Func) []*ssa.Instr {
 			needed[sync] = true
 		}
 	}
-	var redundant []*ssa.Instr
-	for b := range f.Blocks() {
-		if term := b.Terminator(); term.Op == ssa.OpSync && !needed[term] && !carriesExceptions(term.Arg(0)) {
-			redundant = append(redundant, term)
-		}
-	}
-	return redundant
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpSync && !needed[in] && !carriesExceptions(in.Arg(0)) })
 }
 
 // A region is a sync region and the shadows of its tasks.

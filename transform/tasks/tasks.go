@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -40,13 +41,7 @@ func pass(name, summary string, run func(*transform.Context, *ssa.Func)) transfo
 }
 
 func regionsOf(f *ssa.Func) []*ssa.Instr {
-	var regions []*ssa.Instr
-	for in := range f.Instrs() {
-		if in.Type() == ssa.Token && in.Calls(ssa.SyncRegionStart) {
-			regions = append(regions, in)
-		}
-	}
-	return regions
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Type() == ssa.Token && in.Calls(ssa.SyncRegionStart) })
 }
 
 // entries names the tasks of f, outer ones first, in a way that outlives changes to the tree.
@@ -74,10 +69,6 @@ func unwinds(t *task.Task) bool { return len(t.Detach.Targets()) > 2 || carriesE
 // carriesExceptions reports whether an intrinsic names a region, as those do that rethrow.
 func carriesExceptions(region ssa.Value) bool {
 	return slices.ContainsFunc(ssa.UsesOf(region), func(u ssa.Use) bool { return !isForkJoin(u.User) })
-}
-
-func reattaches(t *task.Task) []*ssa.Block {
-	return slices.DeleteFunc(slices.Clone(continuation(t).Preds()), func(b *ssa.Block) bool { return !t.Contains(b) })
 }
 
 func isForkJoin(in *ssa.Instr) bool { return in.Op.Form() == ssa.FormForkJoin }

@@ -42,7 +42,7 @@ func eagerVariable(m *ssa.Module) ssa.Value {
 
 // branchRarely emits a branch that is expected to go to usual.
 func branchRarely(b *ssa.Builder, cond ssa.Value, rare, usual *ssa.Block) {
-	code.ExpectSecond(b.CondBr(cond, rare, usual))
+	code.Expect(b.CondBr(cond, rare, usual), 1)
 }
 
 func (l *lowering) spawn(b *ssa.Builder, s *outline.Spawn, mark ssa.Value) {

@@ -156,8 +156,8 @@ func (n *nest) replace() {
 	}
 	n.from.SetTarget(0, call.Block())
 	// With these weights the original keeps the frequency, and so the registers, that it had.
-	code.ExpectSecond(n.from)
-	code.ExpectSecond(n.fork)
+	code.Expect(n.from, 1)
+	code.Expect(n.fork, 1)
 	n.parent().EraseBlocks(n.blocks...)
 	for _, alloca := range n.frame {
 		alloca.Erase()

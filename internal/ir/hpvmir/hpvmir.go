@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -99,13 +100,8 @@ func Intrinsic(v ssa.Value) string {
 }
 
 // Calls lists the calls of the intrinsics or families in f.
-func Calls(f *ssa.Func, families ...string) (calls []*ssa.Instr) {
-	for in := range f.Instrs() {
-		if slices.Contains(families, Intrinsic(in)) {
-			calls = append(calls, in)
-		}
-	}
-	return calls
+func Calls(f *ssa.Func, families ...string) []*ssa.Instr {
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return slices.Contains(families, Intrinsic(in)) })
 }
 
 var (

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -17,22 +18,20 @@ func IsInterface(f *ssa.Func) bool {
 
 // Contextual returns the functions that use an intrinsic which NeedsNode, themselves or in a callee.
 func Contextual(m *ssa.Module) map[*ssa.Func]bool {
-	var work []*ssa.Func
+	var users []*ssa.Func
 	callers := map[*ssa.Func][]*ssa.Func{}
 	for _, f := range m.Funcs() {
 		for in := range f.Instrs() {
 			if NeedsNode(in) {
-				work = append(work, f)
+				users = append(users, f)
 			} else if callee := in.CalledFunc(); callee != nil {
 				callers[callee] = append(callers[callee], f)
 			}
 		}
 	}
 	found := map[*ssa.Func]bool{}
-	for i := 0; i < len(work); i++ {
-		if f := work[i]; !found[f] {
-			found[f], work = true, append(work, callers[f]...)
-		}
+	for _, f := range flood.From(func(f *ssa.Func) []*ssa.Func { return callers[f] }, users...) {
+		found[f] = true
 	}
 	return found
 }

@@ -1,6 +1,10 @@
 package code
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // CutBefore moves at and what follows it to a new block, rest. It returns a builder for the end of the
 // old block, which is left without a terminator.
@@ -26,8 +30,42 @@ func InsertValue(b *ssa.Builder, aggregate, v ssa.Value, i int) ssa.Value {
 	return in
 }
 
-// ExpectSecond tells LLVM that a conditional branch hardly ever goes to its first target.
-func ExpectSecond(branch *ssa.Instr) {
+// Expect tells LLVM that a conditional branch nearly always goes to its target i.
+func Expect(branch *ssa.Instr, i int) {
+	const likely, unlikely = 2000, 1 // as LLVM has them
 	weight := func(n int64) ssa.Metadata { return ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)} }
-	branch.Meta = branch.Meta.With("prof", ssa.Tuple(ssa.MDString("branch_weights"), weight(1), weight(2000)))
+	weights := []ssa.Metadata{weight(unlikely), weight(unlikely)}
+	weights[i] = weight(likely)
+	branch.Meta = branch.Meta.With("prof", ssa.NewProperty("branch_weights", weights...))
+}
+
+// DecidedTarget returns where a conditional branch or a switch goes if valueOf gives a constant for its
+// operand, and else nil.
+func DecidedTarget(term *ssa.Instr, valueOf func(ssa.Value) ssa.Value) *ssa.Block {
+	if term.Op != ssa.OpCondBr && term.Op != ssa.OpSwitch {
+		return nil
+	}
+	c, ok := valueOf(term.Arg(0)).(ssa.Int)
+	switch {
+	case !ok:
+		return nil
+	case term.Op == ssa.OpSwitch:
+		return term.Targets()[1+slices.Index(term.Args()[1:], ssa.Value(c))]
+	case c == ssa.True:
+		return term.Targets()[0]
+	}
+	return term.Targets()[1]
+}
+
+// PinContraction replaces an llvm.fmuladd by an fma, or by a multiply and an add.
+func PinContraction(in *ssa.Instr, fused bool) {
+	b := ssa.Before(in)
+	var result *ssa.Instr
+	if fused {
+		result = b.Math("llvm.fma", in.CallArgs()...)
+	} else {
+		result = b.Binary(ssa.OpFAdd, 0, b.Binary(ssa.OpFMul, in.Flags, in.Arg(0), in.Arg(1)), in.Arg(2))
+	}
+	result.Flags = in.Flags
+	in.ReplaceWith(result)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -139,7 +140,7 @@ func (p *plan) regroups(l *loops.Loop, variable *ssa.Instr, next ssa.Value) bool
 }
 
 func (p *plan) hasCalls(l *loops.Loop) bool {
-	return slices.ContainsFunc(slices.Collect(l.Instrs()), func(in *ssa.Instr) bool {
+	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
 		return in.Call != nil && p.needed[in] && code.Elementwise(in) == ""
 	})
 }
