@@ -18,8 +18,6 @@
 WEFT_PUBLIC extern const char weft_rt_gpu_awaited __attribute__((weak));
 int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
 
-enum { MESSAGE_BYTES = 1024 };
-
 struct weft_cuda weft_rt_cuda;
 struct weft_card weft_rt_card;
 bool weft_rt_flags_are_read;
@@ -30,25 +28,8 @@ static _Thread_local bool has_context; // until the entry point returns
 static _Thread_local CUcontext callers_context;
 static atomic_bool permitted, started, abandoned, forked, exiting, torn_down;
 
-void weft_rt_fatal(const char *format, ...) {
-  char text[2 * MESSAGE_BYTES];
-  va_list args;
-  va_start(args, format);
-  vsnprintf(text, sizeof text, format, args);
-  va_end(args);
-  if (ftrylockfile(stdout) == 0) fflush(stdout);
-  dprintf(2, "weft: error: %s\n", text);
-  _exit(1);
-}
-
-void *weft_rt_resize_records(void *records, size_t bytes) {
-  records = realloc(records, bytes);
-  if (!records) weft_rt_fatal("out of memory for the records of what is on the GPU");
-  return records;
-}
-
 __attribute__((format(printf, 1, 2))) static bool abandon(const char *format, ...) {
-  char why[MESSAGE_BYTES];
+  char why[WEFT_MESSAGE_BYTES];
   va_list args;
   va_start(args, format);
   vsnprintf(why, sizeof why, format, args);

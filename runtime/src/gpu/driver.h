@@ -3,6 +3,7 @@
 #define WEFT_GPU_DRIVER_H
 
 #include "cuda.h"
+#include "fatal.h"
 
 #include <stdbool.h>
 
@@ -45,11 +46,5 @@ void weft_rt_driver_insist(CUresult result, const char *call, const char *place)
 
 // Both kinds of call make weft's context current. This gives the thread back the one that it had.
 void weft_rt_driver_leave(void);
-
-// Ends the process with status 1. Exit handlers do not run, as they might see stale memory.
-__attribute__((format(printf, 1, 2))) _Noreturn void weft_rt_fatal(const char *format, ...);
-
-// As realloc, for records that the runtime cannot go on without.
-void *weft_rt_resize_records(void *records, size_t bytes);
 
 #endif

@@ -1,5 +1,5 @@
 #include "extent.h"
-#include "driver.h"
+#include "fatal.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 // Spawns on the openmp target. A task that is offered becomes a GOMP task, and a sync region a task
 // group. The outermost opens a parallel region, in which the spawning thread simply carries on, and
 // the others go straight to the closing barrier, where they run tasks.
-#include "openmp.h"
+#include "task.h"
+#include "team.h"
 #include "../system/stats.h"
 #include "../system/system.h"
 #include "../scheduler/task.h"

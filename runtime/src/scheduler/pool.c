@@ -2,6 +2,7 @@
 // worker never calls malloc or free for the runtime's sake, which would make glibc reserve an arena
 // for it, and a stack is gone as soon as its thread is, where glibc would keep it.
 #include "pool.h"
+#include "../abi.h"
 #include "../system/host.h"
 #include "../system/stack.h"
 #include "state.h"
@@ -42,6 +43,13 @@ bool weft_rt_register(void) {
   if (!has_key || pthread_setspecific(key, &callers) != 0) return false;
   callers++;
   return true;
+}
+
+// Only one thread of the program works under an outermost region, so each can be number 0.
+uint64_t weft_rt_worker_number(void) {
+  struct weft_worker *self = weft_rt_is_registered() ? weft_current() : NULL;
+  unsigned number = self ? (unsigned)(self - weft_rt_worker) : 0;
+  return number < weft_rt_pool.size ? number : 0;
 }
 
 // A forked child has only the thread that forked, and starts a pool of its own.

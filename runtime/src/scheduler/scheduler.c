@@ -21,7 +21,6 @@
 // pool's counters only in critical sections, all of which lie on paths that are slow anyway.
 #include "../abi.h"
 #include "pace.h"
-#include "pool.h"
 #include "../system/stats.h"
 #include "../system/system.h"
 #include "worker.h"
@@ -347,7 +346,7 @@ void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned
 
 // A program and its libraries may each hold a copy of the scheduler, and the dynamic linker gives them
 // all the first one's entry points. These references bring every entry point into every copy, so
-// that it is the same pool for loops and for spawns.
+// that it is the same pool for loops and for spawns. Nothing calls through them.
 __attribute__((used)) static void (*const entry_points[])(void) = {
     (void (*)(void))weft_rt_parallel_for,
     (void (*)(void))weft_rt_reserve,
@@ -417,12 +416,6 @@ void weft_rt_leave(struct weft_worker *self) {
     weft_rt_return_worker(self);
     weft_set_eager(true);
   }
-}
-
-// Only one thread of the program works under an outermost region, so each can be number 0.
-uint64_t weft_rt_worker_number(void) {
-  struct weft_worker *self = weft_rt_is_registered() ? weft_current() : NULL;
-  return self && number(self) < pool.size ? number(self) : 0;
 }
 
 struct weft_team weft_rt_team(const struct weft_worker *self) {

@@ -1,9 +1,8 @@
-// What the openmp target adds around the GOMP calls of a loop: the number of threads, a default
-// schedule, and the caller's thread state.
+// The threads of an OpenMP library: how many there are, and whether this program may use them.
 //
 // An OpenMP library allocates in every region, keeps its threads and their stacks for good, and cannot
 // be left by a jump. Where the program could notice that, weft's own scheduler does the work instead.
-#include "openmp.h"
+#include "team.h"
 #include "../scheduler/admit.h"
 #include "../system/config.h"
 #include "../system/host.h"
@@ -12,47 +11,31 @@
 #include "../system/spin.h"
 #include "../system/stack.h"
 #include "../scheduler/state.h"
-#include "../system/stats.h"
 #include "../system/system.h"
 
-#include <assert.h>
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdalign.h>
-#include <stdlib.h>
 
 enum {
-  CHUNKS_PER_THREAD = 16,
   STACK_TOLERANCE = 16 << 10, // by which the room on the main stack differs between runs anyway
   MOST_STACK = 1 << 30,       // that a library can be expected to map
 };
 
-struct weft_omp_loop {
-  weft_body *body;
-  void *ctx;
-  unsigned user_kind; // the program's own schedule, while ours replaces it
-  int user_chunk;
-  struct weft_state state;
-};
-
-static_assert(sizeof(struct weft_omp_loop) <= WEFT_OMP_LOOP_SIZE, "compiled code reserves too little");
-static_assert(alignof(struct weft_omp_loop) <= WEFT_OMP_LOOP_ALIGN, "compiled code aligns too little");
-
 _Thread_local unsigned weft_rt_omp_depth;
-
-static bool schedule_given;
 
 // A forked child would wait for ever for any threads that libgomp had started, for us or not.
 static bool forked;
 
 static void after_fork(void) { forked = true; }
 
-__attribute__((constructor(101))) static void start(void) {
-  const char *schedule = getenv("OMP_SCHEDULE");
-  schedule_given = schedule && *schedule;
-  pthread_atfork(NULL, NULL, after_fork);
-}
+__attribute__((constructor(101))) static void start(void) { pthread_atfork(NULL, NULL, after_fork); }
+
+// A program and its libraries may each hold a copy of this folder. As in scheduler.c, these references,
+// through which nothing calls, make every copy whole, so that loops and spawns use the same one.
+__attribute__((used)) static void (*const entry_points[])(void) = {
+    (void (*)(void))weft_rt_omp_begin,
+    (void (*)(void))weft_rt_omp_reserve,
+};
 
 // The compiler tells of the program's own handlers. This finds those that other code has installed.
 static bool has_handlers(void) {
@@ -153,48 +136,4 @@ bool weft_rt_omp_may_start(void) {
              !weft_current() && !weft_fpenv_traps() && !omp_in_parallel() && team_has_stack();
   errno = saved;
   return may;
-}
-
-// libgomp's default deals out single iterations, and libomp's does not balance.
-static void set_default_schedule(struct weft_omp_loop *loop, uint64_t chunk) {
-  omp_get_schedule(&loop->user_kind, &loop->user_chunk);
-  omp_set_schedule(SCHEDULE_DYNAMIC, chunk < INT_MAX ? (int)chunk : INT_MAX);
-}
-
-static uint64_t default_chunk(uint64_t count) {
-  return (count - 1) / (weft_rt_omp_workers() * CHUNKS_PER_THREAD) + 1;
-}
-
-unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ctx, uint64_t count,
-                           uint64_t options) {
-  if (!count) return 0;
-  uint64_t grain = options & ~WEFT_LOOP_ALLOCATES;
-  bool divisible = count > 1 && count > grain && count <= LONG_MAX / 2; // GOMP counts in longs
-  bool in_team = weft_rt_omp_in_team();
-  if (!in_team && !(divisible && weft_rt_omp_may_start())) {
-    weft_rt_parallel_for(body, ctx, count, options);
-    return 0;
-  }
-  weft_count(&weft_rt_stats.parallel_loops);
-  if (in_team) {
-    weft_rt_omp_loop_as_tasks(body, ctx, count, !divisible ? count : grain ? grain : default_chunk(count));
-    return 0;
-  }
-  weft_rt_state_capture(&loop->state);
-  loop->body = body;
-  loop->ctx = ctx;
-  if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count));
-  return (unsigned)weft_rt_omp_workers();
-}
-
-void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi) {
-  weft_rt_omp_shield(NULL);
-  weft_omp_enter();
-  if (lo < hi) weft_rt_state_run(&loop->state, loop->body, loop->ctx, lo, hi);
-  weft_omp_leave();
-}
-
-void weft_rt_omp_end(struct weft_omp_loop *loop) {
-  if (!schedule_given) omp_set_schedule(loop->user_kind, loop->user_chunk);
-  weft_rt_state_finish(&loop->state);
 }

@@ -1,6 +1,6 @@
 // What loops and tasks share on the openmp target.
-#ifndef WEFT_OPENMP_H
-#define WEFT_OPENMP_H
+#ifndef WEFT_OPENMP_TEAM_H
+#define WEFT_OPENMP_TEAM_H
 
 #include "../abi.h"
 #include "../scheduler/pace.h"
@@ -39,8 +39,5 @@ bool weft_rt_omp_may_start(void);
 
 // Blocks asynchronous signals in any thread of a team but the first.
 void weft_rt_omp_shield(void *unused);
-
-// Runs a loop inside one of weft's own parallel regions.
-void weft_rt_omp_loop_as_tasks(weft_body *body, void *ctx, uint64_t count, uint64_t grain);
 
 #endif
