@@ -23,6 +23,7 @@ type Analysis struct {
 	calls   *callgraph.Graph
 	layout  *ssa.Layout
 	tracer  pointer.Tracer
+	leaks   func(ssa.Value) bool
 	objects map[ssa.Value][]object // by pointer
 	escapes map[ssa.Value]bool     // by object
 	effects map[*ssa.Instr]callgraph.Effects
@@ -41,7 +42,7 @@ func Of(f *ssa.Func, calls *callgraph.Graph) *Analysis {
 	slot := cached.Of(f)
 	if *slot == nil || (*slot).calls != calls {
 		*slot = &Analysis{
-			fn: f, calls: calls, layout: f.Module().Layout,
+			fn: f, calls: calls, layout: f.Module().Layout, leaks: calls.EscapeTest(),
 			objects: map[ssa.Value][]object{}, escapes: map[ssa.Value]bool{},
 			effects: map[*ssa.Instr]callgraph.Effects{}, types: map[[2]*ssa.Node]bool{},
 			spawns: task.Spawns(f), shared: map[ssa.Value]bool{}, regions: map[ssa.Value]*awaited{},

@@ -49,7 +49,7 @@ func (a *Analysis) Identified(ptr ssa.Value) bool {
 func (a *Analysis) Escapes(object ssa.Value) bool {
 	escapes, known := a.escapes[object]
 	if !known {
-		escapes = !a.isLocal(object) || a.calls.Escapes(&a.tracer, object)
+		escapes = !a.isLocal(object) || a.leaks(object)
 		a.escapes[object] = escapes
 	}
 	return escapes

@@ -139,8 +139,13 @@ func (g *Graph) follow(t *pointer.Tracer, uses []ssa.Use, ignore ...ssa.Op) usag
 	return all
 }
 
-// Escapes reports whether a copy of an origin, which belongs to the tracer's function, may be stored
-// or outlive a call. It is for alias analysis.
-func (g *Graph) Escapes(t *pointer.Tracer, origin ssa.Value) bool {
+// EscapeTest returns a test, for the origins of one function, of whether a copy of one may be stored or
+// outlive a call. It remembers what it has traced, and is for alias analysis.
+func (g *Graph) EscapeTest() func(origin ssa.Value) bool {
+	var t pointer.Tracer
+	return func(origin ssa.Value) bool { return g.escapes(&t, origin) }
+}
+
+func (g *Graph) escapes(t *pointer.Tracer, origin ssa.Value) bool {
 	return g.follow(t, t.UsesOf(origin), ssa.OpRet).sharing&kept != 0
 }

@@ -182,7 +182,7 @@ func (b *body) returnsFresh() bool {
 	for block := range b.fn.Blocks() {
 		ret := block.Terminator()
 		if ret.Op == ssa.OpRet && slices.ContainsFunc(b.tracer.Origins(ret.Arg(0)), func(origin ssa.Value) bool {
-			return !b.graph.Allocation(origin) || b.graph.Escapes(&b.tracer, origin)
+			return !b.graph.Allocation(origin) || b.graph.escapes(&b.tracer, origin)
 		}) {
 			return false
 		}

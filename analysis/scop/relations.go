@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -103,15 +102,4 @@ func (s *Scop) Depth() int {
 		depth = max(depth, len(st.Loops))
 	}
 	return depth
-}
-
-// Dependences returns the instances, and the pairs of them that must keep their order: from each
-// access to the next ones to the same element, where one of the two writes it. The rest follow.
-func (m Model) Dependences(c *isl.Ctx) (isl.Set, isl.Map) {
-	domain := c.Set(m.Domain).Coalesce()
-	relation := func(text string) isl.Map { return c.Map(text).From(domain) }
-	order, reads, writes, sure := relation(m.Order), relation(m.Reads), relation(m.Writes), relation(m.SureWrites)
-	flow := isl.Flow(reads, sure, writes, order)
-	reuse := isl.Flow(writes, sure, reads.Union(writes), order)
-	return domain, flow.Union(reuse).Coalesce()
 }

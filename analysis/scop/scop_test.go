@@ -143,7 +143,7 @@ func checkNest(t *testing.T, random *rand.Rand, nest nesttest.Nest) (compared in
 	}
 	o := oracle{Scop: s, isl: isl.NewCtx(budget)}
 	defer o.isl.Close()
-	o.domain, o.dependences = s.Model().Dependences(o.isl)
+	o.domain, o.dependences = o.isl.Dependences(isl.Model(s.Model()))
 	for range 6 {
 		args := nesttest.Arguments(random)
 		m := nest.Start(args)

@@ -66,7 +66,7 @@ func (r report) model(m scop.Model) {
 	if err == nil {
 		c := isl.NewCtx(islBudget)
 		defer c.Close()
-		domain, dependences := m.Dependences(c)
+		domain, dependences := c.Dependences(isl.Model(m))
 		simple := []string{domain.String(), c.Map(m.Order).String(), c.Map(m.Reads).String(), c.Map(m.Writes).String(), dependences.String()}
 		if err = c.Err(); err == nil {
 			texts = simple

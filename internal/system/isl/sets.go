@@ -75,6 +75,20 @@ func (m Map) Pieces() int {
 	return count
 }
 
+// A Model is statements and their accesses, in isl's notation. A scop.Model converts to it.
+type Model struct{ Domain, Order, Reads, Writes, SureWrites string }
+
+// Dependences returns the instances, and the pairs of them that must keep their order: from each
+// access to the next ones to the same element, where one of the two writes it. The rest follow.
+func (c *Ctx) Dependences(m Model) (Set, Map) {
+	domain := c.Set(m.Domain).Coalesce()
+	relation := func(text string) Map { return c.Map(text).From(domain) }
+	order, reads, writes, sure := relation(m.Order), relation(m.Reads), relation(m.Writes), relation(m.SureWrites)
+	flow := Flow(reads, sure, writes, order)
+	reuse := Flow(writes, sure, reads.Union(writes), order)
+	return domain, flow.Union(reuse).Coalesce()
+}
+
 // Flow relates each instance in sinks to the earlier ones, by order, whose access to the same element
 // it may follow: those in may, back to and including the last one in must.
 func Flow(sinks, must, may, order Map) Map {

@@ -65,7 +65,7 @@ func (p *plan) schedule(always bool, judge func() error) error {
 	if p.gpu {
 		c.SetOption("schedule_outer_coincidence", 1)
 	}
-	domain, dependences := p.Model().Dependences(c)
+	domain, dependences := c.Dependences(isl.Model(p.Model()))
 	o := &orderer{plan: p, isl: c, always: always}
 	p.paths = map[*scop.Statement][]*loop{}
 	var generate []func() section
