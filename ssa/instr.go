@@ -234,6 +234,14 @@ func (in *Instr) CallArgs() []Value {
 	return in.args[:n]
 }
 
+// Operands returns the arguments of a call, or the operands of any other instruction.
+func (in *Instr) Operands() []Value {
+	if in.Call != nil {
+		return in.CallArgs()
+	}
+	return in.args
+}
+
 // HasCallAttr reports whether a call, or the function that it calls, has a function attribute.
 func (in *Instr) HasCallAttr(name string) bool {
 	f := in.CalledFunc()

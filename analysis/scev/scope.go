@@ -68,7 +68,7 @@ var cached = ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) map[*loops.Loop]*
 
 // Of returns the scope of a loop that presumes nothing of memory: no load inside is invariant, nor
 // anything else that has a Precondition. It is sealed and its counts are validated, so no question
-// changes what it tells the next client. It is cached until the function changes.
+// changes what it tells the next client. It is cached until the function changes. aa may be nil.
 func Of(l *loops.Loop, aa *alias.Analysis) *Scope {
 	scopes := cached.Of(l.Header.Func())
 	if s := scopes[l]; s == nil || s.Alias != aa {

@@ -26,7 +26,7 @@ func (s *Scope) tableInterval(v ssa.Value) (Interval, bool) {
 	}
 	table, ok := base.(*ssa.Global)
 	if !ok || table.Init == nil || table.ExternallyInitialized || s.Blocks[0].Func().Module().Interposable(&table.Symbol) ||
-		!s.Alias.ReadOnly(alias.LocationOf(load)) || s.layout.Size(table.Init.Type()) > maxBytes {
+		s.Alias == nil || !s.Alias.ReadOnly(alias.LocationOf(load)) || s.layout.Size(table.Init.Type()) > maxBytes {
 		return Interval{}, false
 	}
 	return elementInterval(table.Init, load.Type())

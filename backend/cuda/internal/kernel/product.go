@@ -1,8 +1,7 @@
 package kernel
 
-// This file recognises a product: two parallel loops around a sequential one, in which each value that
-// comes from memory is the same for a whole row of the results, or for a whole column. A matrix product
-// is one, in any layout, and so are all-pairs distances and a min-plus product.
+// This file finds the products, as package gemm defines them, that a block of threads can tile: two
+// parallel loops around a sequential one. The operands that come from memory are staged.
 //
 // No alias analysis is needed. What a whole row reads, no iteration writes, since they are independent.
 // That argument needs two iterations on each axis, which the host tests before it picks this kernel.
@@ -12,28 +11,27 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/opt/gemm"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // A product is a nest of straight-line code. Its x and y are the axes of the results.
 type product struct {
-	axes       Chain       // x, y, and z if there is a batch of products
-	guards     []ssa.Value // unless all hold, the nest does nothing
-	inX, inY   *slopes
+	axes       Chain              // x, y, and z if there is a batch of products
+	guards     []ssa.Value        // unless all hold, the nest does nothing
+	inX, inY   map[ssa.Value]bool // what changes along each
 	sum        *loops.Loop
 	counter    *ssa.Instr // the phi that counts the steps of sum
 	test       *ssa.Instr
 	inductions map[*ssa.Instr]int64 // the phis of sum that move by a constant
 
-	before, step, after []*ssa.Instr // for one result
-	varies              map[ssa.Value]bool
-	carried             []*ssa.Instr // phis of sum
-	cells               []*cell
-	operands            []*ssa.Instr // shared by a row or a column, and so worth staging
+	before, step, after []*ssa.Instr       // for one result
+	varies, fetched     map[ssa.Value]bool // what changes with the step, and what a step computes from a load
+	carried             []*ssa.Instr       // phis of sum
+	load, store         *ssa.Instr         // of the memory that one result is accumulated in, if any
+	state, updated      []ssa.Value        // the carried phis and then the load, and what a step makes of them
+	operands            []*ssa.Instr       // shared by a row or a column, and so worth staging
 }
-
-// A cell is memory that one result is accumulated in.
-type cell struct{ load, store *ssa.Instr }
 
 const (
 	maxOperands    = 4
@@ -47,7 +45,7 @@ func recognise(grid, axes Chain) *product {
 	if len(axes) < 2 || len(last.Task.Children) > 0 || len(inner) != 1 || len(inner[0].Children) > 0 {
 		return nil
 	}
-	p := &product{axes: axes, inX: newSlopes(axes[0].Index), inY: newSlopes(axes[1].Index), sum: inner[0]}
+	p := &product{axes: axes, inX: dependents(axes[0].Index), inY: dependents(axes[1].Index), sum: inner[0]}
 	if !p.rectangular(grid) || !p.split(last) || !p.counted() || !p.classify() {
 		return nil
 	}
@@ -55,7 +53,7 @@ func recognise(grid, axes Chain) *product {
 }
 
 // shared reports whether a value is the same along x or along y.
-func (p *product) shared(v ssa.Value) bool { return !p.inX.dependent[v] || !p.inY.dependent[v] }
+func (p *product) shared(v ssa.Value) bool { return !p.inX[v] || !p.inY[v] }
 
 // rectangular reports whether each loop leads straight to the next, which runs as often each time.
 func (p *product) rectangular(grid Chain) bool {
@@ -154,49 +152,48 @@ func (p *product) counted() bool {
 	return p.inductions[p.counter] == 1 && p.computable(p.initial(p.counter)) && p.computable(p.test.Arg(1))
 }
 
-// classify sorts what a step does into operands, cells and the arithmetic of one result.
+// classify finds the operands to stage, if the nest is a product.
 func (p *product) classify() bool {
-	p.varies = map[ssa.Value]bool{}
-	own, fetched := map[ssa.Value]bool{}, map[ssa.Value]bool{}
-	for phi := range p.sum.Header.Phis() {
-		p.varies[phi], own[phi] = true, slices.Contains(p.carried, phi)
-	}
-	some := func(in *ssa.Instr, set map[ssa.Value]bool) bool {
-		return slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return set[v] })
-	}
-	for _, in := range p.step {
-		p.varies[in], own[in], fetched[in] = some(in, p.varies), some(in, own) || !p.shared(in), some(in, fetched) || in.Op == ssa.OpLoad
-		switch {
-		case in.Op == ssa.OpStore && !p.closeCell(in):
-			return false
-		case in.Op == ssa.OpLoad && own[in]:
-			if p.varies[in] || len(p.cells) > 0 {
-				return false
-			}
-			p.varies[in], p.cells = true, append(p.cells, &cell{load: in})
-		}
-	}
-	if len(p.cells) > 0 && p.cells[0].store == nil {
+	body := gemm.Body{Instrs: p.step}
+	body.Along[gemm.Column] = dependents(append(slices.Clone(p.carried), p.axes[0].Index)...)
+	body.Along[gemm.Row] = dependents(append(slices.Clone(p.carried), p.axes[1].Index)...)
+	if !p.findState(body.PerElement) {
 		return false
 	}
-	for _, in := range p.step {
-		feedsResult := func(u ssa.Use) bool { return own[u.User] || u.User.Op == ssa.OpStore }
-		if p.varies[in] && fetched[in] && !own[in] && in.Op != ssa.OpStore && slices.ContainsFunc(in.Uses(), feedsResult) {
-			p.operands = append(p.operands, in)
-		}
+	p.fetched = dependents(slices.DeleteFunc(slices.Clone(p.step), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad })...)
+	body.State, body.Along[gemm.Step] = p.state, p.varies
+	form := body.Split(p.updated...)
+	for axis, operands := range form.Operands { // each thread computes the others for itself
+		form.Operands[axis] = slices.DeleteFunc(operands, func(v ssa.Value) bool { return !p.varies[v] || !p.fetched[v] })
 	}
-	return p.worthTiling() && p.leavesSharedAlone() && !p.followsOwnLoad()
+	shared := slices.Concat(form.Operands[:]...)
+	p.operands = slices.DeleteFunc(slices.Clone(p.step), func(in *ssa.Instr) bool { return !slices.Contains(shared, ssa.Value(in)) })
+	return body.IsProduct(form) && p.fits() && p.leavesSharedAlone() && !p.followsOwnLoad()
 }
 
-// closeCell accepts the one store of a step, if it is to the address that the cell was loaded from.
-// Two cells might be the same memory.
-func (p *product) closeCell(store *ssa.Instr) bool {
-	if len(p.cells) == 0 || p.cells[0].store != nil {
-		return false
+// findState lets a step load one place that is its result's own, the same each time, and store to that.
+// Two such places might be the same memory.
+func (p *product) findState(own func(ssa.Value) bool) bool {
+	moving := slices.Collect(p.sum.Header.Phis())
+	p.varies = dependents(moving...)
+	for _, phi := range p.carried {
+		p.state, p.updated = append(p.state, phi), append(p.updated, phi.ValueFrom(p.sum.Latch()))
 	}
-	c := p.cells[0]
-	c.store = store
-	return store.AccessType() == c.load.Type() && sameValue(store.Address(), c.load.Address())
+	for _, in := range p.step {
+		switch {
+		case in.Op == ssa.OpLoad && own(in):
+			if p.load != nil || p.varies[in] {
+				return false
+			}
+			p.load, p.state, p.varies = in, append(p.state, in), dependents(append(moving, in)...)
+		case in.Op == ssa.OpStore:
+			if p.load == nil || p.store != nil || in.AccessType() != p.load.Type() || !sameValue(in.Address(), p.load.Address()) {
+				return false
+			}
+			p.store, p.updated = in, append(p.updated, in.Arg(0))
+		}
+	}
+	return p.load == nil || p.store != nil
 }
 
 func sameValue(a, b ssa.Value) bool {
@@ -230,7 +227,7 @@ func (p *product) leavesSharedAlone() bool {
 func (p *product) followsOwnLoad() bool {
 	loads := slices.DeleteFunc(slices.Concat(p.before, p.step, p.after), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad })
 	return slices.ContainsFunc(loads, func(own *ssa.Instr) bool {
-		from := newSlopes(own).dependent
+		from := dependents(own)
 		return !p.shared(own) && slices.ContainsFunc(loads, func(load *ssa.Instr) bool { return from[load.Address()] })
 	})
 }
@@ -239,20 +236,15 @@ func (p *product) size(t *ssa.Type) int64 { return p.sum.Header.Func().Module().
 
 // resultBytes is what one result keeps in registers.
 func (p *product) resultBytes() (bytes int64) {
-	for _, phi := range p.carried {
-		bytes += max(p.size(phi.Type()), 4)
-	}
-	for _, c := range p.cells {
-		bytes += max(p.size(c.load.Type()), 4)
+	for _, v := range p.state {
+		bytes += max(p.size(v.Type()), 4)
 	}
 	return bytes
 }
 
-func (p *product) worthTiling() bool {
-	along := func(s *slopes) bool {
-		return slices.ContainsFunc(p.operands, func(in *ssa.Instr) bool { return s.dependent[in] })
-	}
+// fits reports whether the stages and the registers have room for the product.
+func (p *product) fits() bool {
 	odd := func(in *ssa.Instr) bool { return !Passable(in.Type()) || in.Type() == ssa.I1 }
-	return along(p.inX) && along(p.inY) && len(p.operands) <= maxOperands && !slices.ContainsFunc(p.operands, odd) &&
-		p.resultBytes() > 0 && p.resultBytes() <= maxResultBytes && len(p.step) <= maxProductSize
+	return len(p.operands) <= maxOperands && !slices.ContainsFunc(p.operands, odd) &&
+		p.resultBytes() <= maxResultBytes && len(p.step) <= maxProductSize
 }

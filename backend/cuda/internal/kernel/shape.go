@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -129,7 +130,7 @@ func shareable(alloca *ssa.Instr, before []*ssa.Instr, l *task.Loop) bool {
 	f := alloca.Block().Func()
 	_, fixed := stackvar.Size(alloca)
 	return loops.Of(f).Innermost(alloca.Block()) == Natural(l) && (fixed || alloca.Align <= SharedAlign) &&
-		(len(before) == 0 || available(before[len(before)-1], alloca))
+		(len(before) == 0 || dom.Of(f).Available(before[len(before)-1], alloca))
 }
 
 func managesStack(in *ssa.Instr) bool {
@@ -156,19 +157,11 @@ func (c Chain) ByAxis() Chain {
 
 // coalescing is the higher, the fewer of a loop's accesses are far apart in neighbouring iterations.
 func coalescing(l *task.Loop) (score float64) {
-	const near, weightOfLoop = 16, 8
-	s, forest := newSlopes(l.Index), loops.Of(l.Header.Func())
+	const weightOfLoop = 8
+	s, forest := stridesIn(l), loops.Of(l.Header.Func())
 	for in := range l.Task.Instrs() {
-		address, _ := callgraph.Accessed(in)
-		if address == nil {
-			continue
-		}
-		if bytes, known := s.of(address); !known || max(bytes, -bytes) > near {
-			weight := 1.0
-			for range forest.Innermost(in.Block()).Depth {
-				weight *= weightOfLoop
-			}
-			score -= weight
+		if address, _ := callgraph.Accessed(in); address != nil && !s.near(address) {
+			score -= math.Pow(weightOfLoop, float64(forest.Innermost(in.Block()).Depth))
 		}
 	}
 	return score

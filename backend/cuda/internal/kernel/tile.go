@@ -47,9 +47,12 @@ func (s *Source) Tiled(name string) *Tiled {
 	if p == nil {
 		return nil
 	}
+	t := &tiler{product: p, w: code.At(ssa.AtEnd(d.Entry())), each: p.registerTile()}
+	for i, operand := range t.operands {
+		t.stages = append(t.stages, t.newStage(fmt.Sprint(name, "_stage", i), operand))
+	}
 	old := slices.Collect(d.Func.Blocks())[1:]
 	d.Entry().Terminator().Erase()
-	t := &tiler{product: p, w: code.At(ssa.AtEnd(d.Entry())), each: p.registerTile()}
 	t.emit(name)
 	t.w.Ret()
 	d.EraseBlocks(old...)
@@ -141,9 +144,6 @@ func (t *tiler) emit(name string) {
 	signed := t.test.Pred.Signed()
 	first, end := t.eval(t.base, t.initial(t.counter)), t.eval(t.base, t.test.Arg(1))
 	t.steps = w.Select(w.Compare(t.test.Pred, first, end), w.Sub(w.Resize(end, ssa.I64, signed), w.Resize(first, ssa.I64, signed)), code.I64(0))
-	for i, operand := range t.operands {
-		t.stages = append(t.stages, t.newStage(fmt.Sprint(name, "_stage", i), operand))
-	}
 	var runs ssa.Value = ssa.True
 	for _, guard := range t.guards {
 		runs = w.Select(runs, t.eval(t.base, guard), ssa.False)
@@ -153,7 +153,7 @@ func (t *tiler) emit(name string) {
 
 func (t *tiler) newStage(name string, operand *ssa.Instr) *stage {
 	s := &stage{operand: operand}
-	if !t.inX.dependent[operand] {
+	if !t.inX[operand] {
 		s.axis = 1
 	}
 	// The padding keeps threads that stage neighbouring steps out of each other's banks.
@@ -162,17 +162,10 @@ func (t *tiler) newStage(name string, operand *ssa.Instr) *stage {
 
 	load := operand
 	for load.Op != ssa.OpLoad {
-		load = load.Arg(slices.IndexFunc(load.Args(), func(v ssa.Value) bool { return t.fetches(v) })).(*ssa.Instr)
+		load = load.Arg(slices.IndexFunc(load.Args(), func(v ssa.Value) bool { return t.fetched[v] })).(*ssa.Instr)
 	}
-	bytes, known := newSlopes(t.axes[s.axis].Index).of(load.Address())
-	s.bySteps = !known || max(bytes, -bytes) > vectorBytes
+	s.bySteps = !stridesIn(t.axes[s.axis]).near(load.Address())
 	return s
-}
-
-// fetches reports whether a step computes v from a load.
-func (t *tiler) fetches(v ssa.Value) bool {
-	in, ok := v.(*ssa.Instr)
-	return ok && slices.Contains(t.step, in) && (in.Op == ssa.OpLoad || slices.ContainsFunc(in.Args(), t.fetches))
 }
 
 // overTiles lets the blocks share the tiles along an axis, and along those below it.
@@ -282,19 +275,18 @@ func (t *tiler) tile() {
 		}
 	}
 	state = t.ifAnySteps(state, func() []ssa.Value {
+		if t.load == nil {
+			return t.sumAll(results, state)
+		}
 		all := slices.Clone(state)
-		for _, c := range t.cells {
-			for _, r := range results {
-				all = append(all, t.eval(maps.Clone(r.point), c.load))
-			}
+		for _, r := range results {
+			all = append(all, t.eval(maps.Clone(r.point), t.load))
 		}
 		all = t.sumAll(results, all)
-		for _, c := range t.cells {
-			for i, r := range t.results(results) {
-				w.If(r.inside, func() {
-					w.Store(all[len(state)+i], t.eval(maps.Clone(r.point), c.load.Address())).Align = c.store.Align
-				}, nil)
-			}
+		for i, r := range t.results(results) {
+			w.If(r.inside, func() {
+				w.Store(all[len(state)+i], t.eval(maps.Clone(r.point), t.load.Address())).Align = t.store.Align
+			}, nil)
 		}
 		return all[:len(state)]
 	})
@@ -400,9 +392,9 @@ func (t *tiler) takeStep(results []*result, step, k ssa.Value, state []ssa.Value
 		for j, phi := range t.carried {
 			at[phi] = state[phis+j]
 		}
-		for _, c := range t.cells {
-			at[c.load] = state[cell]
-			next[cell] = t.eval(at, c.store.Arg(0))
+		if t.load != nil {
+			at[t.load] = state[cell]
+			next[cell] = t.eval(at, t.store.Arg(0))
 		}
 		for j, phi := range t.carried {
 			next[phis+j] = t.eval(at, phi.ValueFrom(t.sum.Latch()))

@@ -10,15 +10,16 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/opt/gemm"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // The three axes of a product. Vectors run along its columns.
 const (
-	rowAxis = iota
-	columnAxis
-	stepAxis
+	rowAxis    = gemm.Row
+	columnAxis = gemm.Column
+	stepAxis   = gemm.Step
 )
 
 // A product's dimensions are the variables of its statement's loops, one for each.
@@ -191,38 +192,20 @@ func (p *product) changing(s *scop.Scop, dims ...int) map[ssa.Value]bool {
 	return set
 }
 
-// split sorts the statement's values, if the chosen row and column allow it.
+// split sorts the statement's values, and reports whether vectors can compute the product that the chosen
+// row and column make of them.
 func (p *product) split(s *scop.Scop) bool {
-	along := [...]map[ssa.Value]bool{p.changing(s, p.row), p.changing(s, p.column), p.changing(s, p.steps...)}
-	p.arithmetic, p.operands, p.fixed = nil, [2][]ssa.Value{}, nil
-	var take func(v ssa.Value) bool
-	take = func(v ssa.Value) bool {
-		in, _ := v.(*ssa.Instr)
-		list := &p.fixed
-		switch {
-		case v == p.old || slices.Contains(p.arithmetic, in):
-			return true
-		case along[rowAxis][v] && along[columnAxis][v]:
-			if !slices.Contains(p.Prelude, in) || !widenable(in) ||
-				slices.ContainsFunc(laneOperands(in), func(arg ssa.Value) bool { return !take(arg) }) {
-				return false
-			}
-			p.arithmetic = append(p.arithmetic, in)
-			return true
-		case along[columnAxis][v]:
-			list = &p.operands[columnAxis]
-		case along[rowAxis][v] || along[stepAxis][v]:
-			list = &p.operands[rowAxis]
+	body := gemm.Body{Instrs: p.Prelude, State: []ssa.Value{p.old}}
+	body.Along = [...]map[ssa.Value]bool{p.changing(s, p.row), p.changing(s, p.column), p.changing(s, p.steps...)}
+	form := body.Split(p.updated)
+	p.arithmetic, p.operands, p.fixed = form.Arithmetic, form.Operands, form.Fixed
+	for _, values := range [][]ssa.Value{p.operands[rowAxis], p.operands[columnAxis], p.fixed} {
+		if len(values) > maxOperands || slices.ContainsFunc(values, func(v ssa.Value) bool { return !isLane(v.Type()) }) {
+			return false
 		}
-		if !slices.Contains(*list, v) {
-			*list = append(*list, v)
-		}
-		return isLane(v.Type()) && len(*list) <= maxOperands
 	}
-	reused := func(axis int) bool {
-		return slices.ContainsFunc(p.operands[axis], func(v ssa.Value) bool { return along[axis][v] && along[stepAxis][v] })
-	}
-	return take(p.updated) && reused(rowAxis) && reused(columnAxis)
+	scalarOnly := func(in *ssa.Instr) bool { return !widenable(in) }
+	return body.IsProduct(form) && len(form.Private) == 0 && !slices.ContainsFunc(p.arithmetic, scalarOnly)
 }
 
 var laneIntrinsics = []string{
