@@ -109,8 +109,7 @@ func (s *Scope) Min(x, y Poly) Poly {
 	case x.Sub(y).NonNegative():
 		return y
 	}
-	a, b := x.Interval(), y.Interval()
-	return s.compound(Min, x, y, Interval{min(a.Lo, b.Lo), min(a.Hi, b.Hi)})
+	return s.compound(Min, x, y, rules.Min(x.Interval(), y.Interval()))
 }
 
 // Max returns the greater of x and y.
@@ -121,8 +120,7 @@ func (s *Scope) Max(x, y Poly) Poly {
 	case x.Sub(y).NonNegative():
 		return x
 	}
-	a, b := x.Interval(), y.Interval()
-	return s.compound(Max, x, y, Interval{max(a.Lo, b.Lo), max(a.Hi, b.Hi)})
+	return s.compound(Max, x, y, rules.Max(x.Interval(), y.Interval()))
 }
 
 // Div returns x / y rounded down, for an invariant and positive y.

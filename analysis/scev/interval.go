@@ -3,6 +3,9 @@ package scev
 import (
 	"math"
 
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -81,69 +84,137 @@ func (p Poly) nonNegative(depth int) bool {
 // Negative reports whether p < 0 whatever the inputs.
 func (p Poly) Negative() bool { return p.Neg().Plus(-1).NonNegative() }
 
-func typeInterval(t *ssa.Type) Interval {
-	if t.IsPtr() {
-		return Interval{-0x1p56, 0x1p56} // as far as addresses differ: what lies above is a tag
-	}
-	half := math.Ldexp(1, t.Bits-1)
-	return outward(-half, half-1)
-}
+func (i Interval) hull(j Interval) Interval { return Interval{min(i.Lo, j.Lo), max(i.Hi, j.Hi)} }
 
-// intervalOf returns the signed range of a value from the operations that make it.
-func intervalOf(v ssa.Value, depth int) Interval {
-	const maxDepth = 6
-	whole := typeInterval(v.Type())
-	switch v := v.(type) {
-	case ssa.Int:
-		return outward(float64(v.Int64()), float64(v.Int64()))
-	case *ssa.Instr:
-		if depth == maxDepth || !v.Type().IsInt() {
-			break
-		}
-		if i, ok := resultInterval(v, func(n int) Interval { return intervalOf(v.Arg(n), depth+1) }); ok && i.Lo >= whole.Lo && i.Hi <= whole.Hi {
-			return i
-		}
+// wrap returns i if it lies within the whole range of a type, and else that.
+func (i Interval) wrap(whole Interval) Interval {
+	if i.hull(whole) == whole {
+		return i
 	}
 	return whole
 }
 
-func resultInterval(in *ssa.Instr, arg func(int) Interval) (Interval, bool) {
-	unsigned := func(n int) Interval {
-		if i := arg(n); i.Lo >= 0 {
-			return i
+func signedInterval(bits int) Interval {
+	half := math.Ldexp(1, bits-1)
+	return outward(-half, half-1)
+}
+
+// intervalOf returns the signed range of a value from the operations that make it. A check may compute
+// the value where the original would not, so the range allows for wrapping whatever the flags say.
+func intervalOf(v ssa.Value, depth int) Interval {
+	const maxDepth = 6
+	if v.Type().IsPtr() {
+		return Interval{-0x1p56, 0x1p56} // as far as addresses differ: what lies above is a tag
+	}
+	if c, ok := v.(ssa.Int); ok {
+		return rules.Const(c.Int64())
+	}
+	if in, ok := v.(*ssa.Instr); ok && depth < maxDepth && Analyzable(v.Type()) {
+		return rules.Signed(rules.Result(in, func(v ssa.Value) Interval { return intervalOf(v, depth+1) }), v.Type().Bits)
+	}
+	return signedInterval(v.Type().Bits)
+}
+
+// intervals is the domain in which package ranges computes with Intervals.
+type intervals struct{}
+
+func (intervals) Constant(i Interval) (int64, bool) { return int64(i.Lo), i.Lo == i.Hi }
+
+func (intervals) UnlessNegative(x, wide, r Interval) Interval {
+	if x.Lo < 0 {
+		return r.hull(wide)
+	}
+	return r
+}
+
+func (intervals) Apply(op ranges.Op, a, b Interval, k int64) Interval {
+	switch natural := a.Lo >= 0 && b.Lo >= 0; {
+	case op == ranges.Const:
+		return outward(float64(k), float64(k))
+	case op == ranges.Add:
+		return a.Add(b)
+	case op == ranges.Sub:
+		return a.Add(Interval{-b.Hi, -b.Lo})
+	case op == ranges.Mul:
+		return a.Mul(b)
+	case op == ranges.Div && natural:
+		return Interval{0, math.Floor(a.Hi / max(b.Lo, 1))}
+	case op == ranges.Rem:
+		most := max(b.Magnitude()-1, 0)
+		return Interval{max(min(a.Lo, 0), -most), most}
+	case op == ranges.Shr:
+		return Interval{math.Floor(math.Ldexp(a.Lo, -int(k))), math.Floor(math.Ldexp(a.Hi, -int(k)))}
+	case op == ranges.And && natural:
+		return Interval{0, min(a.Hi, b.Hi)}
+	case op == ranges.And && a.Lo >= 0:
+		return Interval{0, a.Hi}
+	case op == ranges.And && b.Lo >= 0:
+		return Interval{0, b.Hi}
+	case op == ranges.Or && natural:
+		_, bits := math.Frexp(max(a.Hi, b.Hi))
+		return outward(0, math.Ldexp(1, bits)-1)
+	case op == ranges.Min:
+		return Interval{min(a.Lo, b.Lo), min(a.Hi, b.Hi)}
+	case op == ranges.Max:
+		return Interval{max(a.Lo, b.Lo), max(a.Hi, b.Hi)}
+	case op == ranges.Hull:
+		return a.hull(b)
+	case op == ranges.Meet:
+		return Interval{max(a.Lo, b.Lo), min(a.Hi, b.Hi)}
+	case op == ranges.Between: // an Interval is never empty
+		return Interval{a.Lo, max(a.Lo, b.Hi)}
+	case op == ranges.Signed:
+		return a.wrap(signedInterval(int(k)))
+	case op == ranges.Unsigned:
+		return a.wrap(outward(0, math.Ldexp(1, int(k))-1))
+	}
+	return signedInterval(64)
+}
+
+var rules = ranges.Algebra[Interval]{Domain: intervals{}}
+
+// tableInterval returns the range of an integer that is loaded from a small table which never
+// changes, such as the offsets of a cell's neighbours.
+func (s *Scope) tableInterval(v ssa.Value) (Interval, bool) {
+	const maxBytes = 1024
+	load, ok := v.(*ssa.Instr)
+	if !ok || load.Op != ssa.OpLoad || !load.IsPlainAccess() || !load.Type().IsInt() || load.Type().Bits > 64 {
+		return Interval{}, false
+	}
+	base, size := load.Address(), s.layout.Size(load.Type())
+	for address, ok := s.layout.AddressOf(base); ok; address, ok = s.layout.AddressOf(base) {
+		steps := address.Offset
+		for _, term := range address.Terms {
+			steps = arith.GCD(steps, term.Scale)
 		}
-		return outward(0, math.Ldexp(1, in.Arg(n).Type().Bits)-1)
+		if base = address.Base; steps%size != 0 {
+			return Interval{}, false
+		}
 	}
-	switch in.Op {
-	case ssa.OpSExt, ssa.OpTrunc:
-		return arg(0), true
-	case ssa.OpZExt:
-		return unsigned(0), true
-	case ssa.OpAdd:
-		return arg(0).Add(arg(1)), true
-	case ssa.OpMul:
-		return arg(0).Mul(arg(1)), true
-	case ssa.OpAnd:
-		return Interval{0, min(unsigned(0).Hi, unsigned(1).Hi)}, true
-	case ssa.OpOr, ssa.OpXor:
-		_, bits := math.Frexp(max(unsigned(0).Hi, unsigned(1).Hi))
-		return outward(0, math.Ldexp(1, bits)-1), true
-	case ssa.OpURem:
-		return Interval{0, max(unsigned(1).Hi-1, 0)}, true
-	case ssa.OpSRem:
-		most := max(arg(1).Magnitude()-1, 0)
-		return Interval{max(min(arg(0).Lo, 0), -most), most}, true
-	case ssa.OpUDiv:
-		return Interval{0, math.Floor(unsigned(0).Hi / max(unsigned(1).Lo, 1))}, true
-	case ssa.OpSDiv:
-		x, by := arg(0), arg(1)
-		return Interval{0, math.Floor(x.Hi / max(by.Lo, 1))}, x.Lo >= 0 && by.Lo >= 0
-	case ssa.OpLShr, ssa.OpAShr:
-		x := unsigned(0)
-		return Interval{0, math.Floor(math.Ldexp(x.Hi, -int(min(unsigned(1).Lo, 64))))}, in.Op == ssa.OpLShr || arg(0).Lo >= 0
-	case ssa.OpSelect:
-		x, y := arg(1), arg(2)
-		return Interval{min(x.Lo, y.Lo), max(x.Hi, y.Hi)}, true
+	table, ok := base.(*ssa.Global)
+	if !ok || table.Init == nil || table.ExternallyInitialized || s.Blocks[0].Func().Module().Interposable(&table.Symbol) ||
+		s.Alias == nil || !s.Alias.ReadOnly(alias.LocationOf(load)) || s.layout.Size(table.Init.Type()) > maxBytes {
+		return Interval{}, false
 	}
-	return Interval{}, false
+	return elementInterval(table.Init, load.Type())
+}
+
+// elementInterval returns the range of the elements of an array, if all have type t.
+func elementInterval(c ssa.Value, t *ssa.Type) (Interval, bool) {
+	if c.Type() == t {
+		return intervalOf(c, 0), true
+	}
+	array, ok := c.(*ssa.Aggregate)
+	if !ok || c.Type().Kind != ssa.ArrayKind {
+		return Interval{}, c == ssa.Zero(c.Type())
+	}
+	var hull Interval
+	for _, element := range array.Elems {
+		i, ok := elementInterval(element, t)
+		if !ok {
+			return Interval{}, false
+		}
+		hull = hull.hull(i)
+	}
+	return hull, true
 }

@@ -6,6 +6,7 @@ package footprint
 import (
 	"math/bits"
 
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -39,7 +40,7 @@ type multiple struct {
 }
 
 func (a *alignment) test(single Range, align int64) {
-	a.remainders = a.Hull(a.remainders, a.meet(a.and(single, a.Const(align-1)), a.atLeast(a.Const(1))))
+	a.remainders = a.Hull(a.remainders, a.Meet(a.Apply(ranges.And, single, a.Const(align-1), 0), a.AtLeast(a.Const(1))))
 }
 
 // demand follows v back to the values from before the region, and tests those.

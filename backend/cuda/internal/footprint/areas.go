@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -99,7 +100,7 @@ func (r *Region) Areas(accesses []Access) ([]*Area, *Access) {
 	}
 	areas := r.Estimate(accesses)
 	if len(areas) > 0 {
-		areas[0].written = r.unless(r.overwrittenScans(), r.all(), areas[0].written)
+		areas[0].written = r.unless(r.overwrittenScans(), r.All(), areas[0].written)
 	}
 	return areas, nil
 }
@@ -130,29 +131,29 @@ func (r *Region) Estimate(accesses []Access) (areas []*Area) {
 
 func (r *Region) bytesOf(a Access) Range {
 	if !r.onHost(a.Ptr()) {
-		return r.all()
+		return r.All()
 	}
-	size := r.all()
+	size := r.All()
 	if a.Bytes != nil {
-		size = r.unsigned(r.At(a.Bytes, a.Instr.Block()), bitsOf(a.Bytes))
+		size = r.Unsigned(r.At(a.Bytes, a.Instr.Block()), ranges.Bits(a.Bytes))
 	}
 	return r.reach(a.Ptr(), a.Instr.Block(), size)
 }
 
 // reach bounds the bytes of an access of some size, within its object if the ends of that are known.
 func (r *Region) reach(p ssa.Value, at *ssa.Block, size Range) Range {
-	bytes := r.all()
+	bytes := r.All()
 	if r.Bounded(size) {
 		start := r.At(p, at)
-		bytes = r.between(start, r.Add(start, r.plus(size, -1)))
+		bytes = r.Between(start, r.Add(start, r.Plus(size, -1)))
 	}
 	if object := r.objectOf(p); object != nil {
 		if factors := Extent(object, r.layout); factors != nil {
 			extent := r.Const(1)
 			for _, factor := range factors {
-				extent = r.Mul(extent, r.unsigned(r.Arg(factor), bitsOf(factor)))
+				extent = r.Mul(extent, r.Unsigned(r.Arg(factor), ranges.Bits(factor)))
 			}
-			bytes = r.meet(bytes, r.between(r.Arg(object), r.Add(r.Arg(object), r.plus(extent, -1))))
+			bytes = r.Meet(bytes, r.Between(r.Arg(object), r.Add(r.Arg(object), r.Plus(extent, -1))))
 		}
 	}
 	return bytes
@@ -232,11 +233,11 @@ func (r *Region) overwrittenScans() (both Range) {
 		read := alias.LocationOf(s.load)
 		for _, in := range writers {
 			if len(r.steps) > 2*maxSteps || in.Call != nil && r.writesUnseen(in, read) {
-				return r.all()
+				return r.All()
 			}
 			for _, a := range AccessesOf(in, r.aa) {
 				if a.Writes() && !r.aa.NeverSees(read, a.Location()) && !r.replaces(in, s.load) {
-					both = r.Hull(both, r.meet(s.bytes, r.bytesOf(a)))
+					both = r.Hull(both, r.Meet(s.bytes, r.bytesOf(a)))
 				}
 			}
 		}
@@ -275,7 +276,7 @@ func (r *Region) Fills(area *Area, store Access, counts []Range) {
 	for _, n := range counts {
 		stored = r.Mul(stored, r.Max(r.least(n), r.Const(0)))
 	}
-	area.dense = r.Hull(area.dense, r.meet(stored, r.plus(r.Sub(r.Greatest(area.written), r.least(area.written)), 1)))
+	area.dense = r.Hull(area.dense, r.Meet(stored, r.Plus(r.Sub(r.Greatest(area.written), r.least(area.written)), 1)))
 }
 
 // affine reports whether v is sums and products of the indices of parallel loops. Iterations that

@@ -34,7 +34,7 @@ func generate(name string, seed uint64) string {
 }
 
 func declarations() string {
-	text := "declare void @see(i32, i64)\ndeclare void @undefined(i1 zeroext)\n"
+	text := "@table = external global [0 x i64]\ndeclare void @see(i32, i64) memory(inaccessiblemem: readwrite)\ndeclare void @undefined(i1 zeroext)\n"
 	for _, t := range []string{"i8", "i32", "i64"} {
 		for _, op := range []string{"smin", "smax", "umin", "umax"} {
 			text += fmt.Sprintf("declare %[1]s @llvm.%[2]s.%[1]s(%[1]s, %[1]s)\n", t, op)
@@ -118,7 +118,7 @@ func (g *generator) wrapping(op, x, y string) []string {
 
 func (g *generator) expression() string {
 	x, y := g.variable(), g.operand()
-	switch g.IntN(10) {
+	switch g.IntN(11) {
 	case 0:
 		least := g.let("icmp eq T", x, ",", fmt.Sprint(int64(-1)<<(g.bits-1)))
 		g.undefinedIf(g.let("or i1", g.let("icmp eq T", y, ", 0"), ",", g.let("and i1", least, ",", g.let("icmp eq T", y, ", -1"))))
@@ -141,8 +141,18 @@ func (g *generator) expression() string {
 			return g.let("call T @llvm.abs.T(T", x, ", i1 false)")
 		}
 		return g.let("xor T", g.let("ashr T", x, ",", fmt.Sprint(g.bits-1)), ",", pick(g, x, y))
+	case 7:
+		return g.load(pick(g, x, g.let("and T", x, ", 15"), g.let("mul T", g.let("and T", x, ", 7"), ",", pick(g, "2", "3"))))
 	}
 	return g.let(g.wrapping(pick(g, "add", "sub", "mul"), x, y)...)
+}
+
+// load reads a field of one of the table's first 32 records, which have up to three.
+func (g *generator) load(index string) string {
+	g.undefinedIf(g.let("icmp uge T", index, ", 32"))
+	fields := 1 + g.IntN(3)
+	address := g.let(fmt.Sprintf("getelementptr inbounds [%d x T], ptr @table, T %s, i64 %d", fields, index, g.IntN(fields)))
+	return g.let("load T, ptr", address, fmt.Sprint(", align ", g.bits/8))
 }
 
 func (g *generator) statements(depth int) {

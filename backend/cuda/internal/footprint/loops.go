@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -25,9 +26,9 @@ func (r *Region) Trips(l *loops.Loop) Range {
 		return r.Const(work.UnknownTrips)
 	}
 	if parallelLoop(l) != nil {
-		trips = r.plus(trips, 1)
+		trips = r.Plus(trips, 1)
 	}
-	return r.mean(trips, work.UnknownTrips)
+	return r.Unary(ranges.Mean, trips, work.UnknownTrips)
 }
 
 func parallelLoop(l *loops.Loop) *task.Loop {
@@ -41,11 +42,11 @@ func (r *Region) count(l *loops.Loop) *count {
 	if r.counts[l] != nil {
 		return r.counts[l]
 	}
-	best := &count{backEdges: r.atLeast(r.Const(0))}
+	best := &count{backEdges: r.AtLeast(r.Const(0))}
 	r.counts[l] = best // also for a bound that depends on the loop itself
 	if parallel := parallelLoop(l); parallel != nil {
 		n := r.At(parallel.Count, parallel.Preheader)
-		best.backEdges = r.Max(r.plus(n, -1), r.Const(0))
+		best.backEdges = r.Max(r.Plus(n, -1), r.Const(0))
 		return best
 	}
 	for _, exit := range l.Exits() {
@@ -117,15 +118,15 @@ func endsOnlyBy(l *loops.Loop, test *ssa.Block) bool {
 // countToEqual treats a test for inequality as one for order, which it is if the counter cannot miss.
 // One that may not wrap, and has no other way out, is sure to hit.
 func (r *Region) countToEqual(c counter, l *loops.Loop, bound ssa.Value, onlyExit bool) *count {
-	stride, constant := r.constant(c.stride)
+	stride, constant := r.Constant(c.stride)
 	if !constant || stride == 0 || l.Defines(bound) {
 		return nil
 	}
 	if c.downwards = stride < 0; c.mayWrap || !onlyExit {
 		passed := r.Sub(r.Add(c.start, c.lead), c.bound)
-		c.trouble = r.meet(r.Mul(passed, c.stride), r.atLeast(r.Const(1)))
+		c.trouble = r.Meet(r.Mul(passed, c.stride), r.AtLeast(r.Const(1)))
 		if stride*stride != 1 {
-			c.trouble = r.Hull(c.trouble, r.negative(r.Mul(r.rem(passed, c.stride), c.stride)))
+			c.trouble = r.Hull(c.trouble, r.Below(r.Mul(r.Rem(passed, c.stride), c.stride), 0))
 		}
 	}
 	return r.countTo(c)
@@ -140,26 +141,26 @@ func (r *Region) countTo(c counter) *count {
 	if !c.inclusive {
 		last = r.Sub(last, sign)
 	}
-	if n, ok := r.constant(c.stride); !ok || n == 0 || n < 0 != c.downwards {
-		c.trouble = r.Hull(c.trouble, r.meet(stride, r.atMost(r.Const(0))))
+	if n, ok := r.Constant(c.stride); !ok || n == 0 || n < 0 != c.downwards {
+		c.trouble = r.Hull(c.trouble, r.Meet(stride, r.AtMost(r.Const(0))))
 	}
 	tested := r.Hull(first, r.Add(last, c.stride))
 	values := r.Hull(c.start, r.Sub(tested, c.lead))
 	if c.unsigned {
-		c.trouble = r.Hull(c.trouble, r.negative(r.Hull(tested, c.bound)))
+		c.trouble = r.Hull(c.trouble, r.Below(r.Hull(tested, c.bound), 0))
 	}
 	if c.mayWrap {
-		c.trouble = r.Hull(c.trouble, r.beyond(r.Hull(tested, values), bitsOf(c.phi)))
+		c.trouble = r.Hull(c.trouble, r.beyond(r.Hull(tested, values), ranges.Bits(c.phi)))
 	}
 	stride = r.Max(stride, r.Const(1))
 	backEdges := r.Max(r.Div(r.Add(r.Mul(r.Sub(last, first), sign), stride), stride), r.Const(0))
-	return &count{r.unless(c.trouble, r.atLeast(r.Const(0)), backEdges), c.phi, r.unless(c.trouble, r.all(), values)}
+	return &count{r.unless(c.trouble, r.AtLeast(r.Const(0)), backEdges), c.phi, r.unless(c.trouble, r.All(), values)}
 }
 
 // beyond returns the part of a range that is at the ends of a signed type, or past them.
 func (r *Region) beyond(x Range, bits int) Range {
 	most := int64(1)<<(min(bits, 63)-1) - 1
-	return r.Hull(r.meet(x, r.atLeast(r.Const(most+1))), r.meet(x, r.atMost(r.Const(-most-2))))
+	return r.Hull(r.Meet(x, r.AtLeast(r.Const(most+1))), r.Meet(x, r.AtMost(r.Const(-most-2))))
 }
 
 func (r *Region) start(phi *ssa.Instr, l *loops.Loop) Range {
@@ -231,13 +232,13 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	if !ok {
 		return 0, false
 	}
-	moved := r.Mul(stride.by, r.between(r.Const(0), c.backEdges)) // empty if the loop cannot go round
+	moved := r.Mul(stride.by, r.Between(r.Const(0), c.backEdges)) // empty if the loop cannot go round
 	values := r.Add(r.start(phi, l), r.Hull(r.Const(0), moved))
 	if stride.mayWrap && parallelLoop(l) == nil {
-		values = r.signed(values, bitsOf(phi))
+		values = r.Signed(values, ranges.Bits(phi))
 	}
 	if c.phi == phi {
-		values = r.meet(values, c.values)
+		values = r.Meet(values, c.values)
 	}
 	return values, true
 }

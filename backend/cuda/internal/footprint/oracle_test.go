@@ -12,6 +12,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/internal/test/irtest"
 	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
@@ -23,7 +25,8 @@ var (
 )
 
 // TestRangesHoldEveryValue runs random functions on a grid of arguments, and holds each value that they
-// compute against the range that the runtime's own arithmetic gives for it.
+// compute against the range that the runtime's own arithmetic gives for it, and against the interval
+// that scalar evolution finds by the same rules.
 func TestRangesHoldEveryValue(t *testing.T) {
 	code, tables, list := []string{declarations()}, []string{}, []string{}
 	for seed := *firstSeed; seed < *firstSeed+*functions; seed++ {
@@ -38,7 +41,7 @@ func TestRangesHoldEveryValue(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	const gpu = "../../../../runtime/src/gpu"
+	const gpu = "../../../runtime/src/gpu"
 	oracle := filepath.Join(dir, "oracle")
 	run(t, testenv.Clang(t), "-w", "-I", gpu, "-I", dir, "testdata/oracle.c", gpu+"/range.c", filepath.Join(dir, "functions.ll"), "-o", oracle)
 	var checked, bounded int
@@ -61,18 +64,23 @@ func run(t *testing.T, program string, args ...string) string {
 // describe returns the struct test_case of f, in C.
 func describe(name string, f *ssa.Func) string {
 	r := NewRegion(slices.Collect(f.Blocks()), alias.Of(f, callgraph.Build(f.Module())))
-	table := r.Table(nil, f.Params[0], f.Params[1], f.Params[2])
+	table := r.Table(nil, f.Params[0], f.Params[1], f.Params[2], f.Module().Lookup("table"))
+	scope := scev.New([]*ssa.Block{f.Entry()}, r.aa)
 	var probes, steps []string
 	for b := range f.Blocks() {
 		for in := range b.Instrs() {
 			if in.Calls("see") {
-				probes = append(probes, fmt.Sprintf("[%d] = %d", in.Arg(0).(ssa.Int).Int64(), table.keep(r.At(in.Arg(1), b))))
+				bounds := r.At(in.Arg(1), b)
+				if i := scope.Opaque(in.Arg(1)).Interval(); i.Magnitude() < 0x1p63 {
+					bounds = r.Meet(bounds, r.Between(r.Const(int64(i.Lo)), r.Const(int64(i.Hi))))
+				}
+				probes = append(probes, fmt.Sprintf("[%d] = %d", in.Arg(0).(ssa.Int).Int64(), table.keep(bounds)))
 			}
 		}
 	}
 	for _, s := range table.steps {
-		steps = append(steps, fmt.Sprintf("{%d, 0, 0, %d, %d, %#x}", s.op, s.a, s.b, uint64(s.k)))
+		steps = append(steps, fmt.Sprintf("{%d, %d, 0, %d, %d, %#x}", s.op, s.bytes, s.a, s.b, uint64(s.k)))
 	}
 	return fmt.Sprintf("CASE(%s, %d, %d, ((struct weft_step[]){%s}), ((uint16_t[]){%s}))",
-		name, bitsOf(f.Params[0]), len(steps), strings.Join(steps, ", "), strings.Join(probes, ", "))
+		name, ranges.Bits(f.Params[0]), len(steps), strings.Join(steps, ", "), strings.Join(probes, ", "))
 }

@@ -4,25 +4,26 @@ package footprint
 
 import (
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // load bounds a loaded value by what the memory holds. Areas sees to it that the region leaves that alone.
 func (r *Region) load(load *ssa.Instr) Range {
-	bits, bytes := bitsOf(load), r.layout.StoreSize(load.Type())
+	bits, bytes := ranges.Bits(load), r.layout.StoreSize(load.Type())
 	if bits <= 8 || int64(bits) != 8*bytes || bytes&(bytes-1) != 0 || !load.IsPlainAccess() || !r.onHost(load.Address()) {
-		return r.ofType(bits)
+		return r.OfType(bits)
 	}
 	steady := r.Steady != nil && r.Steady(load)
 	if r.OnlySteady && !steady && r.Defines(load.Address()) {
-		return r.ofType(bits)
+		return r.OfType(bits)
 	}
 	addresses := r.reach(load.Address(), load.Block(), r.Const(bytes))
-	starts := r.between(addresses, r.plus(addresses, 1-bytes))
+	starts := r.Between(addresses, r.Plus(addresses, 1-bytes))
 	if !r.Bounded(addresses) {
-		return r.ofType(bits)
+		return r.OfType(bits)
 	}
-	s := step{op: opLoad, bytes: uint8(bytes), k: r.granule(load.Address(), load.Align)}
+	s := step{op: ranges.Load, bytes: uint8(bytes), k: r.granule(load.Address(), load.Align)}
 	s.a = r.alignedUp(starts, load, s.k)
 	if load.Type().IsPtr() {
 		s.flags |= flagPointers
@@ -57,7 +58,7 @@ func factorOf(v ssa.Value, depth int) int64 {
 		return n.Int64()
 	}
 	in, ok := v.(*ssa.Instr)
-	if !ok || depth == maxDepth || in.Op != ssa.OpSExt && bitsOf(in) < 64 && !in.Flags.Has(ssa.NSW) {
+	if !ok || depth == maxDepth || in.Op != ssa.OpSExt && ranges.Bits(in) < 64 && !in.Flags.Has(ssa.NSW) {
 		return 1
 	}
 	switch in.Op {
@@ -80,10 +81,10 @@ func (r *Region) alignedUp(starts Range, load *ssa.Instr, stride int64) Range {
 		p := load.Address()
 		for r.Defines(p) {
 			address, _ := r.layout.AddressOf(p)
-			origin, p = r.plus(origin, address.Offset), address.Base
+			origin, p = r.Plus(origin, address.Offset), address.Base
 		}
 		origin = r.Add(origin, r.Arg(p))
 	}
 	least, k := r.least(starts), r.Const(stride)
-	return r.between(r.Add(least, r.rem(r.Add(r.rem(r.Sub(origin, least), k), k), k)), starts)
+	return r.Between(r.Add(least, r.Rem(r.Add(r.Rem(r.Sub(origin, least), k), k), k)), starts)
 }

@@ -5,6 +5,7 @@ package footprint
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -33,7 +34,7 @@ func (t *Table) keep(r Range) Range {
 	}
 	s := t.program.steps[r]
 	s.a, s.b = t.keep(s.a), t.keep(s.b)
-	if s.op == opArg {
+	if s.op == ranges.Arg {
 		v := t.program.args[s.k]
 		if !slices.Contains(t.Args, v) {
 			t.Args = append(t.Args, v)

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -26,11 +27,11 @@ type Region struct {
 	forest *loops.Forest
 	layout *ssa.Layout
 
-	ranges map[query]Range
-	facts  map[fact]*fact
-	known  map[*ssa.Block]*fact
-	counts map[*loops.Loop]*count
-	scans  []scan
+	answers map[query]Range
+	facts   map[fact]*fact
+	known   map[*ssa.Block]*fact
+	counts  map[*loops.Loop]*count
+	scans   []scan
 }
 
 type query struct {
@@ -68,7 +69,7 @@ func newRegion(entry *ssa.Block, aa *alias.Analysis) *Region {
 	f := entry.Func()
 	return &Region{
 		Program: newProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
-		ranges: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
+		answers: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
 	}
 }
 
@@ -141,37 +142,30 @@ func comparisons(cond ssa.Value, holds bool, visit func(x ssa.Value, pred ssa.Pr
 	walk(cond, holds, 0)
 }
 
-func bitsOf(v ssa.Value) int {
-	if v.Type().IsInt() {
-		return v.Type().Bits
-	}
-	return 64
-}
-
 func countable(v ssa.Value) bool { return v.Type().IsPtr() || v.Type().IsInt() && v.Type().Bits <= 64 }
 
 func (r *Region) of(v ssa.Value, given *fact) Range {
 	const maxQueries = 1 << 15
 	switch {
 	case !countable(v):
-		return r.all()
+		return r.All()
 	case ssa.IsUndef(v), v == ssa.Zero(ssa.Ptr): // nothing is accessed through either
 		if v.Type().IsPtr() {
 			return 0
 		}
-		return r.ofType(bitsOf(v))
+		return r.OfType(ranges.Bits(v))
 	case !r.Defines(v):
 		return r.Arg(v)
 	}
 	q := query{v, given}
-	if known, ok := r.ranges[q]; ok {
+	if known, ok := r.answers[q]; ok {
 		return known
 	}
-	r.ranges[q] = r.ofType(bitsOf(v)) // for a value that depends on itself
-	if len(r.steps) < maxSteps && len(r.ranges) < maxQueries {
-		r.ranges[q] = r.refine(v, r.compute(v.(*ssa.Instr), given), given)
+	r.answers[q] = r.OfType(ranges.Bits(v)) // for a value that depends on itself
+	if len(r.steps) < maxSteps && len(r.answers) < maxQueries {
+		r.answers[q] = r.refine(v, r.compute(v.(*ssa.Instr), given), given)
 	}
-	return r.ranges[q]
+	return r.answers[q]
 }
 
 // refine applies the comparisons of an integer. Those of addresses are left out, since a null
@@ -185,7 +179,7 @@ func (r *Region) refine(v ssa.Value, x Range, given *fact) Range {
 			continue
 		}
 		if allowed, ok := r.allowed(pred, other, f.outer); ok {
-			x = r.meet(x, allowed)
+			x = r.Meet(x, allowed)
 		}
 	}
 	return x
@@ -206,47 +200,31 @@ func (r *Region) allowed(pred ssa.Predicate, other ssa.Value, given *fact) (Rang
 	y := r.of(other, given)
 	switch pred {
 	case ssa.SLT:
-		return r.atMost(r.plus(y, -1)), true
+		return r.AtMost(r.Plus(y, -1)), true
 	case ssa.SLE:
-		return r.atMost(y), true
+		return r.AtMost(y), true
 	case ssa.SGT:
-		return r.atLeast(r.plus(y, 1)), true
+		return r.AtLeast(r.Plus(y, 1)), true
 	case ssa.SGE:
-		return r.atLeast(y), true
+		return r.AtLeast(y), true
 	case ssa.ULT:
-		return r.unless(r.negative(y), r.all(), r.between(r.Const(0), r.plus(y, -1))), true
+		return r.UnlessNegative(y, r.All(), r.Between(r.Const(0), r.Plus(y, -1))), true
 	case ssa.ULE:
-		return r.unless(r.negative(y), r.all(), r.between(r.Const(0), y)), true
+		return r.UnlessNegative(y, r.All(), r.Between(r.Const(0), y)), true
 	}
 	return y, true
 }
 
-// negative returns the part of a range that is.
-func (r *Region) negative(x Range) Range {
-	if r.traits[x].natural {
-		return 0
-	}
-	return r.Below(x, 0)
-}
-
 func (r *Region) compute(in *ssa.Instr, given *fact) Range {
-	bits := bitsOf(in)
-	arg := func(i int) Range { return r.of(in.Arg(i), given) }
+	of := func(v ssa.Value) Range { return r.of(v, given) }
 	switch in.Op {
-	case ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpShl, ssa.OpSDiv, ssa.OpUDiv, ssa.OpSRem, ssa.OpURem, ssa.OpAShr, ssa.OpLShr, ssa.OpAnd,
-		ssa.OpOr, ssa.OpXor:
-		return r.arithmetic(in, arg(0), arg(1))
-	case ssa.OpSExt, ssa.OpFreeze:
-		return arg(0)
-	case ssa.OpZExt:
-		return r.unsigned(arg(0), bitsOf(in.Arg(0)))
-	case ssa.OpTrunc:
-		return r.signed(arg(0), bits)
+	case ssa.OpFreeze:
+		return of(in.Arg(0))
 	case ssa.OpPtrToInt:
-		return r.signed(r.Hull(arg(0), r.nullOf(in.Arg(0))), bits)
+		return r.Signed(r.Hull(of(in.Arg(0)), r.nullOf(in.Arg(0))), ranges.Bits(in))
 	case ssa.OpGEP:
 		if offset, base, ok := r.offset(in, given); ok {
-			return r.Add(r.of(base, given), offset)
+			return r.Add(of(base), offset)
 		}
 	case ssa.OpSelect:
 		return r.Hull(r.of(in.Arg(1), r.assume(in.Arg(0), true, given)), r.of(in.Arg(2), r.assume(in.Arg(0), false, given)))
@@ -254,12 +232,8 @@ func (r *Region) compute(in *ssa.Instr, given *fact) Range {
 		return r.phi(in)
 	case ssa.OpLoad:
 		return r.load(in)
-	case ssa.OpExtractValue:
-		return r.checked(in, given)
-	case ssa.OpCall:
-		return r.intrinsic(in, arg)
 	}
-	return r.ofType(bits)
+	return r.Result(in, of)
 }
 
 // nullOf returns 0 if a pointer may be null though its range does not say so.

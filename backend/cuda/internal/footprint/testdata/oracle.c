@@ -42,12 +42,28 @@ void see(int probe, int64_t value) {
     snprintf(run.complaint, sizeof run.complaint, "value %d is %" PRId64 ", outside [%" PRId64 ", %" PRId64 "]", probe, value, r.lo, r.hi);
 }
 
+int64_t table[32 * 3];
+
+// Looks at every kth address from the least on, as far as they are in the table.
+static struct weft_range scan(const struct weft_step *s, struct weft_range addresses) {
+  if (addresses.lo == INT64_MIN) return WEFT_ANY_INTEGER;
+  struct weft_range found = {INT64_MAX, INT64_MIN};
+  for (char *p = (char *)table; p + s->bytes <= (char *)(table + LENGTH(table)); p += s->bytes) {
+    if ((int64_t)p < addresses.lo || (int64_t)p > addresses.hi || ((uint64_t)p - addresses.lo) % s->k) continue;
+    int64_t value = s->bytes == 4 ? *(int32_t *)p : *(int64_t *)p;
+    if (value < found.lo) found.lo = value;
+    if (value > found.hi) found.hi = value;
+  }
+  return found;
+}
+
 static void evaluate(const int64_t *args) {
   for (int i = 0; i < current->step_count; i++) {
     const struct weft_step *s = &current->steps[i];
     if (s->op == WEFT_EMPTY) ranges[i] = WEFT_NO_INTEGER;
     else if (s->op == WEFT_CONST) ranges[i] = (struct weft_range){s->k, s->k};
     else if (s->op == WEFT_ARG) ranges[i] = (struct weft_range){args[s->k], args[s->k]};
+    else if (s->op == WEFT_LOAD) ranges[i] = scan(s, ranges[s->a]);
     else ranges[i] = weft_rt_range_apply(s, ranges[s->a], ranges[weft_operand_count(s->op) == 2 ? s->b : s->a]);
   }
 }
@@ -62,13 +78,14 @@ static bool completes(const int64_t *args) {
 
 int main(void) {
   int64_t checked = 0, bounded = 0, failures = 0;
+  for (size_t i = 0; i < LENGTH(table); i++) table[i] = (int64_t)(i * 37 % 41) - 9;
   for (size_t c = 0; c < LENGTH(cases); c++) {
     current = cases[c];
     type = weft_rt_signed_range(current->bits);
     const int64_t grid[] = {type.lo, type.lo + 3, -9, -1, 0, 1, 4, 13, type.hi - 2, type.hi};
     const size_t n = LENGTH(grid);
     for (size_t i = 0; i < n * n * n; i++) {
-      const int64_t args[] = {grid[i % n], grid[i / n % n], grid[i / n / n]};
+      const int64_t args[] = {grid[i % n], grid[i / n % n], grid[i / n / n], (int64_t)table};
       if (i % 3) continue;
       evaluate(args);
       if (!completes(args)) continue;
