@@ -15,8 +15,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
-	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )

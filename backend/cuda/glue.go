@@ -11,8 +11,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 )
 

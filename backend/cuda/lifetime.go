@@ -5,9 +5,9 @@ package cuda
 // left an outdated copy of those bytes, against which a kernel's stores could look like no change.
 
 import (
-	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 )
 

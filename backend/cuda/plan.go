@@ -10,10 +10,10 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 )
 

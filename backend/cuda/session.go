@@ -8,9 +8,9 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/backend/cuda/internal/footprint"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
 	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 )
 
