@@ -111,21 +111,20 @@ define void @f(ptr %p, ptr align 8 dereferenceable(8) %ref) {
 func TestSets(t *testing.T) {
 	for _, c := range []struct {
 		globals, sets int
-		untouched     callgraph.ModRef
-	}{{10, 10, 0}, {1000, 1, callgraph.Ref | callgraph.Mod}} {
+		saturated     bool
+	}{{10, 10, false}, {1000, 1, true}} {
 		head, body := "@untouched = global i32 0\n", ""
 		for i := range c.globals {
 			head += fmt.Sprintf("@g%d = global i32 0\n", i)
 			body += fmt.Sprintf("%%v%d = load i32, ptr @g%[1]d\nstore i32 0, ptr @g%[1]d\n", i)
 		}
-		a, f, instrs := analyse(t, head+"define void @f() {\n"+body+"ret void\n}")
+		a, _, instrs := analyse(t, head+"define void @f() {\n"+body+"store i32 0, ptr @untouched\nret void\n}")
 		sets := alias.NewSets(a)
-		for _, in := range instrs {
+		for _, in := range instrs[:2*c.globals] {
 			sets.Add(in)
 		}
-		untouched := sets.ModRef(alias.Anywhere(f.Module().Lookup("untouched")))
-		touched := sets.ModRef(alias.LocationOf(instrs[0]))
-		if len(sets.All()) != c.sets || untouched != c.untouched || touched != callgraph.Ref|callgraph.Mod {
+		untouched, touched := sets.Conflicts(instrs[2*c.globals]), sets.Conflicts(instrs[0])
+		if len(sets.All()) != c.sets || untouched != c.saturated || !touched {
 			t.Errorf("%d globals: %d sets, untouched %v, touched %v", c.globals, len(sets.All()), untouched, touched)
 		}
 	}

@@ -81,23 +81,6 @@ func (s *Sets) repeats(in *ssa.Instr) bool {
 	return seen
 }
 
-// ModRef says how the instructions may access a location whose pointer they do not change.
-func (s *Sets) ModRef(loc Location) callgraph.ModRef {
-	if s.Saturated() {
-		return s.sets[0].Access
-	}
-	var access callgraph.ModRef
-	for _, set := range s.sets {
-		for _, in := range set.Instrs {
-			if set.Access&^access == 0 {
-				break
-			}
-			access |= s.analysis.ModRef(in, loc)
-		}
-	}
-	return access
-}
-
 // Clobbers is Analysis.Clobbers for all the instructions, which do not compute the reader's operands.
 func (s *Sets) Clobbers(reader *ssa.Instr) bool {
 	a := s.analysis

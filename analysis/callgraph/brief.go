@@ -21,12 +21,8 @@ func (g *Graph) Brief(call *ssa.Instr) bool {
 		return true
 	}
 	e := g.Of(call)
-	return call.HasCallAttr("noreturn") || e.Access() == 0 && !e.Ordered && !e.Allocates && !e.MayLoop && g.isLibrary(call)
-}
-
-func (g *Graph) isLibrary(call *ssa.Instr) bool {
 	_, known := g.libraryCall(call)
-	return known
+	return call.HasCallAttr("noreturn") || e.Access() == 0 && !e.Ordered && !e.Allocates && !e.MayLoop && known
 }
 
 func (g *Graph) callsOnlyBrief(f *ssa.Func) bool {

@@ -149,11 +149,14 @@ func (l *Loop) Defines(v ssa.Value) bool {
 
 // Preheader returns the only block that enters the loop, if it ends in a plain branch, or nil.
 func (l *Loop) Preheader() *ssa.Block {
-	if b := l.onlyPred(false); b != nil && b.Terminator().Op == ssa.OpBr {
+	if b := l.Entering(); b != nil && b.Terminator().Op == ssa.OpBr {
 		return b
 	}
 	return nil
 }
+
+// Entering returns the only block that enters the loop, however it ends, or nil.
+func (l *Loop) Entering() *ssa.Block { return l.onlyPred(false) }
 
 // Latch returns the source of the only back edge, or nil.
 func (l *Loop) Latch() *ssa.Block { return l.onlyPred(true) }

@@ -102,7 +102,8 @@ func (s *Scope) Require(needs []Need) ([]Poly, bool) {
 		}
 		conditions = append(append(conditions, least.Given...), least.Poly)
 	}
-	return slices.DeleteFunc(conditions, Poly.NonNegative), true
+	conditions = slices.DeleteFunc(conditions, Poly.NonNegative)
+	return conditions, !s.exact || len(conditions) == 0
 }
 
 // limits lists upper or lower bounds of an atom in terms of atoms that come before it.

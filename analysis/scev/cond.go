@@ -138,7 +138,7 @@ func (s *Scope) Count(l *loops.Loop) *Count {
 
 func (s *Scope) count(l *loops.Loop) *Count {
 	exits := l.Exits()
-	if len(exits) != 1 || l.Latch() == nil || l.Preheader() == nil || l.Irreducible || s.uncounted[l] {
+	if len(exits) != 1 || !s.hasForm(l) || l.Irreducible || s.uncounted[l] {
 		return nil
 	}
 	test := exits[0].From
@@ -177,7 +177,7 @@ func (s *Scope) holdsFor(c Cond, l *loops.Loop) (trips Expr, ends, ok bool) {
 	}
 	rising := slope.IsZero() || slope.terms[len(slope.terms)-1].Coef > 0 // a guess, if it is not constant
 	if c.Op == NonNeg && rising {
-		trips, ok = s.assume(trips, l.Preheader(), start, slope)
+		trips, ok = s.assume(trips, l.Entering(), start, slope)
 		return trips, false, ok
 	}
 	if rising {
@@ -185,9 +185,9 @@ func (s *Scope) holdsFor(c Cond, l *loops.Loop) (trips Expr, ends, ok bool) {
 	}
 	step := slope.Neg()
 	if c.Op == NonNeg {
-		trips, ok = s.assume(Expr{Poly: s.Div(start, step).Plus(1)}, l.Preheader(), step.Plus(-1))
+		trips, ok = s.assume(Expr{Poly: s.Div(start, step).Plus(1)}, l.Entering(), step.Plus(-1))
 	} else {
-		trips, ok = s.assume(Expr{Poly: s.Div(start, step)}, l.Preheader(), step.Plus(-1), start, s.Mod(start, step).Neg())
+		trips, ok = s.assume(Expr{Poly: s.Div(start, step)}, l.Entering(), step.Plus(-1), start, s.Mod(start, step).Neg())
 	}
 	return trips, true, ok
 }
@@ -244,7 +244,7 @@ func (s *Scope) MostTrips(l *loops.Loop) (Poly, bool) {
 	if count == nil {
 		return Poly{}, false
 	}
-	most, ok := s.Upper(count.Trips, l.Preheader())
+	most, ok := s.Upper(count.Trips, l.Entering())
 	return most.Poly, ok
 }
 

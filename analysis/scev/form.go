@@ -53,7 +53,7 @@ func (s *Scope) Signed(v ssa.Value, at *ssa.Block) Expr {
 		return f.Expr
 	}
 	half := int64(1) << min(v.Type().Bits-1, 62)
-	if e, ok := s.assume(f.Expr, at, f.Poly.Plus(half), f.Poly.Neg().Plus(half-1)); ok {
+	if e, ok := s.assume(f.Expr, at, f.Poly.Plus(half), f.Poly.Neg().Plus(half-1)); ok && !s.unprovable(f.Poly) {
 		return e
 	}
 	return s.leaf(v).Expr
@@ -62,6 +62,9 @@ func (s *Scope) Signed(v ssa.Value, at *ssa.Block) Expr {
 // unsigned returns the unsigned integer that v is in block at, if that can be said.
 func (s *Scope) unsigned(v ssa.Value, at *ssa.Block) (Expr, bool) {
 	f := s.formAt(v, at)
+	if !f.signed && s.unprovable(f.Poly) {
+		f = s.leaf(v)
+	}
 	if f.signed {
 		return s.assume(f.Expr, at, f.Poly)
 	}
@@ -305,7 +308,7 @@ func (s *Scope) division(in *ssa.Instr, at *ssa.Block) (form, bool) {
 // the value that comes round is the phi plus something that does not change in the loop.
 func (s *Scope) induction(phi *ssa.Instr) (form, bool) {
 	l := s.forest.Innermost(phi.Block())
-	if !s.Defines(phi) || l == nil || l.Header != phi.Block() || l.Latch() == nil || l.Preheader() == nil {
+	if !s.Defines(phi) || l == nil || l.Header != phi.Block() || !s.hasForm(l) {
 		return form{}, false
 	}
 	self, mark := s.opaque(phi), len(s.journal)
@@ -326,7 +329,7 @@ func (s *Scope) induction(phi *ssa.Instr) (form, bool) {
 	if !step.Valid() || ChangesIn(step, l) {
 		return form{}, false
 	}
-	f := s.formAt(phi.ValueFrom(l.Preheader()), l.Preheader())
+	f := s.formAt(phi.ValueFrom(l.Entering()), l.Header)
 	f.Poly = f.Poly.Add(step.Mul(s.Counter(l).Poly()))
 	f.Needs, f.signed = join(f.Needs, next.Needs), f.signed && next.signed
 	return f, true

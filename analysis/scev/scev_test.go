@@ -78,6 +78,32 @@ func TestValuesAndBoundsAgainstBruteForce(t *testing.T) {
 	}
 }
 
+func TestRangesAgainstBruteForce(t *testing.T) {
+	random, narrow := rand.New(rand.NewPCG(3, 0)), 0
+	for _, nest := range nesttest.Random(t, random, 300) {
+		ranges := map[*ssa.Instr]scev.Interval{}
+		for in := range nest.Loop.Instrs() {
+			if in.Type().IsInt() && in.Type() != ssa.I1 {
+				if ranges[in] = scev.RangeAt(in, in.Block(), nest.Alias); in.Op == ssa.OpPhi && ranges[in].Magnitude() < 100 {
+					narrow++
+				}
+			}
+		}
+		for range 6 {
+			args := nesttest.Arguments(random)
+			m := nest.Start(args)
+			m.Run(func(in *ssa.Instr) {
+				if r, ok := ranges[in]; ok && (float64(m.Value(in)) < r.Lo || float64(m.Value(in)) > r.Hi) {
+					t.Fatalf("%%%s is %d, not in %v, for %v in\n%s", in.Name, m.Value(in), r, args, nest.Source)
+				}
+			})
+		}
+	}
+	if narrow == 0 {
+		t.Error("no counter has a range")
+	}
+}
+
 func TestTripCountsAgainstBruteForce(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
 	all, known := 0, 0

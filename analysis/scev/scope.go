@@ -29,6 +29,7 @@ type Scope struct {
 
 	uncounted map[*loops.Loop]bool
 	cautious  bool
+	exact     bool // no answer may rest on a test at run time
 
 	atoms     map[string]*Atom
 	opaques   map[ssa.Value]*Atom
@@ -98,6 +99,12 @@ func (s *Scope) Defines(v ssa.Value) bool {
 
 // Dominates reports whether a dominates b.
 func (s *Scope) Dominates(a, b *ssa.Block) bool { return s.dom.Dominates(a, b) }
+
+// hasForm reports whether a loop has one way in and one way round. The clients of a scope that is not
+// exact put their code in the preheader.
+func (s *Scope) hasForm(l *loops.Loop) bool {
+	return l.Latch() != nil && (l.Preheader() != nil || s.exact && l.Entering() != nil)
+}
 
 // LoopsAround lists the loops of the scope that hold b, from the outside in.
 func (s *Scope) LoopsAround(b *ssa.Block) []*loops.Loop {

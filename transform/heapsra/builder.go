@@ -1,6 +1,9 @@
 package heapsra
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A builder adds arithmetic on 64-bit offsets, less what is plainly needless.
 type builder struct {
@@ -10,7 +13,7 @@ type builder struct {
 
 func before(in *ssa.Instr) builder { return builder{Builder: ssa.Before(in)} }
 
-func i64(n int64) ssa.Value { return ssa.ConstInt(ssa.I64, n) }
+var i64 = code.I64
 
 func (b builder) index(v ssa.Value) ssa.Value { return b.Resize(v, ssa.I64, true) }
 

@@ -10,5 +10,5 @@ import (
 )
 
 func TestFiles(t *testing.T) {
-	passtest.Run(t, "testdata/*", promote.Pass, heapsra.Pass, scalar.DeadCode)
+	passtest.Run(t, "testdata/*", promote.Pass, scalar.Simplify, scalar.CFG, heapsra.Pass, scalar.DeadCode)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -175,16 +176,14 @@ func (p *placer) advance(m *member, from place) (place, bool) {
 	to := place{from.lo + m.step.offset, from.hi + m.step.offset, true}
 	for _, t := range m.step.terms {
 		if t.Scale%p.size != 0 {
-			lo, hi, ok := t.bounds(m.value.(*ssa.Instr), p.size, p.trusting)
+			lo, hi, ok := p.bounds(m.value.(*ssa.Instr), t)
 			if !ok {
 				return to, false
 			}
 			to.lo, to.hi = to.lo+lo, to.hi+hi
 		}
 	}
-	if m.step.passed = to.lo / p.size; to.lo%p.size < 0 {
-		m.step.passed--
-	}
+	m.step.passed = scev.FloorDiv(to.lo, p.size)
 	return place{to.lo - m.step.passed*p.size, to.hi - m.step.passed*p.size, true}, true
 }
 

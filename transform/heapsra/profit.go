@@ -5,18 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// The cost of a layout is the bytes that its visits bring into the cache. A loop is taken to run
-// loopTrips times, so the deepest are the hot ones.
-const (
-	cacheLine = 64
-	cacheSize = 32 << 10
-	loopTrips = 16
-	// worthwhile is the share of the old cost that a new layout may have.
-	worthwhile = 0.8
-)
+// worthwhile is the share of the old cost that a new layout may have. The cost of a layout is the bytes that
+// its visits bring into the cache. Each loop is taken to run work.UnknownTrips times, so the deepest are the hot ones.
+const worthwhile = 0.8
 
 // chooseLayout groups the fields, or says why splitting does not pay.
 func chooseLayout(f *family, e *element, noCostModel bool) (*layout, *obstacle) {
@@ -38,7 +34,7 @@ func chooseLayout(f *family, e *element, noCostModel bool) (*layout, *obstacle) 
 	var before, after float64
 	hottest := deepest(visits)
 	for _, v := range visits {
-		weight := math.Pow(loopTrips, float64(v.depth-hottest))
+		weight := math.Pow(work.UnknownTrips, float64(v.depth-hottest))
 		before += weight * v.cost(e.fields, e.size, func(f *field) int64 { return f.start })
 		for _, c := range l.columns {
 			after += weight * v.cost(c.fields, c.size, func(f *field) int64 { return f.offset })
@@ -69,7 +65,7 @@ func unsuitable(f *family) *obstacle {
 			n, ok := constant(factor)
 			bytes, small = bytes*float64(n), small && ok
 		}
-		small = small && bytes <= cacheSize
+		small = small && bytes <= float64(machine.Of(fn).L1)
 	}
 	if small {
 		return because(nil, "it fits in the cache")
@@ -81,12 +77,12 @@ func unsuitable(f *family) *obstacle {
 func (p *program) growsByFactor(size ssa.Value) bool {
 	const budget = 32
 	count, _ := scaled(size)
-	work := []ssa.Value{count}
-	for i := 0; i < min(len(work), budget); i++ {
-		switch v := work[i].(type) {
+	parts := []ssa.Value{count}
+	for i := 0; i < min(len(parts), budget); i++ {
+		switch v := parts[i].(type) {
 		case *ssa.Param:
 			for _, call := range p.callers(v.Func()) {
-				work = append(work, call.Arg(v.Index()))
+				parts = append(parts, call.Arg(v.Index()))
 			}
 		case *ssa.Instr:
 			switch {
@@ -94,7 +90,7 @@ func (p *program) growsByFactor(size ssa.Value) bool {
 				v.Op == ssa.OpAdd && v.Arg(0) == v.Arg(1):
 				return true
 			case v.Op != ssa.OpLoad:
-				work = append(work, v.Args()...)
+				parts = append(parts, v.Args()...)
 			}
 		}
 	}
@@ -178,8 +174,8 @@ func (v *visit) cost(fields []*field, stride int64, offset func(*field) int64) f
 		}
 		// The further apart two bytes are, the likelier it is that they lie in different lines.
 		gap := offset(f) - end
-		if bytes == 0 || gap > cacheLine-f.align {
-			gap = cacheLine - f.align
+		if bytes == 0 || gap > work.CacheLine-f.align {
+			gap = work.CacheLine - f.align
 		}
 		bytes, end = bytes+gap+f.size(), offset(f)+f.size()
 	}

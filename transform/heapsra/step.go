@@ -1,6 +1,7 @@
 package heapsra
 
 import (
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -65,10 +66,10 @@ func subscriptLengths(gep *ssa.Instr) []int64 {
 
 // bounds returns the least and the most bytes that a term adds, if they are less than an element apart.
 // Where nothing can be proved, and if trusting, it takes C's word that a subscript stays in its array.
-func (t term) bounds(gep *ssa.Instr, elementSize int64, trusting bool) (lo, hi int64, ok bool) {
-	r := rangeOf(t.Index, gep.Block(), 0)
-	fits := func() bool { return r.Magnitude()*float64(t.Scale) < float64(elementSize) }
-	if (r.Lo < 0 || !fits()) && trusting && t.length > 1 { // a length of 1 may stand for a flexible array
+func (p *placer) bounds(gep *ssa.Instr, t term) (lo, hi int64, ok bool) {
+	r := scev.RangeAt(t.Index, gep.Block(), alias.Of(gep.Block().Func(), p.graph))
+	fits := func() bool { return r.Magnitude()*float64(t.Scale) < float64(p.size) }
+	if (r.Lo < 0 || !fits()) && p.trusting && t.length > 1 { // a length of 1 may stand for a flexible array
 		last := float64(t.length)
 		if onlyDereferenced(gep) {
 			last--

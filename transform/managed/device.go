@@ -1,9 +1,9 @@
 package managed
 
 import (
-	"iter"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -11,7 +11,7 @@ import (
 // device is the code that may run on the GPU.
 type device struct {
 	kernels []*task.Task
-	callees []*ssa.Func // the definitions that they call, at any depth
+	instrs  []*ssa.Instr // of the kernels, and of the definitions that they call at any depth
 	blocks  map[*ssa.Block]bool
 }
 
@@ -23,10 +23,10 @@ func findDevice(m *ssa.Module) *device {
 		}
 	}
 	called := map[*ssa.Func]bool{}
-	for in := range d.instrs() {
-		d.blocks[in.Block()] = true
-		if f := in.CalledFunc(); f != nil && !f.IsDeclaration() && !called[f] {
-			called[f], d.callees = true, append(d.callees, f)
+	for i := 0; i < len(d.instrs); i++ {
+		d.blocks[d.instrs[i].Block()] = true
+		if f := d.instrs[i].CalledFunc(); f != nil && !called[f] {
+			called[f], d.instrs = true, slices.AppendSeq(d.instrs, f.Instrs())
 		}
 	}
 	return d
@@ -34,7 +34,7 @@ func findDevice(m *ssa.Module) *device {
 
 func (d *device) findKernels(t *task.Task) {
 	if l := t.Loop(); l != nil && l.Has(ssa.GPUKernel) {
-		d.kernels = append(d.kernels, t)
+		d.kernels, d.instrs = append(d.kernels, t), slices.AppendSeq(d.instrs, t.Instrs())
 		return
 	}
 	for _, child := range t.Children {
@@ -42,26 +42,9 @@ func (d *device) findKernels(t *task.Task) {
 	}
 }
 
-// instrs yields the instructions of kernels and callees, even of callees that are added meanwhile.
-func (d *device) instrs() iter.Seq[*ssa.Instr] {
-	return func(yield func(*ssa.Instr) bool) {
-		more := true
-		visit := func(in *ssa.Instr) bool {
-			more = yield(in)
-			return more
-		}
-		for i := 0; more && i < len(d.kernels); i++ {
-			d.kernels[i].Instrs()(visit)
-		}
-		for i := 0; more && i < len(d.callees); i++ {
-			d.callees[i].Instrs()(visit)
-		}
-	}
-}
-
 // pointers lists those through which the device may touch memory.
 func (d *device) pointers() (all []ssa.Value) {
-	for in := range d.instrs() {
+	for _, in := range d.instrs {
 		all = append(all, addresses(in)...)
 	}
 	return all
@@ -69,12 +52,10 @@ func (d *device) pointers() (all []ssa.Value) {
 
 // addresses returns the pointers that an instruction accesses, or passes to a function.
 func addresses(in *ssa.Instr) []ssa.Value {
-	switch {
-	case in.Address() != nil:
-		return []ssa.Value{in.Address()}
-	case in.Op == ssa.OpAtomicRMW, in.Op == ssa.OpCmpXchg:
-		return in.Args()[:1]
-	case in.Call != nil && in.LifetimeObject() == nil:
+	if address, _ := callgraph.Accessed(in); address != nil && in.Op != ssa.OpVAArg {
+		return []ssa.Value{address}
+	}
+	if in.Call != nil && in.LifetimeObject() == nil {
 		return slices.DeleteFunc(slices.Clone(in.CallArgs()), func(v ssa.Value) bool { return !v.Type().Scalar().IsPtr() })
 	}
 	return nil

@@ -118,13 +118,9 @@ func (p *partition) fieldsOf(t *ssa.Type, offset int64, path []int64) []field {
 	var fields []field
 	switch {
 	case p.layout.Size(t) == 0:
-	case t.Kind == ssa.StructKind:
-		for i, member := range t.Fields {
-			fields = append(fields, p.fieldsOf(member, offset+p.layout.FieldOffset(t, i), append(slices.Clip(path), int64(i)))...)
-		}
-	case t.Kind == ssa.ArrayKind:
-		for i := range t.Len {
-			fields = append(fields, p.fieldsOf(t.Elem, offset+i*p.layout.Size(t.Elem), append(slices.Clip(path), i))...)
+	case t.IsAggregate():
+		for i := range max(t.Len, int64(len(t.Fields))) {
+			fields = append(fields, p.fieldsOf(t.Member(i), offset+p.layout.FieldOffset(t, int(i)), append(slices.Clip(path), i))...)
 		}
 	default:
 		fields = []field{{span{offset, offset + p.layout.StoreSize(t)}, t, path}}

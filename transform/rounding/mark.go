@@ -33,7 +33,10 @@ func (p *program) mark(h *hazard, wanted func(*ssa.Func) bool) {
 	}
 	for _, o := range flood.From(unmarked, h.origin) {
 		o.markedUpTo = m.top
-		m.instr(o.frame, o.instr)
+		if o.instr != nil {
+			m.set(o.instr, o.frame != m.top)
+		}
+		m.callsTo(o.frame)
 		for _, l := range o.loops {
 			m.loop(l.frame, l.Loop)
 			for _, inner := range l.inlined {
@@ -50,11 +53,8 @@ type marker struct {
 	wanted func(*ssa.Func) bool
 }
 
-// instr marks an instruction, which may be nil, and the calls that lead to it.
-func (m marker) instr(f *frame, in *ssa.Instr) {
-	if in != nil {
-		m.set(in, f != m.top)
-	}
+// callsTo marks the calls that lead to a frame.
+func (m marker) callsTo(f *frame) {
 	for ; f != m.top; f = f.caller {
 		m.set(f.call, f.caller != m.top)
 		m.keepChoice(f.call, f.fn)
@@ -72,9 +72,10 @@ func (m marker) set(in *ssa.Instr, inherited bool) {
 }
 
 func (m marker) loop(f *frame, l *loops.Loop) {
+	m.callsTo(f)
 	for in := range l.Instrs() {
 		if in.LifetimeObject() == nil {
-			m.instr(f, in)
+			m.set(in, f != m.top)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -41,25 +42,7 @@ func mayFork(declared *ssa.Func) bool {
 	return !declared.IsIntrinsic() && !declared.Attrs.Has("noreturn") && !slices.Contains(harmless, declared.Name)
 }
 
-func possibleHandlers(m *ssa.Module) (found []*ssa.Func) {
-	note := func(symbol ssa.Value) {
-		if f, ok := symbol.(*ssa.Func); ok && slices.Contains(handlerTypes, f.Sig) {
-			found = append(found, f)
-		}
-	}
-	for _, g := range m.Globals() {
-		ssa.VisitSymbols(g.Init, note)
-	}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			operands := in.Args()
-			if in.Call != nil {
-				operands = in.CallArgs()
-			}
-			for _, operand := range operands {
-				ssa.VisitSymbols(operand, note)
-			}
-		}
-	}
-	return found
+func possibleHandlers(m *ssa.Module) []*ssa.Func {
+	symbols := pointer.SymbolsOf(m)
+	return slices.DeleteFunc(slices.Clone(m.Funcs()), func(f *ssa.Func) bool { return !slices.Contains(handlerTypes, f.Sig) || !symbols.Taken(f) })
 }

@@ -76,7 +76,8 @@ type access struct {
 	isPointer    bool
 }
 
-// Contents returns the accesses of a field. For one in a global, the tracer must have Symbols.
+// Contents returns the accesses of a field. For one in a global, the tracer must have Symbols. Once a pass
+// has erased an access, the variable is looked at again.
 func (t *Tracer) Contents(f Field) *Contents {
 	v := t.variables[f.Variable]
 	if v == nil || v.fields[f.Offset] != nil && slices.ContainsFunc(v.fields[f.Offset].Accesses, isErased) {

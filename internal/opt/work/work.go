@@ -9,6 +9,8 @@ import (
 const (
 	// UnknownTrips is the guess for a loop whose length is not known.
 	UnknownTrips = 16
+	// CacheLine is the bytes that a cache loads at once.
+	CacheLine = 64
 
 	division    = 8
 	libraryCall = 50

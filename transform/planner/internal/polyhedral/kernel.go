@@ -10,6 +10,7 @@ package polyhedral
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -144,7 +145,7 @@ func (k *packer) kernel(b box, steps span, panels [2]ssa.Value, rows []ssa.Value
 // prefetchNext asks for the tile below, supposing that its rows lie as far apart as these. No sum can
 // start before its element has arrived.
 func (k *packer) prefetchNext(rows []ssa.Value) {
-	const cacheLine, forWriting, keep, data = 64, 1, 2, 1
+	const forWriting, keep, data = 1, 2, 1
 	e, width := k.e, k.panel[columnAxis]*k.size(k.old)
 	if len(rows) < 2 {
 		return
@@ -153,7 +154,7 @@ func (k *packer) prefetchNext(rows []ssa.Value) {
 	ahead := e.Mul(e.Sub(number(rows[1]), number(rows[0])), emit.I64(int64(len(rows))))
 	word := func(n int64) ssa.Value { return ssa.ConstInt(ssa.I32, n) }
 	for _, row := range rows {
-		for offset := int64(0); offset < width+cacheLine-1; offset += cacheLine {
+		for offset := int64(0); offset < width+work.CacheLine-1; offset += work.CacheLine {
 			e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, e.Offset(row, e.Add(ahead, emit.I64(min(offset, width-1)))), word(forWriting),
 				word(keep), word(data))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
@@ -82,9 +83,8 @@ type touch struct {
 }
 
 func neighbours(a, b *scop.Access) bool {
-	const cacheLine = 64
 	gap, constant := a.Poly.Sub(b.Poly).Const()
-	return a == b || a.Base == b.Base && constant && max(gap, -gap) < cacheLine
+	return a == b || a.Base == b.Base && constant && max(gap, -gap) < work.CacheLine
 }
 
 func touches(st *scop.Statement) []touch {
