@@ -5,8 +5,8 @@ package callgraph
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,7 +59,7 @@ var claimsPass = transform.Pass{Name: "claims", Module: func(c *transform.Contex
 	p := newPlan(c, m)
 	globals := p.chooseGlobals()
 	managed := p.flow.Within(func(object ssa.Value) bool { return p.moves[object] })
-	for _, in := range slices.Collect(p.device.instrs()) {
+	for _, in := range p.device.instrs {
 		if address := in.Address(); address != nil && managed(address) {
 			ssa.Before(in).CallNamed("expect_managed", ssa.Void, nil, address)
 		}
