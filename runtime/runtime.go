@@ -7,6 +7,7 @@ package runtime
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -20,6 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weft-compiler/weft/internal/system/ar"
 	"github.com/weft-compiler/weft/internal/system/cache"
 )
 
@@ -50,10 +52,11 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return tc.cached(ctx, "runtime-gpu", func(scratch string) ([]member, error) {
-		members, err := readArchive(core)
-		if err != nil {
-			return nil, err
+	return tc.cached(ctx, "runtime-gpu", func(scratch string) ([]ar.Member, error) {
+		data, unreadable := os.ReadFile(core)
+		members, err := ar.Read(data)
+		if err = cmp.Or(unreadable, err); err != nil {
+			return nil, fmt.Errorf("%s: %w; remove its folder", core, err)
 		}
 		more, err := tc.build(ctx, scratch, isForGPU)
 		return append(members, more...), err
@@ -63,7 +66,7 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 // CPUArchive is Archive without the part that only the cuda target calls, which is more than half of
 // the work. See CallsGPU.
 func CPUArchive(ctx context.Context, tc Toolchain) (path string, err error) {
-	return tc.cached(ctx, "runtime", func(scratch string) ([]member, error) {
+	return tc.cached(ctx, "runtime", func(scratch string) ([]ar.Member, error) {
 		return tc.build(ctx, scratch, func(name string) bool { return !isForGPU(name) })
 	})
 }
@@ -76,19 +79,19 @@ func CallsGPU(object []byte) bool {
 }
 
 // cached returns the path of an archive. gather makes its members, and may use the new folder scratch.
-func (tc Toolchain) cached(ctx context.Context, kind string, gather func(scratch string) ([]member, error)) (string, error) {
+func (tc Toolchain) cached(ctx context.Context, kind string, gather func(scratch string) ([]ar.Member, error)) (string, error) {
 	folder, err := cache.Name(kind, sources, slices.Concat([]string{tc.Clang, tc.Version}, compileFlags, tc.Flags)...)
 	if err != nil {
 		return "", err
 	}
 	const name = "libweft.a"
-	dir, err := cache.FolderContext(ctx, folder, func(dir string) error {
+	dir, err := cache.Folder(ctx, folder, func(dir string) error {
 		scratch := filepath.Join(dir, "scratch")
 		members, err := gather(scratch)
 		if err != nil {
 			return err
 		}
-		archive, err := writeArchive(members)
+		archive, err := ar.Write(members)
 		if err != nil {
 			return err
 		}
@@ -101,7 +104,7 @@ func (tc Toolchain) cached(ctx context.Context, kind string, gather func(scratch
 }
 
 // build compiles the wanted sources in the new folder scratch.
-func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(source string) bool) ([]member, error) {
+func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(source string) bool) ([]ar.Member, error) {
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return nil, err
 	}
@@ -110,7 +113,7 @@ func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(sourc
 		return nil, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !wanted(name) })
-	members := make([]member, len(names))
+	members := make([]ar.Member, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, name := range names {
 		group.Go(func() (err error) {
@@ -122,7 +125,7 @@ func (tc Toolchain) build(ctx context.Context, scratch string, wanted func(sourc
 }
 
 // compile has clang write no file, so that a full disk is an error that the cache can recognise.
-func (tc Toolchain) compile(ctx context.Context, source string) (member, error) {
+func (tc Toolchain) compile(ctx context.Context, source string) (ar.Member, error) {
 	scratch := filepath.Dir(filepath.Dir(source))
 	// The prefix map keeps the scratch folder's name out of the object.
 	files := []string{"-ffile-prefix-map=" + scratch + "=weft", "-c", source, "-o", "-"}
@@ -131,7 +134,7 @@ func (tc Toolchain) compile(ctx context.Context, source string) (member, error) 
 	cmd.Stderr = &complaints
 	object, err := cmd.Output()
 	if err != nil {
-		return member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, &complaints)
+		return ar.Member{}, fmt.Errorf("%s on %s: %w\n%s", tc.Clang, filepath.Base(source), err, &complaints)
 	}
-	return member{name: strings.TrimSuffix(filepath.Base(source), ".c") + ".o", object: object}, nil
+	return ar.Member{Name: strings.TrimSuffix(filepath.Base(source), ".c") + ".o", Object: object}, nil
 }

@@ -133,6 +133,14 @@ func (b *Builder) CallIndirect(sig *Type, callee Value, args ...Value) *Instr {
 	return in
 }
 
+// Compute adds the instruction that does what a constant expression does, on other operands. c must
+// have an opcode.
+func (b *Builder) Compute(c *ConstExpr, args ...Value) *Instr {
+	in := b.Emit(c.Op, c.Typ, args...)
+	in.Flags, in.Pred, in.ElemType = c.Flags, c.Pred, c.ElemType
+	return in
+}
+
 // LandingPad adds a pad that every exception enters.
 func (b *Builder) LandingPad(t *Type, clauses ...Value) *Instr {
 	in := b.Emit(OpLandingPad, t, clauses...)

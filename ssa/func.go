@@ -76,6 +76,19 @@ func (f *Func) Instrs() iter.Seq[*Instr] {
 	}
 }
 
+// InstrsOf yields the instructions of some blocks, as Block.Instrs does.
+func InstrsOf(blocks []*Block) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, b := range blocks {
+			for in := range b.Instrs() {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // NewBlock adds an empty block at the end.
 func (f *Func) NewBlock(name string) *Block { return f.NewBlockAfter(f.last, name) }
 

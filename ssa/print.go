@@ -110,14 +110,42 @@ func (f *Func) Print() []byte {
 	return p.out
 }
 
+// A Speller prints the parts of a function, with the names that they had when it was made.
+type Speller struct{ p *printer }
+
+// Speller names all of the function, once.
+func (f *Func) Speller() Speller {
+	p := newPrinter(f.module)
+	p.locals = nameLocals(f)
+	return Speller{p}
+}
+
+func (s Speller) take() (text string) {
+	text, s.p.out = string(s.p.out), s.p.out[:0]
+	return text
+}
+
+// Value returns v as an operand is printed.
+func (s Speller) Value(v Value) string {
+	s.p.value(v)
+	return s.take()
+}
+
+// Instr returns an instruction as it is printed.
+func (s Speller) Instr(in *Instr) string {
+	s.p.instr(in)
+	return s.take()
+}
+
+// Block returns b as an operand is printed.
+func (s Speller) Block(b *Block) string { return "%" + s.p.locals.blocks[b.id] }
+
 // String returns the instruction as it is printed. It is slow, and meant for messages.
 func (in *Instr) String() string {
 	if in.block == nil {
 		return in.Op.String() + " (in no block)"
 	}
-	p := in.block.fn.printer()
-	p.instr(in)
-	return string(p.out)
+	return in.block.fn.Speller().Instr(in)
 }
 
 // String returns the block as an operand is printed. It is slow, and meant for messages.
@@ -129,17 +157,7 @@ func (b *Block) String() string {
 }
 
 // Spell returns v as an operand in f is printed. It is slow, and meant for messages.
-func (f *Func) Spell(v Value) string {
-	p := f.printer()
-	p.value(v)
-	return string(p.out)
-}
-
-func (f *Func) printer() *printer {
-	p := newPrinter(f.module)
-	p.locals = nameLocals(f)
-	return p
-}
+func (f *Func) Spell(v Value) string { return f.Speller().Value(v) }
 
 func (p *printer) header() {
 	m := p.module

@@ -168,6 +168,7 @@ func (v *verifier) run() (err error) {
 			err = funcError(v.f, v.at, fmt.Sprint("malformed IR: ", r))
 		}
 	}()
+	v.sized, v.onlyEntry, v.roots, v.arguments = map[*Type]bool{}, map[*Instr]bool{}, map[*Node]*Node{}, map[int]*Node{}
 	v.header()
 	if v.f.IsDeclaration() {
 		return nil

@@ -144,9 +144,6 @@ func (v *verifier) entersAlone(invoke *Instr) bool {
 		alone = !slices.ContainsFunc(normal.Preds(), func(pred *Block) bool {
 			return pred != invoke.block && v.reachable(pred) && !v.tree.Dominates(normal.ID(), pred.ID())
 		})
-		if v.onlyEntry == nil {
-			v.onlyEntry = map[*Instr]bool{}
-		}
 		v.onlyEntry[invoke] = alone
 	}
 	return alone

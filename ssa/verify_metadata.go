@@ -86,9 +86,6 @@ func (v *verifier) metadata(in *Instr) {
 
 // root follows a chain of nodes, for as long as next gives one, and returns the last.
 func (v *verifier) root(n *Node, next func(*Node) *Node) *Node {
-	if v.roots == nil {
-		v.roots = map[*Node]*Node{}
-	}
 	var path []*Node
 	for up := next(n); up != nil; up = next(n) {
 		if root, seen := v.roots[n]; seen {
@@ -158,9 +155,6 @@ func (v *verifier) variable(r *Record) {
 		"a debug record names a value that is erased, or belongs to another function")
 	v.fragment(r)
 	if arg := r.Variable.Int("arg"); arg != 0 && r.Loc.Node("inlinedAt") == nil && v.f.Subprogram() != nil {
-		if v.arguments == nil {
-			v.arguments = map[int]*Node{}
-		}
 		if known := v.arguments[arg]; known != nil && known != r.Variable {
 			v.failf("two debug variables describe argument %d", arg)
 		}

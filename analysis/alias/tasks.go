@@ -40,11 +40,9 @@ func (a *Analysis) awaitedBy(sync *ssa.Instr) *awaited {
 }
 
 func (a *Analysis) usesViews(blocks []*ssa.Block) bool {
-	for _, b := range blocks {
-		for in := range b.Instrs() {
-			if in.Call != nil && a.Effects(in).Views {
-				return true
-			}
+	for in := range ssa.InstrsOf(blocks) {
+		if in.Call != nil && a.Effects(in).Views {
+			return true
 		}
 	}
 	return false

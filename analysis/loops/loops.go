@@ -100,35 +100,24 @@ func (f *Forest) Innermost(b *ssa.Block) *Loop {
 }
 
 // All yields every loop, each before those inside it.
-func (f *Forest) All() iter.Seq[*Loop] {
-	return func(yield func(*Loop) bool) {
-		for _, root := range f.Roots {
-			if !root.walk(yield) {
-				return
-			}
-		}
-	}
-}
+func (f *Forest) All() iter.Seq[*Loop] { return func(yield func(*Loop) bool) { walk(f.Roots, yield) } }
 
 // Nest yields the loop and all inside it, each before those inside it.
-func (l *Loop) Nest() iter.Seq[*Loop] { return func(yield func(*Loop) bool) { l.walk(yield) } }
+func (l *Loop) Nest() iter.Seq[*Loop] {
+	return func(yield func(*Loop) bool) { walk([]*Loop{l}, yield) }
+}
 
-func (l *Loop) walk(yield func(*Loop) bool) bool {
-	return yield(l) && !slices.ContainsFunc(l.Children, func(child *Loop) bool { return !child.walk(yield) })
+func walk(siblings []*Loop, yield func(*Loop) bool) bool {
+	for _, l := range siblings {
+		if !yield(l) || !walk(l.Children, yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // Instrs yields the instructions of the loop, those of inner loops too, in reverse postorder.
-func (l *Loop) Instrs() iter.Seq[*ssa.Instr] {
-	return func(yield func(*ssa.Instr) bool) {
-		for _, b := range l.Blocks {
-			for in := range b.Instrs() {
-				if !yield(in) {
-					return
-				}
-			}
-		}
-	}
-}
+func (l *Loop) Instrs() iter.Seq[*ssa.Instr] { return ssa.InstrsOf(l.Blocks) }
 
 // Encloses reports whether inner is l or lies inside it. inner may be nil.
 func (l *Loop) Encloses(inner *Loop) bool {

@@ -30,11 +30,9 @@ func (s *Scop) Access(in *ssa.Instr) *Access { return s.accesses[in] }
 func (s *Scop) findAccesses() error {
 	var all []*depend.Access
 	errno := false
-	for _, b := range s.Scope.Blocks {
-		for in := range b.Instrs() {
-			if errno = errno || s.setsErrno(in); in.Address() != nil {
-				all = append(all, depend.AccessesOf(s.Scope, in)...)
-			}
+	for in := range ssa.InstrsOf(s.Scope.Blocks) {
+		if errno = errno || s.setsErrno(in); in.Address() != nil {
+			all = append(all, depend.AccessesOf(s.Scope, in)...)
 		}
 	}
 	if errno {

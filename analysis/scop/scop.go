@@ -95,32 +95,30 @@ func (s *Scop) Exit() loops.Edge { return s.Scope.Count(s.Nests[len(s.Nests)-1])
 // admit reports the first instruction that does more than compute, load or store.
 func admit(blocks []*ssa.Block, aa *alias.Analysis) error {
 	size, errno := 0, ""
-	for _, b := range blocks {
-		for in := range b.Instrs() {
-			if size++; size > maxInstrs {
-				return errors.New("it is too large")
-			}
-			if err := depend.Reorderable(in, aa); err != nil {
-				return err
-			}
-			if in.Call == nil {
+	for in := range ssa.InstrsOf(blocks) {
+		if size++; size > maxInstrs {
+			return errors.New("it is too large")
+		}
+		if err := depend.Reorderable(in, aa); err != nil {
+			return err
+		}
+		if in.Call == nil {
+			continue
+		}
+		if in.LifetimeObject() != nil {
+			return fmt.Errorf("it holds the declaration of %s, which lives in memory", srcname.At(in.LifetimeObject(), in, "a variable"))
+		}
+		effects := aa.Effects(in)
+		if effects.Access() != 0 || effects.Allocates || effects.MayLoop {
+			return fmt.Errorf("the call of %s%s accesses memory", srcname.Callee(in), srcname.OnLine(in))
+		}
+		if effects.Errno {
+			if code := depend.ErrorOf(in); code != "" && (errno == "" || errno == code) {
+				errno = code
 				continue
 			}
-			if in.Calls("llvm.lifetime.start") || in.Calls("llvm.lifetime.end") {
-				return fmt.Errorf("it holds the declaration of %s, which lives in memory", srcname.At(in.LifetimeObject(), in, "a variable"))
-			}
-			effects := aa.Effects(in)
-			if effects.Access() != 0 || effects.Allocates || effects.MayLoop {
-				return fmt.Errorf("the call of %s%s accesses memory", srcname.Callee(in), srcname.OnLine(in))
-			}
-			if effects.Errno {
-				if code := depend.ErrorOf(in); code != "" && (errno == "" || errno == code) {
-					errno = code
-					continue
-				}
-				return fmt.Errorf("what the call of %s%s leaves in errno depends on the order of the iterations", srcname.Callee(in),
-					srcname.OnLine(in))
-			}
+			return fmt.Errorf("what the call of %s%s leaves in errno depends on the order of the iterations", srcname.Callee(in),
+				srcname.OnLine(in))
 		}
 	}
 	return nil

@@ -93,10 +93,7 @@ func (st *Statement) start(l *loops.Loop) *ssa.Block {
 
 // Size counts the instructions of an instance, those that compute addresses aside.
 func (st *Statement) Size() int {
-	instrs := slices.Clone(st.Prelude)
-	for _, b := range st.Blocks {
-		instrs = slices.AppendSeq(instrs, b.Instrs())
-	}
+	instrs := slices.AppendSeq(slices.Clone(st.Prelude), ssa.InstrsOf(st.Blocks))
 	return len(st.Reads) + len(st.Writes) + len(slices.DeleteFunc(instrs, func(in *ssa.Instr) bool {
 		return in.Op == ssa.OpGEP || in.Op == ssa.OpSExt || in.Op == ssa.OpPhi || in.Op.IsTerminator()
 	}))
@@ -145,11 +142,9 @@ func (s *Scop) findResults() {
 			}
 		}
 	}
-	for _, b := range s.Scope.Blocks {
-		for in := range b.Instrs() {
-			if slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !s.Scope.Defines(u.User) }) {
-				add(in)
-			}
+	for in := range ssa.InstrsOf(s.Scope.Blocks) {
+		if slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !s.Scope.Defines(u.User) }) {
+			add(in)
 		}
 	}
 }
@@ -200,7 +195,7 @@ func (s *Scop) addEdge(from, to *ssa.Block, domain string) {
 }
 
 func (s *Scop) anyIn(u *unit, match func(*ssa.Instr) bool) bool {
-	return slices.ContainsFunc(u.blocks, func(b *ssa.Block) bool { return slices.ContainsFunc(slices.Collect(b.Instrs()), match) })
+	return slices.ContainsFunc(slices.Collect(ssa.InstrsOf(u.blocks)), match)
 }
 
 // splits reports whether each store of a unit, and the edge out of it, can compute its own operands,
@@ -248,14 +243,12 @@ func (s *Scop) whole(u *unit) *Statement {
 		s.compute(st, phi)
 	}
 	var own []*ssa.Instr
-	for _, b := range u.blocks {
-		for in := range b.Instrs() {
-			if !st.seen[in] {
-				own, st.seen[in] = append(own, in), true
-			}
-			if v := s.saved[in]; v != nil {
-				st.Writes = append(st.Writes, Transfer{in, v})
-			}
+	for in := range ssa.InstrsOf(u.blocks) {
+		if !st.seen[in] {
+			own, st.seen[in] = append(own, in), true
+		}
+		if v := s.saved[in]; v != nil {
+			st.Writes = append(st.Writes, Transfer{in, v})
 		}
 	}
 	for _, in := range own {

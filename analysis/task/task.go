@@ -92,14 +92,4 @@ func (t *Task) Contains(b *ssa.Block) bool { return t.Encloses(t.tree.Innermost(
 func (t *Task) Region() ssa.Value { return t.Detach.Arg(0) }
 
 // Instrs yields the instructions of the task, those of subtasks too, in reverse postorder.
-func (t *Task) Instrs() iter.Seq[*ssa.Instr] {
-	return func(yield func(*ssa.Instr) bool) {
-		for _, b := range t.Blocks {
-			for in := range b.Instrs() {
-				if !yield(in) {
-					return
-				}
-			}
-		}
-	}
-}
+func (t *Task) Instrs() iter.Seq[*ssa.Instr] { return ssa.InstrsOf(t.Blocks) }

@@ -193,7 +193,7 @@ func replaceOffset(marker, index *ssa.Instr) {
 
 func (c *construct) loopID() *ssa.Node {
 	property := func(name string, value int64) ssa.Metadata {
-		return ssa.Tuple(ssa.MDString(name), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, value)})
+		return ssa.NewProperty(name, ssa.MDValue{Value: ssa.ConstInt(ssa.I32, value)})
 	}
 	const divideAndConquer = 1
 	fields := []ssa.Metadata{property("tapir.loop.spawn.strategy", divideAndConquer)}

@@ -240,22 +240,19 @@ func eraseMarker(in *ssa.Instr) {
 	in.Erase()
 }
 
-// eraseWithUsers removes a variable that only markers read.
-func eraseWithUsers(variable *ssa.Instr) {
-	for len(variable.Uses()) > 0 {
-		eraseMarker(variable.Uses()[0].User)
+// eraseWithUsers removes variables that only markers read. One may be listed several times.
+func eraseWithUsers(variables ...*ssa.Instr) {
+	for _, variable := range variables {
+		for len(variable.Uses()) > 0 {
+			eraseMarker(variable.Uses()[0].User)
+		}
+		variable.Erase()
 	}
-	variable.Erase()
 }
 
 func eraseUnreachable(f *ssa.Func) {
 	live := setOf(f.ReversePostorder())
-	var dead []*ssa.Block
-	for b := range f.Blocks() {
-		if !live[b] {
-			dead = append(dead, b)
-		}
-	}
+	dead := slices.DeleteFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return live[b] })
 	if !slices.ContainsFunc(dead, func(b *ssa.Block) bool { return b.Pinned }) {
 		f.EraseBlocks(dead...)
 	}

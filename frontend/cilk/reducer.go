@@ -78,9 +78,7 @@ func withViews(b *ssa.Builder, v ssa.Value, reducers map[ssa.Value][]ssa.Value) 
 	if slices.Equal(args, expr.Args) {
 		return v
 	}
-	in := b.Emit(expr.Op, expr.Typ, args...)
-	in.Flags, in.Pred, in.ElemType = expr.Flags, expr.Pred, expr.ElemType
-	return in
+	return b.Compute(expr, args...)
 }
 
 // localReducers turns the markers of a function's own reducers into intrinsics, and returns those that begin one.
@@ -95,13 +93,9 @@ func localReducers(f *ssa.Func) (begins []*ssa.Instr) {
 	for _, marker := range callsOf(f, reducerCleanupMarker) {
 		guard := marker.Arg(0).(*ssa.Instr)
 		call(ssa.Before(marker), ssa.ReducerEnd, ssa.Void, operands[storedIn(guard)]...)
-		if !slices.Contains(guards, guard) {
-			guards = append(guards, guard)
-		}
+		guards = append(guards, guard)
 	}
-	for _, guard := range guards {
-		eraseWithUsers(guard)
-	}
+	eraseWithUsers(guards...)
 	return begins
 }
 

@@ -18,16 +18,12 @@ func (r *raiser) raiseSyncs() {
 	for _, marker := range callsOf(r.f, syncMarker, syncCleanupMarker) {
 		number := marker.Arg(0)
 		if guard, ok := number.(*ssa.Instr); ok {
-			if number = storedIn(guard); !slices.Contains(guards, guard) {
-				guards = append(guards, guard)
-			}
+			number, guards = storedIn(guard), append(guards, guard)
 		}
 		syncBefore(marker, r.region(number.(ssa.Int).Int64()))
 		marker.Erase()
 	}
-	for _, guard := range guards {
-		eraseWithUsers(guard)
-	}
+	eraseWithUsers(guards...)
 }
 
 // storedIn returns the initialiser of a variable that the rewrite declared for its cleanup.
@@ -59,12 +55,7 @@ func (r *raiser) settleSyncs() {
 		if detach.Block() == nil {
 			continue
 		}
-		inTask := map[*ssa.Instr]bool{}
-		for _, b := range task.Of(r.f).Innermost(detach.Targets()[0]).Blocks {
-			for in := range b.Instrs() {
-				inTask[in] = true
-			}
-		}
+		inTask := setOf(slices.Collect(task.Of(r.f).Innermost(detach.Targets()[0]).Instrs()))
 		waitAt(detach, needed, func(in *ssa.Instr) bool {
 			return handlers[in] || in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Op == ssa.OpReattach ||
 				r.abandons(in) || variables.killsUnder(in, detach, inTask)
@@ -138,11 +129,5 @@ func longJumpers(m *ssa.Module) map[*ssa.Func]bool {
 			}
 		}
 	}
-	jumpers := map[*ssa.Func]bool{}
-	for ; len(found) > 0; found = found[1:] {
-		if f := found[0]; !jumpers[f] {
-			jumpers[f], found = true, append(found, callers[f]...)
-		}
-	}
-	return jumpers
+	return setOf(flood.From(func(f *ssa.Func) []*ssa.Func { return callers[f] }, found...))
 }

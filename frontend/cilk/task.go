@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -120,24 +121,7 @@ func (r *raiser) unshareBlocks(blocks []*ssa.Block) {
 		return !slices.ContainsFunc(b.Preds(), func(pred *ssa.Block) bool { return outside(pred) && dom.Of(r.f).Reachable(pred) })
 	})
 	shared := flood.From(func(b *ssa.Block) []*ssa.Block { return slices.DeleteFunc(slices.Clone(b.Succs()), outside) }, entered...)
-	cloner, isShared := ssa.NewCloner(), setOf(shared)
-	copies := cloner.CloneBlocks(shared, r.f, blocks[len(blocks)-1])
-	for _, b := range blocks {
-		for i, succ := range b.Succs() {
-			if !isShared[b] && isShared[succ] {
-				b.Terminator().SetTarget(i, cloner.Block(succ))
-			}
-		}
-	}
-	for _, b := range slices.Concat(shared, copies) {
-		for phi := range b.Phis() {
-			for i, from := range slices.Backward(phi.Incoming()) {
-				if !slices.Contains(b.Preds(), from) {
-					phi.RemoveIncoming(i)
-				}
-			}
-		}
-	}
+	code.Unshare(blocks, shared)
 }
 
 // forbidUnwinding is for C with -fexceptions, which has no way to carry an exception to the sync.

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/weft-compiler/weft/ssa"
@@ -48,35 +47,12 @@ func (p *parser) functionBody(f *ssa.Func, paramNames []token) {
 			p.basicBlock()
 		}
 	}
-	first := token{pos: math.MaxInt}
+	var undefined []token
 	for _, ref := range p.body.forward {
-		first = earlier(first, ref.use)
+		undefined = append(undefined, ref.use)
 	}
-	if first.text != "" {
-		failAt(first.pos, "%s is not defined", first.text)
-	}
+	failAtFirst(undefined, "%s is not defined")
 	p.positions[f], p.body = p.body.positions, nil
-}
-
-func earlier(a, b token) token {
-	if b.pos < a.pos {
-		return b
-	}
-	return a
-}
-
-func (p *parser) requireBlocks() {
-	first := token{pos: math.MaxInt}
-	for _, blocks := range p.blocks {
-		for _, b := range blocks {
-			if !b.defined {
-				first = earlier(first, b.mention)
-			}
-		}
-	}
-	if first.text != "" {
-		failAt(first.pos, "block %s is not defined", first.text)
-	}
 }
 
 // newName returns the name that t defines, or the next number if t is empty.
@@ -138,10 +114,6 @@ func (p *parser) local(use token, t *ssa.Type) ssa.Value {
 	return v
 }
 
-func (p *parser) blockOf(f *ssa.Func, mention token) *block {
-	return p.blockNamed(f, mention.name(), mention)
-}
-
 func (p *parser) blockNamed(f *ssa.Func, n name, mention token) *block {
 	blocks := p.blocks[f]
 	if blocks == nil {
@@ -156,9 +128,13 @@ func (p *parser) blockNamed(f *ssa.Func, n name, mention token) *block {
 	return b
 }
 
-func (p *parser) blockRef() *ssa.Block {
-	return p.blockOf(p.body.fn, p.takeKind(localName, "the name of a block")).Block
+// blockOf reads the name of one of f's blocks.
+func (p *parser) blockOf(f *ssa.Func) *block {
+	mention := p.takeKind(localName, "the name of a block")
+	return p.blockNamed(f, mention.name(), mention)
 }
+
+func (p *parser) blockRef() *ssa.Block { return p.blockOf(p.body.fn).Block }
 
 func (p *parser) labelRef() *ssa.Block {
 	p.expect("label")

@@ -72,11 +72,14 @@ func (l *lexer) seek(pos int) {
 	l.advance()
 }
 
-func (l *lexer) peek() token {
+// tokenAt returns the token at pos, or the next one, and leaves the current one as it is.
+func (l *lexer) tokenAt(pos int) token {
 	ahead := *l
-	ahead.advance()
+	ahead.seek(pos)
 	return ahead.tok
 }
+
+func (l *lexer) peek() token { return l.tokenAt(l.end) }
 
 func (l *lexer) advance() {
 	l.prevEnd = l.end

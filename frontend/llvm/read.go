@@ -8,6 +8,7 @@ package llvm
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/internal/base/limit"
@@ -55,9 +56,7 @@ func (p *parser) parse() (f *fault) {
 	for p.seek(0); p.tok.kind != endOfFile; {
 		p.topLevel()
 	}
-	p.requireSymbols()
-	p.requireNodes()
-	p.requireBlocks()
+	p.requireDefinitions()
 	p.limitChains()
 	p.limitNests()
 	if p.legacy {
@@ -75,6 +74,42 @@ func (p *parser) requireText() {
 		if i := strings.Index(p.src, hole); i >= 0 {
 			failAt(i, "the file holds a control character, so it is not LLVM IR in text form")
 		}
+	}
+}
+
+// requireDefinitions checks what may be defined after its use. The survey may also have taken for the
+// definition of a symbol what lay in text that is kept unread.
+func (p *parser) requireDefinitions() {
+	var symbols, nodes, blocks []token
+	for _, s := range p.symbols {
+		if !s.read {
+			symbols = append(symbols, p.tokenAt(s.pos))
+		}
+	}
+	for _, page := range p.nodes {
+		for i := range page {
+			if n := &page[i]; n.mentioned && !n.defined {
+				nodes = append(nodes, p.tokenAt(n.mention))
+			}
+		}
+	}
+	for _, named := range p.blocks {
+		for _, b := range named {
+			if !b.defined {
+				blocks = append(blocks, b.mention)
+			}
+		}
+	}
+	failAtFirst(symbols, "%s cannot be defined here")
+	failAtFirst(nodes, "%s is not defined")
+	failAtFirst(blocks, "block %s is not defined")
+}
+
+// failAtFirst fails at the earliest of the tokens, if there are any.
+func failAtFirst(tokens []token, format string) {
+	if len(tokens) > 0 {
+		first := slices.MinFunc(tokens, func(a, b token) int { return a.pos - b.pos })
+		failAt(first.pos, format, first.text)
 	}
 }
 

@@ -1,8 +1,6 @@
 package llvm
 
 import (
-	"math"
-
 	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -99,20 +97,6 @@ func (p *parser) definedSymbol() *symbol {
 	}
 	s.read = true
 	return s
-}
-
-// requireSymbols refuses what the survey took for a definition, but lay in text that is kept unread.
-func (p *parser) requireSymbols() {
-	first := math.MaxInt
-	for _, s := range p.symbols {
-		if !s.read {
-			first = min(first, s.pos)
-		}
-	}
-	if first != math.MaxInt {
-		p.seek(first)
-		p.failf("%s cannot be defined here", p.tok.text)
-	}
 }
 
 // settle records the address space that the source at pos gives the symbol.

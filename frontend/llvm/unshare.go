@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -20,7 +21,7 @@ func (p *parser) unshare() {
 		for _, b := range f.ReversePostorder() { // a task comes before its subtasks
 			if detach := b.Terminator(); detach.Op == ssa.OpDetach {
 				if own, shared := splitTask(detach); len(shared) > 0 && !slices.ContainsFunc(shared, cannotBeCopied) {
-					copyInto(own, shared)
+					code.Unshare(own, shared)
 				}
 			}
 		}
@@ -61,34 +62,4 @@ func reach(start *ssa.Block, barred func(term *ssa.Instr, to *ssa.Block) bool) m
 		}
 	}
 	return seen
-}
-
-// copyInto leads the edges from own to copies of the shared blocks.
-func copyInto(own, shared []*ssa.Block) {
-	c := ssa.NewCloner()
-	copies := c.CloneBlocks(shared, own[0].Func(), own[len(own)-1])
-	for _, b := range own {
-		for i, succ := range b.Succs() {
-			if c.Block(succ) != succ {
-				succ.DropIncoming(b)
-				b.Terminator().SetTarget(i, c.Block(succ))
-			}
-		}
-	}
-	for i, b := range copies {
-		for phi := range b.Phis() {
-			for j, pred := range slices.Backward(phi.Incoming()) {
-				if !slices.Contains(b.Preds(), pred) {
-					phi.RemoveIncoming(j)
-				}
-			}
-		}
-		for _, exit := range shared[i].Succs() {
-			if c.Block(exit) == exit {
-				for phi := range exit.Phis() {
-					phi.AddIncoming(c.Value(phi.ValueFrom(shared[i])), b)
-				}
-			}
-		}
-	}
 }

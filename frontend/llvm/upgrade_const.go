@@ -6,6 +6,7 @@ package llvm
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -109,9 +110,7 @@ func expand(b *ssa.Builder, v ssa.Value) ssa.Value {
 		if c.Op == ssa.OpUnknown {
 			return c // it is of a kind that came after typed pointers
 		}
-		in := b.Emit(c.Op, c.Typ, args...)
-		in.Flags, in.Pred, in.ElemType = c.Flags, c.Pred, c.ElemType
-		return in
+		return b.Compute(c, args...)
 	}
 	return assemble(b, v.Type(), args)
 }
@@ -122,10 +121,9 @@ func assemble(b *ssa.Builder, t *ssa.Type, members []ssa.Value) ssa.Value {
 	for i, member := range members {
 		if t.Kind == ssa.VectorKind {
 			whole = b.Emit(ssa.OpInsertElement, t, whole, member, ssa.ConstInt(ssa.I32, int64(i)))
-			continue
+		} else {
+			whole = code.InsertValue(b, whole, member, i)
 		}
-		in := b.Emit(ssa.OpInsertValue, t, whole, member)
-		in.Indices, whole = []int64{int64(i)}, in
 	}
 	return whole
 }

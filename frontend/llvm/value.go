@@ -204,7 +204,7 @@ func (p *parser) blockAddress(t *ssa.Type) ssa.Value {
 		failAt(pos, "a blockaddress must name a function")
 	}
 	p.expect(",")
-	b := p.blockOf(f, p.takeKind(localName, "the name of a block"))
+	b := p.blockOf(f)
 	p.expect(")")
 	if b.address == nil {
 		b.Pinned, b.address = true, &ssa.BlockAddress{Typ: t, Func: f, Block: b.Block}

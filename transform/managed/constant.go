@@ -90,9 +90,7 @@ func (e expander) expand(b *ssa.Builder, v ssa.Value) ssa.Value {
 		for i, arg := range c.Args {
 			args[i] = e.expand(b, arg)
 		}
-		in := b.Emit(c.Op, c.Typ, args...)
-		in.Flags, in.ElemType, in.Pred = c.Flags, c.ElemType, c.Pred
-		return in
+		return b.Compute(c, args...)
 	}
 	return v
 }

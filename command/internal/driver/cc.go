@@ -9,9 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
@@ -28,17 +31,13 @@ type build struct {
 	noScratch error // why there is no such folder
 	headers   func() (string, error)
 	warned    []string
-	printed   []byte // the diagnostics of the units that have finished
-	kernels   kernels
-	program   *program // nil unless sources are being set aside
+	printed   []byte   // the diagnostics of the units that have finished
+	ptx       [][]byte // the kernels of those units
+	parts     []*part  // nil unless sources are being set aside
 }
 
 // newBuild returns a build that the caller must close.
-func newBuild(ctx context.Context, args []string) (*build, error) {
-	return newBuildWith(ctx, args, toolchain.Find)
-}
-
-func newBuildWith(ctx context.Context, args []string, find func(context.Context) (toolchain.Clang, error)) (_ *build, err error) {
+func newBuild(ctx context.Context, args []string, find func(context.Context) (toolchain.Clang, error)) (_ *build, err error) {
 	b := &build{headers: sync.OnceValues(cilkHeaders)}
 	if b.flags, err = parseFlags(args); err != nil {
 		return nil, err
@@ -56,7 +55,7 @@ func (b *build) close() { os.RemoveAll(b.scratch) }
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
 func CC(ctx context.Context, args []string) error {
 	args = clangjob.Expand(args)
-	b, err := newBuildWith(ctx, args, toolchain.Choose)
+	b, err := newBuild(ctx, args, toolchain.Choose)
 	if err != nil {
 		return err
 	}
@@ -204,11 +203,7 @@ func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
 			return childError(b.clang.Path, done.err)
 		}
 	}
-	compile := b.compileUnits
-	if b.isWholeProgram(plan) {
-		compile = b.compileProgram
-	}
-	if err := compile(ctx, plan); err != nil || plan.Link == nil {
+	if err := b.compileAll(ctx, plan); err != nil || plan.Link == nil {
 		return err
 	}
 	return b.link(ctx, plan.Link)
@@ -224,3 +219,34 @@ func (b *build) trace(w io.Writer, job clangjob.Job) {
 }
 
 func warn(message string) { fmt.Fprintln(os.Stderr, "weft: warning:", message) }
+
+// compileUnits compiles in parallel, and prints what each unit has to say in the command's order.
+func (b *build) compileUnits(ctx context.Context, plan clangjob.Plan) error {
+	units := plan.Units
+	finished := make([]chan *unit, len(units))
+	for i := range finished {
+		finished[i] = make(chan *unit, 1)
+	}
+	go func() {
+		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
+		for i, jobs := range units {
+			workers.Go(func() error {
+				finished[i] <- b.compileUnit(ctx, jobs)
+				return nil
+			})
+		}
+	}()
+	var failed error
+	for _, next := range finished {
+		u := <-next
+		if ctx.Err() != nil {
+			failed = ctx.Err()
+			continue
+		}
+		if err := u.finish(); err != nil && (failed == nil || errors.Is(failed, errReported)) {
+			failed = err
+		}
+	}
+	return failed
+}

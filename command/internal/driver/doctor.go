@@ -6,107 +6,58 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
+	goruntime "runtime"
 	"text/tabwriter"
 
 	"github.com/ebitengine/purego"
 
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
+	"github.com/weft-compiler/weft/runtime"
 )
-
-// A finding is one row of weft doctor.
-type finding struct {
-	name     string
-	detail   string // what is there, or else what that costs and how to mend it
-	ok       bool
-	required bool
-}
 
 // Doctor says what is installed and what is missing. It fails if weft cc cannot work.
 func Doctor(ctx context.Context, w io.Writer) error {
-	var failed error
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, f := range examine(ctx) {
-		status := "ok"
-		if !f.ok {
-			status = "missing"
-			if f.required {
-				failed = errReported
-			}
+	// row says what is there, or else what its lack costs and how to mend that.
+	row := func(name string, ok bool, present, missing string) {
+		if ok {
+			fmt.Fprintf(table, "ok\t%s\t%s\n", name, present)
+		} else {
+			fmt.Fprintf(table, "missing\t%s\t%s\n", name, missing)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", status, f.name, f.detail)
 	}
-	return errors.Join(failed, table.Flush())
-}
-
-func examine(ctx context.Context) []finding {
-	cpus := finding{name: "cpus", ok: true, detail: fmt.Sprint(runtime.NumCPU())}
 	clang, err := toolchain.Find(ctx)
+	hasClang := err == nil
+	row("clang", hasClang, fmt.Sprintf("%s (%s)", clang.Path, clang.Version), fmt.Sprint(err))
+	if hasClang {
+		var archive string
+		archive, err = runtime.Archive(ctx, toolchainOf(clang, nil))
+		row("runtime", err == nil, archive,
+			firstLine(fmt.Sprint(err))+"; it needs the C headers (sudo apt-get install libc6-dev) and a writable cache folder")
+	}
+	row("isl", isl.Available() == nil, "libisl.so.23", "without libisl.so.23 no loop is tiled or rescheduled: sudo apt-get install libisl23")
+	if hasClang {
+		const openMP, gpuDriver = "-fweft-target=openmp", "libcuda.so.1"
+		row("libgomp", linksOpenMP(ctx, clang, "-lgomp"), "for "+openMP, "needed only for "+openMP+": sudo apt-get install g++")
+		row("libomp", linksOpenMP(ctx, clang, "-fopenmp=libomp"), "for "+openMP+" -fopenmp",
+			fmt.Sprintf("needed only for %s -fopenmp: sudo apt-get install libomp-%d-dev", openMP, clang.Major))
+		row("nvptx", clang.HasNVPTX(ctx), "for -fweft-target=cuda",
+			"needed only for -fweft-target=cuda, and this clang was built without it: "+toolchain.InstallClang)
+		libm, err := clang.FindDeviceLibm()
+		row("gpu-libm", err == nil, libm.Path, fmt.Sprint("loops that call exp, sin and the like stay on the CPU: ", err))
+		_, err = purego.Dlopen(gpuDriver, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+		row("gpu-driver", err == nil, gpuDriver, "without NVIDIA's "+gpuDriver+" programs for cuda run on the CPU, or on weft gpusim")
+	}
+	row("cpus", true, fmt.Sprint(goruntime.NumCPU()), "")
 	if err != nil {
-		return []finding{{name: "clang", detail: err.Error(), required: true}, examineISL(), cpus}
+		err = errReported
 	}
-	return []finding{
-		{name: "clang", ok: true, detail: fmt.Sprintf("%s (%s)", clang.Path, clang.Version)},
-		examineRuntime(ctx, clang),
-		examineISL(),
-		examineOpenMP(ctx, clang, "libgomp", "-lgomp", "g++"),
-		examineOpenMP(ctx, clang, "libomp", "-fopenmp=libomp", fmt.Sprintf("libomp-%d-dev", clang.Major)),
-		examineNVPTX(ctx, clang),
-		examineDeviceLibm(clang),
-		examineGPUDriver(),
-		cpus,
-	}
+	return errors.Join(err, table.Flush())
 }
 
-func examineRuntime(ctx context.Context, clang toolchain.Clang) finding {
-	archive, err := runtimeArchive(ctx, clang, nil)
-	if err != nil {
-		return finding{name: "runtime", required: true,
-			detail: firstLine(err.Error()) + "; it needs the C headers (sudo apt-get install libc6-dev) and a writable cache folder"}
-	}
-	return finding{name: "runtime", ok: true, detail: archive}
-}
-
-func examineISL() finding {
-	if isl.Available() != nil {
-		return finding{name: "isl", detail: "without libisl.so.23 no loop is tiled or rescheduled: sudo apt-get install libisl23"}
-	}
-	return finding{name: "isl", ok: true, detail: "libisl.so.23"}
-}
-
-// examineOpenMP links a program that calls into the library.
-func examineOpenMP(ctx context.Context, clang toolchain.Clang, library, flag, debianPackage string) finding {
+// linksOpenMP links a program that calls into the library.
+func linksOpenMP(ctx context.Context, clang toolchain.Clang, flag string) bool {
 	const program = "void GOMP_barrier(void); int main(void) { GOMP_barrier(); }"
-	use := "-fweft-target=openmp"
-	if library == "libomp" {
-		use += " -fopenmp"
-	}
-	if capture(command(ctx, clang.Path, "-xc", "-", flag, "-o", os.DevNull), []byte(program)).err != nil {
-		return finding{name: library, detail: "needed only for " + use + ": sudo apt-get install " + debianPackage}
-	}
-	return finding{name: library, ok: true, detail: "for " + use}
-}
-
-func examineNVPTX(ctx context.Context, clang toolchain.Clang) finding {
-	if !clang.HasNVPTX(ctx) {
-		return finding{name: "nvptx", detail: "needed only for -fweft-target=cuda, and this clang was built without it: " + toolchain.InstallClang}
-	}
-	return finding{name: "nvptx", ok: true, detail: "for -fweft-target=cuda"}
-}
-
-func examineDeviceLibm(clang toolchain.Clang) finding {
-	libm, err := clang.FindDeviceLibm()
-	if err != nil {
-		return finding{name: "gpu-libm", detail: "loops that call exp, sin and the like stay on the CPU: " + err.Error()}
-	}
-	return finding{name: "gpu-libm", ok: true, detail: libm.Path}
-}
-
-func examineGPUDriver() finding {
-	const soname = "libcuda.so.1"
-	if _, err := purego.Dlopen(soname, purego.RTLD_LAZY|purego.RTLD_LOCAL); err != nil {
-		return finding{name: "gpu-driver", detail: "without NVIDIA's " + soname + " programs for cuda run on the CPU, or on weft gpusim"}
-	}
-	return finding{name: "gpu-driver", ok: true, detail: soname}
+	return capture(command(ctx, clang.Path, "-xc", "-", flag, "-o", os.DevNull), []byte(program)).err == nil
 }

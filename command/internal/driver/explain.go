@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/command/internal/explain"
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -42,10 +43,7 @@ func Explain(ctx context.Context, args []string) error {
 }
 
 func parseExplanation(args []string) (explanation, error) {
-	x := explanation{output: "-", args: []string{"-O3", "-march=native"}}
-	if slices.ContainsFunc(args, isCXXSource) {
-		x.args = append(x.args, CXXMode)
-	}
+	x := explanation{output: "-", args: runDefaults(args)}
 	valued := map[string]*string{"--format": &x.format, "--output": &x.output, "-o": &x.output}
 	for i := 0; i < len(args) && args[i] != "--"; i++ { // what follows is for a program that is not run
 		name, value, joined := strings.Cut(args[i], "=")
@@ -73,7 +71,7 @@ func parseExplanation(args []string) (explanation, error) {
 
 // survey compiles into a folder that it then removes.
 func (x explanation) survey(ctx context.Context) (program explain.Program, err error) {
-	b, err := newBuild(ctx, x.args)
+	b, err := newBuild(ctx, x.args, toolchain.Find)
 	if err != nil {
 		return program, err
 	}
@@ -101,11 +99,7 @@ func (x explanation) survey(ctx context.Context) (program explain.Program, err e
 		return program, err
 	}
 	skipCodeGeneration(plan)
-	compile := b.compileUnits
-	if b.isWholeProgram(plan) {
-		compile = b.compileProgram
-	}
-	if err := compile(ctx, plan); err != nil {
+	if err := b.compileAll(ctx, plan); err != nil {
 		return program, err
 	}
 	for _, job := range sources {

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -91,33 +90,5 @@ func endsWithin(ctx context.Context, wait time.Duration) bool {
 		return true
 	case <-time.After(wait):
 		return false
-	}
-}
-
-// readInput reads up to most bytes of a file, or of standard input for "-". An interrupt does not wait
-// for a terminal or a pipe.
-func readInput(ctx context.Context, path string, most int64) ([]byte, error) {
-	var data bytes.Buffer
-	read := func() (err error) {
-		file := os.Stdin
-		if path != "-" {
-			if file, err = os.Open(path); err != nil {
-				return err
-			}
-			defer file.Close()
-		}
-		if info, err := file.Stat(); err == nil {
-			data.Grow(int(min(info.Size(), most)) + bytes.MinRead)
-		}
-		_, err = data.ReadFrom(io.LimitReader(file, most))
-		return err
-	}
-	done := make(chan error, 1)
-	go func() { done <- read() }()
-	select {
-	case err := <-done:
-		return data.Bytes(), err
-	case <-ctx.Done():
-		return nil, ctx.Err()
 	}
 }

@@ -1,13 +1,12 @@
 package driver
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"github.com/weft-compiler/weft/command/internal/inspect"
 	"github.com/weft-compiler/weft/command/internal/passpage"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
-	"github.com/weft-compiler/weft/internal/base/limit"
-	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -33,72 +30,64 @@ type Opt struct {
 }
 
 // Run carries out the command.
-func (o Opt) Run(ctx context.Context) error {
-	switch {
-	case len(o.Print) > 0:
-		return o.printAnalyses(ctx)
-	case o.HTML != "":
-		return o.writePage(ctx)
-	case len(o.Functions) > 0:
-		return errors.New("--function goes with --print or --html")
-	}
-	req, err := o.load(ctx)
+func (o *Opt) Run(ctx context.Context) error {
+	result, err := o.result(ctx)
 	if err != nil {
 		return err
 	}
-	ir, err := o.apply(ctx, req)
-	if err != nil {
-		return err
-	}
-	return save(o.Output, ir)
+	return save(o.Output, result)
 }
 
-func (o Opt) printAnalyses(ctx context.Context) (err error) {
+func (o *Opt) result(ctx context.Context) (_ []byte, err error) {
 	views := make([]inspect.View, len(o.Print))
 	for i, name := range o.Print {
 		if views[i], err = inspect.Find(inspect.Analyses, "analysis", name); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	text, err := o.show(ctx, views...)
-	if err != nil {
-		return err
+	switch {
+	case len(views) > 0:
+		return o.show(ctx, views...)
+	case o.HTML != "":
+		return o.page(ctx)
+	case len(o.Functions) > 0:
+		return nil, errors.New("--function goes with --print or --html")
 	}
-	return save(o.Output, text)
+	req, err := o.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return o.apply(ctx, req)
 }
 
-func (o Opt) writePage(ctx context.Context) error {
+func (o *Opt) page(ctx context.Context) ([]byte, error) {
 	if isSource(o.HTML) || slices.Contains([]string{".ll", ".bc"}, filepath.Ext(o.HTML)) {
-		return fmt.Errorf("--html takes the page to write, and %s looks like an input", o.HTML)
+		return nil, fmt.Errorf("--html takes the page to write, and %s looks like an input", o.HTML)
 	}
 	o.Output = o.HTML
 	o.needPasses()
 	req, err := o.load(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	result, stages, err := o.trace(ctx, req, "all")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	input, err := reprint(req.Name, req.IR, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	page := passpage.Page{Title: req.Name, Remarks: result.Remarks}
 	page.Stages = slices.Concat([]passpage.Stage{{Name: "input", IR: input}}, stages, []passpage.Stage{{Name: "output", IR: result.IR}})
 	if page.Shows, err = o.chosen(req.Name, input); err != nil {
-		return err
+		return nil, err
 	}
-	html, err := page.HTML()
-	if err != nil {
-		return err
-	}
-	return save(o.Output, html)
+	return page.HTML()
 }
 
 // chosen tells the selected functions, and those that passes make of them, which are named after them.
-func (o Opt) chosen(name string, ir []byte) (func(string) bool, error) {
+func (o *Opt) chosen(name string, ir []byte) (func(string) bool, error) {
 	m, err := reader.Read(name, ir)
 	if err != nil {
 		return nil, err
@@ -110,30 +99,6 @@ func (o Opt) chosen(name string, ir []byte) (func(string) bool, error) {
 	}, err
 }
 
-// cause strips the operation and path from an error of package os.
-func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
-
-// readIR reads a module as text; clang disassembles bitcode.
-func readIR(ctx context.Context, path string) (ir []byte, err error) {
-	ir, err = readInput(ctx, path, limit.FileSize+1)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", displayName(path), cause(err))
-	}
-	if !isBitcode(ir) {
-		return ir, nil
-	}
-	clang, err := toolchain.Find(ctx)
-	if err != nil {
-		return nil, err
-	}
-	done := capture(command(ctx, clang.Path, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-", "-o", "-"), ir)
-	if done.err != nil {
-		return nil, fmt.Errorf("%s cannot read the bitcode in %s: %s", clang.Path, displayName(path), firstLine(string(done.stderr)))
-	}
-	fmt.Fprintf(os.Stderr, "%s", done.stderr)
-	return done.stdout, nil
-}
-
 func printTimings(w io.Writer, timings []transform.Timing) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, t := range timings {
@@ -142,19 +107,41 @@ func printTimings(w io.Writer, timings []transform.Timing) {
 	table.Flush()
 }
 
-// writeOutput replaces a file in one step. A device, pipe or symbolic link is written through.
-func writeOutput(path string, data []byte) error {
-	if path == "-" {
-		_, err := os.Stdout.Write(data)
+// Graph is one weft graph command.
+type Graph struct {
+	Study
+	Kind string // a name from inspect.Pictures
+	// Format is dot or svg. When it is empty, the name of the output decides.
+	Format string
+}
+
+// Run draws the picture.
+func (g Graph) Run(ctx context.Context) error {
+	view, err := inspect.Find(inspect.Pictures, "kind of picture", g.Kind)
+	if err != nil {
 		return err
 	}
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666)
+	if !slices.Contains([]string{"", "dot", "svg"}, g.Format) {
+		return fmt.Errorf("unknown format %q; the formats are dot and svg", g.Format)
 	}
-	temp := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text())
-	defer os.Remove(temp)
-	if err := os.WriteFile(temp, data, 0o666); err != nil {
+	picture, err := g.show(ctx, view)
+	if err == nil && (g.Format == "svg" || g.Format == "" && strings.EqualFold(filepath.Ext(g.Output), ".svg")) {
+		picture, err = toSVG(ctx, picture)
+	}
+	if err != nil {
 		return err
 	}
-	return os.Rename(temp, path)
+	return save(g.Output, picture)
+}
+
+func toSVG(ctx context.Context, dot []byte) ([]byte, error) {
+	program, err := exec.LookPath("dot")
+	if err != nil {
+		return nil, errors.New("SVG needs the program dot; install Graphviz, or ask for DOT")
+	}
+	done := capture(command(ctx, program, "-Tsvg"), dot)
+	if done.err != nil {
+		return nil, fmt.Errorf("%s failed: %w: %s", program, done.err, bytes.TrimSpace(done.stderr))
+	}
+	return done.stdout, nil
 }

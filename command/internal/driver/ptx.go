@@ -6,36 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 )
 
 const noKernels = "// weft made no GPU kernels; -fweft-target=cuda -Rpass-missed=weft says why.\n"
-
-// kernels collects the PTX of units, which finish in any order.
-type kernels struct {
-	mu      sync.Mutex
-	latest  map[*unit][]byte
-	modules [][]byte // in the order of the command
-}
-
-func (k *kernels) record(u *unit, ptx []byte) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.latest == nil {
-		k.latest = map[*unit][]byte{}
-	}
-	k.latest[u] = ptx
-}
-
-func (k *kernels) keep(u *unit) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if len(k.latest[u]) > 0 {
-		k.modules = append(k.modules, k.latest[u])
-	}
-}
 
 // savingPTX builds, and then writes what -fweft-emit-ptx asks for. A command that generates no code
 // writes nothing, or a link with the same flags would wipe out what its compilations saved.
@@ -52,16 +27,16 @@ func (b *build) savingPTX(plan clangjob.Plan, build func() error) error {
 	if err := build(); err != nil {
 		return err
 	}
-	modules := b.kernels.modules
+	modules := b.ptx
 	if len(modules) == 0 {
 		modules = [][]byte{[]byte(noKernels)}
 	}
 	var written []string
 	for i, ptx := range modules {
 		path := numbered(b.ptxFile, i)
-		if err := writeOutput(path, ptx); err != nil {
+		if err := save(path, ptx); err != nil {
 			discard(plan, written)
-			return fmt.Errorf("cannot write %s: %w", path, cause(err))
+			return err
 		}
 		written = append(written, path)
 	}

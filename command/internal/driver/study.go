@@ -191,10 +191,3 @@ func (s *Study) graphs(name string, ir []byte) (*dataflow.Graphs, error) {
 	}
 	return nil, errReported
 }
-
-func save(path string, data []byte) error {
-	if err := writeOutput(path, data); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cause(err))
-	}
-	return nil
-}

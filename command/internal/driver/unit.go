@@ -26,8 +26,9 @@ type unit struct {
 	warnings       []string
 	told           []byte // what clang has already said about the same sources
 	err            error
-	cilk           bool // the source includes a header of Cilk
-	graphs         bool // it includes hpvm.h
+	kernels        []byte // as PTX
+	cilk           bool   // the source includes a header of Cilk
+	graphs         bool   // it includes hpvm.h
 }
 
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
@@ -81,13 +82,6 @@ func (u *unit) compile(ctx context.Context, job clangjob.Job, first bool) error 
 		return u.compileGraphs(ctx, job)
 	}
 	return u.acceptUnlessExplicit(ctx, job, probed)
-}
-
-func (u *unit) flush() error {
-	fmt.Fprint(os.Stderr, u.stderr.String())
-	u.printed = append(u.printed, u.stderr.Bytes()...)
-	_, err := u.stdout.WriteTo(os.Stdout)
-	return cmp.Or(u.err, err)
 }
 
 func (u *unit) execute(ctx context.Context, job clangjob.Job) outcome {
@@ -272,4 +266,33 @@ func (u *unit) fallBack(ctx context.Context, job clangjob.Job, failed *failure, 
 	}
 	failed.report(&u.stderr, "warning", "compiling with clang alone")
 	return u.accept(job, alone())
+}
+
+// compileRequest puts the IR of a job through weft's passes, or sets it aside for the whole program.
+func (u *unit) compileRequest(ctx context.Context, job clangjob.Job, req request) (*weft.Result, *failure) {
+	if standIn := u.setAside(ctx, job, req); standIn != nil {
+		return standIn, nil
+	}
+	result, failed := req.compile(ctx)
+	if failed == nil {
+		u.kernels = result.PTX
+	}
+	return result, failed
+}
+
+// finish prints what the unit has held back, less the warnings that another has given.
+func (u *unit) finish() error {
+	fmt.Fprint(os.Stderr, u.stderr.String())
+	u.printed = append(u.printed, u.stderr.Bytes()...)
+	_, err := u.stdout.WriteTo(os.Stdout)
+	if len(u.kernels) > 0 {
+		u.ptx = append(u.ptx, u.kernels)
+	}
+	for _, warning := range u.warnings {
+		if !slices.Contains(u.warned, warning) {
+			u.warned = append(u.warned, warning)
+			warn(warning)
+		}
+	}
+	return cmp.Or(u.err, err)
 }

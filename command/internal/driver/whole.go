@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
@@ -23,20 +22,14 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// A program collects the sources of a command.
-type program struct {
-	mu      sync.Mutex
-	objects []string         // in the order of the command
-	parts   map[string]*part // by the object that each is due to become; nil until it is set aside
-}
-
-// A part is a source that was set aside.
+// A part is a source that is to be set aside. Only its own unit fills it.
 type part struct {
 	request
 	job     clangjob.Job
 	stdin   []byte
 	cilk    bool
-	bitcode string // a file
+	bitcode string // a file; empty until the source is set aside
+	object  string // that it is due to become
 }
 
 // isWholeProgram reports whether the flag was given and can be followed, and warns if it cannot.
@@ -72,26 +65,19 @@ func isMergeable(jobs []clangjob.Job) bool {
 
 var targetLine = regexp.MustCompile(`(?m)^target .*\n`)
 
-// take sets the request aside and returns what stands in for its result, or nil if it is to be
+// setAside keeps the request and returns what stands in for its result, or nil if it is to be
 // compiled by itself. So it is with fork-join IR, which LLVM cannot read.
-func (p *program) take(ctx context.Context, u *unit, job clangjob.Job, req request) *weft.Result {
-	if p == nil {
-		return nil
-	}
-	p.mu.Lock()
-	_, wanted := p.parts[job.Output()]
-	number := slices.Index(p.objects, job.Output())
-	p.mu.Unlock()
-	if !wanted {
+func (u *unit) setAside(ctx context.Context, job clangjob.Job, req request) *weft.Result {
+	number := slices.IndexFunc(u.parts, func(p *part) bool { return p.object == job.Output() })
+	if number < 0 {
 		return nil
 	}
 	bitcode, err := u.assemble(ctx, job, inUnit(req.IR, number))
 	if err != nil {
 		return nil
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.parts[job.Output()] = &part{request: req, job: job, stdin: u.stdin, cilk: u.cilk, bitcode: bitcode}
+	p := u.parts[number]
+	p.request, p.job, p.stdin, p.cilk, p.bitcode = req, job, u.stdin, u.cilk, bitcode
 	return &weft.Result{IR: bytes.Join(targetLine.FindAll(req.IR, 2), nil)}
 }
 
@@ -121,23 +107,19 @@ func (b *build) assemble(ctx context.Context, job clangjob.Job, ir []byte) (file
 	return file, capture(command(ctx, job.Assemble(file)...), ir).err
 }
 
-// compileProgram is compileUnits for a whole program.
-func (b *build) compileProgram(ctx context.Context, plan clangjob.Plan) error {
-	sources := &program{parts: map[string]*part{}}
+// compileAll is compileUnits, for a whole program too.
+func (b *build) compileAll(ctx context.Context, plan clangjob.Plan) error {
+	if !b.isWholeProgram(plan) {
+		return b.compileUnits(ctx, plan)
+	}
 	for _, jobs := range plan.Units {
 		if isMergeable(jobs) {
-			sources.objects, sources.parts[jobs[0].Output()] = append(sources.objects, jobs[0].Output()), nil
+			b.parts = append(b.parts, &part{object: jobs[0].Output()})
 		}
 	}
-	b.program = sources
 	err := b.compileUnits(ctx, plan)
-	b.program = nil
-	var parts []*part
-	for _, jobs := range plan.Units {
-		if p := sources.parts[jobs[0].Output()]; p != nil {
-			parts = append(parts, p)
-		}
-	}
+	parts := slices.DeleteFunc(b.parts, func(p *part) bool { return p.bitcode == "" })
+	b.parts = nil
 	if err != nil || len(parts) == 0 {
 		return err
 	}

@@ -4,7 +4,6 @@ package explain
 // not mark system headers. The preprocessor's output has both.
 
 import (
-	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
 )
 
 type inventory struct {
@@ -96,58 +96,36 @@ type token struct {
 	text string
 }
 
-var (
-	lineMarker = regexp.MustCompile(`^# (\d+) ("(?:[^"\\]|\\.)*")((?: \d)*)`)
-	lexeme     = regexp.MustCompile(`^(?:(?:u8|[uUL])?R"[^ ()\\\n]*\(|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\d[\w.']*|` +
-		`[\w$\x{80}-\x{10ffff}]+|//.*|/\*(?s:.*?)\*/|(?s:.))`)
-)
+var firstMarker = regexp.MustCompile(`^# \d+ ("(?:[^"\\]|\\.)*")`)
 
 // tokens returns those of the user's files, with a whole directive for one, and notes the files.
 func (inv *inventory) tokens(text []byte) (list []token) {
-	var at Position
-	for first := true; len(text) > 0; first = false {
-		line, rest, _ := bytes.Cut(text, []byte("\n"))
-		if m := lineMarker.FindSubmatch(line); m != nil {
-			at.File = inv.enter(string(m[2]), bytes.ContainsRune(m[3], '3'))
-			at.Line, _ = strconv.Atoi(string(m[1]))
-			if first && at.File != "" && !slices.Contains(inv.inputs, at.File) {
-				inv.inputs = append(inv.inputs, at.File)
-			}
-			text = rest
+	if m := firstMarker.FindSubmatch(text); m != nil {
+		if input := inv.enter(string(m[1])); input != "" && !slices.Contains(inv.inputs, input) {
+			inv.inputs = append(inv.inputs, input)
+		}
+	}
+	var quoted, file string
+	for _, t := range rewrite.Tokens(text) {
+		if t.System {
 			continue
 		}
-		if at.File != "" && bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) {
-			list, inv.pragmas[at] = append(list, token{at, string(bytes.TrimSpace(line))}), true
-		} else if at.File != "" {
-			for len(text) > 0 && text[0] != '\n' {
-				word := nextToken(text)
-				if !strings.ContainsAny(word[:1], " \t\r/") {
-					list = append(list, token{at, word})
-				}
-				text, at.Line = text[len(word):], at.Line+strings.Count(word, "\n")
-			}
-			_, rest, _ = bytes.Cut(text, []byte("\n"))
+		if t.File != quoted {
+			quoted, file = t.File, inv.enter(t.File)
 		}
-		text, at.Line = rest, at.Line+1
+		if at := (Position{File: file, Line: t.Line}); file != "" {
+			if list = append(list, token{at, t.Text}); t.Text[0] == '#' {
+				inv.pragmas[at] = true
+			}
+		}
 	}
 	return list
 }
 
-func nextToken(text []byte) string {
-	word := lexeme.Find(text)
-	if _, delimiter, raw := bytes.Cut(word, []byte(`R"`)); raw && word[0] != '"' && word[len(word)-1] == '(' {
-		closing := ")" + string(delimiter[:len(delimiter)-1]) + `"`
-		if end := bytes.Index(text, []byte(closing)); end >= 0 {
-			return string(text[:end+len(closing)])
-		}
-	}
-	return string(word)
-}
-
 // enter returns the name of a marker's file, or "" if it is not the user's.
-func (inv *inventory) enter(quoted string, system bool) string {
+func (inv *inventory) enter(quoted string) string {
 	name, err := strconv.Unquote(quoted)
-	if err != nil || system || name == "<built-in>" || name == "<command line>" {
+	if err != nil || name == "<built-in>" || name == "<command line>" {
 		return ""
 	}
 	abs := absolute(name)

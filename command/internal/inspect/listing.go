@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -15,7 +16,6 @@ const Name = `(?:"[^"]*"|[-\w.$]+)`
 var (
 	debugRecord = regexp.MustCompile(`^ +(#dbg_|(tail )?call void @llvm\.dbg\.)`)
 	references  = regexp.MustCompile(`(,? ![\w.]+ !\d+| #\d+\b)`)
-	definition  = regexp.MustCompile(`^(%` + Name + `) = `)
 )
 
 // Lines splits the text of a function, and leaves out debug records and the references to metadata and
@@ -29,44 +29,21 @@ func Lines(text string) (lines []string) {
 	return lines
 }
 
-// A listing spells the parts of a function. It prints the function once, where package ssa would number
-// all of it again for each part.
+// A listing spells the parts of a function.
 type listing struct {
 	*ssa.Func
-	labels, texts []string // by ID
+	speller ssa.Speller
 }
 
-func newListing(f *ssa.Func) *listing {
-	l := &listing{f, make([]string, f.NumBlockIDs()), make([]string, f.NumInstrIDs())}
-	lines := Lines(string(f.Print()))[1:]
-	for b := range f.Blocks() {
-		if strings.HasPrefix(lines[0], " ") { // an entry without a name has no line
-			l.labels[b.ID()] = b.String()
-		} else {
-			l.labels[b.ID()], lines = "%"+strings.TrimSuffix(lines[0], ":"), lines[1:]
-		}
-		for in := range b.Instrs() {
-			parts := 1
-			for strings.HasPrefix(lines[parts], "   ") || strings.HasPrefix(lines[parts], "  ]") {
-				parts++
-			}
-			l.texts[in.ID()], lines = strings.Join(each(lines[:parts], strings.TrimSpace), " "), lines[parts:]
-		}
-	}
-	return l
-}
+func newListing(f *ssa.Func) *listing { return &listing{f, f.Speller()} }
 
-func (l *listing) label(b *ssa.Block) string { return l.labels[b.ID()] }
+func (l *listing) label(b *ssa.Block) string { return l.speller.Block(b) }
 
-func (l *listing) text(in *ssa.Instr) string { return l.texts[in.ID()] }
+func (l *listing) value(v ssa.Value) string { return l.speller.Value(v) }
 
-func (l *listing) value(v ssa.Value) string {
-	if in, ok := v.(*ssa.Instr); ok {
-		if name := definition.FindStringSubmatch(l.text(in)); name != nil {
-			return name[1]
-		}
-	}
-	return l.Spell(v)
+// text puts an instruction on one line.
+func (l *listing) text(in *ssa.Instr) string {
+	return strings.Join(each(Lines(l.speller.Instr(in)), strings.TrimSpace), " ")
 }
 
 func (l *listing) loop(loop *loops.Loop) string {
@@ -86,4 +63,63 @@ func title(f *ssa.Func) string {
 		return fmt.Sprintf("@%s (%s)", f.Name, name)
 	}
 	return "@" + f.Name
+}
+
+// An outline is text in which depth is shown by indenting.
+type outline struct {
+	bytes.Buffer
+	depth int
+}
+
+func (o *outline) line(format string, args ...any) {
+	fmt.Fprintf(o, "%s%s\n", strings.Repeat("  ", o.depth), fmt.Sprintf(format, args...))
+}
+
+// under writes a heading, and then what body writes, one step deeper.
+func (o *outline) under(heading string, body func()) {
+	o.line("%s", heading)
+	o.depth++
+	body()
+	o.depth--
+}
+
+// field writes a line unless its value is empty.
+func (o *outline) field(name, value string) {
+	if value != "" {
+		o.line("%s: %s", name, value)
+	}
+}
+
+// section is field for several values, each on a line of its own.
+func (o *outline) section(name string, values []string) {
+	if len(values) == 0 {
+		return
+	}
+	o.under(name+":", func() {
+		for _, value := range values {
+			o.line("%s", value)
+		}
+	})
+}
+
+// A report is an outline about one function.
+type report struct {
+	*outline
+	*listing
+	Subject
+}
+
+func eachFunc(noun string, write func(report)) func(Subject) []byte {
+	return func(s Subject) []byte {
+		var o outline
+		for _, f := range s.Funcs {
+			o.under(fmt.Sprintf("%s of %s:", noun, title(f)), func() {
+				before := o.Len()
+				if write(report{&o, newListing(f), s}); o.Len() == before {
+					o.line("none")
+				}
+			})
+		}
+		return o.Bytes()
+	}
 }

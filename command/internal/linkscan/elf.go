@@ -6,13 +6,9 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-const (
-	archiveMagic = "!<arch>\n"
-	headerSize   = 60 // of a member of an archive
+	"github.com/weft-compiler/weft/internal/system/ar"
 )
 
 func (s *scanner) object(data []byte, folder string) error {
@@ -93,19 +89,12 @@ func (s *scanner) dependencies(f *elf.File, folder string) error {
 	return err
 }
 
-func (s *scanner) archive(members []byte) error {
-	for len(members) >= headerSize {
-		name, rest := string(bytes.TrimSpace(members[:16])), members[headerSize:]
-		size, err := strconv.Atoi(string(bytes.TrimSpace(members[48:58])))
-		if err != nil || size < 0 || size > len(rest) {
-			return errUnreadable
+func (s *scanner) archive(data []byte) error {
+	members, err := ar.Read(data)
+	for _, m := range members {
+		if err := s.object(m.Object, ""); err != nil {
+			return err
 		}
-		if name != "/" && name != "//" && name != "/SYM64/" { // the indexes
-			if err := s.object(rest[:size], ""); err != nil {
-				return err
-			}
-		}
-		members = rest[min(size+size%2, len(rest)):]
 	}
-	return nil
+	return err
 }

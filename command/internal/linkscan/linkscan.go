@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/system/ar"
 )
 
 var (
@@ -139,8 +141,8 @@ func (s *scanner) file(path string) error {
 	case err != nil:
 	case bytes.HasPrefix(data, []byte(elf.ELFMAG)):
 		err = s.object(data, filepath.Dir(path))
-	case bytes.HasPrefix(data, []byte(archiveMagic)):
-		err = s.archive(data[len(archiveMagic):])
+	case bytes.HasPrefix(data, []byte(ar.Magic)):
+		err = s.archive(data)
 	case bytes.HasPrefix(data, []byte("!<thin>")), bytes.IndexByte(data, 0) >= 0:
 		err = errUnreadable
 	default:

@@ -87,6 +87,22 @@ func lex(text []byte) source {
 	return l.source
 }
 
+// A Token is a word, a literal, an operator or a whole directive of preprocessed source.
+type Token struct {
+	Text   string
+	File   string // with its quotes, as line markers spell it
+	Line   int
+	System bool // the file is a header of the system
+}
+
+// Tokens cuts up preprocessed C or C++, which need not be Cilk.
+func Tokens(preprocessed []byte) (list []Token) {
+	for _, t := range lex(preprocessed).tokens {
+		list = append(list, Token{t.text, t.file, t.line, t.system})
+	}
+	return list
+}
+
 func (l *lexer) sees(s string) bool {
 	return len(l.text)-l.pos >= len(s) && string(l.text[l.pos:l.pos+len(s)]) == s
 }

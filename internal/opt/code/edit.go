@@ -69,3 +69,34 @@ func PinContraction(in *ssa.Instr, fused bool) {
 	result.Flags = in.Flags
 	in.ReplaceWith(result)
 }
+
+// Unshare leads the edges from own to copies of the shared blocks, which it puts after the last of own. All
+// that those lead to must be shared too, or be an exit that gets their values only by its phis.
+func Unshare(own, shared []*ssa.Block) {
+	c := ssa.NewCloner()
+	copies := c.CloneBlocks(shared, own[0].Func(), own[len(own)-1])
+	for _, b := range own {
+		for i, succ := range b.Succs() {
+			if c.Block(b) == b && c.Block(succ) != succ {
+				succ.DropIncoming(b)
+				b.Terminator().SetTarget(i, c.Block(succ))
+			}
+		}
+	}
+	for i, b := range copies {
+		for phi := range b.Phis() {
+			for j, pred := range slices.Backward(phi.Incoming()) {
+				if !slices.Contains(b.Preds(), pred) {
+					phi.RemoveIncoming(j)
+				}
+			}
+		}
+		for _, exit := range shared[i].Succs() {
+			if c.Block(exit) == exit {
+				for phi := range exit.Phis() {
+					phi.AddIncoming(c.Value(phi.ValueFrom(shared[i])), b)
+				}
+			}
+		}
+	}
+}

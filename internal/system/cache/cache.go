@@ -16,14 +16,9 @@ import (
 // places give the cache folders, in the order in which they are tried, and make them if asked to.
 var places = []func(create bool) (string, error){userCache, temporaryCache}
 
-// Folder is FolderContext for a caller that cannot be interrupted.
-func Folder(name string, fill func(dir string) error) (string, error) {
-	return FolderContext(context.Background(), name, fill)
-}
-
-// FolderContext returns the path of the folder called name in the first cache folder that has it or can
+// Folder returns the path of the folder called name in the first cache folder that has it or can
 // take it. fill writes its content, into an empty folder that then appears in one step.
-func FolderContext(ctx context.Context, name string, fill func(dir string) error) (string, error) {
+func Folder(ctx context.Context, name string, fill func(dir string) error) (string, error) {
 	var refusals []string
 	for _, place := range places {
 		dir, err := place(true)

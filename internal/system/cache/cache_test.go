@@ -43,7 +43,7 @@ func TestRacersFillOnce(t *testing.T) {
 	var group errgroup.Group
 	for range 16 {
 		group.Go(func() error {
-			dir, err := Folder("x", func(dir string) error {
+			dir, err := Folder(t.Context(), "x", func(dir string) error {
 				if fills.Add(1) == 1 {
 					return errors.Join(fillWith("half")(dir), context.Canceled) // the next one takes over
 				}
@@ -69,7 +69,7 @@ func TestDraftsOfKilledCommandsGo(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	dir, err := Folder("x", func(dir string) error {
+	dir, err := Folder(t.Context(), "x", func(dir string) error {
 		Sweep()
 		return fillWith("fresh")(dir)
 	})
@@ -85,8 +85,8 @@ func TestWaitingCanBeInterrupted(t *testing.T) {
 	isolate(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Folder("x", func(string) error {
-		_, err := FolderContext(ctx, "x", fillWith("second"))
+	_, err := Folder(t.Context(), "x", func(string) error {
+		_, err := Folder(ctx, "x", fillWith("second"))
 		return err
 	})
 	if !errors.Is(err, context.Canceled) {
@@ -96,7 +96,7 @@ func TestWaitingCanBeInterrupted(t *testing.T) {
 
 func TestFullCacheGivesWayToTheTemporaryOne(t *testing.T) {
 	cache := isolate(t)
-	dir, err := Folder("x", func(dir string) error {
+	dir, err := Folder(t.Context(), "x", func(dir string) error {
 		if filepath.Dir(dir) == cache {
 			return fmt.Errorf("write: %w", syscall.ENOSPC)
 		}

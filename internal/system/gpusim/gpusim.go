@@ -40,7 +40,7 @@ func Library(ctx context.Context, clang toolchain.Clang) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := cache.Folder(folder, func(dir string) error {
+	dir, err := cache.Folder(ctx, folder, func(dir string) error {
 		return build(ctx, clang.Path, dir, units)
 	})
 	if err != nil {

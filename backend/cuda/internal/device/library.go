@@ -2,6 +2,7 @@ package device
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"fmt"
 	"os"
@@ -68,7 +69,7 @@ func libraryIR(clang toolchain.Clang, libm toolchain.DeviceLibm) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := cache.Folder(name, func(dir string) error {
+	dir, err := cache.Folder(context.Background(), name, func(dir string) error {
 		source, err := sources.ReadFile("src/libm.c")
 		if err != nil {
 			return err

@@ -1,7 +1,13 @@
 package driver
 
+// This file writes a command's outputs, keeps them off its inputs, and removes those of a failure.
+
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,4 +55,48 @@ func removeDrafts(path string) {
 			removeFile(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}
+}
+
+// checkOverwrite fails if one of the outputs is the input file, by whatever name. "-" is a standard stream.
+func checkOverwrite(input string, outputs ...string) error {
+	read, err := os.Stat(input)
+	if input == "-" {
+		read, err = os.Stdin.Stat()
+	}
+	if err != nil || !read.Mode().IsRegular() {
+		return nil //nolint:nilerr // whoever reads the input says what is wrong with it
+	}
+	for _, output := range outputs {
+		if written, err := os.Stat(output); output != "-" && err == nil && os.SameFile(read, written) {
+			return fmt.Errorf("writing %s would overwrite the source %s; name another output", output, displayName(input))
+		}
+	}
+	return nil
+}
+
+// cause strips the operation and path from an error of package os.
+func cause(err error) error { return cmp.Or(errors.Unwrap(err), err) }
+
+// writeOutput replaces a file in one step. A device, pipe or symbolic link is written through.
+func writeOutput(path string, data []byte) error {
+	if path == "-" {
+		_, err := os.Stdout.Write(data)
+		return err
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666)
+	}
+	temp := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text())
+	defer os.Remove(temp)
+	if err := os.WriteFile(temp, data, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}
+
+func save(path string, data []byte) error {
+	if err := writeOutput(path, data); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, cause(err))
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,8 @@ import (
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
+	"github.com/weft-compiler/weft/internal/base/limit"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
 func isSource(path string) bool {
@@ -20,7 +24,7 @@ func isSource(path string) bool {
 // information, and addedDebug says that the flags did not ask for that.
 func unoptimizedIR(ctx context.Context, source string, clangFlags []string) (ir []byte, addedDebug bool, err error) {
 	b, err := newBuild(ctx, slices.Concat([]string{"-O2", "-w", "-fno-discard-value-names"}, clangFlags,
-		[]string{"-S", "-emit-llvm", "-o", "-", source}))
+		[]string{"-S", "-emit-llvm", "-o", "-", source}), toolchain.Find)
 	if err != nil {
 		return nil, false, err
 	}
@@ -59,4 +63,53 @@ func anyFrontEnd(ctx context.Context, job clangjob.Job, debugInfo bool) (_ outco
 		return outcome{}, err
 	}
 	return rewrittenFrontEnd(ctx, job.FromPreprocessed(), source, debugInfo), nil
+}
+
+// readIR reads a module as text; clang disassembles bitcode.
+func readIR(ctx context.Context, path string) (ir []byte, err error) {
+	ir, err = readInput(ctx, path, limit.FileSize+1)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", displayName(path), cause(err))
+	}
+	if !isBitcode(ir) {
+		return ir, nil
+	}
+	clang, err := toolchain.Find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	done := capture(command(ctx, clang.Path, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-x", "ir", "-", "-o", "-"), ir)
+	if done.err != nil {
+		return nil, fmt.Errorf("%s cannot read the bitcode in %s: %s", clang.Path, displayName(path), firstLine(string(done.stderr)))
+	}
+	fmt.Fprintf(os.Stderr, "%s", done.stderr)
+	return done.stdout, nil
+}
+
+// readInput reads up to most bytes of a file, or of standard input for "-". An interrupt does not wait
+// for a terminal or a pipe.
+func readInput(ctx context.Context, path string, most int64) ([]byte, error) {
+	var data bytes.Buffer
+	read := func() (err error) {
+		file := os.Stdin
+		if path != "-" {
+			if file, err = os.Open(path); err != nil {
+				return err
+			}
+			defer file.Close()
+		}
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), most)) + bytes.MinRead)
+		}
+		_, err = data.ReadFrom(io.LimitReader(file, most))
+		return err
+	}
+	done := make(chan error, 1)
+	go func() { done <- read() }()
+	select {
+	case err := <-done:
+		return data.Bytes(), err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

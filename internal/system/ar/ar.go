@@ -1,8 +1,7 @@
-package runtime
-
-// This file writes and reads System V archives, so that no ar need be installed. An archive is a magic line
+// Package ar writes and reads System V archives, so that no ar need be installed. An archive is a magic line
 // and then members, each a 60-byte header and data padded to an even length. The first member,
 // called "/", tells the linker which member defines each symbol.
+package ar
 
 import (
 	"bytes"
@@ -10,46 +9,50 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
+	"strconv"
 	"strings"
 )
 
+// Magic starts every archive.
+const Magic = "!<arch>\n"
+
 const (
-	archiveMagic     = "!<arch>\n"
 	memberHeaderSize = 60
 	memberNameSize   = 16
 )
 
-type member struct {
-	name   string
-	object []byte
+// A Member is a file in an archive.
+type Member struct {
+	Name   string
+	Object []byte
 }
 
-func writeArchive(members []member) ([]byte, error) {
+// Write returns an archive of ELF objects.
+func Write(members []Member) ([]byte, error) {
 	var body, names []byte
 	var offsets []int // in body, of the member that defines each name
 	for _, m := range members {
-		if len(m.name) >= memberNameSize {
-			return nil, fmt.Errorf("the name %s is too long for an archive", m.name)
+		if len(m.Name) >= memberNameSize {
+			return nil, fmt.Errorf("the name %s is too long for an archive", m.Name)
 		}
-		symbols, err := definedSymbols(m.object)
+		symbols, err := definedSymbols(m.Object)
 		if err != nil {
-			return nil, fmt.Errorf("%s is not an ELF object, and weft supports no other kind: %w", m.name, err)
+			return nil, fmt.Errorf("%s is not an ELF object, and weft supports no other kind: %w", m.Name, err)
 		}
 		for _, s := range symbols {
 			names = append(append(names, s...), 0)
 			offsets = append(offsets, len(body))
 		}
-		body = appendMember(body, m.name, m.object)
+		body = appendMember(body, m.Name, m.Object)
 	}
 
 	indexSize := 4 + 4*len(offsets) + len(names)
-	bodyStart := len(archiveMagic) + memberHeaderSize + indexSize + indexSize%2
+	bodyStart := len(Magic) + memberHeaderSize + indexSize + indexSize%2
 	index := binary.BigEndian.AppendUint32(nil, uint32(len(offsets)))
 	for _, offset := range offsets {
 		index = binary.BigEndian.AppendUint32(index, uint32(bodyStart+offset))
 	}
-	return append(appendMember([]byte(archiveMagic), "", append(index, names...)), body...), nil
+	return append(appendMember([]byte(Magic), "", append(index, names...)), body...), nil
 }
 
 func appendMember(archive []byte, name string, data []byte) []byte {
@@ -62,26 +65,26 @@ func appendMember(archive []byte, name string, data []byte) []byte {
 	return archive
 }
 
-// readArchive returns the members that writeArchive was given.
-func readArchive(path string) (members []member, err error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	for rest := bytes.TrimPrefix(data, []byte(archiveMagic)); len(rest) > 0; {
-		var name string
-		var ignored, size int
-		_, err := fmt.Sscan(string(rest[:min(len(rest), memberHeaderSize-2)]), &name, &ignored, &ignored, &ignored, &ignored, &size)
-		if end := memberHeaderSize + size; err != nil || size < 0 || end+size%2 > len(rest) {
-			return nil, fmt.Errorf("%s is damaged; remove its folder", path)
+// Read returns the members of an archive, less its indexes. Long names are left as their numbers.
+func Read(archive []byte) (members []Member, err error) {
+	for rest := bytes.TrimPrefix(archive, []byte(Magic)); len(rest) > 0; {
+		if len(rest) < memberHeaderSize {
+			return nil, errDamaged
 		}
-		if rest = rest[memberHeaderSize:]; name != "/" {
-			members = append(members, member{strings.TrimSuffix(name, "/"), rest[:size]})
+		name, data := string(bytes.TrimSpace(rest[:memberNameSize])), rest[memberHeaderSize:]
+		size, err := strconv.Atoi(string(bytes.TrimSpace(rest[48:58])))
+		if err != nil || size < 0 || size > len(data) {
+			return nil, errDamaged
 		}
-		rest = rest[size+size%2:]
+		if name != "/" && name != "//" && name != "/SYM64/" {
+			members = append(members, Member{strings.TrimSuffix(name, "/"), data[:size]})
+		}
+		rest = data[min(size+size%2, len(data)):]
 	}
 	return members, nil
 }
+
+var errDamaged = errors.New("the archive is damaged")
 
 func definedSymbols(object []byte) ([]string, error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
