@@ -153,6 +153,27 @@ func TestScratch(t *testing.T) {
 	}
 }
 
+func TestChooser(t *testing.T) {
+	program := cilk.build(t, "choose.c")
+	for check := range strings.FieldsSeq("converges ties classes budget bad-guess drift noise lost-tokens many-sites threads") {
+		t.Run(check, func(t *testing.T) { run(t, nil, program, check) })
+	}
+	t.Run("tsan", func(t *testing.T) { run(t, nil, sanitized.build(t, "choose.c"), "threads") })
+	// The program prints the low bits of the first token of an unsure site and of a sure one.
+	for _, c := range []struct{ value, want, message string }{
+		{"", "3 3", ""},
+		{"timed", "3 3", ""},
+		{"static", "0 1", ""},
+		{"new", "1 1", ""},
+		{"original", "0 0", ""},
+		{"fast", "3 3", "weft: warning: ignoring WEFT_CHOOSE=fast, which is not timed, static, new or original"},
+	} {
+		if got, message := run(t, []string{"WEFT_CHOOSE=" + c.value}, program, "policy"); got != c.want || message != c.message {
+			t.Errorf("WEFT_CHOOSE=%s: got %q and %q, want %q and %q", c.value, got, message, c.want, c.message)
+		}
+	}
+}
+
 func TestReorderingScheduler(t *testing.T) {
 	program := flavour{linkFlags: []string{"testdata/reorder.c"}}.build(t, "order.c")
 	order := func(setting string) string {

@@ -57,6 +57,19 @@ WEFT_PUBLIC void weft_rt_reducer_end(void *reducer);
 WEFT_PUBLIC void *weft_rt_reducer_view(void *reducer, uint64_t size, weft_identity *identity,
                                        weft_reduce *reduce);
 
+// The choice between a nest and its new version, around the checks and whichever code then runs:
+//
+//   token = weft_rt_choose(&site, cycles, sure);
+//   if (token & 1) run the new version; else run the original;
+//   if ((uint64_t)token > 1) weft_rt_chosen(&site, token);
+//
+// A site is zero at first. `cycles` is the cost model's estimate of the original, and `sure` is 1 if the
+// model is confident that the new version wins, else 0. The second call need not come.
+struct weft_site;
+enum { WEFT_SITE_SIZE = 256, WEFT_SITE_ALIGN = 64 };
+WEFT_PUBLIC int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure);
+WEFT_PUBLIC void weft_rt_chosen(struct weft_site *site, int64_t token);
+
 // Memory aligned to a cache line, or NULL. The function that takes it releases it, before it returns or
 // comes to the same call again.
 WEFT_PUBLIC void *weft_rt_scratch(uint64_t bytes);

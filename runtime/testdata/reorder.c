@@ -12,6 +12,14 @@
 uint64_t weft_rt_workers(void) { return 3; }
 uint64_t weft_rt_worker_number(void) { return 0; }
 
+// Every nest runs its new version, however slow this scheduler makes it.
+int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure) {
+  (void)site, (void)cycles, (void)sure;
+  return 1;
+}
+
+void weft_rt_chosen(struct weft_site *site, int64_t token) { (void)site, (void)token; }
+
 // Every spawn is a plain call.
 void *weft_rt_reserve(uint64_t size) {
   (void)size;

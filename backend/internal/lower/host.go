@@ -15,8 +15,8 @@ import (
 // loopAllocates is the runtime's WEFT_LOOP_ALLOCATES.
 const loopAllocates = math.MinInt64
 
-// memoryCalls are the runtime's functions that take memory from no allocator.
-var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart"}
+// memoryCalls are the runtime's functions that call no allocator.
+var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_choose", "weft_rt_chosen"}
 
 func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
 	for in := range loop.Code.Instrs() {

@@ -23,7 +23,7 @@ func (f *Flow) library(c invocation) bool {
 	case c.callee.Name == "weft_rt_scratch":
 		f.foreign = append(f.foreign, c.result)
 		return true
-	case c.callee.Name == "weft_rt_release", c.callee.Name == "weft_rt_apart":
+	case c.callee.Name == "weft_rt_release", c.callee.Name == "weft_rt_apart", c.callee.Name == "weft_rt_choose", c.callee.Name == "weft_rt_chosen":
 		return true
 	}
 	row := libc.Declared(c.callee)

@@ -9,8 +9,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 static unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
@@ -92,15 +90,6 @@ unsigned weft_rt_quota_cpus(const char *root) {
   return cpus;
 }
 
-// dprintf allocates.
-static void warn_of(const char *variable, const char *value) {
-  const char *parts[] = {"weft: warning: ignoring ", variable, "=", value, ", which is not a number of threads\n"};
-  enum { COUNT = sizeof parts / sizeof *parts };
-  struct iovec pieces[COUNT];
-  for (size_t i = 0; i < COUNT; i++) pieces[i] = (struct iovec){(void *)parts[i], strlen(parts[i])};
-  syscall(SYS_writev, STDERR_FILENO, pieces, COUNT);
-}
-
 // The count that a variable asks for, or 0. OMP_NUM_THREADS may be a list, outermost level first.
 static unsigned requested_by(const char *variable) {
   const char *value = getenv(variable);
@@ -109,7 +98,7 @@ static unsigned requested_by(const char *variable) {
   long count = strtol(value, &rest, 10);
   char next = rest[strspn(rest, " \t")];
   if (rest == value || count < 0 || (next && next != ',')) {
-    warn_of(variable, value);
+    weft_rt_warn_of_setting(variable, value, "a number of threads");
     return 0;
   }
   return count < WEFT_MAX_WORKERS ? (unsigned)count : WEFT_MAX_WORKERS;

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +69,17 @@ char *weft_rt_read_text(const char *path, char *text, size_t size) {
   weft_rt_read_file(path, append, &state);
   *state.end = '\0';
   return text;
+}
+
+// dprintf allocates.
+void weft_rt_warn_of_setting(const char *variable, const char *value, const char *expected) {
+  const char *parts[] = {"weft: warning: ignoring ", variable, "=", value, ", which is not ", expected, "\n"};
+  enum { COUNT = sizeof parts / sizeof *parts };
+  struct iovec pieces[COUNT];
+  for (size_t i = 0; i < COUNT; i++) pieces[i] = (struct iovec){(void *)parts[i], strlen(parts[i])};
+  int saved = errno;
+  syscall(SYS_writev, STDERR_FILENO, pieces, COUNT);
+  errno = saved;
 }
 
 int weft_rt_thread_id(void) { return (int)syscall(SYS_gettid); }

@@ -29,6 +29,9 @@ void weft_rt_read_file(const char *path, bool (*take)(void *state, char byte), v
 // Reads the start of a file as a string, which is empty if there is no such file. Returns text.
 char *weft_rt_read_text(const char *path, char *text, size_t size);
 
+// Says on stderr that a variable of the environment has a bad value.
+void weft_rt_warn_of_setting(const char *variable, const char *value, const char *expected);
+
 // The kernel's number for the calling thread, and whether such a thread is still there.
 int weft_rt_thread_id(void);
 bool weft_rt_thread_exists(int id);
