@@ -161,7 +161,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 func (o Options) manager() *transform.Manager {
 	return &transform.Manager{
 		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, LinkTime: o.LinkTime,
-		VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
+		AllReasons: o.Survey, VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }
 

@@ -20,6 +20,7 @@ type Manager struct {
 	Reassociate bool
 	GPU         bool
 	LinkTime    bool
+	AllReasons  bool
 	Tile        []int64
 	VerifyEach  bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
@@ -42,7 +43,8 @@ type Manager struct {
 
 	module   *ssa.Module
 	scope    *scope
-	step     Site // that of the running pass as a whole
+	step     Site   // that of the running pass as a whole
+	later    []Pass // those after it
 	calls    *callgraph.Graph
 	callsAge uint64
 }
@@ -71,7 +73,7 @@ func (c *Crash) Error() string {
 func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains, m.NoCostModel)
 	for i, pass := range passes {
-		m.step = stepOf(passes, i)
+		m.step, m.later = stepOf(passes, i), passes[i+1:]
 		if !pass.Required && !m.admit(nil) {
 			continue
 		}
@@ -140,7 +142,7 @@ func (m *Manager) refreshCalls() {
 func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
-		pass: pass.Name, wanted: m.scope.wants, admits: m.siteFilter(),
+		AllReasons: m.AllReasons, pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 

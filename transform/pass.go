@@ -5,6 +5,7 @@ package transform
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
@@ -22,12 +23,33 @@ type Pass struct {
 	// Module has the whole module to itself.
 	Module func(*Context, *ssa.Module)
 
+	// Needs is what the pass expects of the IR. Gives is what it establishes, and Spoils what it may undo.
+	// A test holds the standard pipeline to them.
+	Needs, Gives, Spoils Property
+
 	// Required says that later passes are wrong without it, so it cannot be left out.
 	Required bool
 
 	// IgnoresCalls spares rebuilding the call graph for a pass that does not read Context.Calls.
 	IgnoresCalls bool
 }
+
+// A Property is a set of things that hold for the IR between two passes.
+type Property uint8
+
+// The properties.
+const (
+	// Values says that variables are SSA values, where they can be.
+	Values Property = 1 << iota
+	// RoundingMarks says that the operations whose bits depend on constants are marked.
+	RoundingMarks
+	// LoopForm says that each loop has a preheader, one latch and exits of its own.
+	LoopForm
+	// Hoisted says that what does not change in a loop is computed before it.
+	Hoisted
+	// ParallelLoops says that each counted loop of detaches has the canonical form of a parallel loop.
+	ParallelLoops
+)
 
 // A Context is what a pass may know besides the IR, and where it reports.
 type Context struct {
@@ -41,10 +63,13 @@ type Context struct {
 	GPU bool
 	// LinkTime says that LLVM will optimise the module again, together with others.
 	LinkTime bool
+	// AllReasons asks for every obstacle to a change, where the first would be enough to decline.
+	AllReasons bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 
 	pass      string
+	later     []Pass
 	wanted    func(*ssa.Func) bool
 	admits    func(Site) bool
 	remarks   []Remark
@@ -55,6 +80,11 @@ type Context struct {
 
 // Wants reports whether passes may change f. The manager asks on behalf of function passes.
 func (c *Context) Wants(f *ssa.Func) bool { return c.wanted(f) }
+
+// Precedes reports whether a pass of that name is still to run.
+func (c *Context) Precedes(name string) bool {
+	return slices.ContainsFunc(c.later, func(p Pass) bool { return p.Name == name })
+}
 
 // Applied reports what the pass did at loc, which may be nil. Here and in Missed, an argument that is
 // a finding gives the remark its structure.

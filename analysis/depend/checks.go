@@ -12,11 +12,31 @@ import (
 // Checks are what must be tested before a scope for the results of a Prover to hold.
 type Checks struct {
 	Clauses []Clause
-	// Spans, if any, must be such that no written one overlaps another, nor two of its own rows.
-	// They are only safe to look at once the clauses hold.
-	Spans []Span
-	// LibraryHeap demands that no file of the program has replaced malloc.
-	LibraryHeap bool
+	// Others are only safe to test once the clauses hold. The cheapest come first.
+	Others []Check
+}
+
+// A Check is a run-time test that is more than a Clause.
+type Check interface {
+	// Condition says in words what is tested.
+	Condition() string
+	// Require writes the test.
+	Require(Guard)
+}
+
+// A Guard writes tests before a scope. Where one fails, the scope runs as it was written.
+type Guard interface {
+	// Require tests a condition.
+	Require(ssa.Value)
+	// Afford tests that the scope has work enough to pay for so many steps of a check.
+	Afford(steps ssa.Value)
+	// Exact computes an invariant polynomial, and tests that it does not overflow.
+	Exact(scev.Poly) ssa.Value
+	// Address computes the address that lies some bytes after an invariant base.
+	Address(base *scev.Atom, offset scev.Poly) ssa.Value
+	// Ask calls a function of the runtime, with the address of an array of words and then the other
+	// arguments, and tests that the answer is not 0. If there are no words, there is no array.
+	Ask(name string, words []ssa.Value, args ...ssa.Value)
 }
 
 // A Clause holds if, in one of its alternatives, no polynomial is negative.
@@ -24,16 +44,6 @@ type Clause [][]scev.Poly
 
 // A Range is the offsets from Lo up to, and not including, Hi.
 type Range struct{ Lo, Hi scev.Poly }
-
-// A Span is a range of bytes after Base or, if Stride is not 0, after each of the pointers that are
-// Stride bytes apart in the Table range after Base.
-type Span struct {
-	Range
-	Base    *scev.Atom
-	Table   Range
-	Stride  int64
-	Written bool
-}
 
 // A Prover answers questions about one scope, and collects the checks that its answers rest on.
 type Prover struct {
@@ -154,14 +164,11 @@ func (p *Prover) Conditions() []string {
 			list = append(list, name+" does not overlap "+strings.Join(others[name], " or "))
 		}
 	}
-	if len(p.Checks.Spans) > 0 {
-		list = append(list, "no row that it writes overlaps another row or array")
+	for _, check := range p.Checks.Others {
+		list = append(list, check.Condition())
 	}
 	if len(p.Checks.Clauses) > len(p.toldApart) {
 		list = append(list, "its sizes are such that no subscripts overflow or collide")
-	}
-	if p.Checks.LibraryHeap {
-		list = append(list, "the program has not replaced malloc")
 	}
 	return slices.Compact(list)
 }

@@ -1,6 +1,8 @@
 package depend
 
 import (
+	"cmp"
+
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
@@ -19,7 +21,7 @@ func Declared(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, er
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return nil, uncounted(loop)
 	}
-	return l, l.classifyScalars()
+	return l, cmp.Or(l.classifyScalars()...)
 }
 
 // ErrorOf names the only value that a call which sets errno can give it, or "" if there are several.

@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -64,7 +65,7 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return nil, uncounted(loop)
 	}
-	if err := l.classifyScalars(); err != nil {
+	if err := cmp.Or(l.classifyScalars()...); err != nil {
 		return nil, err
 	}
 	shared, err := l.sharedAccesses()
@@ -122,7 +123,11 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 		if in.Call != nil {
 			effects := aa.Effects(in)
 			setsErrno = setsErrno || effects.Errno
-			l.Checks.LibraryHeap = l.Checks.LibraryHeap || effects.Allocates
+			if effects.Allocates {
+				if err := l.overcome(allocation{in}); err != nil {
+					return nil, err
+				}
+			}
 			if effects.Other != 0 {
 				blind = in
 			}
@@ -173,7 +178,7 @@ func (l *Loop) private(a *Access) bool {
 // share makes sure that the iterations can use an array at once, if need be by copies of it.
 func (l *Loop) share(array *Array) error {
 	before := l.mark()
-	write, other := l.carried(array)
+	write, other := l.conflicting(array)
 	if write == nil {
 		return nil
 	}
@@ -194,11 +199,11 @@ func (l *Loop) share(array *Array) error {
 			return nil
 		}
 	}
-	return l.conflict(array, write, other)
+	return l.overcome(carried{l, array, write, other})
 }
 
-// carried returns two accesses to an array that different iterations may make to the same bytes.
-func (l *Loop) carried(array *Array) (write, other *Access) {
+// conflicting returns two accesses to an array that different iterations may make to the same bytes.
+func (l *Loop) conflicting(array *Array) (write, other *Access) {
 	counter := l.Scope.Counter(l.Loop)
 	for _, reads := range []bool{true, false} { // a value that flows makes the better reason
 		for i, w := range array.Accesses {

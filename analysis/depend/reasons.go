@@ -27,22 +27,42 @@ type certain struct{ *finding.Finding }
 
 func (c certain) Unwrap() error { return c.Finding }
 
-// Flow returns the reason, or nil if there is none, why a loop would be serial even without its early
-// exits, and the calls and accesses that must keep their order. To remove those would then gain nothing.
-func Flow(loop *loops.Loop, aa *alias.Analysis) error {
+// Obstacles lists every reason why Independent would fail, where that gives up at the first.
+func Obstacles(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (reasons []error) {
 	if len(loop.Exits()) == 0 || loop.Preheader() == nil || loop.Latch() == nil || loop.Irreducible || hasTasks(loop) ||
 		loop.Header.Func().Module().Layout.IntPtr() != ssa.I64 {
 		return nil
 	}
-	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: true}
-	l.Count = l.Scope.Count(loop)
-	reasons := []error{l.classifyScalars()}
-	if shared, err := l.sharedAccesses(); err == nil {
-		for _, array := range Group(shared) {
-			reasons = append(reasons, l.share(array))
+	for _, exit := range loop.Exits()[1:] {
+		reasons = append(reasons, leftEarly(exit))
+	}
+	for in := range loop.Instrs() {
+		if len(loop.Exits()) > 1 || !managesScope(in, loop) {
+			reasons = append(reasons, Reorderable(in, aa))
 		}
 	}
-	for _, reason := range reasons {
+	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: reassociate}
+	if l.Count = l.Scope.Count(loop); l.Count == nil && len(loop.Exits()) == 1 {
+		reasons = append(reasons, uncounted(loop))
+	}
+	reasons = append(reasons, l.classifyScalars()...)
+	shared, err := l.sharedAccesses()
+	reasons = append(reasons, err, splitSums(loop))
+	if arrays := Group(shared); err == nil {
+		for _, array := range arrays {
+			reasons = append(reasons, l.share(array))
+		}
+		if l.Count != nil {
+			reasons = append(reasons, l.Separate(arrays))
+		}
+	}
+	return slices.DeleteFunc(reasons, func(reason error) bool { return reason == nil })
+}
+
+// Flow returns the reason, or nil if there is none, why a loop would be serial even without its early
+// exits, and the calls and accesses that must keep their order. To remove those would then gain nothing.
+func Flow(loop *loops.Loop, aa *alias.Analysis) error {
+	for _, reason := range Obstacles(loop, aa, true) {
 		if flow, ok := errors.AsType[certain](reason); ok && flow.Advice == "" {
 			return flow
 		}
@@ -70,8 +90,12 @@ func theCall(call *ssa.Instr, rest ...any) *finding.Finding {
 	return finding.New(append([]any{"the call of ", finding.Callee(call), finding.Line(call, "called here"), " "}, rest...)...)
 }
 
-// conflict says why two accesses of different iterations could not be told apart.
-func (l *Loop) conflict(array *Array, write, other *Access) error {
+func (h allocation) reason() error {
+	return theCall(h.call, "uses the heap, which the program may have replaced")
+}
+
+func (h carried) reason() error {
+	l, array, write, other := h.loop, h.array, h.write, h.other
 	for _, a := range []*Access{write, other} {
 		if a.Anywhere && a.Instr.Call != nil {
 			return mayMeet(theCall(a.Instr, "may access any part of ", write.Name(), ", which the loop writes"), write, other)
@@ -224,8 +248,8 @@ func uncertain(write, other *Access) error {
 	return mayMeet(finding.New(reason, ", since the subscript is not known in advance"), write, other)
 }
 
-// mayOverlap is the reason for the accesses of two arrays that no check can tell apart.
-func mayOverlap(xs, ys []*Access) error {
+func (h overlap) reason() error {
+	xs, ys := h.xs, h.ys
 	if !slices.ContainsFunc(xs, isWrite) {
 		xs, ys = ys, xs
 	}
@@ -243,9 +267,12 @@ func mayOverlap(xs, ys []*Access) error {
 	return reason.Advise(adviseRestrict + " as parameters of the function")
 }
 
-// uncheckedRows is the reason for a table of pointers that no check can look through.
-func uncheckedRows(array *Array) error {
-	first := array.Accesses[0]
+func (h amongRows) reason() error {
+	array, first := h.array, h.array.Accesses[0]
+	if !array.Rows {
+		return finding.New("the extent of ", array.Name(), " is not known in advance, so it cannot be told apart from the rows of a table",
+			finding.Note(first.Instr, "accessed here")).Advise(adviseRestrict)
+	}
 	if !slices.ContainsFunc(array.Accesses, func(a *Access) bool { return !a.Row.Poly.Invariant() }) {
 		return finding.New("a write in it may change the pointer ", array.Name(), finding.Note(first.Row.Instr, "read here"), ", which it follows").
 			Advise("if none does, copy the pointer, and any size beside it, to a local variable before the loop")

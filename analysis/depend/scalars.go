@@ -26,7 +26,8 @@ type Accumulator struct {
 	Leader *ssa.Instr
 }
 
-func (l *Loop) classifyScalars() error {
+// classifyScalars returns a reason for each variable that keeps the iterations in order.
+func (l *Loop) classifyScalars() (reasons []error) {
 	for phi := range l.Header.Phis() {
 		l.Accumulators = append(l.Accumulators, l.argmax(phi)...)
 	}
@@ -54,13 +55,13 @@ func (l *Loop) classifyScalars() error {
 		case l.mayDefer:
 			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), unavoidable(l.Deferred.Reason, err)
 		default:
-			return err
+			reasons = append(reasons, err)
 		}
 	}
 	if len(l.Deferred.Phis) > 0 && !l.deferrable() {
-		return l.Deferred.Reason
+		return []error{l.Deferred.Reason}
 	}
-	return nil
+	return reasons
 }
 
 func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, what finding.Phrase) error {

@@ -3,6 +3,7 @@
 package finding
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,6 +50,8 @@ type Finding struct {
 	Outcome Outcome
 	Phrases []Phrase
 	Advice  string
+	// Others are the further obstacles, if Phrases give one and all were asked for.
+	Others []*Finding
 	// Conditions are what is tested at run time before the new code is chosen.
 	Conditions []string
 
@@ -120,7 +123,27 @@ func (f *Finding) quote(err error) {
 	}
 	before, after, _ := strings.Cut(err.Error(), inner.Error())
 	f.Phrases = slices.Concat(f.Phrases, []Phrase{{Text: before}}, inner.Phrases, []Phrase{{Text: after}})
-	f.Advice, f.Weak = inner.Advice, inner.Weak
+	f.Advice, f.Weak, f.Others = inner.Advice, inner.Weak, inner.Others
+}
+
+// All makes one reason of several: it reads as the first, and has the rest as its Others. Those that are
+// nil do not count, and if all are, so is the result.
+func All(reasons ...error) error {
+	reasons = slices.DeleteFunc(reasons, func(reason error) bool { return reason == nil })
+	if len(reasons) < 2 {
+		return cmp.Or(reasons...)
+	}
+	all := New(reasons[0])
+	for _, reason := range reasons[1:] {
+		next := New(reason)
+		for _, other := range slices.Concat([]*Finding{next}, next.Others) {
+			if !slices.ContainsFunc(append(slices.Clip(all.Others), all), func(f *Finding) bool { return f.Error() == other.Error() }) {
+				all.Others = append(slices.Clip(all.Others), other)
+			}
+		}
+		next.Others = nil
+	}
+	return all
 }
 
 // Of is New for a sentence that says how a subject ends up.

@@ -24,6 +24,7 @@ import (
 // Pass is global value numbering.
 var Pass = transform.Pass{
 	Name:    "gvn",
+	Needs:   transform.Values | transform.RoundingMarks,
 	Summary: "remove repeated computations and loads",
 	Func: func(c *transform.Context, f *ssa.Func) {
 		aliases := alias.Of(f, c.Calls)

@@ -21,6 +21,7 @@ import (
 // Pass is heap SRA.
 var Pass = transform.Pass{
 	Name:    "heap-sra",
+	Needs:   transform.Values | transform.RoundingMarks,
 	Summary: "split heap arrays of structs into one array for each group of fields",
 	Module:  run,
 }

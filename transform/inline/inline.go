@@ -20,7 +20,8 @@ import (
 
 // Pass is the inliner.
 var Pass = transform.Pass{
-	Name:    "inline",
+	Name:  "inline",
+	Needs: transform.Values | transform.RoundingMarks, Spoils: transform.Values | transform.LoopForm | transform.Hoisted,
 	Summary: "inline the calls that hide something from the loop optimiser",
 	Module: func(c *transform.Context, m *ssa.Module) {
 		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, budget: moduleGrowth}

@@ -24,7 +24,8 @@ import (
 
 // Pass is loop-invariant code motion.
 var Pass = transform.Pass{
-	Name:    "licm",
+	Name:  "licm",
+	Needs: transform.LoopForm | transform.RoundingMarks, Gives: transform.Hoisted,
 	Summary: "hoist invariant computations and loads out of loops",
 	Func: func(c *transform.Context, f *ssa.Func) {
 		forest, aliases := loops.Of(f), alias.Of(f, c.Calls)

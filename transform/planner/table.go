@@ -1,17 +1,66 @@
-// Package planner holds the loop optimisers.
+// Package planner decides how each loop nest runs:
+//
+//	facts → normal forms → candidates → cost model → versioner
+//
+// A candidate proposes a plan, or gives its reasons against one. The planner weighs the plan against the
+// nest as it stands, and against what the candidates that are still to run propose for it and the loops
+// inside. The versioner, package emit, writes those that win.
+//
+// Each row of the table is a pass, so that it can be left out, watched and bisected by its name.
 package planner
 
 import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/planner/internal/elision"
 	"github.com/weft-compiler/weft/transform/planner/internal/offload"
 	"github.com/weft-compiler/weft/transform/planner/internal/parallelize"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
 	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
 	"github.com/weft-compiler/weft/transform/planner/internal/split"
 	"github.com/weft-compiler/weft/transform/planner/internal/vectorize"
 )
 
-// Passes lists them in their order.
-var Passes = []transform.Pass{
-	polyhedral.ForGPU, parallelize.ForGPU, offload.Pass, rotate.Pass, polyhedral.Pass, split.Pass, parallelize.Pass, vectorize.Pass,
+// A row runs its candidate, and then its form. Either may be nil.
+type row struct {
+	name, summary string
+	candidate     *planning.Candidate
+	form          *planning.Form
+	// drafts, if set, must take what the form makes of a nest, which is of no use by itself.
+	drafts *planning.Candidate
+}
+
+// Versions for a GPU come first, and leave the originals as they were. A time loop that swaps its buffers
+// is taken whole, before its steps are one by one. A nest gets its new order before it is split, as its
+// parts would be harder to schedule. Any other loop may then run in parallel, and each task's share in vectors.
+var table = []row{
+	{"gpu-polyhedral", "give affine loop nests a version for the GPU, where that needs a new order", polyhedral.ForGPU, elision.ForGPU, polyhedral.ForGPU},
+	{"gpu-parallelize", "give loops with independent iterations a version for the GPU", parallelize.ForGPU, nil, nil},
+	{"gpu-offload", "give the programmer's parallel loops a version for the GPU", offload.ForGPU, nil, nil},
+	{"rotate-buffers", "unroll a time loop that swaps its buffers, so that it can be tiled", nil, rotate.Form, polyhedral.ForCPU},
+	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks", polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
+	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
+	{"parallelize", "run loops with independent iterations in parallel, behind run-time checks", parallelize.ForCPU, nil, nil},
+	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
+}
+
+// Passes lists the loop optimisers in their order.
+var Passes = passesOf(table)
+
+// Pass returns one of Passes by its name.
+func Pass(name string) transform.Pass {
+	return Passes[slices.IndexFunc(Passes, func(p transform.Pass) bool { return p.Name == name })]
+}
+
+func passesOf(table []row) (passes []transform.Pass) {
+	for _, r := range table {
+		passes = append(passes, transform.Pass{
+			Name: r.name, Summary: r.summary, Func: func(c *transform.Context, f *ssa.Func) { run(c, f, r, table) },
+			Needs: transform.Values | transform.RoundingMarks | transform.LoopForm | transform.Hoisted | transform.ParallelLoops,
+		})
+	}
+	return passes
 }

@@ -19,6 +19,7 @@ import (
 // Pass promotes allocas.
 var Pass = transform.Pass{
 	Name:    "promote",
+	Gives:   transform.Values,
 	Summary: "turn local variables and small structs into SSA values",
 	Func:    run,
 

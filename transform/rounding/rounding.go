@@ -28,7 +28,7 @@ const name, summary = "rounding", "keep the constants that LLVM sees where they 
 
 var (
 	// Mark must run before any other pass shows LLVM a constant that it would not have seen.
-	Mark = transform.Pass{Name: name, Summary: summary, Required: true, Module: mark}
+	Mark = transform.Pass{Name: name, Summary: summary, Required: true, Module: mark, Needs: transform.Values, Gives: transform.RoundingMarks}
 	// Literals writes in the constants that inlining has brought.
 	Literals = transform.Pass{Name: name, Summary: summary, Required: true, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
 		certain := newCertainty(func(*ssa.Param) ssa.Value { return nil })

@@ -11,18 +11,21 @@ import (
 
 // The passes.
 var (
-	Constants = transform.Pass{Name: "constprop", Summary: "propagate constants along the branches that can be taken", Func: propagateConstants}
-	Simplify  = local("simplify", "simplify integer arithmetic, comparisons, casts, selects and phis", simplify)
-	CFG       = local("cfg", "fold and thread branches, merge blocks, and turn small branches into selects", simplifyCFG)
-	Loops     = local("loop-form", "give each loop a preheader, one latch and exit blocks of its own", formLoops)
-	DeadCode  = transform.Pass{Name: "dce", Summary: "remove code that nothing depends on", Func: removeDeadCode}
+	Constants = transform.Pass{
+		Name: "constprop", Summary: "propagate constants along the branches that can be taken", Func: propagateConstants,
+		Spoils: transform.LoopForm,
+	}
+	Simplify = local("simplify", "simplify integer arithmetic, comparisons, casts, selects and phis", simplify, 0, 0)
+	CFG      = local("cfg", "fold and thread branches, merge blocks, and turn small branches into selects", simplifyCFG, 0, transform.LoopForm)
+	Loops    = local("loop-form", "give each loop a preheader, one latch and exit blocks of its own", formLoops, transform.LoopForm, 0)
+	DeadCode = transform.Pass{Name: "dce", Summary: "remove code that nothing depends on", Func: removeDeadCode}
 )
 
 // local makes a pass that looks at nothing but the function. It leaves no work for a second run, so it
 // skips a function that has not changed since.
-func local(name, summary string, run func(*ssa.Func)) transform.Pass {
+func local(name, summary string, run func(*ssa.Func), gives, spoils transform.Property) transform.Pass {
 	done := ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) *bool { return new(bool) })
-	return transform.Pass{Name: name, Summary: summary, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
+	return transform.Pass{Name: name, Summary: summary, Gives: gives, Spoils: spoils, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
 		if !*done.Of(f) {
 			run(f)
 			*done.Of(f) = true

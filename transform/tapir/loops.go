@@ -23,7 +23,8 @@ import (
 
 // Loops does again what Normalize does to loops, for those whose variables were still in memory.
 var Loops = transform.Pass{
-	Name:    "tapir-loops",
+	Name:  "tapir-loops",
+	Needs: transform.Values | transform.LoopForm | transform.Hoisted, Gives: transform.ParallelLoops,
 	Summary: "turn Tapir's loops of detaches into parallel loops",
 	Func: func(c *transform.Context, f *ssa.Func) {
 		if !hasMarkedLoop(f) {
@@ -95,7 +96,7 @@ func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
 	e.Br(after)
 
 	control := loops.Of(f).Innermost(s.Header)
-	emit.Settle(control)
+	emit.Settled.Put(control)
 	s.skipAhead(control, calls)
 }
 
@@ -198,5 +199,9 @@ func (s *spawnLoop) skipAhead(control *loops.Loop, calls *callgraph.Graph) {
 	e.RequireAll(conditions...)
 	trips := e.Exact(count.Trips)
 	e.RequireAtLeast(trips, emit.I64(0))
-	e.Resume(s.Header, func(phi *ssa.Instr, initial ssa.Value) ssa.Value { return s.valueAt(e.Builder, phi, initial, trips) })
+	final := map[*ssa.Instr]ssa.Value{}
+	for phi := range s.Header.Phis() {
+		final[phi] = s.valueAt(e.Builder, phi, e.Initial(phi), trips)
+	}
+	e.ResumeWith(s.Header, final)
 }

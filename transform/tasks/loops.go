@@ -63,7 +63,7 @@ func spawnLoops(c *transform.Context, f *ssa.Func) {
 
 // explicitLoop returns the parallel loop of a task, unless a loop optimiser has made it.
 func explicitLoop(t *task.Task) *task.Loop {
-	if l := t.Loop(); l != nil && !emit.Settled(natural(l)) {
+	if l := t.Loop(); l != nil && !emit.Settled.On(natural(l)) {
 		return l
 	}
 	return nil
@@ -221,7 +221,7 @@ func (p *spawning) addSerialCopy() {
 func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
 	var reasons []ssa.Value
 	if p.mayBeSmall() {
-		each := e.Work(*p.iteration)
+		each := e.Work(*p.iteration, cost.Operations)
 		// With both factors small, their product cannot wrap.
 		few := e.Compare(ssa.ULE, e.Math("llvm.umax", p.Count, each), emit.I64(cost.Chunk))
 		reasons = append(reasons, e.Select(few, e.Compare(ssa.ULE, e.Mul(p.Count, each), emit.I64(cost.Chunk)), ssa.False))

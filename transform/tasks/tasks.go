@@ -28,7 +28,7 @@ var (
 
 // pass leaves alone the functions that have no sync region.
 func pass(name, summary string, run func(*transform.Context, *ssa.Func)) transform.Pass {
-	return transform.Pass{Name: name, Summary: summary, Func: func(c *transform.Context, f *ssa.Func) {
+	return transform.Pass{Name: name, Summary: summary, Needs: transform.Values, Spoils: transform.LoopForm, Func: func(c *transform.Context, f *ssa.Func) {
 		if len(regionsOf(f)) == 0 {
 			return
 		}

@@ -89,7 +89,17 @@ func (r report) checks(c depend.Checks) {
 	r.section("if, at run time", distinct(each(c.Clauses, func(clause depend.Clause) string {
 		return strings.Join(distinct(each(clause, r.conditions)), ", or ")
 	})))
-	r.section("if nothing written overlaps among", each(c.Spans, func(s depend.Span) string {
+	for _, check := range c.Others {
+		if spans, ok := check.(*depend.Spans); ok {
+			r.spans(*spans)
+		} else {
+			r.field("if", check.Condition())
+		}
+	}
+}
+
+func (r report) spans(spans []depend.Span) {
+	r.section("if nothing written overlaps among", each(spans, func(s depend.Span) string {
 		text := fmt.Sprintf("bytes %s after %s", r.interval(s.Range), r.atom(s.Base))
 		if s.Stride != 0 {
 			text = fmt.Sprintf("bytes %s after each pointer in bytes %s after %s", r.interval(s.Range), r.interval(s.Table), r.atom(s.Base))

@@ -28,6 +28,11 @@ func (w *Writer) Arithmetic(op ssa.Op, x, y ssa.Value) ssa.Value {
 	if op == ssa.OpMul {
 		identity = I64(1)
 	}
+	if a, ok := x.(ssa.Int); ok && op == ssa.OpMul && a.Type() == ssa.I64 {
+		if b, ok := y.(ssa.Int); ok {
+			return I64(a.Int64() * b.Int64())
+		}
+	}
 	switch identity {
 	case x:
 		return y

@@ -1,7 +1,9 @@
-// Package cost is the cost model of the loop optimisers. Its unit of work is one simple instruction.
+// Package cost is the one cost model. It estimates loops in cycles, as LLVM would compile them for their
+// function's processor. Tasks and GPUs, whose code is yet to be shaped, are judged by their operations.
 package cost
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -11,40 +13,89 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
+// The least that a nest must take, in cycles, for each of these to pay.
 const (
-	// Parallel is the least work that is worth sharing. Vectorised, it takes some 10 µs, several
-	// times what it takes to start a loop and to move its data between caches.
-	Parallel = 120_000
-	// RowCheck is the work of checking one row of a table of pointers against the others.
-	RowCheck = 400
+	// Parallel is for threads: several times what it takes to start a loop and to move its data between caches.
+	Parallel = 20_000
+	// CheckStep is for one step of a check, such as comparing a row with the others.
+	CheckStep = 150
+	// Call is for a call of new code, and Checked for that with the usual checks.
+	Call, Checked = 40, 100
 )
 
-// Work estimates a piece of code: Trips times the sum of Own and Inner.
+// Offload is the fewest operations for which a GPU is asked.
+const Offload = 120_000
+
+// Tick is how many units a cycle has in estimates that are computed at run time.
+const Tick = 64
+
+// Work estimates a loop: Trips times the sum of its own part and Inner.
 type Work struct {
+	Loop  *loops.Loop
 	Trips scev.Poly // invariant
-	Own   int64
 	Inner []Work
+
+	// Own counts the operations of an iteration, without the loops inside.
+	Own int64
+	// Likely is the cycles of those. Sure is that if the branches and loops that nothing is known of turn out
+	// short, and Ideal if they run in vectors, on consecutive data that is in the cache.
+	Likely, Sure, Ideal float64
 
 	extent int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
 }
 
+// A Measure picks one of the estimates, as a whole number.
+type Measure func(Work) int64
+
+// Operations measures Own.
+func Operations(w Work) int64 { return w.Own }
+
+// LikelyTicks measures Likely.
+func LikelyTicks(w Work) int64 { return int64(math.Ceil(w.Likely * Tick)) }
+
+// SureTicks measures Sure.
+func SureTicks(w Work) int64 { return int64(math.Ceil(w.Sure * Tick)) }
+
 // OfLoop estimates one whole run of a loop of the scope.
 func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
-	w := Work{Trips: scev.Const(work.UnknownTrips), extent: shortestArray(s, l, l)}
-	if most, ok := s.MostTrips(l); ok {
+	return For(s, calls).estimate(l, frequency{1, 1}, 0)
+}
+
+func (m Model) estimate(l *loops.Loop, entered frequency, lanes int64) Work {
+	w := Work{Loop: l, Trips: scev.Const(work.UnknownTrips), extent: shortestArray(m.Scope, l, l)}
+	if most, ok := m.Scope.MostTrips(l); ok {
 		w.Trips = most
+	} else if trips, ok := profiledTrips(l); ok {
+		w.Trips = scev.Const(trips)
+	} else {
+		entered.sure /= work.UnknownTrips
 	}
-	for _, b := range l.Blocks {
-		if around := s.LoopsAround(b); around[len(around)-1] == l {
-			for in := range b.Instrs() {
-				w.Own += work.Of(in, calls)
-			}
+	for in := range l.Instrs() {
+		if m.loopOf(in.Block()) == l {
+			w.Own += work.Of(in, m.Calls)
 		}
 	}
+	often := m.frequencies(l)
+	lanes = m.price(&w, often, lanes)
+	w.Likely, w.Sure, w.Ideal = w.Likely*entered.likely, w.Sure*entered.sure, w.Ideal*entered.likely
 	for _, inner := range l.Children {
-		w.Inner = append(w.Inner, OfLoop(s, inner, calls))
+		f := often[inner.Header]
+		w.Inner = append(w.Inner, m.estimate(inner, frequency{entered.likely * min(f.likely, 1), entered.sure * min(f.sure, 1)}, lanes))
 	}
 	return w
+}
+
+// profiledTrips returns the mean length of a loop, if a profile has weighed its exits.
+func profiledTrips(l *loops.Loop) (int64, bool) {
+	var leaves float64
+	for _, exit := range l.Exits() {
+		share, ok := profiled(exit.From, slices.Index(exit.From.Succs(), exit.To))
+		if !ok {
+			return 0, false
+		}
+		leaves += share
+	}
+	return int64(math.Ceil(1 / max(leaves, 1e-6))), leaves > 0
 }
 
 // shortestArray returns the least declared length of the arrays that l indexes with its counter in every
@@ -84,17 +135,26 @@ func steps(s *scev.Scope, l *loops.Loop, index ssa.Value, at *ssa.Block) bool {
 	return constant && step != 0 && rest.Known() && !rest.Mentions(func(a *scev.Atom) bool { return a == counter })
 }
 
-// Most returns the greatest value that the estimate is expected to have.
-func (w Work) Most() float64 {
-	sum := float64(w.Own)
+// Most returns the most operations that the loop is expected to have.
+func (w Work) Most() float64 { return w.most(Operations) }
+
+// MostCycles returns the most cycles that the loop is expected to take.
+func (w Work) MostCycles() float64 { return w.most(LikelyTicks) / Tick }
+
+func (w Work) most(measure Measure) float64 {
+	sum := float64(measure(w))
 	for _, inner := range w.Inner {
-		sum += inner.Most()
+		sum += inner.most(measure)
 	}
+	return w.mostTrips() * sum
+}
+
+func (w Work) mostTrips() float64 {
 	trips := max(w.Trips.Interval().Hi, 0)
 	if w.extent > 0 {
-		trips = min(trips, float64(w.extent))
+		return min(trips, float64(w.extent))
 	}
-	return trips * sum
+	return trips
 }
 
 // Iteration returns the estimate for one of the trips.

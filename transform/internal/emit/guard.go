@@ -1,11 +1,10 @@
-// Package emit builds what the loop optimisers put beside the code that they analysed: the tests
-// that choose between the two, polynomials as instructions, and the ways back into the original.
+// Package emit is the versioner: the only code that guards new code and copies a loop. It writes the
+// tests that choose between a Version and the original, polynomials as instructions, and the ways back.
 package emit
 
 import (
-	"slices"
-
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -21,6 +20,15 @@ type Emitter struct {
 	Fallback *ssa.Block
 	// Counters holds the current value of each counter that polynomials may mention.
 	Counters map[*scev.Atom]ssa.Value
+
+	// Exit is the edge by which the original of a Version is left.
+	Exit loops.Edge
+
+	// estimate is the work of a Version, or nil if that is to run whether or not it pays. perCycle is its unit.
+	estimate ssa.Value
+	perCycle int64
+	// defined, if set, tells which parameters cannot be poison. Nothing is then tested for overflow.
+	defined func(*scev.Atom) bool
 
 	scope      *scev.Scope
 	entry      *ssa.Instr // the branch into the original
@@ -44,6 +52,17 @@ func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 	return e
 }
 
+// Unguarded is Before for code that has no tests. The scope must presume nothing, and no polynomial may
+// overflow. defined tells which parameters cannot be poison.
+func Unguarded(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node, defined func(*scev.Atom) bool) *Emitter {
+	e := Before(branch, s, loc)
+	e.defined = defined
+	return e
+}
+
+// Initial returns the value with which the original starts a phi of its header.
+func (e *Emitter) Initial(phi *ssa.Instr) ssa.Value { return phi.ValueFrom(e.entry.Block()) }
+
 // Require falls back unless cond holds.
 func (e *Emitter) Require(cond ssa.Value) { e.require(cond) }
 
@@ -54,19 +73,6 @@ func (e *Emitter) require(cond ssa.Value) *ssa.Instr {
 	e.overflowed = ssa.False
 	return branch
 }
-
-// Fork starts the new code. A target moves it to a function of its own, but for what leads up to RequireSize.
-func (e *Emitter) Fork() {
-	e.require(ssa.True).Meta = ssa.Attachments{{Kind: code.Fork, Node: ssa.Tuple()}}
-}
-
-// RequireSize is Require for the first test, which is all that a small nest pays for.
-func (e *Emitter) RequireSize(large ssa.Value) {
-	e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
-}
-
-// RequireWork is RequireSize for work >= least.
-func (e *Emitter) RequireWork(work, least ssa.Value) { e.RequireSize(e.Compare(ssa.SGE, work, least)) }
 
 // RequireAll falls back if any of the invariant polynomials is negative.
 func (e *Emitter) RequireAll(conditions ...scev.Poly) {
@@ -87,10 +93,10 @@ func (e *Emitter) all(conditions []scev.Poly) ssa.Value {
 }
 
 // Work computes an estimate. It may wrap, as only speed depends on it.
-func (e *Emitter) Work(w cost.Work) ssa.Value {
-	sum := I64(w.Own)
+func (e *Emitter) Work(w cost.Work, measure cost.Measure) ssa.Value {
+	sum := I64(measure(w))
 	for _, inner := range w.Inner {
-		sum = e.Add(sum, e.Work(inner))
+		sum = e.Add(sum, e.Work(inner, measure))
 	}
 	return e.Mul(sum, e.Poly(w.Trips))
 }
@@ -98,8 +104,7 @@ func (e *Emitter) Work(w cost.Work) ssa.Value {
 // RequireAtLeast falls back unless x >= least.
 func (e *Emitter) RequireAtLeast(x, least ssa.Value) { e.Require(e.Compare(ssa.SGE, x, least)) }
 
-// Check falls back unless the checks pass. If work is given, it must also outweigh them.
-func (e *Emitter) Check(checks depend.Checks, work ssa.Value) {
+func (e *Emitter) check(checks *depend.Checks) {
 	if !e.scope.Sealed() {
 		panic("the checks of a scope that is not sealed may be incomplete")
 	}
@@ -119,41 +124,38 @@ func (e *Emitter) Check(checks depend.Checks, work ssa.Value) {
 		all = and(e.Builder, all, some)
 	}
 	e.Require(all)
-	if checks.LibraryHeap {
-		e.Require(e.Compare(ssa.NE, e.CallNamed("weft_rt_library_heap", ssa.I64, RuntimeAttrs), I64(0)))
-	}
-	if len(checks.Spans) > 0 {
-		e.checkSpans(checks.Spans, work)
+	for _, check := range checks.Others {
+		check.Require(e)
 	}
 }
 
-// checkSpans fills in an array of the runtime's struct weft_span.
-func (e *Emitter) checkSpans(spans []depend.Span, work ssa.Value) {
-	var words []ssa.Value
-	rows := I64(0)
-	for _, s := range spans {
-		start, count, written := e.Address(s.Base, s.Table.Lo), I64(1), I64(0)
-		if s.Stride != 0 {
-			count = e.FloorDiv(e.Exact(s.Table.Hi.Sub(s.Table.Lo).Plus(s.Stride-1)), I64(s.Stride))
-		}
-		if s.Written {
-			written = I64(1)
-		}
-		rows = e.Add(rows, count)
-		words = append(words, start, I64(s.Stride), count, e.Exact(s.Lo), e.Exact(s.Hi), written)
+// Afford implements depend.Guard.
+func (e *Emitter) Afford(steps ssa.Value) { e.Outweigh(e.Mul(steps, I64(cost.CheckStep))) }
+
+// Outweigh falls back unless the original would take at least so many cycles.
+func (e *Emitter) Outweigh(cycles ssa.Value) {
+	if e.estimate != nil {
+		e.RequireAtLeast(e.estimate, e.Mul(cycles, I64(e.perCycle)))
 	}
-	var affordable ssa.Value = ssa.True
-	if work != nil {
-		affordable = e.Compare(ssa.SGE, work, e.Mul(rows, I64(cost.RowCheck)))
+}
+
+// Ask implements depend.Guard.
+func (e *Emitter) Ask(name string, words []ssa.Value, args ...ssa.Value) {
+	if e.overflowed != ssa.Value(ssa.False) {
+		e.Require(ssa.True)
 	}
-	e.Require(affordable)
-	array := e.Local(ssa.ArrayType(int64(len(words)), ssa.I64))
+	if len(words) > 0 {
+		args = append([]ssa.Value{e.Local(ssa.ArrayType(int64(len(words)), ssa.I64))}, args...)
+	}
 	for i, word := range words {
-		e.Store(word, e.GEP(ssa.InBounds, ssa.I64, array, I64(int64(i))))
+		e.Store(word, e.GEP(ssa.InBounds, ssa.I64, args[0], I64(int64(i))))
 	}
-	apart := e.CallNamed("weft_rt_apart", ssa.I64, RuntimeAttrs, array, I64(int64(len(spans))))
-	apart.Call.ArgAttrs = []ssa.Attrs{ssa.NewAttrs("nocapture"), nil} // so no row can point to the array
-	e.Require(e.Compare(ssa.NE, apart, I64(0)))
+	answer := e.CallNamed(name, ssa.I64, RuntimeAttrs, args...)
+	if len(words) > 0 {
+		answer.Call.ArgAttrs = make([]ssa.Attrs, len(args))
+		answer.Call.ArgAttrs[0] = ssa.NewAttrs("nocapture") // so nothing that the scope accesses can be the array
+	}
+	e.Require(e.Compare(ssa.NE, answer, I64(0)))
 }
 
 // Open ends the tests.
@@ -209,17 +211,4 @@ func logical(b *ssa.Builder, op ssa.Op, identity, x, y ssa.Value) ssa.Value {
 		return x
 	}
 	return b.Binary(op, 0, x, y)
-}
-
-// Resume ends the new code by entering the original, a loop, with the values that final gives for the
-// phis of its header.
-func (e *Emitter) Resume(header *ssa.Block, final func(phi *ssa.Instr, initial ssa.Value) ssa.Value) {
-	resume := ssa.SplitBefore(e.entry)
-	for phi := range header.Phis() {
-		initial, start := phi.ValueFrom(resume), ssa.Before(e.entry).Phi(phi.Type())
-		start.AddIncoming(initial, e.Fallback)
-		start.AddIncoming(final(phi, initial), e.Block())
-		phi.SetArg(slices.Index(phi.Incoming(), resume), start)
-	}
-	e.Br(resume)
 }

@@ -24,17 +24,17 @@ func floorDiv(b *ssa.Builder, x, y ssa.Value) ssa.Value {
 }
 
 // Poly computes p modulo 2⁶⁴.
-func (e *Emitter) Poly(p scev.Poly) ssa.Value { return Sum(e.Writer, p, e.atom) }
+func (e *Emitter) Poly(p scev.Poly) ssa.Value { return e.Sum(p, e.atom) }
 
 // Sum computes p modulo 2⁶⁴ from the values of its atoms.
-func Sum(w *code.Writer, p scev.Poly, atom func(*scev.Atom) ssa.Value) ssa.Value {
+func (e *Emitter) Sum(p scev.Poly, atom func(*scev.Atom) ssa.Value) ssa.Value {
 	sum := I64(0)
 	for _, t := range p.Terms() {
 		product := I64(t.Coef)
 		for _, a := range t.Atoms {
-			product = w.Mul(atom(a), product)
+			product = e.Mul(atom(a), product)
 		}
-		sum = w.Add(product, sum)
+		sum = e.Add(product, sum)
 	}
 	return sum
 }
@@ -56,7 +56,7 @@ func (e *Emitter) Exact(p scev.Poly) ssa.Value {
 
 func (e *Emitter) checked(op ssa.Op, x, y ssa.Value, result scev.Interval) ssa.Value {
 	b := e.setup()
-	if result.Magnitude() < 0x1p63 || op == ssa.OpMul && y == I64(1) || op == ssa.OpAdd && y == I64(0) {
+	if e.defined != nil || result.Magnitude() < 0x1p63 || op == ssa.OpMul && y == I64(1) || op == ssa.OpAdd && y == I64(0) {
 		return code.At(b).Arithmetic(op, x, y)
 	}
 	pair := b.CallNamed("llvm.s"+op.String()+".with.overflow.i64", ssa.StructType(false, ssa.I64, ssa.I1), ssa.PureAttrs(), x, y)
@@ -72,7 +72,7 @@ func (e *Emitter) atom(a *scev.Atom) ssa.Value {
 	case a.Kind == scev.Counter:
 		return e.Counters[a]
 	case !a.Invariant():
-		return Compound(e.Builder, a.Kind, e.Poly(a.X), e.Poly(a.Y))
+		return compound(e.Builder, a.Kind, e.Poly(a.X), e.Poly(a.Y))
 	case e.invariants[a] != nil:
 	case a.Kind == scev.Param:
 		v := e.Invariant(a.Value)
@@ -80,17 +80,19 @@ func (e *Emitter) atom(a *scev.Atom) ssa.Value {
 		if v.Type().IsPtr() {
 			v = b.Emit(ssa.OpPtrToInt, ssa.I64, v)
 		}
-		// The original may never use the value, and so may let it be poison.
-		e.invariants[a] = b.Resize(b.Emit(ssa.OpFreeze, v.Type(), v), ssa.I64, true)
+		if e.defined == nil || !e.defined(a) { // the original may never use the value, and so may let it be poison
+			v = b.Emit(ssa.OpFreeze, v.Type(), v)
+		}
+		e.invariants[a] = b.Resize(v, ssa.I64, true)
 	default:
 		x, y := e.Exact(a.X), e.Exact(a.Y)
-		e.invariants[a] = Compound(e.setup(), a.Kind, x, y)
+		e.invariants[a] = compound(e.setup(), a.Kind, x, y)
 	}
 	return e.invariants[a]
 }
 
-// Compound computes an atom from its two parts.
-func Compound(b *ssa.Builder, kind scev.AtomKind, x, y ssa.Value) ssa.Value {
+// compound computes an atom from its two parts.
+func compound(b *ssa.Builder, kind scev.AtomKind, x, y ssa.Value) ssa.Value {
 	switch kind {
 	case scev.Min:
 		return b.Math("llvm.smin", x, y)

@@ -5,72 +5,124 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
-// offered is the property of a loop that has a version for the GPU beside it.
-const offered = "weft.loop.offered"
+// A Version describes new code for some neighbouring nests. It is written as
+//
+//	if (work >= Least && Pays && Require && Checks) Code; else the original
+//
+// with the cheapest test first, so that a small nest pays for one comparison.
+type Version struct {
+	Nests []*loops.Loop
+	Scope *scev.Scope
+	Work  []cost.Work // of each nest
+	// Checks are what the code rests on. They are nil if it is a plain copy, and asks nothing of the scope.
+	Checks *depend.Checks
+	GPU    bool
+	// Copy says that a copy takes the original's place where the nest is small. That is for a single nest
+	// which the new code goes on to use, or which a later pass may change.
+	Copy bool
+	// Marks are put on the originals.
+	Marks []Mark
 
-// Settle marks a loop and those inside it as not to be optimised again.
-func Settle(l *loops.Loop) { l.Latch().Terminator().AddLoopProperties(ssa.NewProperty(code.Settled)) }
-
-// Settled reports whether a loop is not to be optimised again.
-func Settled(l *loops.Loop) bool { return l.Property(code.Settled) != nil }
-
-// Offer marks a loop as one that has a version for the GPU. It may still be optimised for the CPU.
-func Offer(l *loops.Loop) { l.Latch().Terminator().AddLoopProperties(ssa.NewProperty(offered)) }
-
-// Offered reports whether a loop has a version for the GPU.
-func Offered(l *loops.Loop) bool { return l.Property(offered) != nil }
-
-// RequireWorthAsking falls back, at the price of two comparisons, if so little work could not pay for
-// a launch. Even that may, though, when its data is on the device.
-func (e *Emitter) RequireWorthAsking(work ssa.Value) {
-	large := e.Compare(ssa.SGE, work, I64(cost.Parallel))
-	e.RequireSize(or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs)))
+	// Least computes the fewest cycles of the original for which it pays. If it is nil, any does.
+	Least func(*Emitter) ssa.Value
+	// Pays, if set, writes the other tests on which only speed depends.
+	Pays func(*Emitter)
+	// Require, if set, writes the tests that the code needs whatever its speed.
+	Require func(*Emitter)
+	// Code writes the new code, and ends it.
+	Code func(*Emitter)
 }
 
-// RequireGPU falls back unless the runtime wants the kernels that follow.
-func (e *Emitter) RequireGPU() {
-	e.Require(ssa.True)
-	next := e.NewBlock("")
-	e.CondBr(e.CallNamed(ssa.GPUWanted, ssa.I1, askingAttrs), next, e.Fallback)
-	e.MoveToEnd(next)
+// AtLeast returns a Least that is constant.
+func AtLeast(cycles int64) func(*Emitter) ssa.Value {
+	return func(*Emitter) ssa.Value { return I64(cycles) }
+}
+
+// Write puts the version before its nests, and returns the block through which a failed test goes to
+// them. With always, it leaves out the tests on which only speed depends.
+func (v *Version) Write(always bool) (fallback *ssa.Block) {
+	first := v.Nests[0]
+	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
+	e.Exit, fallback = v.Nests[len(v.Nests)-1].Exits()[0], e.Fallback
+	var results []*ssa.Instr
+	if v.Copy {
+		results, e.Fallback = depend.Results(first), e.NewBlock("")
+	}
+	// A target moves all behind the fork to a function of its own, but for what leads up to the test of size.
+	e.require(ssa.True).Meta = ssa.Attachments{{Kind: code.Fork, Node: ssa.Tuple()}}
+	if !always {
+		v.requireProfit(e)
+	}
+	if small, next := e.Fallback, e.Block(); v.Copy {
+		e.Fallback = fallback
+		e.MoveToEnd(small)
+		e.Exit.To = e.Join(results, e.Copy(first).Value)
+		e.MoveToEnd(next)
+	}
+	if v.Require != nil {
+		v.Require(e)
+	}
+	if v.Checks != nil {
+		e.check(v.Checks)
+	}
+	if v.GPU {
+		e.Require(ssa.True) // the gate tests nothing else, not even overflow
+		e.Require(e.CallNamed(ssa.GPUWanted, ssa.I1, askingAttrs))
+	}
+	if v.Checks != nil {
+		e.Open()
+	}
+	v.Code(e)
+	for _, l := range v.Nests {
+		for _, mark := range v.Marks {
+			mark.Put(l)
+		}
+	}
+	return fallback
+}
+
+func (v *Version) requireProfit(e *Emitter) {
+	if v.Least != nil {
+		measure := cost.Measure(cost.LikelyTicks)
+		if e.estimate, e.perCycle = I64(0), cost.Tick; v.GPU {
+			measure, e.perCycle = cost.Operations, cost.Offload/cost.Parallel
+		}
+		for _, w := range v.Work {
+			e.estimate = e.Add(e.estimate, e.Work(w, measure))
+		}
+		var large ssa.Value = e.Compare(ssa.SGE, e.estimate, e.Mul(v.Least(e), I64(e.perCycle)))
+		if v.GPU { // even a little work may pay, when its data is on the device
+			large = or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs))
+		}
+		e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
+	}
+	if v.Pays != nil {
+		v.Pays(e)
+	}
 }
 
 var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
 
-// Copy goes on with a settled copy of the original, a loop that leaves by exit, and ends after it.
-func (e *Emitter) Copy(l *loops.Loop, exit loops.Edge) *ssa.Cloner {
+// Copy goes on with a settled copy of the original, and ends after it.
+func (e *Emitter) Copy(l *loops.Loop) *ssa.Cloner {
 	c := ssa.NewCloner()
-	c.Blocks[e.Fallback], c.Blocks[exit.To] = e.Block(), e.NewBlock("")
+	c.Blocks[e.Fallback], c.Blocks[e.Exit.To] = e.Block(), e.NewBlock("")
 	e.Br(c.CloneBlocks(l.Blocks, e.Func(), e.Block())[0])
-	c.Block(l.Latch()).Terminator().AddLoopProperties(ssa.NewProperty(code.Settled))
-	e.MoveToEnd(c.Block(exit.To))
+	c.Block(l.Latch()).Terminator().AddLoopProperties(Settled.Property())
+	e.MoveToEnd(c.Block(e.Exit.To))
 	return c
 }
 
-// ForkFromCopy is Fork for a loop that the new code goes on to use, or that a later pass may change. A
-// copy takes its place as the original, for when the tests in require fail. It returns the loop's new exit.
-func (e *Emitter) ForkFromCopy(l *loops.Loop, exit loops.Edge, require func()) loops.Edge {
-	results, usual, original := depend.Results(l), e.Fallback, e.NewBlock("")
-	e.Fallback = original
-	e.Fork()
-	require()
-	e.Fallback = usual
-	next := e.Block()
-	e.MoveToEnd(original)
-	c := e.Copy(l, exit)
-	exit.To = e.Join(exit, results, c.Value)
-	e.MoveToEnd(next)
-	return exit
-}
-
-// Join ends the new code where the original leaves by exit. From there on, each of the original's
+// Join ends the new code where the original is left. From there on, each of the original's
 // results is either itself or what the new code has in its place. It returns the block where they meet.
-func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) *ssa.Block {
+func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) *ssa.Block {
+	exit := e.Exit
 	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
 	e.Br(join)
 	for _, in := range results {
@@ -85,4 +137,27 @@ func (e *Emitter) Join(exit loops.Edge, results []*ssa.Instr, replacement func(s
 		}
 	}
 	return join
+}
+
+// Resume ends the new code by entering the original. The function that it returns merges a value from
+// before the new code with what that has made of it.
+func (e *Emitter) Resume() (merge func(initial, final ssa.Value) ssa.Value) {
+	from := e.Br(ssa.SplitBefore(e.entry)).Block()
+	return func(initial, final ssa.Value) ssa.Value {
+		if initial == final {
+			return initial
+		}
+		phi := ssa.Before(e.entry).Phi(initial.Type())
+		phi.AddIncoming(initial, e.Fallback)
+		phi.AddIncoming(final, from)
+		return phi
+	}
+}
+
+// ResumeWith is Resume for a loop, whose phis go on from the values that final has for them.
+func (e *Emitter) ResumeWith(header *ssa.Block, final map[*ssa.Instr]ssa.Value) {
+	merge := e.Resume()
+	for phi := range header.Phis() {
+		phi.SetArg(slices.Index(phi.Incoming(), e.entry.Block()), merge(e.Initial(phi), final[phi]))
+	}
 }

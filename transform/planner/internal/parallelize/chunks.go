@@ -7,7 +7,6 @@ import (
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 // A loop with accumulators or copies is cut into chunks of consecutive iterations. Each chunk is one
@@ -42,7 +41,7 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	var phis []*ssa.Instr
 	var totals []ssa.Value
 	for _, acc := range r.Accumulators {
-		phis, totals = append(phis, acc.Phi), append(totals, r.initial[acc.Phi])
+		phis, totals = append(phis, acc.Phi), append(totals, e.Initial(acc.Phi))
 	}
 	if len(r.Deferred.Phis) > 0 {
 		totals = k.inRounds(totals)
@@ -69,7 +68,7 @@ func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
 		k.runChunk(k.newTask(c), chunk, own)
 	}
 	fold := func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(record(chunk), totals) }
-	return e.InChunks(k.chunks, run, totals, fold, k.handOver(k.properties()...)...)
+	return e.InChunks(k.chunks, run, totals, fold, k.scalar(k.properties()...)...)
 }
 
 func (k *chunking) layOut() {
@@ -108,8 +107,8 @@ func (k *chunking) layOut() {
 		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
 	}
 	k.chunks = e.Min(k.chunks, k.iterations)
-	if len(k.Copies) > 0 && k.work != nil && !k.gpu {
-		e.RequireAtLeast(k.work, e.Mul(e.Mul(k.chunks, k.recordBytes), emit.I64(2)))
+	if len(k.Copies) > 0 && !k.gpu {
+		e.Outweigh(e.Mul(k.chunks, k.recordBytes))
 	}
 }
 
@@ -131,7 +130,7 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	e := k.e
 	var carried []ssa.Value
 	for _, acc := range k.Accumulators {
-		carried = append(carried, emit.StartOfPart(acc, k.initial[acc.Phi]), ssa.False)
+		carried = append(carried, emit.StartOfPart(acc, e.Initial(acc.Phi)), ssa.False)
 	}
 	for i, copied := range k.Copies {
 		if copied.Operator != nil {
@@ -171,9 +170,9 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 // chunkProperties are those of the loop over a chunk, whose iterations share its copies and locals.
 func (k *chunking) chunkProperties() []ssa.Metadata {
 	if len(k.Copies)+len(k.Locals) > 0 {
-		return k.handOver()
+		return k.scalar()
 	}
-	return k.handOver(ssa.NewProperty(nests.Independent))
+	return k.scalar(emit.Independent.Property())
 }
 
 func (k *chunking) slot(i int, record ssa.Value) (value, flag ssa.Value) {

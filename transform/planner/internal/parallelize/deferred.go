@@ -202,7 +202,7 @@ func (k *chunking) inRounds(totals []ssa.Value) []ssa.Value {
 
 	n := len(totals)
 	for _, phi := range k.Deferred.Phis {
-		totals = append(totals, k.initial[phi])
+		totals = append(totals, e.Initial(phi))
 	}
 	more := func(first ssa.Value) ssa.Value { return e.Compare(ssa.SLT, first, k.iterations) }
 	totals = e.While(emit.I64(0), length, more, totals, func(first ssa.Value, now []ssa.Value) []ssa.Value {

@@ -7,73 +7,26 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/nests"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-// ForGPU is Pass for a target with a GPU. Pass runs later, and says why a loop is not parallel.
-var ForGPU = transform.Pass{
-	Name:    "gpu-parallelize",
-	Summary: "give loops with independent iterations a version for the GPU",
-	Func:    runForGPU,
-}
+// ForGPU is the candidate for a GPU. ForCPU runs later, and says why a loop is not parallel.
+var ForGPU = &planning.Candidate{GPU: true, Propose: func(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
+	p, err := analyse(f, l, depend.Independent)
+	if err != nil {
+		return nil, err
+	}
+	p.adaptToGPU()
+	return &planning.Plan{Version: p.version(), Small: !f.NoCostModel && p.work.Most() < cost.Offload}, nil
+}}
 
 // innerAxes is what a grid has left for the loops inside.
 const innerAxes = 2
-
-func runForGPU(c *transform.Context, f *ssa.Func) {
-	if !c.GPU {
-		return
-	}
-	aa := alias.Of(f, c.Calls)
-	var plans []*plan
-	for work := nests.NotOffered(nests.Open(c, f)); len(work) > 0; {
-		l := work[0]
-		work = work[1:]
-		if p, err := analyse(c, l, aa, depend.Independent); err == nil && nests.Admit(c, l, len(plans)) == nil {
-			plans = append(plans, p)
-		} else {
-			work = slices.Concat(nests.NotOffered(nests.Inside(l)), work)
-		}
-	}
-	if !c.NoCostModel {
-		plans = withoutSmallLoops(plans)
-	}
-	for _, p := range plans {
-		p.adaptToGPU()
-	}
-	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
-	for _, p := range slices.Backward(plans) {
-		p.rewrite(c.NoCostModel)
-	}
-	if len(plans) > 0 {
-		emit.Finish(f)
-		c.Improved(f)
-	}
-}
-
-// withoutSmallLoops drops the small loops, but for those that take turns with a large one: a border, say,
-// for which the data should not have to come back.
-func withoutSmallLoops(plans []*plan) []*plan {
-	outermost := func(l *loops.Loop) *loops.Loop {
-		for l.Parent != nil {
-			l = l.Parent
-		}
-		return l
-	}
-	busy := map[*loops.Loop]bool{}
-	for _, p := range plans {
-		root := outermost(p.Loop.Loop)
-		busy[root] = busy[root] || p.work.Most() >= cost.Parallel || slices.ContainsFunc(slices.Collect(root.Nest()), emit.Offered)
-	}
-	return slices.DeleteFunc(plans, func(p *plan) bool { return !busy[outermost(p.Loop.Loop)] })
-}
 
 func (p *plan) adaptToGPU() {
 	p.gpu = true

@@ -13,28 +13,23 @@ package parallelize
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 
-	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
-	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/nests"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-// Pass is the transform.
-var Pass = transform.Pass{
-	Name:    "parallelize",
-	Summary: "run loops with independent iterations in parallel, behind run-time checks",
-	Func:    run,
-}
+// ForCPU is the candidate.
+var ForCPU = &planning.Candidate{Propose: propose, Declined: func(reason error) error {
+	return finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", reason)
+}}
 
 // A plan is all that the rewrite needs, found before anything changes.
 type plan struct {
@@ -49,62 +44,44 @@ type plan struct {
 	atomic []*depend.Copy // the histograms that are updated in place
 }
 
-func run(c *transform.Context, f *ssa.Func) {
-	aa := alias.Of(f, c.Calls)
-	var plans []*plan
-	for work := nests.Open(c, f); len(work) > 0; {
-		l := work[0]
-		p, err := newPlan(c, l, aa)
-		if err == nil {
-			err = nests.Admit(c, l, len(plans))
-		}
-		if err != nil {
-			c.Missed(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", err))
-			work = slices.Concat(nests.Inside(l), work[1:])
-			continue
-		}
-		c.Applied(f, l.Loc(), "%v", finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).
-			If(p.conditions(c.NoCostModel)...))
-		plans, work = append(plans, p), work[1:]
-	}
-	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
-	for _, p := range slices.Backward(plans) {
-		p.rewrite(c.NoCostModel)
-	}
-	if len(plans) > 0 {
-		emit.Finish(f)
-		c.Improved(f)
-	}
-}
-
-func newPlan(c *transform.Context, l *loops.Loop, aa *alias.Analysis) (*plan, error) {
-	p, err := analyse(c, l, aa, depend.Deferring)
-	switch {
-	case err != nil:
-		return nil, err
-	case !c.NoCostModel && p.work.Most() < cost.Parallel:
-		return nil, fmt.Errorf("it has too little work to pay for threads, at most %s operations of the %s needed",
-			finding.Number(int64(p.work.Most())), finding.Number(cost.Parallel))
-	case !c.NoCostModel && !p.work.Fixed() && cost.Bookkeeping(l, aa, c.Calls):
-		return nil, finding.New("it does little but move or count integers, and nothing shows that its arrays are large").
-			Advise("if they are, and one overlaps no other, declare the pointer to it restrict").
-			OrAdvise(depend.AdviseCilkFor(l, aa, "they are large"))
-	case len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()):
-		return nil, p.Deferred.Reason
-	}
-	return p, nil
-}
-
-func analyse(c *transform.Context, l *loops.Loop, aa *alias.Analysis,
-	test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)) (*plan, error) {
-	if l.Directed() {
-		return nil, finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
-	}
-	independent, err := test(l, aa, c.Reassociate)
+func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
+	p, err := analyse(f, l, depend.Deferring)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, c.Calls), widened: map[*ssa.Instr]scev.Expr{}}
+	if err := p.drawbacks(f); err != nil {
+		return nil, err
+	}
+	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true, Verdict: func(*loops.Loop) *finding.Finding {
+		return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
+	}}, nil
+}
+
+func (p *plan) drawbacks(f *planning.Facts) error {
+	var reasons []error
+	if l := p.Loop.Loop; !f.NoCostModel && p.work.MostCycles() < cost.Parallel {
+		reasons = append(reasons, fmt.Errorf("it has too little work to pay for threads, at most some %s cycles of the %s needed",
+			finding.Number(int64(p.work.MostCycles())), finding.Number(cost.Parallel)))
+	} else if !f.NoCostModel && !p.work.Fixed() && cost.Bookkeeping(l, f.Alias(), f.Calls) {
+		reasons = append(reasons, finding.New("it does little but move or count integers, and nothing shows that its arrays are large").
+			Advise("if they are, and one overlaps no other, declare the pointer to it restrict").
+			OrAdvise(depend.AdviseCilkFor(l, f.Alias(), "they are large")))
+	}
+	if len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()) {
+		reasons = append(reasons, p.Deferred.Reason)
+	}
+	return finding.All(reasons...)
+}
+
+func analyse(f *planning.Facts, l *loops.Loop, test planning.Test) (*plan, error) {
+	independent, err := f.Dependences(l, test)
+	if l.Directed() {
+		err = finding.All(planning.ErrDirected, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, f.Calls), widened: map[*ssa.Instr]scev.Expr{}}
 	if p.Count.Trips.Plus(-2).Negative() {
 		return nil, errors.New("it has too little work to share, as it runs at most once")
 	}
@@ -153,7 +130,7 @@ func (p *plan) describe() string {
 			parts = append(parts, "private copies of "+c.Name())
 		}
 	}
-	if len(p.Checks.Clauses)+len(p.Checks.Spans) > 0 || p.Checks.LibraryHeap {
+	if len(p.Checks.Clauses)+len(p.Checks.Others) > 0 {
 		parts = append(parts, "run-time checks")
 	}
 	if len(parts) == 0 {
@@ -162,16 +139,15 @@ func (p *plan) describe() string {
 	return ", with " + finding.List(parts)
 }
 
-// conditions says in words what guard tests.
+// conditions says in words what the version tests.
 func (p *plan) conditions(always bool) []string {
 	var list []string
 	switch one := p.work.Iteration(); {
 	case always || p.work.Fixed():
 	case one.Fixed():
-		each := int64(min(max(one.Most(), 1), cost.Parallel))
-		list = append(list, "it has at least "+finding.Number(max(2, (cost.Parallel+each-1)/each))+" iterations")
+		list = append(list, "it has at least "+finding.Number(max(2, int64(math.Ceil(cost.Parallel/one.MostCycles()))))+" iterations")
 	default:
-		list = append(list, "it has enough work, at least "+finding.Number(cost.Parallel)+" operations")
+		list = append(list, "it has enough work, at least "+finding.Number(cost.Parallel)+" cycles")
 	}
 	return append(list, p.Conditions()...)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/planner/internal/parallelize"
+	"github.com/weft-compiler/weft/transform/planner"
 )
 
-func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", parallelize.Pass) }
+func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", planner.Pass("parallelize")) }

@@ -4,49 +4,64 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
-	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 type rewriter struct {
 	*plan
 	e          *emit.Emitter
 	iterations ssa.Value // those that run in parallel
-	work       ssa.Value // nil without the cost model
-	initial    map[*ssa.Instr]ssa.Value
 }
 
-func (p *plan) rewrite(always bool) {
-	entry := p.Preheader().Terminator()
-	r := &rewriter{plan: p, initial: map[*ssa.Instr]ssa.Value{}}
-	for phi := range p.Header.Phis() {
-		r.initial[phi] = phi.ValueFrom(entry.Block())
+func (p *plan) version() emit.Version {
+	r := &rewriter{plan: p}
+	v := emit.Version{
+		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, GPU: p.gpu,
+		Least: emit.AtLeast(cost.Parallel), Require: r.requireIterations, Code: r.rewrite, Marks: []emit.Mark{emit.Offered},
 	}
-	r.e = emit.Before(entry, p.Scope, p.Loc())
-	r.e.Fork()
-	r.guard(always)
+	if !p.gpu {
+		v.Pays = func(e *emit.Emitter) {
+			e.RequireAtLeast(e.Workers(), emit.I64(2))
+			if len(p.Deferred.Phis) > 0 {
+				e.RequireAtLeast(e.Work(p.work.Iteration(), cost.Operations), emit.I64(p.leastWork()))
+			}
+		}
+		if v.Marks = []emit.Mark{emit.Settled, emit.Spare}; len(p.Children) > 0 {
+			v.Marks = append(v.Marks, emit.Scalar)
+		}
+	}
+	return v
+}
 
+func (r *rewriter) requireIterations(e *emit.Emitter) {
+	iterations, fewest := r.Count.Trips, int64(2)
+	if r.leavesLast() {
+		iterations = iterations.Plus(-1)
+	}
+	if r.gpu {
+		fewest = 1
+	}
+	r.iterations = e.Exact(iterations)
+	e.RequireAtLeast(r.iterations, emit.I64(fewest))
+}
+
+func (r *rewriter) rewrite(e *emit.Emitter) {
+	r.e = e
 	final := map[*ssa.Instr]ssa.Value{}
-	if len(p.Accumulators)+len(p.Copies)+len(p.Deferred.Phis)+len(p.largeLocals()) == 0 {
-		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.handOver(r.properties()...)...)
+	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.largeLocals()) == 0 {
+		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.scalar(r.properties()...)...)
 	} else {
 		r.inChunks(final)
 	}
-	r.e.Counters[p.Scope.Counter(p.Loop.Loop)] = r.iterations
-	for _, induction := range p.Inductions {
+	r.e.Counters[r.Scope.Counter(r.Loop.Loop)] = r.iterations
+	for _, induction := range r.Inductions {
 		final[induction.Phi] = r.e.Expr(induction.Value, induction.Phi.Type())
 	}
 	r.finish(final)
-	if p.gpu {
-		emit.Offer(p.Loop.Loop)
-		return
-	}
-	emit.Settle(p.Loop.Loop)
-	p.Latch().Terminator().AddLoopProperties(r.handOver(ssa.NewProperty(nests.Spare))...)
 }
 
 // finish ends the new code where the original ends. If more than the last test is left to do, a copy
@@ -60,13 +75,13 @@ func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
 		}
 	} else {
 		from := e.Block()
-		c = e.Copy(l, r.Count.Exit)
+		c = e.Copy(l)
 		for phi, v := range final {
 			copied := c.Value(phi).(*ssa.Instr)
 			copied.SetArg(slices.Index(copied.Incoming(), from), v)
 		}
 	}
-	e.Join(r.Count.Exit, results, c.Value)
+	e.Join(results, c.Value)
 }
 
 func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
@@ -79,52 +94,17 @@ func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
 	return r.Count.Exit.From == r.Header && !r.leavesLast()
 }
 
-// handOver adds to a loop's properties that it may still be vectorised.
-func (r *rewriter) handOver(properties ...ssa.Metadata) []ssa.Metadata {
+// scalar adds to a new loop's properties that it may still get vectors.
+func (r *rewriter) scalar(properties ...ssa.Metadata) []ssa.Metadata {
 	if r.gpu || len(r.Children) == 0 {
 		return properties
 	}
-	return append(properties, ssa.NewProperty(nests.Vectorisable))
-}
-
-// guard tests what is cheapest first, so that a small loop pays for one comparison.
-func (r *rewriter) guard(always bool) {
-	e := r.e
-	if !always {
-		r.work = e.Work(r.plan.work)
-		r.requireEnough()
-	}
-	iterations := r.Count.Trips
-	if r.leavesLast() {
-		iterations = iterations.Plus(-1)
-	}
-	r.iterations = e.Exact(iterations)
-	if r.gpu {
-		e.RequireAtLeast(r.iterations, emit.I64(1))
-		e.Check(r.Checks, r.work)
-		e.RequireGPU()
-	} else {
-		e.RequireAtLeast(r.iterations, emit.I64(2))
-		if len(r.Deferred.Phis) > 0 && r.work != nil {
-			e.RequireAtLeast(r.work, e.Mul(r.iterations, emit.I64(r.leastWork())))
-		}
-		e.Check(r.Checks, r.work)
-	}
-	e.Open()
+	return append(properties, emit.Scalar.Property())
 }
 
 // leavesLast reports whether the last iteration runs by itself, to leave scratch space as it should be.
 func (r *rewriter) leavesLast() bool {
 	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil })
-}
-
-func (r *rewriter) requireEnough() {
-	if r.gpu {
-		r.e.RequireWorthAsking(r.work)
-		return
-	}
-	r.e.RequireWork(r.work, emit.I64(cost.Parallel))
-	r.e.RequireAtLeast(r.e.Workers(), emit.I64(2))
 }
 
 // newTask gives the task its own local variables, but for those that the cloner has, which it returns.
@@ -191,20 +171,11 @@ func (r *rewriter) iterationOf(l depend.Level, inner []depend.Level, c *ssa.Clon
 			c.Values[in] = e.Poly(x.Poly)
 		}
 	}
-	blocks, end := l.Blocks, e.NewBlock("")
-	if len(inner) > 0 {
-		blocks = slices.DeleteFunc(slices.Clone(blocks), inner[0].Contains)
-		c.Blocks[inner[0].Header] = e.NewBlock("")
+	if len(inner) == 0 {
+		e.MoveToEnd(emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, nil))
+		return
 	}
-	e.Br(c.CloneBlocks(blocks, e.Func(), e.Block())[0])
-
-	code.BranchTo(c.Block(l.Count.Exit.From), c.Block(l.Count.Stay))
-
-	backEdge := c.Block(l.Latch()).Terminator()
-	backEdge.SetTarget(slices.Index(backEdge.Targets(), c.Block(l.Header)), end)
-	backEdge.Meta = nil
-	if len(inner) > 0 {
-		r.innerLoop(inner, c)
-	}
+	end := emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, inner[0].Loop)
+	r.innerLoop(inner, c)
 	e.MoveToEnd(end)
 }

@@ -33,10 +33,14 @@ func (p *plan) schedulingBudget(dependences isl.Map) int {
 	return p.budget * ordinarySize / max(unknowns*dependences.Pieces(), ordinarySize)
 }
 
+// loopBudget allows for the choice of loops, and their code, taking more operations, but cheaper ones.
+func (p *plan) loopBudget() int { return p.budget * 5 / 2 }
+
 var errTooHard = errors.New("finding a new order would take too long")
 
-func tooHard(err error) error {
+func (p *plan) tooHard(err error) error {
 	if errors.Is(err, isl.ErrBudget) {
+		p.facts.Overruns++
 		return errTooHard
 	}
 	if err != nil {

@@ -5,29 +5,19 @@ package polyhedral
 // them is the work of one thread. Tiles are left to the target, which knows its memories.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/system/isl"
-	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
-	"github.com/weft-compiler/weft/transform/internal/nests"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-// ForGPU is Pass for a target with a GPU. It leaves to the paralleliser the nests whose loops are
-// fit for a kernel as they stand.
-var ForGPU = transform.Pass{
-	Name:    "gpu-polyhedral",
-	Summary: "give affine loop nests a version for the GPU, where that needs a new order",
-	Func: func(c *transform.Context, f *ssa.Func) {
-		if c.GPU {
-			reschedule(c, f, true)
-		}
-	},
-}
+// ForGPU is the candidate for a GPU. It plans each nest by itself: to fuse two saves a GPU little, and may
+// cost it an axis.
+var ForGPU = &planning.Candidate{GPU: true, Takes: takes, Propose: proposeKernels}
 
 const (
 	maxAxes = 3
@@ -35,32 +25,31 @@ const (
 	enoughAxes = 2
 )
 
-// offer plans each nest by itself: to fuse two saves a GPU little, and may cost it an axis.
-func (s *search) offer(list []*loops.Loop) {
-	for _, l := range list {
-		if len(l.Children) == 0 || l.Header.Terminator().Op == ssa.OpDetach {
-			continue
-		}
-		axes := s.axesAsWritten(l)
-		if axes >= enoughAxes {
-			continue
-		}
-		p, err := s.plan([]*region.Region{{Blocks: l.Blocks, Loop: l}})
-		if err == nil {
-			s.plans = append(s.plans, p)
-			s.Applied(s.f, l.Loc(), "loop nest %s", p.describe(l))
-		} else if axes == 0 {
-			s.offer(nests.Inside(l))
-		}
+func proposeKernels(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
+	axes := axesAsWritten(f, l)
+	if axes >= enoughAxes {
+		return nil, errNoGain
 	}
+	p, err := newPlan(f, []*loops.Loop{l})
+	if err == nil {
+		p.gpu = true
+		err = p.schedule()
+	}
+	switch {
+	case err == nil && p.widens(axes):
+		return p.proposal(), nil
+	case axes > 0:
+		return nil, planning.Final{Reason: cmp.Or(err, error(errNoGain))}
+	}
+	return nil, cmp.Or(err, errNoGain.Reason)
 }
 
-// axesAsWritten counts the outermost loops of a nest that the paralleliser would make a kernel's axes.
-func (s *search) axesAsWritten(l *loops.Loop) int {
-	if s.explicit {
+// axesAsWritten counts the outermost loops of a nest whose iterations are independent in the order that it has.
+func axesAsWritten(f *planning.Facts, l *loops.Loop) int {
+	if f.Declared(l) {
 		return 1
 	}
-	independent, err := depend.Independent(l, s.aa, s.Reassociate)
+	independent, err := depend.Independent(l, f.Alias(), f.Reassociate)
 	switch {
 	case err != nil, slices.ContainsFunc(independent.Copies, func(c *depend.Copy) bool { return c.Operator == nil }) && len(l.Children) > 0:
 		return 0
@@ -70,14 +59,11 @@ func (s *search) axesAsWritten(l *loops.Loop) int {
 	return 1 + len(independent.Inner(enoughAxes-1))
 }
 
-// widens reports why a plan is not worth having, given the axes that the source has.
-func (p *plan) widens(axes int) error {
-	for _, st := range p.heavy() {
-		if len(slices.DeleteFunc(slices.Clone(p.paths[st]), func(l *loop) bool { return !l.parallel })) > axes {
-			return nil
-		}
-	}
-	return errNoGain
+// widens reports whether the plan gives some of the bulk of the work more axes than so many.
+func (p *plan) widens(axes int) bool {
+	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
+		return len(slices.DeleteFunc(slices.Clone(p.paths[st]), func(l *loop) bool { return !l.parallel })) > axes
+	})
 }
 
 // onHost orders statements that are in no kernel yet.

@@ -15,8 +15,7 @@ import (
 // vectoriser, so each can have the order that suits it.
 type orderer struct {
 	*plan
-	isl    *isl.Ctx
-	always bool // run in parallel whatever can
+	isl *isl.Ctx
 }
 
 // A level is a place in the new nest.

@@ -8,12 +8,14 @@ import (
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
 // A plan is a scop with its new order.
 type plan struct {
 	*scop.Scop
-	work []cost.Work // of each nest
+	facts *planning.Facts
+	work  []cost.Work // of each nest
 	// paths holds the new loops around each statement, from the outside in.
 	paths    map[*scop.Statement][]*loop
 	sections []section
@@ -21,13 +23,14 @@ type plan struct {
 	machine  machine.Machine
 	tile     []int64 // the user's sizes, if any
 	budget   int     // for each step of isl's work
-	standIn  bool    // the nest was made only to be rescheduled, and will not be kept
+	always   bool    // run in parallel whatever can
 	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
 
 // A section is a step of the new code: loops, or one product, or loops for each block of the values of
 // a row, each followed by the trailing updates of products.
 type section struct {
+	tree     string // the schedule of its loops, in isl's notation
 	code     isl.Node
 	products []*product
 	row      isl.Row
@@ -51,8 +54,8 @@ type loop struct {
 	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
-// schedule finds the order and, unless judge has a reason against it, its code.
-func (p *plan) schedule(always bool, judge func() error) error {
+// schedule finds the order.
+func (p *plan) schedule() error {
 	c := isl.NewCtx(p.budget)
 	defer c.Close()
 	// Small coefficients keep the search short and the loop bounds simple. Nests are fused only where
@@ -66,22 +69,26 @@ func (p *plan) schedule(always bool, judge func() error) error {
 		c.SetOption("schedule_outer_coincidence", 1)
 	}
 	domain, dependences := c.Dependences(isl.Model(p.Model()))
-	o := &orderer{plan: p, isl: c, always: always}
+	o := &orderer{plan: p, isl: c}
 	p.paths = map[*scop.Statement][]*loop{}
-	var generate []func() section
 	for _, part := range o.parts(o.start(dependences)) {
-		generate = append(generate, o.orderPart(part, domain, dependences))
-		if c.Err() != nil {
-			return tooHard(c.Err())
+		if p.sections = append(p.sections, o.orderPart(part, domain, dependences)); c.Err() != nil {
+			break
 		}
 	}
-	if err := judge(); err != nil {
-		return err
+	return p.tooHard(c.Err())
+}
+
+// generate has isl write the loops of the order.
+func (p *plan) generate() error {
+	c := isl.NewCtx(p.loopBudget())
+	defer c.Close()
+	for i, s := range p.sections {
+		if s.tree != "" && c.Err() == nil {
+			p.sections[i].code = c.Generate(s.tree)
+		}
 	}
-	for _, next := range generate {
-		p.sections = append(p.sections, next())
-	}
-	return tooHard(c.Err())
+	return p.tooHard(c.Err())
 }
 
 // parts cuts the statements into a sequence in which each product stands alone, if it can.
@@ -116,12 +123,12 @@ func (p *plan) productsIn(statements []*scop.Statement) (products []*product) {
 	return products
 }
 
-// orderPart finds the loops around a part's statements, and returns what will generate them.
-func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) func() section {
+// orderPart finds the loops around a part's statements.
+func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) section {
 	c, s := o.isl, section{products: o.productsIn(part.statements)}
 	if len(s.products) > 0 && !s.products[0].trailing {
 		o.paths[part.statements[0]] = []*loop{{parallel: true}}
-		return func() section { return s }
+		return s
 	}
 	if len(part.statements) < len(o.Statements) {
 		var tuples []string
@@ -134,9 +141,9 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) fun
 	c.Allow(o.schedulingBudget(dependences))
 	bands := c.Schedule(domain, dependences)
 	if c.Err() != nil {
-		return nil
+		return s
 	}
-	c.Allow(o.budget * 5 / 2) // the loops and their code take more operations, but cheaper ones
+	c.Allow(o.loopBudget())
 	order := o.subtree
 	if o.gpu {
 		order = o.onHost
@@ -146,10 +153,8 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) fun
 	if len(s.products) > 0 {
 		domain = o.blockSection(&s, part, bands, domain)
 	}
-	return func() section {
-		s.code = c.Generate(fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root)))
-		return s
-	}
+	s.tree = fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root))
+	return s
 }
 
 // blockSection returns what is left for a section's loops to do. It forgets the section's products if

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
+	"github.com/weft-compiler/weft/transform/planner"
 )
 
-func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", polyhedral.Pass) }
+func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", planner.Pass("polyhedral")) }

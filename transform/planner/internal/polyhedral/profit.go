@@ -7,10 +7,11 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/system/isl"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
-// This file judges a plan.
+// This file estimates what a plan gains over the nests as they stand.
 
 // shortLoop is the most iterations that LLVM unrolls away, and the fewest that are worth vectorising.
 const shortLoop = 8
@@ -34,7 +35,7 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 // findProducts notes the statements that have the form of one, unless they are sure to be thin.
 func (p *plan) findProducts(always bool) {
 	p.products = map[*scop.Statement]*product{}
-	if p.gpu || p.machine.VectorBytes == 0 {
+	if p.machine.VectorBytes == 0 {
 		return
 	}
 	for _, st := range p.Statements {
@@ -89,26 +90,77 @@ func (p *plan) sharesArrays() bool {
 	return false
 }
 
-// pays reports whether the new order does more for some heavy statement than running one of its
-// loops in parallel as it stands would.
-func (p *plan) pays(independent func(*loops.Loop) bool) bool {
-	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
-		path := p.paths[st]
-		parallel := slices.IndexFunc(path, isParallel)
-		switch {
-		case p.products[st] != nil:
-			return true
-		case !vectorisable(st) && !slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && independent(st.Loops[0]):
-			return false // its calls take the time, and the outer loop can still be vectorised as it stands
-		case !p.gpu && slices.ContainsFunc(path, p.staysScalar) && independent(st.Loops[0]):
-			return false // as it stands, it can have vectors whose idle lanes raise nothing
-		case parallel < 0:
-			return slices.ContainsFunc(path, func(l *loop) bool { return l.moved }) && !slices.ContainsFunc(st.Loops, independent)
-		case slices.ContainsFunc(path, func(l *loop) bool { return l.moved || l.tile != 0 }) || p.fused(st):
-			return true
+// gain charges each loop's own cycles to the statements that have it as their innermost.
+func (p *plan) gain() float64 {
+	var before, after float64
+	var visit func(w cost.Work, runs float64)
+	visit = func(w cost.Work, runs float64) {
+		runs *= w.UsualTrips()
+		own := slices.DeleteFunc(slices.Clone(p.Statements), func(st *scop.Statement) bool {
+			return len(st.Loops) == 0 || st.Loops[len(st.Loops)-1] != w.Loop
+		})
+		for _, st := range own {
+			share := runs / float64(len(own))
+			before, after = before+share*w.Likely, after+p.cycles(st, share*w.Likely, share*min(w.Ideal, w.Likely))
 		}
-		return !slices.ContainsFunc(st.Loops[:min(parallel+1, len(st.Loops))], independent)
-	})
+		for _, inner := range w.Inner {
+			visit(inner, runs)
+		}
+	}
+	for _, w := range p.work {
+		visit(w, 1)
+	}
+	return max(before, 1) / max(after, 1)
+}
+
+// cycles estimates a statement in its new loops, from what it took in the old, and what it would take at best.
+func (p *plan) cycles(st *scop.Statement, before, ideal float64) float64 {
+	path, cycles := p.paths[st], before
+	moved := slices.ContainsFunc(path, func(l *loop) bool { return l.moved })
+	switch {
+	case p.products[st] != nil:
+		cycles = ideal / cost.ProductGain
+	case slices.ContainsFunc(path, p.staysScalar), !moved && !vectorisable(st): // its calls or branches take the time
+	case moved && path[len(path)-1].vector:
+		cycles = min(before/cost.ReuseGain, ideal*cost.ReuseGain)
+	case moved, slices.ContainsFunc(path, func(l *loop) bool { return l.jam > 1 }):
+		cycles = min(before/cost.ReuseGain, (before+ideal)/2)
+	case slices.ContainsFunc(path, func(l *loop) bool { return l.tile != 0 }) || p.fused(st):
+		cycles /= cost.ReuseGain
+	}
+	if p.serial(st) {
+		return cycles
+	}
+	around, _ := p.launches(st)
+	starts := 1.0
+	for _, w := range around {
+		starts *= w.UsualTrips()
+	}
+	if first := path[slices.IndexFunc(path, isParallel)]; first.wavefront { // each starts once for a tile's iterations, but is narrow at its ends
+		return min(cycles, cost.InParallel(1.2*cycles, 2*starts/float64(first.tile)))
+	}
+	return cost.InParallel(cycles, starts)
+}
+
+// launches returns the loops for whose iterations the parallel loop around a statement starts anew, and how
+// many iterations of the last of them share a start.
+func (p *plan) launches(st *scop.Statement) (around []cost.Work, together int64) {
+	path := p.paths[st]
+	outside := slices.IndexFunc(path, isParallel)
+	if together = 1; len(st.Loops) == 0 || p.products[st] != nil {
+		return nil, together
+	}
+	if outside >= 0 && path[outside].wavefront {
+		if !path[len(path)-1].vector { // scalar code takes several times as long for its work
+			together = max(path[outside].tile/4, 1)
+		}
+		outside++
+	}
+	w := p.work[slices.Index(p.Nests, st.Loops[0])]
+	for depth := range min(outside, len(st.Loops)-1) {
+		around, w = append(around, w), w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
+	}
+	return around, together
 }
 
 // staysScalar reports whether a loop was moved innermost and has arithmetic that may raise a flag under a
@@ -125,15 +177,6 @@ func (p *plan) staysScalar(l *loop) bool {
 		}
 	}
 	return false
-}
-
-// holdsBack reports whether the plan leaves serial a nest that could run in parallel by itself, as
-// one with a reduction can.
-func (p *plan) holdsBack(independent func(*loops.Loop) bool) bool {
-	return slices.ContainsFunc(p.Nests, func(nest *loops.Loop) bool {
-		own := level{statements: p.Statements}.only(func(st *scop.Statement) bool { return slices.Contains(st.Loops, nest) })
-		return slices.ContainsFunc(own.deepest(), p.serial) && independent(nest)
-	})
 }
 
 // vectorLengths lists the trip counts of the loops that the plan moves innermost for the heavy

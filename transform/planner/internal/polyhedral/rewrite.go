@@ -24,36 +24,41 @@ type generator struct {
 	group    *ssa.Node // the access group of the vector loop around, if there is one
 }
 
-// rewrite returns the block through which a failed check goes to the original.
-func (p *plan) rewrite(always bool) *ssa.Block {
-	exit := p.Exit()
-	// Where a product is thin, the original should at least run in parallel.
-	reopened := !always && p.mayBeThin()
-	for _, l := range p.Nests {
-		if p.gpu {
-			emit.Offer(l)
-		} else if !reopened {
-			emit.Settle(l)
-		}
-	}
+func (p *plan) version() emit.Version {
 	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}, packers: map[*scop.Statement]*packer{}}
-	g.e = emit.Before(p.Nests[0].Preheader().Terminator(), p.Scope, p.Nests[0].Loc())
-	var work ssa.Value
-	requireEnough := func() {
-		if !always {
-			work = g.requireEnough()
+	v := emit.Version{Nests: p.Nests, Scope: p.Scope, Work: p.work, Checks: &p.Checks, GPU: p.gpu, Require: g.requireSizes, Code: g.rewrite}
+	switch {
+	case p.gpu:
+		v.Least, v.Marks = emit.AtLeast(cost.Parallel), []emit.Mark{emit.Offered}
+		return v
+	case !p.always && p.mayBeThin():
+		v.Copy = true // the original stays open for such inputs, and the tests that it gets must not add up where it is tiny
+	default:
+		v.Marks = []emit.Mark{emit.Settled}
+	}
+	v.Least = func(e *emit.Emitter) ssa.Value {
+		starts := emit.I64(1)
+		around, together := p.launches(p.heavy()[0])
+		for _, w := range around {
+			starts = e.Mul(starts, e.Max(e.Poly(w.Trips), emit.I64(1)))
+		}
+		if len(around) > 0 {
+			starts = e.Max(e.FloorDiv(starts, emit.I64(together)), emit.I64(1))
+		}
+		return e.Mul(starts, emit.I64(cost.Parallel))
+	}
+	v.Pays = func(e *emit.Emitter) {
+		for _, length := range p.vectorLengths() {
+			e.RequireAll(length.Plus(-shortLoop))
 		}
 	}
-	if reopened && !p.standIn { // the tests that the nest will get must not add up where it is tiny
-		exit = g.e.ForkFromCopy(p.Nests[0], exit, requireEnough)
-	} else {
-		g.e.Fork()
-		requireEnough()
-	}
-	g.guard(work)
+	return v
+}
+
+func (g *generator) rewrite(*emit.Emitter) {
 	scratch := g.placeVariables()
 	g.declareScopes()
-	for _, s := range p.sections {
+	for _, s := range g.sections {
 		switch {
 		case s.row != nil:
 			g.inBlocks(s)
@@ -64,19 +69,16 @@ func (p *plan) rewrite(always bool) *ssa.Block {
 			g.node(s.code)
 		}
 	}
-	results := g.instance(p.LiveOut, nil)
+	results := g.instance(g.LiveOut, nil)
 	if scratch != nil {
 		g.e.Release(scratch)
 	}
-
-	g.e.Join(exit, p.Results, results.Value)
-	return g.e.Fallback
+	g.e.Join(g.Results, results.Value)
 }
 
-// guard takes the work, or nil if the new code is to run whether or not it pays.
-func (g *generator) guard(work ssa.Value) {
-	e := g.e
-	e.Check(g.Checks, work)
+// requireSizes keeps isl's expressions from overflowing, and products from being empty or thin.
+func (g *generator) requireSizes(e *emit.Emitter) {
+	g.e = e
 	var limits []scev.Poly
 	for i, p := range g.Params {
 		g.values[fmt.Sprint("p", i)] = e.Exact(p)
@@ -85,52 +87,9 @@ func (g *generator) guard(work ssa.Value) {
 	e.RequireAll(limits...)
 	for _, st := range g.Statements {
 		if p := g.products[st]; p != nil {
-			g.packers[st] = g.guardProduct(p, work == nil)
+			g.packers[st] = g.guardProduct(p, g.always)
 		}
 	}
-	if g.gpu {
-		e.RequireGPU()
-	}
-	e.Open()
-}
-
-// requireEnough returns an estimate of the work.
-func (g *generator) requireEnough() ssa.Value {
-	work := emit.I64(0)
-	for _, w := range g.work {
-		work = g.e.Add(work, g.e.Work(w))
-	}
-	if g.gpu {
-		g.e.RequireWorthAsking(work)
-		return work
-	}
-	g.e.RequireWork(work, g.e.Mul(g.launches(), emit.I64(cost.Parallel)))
-	for _, length := range g.vectorLengths() {
-		g.e.RequireAll(length.Plus(-shortLoop))
-	}
-	return work
-}
-
-// launches estimates how often the parallel loop around the bulk of the work starts, at least 1.
-func (g *generator) launches() ssa.Value {
-	st, product := g.heavy()[0], emit.I64(1)
-	if len(st.Loops) == 0 || g.products[st] != nil {
-		return product
-	}
-	w := g.work[slices.Index(g.Nests, st.Loops[0])]
-	around := slices.IndexFunc(g.paths[st], isParallel)
-	together := int64(1) // iterations of the last loop around that share a launch
-	if path := g.paths[st]; around >= 0 && path[around].wavefront {
-		if !path[len(path)-1].vector { // scalar code takes several times as long for its work
-			together = path[around].tile / 4
-		}
-		around++
-	}
-	for depth := range min(around, len(st.Loops)-1) {
-		product = g.e.Mul(product, g.e.Max(g.e.Poly(w.Trips), emit.I64(1)))
-		w = w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
-	}
-	return g.e.Max(g.e.FloorDiv(product, emit.I64(max(together, 1))), emit.I64(1))
 }
 
 // placeVariables puts single variables on the stack, and the rest after the panels of the products in

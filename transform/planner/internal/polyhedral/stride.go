@@ -5,8 +5,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/base/arith"
-	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/internal/system/isl"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 // A direction is a step in the counters of a statement.
@@ -82,10 +82,7 @@ type touch struct {
 	moves func(direction) motion
 }
 
-func neighbours(a, b *scop.Access) bool {
-	gap, constant := a.Poly.Sub(b.Poly).Const()
-	return a == b || a.Base == b.Base && constant && max(gap, -gap) < work.CacheLine
-}
+func neighbours(a, b *scop.Access) bool { return a == b || cost.Neighbours(a.Expr, b.Expr) }
 
 func touches(st *scop.Statement) []touch {
 	var list []touch

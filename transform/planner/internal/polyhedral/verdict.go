@@ -10,8 +10,8 @@ import (
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
-// verdict says what becomes of one of the plan's nests, and in words what guard tests.
-func (p *plan) verdict(nest *loops.Loop, always bool) *finding.Finding {
+// verdict says what becomes of one of the plan's nests, and in words what the version tests.
+func (p *plan) verdict(nest *loops.Loop) *finding.Finding {
 	found := finding.Of(finding.Loop, finding.Optimised, "loop nest ", p.describe(nest)).ForNest()
 	if p.gpu {
 		return found.ForGPU()
@@ -21,11 +21,11 @@ func (p *plan) verdict(nest *loops.Loop, always bool) *finding.Finding {
 		found.Outcome = finding.Parallel
 	}
 	switch {
-	case always:
+	case p.always:
 	case found.Outcome != finding.Parallel:
-		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " operations")
+		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " cycles")
 	default:
-		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " operations for each start of its threads")
+		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " cycles for each start of its threads")
 	}
 	return found.If(p.Conditions()...)
 }

@@ -3,19 +3,16 @@ package rotate
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/iterate"
-	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
 // minPeriods is the fewest iterations of the unrolled loop that tiles can gain from.
 const minPeriods = 2
 
-// rewrite puts the unrolled loop before the original or, if there are events, on its back edge.
-func (t *timeLoop) rewrite(c *transform.Context) error {
+// draft puts the unrolled loop before the original or, if there are events, on its back edge.
+func (t *timeLoop) draft() *planning.Draft {
 	preheader, from := t.Preheader(), t.Preheader()
 	if len(t.events) > 0 {
 		from = t.Latch()
@@ -28,34 +25,25 @@ func (t *timeLoop) rewrite(c *transform.Context) error {
 	e.RequireAtLeast(periods, emit.I64(minPeriods))
 	e.Open()
 
-	resume, ids := ssa.SplitBefore(detour.Branch), e.Func().NumBlockIDs()
+	ids := e.Func().NumBlockIDs()
 	final, header := t.unroll(e, periods, detour.State)
-	merge := func(initial, final ssa.Value) ssa.Value {
-		if initial == final {
-			return initial
-		}
-		phi := ssa.Before(detour.Branch).Phi(initial.Type())
-		phi.AddIncoming(initial, e.Fallback)
-		phi.AddIncoming(final, e.Block())
-		return phi
+	var later ssa.Value
+	if clock != nil {
+		later = e.Add(clock.now, e.Mul(periods, emit.I64(int64(t.period))))
 	}
+	merge := e.Resume()
 	for i, initial := range detour.State {
 		final[i] = merge(initial, final[i])
 	}
 	if clock != nil {
-		later := e.Add(clock.now, e.Mul(periods, emit.I64(int64(t.period))))
-		clock.install(t.Header, preheader, resume, merge(clock.now, later))
+		clock.install(t.Header, preheader, detour.Branch.Block(), merge(clock.now, later))
 	}
-	e.Br(resume)
 	detour.Resume(final)
-	iterate.Tidy(e.Func(), ids)
-
-	err := polyhedral.Replace(c, loops.Of(e.Func()).Innermost(header), e.Fallback)
-	if err != nil {
+	emit.Tidy(e.Func(), ids)
+	return &planning.Draft{Headers: []*ssa.Block{header}, Fallback: e.Fallback, Discard: func() {
 		clock.remove()
 		detour.Close()
-	}
-	return err
+	}}
 }
 
 // quietSteps tests what is known of the loop, and returns how many steps the unrolled one may run.

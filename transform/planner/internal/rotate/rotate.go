@@ -1,9 +1,8 @@
-// Package rotate lets the polyhedral pass tile a time loop whose buffers trade places by pointer.
+// Package rotate is the normal form of a time loop whose buffers trade places by pointer.
 //
 // After as many steps as the rotation's period, every pointer is back where it was. A loop that runs
-// so many steps in each iteration therefore has fixed pointers, and may be affine. That loop is
-// offered to the polyhedral pass, and exists only in the order that it finds. The original runs the
-// steps that remain, and all of them if a check fails.
+// so many steps in each iteration therefore has fixed pointers, and may be affine. The original runs
+// the steps that remain, and all of them if a check fails.
 //
 //	for (t = 0; t < n; t++) {      for (t = 0; t + 2 <= n; t += 2) {
 //	  sweep(b, a);             →     sweep(b, a);
@@ -22,63 +21,39 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/iterate"
-	"github.com/weft-compiler/weft/transform/internal/nests"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-// Pass is the transform.
-var Pass = transform.Pass{Name: "rotate-buffers", Summary: "unroll a time loop that swaps its buffers, so that it can be tiled", Func: run}
+// Form is the normal form.
+var Form = &planning.Form{Outer: find}
 
 // maxStores bounds those of the unrolled loop. With more, isl would only use up its budget.
 const maxStores = 4
 
 // A timeLoop is a counted loop with other loops inside.
 type timeLoop struct {
-	*iterate.Body
+	*emit.Body
 	scope      *scev.Scope
 	conditions []scev.Poly // invariant, and not negative
 	events     []event
 	rotation
 }
 
-func run(c *transform.Context, f *ssa.Func) {
-	var headers []*ssa.Block
-	for work := nests.Open(c, f); len(work) > 0; work = work[1:] {
-		if l := work[0]; len(l.Children) > 0 && l.Property(ssa.GPUKernel) == nil {
-			headers, work = append(headers, l.Header), append(work, nests.Inside(l)...)
-		}
+func find(f *planning.Facts, l *loops.Loop) *planning.Rewrite {
+	t := analyse(l, f.Alias())
+	if t == nil {
+		return nil
 	}
-	gained := false
-	for _, header := range headers {
-		t := analyse(loops.Of(f).Innermost(header), alias.Of(f, c.Calls))
-		if t == nil {
-			continue
-		}
-		loc, err := t.Loc(), t.admit()
-		if err == nil {
-			err = c.Admit(f, loc)
-		}
-		if err == nil {
-			err = t.rewrite(c)
-		}
-		if err != nil {
-			c.Missed(f, loc, "loop that rotates its buffers not tiled in time: %v", err)
-			continue
-		}
-		c.Applied(f, loc, "loop unrolled by %d, the period of its buffers' rotation%s", t.period, t.describe())
-		gained = true
-	}
-	if gained {
-		emit.Finish(f)
-		c.Improved(f)
+	return &planning.Rewrite{
+		Reason: t.admit(), Draft: t.draft, Declined: planning.Because("loop that rotates its buffers not tiled in time"),
+		Verdict: fmt.Errorf("loop unrolled by %d, the period of its buffers' rotation%s", t.period, t.describe()),
 	}
 }
 
 // analyse returns nil unless the loop rotates pointers.
 func analyse(l *loops.Loop, aa *alias.Analysis) *timeLoop {
-	if depend.Shape(l) != nil || !mayRotate(l) {
+	if len(l.Children) == 0 || depend.Shape(l) != nil || !mayRotate(l) {
 		return nil
 	}
 	t := &timeLoop{scope: scev.Of(l, aa)}
@@ -90,7 +65,7 @@ func analyse(l *loops.Loop, aa *alias.Analysis) *timeLoop {
 	if !ok {
 		return nil
 	}
-	t.Body, t.conditions = iterate.BodyOf(l, count), conditions
+	t.Body, t.conditions = emit.BodyOf(l, count), conditions
 	t.findEvents()
 	if !t.findRotation() {
 		return nil
@@ -122,8 +97,8 @@ func (t *timeLoop) admit() error {
 	return nil
 }
 
-// guardsBorder reports whether in branches on the counter of an innermost loop. Splitting that loop
-// then gains more than tiles do.
+// guardsBorder reports whether in branches on the counter of an innermost loop, which would keep each
+// tile from running in vectors.
 func (t *timeLoop) guardsBorder(in *ssa.Instr) bool {
 	around := t.scope.LoopsAround(in.Block())
 	l := around[len(around)-1]

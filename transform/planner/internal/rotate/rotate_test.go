@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
+	"github.com/weft-compiler/weft/transform/planner"
 )
 
-func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", rotate.Pass) }
+func TestChoices(t *testing.T) {
+	passtest.RunOnLoops(t, "testdata/*.c", planner.Pass("rotate-buffers"))
+}

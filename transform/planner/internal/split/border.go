@@ -28,7 +28,7 @@ type borders struct {
 	chosen map[*ssa.Instr]ssa.Value
 }
 
-func atBorders(s *subject) *plan {
+func atBorders(s *subject) *cut {
 	b := &borders{subject: s, chosen: map[*ssa.Instr]ssa.Value{}}
 	for _, inner := range s.scope.Loops()[1:] {
 		most, ok := s.scope.MostTrips(inner)
@@ -53,7 +53,7 @@ func atBorders(s *subject) *plan {
 	if len(b.folds) == 0 || !b.onlyFilters() {
 		return nil
 	}
-	return b.plan()
+	return b.cut()
 }
 
 // restsOnPast reports whether the formula of a phi has needs that the interior alone cannot meet.
@@ -71,10 +71,10 @@ func (b *borders) onlyFilters() bool {
 	})
 }
 
-func (b *borders) plan() *plan {
+func (b *borders) cut() *cut {
 	s := b.subject
 	s.conditions = append(s.conditions, b.interior.conditions...)
-	p := &plan{subject: s, where: "at its borders", onlyIfFree: !slices.ContainsFunc(b.folds, divides)}
+	p := &cut{subject: s, where: "at its borders", forIndependence: !slices.ContainsFunc(b.folds, divides)}
 	var start scev.Poly
 	for _, from := range b.starts {
 		start = s.scope.Max(start, from)

@@ -14,7 +14,7 @@ import (
 // around they are plain invariants. Where a condition fails, they are all 0.
 
 // polys lists all that the cuts are computed from.
-func (p *plan) polys() []scev.Poly {
+func (p *cut) polys() []scev.Poly {
 	list := slices.Concat([]scev.Poly{p.Count.Trips}, p.conditions, p.powers)
 	for _, part := range p.parts {
 		list = append(list, part.ends...)
@@ -23,7 +23,7 @@ func (p *plan) polys() []scev.Poly {
 }
 
 // computable adds the conditions on 64-bit parameters under which nothing overflows.
-func (p *plan) computable() bool {
+func (p *cut) computable() bool {
 	p.conditions = slices.DeleteFunc(p.conditions, scev.Poly.NonNegative)
 	polys := p.polys()
 	for _, limit := range []int64{1 << 48, 1 << 29, 1 << 18} {
@@ -69,24 +69,16 @@ func magnitude(q scev.Poly, limit float64) float64 {
 	return sum
 }
 
-type calculator struct {
-	*plan
-	*code.Writer
-	hoisted *ssa.Cloner
-	atoms   map[*scev.Atom]ssa.Value
-}
-
 // cuts returns where each part ends. They ascend from 0 up to the trip count at most.
-func (p *plan) cuts(w *code.Writer) []ssa.Value {
-	c := &calculator{p, w, ssa.NewCloner(), map[*scev.Atom]ssa.Value{}}
+func (p *cut) cuts(w *emit.Emitter) []ssa.Value {
 	zero := code.I64(0)
-	total := w.Max(c.poly(p.Count.Trips), zero)
+	total := w.Max(w.Poly(p.Count.Trips), zero)
 	var tests []ssa.Value
 	for _, condition := range p.conditions {
-		tests = append(tests, w.Compare(ssa.SGE, c.poly(condition), zero))
+		tests = append(tests, w.Compare(ssa.SGE, w.Poly(condition), zero))
 	}
 	for _, power := range p.powers {
-		tests = append(tests, w.Compare(ssa.EQ, w.Binary(ssa.OpAnd, 0, c.poly(power), c.poly(power.Plus(-1))), zero))
+		tests = append(tests, w.Compare(ssa.EQ, w.Binary(ssa.OpAnd, 0, w.Poly(power), w.Poly(power.Plus(-1))), zero))
 	}
 	if len(tests) > 0 {
 		for _, test := range tests[1:] {
@@ -98,32 +90,11 @@ func (p *plan) cuts(w *code.Writer) []ssa.Value {
 	for i, part := range p.parts {
 		cuts[i] = total
 		for _, end := range part.ends {
-			cuts[i] = w.Min(cuts[i], w.Max(c.poly(end), last))
+			cuts[i] = w.Min(cuts[i], w.Max(w.Poly(end), last))
 		}
 		last = cuts[i]
 	}
 	return cuts
-}
-
-func (c *calculator) poly(p scev.Poly) ssa.Value { return emit.Sum(c.Writer, p, c.atom) }
-
-func (c *calculator) atom(a *scev.Atom) ssa.Value {
-	switch {
-	case c.atoms[a] != nil:
-	case a.Kind != scev.Param:
-		c.atoms[a] = emit.Compound(c.Builder, a.Kind, c.poly(a.X), c.poly(a.Y))
-	default:
-		v := c.hoist(c.Writer, c.hoisted, a.Value)
-		if v.Type().IsPtr() {
-			v = c.Emit(ssa.OpPtrToInt, ssa.I64, v)
-		}
-		// The original may never use the value, and so may let it be poison.
-		if test := c.plan.Count.Exit.From.Terminator().Arg(0).(*ssa.Instr); test.Op != ssa.OpICmp || !c.plan.Count.Trips.Has(a) {
-			v = c.Emit(ssa.OpFreeze, v.Type(), v)
-		}
-		c.atoms[a] = c.Resize(v, ssa.I64, true)
-	}
-	return c.atoms[a]
 }
 
 // hoist emits a value that does not change in the loop.

@@ -18,7 +18,7 @@ type pivot struct {
 	accesses []*depend.Access
 }
 
-func atPivot(s *subject) *plan {
+func atPivot(s *subject) *cut {
 	p := &pivot{subject: s}
 	for in := range s.Instrs() {
 		if in.Op == ssa.OpLoad || in.Op == ssa.OpStore {
@@ -45,7 +45,7 @@ func atPivot(s *subject) *plan {
 	if p.at.IsZero() {
 		parts = parts[1:]
 	}
-	return &plan{subject: s, parts: parts, where: "before, at and after its pivot", whole: true, thinRest: true, onlyIfFree: true}
+	return &cut{subject: s, parts: parts, where: "before, at and after its pivot", whole: true, thinRest: true, forIndependence: true}
 }
 
 // locate finds the one iteration that writes what all of them read.

@@ -4,26 +4,26 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/internal/flow"
-	"github.com/weft-compiler/weft/transform/internal/iterate"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-// rewrite puts the parts before the loop, and returns the headers of the large ones.
-func (p *plan) rewrite() (detour *iterate.Detour, large []*ssa.Block) {
+// draft puts the parts before the loop.
+func (p *cut) draft() *planning.Draft {
 	f := p.Header.Func()
-	ids := f.NumBlockIDs()
-	detour = p.Detour(p.Preheader())
-	first := detour.Branch.Block()
-	last := ssa.SplitBefore(detour.Branch)
-	first.Terminator().Erase()
-	w := code.At(ssa.AtEnd(first))
-	w.Loc = p.Loc()
+	ids, detour := f.NumBlockIDs(), p.Detour(p.Preheader())
+	// The original compares its bounds, so those are no poison.
+	compared := p.Count.Exit.From.Terminator().Arg(0).(*ssa.Instr).Op == ssa.OpICmp
+	e := emit.Unguarded(detour.Branch, p.scope, p.Loc(), func(a *scev.Atom) bool { return compared && p.Count.Trips.Has(a) })
+	w := e.Writer
 
+	var large []*ssa.Block
 	from, state := code.I64(0), detour.State
-	for i, to := range p.cuts(w) {
+	for i, to := range p.cuts(e) {
 		var backEdge *ssa.Instr
 		state, backEdge = p.emitPart(w, p.parts[i], from, to, state)
 		if p.parts[i].thin {
@@ -33,16 +33,16 @@ func (p *plan) rewrite() (detour *iterate.Detour, large []*ssa.Block) {
 		}
 		from, state = to, p.advance(w, detour.State, to, state)
 	}
-	w.Br(last)
+	w.Br(e.Fallback)
 	detour.Resume(state)
-	iterate.Tidy(f, ids)
+	emit.Tidy(f, ids)
 	for _, header := range large {
 		widenIndices(loops.Of(f).Innermost(header))
 	}
-	return detour, large
+	return &planning.Draft{Headers: large, Keep: p.finish, Discard: detour.Close}
 }
 
-func (p *plan) emitPart(w *code.Writer, part part, from, to ssa.Value, state []ssa.Value) (after []ssa.Value, backEdge *ssa.Instr) {
+func (p *cut) emitPart(w *code.Writer, part part, from, to ssa.Value, state []ssa.Value) (after []ssa.Value, backEdge *ssa.Instr) {
 	c := ssa.NewCloner()
 	loop := func() {
 		for _, load := range part.steady {
@@ -78,7 +78,7 @@ func (p *plan) emitPart(w *code.Writer, part part, from, to ssa.Value, state []s
 }
 
 // step returns the constant that each iteration adds to the i-th phi, or nil.
-func (p *plan) step(i int) *ssa.Int {
+func (p *cut) step(i int) *ssa.Int {
 	next, ok := p.Next[i].(*ssa.Instr)
 	if !ok || next.Op != ssa.OpAdd || next.Arg(0) != ssa.Value(p.Phis[i]) || next.Type().Bits > 64 {
 		return nil
@@ -90,7 +90,7 @@ func (p *plan) step(i int) *ssa.Int {
 }
 
 // advance computes the indices after so many iterations anew, so that no part waits for the last.
-func (p *plan) advance(w *code.Writer, initial []ssa.Value, iterations ssa.Value, state []ssa.Value) []ssa.Value {
+func (p *cut) advance(w *code.Writer, initial []ssa.Value, iterations ssa.Value, state []ssa.Value) []ssa.Value {
 	state = slices.Clone(state)
 	for i, start := range initial {
 		if step := p.step(i); step != nil {
@@ -103,11 +103,12 @@ func (p *plan) advance(w *code.Writer, initial []ssa.Value, iterations ssa.Value
 
 // leaveAlone keeps weft and LLVM from spending code on a loop of a few iterations.
 func leaveAlone(backEdge *ssa.Instr) {
-	backEdge.AddLoopProperties(ssa.NewProperty(code.Settled), emit.NoVectors(), ssa.NewProperty("llvm.loop.unroll.runtime.disable"))
+	backEdge.AddLoopProperties(emit.Settled.Property(), emit.NoVectors(), ssa.NewProperty("llvm.loop.unroll.runtime.disable"))
 }
 
 // finish deals with the original, once the split is there to stay.
-func (p *plan) finish(original *loops.Loop) {
+func (p *cut) finish() {
+	original := loops.Of(p.Header.Func()).Innermost(p.Header)
 	switch {
 	case p.whole && len(p.conditions)+len(p.powers) == 0 && p.Count.Exit.From == p.Header:
 		p.Header.FoldTerminator(p.Count.Exit.To)
@@ -116,6 +117,6 @@ func (p *plan) finish(original *loops.Loop) {
 	case p.thinRest && len(p.conditions)+len(p.powers) == 0:
 		leaveAlone(original.Latch().Terminator())
 	case p.thinRest:
-		emit.Settle(original)
+		emit.Settled.Put(original)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/passtest"
-	"github.com/weft-compiler/weft/transform/planner/internal/split"
+	"github.com/weft-compiler/weft/transform/planner"
 )
 
-func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", split.Pass) }
+func TestChoices(t *testing.T) { passtest.RunOnLoops(t, "testdata/*.c", planner.Pass("split-loops")) }

@@ -326,6 +326,6 @@ func (w *widener) goRound() {
 	for i, v := range carried(l.Latch(), e.Add(now[0], emit.I64(1)), again) {
 		now[i].AddIncoming(v, e.Block())
 	}
-	e.Br(header).AddLoopProperties(ssa.NewProperty(code.Settled), unrolled())
+	e.Br(header).AddLoopProperties(emit.Settled.Property(), unrolled())
 	e.MoveToEnd(l.done)
 }

@@ -89,7 +89,7 @@ func (w *widener) addresses(a *access, count int64) []ssa.Value {
 
 // poly computes a polynomial for the first lane.
 func (w *widener) poly(p scev.Poly) ssa.Value {
-	return emit.Sum(w.e.Writer, p, func(a *scev.Atom) ssa.Value {
+	return w.e.Sum(p, func(a *scev.Atom) ssa.Value {
 		if a.Kind == scev.Varying {
 			return w.e.Resize(w.value(a.Value), ssa.I64, true)
 		}

@@ -9,15 +9,15 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
-	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
-	"github.com/weft-compiler/weft/transform/internal/nests"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
 // A plan is all that the rewrite needs, found before anything changes.
@@ -26,10 +26,7 @@ type plan struct {
 	*divergence
 	parallel *task.Loop // nil for a serial loop
 	declared bool       // its iterations are independent with no test
-	// inUserCode says that it is neither in a task nor in a new version, both of which leave the function.
-	inUserCode bool
-	machine    machine.Machine
-	calls      *callgraph.Graph
+	model    cost.Model
 
 	accesses map[*ssa.Instr]*access
 	needed   map[*ssa.Instr]bool // what the vector loop computes
@@ -39,27 +36,25 @@ type plan struct {
 	gain     float64                   // the estimated speed-up
 }
 
-// plan chooses a width, unless it is given one.
-func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
-	p := &plan{parallel: parallelLoop(l), machine: s.machine, calls: s.Calls, width: width}
-	p.inUserCode = task.Of(s.f).Innermost(l.Header).Parent == nil && !code.InVersion(l.Header)
-	if err := p.checkShape(l); err != nil {
-		return nil, err
+func analyse(f *planning.Facts, l *loops.Loop, width int64) (*plan, error) {
+	p := &plan{parallel: planning.ParallelLoop(l), width: width}
+	test := depend.Independent
+	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
+		test = depend.Declared
 	}
-	if err := p.checkInstructions(l, alias.Of(s.f, s.Calls)); err != nil {
-		return nil, err
+	err := finding.All(p.checkShape(l), planning.Directed(l), p.checkInstructions(l, f.Alias()))
+	if err == nil || f.AllReasons && !p.declared {
+		var dependent error
+		p.Loop, dependent = f.Dependences(l, test)
+		err = finding.All(err, dependent)
 	}
-	analyse := depend.Independent
-	if p.declared = p.parallel != nil || l.Property(nests.Independent) != nil; p.declared {
-		analyse = depend.Declared
-	}
-	var err error
-	if p.Loop, err = analyse(l, alias.Of(s.f, s.Calls), s.Reassociate); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if err := p.checkVariables(); err != nil {
 		return nil, err
 	}
+	p.model = cost.For(p.Scope, f.Calls)
 	p.divergence = newDivergence(p.Loop)
 	p.findAccesses()
 	p.findNeeded()
@@ -67,14 +62,7 @@ func (s *search) plan(l *loops.Loop, width int64) (*plan, error) {
 	if err := p.seal(); err != nil {
 		return nil, err
 	}
-	return p, p.chooseWidth(s.NoCostModel)
-}
-
-func parallelLoop(l *loops.Loop) *task.Loop {
-	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
-		return task.Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
-	}
-	return nil
+	return p, p.chooseWidth(f.NoCostModel)
 }
 
 var errTangled = errors.New("its control flow is not that of a plain nest")
@@ -88,9 +76,6 @@ func (p *plan) checkShape(root *loops.Loop) error {
 	}
 	forest := loops.Of(root.Header.Func())
 	for l := range root.Nest() {
-		if l.Directed() {
-			return errors.New("it has a pragma of its own")
-		}
 		if l.Preheader() == nil || l.Latch() == nil || forest.Innermost(l.Latch()) != l || len(l.Exits()) == 0 {
 			return errTangled
 		}
@@ -232,7 +217,7 @@ func (p *plan) findNeeded() {
 }
 
 func (p *plan) findWork() {
-	p.work, p.trips = cost.OfLoop(p.Scope, p.Loop.Loop, p.calls), map[*loops.Loop]scev.Poly{}
+	p.work, p.trips = cost.OfLoop(p.Scope, p.Loop.Loop, p.model.Calls), map[*loops.Loop]scev.Poly{}
 	for l := range p.Nest() {
 		if most, ok := p.Scope.MostTrips(l); ok {
 			p.trips[l] = most

@@ -107,7 +107,7 @@ type idleBits struct {
 
 func (w *widener) masksAreBits(t *ssa.Type) bool {
 	const withMaskRegisters = 64
-	return w.machine.VectorBytes < withMaskRegisters && w.divergent[w.level.Loop] && (t.Scalar() == ssa.F32 || t.Scalar() == ssa.F64)
+	return w.model.VectorBytes < withMaskRegisters && w.divergent[w.level.Loop] && (t.Scalar() == ssa.F32 || t.Scalar() == ssa.F64)
 }
 
 func bitsOf(t *ssa.Type) *ssa.Type { return t.WithScalar(ssa.IntType(t.Scalar().Bits)) }

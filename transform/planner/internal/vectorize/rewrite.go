@@ -3,7 +3,10 @@ package vectorize
 import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
@@ -29,54 +32,39 @@ type widener struct {
 // unrolled keeps LLVM from copying a loop whose several vectors already do what unrolling would.
 func unrolled() ssa.Metadata { return ssa.NewProperty("llvm.loop.unroll.runtime.disable") }
 
-// rewrite puts the vector loop before the scalar one, which goes on from where that ends.
-func (p *plan) rewrite(always bool) {
-	entry := p.Preheader().Terminator()
-	initial := map[*ssa.Instr]ssa.Value{}
-	for phi := range p.Header.Phis() {
-		initial[phi] = phi.ValueFrom(entry.Block())
+// version puts the vector loop before the scalar one, which goes on from where that ends.
+func (p *plan) version() emit.Version {
+	var trips ssa.Value
+	v := emit.Version{
+		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
+		// A task and new code leave their function, and anywhere else the user's loop is to stay as it was.
+		Copy: task.Of(p.Header.Func()).Innermost(p.Header).Parent == nil && !code.InVersion(p.Header),
+		Require: func(e *emit.Emitter) {
+			trips = e.Exact(p.Count.Trips)
+			e.RequireAtLeast(trips, emit.I64(p.width))
+		},
+		Code: func(e *emit.Emitter) {
+			w := &widener{
+				plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
+				quieted: map[quietKey]ssa.Value{},
+			}
+			final := w.vectorLoop(e.Binary(ssa.OpAnd, 0, trips, emit.I64(-p.width)))
+			w.idle.completePhis()
+			e.ResumeWith(p.Header, final)
+		},
 	}
-	e := emit.Before(entry, p.Scope, p.Loc())
-	w := &widener{
-		plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
-		quieted: map[quietKey]ssa.Value{},
+	if !p.declared {
+		v.Least = emit.AtLeast(cost.Checked)
 	}
-	final := w.vectorLoop(w.guard(always), initial)
-	w.idle.completePhis()
-
-	emit.Settle(p.Loop.Loop)
-	e.Resume(p.Header, func(phi *ssa.Instr, _ ssa.Value) ssa.Value { return final[phi] })
-}
-
-// guard returns how many iterations fill whole vectors.
-func (w *widener) guard(always bool) ssa.Value {
-	e := w.e
-	var work ssa.Value
-	requireEnough := func() {
-		if !always && !w.declared {
-			work = e.Work(w.work)
-			e.RequireWork(work, emit.I64(minWork))
-		}
-	}
-	if w.inUserCode {
-		e.ForkFromCopy(w.Loop.Loop, w.Count.Exit, requireEnough)
-	} else {
-		e.Fork()
-		requireEnough()
-	}
-	trips := e.Exact(w.Count.Trips)
-	e.RequireAtLeast(trips, emit.I64(w.width))
-	e.Check(w.Checks, work)
-	e.Open()
-	return e.Binary(ssa.OpAnd, 0, trips, emit.I64(-w.width))
+	return v
 }
 
 // vectorLoop returns the values that the original's variables have after those iterations.
-func (w *widener) vectorLoop(iterations ssa.Value, initial map[*ssa.Instr]ssa.Value) map[*ssa.Instr]ssa.Value {
+func (w *widener) vectorLoop(iterations ssa.Value) map[*ssa.Instr]ssa.Value {
 	e := w.e
 	var parts []ssa.Value
 	for _, acc := range w.Accumulators {
-		parts = append(parts, w.splat(emit.StartOfPart(acc, initial[acc.Phi])))
+		parts = append(parts, w.splat(emit.StartOfPart(acc, e.Initial(acc.Phi))))
 	}
 	w.negative = w.newVariable(ssa.False)
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, iterations) }
@@ -90,7 +78,7 @@ func (w *widener) vectorLoop(iterations ssa.Value, initial map[*ssa.Instr]ssa.Va
 		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
 	}
 	for i, acc := range w.Accumulators {
-		final[acc.Phi] = initial[acc.Phi]
+		final[acc.Phi] = e.Initial(acc.Phi)
 		for k := range w.width {
 			e.Fold(final, acc, w.lane(parts[i], emit.I64(k)), nil)
 		}

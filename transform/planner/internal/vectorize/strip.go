@@ -8,7 +8,6 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
-	"github.com/weft-compiler/weft/transform/internal/nests"
 )
 
 // stripMine gives each task of the parallel loop a strip of iterations, and returns the loop over those.
@@ -47,7 +46,7 @@ func (p *plan) stripMine(always bool) *loops.Loop {
 		}
 		w.MoveToEnd(latch)
 		return nil
-	}, ssa.NewProperty(nests.Independent))
+	}, emit.Independent.Property())
 	w.Reattach(l.Task.Region(), l.Latch)
 	return loops.Of(entry.Func()).Innermost(body)
 }
@@ -55,7 +54,7 @@ func (p *plan) stripMine(always bool) *loops.Loop {
 // stripSize is whole vectors, unless that would leave workers with nothing to do. A loop that is
 // not worth sharing is all one strip.
 func (p *plan) stripSize(launch *ssa.Instr, always bool) ssa.Value {
-	const small = cost.Parallel / 4
+	const small = cost.Parallel / 4 * cost.Tick
 	l, w := p.parallel, code.At(ssa.Before(launch))
 	grain := max(l.Grain, 1)
 	size := code.I64((grain + p.width - 1) / p.width * p.width)
@@ -66,16 +65,12 @@ func (p *plan) stripSize(launch *ssa.Instr, always bool) ssa.Value {
 		enough := w.Compare(ssa.UGE, l.Count, w.Mul(w.Workers(), code.I64(p.width/2)))
 		size = w.Select(enough, size, code.I64(grain))
 	}
-	if l.Grain > 0 || emit.Settled(p.Loop.Loop) || !p.bounded() {
+	if l.Grain > 0 || emit.Settled.On(p.Loop.Loop) || !p.bounded() {
 		return size
 	}
 	e := emit.Before(launch, p.Scope, p.Loc())
-	e.Require(e.Compare(ssa.ULT, e.Work(p.work), code.I64(small)))
-	e.Br(ssa.SplitBefore(launch))
-	chosen := ssa.Before(launch).Phi(ssa.I64)
-	chosen.AddIncoming(size, e.Fallback)
-	chosen.AddIncoming(l.Count, e.Block())
-	return chosen
+	e.Require(e.Compare(ssa.ULT, e.Work(p.work, cost.LikelyTicks), code.I64(small)))
+	return e.Resume()(size, l.Count)
 }
 
 // bounded reports whether the estimate of the work rests on no guess.

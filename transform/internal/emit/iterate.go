@@ -1,7 +1,8 @@
-// Package iterate runs some iterations of a counted loop elsewhere: on a detour from an edge into its
-// header, after which the loop goes on from where they left off. The loop itself stays as it is, so
-// a detour that turns out not to pay can be closed again.
-package iterate
+package emit
+
+// Some iterations of a counted loop can run elsewhere: on a detour from an edge into its header, after
+// which the loop goes on from where they left off. The loop itself stays as it is, so a detour that turns
+// out not to pay can be closed again.
 
 import (
 	"slices"
@@ -62,21 +63,29 @@ func (b *Body) Copy(w *code.Writer, c *ssa.Cloner, state []ssa.Value) []ssa.Valu
 	for i, phi := range b.Phis {
 		c.Values[phi] = state[i]
 	}
-	end := w.NewBlock("")
-	w.Br(c.CloneBlocks(b.Blocks, w.Func(), w.Block())[0])
-	backEdge := c.Block(b.latch).Terminator()
-	backEdge.SetTarget(b.backEdge, end)
-	backEdge.Meta = nil
-
-	test := c.Block(b.Count.Exit.From)
-	code.BranchTo(test, test.Succs()[1-slices.Index(test.Succs(), b.Count.Exit.To)])
-
-	w.MoveToEnd(end)
+	w.MoveToEnd(b.Iteration(w, c, nil))
 	next := make([]ssa.Value, len(b.Next))
 	for i, v := range b.Next {
 		next[i] = c.Value(v)
 	}
 	return next
+}
+
+// Iteration is Copy for a cloner that has the values of the phis. It leaves out the blocks of an inner loop,
+// unless that is nil, and returns the empty block that the iteration ends in.
+func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, without *loops.Loop) *ssa.Block {
+	blocks, end := b.Blocks, w.NewBlock("")
+	if without != nil {
+		blocks, c.Blocks[without.Header] = slices.DeleteFunc(slices.Clone(blocks), without.Contains), w.NewBlock("")
+	}
+	w.Br(c.CloneBlocks(blocks, w.Func(), w.Block())[0])
+	backEdge := c.Block(b.latch).Terminator()
+	backEdge.SetTarget(b.backEdge, end)
+	backEdge.Meta = nil
+
+	test := c.Block(b.Count.Exit.From)
+	code.BranchTo(test, test.Succs()[1-slices.Index(b.Count.Exit.From.Succs(), b.Count.Exit.To)])
+	return end
 }
 
 // A Detour is code on an edge into the header.

@@ -1,0 +1,52 @@
+package cost
+
+import "github.com/weft-compiler/weft/analysis/loops"
+
+// Plans are compared by their cycles on a large input and a typical machine. A test at run time keeps
+// each from the inputs that are too small for it.
+
+const (
+	usualWorkers = 8
+	// largeTrips stands for the length of a loop that only the input decides.
+	largeTrips = 1000
+	// launchCycles is what it takes to start a parallel loop, and to move its data between caches.
+	launchCycles = Parallel / 4
+
+	// ProductGain is how much faster than Ideal a packed product is, and ReuseGain the speed-up from data that
+	// tiles or fusion keep in the cache.
+	ProductGain, ReuseGain = 2, 1.5
+
+	// Margin is the speed-up by which a plan must beat a simpler one, since estimates are rough.
+	Margin = 1.1
+)
+
+// UsualTrips is the length at which plans for the loop are compared.
+func (w Work) UsualTrips() float64 {
+	if trips, constant := w.Trips.Const(); constant {
+		return float64(max(trips, 1))
+	}
+	return max(min(w.mostTrips(), largeTrips), 1)
+}
+
+// Cycles estimates one run of the loop. gain returns the speed-up of a loop that has a plan, and else 0.
+// It is not asked about the loops inside such a one, and may be nil.
+func (w Work) Cycles(gain func(*loops.Loop) float64) float64 {
+	if gain != nil {
+		if speedUp := gain(w.Loop); speedUp > 0 {
+			return w.Cycles(nil) / speedUp
+		}
+	}
+	sum := w.Likely
+	for _, inner := range w.Inner {
+		sum += inner.Cycles(gain)
+	}
+	return w.UsualTrips() * sum
+}
+
+// InParallel returns what so many cycles come to on threads that are started so many times.
+func InParallel(cycles, launches float64) float64 {
+	return min(cycles, cycles/usualWorkers+launches*launchCycles)
+}
+
+// ThreadGain is the speed-up of running the loop in parallel as it stands.
+func (w Work) ThreadGain() float64 { return w.Cycles(nil) / InParallel(w.Cycles(nil), 1) }

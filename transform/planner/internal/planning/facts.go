@@ -1,0 +1,151 @@
+package planning
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/region"
+	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+)
+
+// Facts answers questions about the loops of one function. It forgets its answers when that changes.
+type Facts struct {
+	*transform.Context
+	Func    *ssa.Func
+	Machine machine.Machine
+	// Overruns counts the steps of isl's that have used up their budget.
+	Overruns int
+
+	known known
+}
+
+type known struct {
+	version     uint64
+	independent map[*loops.Loop]bool
+	declared    *loops.Loop
+	models      map[*loops.Loop]*scop.Scop
+	position    map[*ssa.Block]int
+}
+
+func (f *Facts) current() *known {
+	if f.known.models == nil || f.known.version != f.Func.Version() {
+		f.known = known{version: f.Func.Version(), independent: map[*loops.Loop]bool{}, models: map[*loops.Loop]*scop.Scop{}}
+	}
+	return &f.known
+}
+
+// Alias returns the function's alias analysis.
+func (f *Facts) Alias() *alias.Analysis { return alias.Of(f.Func, f.Calls) }
+
+// LoopAt returns the loop of a header. Headers name loops in a way that outlasts changes.
+func (f *Facts) LoopAt(header *ssa.Block) *loops.Loop { return loops.Of(f.Func).Innermost(header) }
+
+// A Test is depend.Independent, or one of its kin.
+type Test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)
+
+// Dependences puts a loop to a test, and adds all other obstacles if those are asked for.
+func (f *Facts) Dependences(l *loops.Loop, test Test) (*depend.Loop, error) {
+	found, err := test(l, f.Alias(), f.Reassociate)
+	if err != nil && f.AllReasons {
+		err = finding.All(append([]error{err}, depend.Obstacles(l, f.Alias(), f.Reassociate)...)...)
+	}
+	return found, err
+}
+
+// Declare notes that the programmer has made a nest parallel.
+func (f *Facts) Declare(l *loops.Loop) { f.current().declared = l }
+
+// Declared reports whether a loop is in such a nest.
+func (f *Facts) Declared(l *loops.Loop) bool {
+	return f.current().declared != nil && f.known.declared.Encloses(l)
+}
+
+// Independent reports whether a loop's iterations are independent, if some checks pass.
+func (f *Facts) Independent(l *loops.Loop) bool {
+	if _, known := f.current().independent[l]; !known {
+		_, err := depend.Independent(l, f.Alias(), f.Reassociate)
+		f.known.independent[l] = err == nil
+	}
+	return f.known.independent[l] || f.Declared(l)
+}
+
+// ErrDirected is the reason for a loop whose pragma lets clang regroup sums as the loop stands.
+var ErrDirected = finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
+
+// Directed returns ErrDirected if any loop of a nest has such a pragma.
+func Directed(l *loops.Loop) error {
+	if slices.ContainsFunc(slices.Collect(l.Nest()), (*loops.Loop).Directed) {
+		return ErrDirected
+	}
+	return nil
+}
+
+// Affine returns the polyhedral model of a nest, or of several that are each Adjacent to the next.
+func (f *Facts) Affine(nests ...*loops.Loop) (*scop.Scop, error) {
+	last := nests[len(nests)-1]
+	if model := f.current().models[last]; model != nil && len(nests) == 1 {
+		return model, nil
+	}
+	var blocks []*ssa.Block
+	for i, l := range nests[1:] {
+		blocks = append(blocks, f.upTo(nests[i], l)...)
+	}
+	model, err := scop.New([]*region.Region{{Blocks: append(blocks, last.Blocks...)}}, f.Alias())
+	if err := finding.All(Directed(last), err); err != nil {
+		return nil, err
+	}
+	if len(nests) == 1 {
+		f.known.models[last] = model
+	}
+	return model, nil
+}
+
+// Adjacent reports whether two nests are affine, and one always follows the other, with no loop between.
+func (f *Facts) Adjacent(first, second *loops.Loop) bool {
+	affine := func(l *loops.Loop) bool {
+		_, err := f.Affine(l)
+		return err == nil
+	}
+	return f.upTo(first, second) != nil && affine(first) && affine(second)
+}
+
+// upTo lists, in reverse postorder, the blocks from the start of one loop to the start of the next.
+func (f *Facts) upTo(first, second *loops.Loop) []*ssa.Block {
+	if !dom.Of(f.Func).Dominates(first.Header, second.Header) || !dom.PostOf(f.Func).Dominates(second.Header, first.Header) {
+		return nil
+	}
+	blocks, ok := region.Between(first.Header, second.Header)
+	for _, b := range blocks {
+		enters := func(pred *ssa.Block) bool { return !slices.Contains(blocks, pred) }
+		if !ok || !first.Contains(b) && (f.LoopAt(b) != first.Parent || len(b.Succs()) == 0 || slices.ContainsFunc(b.Preds(), enters)) {
+			return nil
+		}
+	}
+	if !slices.Contains(blocks, second.Preheader()) {
+		return nil
+	}
+	if f.current().position == nil {
+		f.known.position = map[*ssa.Block]int{}
+		for i, b := range f.Func.ReversePostorder() {
+			f.known.position[b] = i
+		}
+	}
+	slices.SortFunc(blocks, func(a, b *ssa.Block) int { return f.known.position[a] - f.known.position[b] })
+	return blocks
+}
+
+// ParallelLoop returns the parallel loop that l is, or nil if it is serial.
+func ParallelLoop(l *loops.Loop) *task.Loop {
+	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
+		return task.Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
+	}
+	return nil
+}
