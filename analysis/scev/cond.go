@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/ir/logic"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -55,26 +56,21 @@ func (s *Scope) cond(v ssa.Value, truth bool, at *ssa.Block, depth int) Cond {
 	if !ok || depth == maxDepth {
 		return Cond{}
 	}
-	both := func(and bool, x, y ssa.Value) Cond {
-		c := Cond{Op: Or, Parts: []Cond{s.cond(x, truth, at, depth+1), s.cond(y, truth, at, depth+1)}}
-		if and == truth {
-			c.Op = And
-		}
-		return c
-	}
-	switch {
-	case in.Op == ssa.OpAnd, in.Op == ssa.OpOr:
-		return both(in.Op == ssa.OpAnd, in.Arg(0), in.Arg(1))
-	case in.Op == ssa.OpSelect && in.Arg(2) == ssa.Value(ssa.False):
-		return both(true, in.Arg(0), in.Arg(1))
-	case in.Op == ssa.OpSelect && in.Arg(1) == ssa.Value(ssa.True):
-		return both(false, in.Arg(0), in.Arg(2))
-	case in.Op == ssa.OpXor && in.Arg(1) == ssa.Value(ssa.True):
-		return s.cond(in.Arg(0), !truth, at, depth+1)
-	case in.Op == ssa.OpICmp && Analyzable(in.Arg(0).Type()):
+	if in.Op == ssa.OpICmp && Analyzable(in.Arg(0).Type()) {
 		return s.comparison(in, truth, at)
 	}
-	return Cond{}
+	parts, all, truth := logic.Split(in, truth)
+	switch len(parts) {
+	case 0:
+		return Cond{}
+	case 1:
+		return s.cond(parts[0], truth, at, depth+1)
+	}
+	c := Cond{Op: Or, Parts: []Cond{s.cond(parts[0], truth, at, depth+1), s.cond(parts[1], truth, at, depth+1)}}
+	if all {
+		c.Op = And
+	}
+	return c
 }
 
 func (s *Scope) comparison(cmp *ssa.Instr, truth bool, at *ssa.Block) Cond {

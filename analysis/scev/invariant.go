@@ -5,6 +5,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -36,15 +38,7 @@ func (s *Scope) IsEarly(in *ssa.Instr) bool {
 
 // Presumed lists the loads that some result of the scope presumes invariant.
 func (s *Scope) Presumed() []*ssa.Instr {
-	var loads []*ssa.Instr
-	for _, b := range s.Blocks {
-		for in := range b.Instrs() {
-			if in.Op == ssa.OpLoad && s.invariant[in] {
-				loads = append(loads, in)
-			}
-		}
-	}
-	return loads
+	return seq.Filter(ssa.InstrsOf(s.Blocks), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad && s.invariant[in] })
 }
 
 // Seal puts each presumed load to check, whose questions may presume more, and returns the first error.
@@ -109,14 +103,12 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 // twinOf returns an earlier invariant load that reads the same place, as code has that stores bytes
 // between two uses of image->width.
 func (s *Scope) twinOf(load *ssa.Instr) *ssa.Instr {
-	for _, b := range s.Blocks {
-		for in := range b.Instrs() {
-			if in == load {
-				return nil
-			}
-			if s.sameLoad(in, load) && s.IsInvariant(in) {
-				return in
-			}
+	for in := range ssa.InstrsOf(s.Blocks) {
+		if in == load {
+			return nil
+		}
+		if s.sameLoad(in, load) && s.IsInvariant(in) {
+			return in
 		}
 	}
 	return nil
@@ -140,18 +132,16 @@ func (s *Scope) restsOnStaleLoad(in *ssa.Instr) bool {
 			work = append(work, test.Terminator())
 		}
 	}
-	seen := map[ssa.Value]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		if !s.Defines(work[0]) || seen[work[0]] {
-			continue
+	stale := false
+	flood.From(func(v ssa.Value) []ssa.Value {
+		if stale || !s.Defines(v) {
+			return nil
 		}
-		source := work[0].(*ssa.Instr)
-		if source.Op == ssa.OpLoad && s.writtenFirst(source) {
-			return true
-		}
-		seen[source], work = true, append(work, source.Args()...)
-	}
-	return false
+		source := v.(*ssa.Instr)
+		stale = source.Op == ssa.OpLoad && s.writtenFirst(source)
+		return source.Args()
+	}, work...)
+	return stale
 }
 
 // writtenFirst reports whether what a load reads may be written before the first time that it runs.
@@ -180,18 +170,16 @@ func (s *Scope) writtenFirst(load *ssa.Instr) bool {
 
 func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
 	where := alias.LocationOf(load)
-	for _, b := range s.Blocks {
-		for in := range b.Instrs() {
-			switch {
-			case !in.Op.MayWrite():
-			case in.Op == ssa.OpStore:
-				if in.Address() == load.Address() || s.Alias.Alias(alias.LocationOf(in), where) == alias.Must {
-					return true
-				}
-			case in.Calls("llvm.memcpy"), in.Calls("llvm.memset"), in.Calls("llvm.memmove"):
-			case s.Alias.ModRef(in, where)&callgraph.Mod != 0:
+	for in := range ssa.InstrsOf(s.Blocks) {
+		switch {
+		case !in.Op.MayWrite():
+		case in.Op == ssa.OpStore:
+			if in.Address() == load.Address() || s.Alias.Alias(alias.LocationOf(in), where) == alias.Must {
 				return true
 			}
+		case in.Calls("llvm.memcpy"), in.Calls("llvm.memset"), in.Calls("llvm.memmove"):
+		case s.Alias.ModRef(in, where)&callgraph.Mod != 0:
+			return true
 		}
 	}
 	return false

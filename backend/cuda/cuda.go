@@ -15,7 +15,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
-	"github.com/weft-compiler/weft/backend/cuda/internal/fpenv"
+	"github.com/weft-compiler/weft/backend/internal/lower"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -55,7 +56,7 @@ func (t *Target) run(c *transform.Context, m *ssa.Module) {
 		boundAllocas(f)
 	}
 	announceMain(m)
-	if fpenv.FlagWatcher(m) != "" { // the runtime cannot see a file that reads the register itself
+	if libc.Mentioned(m, libc.SeesFlags) != "" { // the runtime cannot see a file that reads the register itself
 		addMarker(m, "flags_read")
 	}
 }
@@ -105,7 +106,7 @@ func addMarker(m *ssa.Module, name string) {
 }
 
 func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
-	return b.CallNamed("weft_rt_gpu_"+name, result, ssa.NewAttrs("nounwind"), args...)
+	return lower.CallRuntime(b, "weft_rt_gpu_"+name, result, args...)
 }
 
 // Lower embeds the kernels as PTX, and gives the tasks that are left to the cilk target.

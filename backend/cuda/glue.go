@@ -11,6 +11,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
@@ -61,7 +63,7 @@ func (c *glue) findIn(l *loops.Loop, t *task.Task) {
 	// A whole loop on one thread is slow, and so is only for where a gate will weigh it.
 	if slices.ContainsFunc(gatesOf(c.f), func(g gate) bool { return g.leadsTo(l.Header) }) {
 		for _, inner := range l.Children {
-			if depend.Shape(inner) == nil && len(depend.Results(inner)) == 0 && !slices.ContainsFunc(slices.Collect(inner.Instrs()), c.forHost) {
+			if depend.Shape(inner) == nil && len(depend.Results(inner)) == 0 && !seq.Any(inner.Instrs(), c.forHost) {
 				c.nests = append(c.nests, inner)
 			}
 		}
@@ -156,33 +158,11 @@ func wordOf(call *ssa.Instr) *ssa.Type {
 	}
 	for i, arg := range call.CallArgs()[:2] {
 		if arg.Type().IsPtr() {
-			var align int64
-			if i < len(call.Call.ArgAttrs) {
-				align = call.Call.ArgAttrs[i].Int("align")
-			}
-			bytes = min(bytes, max(align, 1))
+			align, _ := call.ArgAttr(i, "align")
+			bytes = min(bytes, max(ssa.Attrs{align}.Int("align"), 1))
 		}
 	}
-	return ssa.IntType(int(8 * min(bytes, lowestBit(call.Arg(2), 0))))
-}
-
-// lowestBit returns a power of two, up to 8, that divides v.
-func lowestBit(v ssa.Value, depth int) int64 {
-	const most, maxDepth = 8, 4
-	if n, ok := v.(ssa.Int); ok {
-		low := n.Int64() | most
-		return low & -low
-	}
-	switch in, ok := v.(*ssa.Instr); {
-	case !ok || depth == maxDepth:
-	case in.Op == ssa.OpMul:
-		return min(lowestBit(in.Arg(0), depth+1)*lowestBit(in.Arg(1), depth+1), most)
-	case in.Op == ssa.OpShl:
-		if n, ok := in.Arg(1).(ssa.Int); ok {
-			return 1 << min(n.Uint64(), 3)
-		}
-	}
-	return 1
+	return ssa.IntType(int(8 * arith.GCD(bytes, footprint.Factor(call.Arg(2)))))
 }
 
 func wrapCopy(call *ssa.Instr) {

@@ -126,8 +126,8 @@ func (s *session) describe(l *launch, f *ssa.Func, g geometry, loc *ssa.Node, ot
 	}
 	fields := []ssa.Value{
 		s.module, text(m, "weft.name", f.Name), text(m, "weft.place", place), ssa.Zero(ssa.Ptr), other.kernel,
-		ssa.ConstInt(ssa.I16, int64(len(l.Inputs))), ssa.ConstInt(ssa.I16,
-			flags), axes(g.counts), axes(g.threads), t.Index(l.shared), t.Index(other.when),
+		ssa.ConstInt(ssa.I16, int64(len(l.Inputs))), ssa.ConstInt(ssa.I16, flags),
+		axes(g.counts), axes(g.threads), t.Index(l.shared), t.Index(other.when),
 	}
 	return footprint.Private(m, "weft.kernel", ssa.Variable, footprint.Struct(slices.Insert(fields, 0, t.Footprint(m))...))
 }
@@ -141,28 +141,10 @@ func (s *session) emitLaunch(l *launch) {
 	w.CondBr(w.Compare(ssa.NE, started, code.I64(0)), done, onCPU)
 
 	// The workers of a CPU have enough with the outermost loop.
-	at := func() *task.Task { return task.Of(s.f).Innermost(l.loop.Task.Entry) }
-	for t := innermostLoop(at()); t != nil; t = innermostLoop(at()) {
-		elide.Loop(t)
-	}
+	elide.Inner(l.loop.Task.Entry)
 	if l.loop.Count == code.I64(1) {
-		elide.Loop(at().Loop())
+		elide.Loop(task.Of(s.f).Innermost(l.loop.Task.Entry).Loop())
 	}
-}
-
-// innermostLoop returns a parallel loop in t that has none in it, and no task around it but loops.
-func innermostLoop(t *task.Task) *task.Loop {
-	for _, child := range t.Children {
-		if l := child.Loop(); l != nil {
-			if inner := innermostLoop(child); inner != nil {
-				return inner
-			}
-			if len(child.Children) == 0 {
-				return l
-			}
-		}
-	}
-	return nil
 }
 
 // openBefore makes room for branches before an instruction. The caller leads them to rest.

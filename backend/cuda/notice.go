@@ -12,6 +12,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
@@ -51,7 +53,7 @@ func addPreheaders(f *ssa.Func) {
 }
 
 func (s *session) planNotices() {
-	forest, after := loops.Of(s.f), s.afterKernels()
+	forest := loops.Of(s.f)
 	var active []*ssa.Block
 	for _, c := range s.choices {
 		active = append(active, c.Block())
@@ -59,6 +61,14 @@ func (s *session) planNotices() {
 	for _, k := range s.kernels {
 		active = append(active, k.loop.Header)
 	}
+	after := map[*ssa.Block]bool{} // the blocks that may run while the session has something on the device
+	flood.From(func(b *ssa.Block) []*ssa.Block {
+		next := seq.Filter(slices.Values(b.Succs()), s.task.Contains)
+		for _, succ := range next {
+			after[succ] = true
+		}
+		return next
+	}, active...)
 	for _, b := range s.task.Blocks {
 		if !after[b] || !s.owns(b) || slices.ContainsFunc(s.kernels, func(k *plan) bool {
 			return b == k.loop.Header || b == k.loop.Latch || b == k.loop.Exit
@@ -78,26 +88,6 @@ func (s *session) planNotices() {
 			s.noticeLoop(quiet)
 		}
 	}
-}
-
-// afterKernels finds the blocks that may run while the session has something on the device.
-func (s *session) afterKernels() map[*ssa.Block]bool {
-	after := map[*ssa.Block]bool{}
-	var work []*ssa.Block
-	for _, c := range s.choices {
-		work = append(work, c.Block())
-	}
-	for _, k := range s.kernels {
-		work = append(work, k.loop.Header)
-	}
-	for ; len(work) > 0; work = work[1:] {
-		for _, next := range work[0].Succs() {
-			if !after[next] && s.task.Contains(next) {
-				after[next], work = true, append(work, next)
-			}
-		}
-	}
-	return after
 }
 
 func (s *session) noticeLoop(l *loops.Loop) {
@@ -238,22 +228,16 @@ func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 
 // mayBeOnStack reports whether a location may be in one of the function's variable-length arrays.
 func (s *session) mayBeOnStack(loc alias.Location) bool {
-	for in := range s.task.Instrs() {
-		if in.Op == ssa.OpAlloca && (in.Block() != s.task.Entry || len(in.Args()) > 0) && !s.aliases().Disjoint(alias.Anywhere(in), loc) {
-			return true
-		}
-	}
-	return false
+	return seq.Any(s.task.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpAlloca && (in.Block() != s.task.Entry || len(in.Args()) > 0) && !s.aliases().Disjoint(alias.Anywhere(in), loc)
+	})
 }
 
 // mayHoldRows reports whether the function may load a pointer from a location.
 func (s *session) mayHoldRows(loc alias.Location) bool {
-	for in := range s.task.Instrs() {
-		if in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aliases().NeverSees(alias.LocationOf(in), loc) {
-			return true
-		}
-	}
-	return false
+	return seq.Any(s.task.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpLoad && in.Type().IsPtr() && !s.aliases().NeverSees(alias.LocationOf(in), loc)
+	})
 }
 
 // extentOfCall says what a call needs besides the memory of its arguments.
@@ -288,14 +272,10 @@ func (s *session) extentOfCall(call *ssa.Instr) extent {
 // reducersReachOut reports whether a function of some reducer may touch more than its views. The runtime
 // calls those unseen, from when a view is looked up until the loop around that ends.
 func (s *session) reducersReachOut() bool {
-	for _, f := range s.f.Module().Funcs() {
-		for in := range f.Instrs() {
-			if in.Calls(ssa.ReducerView) && slices.ContainsFunc(in.CallArgs()[2:], s.reachesOut) {
-				return true
-			}
-		}
+	suspect := func(in *ssa.Instr) bool {
+		return in.Calls(ssa.ReducerView) && slices.ContainsFunc(in.CallArgs()[2:], s.reachesOut)
 	}
-	return false
+	return slices.ContainsFunc(s.f.Module().Funcs(), func(f *ssa.Func) bool { return seq.Any(f.Instrs(), suspect) })
 }
 
 // reachesOut reports whether a function may touch more than its arguments, its stack and constants.

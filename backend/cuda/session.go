@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
@@ -74,11 +75,7 @@ func (h *host) planSession(t *task.Task) *session {
 			s.choices = append(s.choices, s.planChoice(g))
 		}
 	}
-	for in := range t.Instrs() {
-		if in.Calls(ssa.GPUBusy) && s.owns(in.Block()) {
-			s.asks = append(s.asks, in)
-		}
-	}
+	s.asks = seq.Filter(t.Instrs(), func(in *ssa.Instr) bool { return in.Calls(ssa.GPUBusy) && s.owns(in.Block()) })
 	s.planNotices()
 	for _, p := range s.kernels {
 		s.launches = append(s.launches, s.build(p))

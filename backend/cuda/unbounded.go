@@ -5,6 +5,8 @@ package cuda
 
 import (
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/internal/lower"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -13,13 +15,10 @@ import (
 const mostOnStack = 64 << 10
 
 func boundAllocas(f *ssa.Func) {
-	var unbounded []*ssa.Instr
-	for in := range f.Instrs() {
-		if in.Op == ssa.OpAlloca && in.Meta.Get(ssa.Unbounded) != nil && len(in.Args()) > 0 {
-			unbounded = append(unbounded, in)
-		}
+	unbounded := func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpAlloca && in.Meta.Get(ssa.Unbounded) != nil && len(in.Args()) > 0
 	}
-	for _, alloca := range unbounded {
+	for _, alloca := range seq.Filter(f.Instrs(), unbounded) {
 		if t := task.Of(f).Innermost(alloca.Block()); t != nil {
 			moveIfLarge(alloca, arenaOf(t))
 		}
@@ -41,7 +40,7 @@ func arenaOf(t *task.Task) ssa.Value {
 }
 
 func release(b *ssa.Builder, arena ssa.Value) {
-	b.CallNamed("weft_rt_arena_release", ssa.Void, ssa.NewAttrs("nounwind"), arena)
+	lower.CallRuntime(b, "weft_rt_arena_release", ssa.Void, arena)
 }
 
 func moveIfLarge(alloca *ssa.Instr, arena ssa.Value) {
@@ -63,15 +62,10 @@ func moveIfLarge(alloca *ssa.Instr, arena ssa.Value) {
 	onStack.SetArg(0, ssa.Before(onStack).Select(small, count, code.I64(0)))
 
 	w, rest := openBefore(alloca)
-	var arms [2]*ssa.Block
-	var onHeap ssa.Value
-	w.If(small, func() { arms[0] = w.Block() }, func() {
+	memory := w.Choose(small, func() []ssa.Value { return []ssa.Value{onStack} }, func() []ssa.Value {
 		release(w.Builder, arena) // that of the last iteration, if the loop has become a plain one
-		onHeap, arms[1] = w.CallNamed("weft_rt_arena_allocate", ssa.Ptr, ssa.NewAttrs("nounwind"), arena, bytes), w.Block()
+		return []ssa.Value{lower.CallRuntime(w.Builder, "weft_rt_arena_allocate", ssa.Ptr, arena, bytes)}
 	})
-	memory := w.Phi(ssa.Ptr)
-	memory.AddIncoming(onStack, arms[0])
-	memory.AddIncoming(onHeap, arms[1])
 	w.Br(rest)
-	alloca.ReplaceWith(memory)
+	alloca.ReplaceWith(memory[0])
 }

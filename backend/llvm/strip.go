@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -22,9 +23,7 @@ func StripDebug(m *ssa.Module) {
 	for _, f := range m.Funcs() {
 		f.Meta = f.Meta.Without("dbg")
 		for in := range f.Instrs() {
-			for _, r := range slices.Backward(in.Debug()) {
-				r.Erase()
-			}
+			code.DropRecords(in)
 			in.Loc, in.Meta = nil, in.Meta.Without(debugAttachments...)
 			if id := in.Meta.Get("llvm.loop"); id != nil {
 				in.Meta = in.Meta.With("llvm.loop", loops.strip(id))
@@ -66,17 +65,11 @@ func (s loopStripper) strip(n *ssa.Node) *ssa.Node {
 		return stripped
 	}
 	s[n] = n
-	isID := n.At(0) == ssa.Metadata(n)
-	fields := n.Fields
-	if isID {
-		fields = fields[1:]
-	}
-	kept, changed := s.stripFields(fields)
-	switch {
+	switch kept, changed := code.EditTuple(n, s.strip); {
 	case !changed:
 	case len(kept) == 0:
 		s[n] = nil
-	case isID:
+	case n.At(0) == ssa.Metadata(n):
 		s[n] = ssa.SelfTuple(kept...)
 	default:
 		s[n] = ssa.Tuple(kept...)
@@ -84,17 +77,14 @@ func (s loopStripper) strip(n *ssa.Node) *ssa.Node {
 	return s[n]
 }
 
-func (s loopStripper) stripFields(fields []ssa.Field) (kept []ssa.Metadata, changed bool) {
-	for _, field := range fields {
-		child, ok := field.Value.(*ssa.Node)
-		if !ok {
-			kept = append(kept, field.Value)
-			continue
-		}
-		stripped := s.strip(child)
-		if changed = changed || stripped != child; stripped != nil {
-			kept = append(kept, stripped)
+// StripReassoc takes the flag reassoc off the module's arithmetic. The reductions of vectors keep it,
+// as there it selects the operation: without it they add their lanes in order.
+func StripReassoc(m *ssa.Module) {
+	for _, f := range m.Funcs() {
+		for in := range f.Instrs() {
+			if !in.Calls("llvm.vector.reduce.fadd") && !in.Calls("llvm.vector.reduce.fmul") {
+				in.Flags &^= ssa.Reassoc
+			}
 		}
 	}
-	return kept, changed
 }

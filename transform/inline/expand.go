@@ -18,11 +18,9 @@ func expand(s site) *ssa.Cloner {
 	c := graft.NewCopier(caller, call.Loc, callee, args)
 	blocks := c.CopyBlocks(slices.Collect(callee.Blocks()), head)
 	head.Terminator().SetTarget(0, blocks[0])
-	for _, b := range blocks {
-		for in := range b.Instrs() {
-			if in.IsFoldable() { // for the sake of other calls
-				in.ClearFoldable()
-			}
+	for in := range ssa.InstrsOf(blocks) {
+		if in.IsFoldable() { // for the sake of other calls
+			in.ClearFoldable()
 		}
 	}
 	for in := range blocks[0].Instrs() { // the allocas of other blocks stay in their tasks

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -167,11 +168,7 @@ func allocaSize(alloca *ssa.Instr) (bytes int64, fixed bool) {
 	if t := task.Of(f).Innermost(alloca.Block()); t == nil || alloca.Block() != t.Entry || !layout.Sized(alloca.ElemType) || alloca.Flags != 0 {
 		return 0, false
 	}
-	if len(alloca.Args()) == 0 {
-		return layout.Size(alloca.ElemType), true
-	}
-	count, fixed := alloca.Arg(0).(ssa.Int)
-	return count.Int64() * layout.Size(alloca.ElemType), fixed
+	return stackvar.Size(alloca)
 }
 
 func inheritsMark(in *ssa.Instr) bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/ir/logic"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -39,7 +40,7 @@ func (r *runner) assumeIn(f *frame, b *ssa.Block) {
 	}
 	switch branch := b.Preds()[0].Terminator(); branch.Op {
 	case ssa.OpCondBr:
-		r.assume(f, branch.Arg(0), branch.Targets()[0] == b, 0)
+		r.assume(f, branch.Arg(0), branch.Targets()[0] == b)
 	case ssa.OpSwitch:
 		if i := slices.Index(branch.Targets(), b); i > 0 {
 			r.equate(f, branch.Arg(0), branch.Arg(i))
@@ -48,32 +49,14 @@ func (r *runner) assumeIn(f *frame, b *ssa.Block) {
 }
 
 // assume adds the equalities that follow from the outcome of a condition.
-func (r *runner) assume(f *frame, cond ssa.Value, holds bool, depth int) {
-	const maxDepth = 6
-	in, ok := cond.(*ssa.Instr)
-	if !ok || depth > maxDepth {
-		return
-	}
-	var parts []ssa.Value
-	switch {
-	case in.Op == ssa.OpICmp, in.Op == ssa.OpFCmp:
+func (r *runner) assume(f *frame, cond ssa.Value, holds bool) {
+	logic.Implied(cond, holds, func(in *ssa.Instr, holds bool) {
 		if holds && (in.Pred == ssa.EQ || in.Pred == "oeq") || !holds && (in.Pred == ssa.NE || in.Pred == "une") {
 			r.equate(f, in.Arg(0), in.Arg(1))
 			r.equate(f, in.Arg(1), in.Arg(0))
 		}
 		r.confine(f, in, holds)
-	case in.Op == ssa.OpXor && in.Arg(1) == ssa.Value(ssa.True):
-		parts, holds = in.Args()[:1], !holds
-	case in.Op == ssa.OpAnd && holds, in.Op == ssa.OpOr && !holds:
-		parts = in.Args()
-	case in.Op == ssa.OpSelect && holds && in.Arg(2) == ssa.Value(ssa.False):
-		parts = in.Args()[:2]
-	case in.Op == ssa.OpSelect && !holds && in.Arg(1) == ssa.Value(ssa.True):
-		parts = []ssa.Value{in.Arg(0), in.Arg(2)}
-	}
-	for _, part := range parts {
-		r.assume(f, part, holds, depth+1)
-	}
+	})
 }
 
 // confine notes the limit that a comparison sets, and an equality if that meets the opposite limit.

@@ -214,7 +214,7 @@ func (r *runner) instr(f *frame, in *ssa.Instr) (v value) {
 	case in.Op == ssa.OpSub && len(operands[0].places) > 0:
 		v = f.distance(in.Type(), operands[1], operands[0])
 	case in.Calls("llvm.assume"):
-		r.assume(f, in.Arg(0), true, 0)
+		r.assume(f, in.Arg(0), true)
 	case in.Call != nil:
 		v = r.call(f, in, operands)
 	case in.Op.Form() == ssa.FormCast && in.Arg(0).Type() == ssa.I1 && !operands[0].constant():

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -46,13 +47,7 @@ func syncBefore(exits []*ssa.Instr, t *task.Task) {
 func syncAtExits(f *ssa.Func) {
 	if !f.Attrs.Has("nounwind") {
 		open := openRegions(task.Of(f).Root)
-		unwind.Intercept(f, slices.DeleteFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return len(open[in.Block()]) == 0 }))
+		unwind.Intercept(f, seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return len(open[in.Block()]) > 0 }))
 	}
-	var exits []*ssa.Instr
-	for b := range f.Blocks() {
-		if term := b.Terminator(); term.Op == ssa.OpRet || term.Op == ssa.OpResume {
-			exits = append(exits, term)
-		}
-	}
-	syncBefore(exits, task.Of(f).Root)
+	syncBefore(seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpRet || in.Op == ssa.OpResume }), task.Of(f).Root)
 }

@@ -9,6 +9,11 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -19,17 +24,15 @@ const loopAllocates = math.MinInt64
 var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_choose", "weft_rt_chosen"}
 
 func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
-	for in := range loop.Code.Instrs() {
-		if in.Call != nil && l.mayAllocate(in) {
-			return ssa.ConstInt(ssa.I64, loop.Grain.(ssa.Int).Int64()|loopAllocates)
-		}
+	if seq.Any(loop.Code.Instrs(), l.mayAllocate) {
+		return code.I64(loop.Grain | loopAllocates)
 	}
-	return loop.Grain
+	return code.I64(loop.Grain)
 }
 
 // mayAllocate counts output too, which has buffers, and thread-local data, which may be made on first use.
 func (l *lowering) mayAllocate(call *ssa.Instr) bool {
-	if f := call.CalledFunc(); f != nil && (f.IsIntrinsic() || slices.Contains(memoryCalls, f.Name)) {
+	if f := call.CalledFunc(); call.Call == nil || f != nil && (f.IsIntrinsic() || slices.Contains(memoryCalls, f.Name)) {
 		return false
 	}
 	effects := l.calls.Of(call)
@@ -117,4 +120,40 @@ func (k marker) hasOtherSubject(call *ssa.Instr) bool {
 	}
 	subject, constant := call.CallArgs()[position].(ssa.Int)
 	return constant && !slices.Contains(k.subjects, subject.Int64())
+}
+
+var (
+	handlerTypes = []*ssa.Type{ssa.FuncType(ssa.Void, false, ssa.I32), ssa.FuncType(ssa.Void, false, ssa.I32, ssa.Ptr, ssa.Ptr)}
+	// harmless holds what handlers commonly call that internal/ir/libc has no row for.
+	harmless = []string{"write", "signal", "sigaction", "raise", "kill", "alarm", "wait", "waitpid", "sem_post"}
+)
+
+// handlerCallsOut reports whether a possible handler may reach fork or unknown code. Any function with a
+// handler's type whose address is taken may be one, whichever module installs it.
+func handlerCallsOut(m *ssa.Module) bool {
+	unknown := false
+	flood.From(func(f *ssa.Func) (callees []*ssa.Func) {
+		unknown = unknown || f.IsDeclaration() && mayFork(f)
+		for in := range f.Instrs() {
+			if callee := in.CalledFunc(); callee != nil {
+				callees = append(callees, callee)
+			} else if in.Call != nil {
+				unknown = true
+			}
+		}
+		return callees
+	}, possibleHandlers(m)...)
+	return unknown
+}
+
+func mayFork(declared *ssa.Func) bool {
+	if row := libc.Declared(declared); row.Name != "" {
+		return row.Has(libc.Forks)
+	}
+	return !declared.IsIntrinsic() && !declared.Attrs.Has("noreturn") && !slices.Contains(harmless, declared.Name)
+}
+
+func possibleHandlers(m *ssa.Module) []*ssa.Func {
+	symbols := pointer.SymbolsOf(m)
+	return slices.DeleteFunc(slices.Clone(m.Funcs()), func(f *ssa.Func) bool { return !slices.Contains(handlerTypes, f.Sig) || !symbols.Taken(f) })
 }

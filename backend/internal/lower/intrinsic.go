@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -17,16 +18,7 @@ func (l *lowering) lowerIntrinsics(f *ssa.Func) {
 		if callee == nil || !isLowered(callee) {
 			continue
 		}
-		var result ssa.Value
-		switch {
-		case callee.Name == ssa.GPUWanted, callee.Name == ssa.GPUBusy:
-			result = ssa.False
-		case l.serial():
-			result = serialResult(in)
-		default:
-			result = l.askRuntime(in)
-		}
-		if result != nil {
+		if result := l.replacement(in); result != nil {
 			in.ReplaceUses(result)
 		}
 		if in.Op == ssa.OpInvoke { // none of them throws
@@ -37,35 +29,29 @@ func (l *lowering) lowerIntrinsics(f *ssa.Func) {
 	}
 }
 
-func serialResult(in *ssa.Instr) ssa.Value {
-	switch in.CalledFunc().Name {
-	case ssa.Workers:
-		return ssa.ConstInt(ssa.I64, 1)
-	case ssa.WorkerNumber:
-		return ssa.Zero(ssa.I64)
-	case ssa.ReducerView:
-		return in.Arg(0)
-	}
-	return nil
-}
-
 // readsRuntime describes a function whose result only other calls of the runtime can change. So LLVM
 // may share one lookup of a view among its uses, and take it out of a loop.
 var readsRuntime = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: read)"})
 
-func (l *lowering) askRuntime(in *ssa.Instr) ssa.Value {
-	b := ssa.Before(in)
-	switch in.CalledFunc().Name {
-	case ssa.Workers:
+// replacement emits what an intrinsic does, and returns its result, or nil.
+func (l *lowering) replacement(in *ssa.Instr) ssa.Value {
+	switch b, name := ssa.Before(in), in.CalledFunc().Name; {
+	case name == ssa.GPUWanted, name == ssa.GPUBusy:
+		return ssa.False
+	case l.serial() && name == ssa.ReducerView:
+		return in.Arg(0)
+	case l.serial():
+		return map[string]ssa.Value{ssa.Workers: code.I64(1), ssa.WorkerNumber: code.I64(0)}[name]
+	case name == ssa.Workers:
 		// It is a real call, which must stay behind the cheaper tests of a loop's guard.
 		return b.CallNamed(l.Prefix+"workers", ssa.I64, ssa.PureAttrs().Without("speculatable"))
-	case ssa.WorkerNumber:
+	case name == ssa.WorkerNumber:
 		return b.CallNamed(l.Prefix+"worker_number", ssa.I64, readsRuntime)
-	case ssa.ReducerView:
+	case name == ssa.ReducerView:
 		return b.CallNamed("weft_rt_reducer_view", ssa.Ptr, readsRuntime, in.CallArgs()...)
-	case ssa.ReducerBegin:
+	case name == ssa.ReducerBegin:
 		CallRuntime(b, "weft_rt_reducer_begin", ssa.Void, in.Arg(0))
-	case ssa.ReducerEnd:
+	case name == ssa.ReducerEnd:
 		CallRuntime(b, "weft_rt_reducer_end", ssa.Void, in.Arg(0))
 	}
 	return nil

@@ -69,7 +69,7 @@ func CallRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Valu
 func (l *lowering) serial() bool { return l.Launch == nil }
 
 func (l *lowering) lowerFunc(f *ssa.Func) {
-	if detaches(f) {
+	if task.Spawns(f) {
 		outline.Prepare(f)
 		l.keepTasks(f, l.canOutline)
 		if twin := l.splitOffSpawning(f); twin != nil {
@@ -86,10 +86,6 @@ func (l *lowering) lowerFunc(f *ssa.Func) {
 	l.lowerIntrinsics(f)
 }
 
-func detaches(f *ssa.Func) bool {
-	return slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpDetach })
-}
-
 func (l *lowering) canOutline(t *task.Task) bool { return !l.serial() && l.outliner.Can(t) }
 
 func (l *lowering) canOutlineLoop(t *task.Task) bool { return t.Loop() != nil && l.canOutline(t) }
@@ -99,20 +95,9 @@ func (l *lowering) canOutlineLoop(t *task.Task) bool { return t.Loop() != nil &&
 func (l *lowering) keepTasks(f *ssa.Func, keep func(*task.Task) bool) {
 	for _, t := range task.Of(f).Root.Children {
 		if !keep(t) {
-			elideTree(t, l.canOutlineLoop)
+			elide.Tree(t, l.canOutlineLoop)
 		}
 	}
-}
-
-// elideTree elides t and its subtasks, but for the outermost of those that keep picks. Their allocas
-// go to the function's frame, so no task around t may be outlined afterwards.
-func elideTree(t *task.Task, keep func(*task.Task) bool) {
-	for _, child := range t.Children {
-		if !keep(child) {
-			elideTree(child, keep)
-		}
-	}
-	elide.Task(t, t.Entry.Func().Entry())
 }
 
 // launchTasks outlines the tasks of f, and puts calls of the runtime in their place.
@@ -122,7 +107,7 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 	}
 	l.callers = append(l.callers, f)
 	syncAtExits(f)
-	regions := newSyncRegions(f)
+	marks := syncMarks{}
 	l.outliner.All(f, func(b *ssa.Builder, loop *outline.Loop) {
 		l.Launch(b, loop, l.loopOptions(loop))
 		iteration := task.Of(loop.Code).Root.Children[0]
@@ -130,10 +115,10 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 		elide.Task(task.Of(loop.Code).Root.Children[0], loop.Code.Entry())
 		l.lowerFunc(loop.Code)
 	}, func(b *ssa.Builder, spawn *outline.Spawn) {
-		l.spawn(b, spawn, regions.mark(spawn.Region))
+		l.spawn(b, spawn, marks.of(spawn.Region, f))
 		l.lowerFunc(spawn.Code)
 	})
-	regions.lowerSyncs()
+	marks.lowerSyncs(f)
 }
 
 // forgetEffects drops the promises that a call of the runtime breaks, from the functions that make

@@ -65,29 +65,23 @@ func (l *lowering) spawn(b *ssa.Builder, s *outline.Spawn, mark ssa.Value) {
 	b.MoveToEnd(done)
 }
 
-// syncRegions holds the marks of those sync regions of a function that have spawns.
-type syncRegions struct {
-	f     *ssa.Func
-	marks map[ssa.Value]*ssa.Instr
-}
+// syncMarks holds the marks of those sync regions of a function that have spawns.
+type syncMarks map[ssa.Value]*ssa.Instr
 
-func newSyncRegions(f *ssa.Func) *syncRegions { return &syncRegions{f, map[ssa.Value]*ssa.Instr{}} }
-
-func (r *syncRegions) mark(region ssa.Value) ssa.Value {
-	if r.marks[region] == nil {
-		mark := outline.StackSlot(r.f, ssa.I64, "mark")
-		r.marks[region] = mark
-		b := ssa.Before(mark.Next())
+func (marks syncMarks) of(region ssa.Value, f *ssa.Func) ssa.Value {
+	if marks[region] == nil {
+		marks[region] = outline.StackSlot(f, ssa.I64, "mark")
+		b := ssa.Before(marks[region].Next())
 		b.Loc = nil
-		b.Store(ssa.Zero(ssa.I64), mark)
+		b.Store(ssa.Zero(ssa.I64), marks[region])
 	}
-	return r.marks[region]
+	return marks[region]
 }
 
-func (r *syncRegions) lowerSyncs() {
-	for _, block := range slices.Collect(r.f.Blocks()) {
-		if sync := block.Terminator(); sync.Op == ssa.OpSync && r.marks[sync.Arg(0)] != nil {
-			lowerSync(sync, r.marks[sync.Arg(0)])
+func (marks syncMarks) lowerSyncs(f *ssa.Func) {
+	for _, block := range slices.Collect(f.Blocks()) {
+		if sync := block.Terminator(); sync.Op == ssa.OpSync && marks[sync.Arg(0)] != nil {
+			lowerSync(sync, marks[sync.Arg(0)])
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -52,7 +53,7 @@ func spawnsUnder(t *task.Task) []*ssa.Block {
 // could not do again. A base case then does not even test the flag.
 func restartPoint(f *ssa.Func, spawns []*ssa.Block) *ssa.Instr {
 	tree, at := dom.Of(f), f.Entry()
-	for !slices.ContainsFunc(slices.Collect(at.Instrs()), hasEffect) {
+	for !seq.Any(at.Instrs(), hasEffect) {
 		i := slices.IndexFunc(at.Succs(), func(next *ssa.Block) bool {
 			return len(next.Preds()) == 1 && !slices.ContainsFunc(spawns, func(b *ssa.Block) bool { return !tree.Dominates(next, b) })
 		})

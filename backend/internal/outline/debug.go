@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -86,23 +87,17 @@ func (r rescoper) loopID(id *ssa.Node) *ssa.Node {
 	if id.At(0) != ssa.Metadata(id) {
 		return id
 	}
-	var elems []ssa.Metadata
-	changed := false
-	for _, f := range id.Fields[1:] {
-		if loc, ok := f.Value.(*ssa.Node); ok && loc.Kind == "DILocation" {
-			f.Value, changed = r.node(loc), true
-		}
-		elems = append(elems, f.Value)
+	r[id] = id // for an ID that leads back to itself
+	if elems, changed := code.EditTuple(id, r.node); changed {
+		return ssa.SelfTuple(elems...)
 	}
-	if !changed {
-		return id
-	}
-	return ssa.SelfTuple(elems...)
+	return id
 }
 
-// describeInputs shows the debugger, from start on, those of the parent's variables that have one
+// describeVariables shows the debugger, from start on, those of the parent's variables that have one
 // location all their life, and whose location the body has.
-func (r *region) describeInputs(c *ssa.Cloner, start *ssa.Instr) {
+func (r *region) describeVariables(c *ssa.Cloner, start *ssa.Instr) {
+	dropForeignRecords(start.Block().Func())
 	if r.parent().Subprogram() == nil {
 		return
 	}

@@ -3,10 +3,11 @@ package outline
 // This file finds what the parent knows about each input, so that the body can be told.
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -32,40 +33,25 @@ func (r *region) findFacts(calls *callgraph.Graph) {
 }
 
 func (in *input) learn(f *ssa.Func) {
-	switch v := in.value.(type) {
-	case *ssa.Param:
-		in.learnFromAttrs(v.Attrs)
-	case *ssa.Instr:
-		switch {
-		case v.Op == ssa.OpAlloca:
-			in.learnFromAlloca(v, f)
-		case v.Op == ssa.OpLoad:
-			in.nonNull = v.Meta.Get("nonnull") != nil
-			in.align, in.dereferenceable = number(v.Meta.Get("align")), number(v.Meta.Get("dereferenceable"))
-		case v.Call != nil:
-			in.learnFromAttrs(resultAttrs(v))
+	var attrs ssa.Attrs
+	switch v, _ := in.value.(*ssa.Instr); {
+	case v == nil:
+		attrs = in.value.(*ssa.Param).Attrs
+	case v.Op == ssa.OpAlloca:
+		in.nonNull, in.align = v.Type() == ssa.Ptr && !f.Attrs.Has("null_pointer_is_valid"), v.Align
+		if layout := f.Module().Layout; len(v.Args()) == 0 && layout.Sized(v.ElemType) {
+			in.dereferenceable = layout.Size(v.ElemType)
 		}
+		return
+	case v.Op == ssa.OpLoad:
+		in.nonNull, in.align, in.dereferenceable = v.Meta.Get("nonnull") != nil, number(v.Meta.Get("align")), number(v.Meta.Get("dereferenceable"))
+		return
+	case v.CalledFunc() != nil:
+		attrs = slices.Concat(v.Call.RetAttrs, v.CalledFunc().RetAttrs)
+	case v.Call != nil:
+		attrs = v.Call.RetAttrs
 	}
-}
-
-func (in *input) learnFromAttrs(attrs ssa.Attrs) {
 	in.nonNull, in.align, in.dereferenceable = attrs.Has("nonnull"), attrs.Int("align"), attrs.Int("dereferenceable")
-}
-
-func (in *input) learnFromAlloca(alloca *ssa.Instr, f *ssa.Func) {
-	in.nonNull = alloca.Type() == ssa.Ptr && !f.Attrs.Has("null_pointer_is_valid")
-	in.align = alloca.Align
-	if layout := f.Module().Layout; len(alloca.Args()) == 0 && layout.Sized(alloca.ElemType) {
-		in.dereferenceable = layout.Size(alloca.ElemType)
-	}
-}
-
-func resultAttrs(call *ssa.Instr) ssa.Attrs {
-	attrs := slices.Clone(call.Call.RetAttrs)
-	if callee := call.CalledFunc(); callee != nil {
-		attrs = append(attrs, callee.RetAttrs...)
-	}
-	return attrs
 }
 
 func number(tuple *ssa.Node) int64 {
@@ -74,37 +60,24 @@ func number(tuple *ssa.Node) int64 {
 	return n.Int64()
 }
 
-// attrs states the facts for a parameter. Only noalias outlasts inlining, but the others are then
-// at hand for the loops inside.
-func (in *input) attrs() ssa.Attrs {
-	var attrs ssa.Attrs
+// facts states them for a parameter, and for the load from the context. Only noalias outlasts inlining,
+// but the others are then at hand for the loops inside.
+func (in *input) facts() (attrs ssa.Attrs, meta ssa.Attachments) {
+	state := func(name, format string, n int64) {
+		attrs = append(attrs, ssa.Attr{Name: name, Arg: fmt.Sprintf(format, n)})
+		meta = meta.With(name, ssa.Tuple(ssa.MDValue{Value: code.I64(n)}))
+	}
 	if in.noAlias {
-		attrs = append(attrs, ssa.Attr{Name: "noalias"})
+		attrs = ssa.NewAttrs("noalias")
 	}
 	if in.nonNull {
-		attrs = append(attrs, ssa.Attr{Name: "nonnull"})
+		attrs, meta = append(attrs, ssa.Attr{Name: "nonnull"}), meta.With("nonnull", ssa.Tuple())
 	}
 	if in.align > 1 {
-		attrs = append(attrs, ssa.Attr{Name: "align", Arg: " " + strconv.FormatInt(in.align, 10)})
+		state("align", " %d", in.align)
 	}
 	if in.dereferenceable > 0 {
-		attrs = append(attrs, ssa.Attr{Name: "dereferenceable", Arg: "(" + strconv.FormatInt(in.dereferenceable, 10) + ")"})
+		state("dereferenceable", "(%d)", in.dereferenceable)
 	}
-	return attrs
-}
-
-// metadata states the facts for the load from the context.
-func (in *input) metadata() ssa.Attachments {
-	tuple := func(n int64) *ssa.Node { return ssa.Tuple(ssa.MDValue{Value: ssa.ConstInt(ssa.I64, n)}) }
-	var meta ssa.Attachments
-	if in.nonNull {
-		meta = meta.With("nonnull", ssa.Tuple())
-	}
-	if in.align > 1 {
-		meta = meta.With("align", tuple(in.align))
-	}
-	if in.dereferenceable > 0 {
-		meta = meta.With("dereferenceable", tuple(in.dereferenceable))
-	}
-	return meta
+	return attrs, meta
 }

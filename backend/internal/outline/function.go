@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -72,7 +73,7 @@ func Twin(f *ssa.Func, suffix string) *ssa.Func {
 		return slices.ContainsFunc([]string{"inalloca", "preallocated", "swifterror"}, p.Attrs.Has)
 	}
 	if f.Sig.Variadic || !canGiveUpCode(f) || slices.ContainsFunc(f.Params, cannotForward) ||
-		slices.ContainsFunc(slices.Collect(f.Instrs()), needsOwnFrame) {
+		seq.Any(f.Instrs(), needsOwnFrame) {
 		return nil
 	}
 	twin := addRelative(f, suffix, f.Sig)

@@ -1,13 +1,15 @@
 package outline
 
-// This file decides which tasks mean the same in a function of their own.
+// This file decides which tasks mean the same in a function of their own, and prepares them for it.
 
 import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/unwind"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -28,7 +30,7 @@ func (r *region) tiedToParent(in *ssa.Instr) bool {
 // canGiveUpCode reports whether code of f means the same in another function.
 func canGiveUpCode(f *ssa.Func) bool {
 	return !f.Attrs.Has("presplitcoroutine") &&
-		!slices.ContainsFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return b.Pinned })
+		!seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Pinned })
 }
 
 func needsOwnFrame(in *ssa.Instr) bool {
@@ -47,12 +49,49 @@ func (o *Outliner) mayThrow(r *region) bool {
 	normally := func(b *ssa.Block) []*ssa.Block {
 		return slices.DeleteFunc(slices.Clone(b.Succs()), func(succ *ssa.Block) bool { return !r.inside[succ] || succ.IsPad() })
 	}
-	for _, b := range flood.From(normally, r.task.Entry) {
-		for in := range b.Instrs() {
-			if unwind.MayThrow(in) && o.calls.Of(in).MayExit {
-				return true
-			}
+	throws := func(in *ssa.Instr) bool { return unwind.MayThrow(in) && o.calls.Of(in).MayExit }
+	return slices.ContainsFunc(flood.From(normally, r.task.Entry), func(b *ssa.Block) bool { return seq.Any(b.Instrs(), throws) })
+}
+
+// Prepare gives the tasks of f, as far as it can, no way in or out but their detach and reattaches.
+func Prepare(f *ssa.Func) {
+	if !canGiveUpCode(f) {
+		return
+	}
+	eraseUnreachable(f)
+	for _, b := range slices.Backward(f.ReversePostorder()) { // inner tasks first
+		if detach := b.Terminator(); detach.Op == ssa.OpDetach && len(detach.Targets()) > 2 {
+			dropUnwindEdge(task.Of(f).Innermost(detach.Targets()[0]))
 		}
 	}
-	return false
+	eraseUnreachable(f)
+}
+
+func eraseUnreachable(f *ssa.Func) {
+	tasks := task.Of(f)
+	f.EraseBlocks(seq.Filter(f.Blocks(), func(b *ssa.Block) bool { return tasks.Innermost(b) == nil })...)
+}
+
+// dropUnwindEdge leaves a detach with two targets if its task never takes the third, or if that only
+// ends the program, so that the task can have a copy.
+func dropUnwindEdge(t *task.Task) {
+	detach, pad := t.Detach, t.Detach.Targets()[2]
+	throwers := slices.DeleteFunc(slices.Clone(t.Blocks), func(b *ssa.Block) bool { return !slices.Contains(b.Succs(), pad) })
+	if len(throwers) > 0 {
+		handler := flood.From((*ssa.Block).Succs, pad)
+		if slices.ContainsFunc(handler, carriesOn) {
+			return
+		}
+		code.Unshare(throwers, handler)
+	}
+	b, region, targets := ssa.Before(detach), detach.Arg(0), slices.Clone(detach.Targets())
+	block := detach.Block()
+	pad.DropIncoming(block)
+	detach.Erase()
+	b.MoveToEnd(block)
+	b.Detach(region, targets[0], targets[1])
+}
+
+func carriesOn(b *ssa.Block) bool {
+	return !slices.Contains([]ssa.Op{ssa.OpUnreachable, ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpInvoke}, b.Terminator().Op)
 }

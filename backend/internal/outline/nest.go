@@ -135,11 +135,8 @@ func (n *nest) replace() {
 	b := ssa.AtEnd(n.parent().NewBlockAfter(n.from.Block(), "nest"))
 	b.Loc = n.loc()
 	n.startLifetimes(b)
-	var args []ssa.Value
-	for _, in := range n.inputs {
-		args = append(args, in.value)
-	}
-	call := b.Call(n.build(), args...)
+	out := n.outlined()
+	call := b.Call(n.build(&out), out.Inputs...)
 	for i, phi := range n.results {
 		phi.ReplaceUses(b.ExtractValue(call, int64(1+i)))
 	}
@@ -200,17 +197,13 @@ func (n *nest) startLifetimes(b *ssa.Builder) {
 	}
 }
 
-func (n *nest) build() *ssa.Func {
-	var params []*ssa.Type
-	for _, in := range n.inputs {
-		params = append(params, in.value.Type())
-	}
+func (n *nest) build(out *Outlined) *ssa.Func {
 	fields := []*ssa.Type{ssa.I32}
 	for _, phi := range n.results {
 		fields = append(fields, phi.Type())
 	}
 	returned := ssa.StructType(false, fields...)
-	f, b := (&Outlined{parent: n.parent(), loc: n.loc()}).newFunc("nest", ssa.FuncType(returned, false, params...))
+	f, b := out.newFunc("nest", ssa.FuncType(returned, false, out.ContextType().Fields...))
 	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}), preservingConvention(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)
 	c := n.beginCode(b)
@@ -224,8 +217,7 @@ func (n *nest) build() *ssa.Func {
 		}
 		b.Ret(all)
 	}
-	n.describeInputs(c, start)
-	dropForeignRecords(f)
+	n.describeVariables(c, start)
 	return f
 }
 

@@ -86,13 +86,18 @@ func (o *Outlined) Fill(b *ssa.Builder, context ssa.Value) {
 	}
 }
 
-// outline makes the two functions, each of which ends in a parameter of type i64 for each of bounds.
-// It leaves Code to be completed, at the builder and with the cloner that it returns.
-func (r *region) outline(kind string, bounds ...string) (Outlined, *ssa.Builder, *ssa.Cloner) {
+func (r *region) outlined() Outlined {
 	out := Outlined{parent: r.parent(), loc: r.loc()}
 	for _, in := range r.inputs {
 		out.Inputs = append(out.Inputs, in.value)
 	}
+	return out
+}
+
+// outline makes the two functions, each of which ends in a parameter of type i64 for each of bounds.
+// It leaves Code to be completed, at the builder and with the cloner that it returns.
+func (r *region) outline(kind string, bounds ...string) (Outlined, *ssa.Builder, *ssa.Cloner) {
+	out := r.outlined()
 	boundTypes := slices.Repeat([]*ssa.Type{ssa.I64}, len(bounds))
 	var inBody, inCode *ssa.Builder
 	out.Body, inBody = out.NewHelper(kind, append([]*ssa.Type{ssa.Ptr}, boundTypes...)...)
@@ -110,7 +115,8 @@ func (r *region) buildBody(b *ssa.Builder, out *Outlined) {
 	var args []ssa.Value
 	for i, in := range r.inputs {
 		load := b.Load(in.value.Type(), out.field(b, context, i))
-		load.Name, load.Meta, load.Align = nameOf(in.value), in.metadata(), min(load.Align, contextAlign)
+		load.Name, load.Align = nameOf(in.value), min(load.Align, contextAlign)
+		_, load.Meta = in.facts()
 		args = append(args, load)
 	}
 	for _, bound := range out.Body.Params[1:] {
@@ -126,8 +132,8 @@ func (r *region) beginCode(b *ssa.Builder) *ssa.Cloner {
 	c := ssa.NewCloner()
 	c.Node = newRescoper(r.parent(), f).node
 	for i, in := range r.inputs {
-		f.Params[i].Name, f.Params[i].Attrs = nameOf(in.value), in.attrs()
-		c.Values[in.value] = f.Params[i]
+		f.Params[i].Attrs, _ = in.facts()
+		f.Params[i].Name, c.Values[in.value] = nameOf(in.value), f.Params[i]
 	}
 	for _, in := range r.recomputed {
 		b.Insert(c.CloneInstr(in, f))

@@ -45,11 +45,7 @@ func (r *region) parent() *ssa.Func { return r.blocks[0].Func() }
 
 // instrs lists those of the region, less the reattaches that end it.
 func (r *region) instrs() []*ssa.Instr {
-	var all []*ssa.Instr
-	for _, b := range r.blocks {
-		all = slices.AppendSeq(all, b.Instrs())
-	}
-	return slices.DeleteFunc(all, r.ends)
+	return slices.DeleteFunc(slices.Collect(ssa.InstrsOf(r.blocks)), r.ends)
 }
 
 func (r *region) ends(in *ssa.Instr) bool {

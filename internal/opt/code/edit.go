@@ -100,3 +100,45 @@ func Unshare(own, shared []*ssa.Block) {
 		}
 	}
 }
+
+// DropRecords erases the debug records before an instruction.
+func DropRecords(in *ssa.Instr) {
+	for _, r := range slices.Clone(in.Debug()) {
+		r.Erase()
+	}
+}
+
+// EditTuple lists the elements of a tuple, such as a loop's ID, less the tuple itself. Each that is a node
+// is replaced by what edit gives, or left out for nil.
+func EditTuple(n *ssa.Node, edit func(*ssa.Node) *ssa.Node) (elems []ssa.Metadata, changed bool) {
+	for _, field := range n.Fields {
+		switch child, ok := field.Value.(*ssa.Node); {
+		case !ok:
+			elems = append(elems, field.Value)
+		case child != n:
+			edited := edit(child)
+			if changed = changed || edited != child; edited != nil {
+				elems = append(elems, edited)
+			}
+		}
+	}
+	return elems, changed
+}
+
+// KeepProperties returns a loop's ID with only the properties that keep picks by name, which is empty
+// for a location. If it picks all, that is the same ID, since other latches may share it.
+func KeepProperties(id *ssa.Node, keep func(name string) bool) *ssa.Node {
+	if id == nil {
+		return nil
+	}
+	kept, changed := EditTuple(id, func(property *ssa.Node) *ssa.Node {
+		if name, _ := property.At(0).(ssa.MDString); !keep(string(name)) {
+			return nil
+		}
+		return property
+	})
+	if !changed {
+		return id
+	}
+	return ssa.SelfTuple(kept...)
+}

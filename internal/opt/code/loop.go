@@ -83,6 +83,20 @@ func (w *Writer) If(cond ssa.Value, then, otherwise func()) {
 	w.MoveToEnd(join)
 }
 
+// Choose is If for arms that give values. It returns those of the arm that ran.
+func (w *Writer) Choose(cond ssa.Value, then, otherwise func() []ssa.Value) (merged []ssa.Value) {
+	var values [2][]ssa.Value
+	var ends [2]*ssa.Block
+	w.If(cond, func() { values[0] = then(); ends[0] = w.Block() }, func() { values[1] = otherwise(); ends[1] = w.Block() })
+	for i, v := range values[0] {
+		phi := w.Phi(v.Type())
+		phi.AddIncoming(v, ends[0])
+		phi.AddIncoming(values[1][i], ends[1])
+		merged = append(merged, phi)
+	}
+	return merged
+}
+
 // Settled is the property of a loop that the optimisers have made, or have kept as a fallback.
 const Settled = "weft.loop.settled"
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -34,8 +36,9 @@ func Borders(t *task.Task) {
 		reattach.Block().FoldTerminator(continuation)
 	}
 	t.Detach.Block().FoldTerminator(t.Entry)
-	if branch := continuation.Terminator(); branch.Meta.Get("llvm.loop") != nil {
-		branch.Meta = branch.Meta.With("llvm.loop", withoutSpawnHints(branch.Meta.Get("llvm.loop")))
+	if branch := continuation.Terminator(); branch.LoopID() != nil {
+		notForTasks := func(property string) bool { return !strings.HasPrefix(property, "tapir.") }
+		branch.Meta = branch.Meta.With("llvm.loop", code.KeepProperties(branch.LoopID(), notForTasks))
 	}
 }
 
@@ -63,11 +66,34 @@ func Loop(l *task.Loop) {
 // Nest makes plain loops of the parallel loop whose task starts at entry, and of all its subtasks,
 // which must be loops too.
 func Nest(entry *ssa.Block) {
-	at := func() *task.Task { return task.Of(entry.Func()).Innermost(entry) }
-	for len(at().Children) > 0 {
-		Nest(at().Children[0].Entry)
+	Inner(entry)
+	Loop(taskAt(entry).Loop())
+}
+
+// Inner makes plain loops of the parallel ones inside the task that starts at entry. It leaves those
+// that have another kind of task in them or around them.
+func Inner(entry *ssa.Block) {
+	for _, child := range taskAt(entry).Children {
+		if taskAt(child.Entry).Loop() == nil {
+			continue
+		}
+		if Inner(child.Entry); len(taskAt(child.Entry).Children) == 0 {
+			Loop(taskAt(child.Entry).Loop())
+		}
 	}
-	Loop(at().Loop())
+}
+
+func taskAt(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
+
+// Tree elides t and its subtasks, but for the outermost of those that keep picks. Their allocas
+// go to the function's frame, so no task around t may be outlined afterwards.
+func Tree(t *task.Task, keep func(*task.Task) bool) {
+	for _, child := range t.Children {
+		if !keep(child) {
+			Tree(child, keep)
+		}
+	}
+	Task(t, t.Entry.Func().Entry())
 }
 
 // CopyLoop ends b's block with a copy of a parallel loop, for the caller to elide, and returns the
@@ -96,20 +122,10 @@ func CloneLoop(l *task.Loop, b *ssa.Builder, c *ssa.Cloner) *ssa.Block {
 
 // growsStack reports whether t has an alloca left that is not a subtask's.
 func growsStack(t *task.Task) bool {
-	ofSubtask := map[*ssa.Block]bool{}
-	for _, child := range t.Children {
-		for _, b := range child.Blocks {
-			ofSubtask[b] = true
-		}
-	}
-	for _, b := range t.Blocks {
-		for in := range b.Instrs() {
-			if in.Op == ssa.OpAlloca && !ofSubtask[b] {
-				return true
-			}
-		}
-	}
-	return false
+	return seq.Any(t.Instrs(), func(in *ssa.Instr) bool {
+		holds := func(child *task.Task) bool { return child.Contains(in.Block()) }
+		return in.Op == ssa.OpAlloca && !slices.ContainsFunc(t.Children, holds)
+	})
 }
 
 func restoreStack(entry *ssa.Block, exits []*ssa.Instr) {
@@ -122,18 +138,4 @@ func restoreStack(entry *ssa.Block, exits []*ssa.Instr) {
 	for _, exit := range exits {
 		ssa.Before(exit).CallNamed("llvm.stackrestore"+suffix, ssa.Void, nil, top)
 	}
-}
-
-func withoutSpawnHints(id *ssa.Node) *ssa.Node {
-	var kept []ssa.Metadata
-	for i := 1; i < len(id.Fields); i++ {
-		property, _ := id.At(i).(*ssa.Node)
-		if name, _ := property.At(0).(ssa.MDString); !strings.HasPrefix(string(name), "tapir.") {
-			kept = append(kept, id.At(i))
-		}
-	}
-	if len(kept) >= len(id.Fields)-1 {
-		return id // other latches may share it
-	}
-	return ssa.SelfTuple(kept...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
@@ -220,14 +221,9 @@ func Extent(object ssa.Value, layout *ssa.Layout) []ssa.Value {
 // overwrittenScans returns the scanned bytes that the region may write. While there are none, all
 // that was concluded from the scans holds, by induction over the region's run.
 func (r *Region) overwrittenScans() (both Range) {
-	var writers []*ssa.Instr
-	for _, b := range r.blocks {
-		for in := range b.Instrs() {
-			if in.Op.MayWrite() && in.Op.Form() != ssa.FormForkJoin && in.LifetimeObject() == nil {
-				writers = append(writers, in)
-			}
-		}
-	}
+	writers := seq.Filter(ssa.InstrsOf(r.blocks), func(in *ssa.Instr) bool {
+		return in.Op.MayWrite() && in.Op.Form() != ssa.FormForkJoin && in.LifetimeObject() == nil
+	})
 	for i := 0; i < len(r.scans); i++ { // bounding a write may add to them
 		s := r.scans[i]
 		read := alias.LocationOf(s.load)

@@ -87,10 +87,15 @@ func (p *Program) Arg(v ssa.Value) Range {
 	if n, ok := v.(ssa.Int); ok {
 		return p.Const(n.Int64())
 	}
-	if !slices.Contains(p.args, v) {
-		p.args = append(p.args, v)
+	return p.Unary(ranges.Arg, 0, placeIn(&p.args, v))
+}
+
+// placeIn returns the index of v in a list, to which it adds v if need be.
+func placeIn(list *[]ssa.Value, v ssa.Value) int64 {
+	if !slices.Contains(*list, v) {
+		*list = append(*list, v)
 	}
-	return p.Unary(ranges.Arg, 0, int64(slices.Index(p.args, v)))
+	return int64(slices.Index(*list, v))
 }
 
 // Apply adds a step, unless an identity gives its result.

@@ -44,18 +44,26 @@ func (r *Region) granule(p ssa.Value, align int64) int64 {
 			return max(align, 1)
 		}
 		for _, t := range address.Terms {
-			stride = arith.GCD(stride, t.Scale*factorOf(t.Index, 0))
+			stride = arith.GCD(stride, t.Scale*Factor(t.Index))
 		}
 		p = address.Base
 	}
 	return max(stride, align, 1)
 }
 
-// factorOf returns a small number that divides an index.
+// Factor returns a small number that divides an integer.
+func Factor(v ssa.Value) int64 { return factorOf(v, 0) }
+
 func factorOf(v ssa.Value, depth int) int64 {
 	const maxDepth, maxFactor = 4, 1 << 12
-	if n, ok := v.(ssa.Int); ok && max(n.Int64(), -n.Int64()) <= maxFactor {
-		return n.Int64()
+	small := func(n int64) int64 {
+		if n > maxFactor || n < -maxFactor {
+			return arith.GCD(n, maxFactor)
+		}
+		return n
+	}
+	if n, ok := v.(ssa.Int); ok {
+		return small(n.Int64())
 	}
 	in, ok := v.(*ssa.Instr)
 	if !ok || depth == maxDepth || in.Op != ssa.OpSExt && ranges.Bits(in) < 64 && !in.Flags.Has(ssa.NSW) {
@@ -67,8 +75,10 @@ func factorOf(v ssa.Value, depth int) int64 {
 	case ssa.OpAdd, ssa.OpSub:
 		return arith.GCD(factorOf(in.Arg(0), depth+1), factorOf(in.Arg(1), depth+1))
 	case ssa.OpMul:
-		if product := factorOf(in.Arg(0), depth+1) * factorOf(in.Arg(1), depth+1); max(product, -product) <= maxFactor {
-			return product
+		return small(factorOf(in.Arg(0), depth+1) * factorOf(in.Arg(1), depth+1))
+	case ssa.OpShl:
+		if n, ok := in.Arg(1).(ssa.Int); ok {
+			return small(1 << min(n.Uint64(), 32))
 		}
 	}
 	return 1

@@ -35,11 +35,7 @@ func (t *Table) keep(r Range) Range {
 	s := t.program.steps[r]
 	s.a, s.b = t.keep(s.a), t.keep(s.b)
 	if s.op == ranges.Arg {
-		v := t.program.args[s.k]
-		if !slices.Contains(t.Args, v) {
-			t.Args = append(t.Args, v)
-		}
-		s.k = int64(slices.Index(t.Args, v))
+		s.k = placeIn(&t.Args, t.program.args[s.k])
 	}
 	t.place[r], t.steps = Range(len(t.steps)), append(t.steps, s)
 	return t.place[r]

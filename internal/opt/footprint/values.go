@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/ir/logic"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -54,7 +55,7 @@ type scan struct {
 
 // NewRegion starts a program about blocks.
 func NewRegion(blocks []*ssa.Block, aa *alias.Analysis) *Region {
-	r := newRegion(blocks[0], aa)
+	r := Before(blocks[0].First(), aa)
 	r.blocks = blocks
 	for _, b := range blocks {
 		r.inside[b] = true
@@ -63,10 +64,8 @@ func NewRegion(blocks []*ssa.Block, aa *alias.Analysis) *Region {
 }
 
 // Before starts a program about one instruction, whose operands are known.
-func Before(in *ssa.Instr, aa *alias.Analysis) *Region { return newRegion(in.Block(), aa) }
-
-func newRegion(entry *ssa.Block, aa *alias.Analysis) *Region {
-	f := entry.Func()
+func Before(in *ssa.Instr, aa *alias.Analysis) *Region {
+	entry, f := in.Block(), in.Block().Func()
 	return &Region{
 		Program: newProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
 		answers: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
@@ -117,29 +116,17 @@ func (r *Region) assume(cond ssa.Value, holds bool, given *fact) *fact {
 	return given
 }
 
-// comparisons visits those that hold if cond has the given truth.
+// comparisons visits those of integers and addresses that hold if cond has the given truth.
 func comparisons(cond ssa.Value, holds bool, visit func(x ssa.Value, pred ssa.Predicate, y ssa.Value)) {
-	const maxDepth = 6
-	var walk func(cond ssa.Value, holds bool, depth int)
-	walk = func(cond ssa.Value, holds bool, depth int) {
-		in, ok := cond.(*ssa.Instr)
+	logic.Implied(cond, holds, func(test *ssa.Instr, holds bool) {
 		switch {
-		case !ok || depth > maxDepth:
-		case in.Op == ssa.OpICmp && holds:
-			visit(in.Arg(0), in.Pred, in.Arg(1))
-		case in.Op == ssa.OpICmp:
-			visit(in.Arg(0), in.Pred.Negated(), in.Arg(1))
-		case in.Op == ssa.OpXor && in.Arg(1) == ssa.Value(ssa.True):
-			walk(in.Arg(0), !holds, depth+1)
-		case holds && (in.Op == ssa.OpAnd || in.Op == ssa.OpSelect && in.Arg(2) == ssa.Value(ssa.False)), !holds && in.Op == ssa.OpOr:
-			walk(in.Arg(0), holds, depth+1)
-			walk(in.Arg(1), holds, depth+1)
-		case !holds && in.Op == ssa.OpSelect && in.Arg(1) == ssa.Value(ssa.True):
-			walk(in.Arg(0), false, depth+1)
-			walk(in.Arg(2), false, depth+1)
+		case test.Op != ssa.OpICmp:
+		case holds:
+			visit(test.Arg(0), test.Pred, test.Arg(1))
+		default:
+			visit(test.Arg(0), test.Pred.Negated(), test.Arg(1))
 		}
-	}
-	walk(cond, holds, 0)
+	})
 }
 
 func countable(v ssa.Value) bool { return v.Type().IsPtr() || v.Type().IsInt() && v.Type().Bits <= 64 }

@@ -1,8 +1,7 @@
 package graft
 
 import (
-	"slices"
-
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -53,23 +52,19 @@ func (r *relocator) location(loc *ssa.Node) *ssa.Node {
 }
 
 func (r *relocator) loopID(id *ssa.Node) *ssa.Node {
-	var properties []ssa.Metadata
-	for _, field := range id.Fields[1:] {
-		if loc, ok := field.Value.(*ssa.Node); !ok || loc.Kind != "DILocation" {
-			properties = append(properties, field.Value)
-		} else if r.call != nil {
-			properties = append(properties, r.node(loc))
+	properties, _ := code.EditTuple(id, func(n *ssa.Node) *ssa.Node {
+		if n.Kind == "DILocation" {
+			return r.node(n)
 		}
-	}
+		return n
+	})
 	return ssa.SelfTuple(properties...)
 }
 
 // finish mends a copied instruction if only one of the two functions has debug information.
 func (r *relocator) finish(in *ssa.Instr) {
 	if r.call == nil {
-		for _, record := range slices.Clone(in.Debug()) {
-			record.Erase()
-		}
+		code.DropRecords(in)
 	} else if in.Loc == nil && in.Op != ssa.OpAlloca && (!r.described || in.Call != nil) {
 		in.Loc = r.call
 	}

@@ -34,11 +34,9 @@ func NewCopier(caller *ssa.Func, at *ssa.Node, callee *ssa.Func, args []ssa.Valu
 // CopyBlocks puts copies of the callee's blocks after one of the caller's.
 func (c *Copier) CopyBlocks(blocks []*ssa.Block, after *ssa.Block) []*ssa.Block {
 	copies := c.CloneBlocks(blocks, c.caller, after)
-	for _, b := range copies {
-		for in := range b.Instrs() {
-			c.debug.finish(in)
-			loosen(in)
-		}
+	for in := range ssa.InstrsOf(copies) {
+		c.debug.finish(in)
+		loosen(in)
 	}
 	return copies
 }

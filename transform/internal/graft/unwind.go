@@ -35,11 +35,8 @@ func HandlerOf(invoke *ssa.Instr) *Handler {
 
 // Catch sends to the handler each exception that leaves a copy of the callee.
 func (h *Handler) Catch(blocks []*ssa.Block) {
-	var instrs, resumes []*ssa.Instr
-	for _, b := range blocks {
-		instrs = slices.AppendSeq(instrs, b.Instrs())
-	}
-	for _, in := range instrs {
+	var resumes []*ssa.Instr
+	for _, in := range slices.Collect(ssa.InstrsOf(blocks)) {
 		switch {
 		case in.Op == ssa.OpResume:
 			resumes = append(resumes, in)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -26,7 +27,8 @@ func (c *Compiler) examine(f *ssa.Func) *callee {
 	if known == nil {
 		known = &callee{obstacle: errRecursive} // for whoever meets f while it is being examined
 		c.callees[f] = known
-		if known.obstacle = c.calleeObstacle(f); errors.Is(known.obstacle, errRecursive) && calls(f, f) {
+		callsItself := func(in *ssa.Instr) bool { return in.CalledFunc() == f }
+		if known.obstacle = c.calleeObstacle(f); errors.Is(known.obstacle, errRecursive) && seq.Any(f.Instrs(), callsItself) {
 			known.obstacle = errRecursive
 		}
 		if known.obstacle == nil {
@@ -36,10 +38,6 @@ func (c *Compiler) examine(f *ssa.Func) *callee {
 		}
 	}
 	return known
-}
-
-func calls(f, callee *ssa.Func) bool {
-	return slices.ContainsFunc(slices.Collect(f.Instrs()), func(in *ssa.Instr) bool { return in.CalledFunc() == callee })
 }
 
 func (c *Compiler) calleeObstacle(f *ssa.Func) error {
@@ -73,7 +71,7 @@ func frameObstacle(in *ssa.Instr) error {
 	switch n, known := stackvar.Count(in); {
 	case in.Block() != in.Block().Func().Entry() || !known || n < 0:
 		return errDynamic
-	case anyUse(in, func(use ssa.Use) bool { return func(in *ssa.Instr) bool { return in.Atomic != nil }(use.User) }, map[ssa.Value]bool{}):
+	case anyUse(in, func(use ssa.Use) bool { return use.User.Atomic != nil }, map[ssa.Value]bool{}):
 		return errors.New("has an atomic operation on a local variable")
 	}
 	return nil
@@ -88,8 +86,8 @@ func (c *Compiler) stackOf(f *ssa.Func) int64 {
 	}
 	for in := range f.Instrs() {
 		if in.Op == ssa.OpAlloca {
-			n, _ := stackvar.Count(in)
-			own += c.host.Layout.Size(in.ElemType) * n
+			bytes, _ := stackvar.Size(in)
+			own += bytes
 		} else if known := c.callees[in.CalledFunc()]; known != nil {
 			deepest = max(deepest, known.stack)
 		}
@@ -100,7 +98,7 @@ func (c *Compiler) stackOf(f *ssa.Func) int64 {
 // symbolObstacle allows a callee to name only constants, and only to read them: the device has copies,
 // at other addresses.
 func (c *Compiler) symbolObstacle(in *ssa.Instr) (err error) {
-	for i, arg := range operands(in) {
+	for i, arg := range in.Operands() {
 		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
 			g, ok := symbol.(*ssa.Global)
 			if !ok {
@@ -161,15 +159,10 @@ func leadsTo(use ssa.Use, found func(ssa.Use) bool, seen map[ssa.Value]bool) boo
 	return found(use)
 }
 
-type usedValue interface {
-	ssa.Value
-	Uses() []ssa.Use
-}
-
-func anyUse(v usedValue, found func(ssa.Use) bool, seen map[ssa.Value]bool) bool {
+func anyUse(v ssa.Value, found func(ssa.Use) bool, seen map[ssa.Value]bool) bool {
 	if seen[v] {
 		return false
 	}
 	seen[v] = true
-	return slices.ContainsFunc(v.Uses(), func(use ssa.Use) bool { return leadsTo(use, found, seen) })
+	return slices.ContainsFunc(ssa.UsesOf(v), func(use ssa.Use) bool { return leadsTo(use, found, seen) })
 }

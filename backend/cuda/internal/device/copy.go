@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -153,10 +154,11 @@ func (cp *copier) copyGlobal(g *ssa.Global) {
 
 // strip removes debug information, and what concerns only the host's code generator.
 func strip(in *ssa.Instr) {
-	for _, r := range slices.Clone(in.Debug()) {
-		r.Erase()
+	code.DropRecords(in)
+	loop := code.KeepProperties(in.LoopID(), isUnrolling)
+	if loop.At(1) == nil {
+		loop = nil
 	}
-	loop := unrolling(in.Meta.Get("llvm.loop"))
 	in.Loc = nil
 	in.Meta = in.Meta.Only("tbaa", "alias.scope", "noalias", "invariant.load", "range").With("llvm.loop", loop)
 	if in.Call != nil {
@@ -164,21 +166,7 @@ func strip(in *ssa.Instr) {
 	}
 }
 
-// unrolling returns a loop ID with only what the given one says about unrolling, or nil.
-func unrolling(id *ssa.Node) *ssa.Node {
-	if id == nil {
-		return nil
-	}
-	var kept []ssa.Metadata
-	for _, field := range id.Fields {
-		property, _ := field.Value.(*ssa.Node)
-		name, _ := property.At(0).(ssa.MDString)
-		if rest, ok := strings.CutPrefix(string(name), "llvm.loop.unroll."); ok && !strings.HasPrefix(rest, "followup") {
-			kept = append(kept, property)
-		}
-	}
-	if kept == nil {
-		return nil
-	}
-	return ssa.SelfTuple(kept...)
+func isUnrolling(property string) bool {
+	rest, ok := strings.CutPrefix(property, "llvm.loop.unroll.")
+	return ok && !strings.HasPrefix(rest, "followup")
 }

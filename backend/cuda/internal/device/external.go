@@ -52,7 +52,7 @@ var errHostOnly = errors.New("which exists only on the host")
 // routineFor returns the library's function that does the work of an frem or of a call, for one
 // element if that has vectors. Its error is a clause that follows the name of the function.
 func (c *Compiler) routineFor(in *ssa.Instr) (*ssa.Func, error) {
-	args := operands(in)
+	args := in.Operands()
 	if len(args) == 0 || args[0].Type().IsPtr() {
 		return nil, errHostOnly // no need to load the library
 	}
@@ -79,13 +79,6 @@ func (c *Compiler) routineFor(in *ssa.Instr) (*ssa.Func, error) {
 	return nil, errors.New("which the GPU's libm lacks")
 }
 
-func operands(in *ssa.Instr) []ssa.Value {
-	if in.Call != nil {
-		return in.CallArgs()
-	}
-	return in.Args()
-}
-
 // routineName returns what C calls the function that an frem or a call computes.
 func routineName(in *ssa.Instr) string {
 	name := "fmod"
@@ -94,7 +87,7 @@ func routineName(in *ssa.Instr) string {
 			return f.Name
 		}
 	}
-	if args := operands(in); len(args) > 0 && args[0].Type().Scalar() == ssa.F32 {
+	if args := in.Operands(); len(args) > 0 && args[0].Type().Scalar() == ssa.F32 {
 		name += "f"
 	}
 	return name
@@ -107,7 +100,7 @@ func fits(sig *ssa.Type, in *ssa.Instr) bool {
 		return sig == f.Sig
 	}
 	var params []*ssa.Type
-	for _, arg := range operands(in) {
+	for _, arg := range in.Operands() {
 		params = append(params, arg.Type().Scalar())
 	}
 	if t := in.Type(); t.Kind == ssa.StructKind {

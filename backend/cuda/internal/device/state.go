@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft-compiler/weft/backend/cuda/internal/fpenv"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -25,7 +25,7 @@ func bitsObstacle(in *ssa.Instr) error {
 	switch row := libraryRow(in); {
 	case row.Accuracy == libc.Approximate && !isSquare(in) && !mayApproximate(in):
 		return fmt.Errorf("calls '%s', whose last bit may differ on the GPU (%s)", sourceName(in), advice)
-	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros) && !mayApproximate(in) && !slices.ContainsFunc(operands(in), isNonZero):
+	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros) && !mayApproximate(in) && !slices.ContainsFunc(in.Operands(), isNonZero):
 		return fmt.Errorf("calls '%s', which may pick a zero of the other sign on the GPU (%s)", sourceName(in), advice)
 	}
 	return nil
@@ -63,23 +63,14 @@ func mayApproximate(call *ssa.Instr) bool {
 		return isApproximate(call)
 	}
 	caller := call.Block().Func()
-	return !contains(caller, isPreciseArithmetic) &&
-		slices.ContainsFunc(caller.Module().Funcs(), func(f *ssa.Func) bool { return contains(f, isApproximate) })
+	return !seq.Any(caller.Instrs(), isPreciseArithmetic) &&
+		slices.ContainsFunc(caller.Module().Funcs(), func(f *ssa.Func) bool { return seq.Any(f.Instrs(), isApproximate) })
 }
 
 func isApproximate(in *ssa.Instr) bool { return in.Flags.Has(ssa.ApproxFunc) }
 
 func isPreciseArithmetic(in *ssa.Instr) bool {
 	return in.Op.Form() == ssa.FormBinary && isFloat(in.Type()) && !isApproximate(in)
-}
-
-func contains(f *ssa.Func, found func(*ssa.Instr) bool) bool {
-	for in := range f.Instrs() {
-		if found(in) {
-			return true
-		}
-	}
-	return false
 }
 
 // errorsOf returns the values that a call may store in errno.
@@ -110,7 +101,7 @@ func (c *Compiler) environmentObstacle(in *ssa.Instr) error {
 	switch {
 	case !raisesFlags(in):
 		return nil
-	case fpenv.FlagWatcher(c.host) != "":
+	case libc.Mentioned(c.host, libc.SeesFlags) != "":
 		return errors.New("computes in floating point, and this file reads the exception flags")
 	case libc.Mentioned(c.host, libc.SetsMode) != "":
 		return errors.New("computes in floating point, and this file sets the rounding mode")
@@ -138,5 +129,5 @@ func reaches(f *ssa.Func, found func(*ssa.Instr) bool, seen map[*ssa.Func]bool) 
 		return false
 	}
 	seen[f] = true
-	return contains(f, func(in *ssa.Instr) bool { return found(in) || reaches(in.CalledFunc(), found, seen) })
+	return seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return found(in) || reaches(in.CalledFunc(), found, seen) })
 }

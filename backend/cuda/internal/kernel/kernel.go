@@ -36,16 +36,14 @@ func Blocks(l *task.Loop) []*ssa.Block {
 // InputsOf lists what a loop takes from the host: values computed before it, and addresses of globals.
 func InputsOf(l *task.Loop) (inputs []ssa.Value) {
 	natural := Natural(l)
-	for _, b := range Blocks(l) {
-		for in := range b.Instrs() {
-			for _, v := range in.Args() {
-				named := false
-				ssa.VisitSymbols(v, func(ssa.Value) { named = true })
-				outer := named || !ssa.IsConst(v) && !natural.Defines(v)
-				if outer && v.Type() != ssa.Token && v.Type() != ssa.MetadataType && (in.Call == nil || v != in.Callee()) &&
-					!slices.Contains(inputs, v) {
-					inputs = append(inputs, v)
-				}
+	for in := range ssa.InstrsOf(Blocks(l)) {
+		for _, v := range in.Args() {
+			named := false
+			ssa.VisitSymbols(v, func(ssa.Value) { named = true })
+			outer := named || !ssa.IsConst(v) && !natural.Defines(v)
+			if outer && v.Type() != ssa.Token && v.Type() != ssa.MetadataType && (in.Call == nil || v != in.Callee()) &&
+				!slices.Contains(inputs, v) {
+				inputs = append(inputs, v)
 			}
 		}
 	}
@@ -108,9 +106,7 @@ func (s *Source) draft(name string) *draft {
 
 	for in := range f.Instrs() {
 		in.Loc, in.Meta = nil, in.Meta.Without(ssa.ManagedAccess)
-		for _, r := range slices.Clone(in.Debug()) {
-			r.Erase()
-		}
+		code.DropRecords(in)
 	}
 	for i, area := range s.Areas {
 		for _, a := range area.Accesses {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/gemm"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -87,11 +88,7 @@ func recomputable(in *ssa.Instr) bool {
 // that ends that.
 func line(b *ssa.Block, until *ssa.Block) (list []*ssa.Instr, end *ssa.Block) {
 	for ; b != until && len(b.Preds()) == 1; b = b.Succs()[0] {
-		for in := range b.Instrs() {
-			if !in.Op.IsTerminator() {
-				list = append(list, in)
-			}
-		}
+		list = append(list, seq.Filter(b.Instrs(), func(in *ssa.Instr) bool { return !in.Op.IsTerminator() })...)
 		if op := b.Terminator().Op; op != ssa.OpBr && op != ssa.OpSync {
 			break
 		}

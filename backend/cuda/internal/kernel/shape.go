@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -72,14 +73,8 @@ func chainFrom(l *task.Loop, aa *alias.Analysis) Chain {
 func Natural(l *task.Loop) *loops.Loop { return loops.Of(l.Header.Func()).Innermost(l.Header) }
 
 // own lists the instructions of a task that are in none of its subtasks.
-func own(t *task.Task) (list []*ssa.Instr) {
-	tasks := task.Of(t.Entry.Func())
-	for _, b := range t.Blocks {
-		if tasks.Innermost(b) == t {
-			list = slices.AppendSeq(list, b.Instrs())
-		}
-	}
-	return list
+func own(t *task.Task) []*ssa.Instr {
+	return seq.Filter(t.Instrs(), func(in *ssa.Instr) bool { return task.Of(t.Entry.Func()).Innermost(in.Block()) == t })
 }
 
 // inert reports whether an instruction of a kernel may be done by any number of threads.

@@ -61,12 +61,8 @@ func spread(axes Chain, among crowd) {
 
 // serialize leaves no fork-join: whatever has not been spread is the work of one thread.
 func (d *draft) serialize() {
-	for len(task.Of(d.Func).Root.Children) > 0 {
-		t := task.Of(d.Func).Root
-		for len(t.Children) > 0 {
-			t = t.Children[0]
-		}
-		elide.Task(t, d.Entry())
+	for _, t := range task.Of(d.Func).Root.Children {
+		elide.Tree(t, func(*task.Task) bool { return false })
 	}
 	for in := range d.Instrs() {
 		if in.Op == ssa.OpSync {

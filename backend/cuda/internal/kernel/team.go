@@ -57,14 +57,11 @@ func (d *draft) team(grid Chain) {
 }
 
 func byLeader(in *ssa.Instr) {
-	w := code.At(ssa.AtEnd(in.Block()))
-	rest := ssa.SplitBefore(in)
-	w.Block().Terminator().Erase()
-	barrier(w.Builder)
-	w.If(leads(w, threadsOfBlock, 0), func() {
-		w.Insert(ssa.NewCloner().CloneInstr(in, w.Func()))
-	}, nil)
-	barrier(w.Builder)
+	b, rest := code.CutBefore(in)
+	w := code.At(b)
+	barrier(b)
+	w.If(leads(w, threadsOfBlock, 0), func() { w.Insert(ssa.NewCloner().CloneInstr(in, w.Func())) }, nil)
+	barrier(b)
 	w.Br(rest)
 	in.Erase()
 }

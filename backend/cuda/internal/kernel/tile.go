@@ -7,6 +7,7 @@ package kernel
 // Past the edge of the results, or of the steps, a thread repeats the last one and stores nothing.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -107,11 +108,8 @@ type stage struct {
 // eval computes v at a point, where that has not been done.
 func (t *tiler) eval(at point, v ssa.Value) ssa.Value {
 	in, ok := v.(*ssa.Instr)
-	if known := at[v]; known != nil || !ok || in.Block() == t.w.Func().Entry() {
-		if known == nil {
-			return v
-		}
-		return known
+	if at[v] != nil || !ok || in.Block() == t.w.Func().Entry() {
+		return cmp.Or(at[v], v)
 	}
 	if stride, ok := t.inductions[in]; ok {
 		moved := t.w.Resize(t.w.Mul(at[nil], code.I64(stride)), in.Type(), true)
@@ -274,7 +272,8 @@ func (t *tiler) tile() {
 			state = append(state, t.eval(r.point, t.initial(phi)))
 		}
 	}
-	state = t.ifAnySteps(state, func() []ssa.Value {
+	// Without a step, no operand may be touched.
+	state = w.Choose(w.Compare(ssa.SGT, t.steps, code.I64(0)), func() []ssa.Value {
 		if t.load == nil {
 			return t.sumAll(results, state)
 		}
@@ -289,7 +288,7 @@ func (t *tiler) tile() {
 			}, nil)
 		}
 		return all[:len(state)]
-	})
+	}, func() []ssa.Value { return state })
 	for i, r := range t.results(results) {
 		for k, phi := range t.carried {
 			r.point[phi] = state[i*len(t.carried)+k]
@@ -297,22 +296,6 @@ func (t *tiler) tile() {
 		r.point[nil] = t.steps
 		t.run(r, t.after)
 	}
-}
-
-// ifAnySteps returns what body gives, or else state: without a step, no operand may be touched.
-func (t *tiler) ifAnySteps(state []ssa.Value, body func() []ssa.Value) []ssa.Value {
-	w := t.w
-	var arms [2]*ssa.Block
-	var later []ssa.Value
-	w.If(w.Compare(ssa.SGT, t.steps, code.I64(0)), func() { later = body(); arms[0] = w.Block() }, func() { arms[1] = w.Block() })
-	merged := make([]ssa.Value, len(state))
-	for i, v := range state {
-		phi := w.Phi(v.Type())
-		phi.AddIncoming(later[i], arms[0])
-		phi.AddIncoming(v, arms[1])
-		merged[i] = phi
-	}
-	return merged
 }
 
 // sumAll takes all the steps. Besides the state it carries the operands that are to be staged next.

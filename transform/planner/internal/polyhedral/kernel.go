@@ -181,7 +181,7 @@ func (k *packer) takeStep(b box, panels [2]ssa.Value, step ssa.Value, c *ssa.Clo
 			c.Values[k.old] = sums[row*k.vectors+n]
 			for _, in := range k.arithmetic {
 				var operands []ssa.Value
-				for _, v := range laneOperands(in) {
+				for _, v := range in.Operands() {
 					operands = append(operands, c.Value(v))
 				}
 				c.Values[in] = e.Widen(in, k.lanes, operands)

@@ -227,13 +227,6 @@ func widenable(in *ssa.Instr) bool {
 	return (isLane(in.Type()) || in.Type() == ssa.I1) && (arithmetic || laneIntrinsic(in) != "")
 }
 
-func laneOperands(in *ssa.Instr) []ssa.Value {
-	if in.Call != nil {
-		return in.CallArgs()
-	}
-	return in.Args()
-}
-
 // timeOf returns a dimension as a row of a schedule: the inverse of the basis, which is triangular.
 func (p *product) timeOf(dim int) isl.Row {
 	coefs := make([]int64, len(p.Loops))
