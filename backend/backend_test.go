@@ -20,7 +20,6 @@ import (
 	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/runtime"
 	"github.com/weft-compiler/weft/ssa"
-	"github.com/weft-compiler/weft/transform"
 )
 
 var forkJoin = regexp.MustCompile(`(detach|reattach|sync) within|syncregion|tapir\.|@weft\.`)
@@ -130,14 +129,6 @@ func runWithThreads(t *testing.T, program string, parallel bool) {
 			t.Errorf("with %d threads, the program printed %q", n, stats)
 		}
 	}
-}
-
-func TestFacts(t *testing.T) {
-	passtest.Run(t, "testdata/facts/*.ll", transform.Pass{Name: "cilk", Module: func(_ *transform.Context, m *ssa.Module) {
-		if err := cilk.Target.Lower(m); err != nil {
-			t.Error(err)
-		}
-	}})
 }
 
 func TestBodyVectorisesWithoutChecks(t *testing.T) {

@@ -1,0 +1,74 @@
+package cuda_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/weft-compiler/weft"
+
+	"github.com/weft-compiler/weft/backend/cuda"
+	"github.com/weft-compiler/weft/internal/test/passtest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
+)
+
+var runtimeCall = regexp.MustCompile(`call \w+ @weft_rt_gpu_(\w+)`)
+
+const loop = "for (int i = 0; i < n; i++) a[i] += b[i];"
+
+// compile also counts the calls of each function of the runtime. tests/gpu runs such code on the simulator.
+func compile(t *testing.T, body string) (*weft.Result, map[string]int) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "f.c")
+	source := "#include <time.h>\nlong total;\nvoid f(float *restrict a, float *restrict b, int n) {" + body + "}"
+	if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	options := weft.Options{Optimize: true, Target: cuda.Name, Clang: testenv.Clang(t), NoCostModel: true}
+	result, err := weft.Compile(path, passtest.Lower(t, path), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	calls := map[string]int{}
+	for _, match := range runtimeCall.FindAllSubmatch(result.IR, -1) {
+		calls[string(match[1])]++
+	}
+	return result, calls
+}
+
+func TestHostAsksOnlyForWhatItNeeds(t *testing.T) {
+	result, alone := compile(t, loop)
+	if alone["wanted"] != 1 || alone["launch"] != 1 || alone["end"] != 1 || result.PTX == nil {
+		t.Fatalf("a loop alone makes the calls %v, and %d bytes of PTX", alone, len(result.PTX))
+	}
+	for body, more := range map[string][]string{
+		loop + "total = a[n / 2];":                                {"touch"},
+		loop + "total = b[n / 2];":                                {},
+		loop + "total = clock();":                                 {"wait"},
+		"for (int t = 0; t < 9; t++) {" + loop + "a[0] = a[1]; }": {"launch", "touch"}, // a glue kernel, or the host
+	} {
+		want := maps.Clone(alone)
+		for _, name := range more {
+			want[name]++
+		}
+		if _, got := compile(t, body); !maps.Equal(got, want) {
+			t.Errorf("%s makes the calls %v, want %v", body, got, want)
+		}
+	}
+}
+
+func TestUnfitLoopsLeaveNoTrace(t *testing.T) {
+	for statement, reason := range map[string]string{
+		"a[i] += b[i] * 0.1L;":  "it computes with long double",
+		"a[i] = b[(long)a[i]];": "it is not known what part of",
+	} {
+		result, calls := compile(t, "for (int i = 0; i < n; i++) "+statement)
+		if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || result.PTX != nil || !strings.Contains(remarks, reason) {
+			t.Errorf("%s makes the calls %v, and has the remarks %s", statement, calls, remarks)
+		}
+	}
+}
