@@ -138,6 +138,11 @@ func Parts(v Value) []Value {
 	return nil
 }
 
+// ConstString returns the array of bytes that C makes of s.
+func ConstString(s string) Value {
+	return Literal{Typ: ArrayType(int64(len(s)+1), I8), Text: "c" + quote(s+"\x00")}
+}
+
 // VisitSymbols calls visit for each global or function that v is or, as a constant, mentions.
 func VisitSymbols(v Value, visit func(Value)) {
 	switch c := v.(type) {

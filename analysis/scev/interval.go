@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -181,18 +182,14 @@ func (s *Scope) tableInterval(v ssa.Value) (Interval, bool) {
 	if !ok || load.Op != ssa.OpLoad || !load.IsPlainAccess() || !load.Type().IsInt() || load.Type().Bits > 64 {
 		return Interval{}, false
 	}
-	base, size := load.Address(), s.layout.Size(load.Type())
-	for address, ok := s.layout.AddressOf(base); ok; address, ok = s.layout.AddressOf(base) {
-		steps := address.Offset
-		for _, term := range address.Terms {
-			steps = arith.GCD(steps, term.Scale)
-		}
-		if base = address.Base; steps%size != 0 {
-			return Interval{}, false
-		}
+	address := pointer.Sum(s.layout, load.Address())
+	steps := address.Offset
+	for _, term := range address.Terms {
+		steps = arith.GCD(steps, term.Scale)
 	}
-	table, ok := base.(*ssa.Global)
-	if !ok || table.Init == nil || table.ExternallyInitialized || s.Blocks[0].Func().Module().Interposable(&table.Symbol) ||
+	table, ok := address.Base.(*ssa.Global)
+	if !ok || steps%s.layout.Size(load.Type()) != 0 || table.Init == nil || table.ExternallyInitialized ||
+		s.Blocks[0].Func().Module().Interposable(&table.Symbol) ||
 		s.Alias == nil || !s.Alias.ReadOnly(alias.LocationOf(load)) || s.layout.Size(table.Init.Type()) > maxBytes {
 		return Interval{}, false
 	}

@@ -3,6 +3,7 @@ package task
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -45,6 +46,22 @@ func (t *Task) Loop() *Loop {
 	}
 	l.Grain = grain(branch.Meta.Get("llvm.loop"))
 	return l
+}
+
+// LoopOf returns a loop of the forest as a canonical parallel loop, or nil if it is none.
+func LoopOf(l *loops.Loop) *Loop {
+	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
+		return Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
+	}
+	return nil
+}
+
+// Natural returns the loop as the forest has it.
+func (l *Loop) Natural() *loops.Loop { return loops.Of(l.Header.Func()).Innermost(l.Header) }
+
+// Blocks lists the header, the blocks of the task and the latch.
+func (l *Loop) Blocks() []*ssa.Block {
+	return slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch})
 }
 
 func countsUp(index, next *ssa.Instr, latch *ssa.Block) bool {

@@ -7,7 +7,6 @@
 package cuda
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -126,13 +125,5 @@ func (t *Target) PTX() []byte { return t.ptx }
 
 // text adds a C string to a module.
 func text(m *ssa.Module, name, s string) *ssa.Global {
-	var spelled strings.Builder
-	for _, c := range []byte(s + "\x00") {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			fmt.Fprintf(&spelled, `\%02X`, c)
-		} else {
-			spelled.WriteByte(c)
-		}
-	}
-	return footprint.Private(m, name, ssa.Constant, ssa.Literal{Typ: ssa.ArrayType(int64(len(s)+1), ssa.I8), Text: `c"` + spelled.String() + `"`})
+	return footprint.Private(m, name, ssa.Constant, ssa.ConstString(s))
 }

@@ -58,7 +58,7 @@ func (h *host) closeUnfitGates() {
 	for _, g := range gatesOf(h.f) {
 		for _, l := range g.kernels() {
 			if _, err := h.planKernel(l, nil); err != nil {
-				h.Missed(h.f, kernel.Natural(l).Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop stays on the CPU: ", err).ForGPU())
+				h.Missed(h.f, l.Natural().Loc(), "%v", finding.Of(finding.Loop, finding.Serial, "loop stays on the CPU: ", err).ForGPU())
 				unfit = append(unfit, g)
 				break
 			}
@@ -92,7 +92,7 @@ func (s *session) planChoice(g gate) *choice {
 		if !g.leadsTo(k.loop.Header) {
 			continue
 		}
-		natural, times := kernel.Natural(k.loop), r.Const(1)
+		natural, times := k.loop.Natural(), r.Const(1)
 		for l := natural.Parent; l != nil && g.leadsTo(l.Header); l = l.Parent {
 			times = r.Mul(times, r.Trips(l))
 		}

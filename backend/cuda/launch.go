@@ -41,7 +41,7 @@ type geometry struct {
 var notInPTX = regexp.MustCompile(`\W`)
 
 func (s *session) build(p *plan) *launch {
-	r, loc := p.region, kernel.Natural(p.loop).Loc()
+	r, loc := p.region, p.loop.Natural().Loc()
 	name := func() string {
 		return fmt.Sprint("weft_", notInPTX.ReplaceAllString(s.f.Name, "_"), "_", len(s.Target.kernels))
 	}

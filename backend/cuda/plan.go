@@ -38,7 +38,7 @@ type plan struct {
 // planKernel bounds a loop by what kernels may write only if there is no other way.
 func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, err error) {
 	for _, onlySteady := range []bool{true, false} {
-		r := footprint.NewRegion(kernel.Blocks(l), h.aliases())
+		r := footprint.NewRegion(l.Blocks(), h.aliases())
 		r.Steady, r.OnlySteady = steady, onlySteady
 		if p, err = h.planIn(r, l); err == nil {
 			break

@@ -37,7 +37,7 @@ type resident struct{ read, written []alias.Location }
 
 func (h *host) residentIn(t *task.Task) (r resident) {
 	for _, l := range kernelsOf(t) {
-		own := footprint.NewRegion(kernel.Blocks(l), h.aliases())
+		own := footprint.NewRegion(l.Blocks(), h.aliases())
 		for in := range l.Task.Instrs() {
 			for _, a := range footprint.AccessesOf(in, h.aliases()) {
 				switch {

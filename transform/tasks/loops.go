@@ -63,16 +63,14 @@ func spawnLoops(c *transform.Context, f *ssa.Func) {
 
 // explicitLoop returns the parallel loop of a task, unless a loop optimiser has made it.
 func explicitLoop(t *task.Task) *task.Loop {
-	if l := t.Loop(); l != nil && !emit.Settled.On(natural(l)) {
+	if l := t.Loop(); l != nil && !emit.Settled.On(l.Natural()) {
 		return l
 	}
 	return nil
 }
 
-func natural(l *task.Loop) *loops.Loop { return loops.Of(l.Header.Func()).Innermost(l.Header) }
-
 func plan(c *transform.Context, l *task.Loop) *spawning {
-	p := &spawning{Loop: l, natural: natural(l)}
+	p := &spawning{Loop: l, natural: l.Natural()}
 	p.scope = scev.New(p.natural.Blocks, alias.Of(l.Header.Func(), c.Calls))
 	if cost.Bounded(p.scope, p.natural, c.Calls) {
 		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()

@@ -67,12 +67,13 @@ var (
 )
 
 func defineMarkers(m *ssa.Module) {
+	symbols := pointer.SymbolsOf(m)
 	for _, marker := range markers {
-		if slices.ContainsFunc(marker.funcs, func(name string) bool { return marker.follows(m, name) }) {
+		if slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return marker.follows(f, symbols) }) {
 			defineMarker(m, marker.name)
 		}
 	}
-	if handlerCallsOut(m) {
+	if handlerCallsOut(m, symbols) {
 		defineMarker(m, "weft_rt_handler_calls_out")
 	}
 }
@@ -86,28 +87,11 @@ func defineMarker(m *ssa.Module, name string) {
 	}
 }
 
-// follows reports whether the module's use of the named function calls for the marker.
-func (k marker) follows(m *ssa.Module, name string) bool {
-	f, ok := m.Lookup(name).(*ssa.Func)
-	if !ok || !f.IsDeclaration() {
-		return false
-	}
-	if k.subjects == nil {
-		return true
-	}
-	called := false
-	for _, caller := range m.Funcs() {
-		for in := range caller.Instrs() {
-			if in.CalledFunc() == f && !k.hasOtherSubject(in) {
-				return true
-			}
-			if in.CalledFunc() != f && slices.Contains(in.Args(), ssa.Value(f)) {
-				return true
-			}
-			called = called || in.CalledFunc() == f
-		}
-	}
-	return !called // then a global's initialiser has its address
+// follows reports whether the module's use of a function calls for the marker.
+func (k marker) follows(f *ssa.Func, symbols *pointer.Symbols) bool {
+	counts := func(call *ssa.Instr) bool { return !k.hasOtherSubject(call) }
+	return f.IsDeclaration() && slices.Contains(k.funcs, f.Name) &&
+		(k.subjects == nil || symbols.Taken(f) || slices.ContainsFunc(symbols.Calls[f], counts))
 }
 
 func (k marker) hasOtherSubject(call *ssa.Instr) bool {
@@ -130,7 +114,8 @@ var (
 
 // handlerCallsOut reports whether a possible handler may reach fork or unknown code. Any function with a
 // handler's type whose address is taken may be one, whichever module installs it.
-func handlerCallsOut(m *ssa.Module) bool {
+func handlerCallsOut(m *ssa.Module, symbols *pointer.Symbols) bool {
+	mayHandle := func(f *ssa.Func) bool { return slices.Contains(handlerTypes, f.Sig) && symbols.Taken(f) }
 	unknown := false
 	flood.From(func(f *ssa.Func) (callees []*ssa.Func) {
 		unknown = unknown || f.IsDeclaration() && mayFork(f)
@@ -142,7 +127,7 @@ func handlerCallsOut(m *ssa.Module) bool {
 			}
 		}
 		return callees
-	}, possibleHandlers(m)...)
+	}, seq.Filter(slices.Values(m.Funcs()), mayHandle)...)
 	return unknown
 }
 
@@ -151,9 +136,4 @@ func mayFork(declared *ssa.Func) bool {
 		return row.Has(libc.Forks)
 	}
 	return !declared.IsIntrinsic() && !declared.Attrs.Has("noreturn") && !slices.Contains(harmless, declared.Name)
-}
-
-func possibleHandlers(m *ssa.Module) []*ssa.Func {
-	symbols := pointer.SymbolsOf(m)
-	return slices.DeleteFunc(slices.Clone(m.Funcs()), func(f *ssa.Func) bool { return !slices.Contains(handlerTypes, f.Sig) || !symbols.Taken(f) })
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -124,25 +126,13 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 // forgetEffects drops the promises that a call of the runtime breaks, from the functions that make
 // one and from all their callers.
 func forgetEffects(m *ssa.Module, work []*ssa.Func) {
-	if len(work) == 0 {
-		return
-	}
 	broken := []string{"memory", "nosync", "nofree", "nocallback", "speculatable"}
-	calls := map[*ssa.Func][]*ssa.Instr{}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if callee := in.CalledFunc(); callee != nil && !callee.IsDeclaration() {
-				calls[callee] = append(calls[callee], in)
-			}
-		}
-	}
-	for i := 0; i < len(work); i++ {
-		f := work[i]
+	calls := pointer.SymbolsOf(m).Calls
+	flood.From(func(f *ssa.Func) (callers []*ssa.Func) {
 		f.Attrs = f.Attrs.Without(broken...)
 		for _, call := range calls[f] {
-			call.Call.Attrs = call.Call.Attrs.Without(broken...)
-			work = append(work, call.Block().Func())
+			call.Call.Attrs, callers = call.Call.Attrs.Without(broken...), append(callers, call.Block().Func())
 		}
-		delete(calls, f)
-	}
+		return callers
+	}, work...)
 }

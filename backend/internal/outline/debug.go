@@ -44,54 +44,31 @@ func giveSubprogram(f, parent *ssa.Func, loc *ssa.Node) *ssa.Node {
 	return ssa.NewLocation(line, 0, subprogram, nil)
 }
 
-// A rescoper maps the metadata of moved code.
-type rescoper map[*ssa.Node]*ssa.Node
-
-func newRescoper(from, to *ssa.Func) rescoper {
-	return rescoper{from.Subprogram(): to.Subprogram()}
-}
-
-func (r rescoper) node(n *ssa.Node) *ssa.Node {
-	mapped, ok := r[n]
-	if n == nil || ok {
-		return mapped
-	}
-	mapped = n
-	switch n.Kind {
-	case "DILocation":
-		mapped = r.field(r.field(n, "scope"), "inlinedAt")
-	case "DILexicalBlock", "DILexicalBlockFile", "DILabel":
-		mapped = r.field(n, "scope")
-	case "DILocalVariable":
-		if mapped = r.field(n, "scope"); mapped != n {
-			mapped = mapped.With("arg", nil)
+// rescoper maps the metadata of moved code.
+func rescoper(from, to *ssa.Func) func(*ssa.Node) *ssa.Node {
+	return code.Remapper(func(n *ssa.Node, mapped func(*ssa.Node) *ssa.Node) *ssa.Node {
+		field := func(n *ssa.Node, name string) *ssa.Node {
+			if old := n.Node(name); mapped(old) != old {
+				return n.With(name, mapped(old))
+			}
+			return n
 		}
-	case "DIAssignID": // may not span functions
-		mapped = &ssa.Node{Kind: n.Kind, Distinct: true}
-	case "":
-		mapped = r.loopID(n)
-	}
-	r[n] = mapped
-	return mapped
-}
-
-func (r rescoper) field(n *ssa.Node, name string) *ssa.Node {
-	if old := n.Node(name); r.node(old) != old {
-		return n.With(name, r.node(old))
-	}
-	return n
-}
-
-// loopID maps the locations in a tuple that names a loop. Any other tuple stays as it is.
-func (r rescoper) loopID(id *ssa.Node) *ssa.Node {
-	if id.At(0) != ssa.Metadata(id) {
-		return id
-	}
-	r[id] = id // for an ID that leads back to itself
-	if elems, changed := code.EditTuple(id, r.node); changed {
-		return ssa.SelfTuple(elems...)
-	}
-	return id
+		switch n.Kind {
+		case "DISubprogram":
+			if n == from.Subprogram() {
+				return to.Subprogram()
+			}
+		case "DILocation":
+			return field(field(n, "scope"), "inlinedAt")
+		case "DILexicalBlock", "DILexicalBlockFile", "DILabel":
+			return field(n, "scope")
+		case "DILocalVariable":
+			if moved := field(n, "scope"); moved != n {
+				return moved.With("arg", nil)
+			}
+		}
+		return n
+	})
 }
 
 // describeVariables shows the debugger, from start on, those of the parent's variables that have one

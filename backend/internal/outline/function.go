@@ -81,7 +81,7 @@ func Twin(f *ssa.Func, suffix string) *ssa.Func {
 	twin.Attrs = slices.DeleteFunc(slices.Clone(f.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
 	giveSubprogram(twin, f, nil)
 	c := ssa.NewCloner()
-	c.Node = newRescoper(f, twin).node
+	c.Node = rescoper(f, twin)
 	for i, p := range f.Params {
 		twin.Params[i].Name, twin.Params[i].Attrs = p.Name, p.Attrs
 		c.Values[p] = twin.Params[i]

@@ -130,7 +130,7 @@ func (r *region) beginCode(b *ssa.Builder) *ssa.Cloner {
 	f := b.Func()
 	f.Personality = r.parent().Personality
 	c := ssa.NewCloner()
-	c.Node = newRescoper(r.parent(), f).node
+	c.Node = rescoper(r.parent(), f)
 	for i, in := range r.inputs {
 		f.Params[i].Attrs, _ = in.facts()
 		f.Params[i].Name, c.Values[in.value] = nameOf(in.value), f.Params[i]

@@ -45,7 +45,7 @@ func (r *region) buildLoop(b *ssa.Builder, c *ssa.Cloner) {
 	assume(b, b.Compare(ssa.ULE, hi, c.Value(l.Count)))
 
 	c.Blocks[l.Preheader], c.Blocks[l.Exit] = f.Entry(), f.NewBlock("done")
-	copies := c.CloneBlocks(slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch}), f, f.Entry())
+	copies := c.CloneBlocks(l.Blocks(), f, f.Entry())
 	start := b.Br(copies[0])
 	b.MoveToEnd(c.Block(l.Exit))
 	b.Ret()

@@ -142,3 +142,23 @@ func KeepProperties(id *ssa.Node, keep func(name string) bool) *ssa.Node {
 	}
 	return ssa.SelfTuple(kept...)
 }
+
+// Remapper returns a Cloner's Node for code that goes to another function. Loops and assignments get
+// identities of their own. Any other node becomes what edit makes of it, once; edit may map its parts.
+func Remapper(edit func(n *ssa.Node, mapped func(*ssa.Node) *ssa.Node) *ssa.Node) (mapped func(*ssa.Node) *ssa.Node) {
+	known := map[*ssa.Node]*ssa.Node{nil: nil}
+	return func(n *ssa.Node) *ssa.Node {
+		switch _, ok := known[n]; {
+		case ok:
+		case n.Kind == "DIAssignID":
+			known[n] = &ssa.Node{Kind: n.Kind, Distinct: true}
+		case n.At(0) == ssa.Metadata(n):
+			known[n] = n // for a property that leads back to it
+			properties, _ := EditTuple(n, mapped)
+			known[n] = ssa.SelfTuple(properties...)
+		default:
+			known[n] = edit(n, mapped)
+		}
+		return known[n]
+	}
+}

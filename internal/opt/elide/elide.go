@@ -115,8 +115,7 @@ func CloneLoop(l *task.Loop, b *ssa.Builder, c *ssa.Cloner) *ssa.Block {
 			c.Blocks[pred] = b.Block()
 		}
 	}
-	blocks := slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch, l.Exit})
-	b.Br(c.CloneBlocks(blocks, b.Func(), b.Block())[0])
+	b.Br(c.CloneBlocks(append(l.Blocks(), l.Exit), b.Func(), b.Block())[0])
 	return c.Block(l.Task.Entry)
 }
 

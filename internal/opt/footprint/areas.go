@@ -8,8 +8,10 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -171,14 +173,8 @@ func (r *Region) objectOf(p ssa.Value) ssa.Value {
 	if !made {
 		return objects[0]
 	}
-	for p != objects[0] {
-		address, ok := r.layout.AddressOf(p)
-		if !ok {
-			break
-		}
-		p = address.Base
-	}
-	if p == objects[0] || r.forest.Innermost(in.Block()) == nil && in.Block() != r.entry && r.dom.Dominates(in.Block(), r.entry) {
+	once := r.forest.Innermost(in.Block()) == nil && in.Block() != r.entry && r.dom.Dominates(in.Block(), r.entry)
+	if once || pointer.Sum(r.layout, p).Base == objects[0] {
 		return in
 	}
 	return nil
@@ -248,7 +244,7 @@ func (r *Region) replaces(store, load *ssa.Instr) bool {
 		return false
 	}
 	for l := r.forest.Innermost(load.Block()); l != nil && r.inside[l.Header]; l = l.Parent {
-		if parallelLoop(l) == nil || l.Irreducible {
+		if task.LoopOf(l) == nil || l.Irreducible {
 			return false
 		}
 	}

@@ -34,7 +34,8 @@ func generate(name string, seed uint64) string {
 }
 
 func declarations() string {
-	text := "@table = external global [0 x i64]\ndeclare void @see(i32, i64) memory(inaccessiblemem: readwrite)\ndeclare void @undefined(i1 zeroext)\n"
+	text := "@table = external global [0 x i64]\ndeclare void @see(i32, i64) memory(inaccessiblemem: readwrite)\n" +
+		"declare void @undefined(i1 zeroext)\n"
 	for _, t := range []string{"i8", "i32", "i64"} {
 		for _, op := range []string{"smin", "smax", "umin", "umax"} {
 			text += fmt.Sprintf("declare %[1]s @llvm.%[2]s.%[1]s(%[1]s, %[1]s)\n", t, op)

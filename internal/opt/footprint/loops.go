@@ -25,17 +25,10 @@ func (r *Region) Trips(l *loops.Loop) Range {
 	if r.traits[trips].loaded { // the rows of a sparse matrix are far shorter than their bounds allow
 		return r.Const(work.UnknownTrips)
 	}
-	if parallelLoop(l) != nil {
+	if task.LoopOf(l) != nil {
 		trips = r.Plus(trips, 1)
 	}
 	return r.Unary(ranges.Mean, trips, work.UnknownTrips)
-}
-
-func parallelLoop(l *loops.Loop) *task.Loop {
-	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
-		return task.Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
-	}
-	return nil
 }
 
 func (r *Region) count(l *loops.Loop) *count {
@@ -44,7 +37,7 @@ func (r *Region) count(l *loops.Loop) *count {
 	}
 	best := &count{backEdges: r.AtLeast(r.Const(0))}
 	r.counts[l] = best // also for a bound that depends on the loop itself
-	if parallel := parallelLoop(l); parallel != nil {
+	if parallel := task.LoopOf(l); parallel != nil {
 		n := r.At(parallel.Count, parallel.Preheader)
 		best.backEdges = r.Max(r.Plus(n, -1), r.Const(0))
 		return best
@@ -234,7 +227,7 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	}
 	moved := r.Mul(stride.by, r.Between(r.Const(0), c.backEdges)) // empty if the loop cannot go round
 	values := r.Add(r.start(phi, l), r.Hull(r.Const(0), moved))
-	if stride.mayWrap && parallelLoop(l) == nil {
+	if stride.mayWrap && task.LoopOf(l) == nil {
 		values = r.Signed(values, ranges.Bits(phi))
 	}
 	if c.phi == phi {

@@ -23,8 +23,11 @@ func (r *Region) load(load *ssa.Instr) Range {
 	if !r.Bounded(addresses) {
 		return r.OfType(bits)
 	}
-	s := step{op: ranges.Load, bytes: uint8(bytes), k: r.granule(load.Address(), load.Align)}
-	s.a = r.alignedUp(starts, load, s.k)
+	// The scan must start at an address that the load could really have.
+	origin, stride := r.lattice(load)
+	least, k := r.least(starts), r.Const(stride)
+	first := r.Add(least, r.Rem(r.Add(r.Rem(r.Sub(origin, least), k), k), k))
+	s := step{op: ranges.Load, bytes: uint8(bytes), a: r.Between(first, starts), k: stride}
 	if load.Type().IsPtr() {
 		s.flags |= flagPointers
 	}
@@ -35,20 +38,23 @@ func (r *Region) load(load *ssa.Instr) Range {
 	return r.add(s, traits{loaded: r.Defines(load.Address())})
 }
 
-// granule returns a stride at which all the addresses of a load lie from each other.
-func (r *Region) granule(p ssa.Value, align int64) int64 {
-	var stride int64
+// lattice returns an address from which all those of a load lie at multiples of a stride.
+func (r *Region) lattice(load *ssa.Instr) (origin Range, stride int64) {
+	origin, p, align := r.Const(0), load.Address(), max(load.Align, 1)
 	for r.Defines(p) {
 		address, ok := r.layout.AddressOf(p)
 		if !ok {
-			return max(align, 1)
+			return r.Const(0), align
 		}
 		for _, t := range address.Terms {
 			stride = arith.GCD(stride, t.Scale*Factor(t.Index))
 		}
-		p = address.Base
+		origin, p = r.Plus(origin, address.Offset), address.Base
 	}
-	return max(stride, align, 1)
+	if stride <= align {
+		return r.Const(0), align
+	}
+	return r.Add(origin, r.Arg(p)), stride
 }
 
 // Factor returns a small number that divides an integer.
@@ -82,19 +88,4 @@ func factorOf(v ssa.Value, depth int) int64 {
 		}
 	}
 	return 1
-}
-
-// alignedUp raises the least of a load's addresses to one that it could really have.
-func (r *Region) alignedUp(starts Range, load *ssa.Instr, stride int64) Range {
-	origin := r.Const(0)
-	if stride > max(load.Align, 1) {
-		p := load.Address()
-		for r.Defines(p) {
-			address, _ := r.layout.AddressOf(p)
-			origin, p = r.Plus(origin, address.Offset), address.Base
-		}
-		origin = r.Add(origin, r.Arg(p))
-	}
-	least, k := r.least(starts), r.Const(stride)
-	return r.Between(r.Add(least, r.Rem(r.Add(r.Rem(r.Sub(origin, least), k), k), k)), starts)
 }

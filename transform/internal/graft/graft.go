@@ -3,6 +3,7 @@
 package graft
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -15,15 +16,16 @@ const VectorWidth = `"min-legal-vector-width"`
 // A Copier copies the code of one call.
 type Copier struct {
 	*ssa.Cloner
-	caller *ssa.Func
-	debug  *relocator
+	caller    *ssa.Func
+	at        *ssa.Node // the location of the call
+	described bool      // the callee has debug information
 }
 
 // NewCopier maps the callee's parameters to args, and gives the caller what the code needs of its
 // function. The location of the call is nil if the caller has no debug information.
 func NewCopier(caller *ssa.Func, at *ssa.Node, callee *ssa.Func, args []ssa.Value) *Copier {
-	c := &Copier{ssa.NewCloner(), caller, newRelocator(at, callee)}
-	c.Node = c.debug.node
+	c := &Copier{ssa.NewCloner(), caller, at, callee.Subprogram() != nil}
+	c.Node = inlinedAt(at)
 	for i, p := range callee.Params {
 		c.Values[p] = args[i]
 	}
@@ -35,10 +37,35 @@ func NewCopier(caller *ssa.Func, at *ssa.Node, callee *ssa.Func, args []ssa.Valu
 func (c *Copier) CopyBlocks(blocks []*ssa.Block, after *ssa.Block) []*ssa.Block {
 	copies := c.CloneBlocks(blocks, c.caller, after)
 	for in := range ssa.InstrsOf(copies) {
-		c.debug.finish(in)
+		c.mendDebug(in)
 		loosen(in)
 	}
 	return copies
+}
+
+// inlinedAt maps the callee's metadata, so that its locations say where it was inlined.
+func inlinedAt(call *ssa.Node) func(*ssa.Node) *ssa.Node {
+	if call != nil { // distinct, as a macro may put two calls in one place
+		call = &ssa.Node{Kind: call.Kind, Distinct: true, Fields: call.Fields}
+	}
+	return code.Remapper(func(n *ssa.Node, mapped func(*ssa.Node) *ssa.Node) *ssa.Node {
+		switch {
+		case n.Kind != "DILocation":
+			return n
+		case call == nil:
+			return nil
+		}
+		return n.With("inlinedAt", cmp.Or(mapped(n.Node("inlinedAt")), call))
+	})
+}
+
+// mendDebug mends a copied instruction if only one of the two functions has debug information.
+func (c *Copier) mendDebug(in *ssa.Instr) {
+	if c.at == nil {
+		code.DropRecords(in)
+	} else if in.Loc == nil && in.Op != ssa.OpAlloca && (!c.described || in.Call != nil) {
+		in.Loc = c.at
+	}
 }
 
 // loosen drops what held only for one call of the callee, in its own frame.

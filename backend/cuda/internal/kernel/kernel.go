@@ -28,15 +28,10 @@ func (s *Source) Drops(in *ssa.Instr) bool {
 	return len(s.Phases) > 0 && managesStack(in) && task.Of(in.Block().Func()).Innermost(in.Block()) == s.Grid.Last().Task
 }
 
-// Blocks lists those of a parallel loop, the header first.
-func Blocks(l *task.Loop) []*ssa.Block {
-	return slices.Concat([]*ssa.Block{l.Header}, l.Task.Blocks, []*ssa.Block{l.Latch})
-}
-
 // InputsOf lists what a loop takes from the host: values computed before it, and addresses of globals.
 func InputsOf(l *task.Loop) (inputs []ssa.Value) {
-	natural := Natural(l)
-	for in := range ssa.InstrsOf(Blocks(l)) {
+	natural := l.Natural()
+	for in := range ssa.InstrsOf(l.Blocks()) {
 		for _, v := range in.Args() {
 			named := false
 			ssa.VisitSymbols(v, func(ssa.Value) { named = true })
@@ -95,13 +90,13 @@ func (s *Source) draft(name string) *draft {
 		d.Values[v] = unpack(b, f.Params[i], v.Type())
 	}
 	for in := range root.Task.Instrs() {
-		if in.Op == ssa.OpDetach && d.Values[in.Arg(0)] == nil && !Natural(root).Defines(in.Arg(0)) {
+		if in.Op == ssa.OpDetach && d.Values[in.Arg(0)] == nil && !root.Natural().Defines(in.Arg(0)) {
 			d.Values[in.Arg(0)] = b.SyncRegion()
 		}
 	}
 	d.Values[root.Task.Region()] = b.SyncRegion()
 	d.Cloner.Blocks[root.Preheader], d.Cloner.Blocks[root.Exit.Succs()[0]] = f.Entry(), f.NewBlock("done")
-	b.Br(d.CloneBlocks(append(Blocks(root), root.Exit), f, f.Entry())[0])
+	b.Br(d.CloneBlocks(append(root.Blocks(), root.Exit), f, f.Entry())[0])
 	ssa.AtEnd(d.Block(root.Exit.Succs()[0])).Ret()
 
 	for in := range f.Instrs() {

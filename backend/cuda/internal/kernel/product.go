@@ -42,7 +42,7 @@ const (
 
 func recognise(grid, axes Chain) *product {
 	last := grid.Last()
-	inner := Natural(last).Children
+	inner := last.Natural().Children
 	if len(axes) < 2 || len(last.Task.Children) > 0 || len(inner) != 1 || len(inner[0].Children) > 0 {
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 
 // ForCPU takes a parallel loop that has loops inside, and no tasks but parallel loops whose grain is left open.
 var ForCPU = &planning.Form{Outer: func(_ *planning.Facts, l *loops.Loop) *planning.Rewrite {
-	written := planning.ParallelLoop(l)
+	written := task.LoopOf(l)
 	if written == nil || !plain(written.Task) || len(l.Children) == 0 || l.Preheader() == nil {
 		return nil
 	}
@@ -27,7 +27,7 @@ var ForCPU = &planning.Form{Outer: func(_ *planning.Facts, l *loops.Loop) *plann
 
 // ForGPU is ForCPU, but leaves a nest that the programmer has laid out for a GPU.
 var ForGPU = &planning.Form{Outer: func(f *planning.Facts, l *loops.Loop) *planning.Rewrite {
-	written := planning.ParallelLoop(l)
+	written := task.LoopOf(l)
 	if ForCPU.Outer(f, l) == nil || len(written.Task.Children) > 0 || written.Has(ssa.GPUHint) || written.Has(ssa.CPUHint) {
 		return nil
 	}

@@ -21,7 +21,7 @@ import (
 var ForGPU = &planning.Candidate{
 	GPU: true, Refines: true, Propose: propose,
 	Takes: func(_ *planning.Facts, l *loops.Loop) bool {
-		return planning.ParallelLoop(l) != nil && l.Preheader() != nil
+		return task.LoopOf(l) != nil && l.Preheader() != nil
 	},
 	Declined: func(reason error) error { return staysOnCPU(finding.Loop, reason) },
 	Remarks:  func(f *planning.Facts) { reportTasks(f, task.Of(f.Func).Root) },
@@ -41,7 +41,7 @@ func staysOnCPU(subject finding.Subject, reason error) *finding.Finding {
 }
 
 func propose(f *planning.Facts, natural *loops.Loop) (*planning.Plan, error) {
-	l, aa := planning.ParallelLoop(natural), f.Alias()
+	l, aa := task.LoopOf(natural), f.Alias()
 	var reasons []error
 	if l.Has(ssa.CPUHint) {
 		reasons = append(reasons, errors.New("its hint says so"))

@@ -10,7 +10,6 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
-	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -140,12 +139,4 @@ func (f *Facts) upTo(first, second *loops.Loop) []*ssa.Block {
 	}
 	slices.SortFunc(blocks, func(a, b *ssa.Block) int { return f.known.position[a] - f.known.position[b] })
 	return blocks
-}
-
-// ParallelLoop returns the parallel loop that l is, or nil if it is serial.
-func ParallelLoop(l *loops.Loop) *task.Loop {
-	if detach := l.Header.Terminator(); detach.Op == ssa.OpDetach {
-		return task.Of(l.Header.Func()).Innermost(detach.Targets()[0]).Loop()
-	}
-	return nil
 }

@@ -37,7 +37,7 @@ type plan struct {
 }
 
 func analyse(f *planning.Facts, l *loops.Loop, width int64) (*plan, error) {
-	p := &plan{parallel: planning.ParallelLoop(l), width: width}
+	p := &plan{parallel: task.LoopOf(l), width: width}
 	test := depend.Independent
 	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
 		test = depend.Declared

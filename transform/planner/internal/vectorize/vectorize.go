@@ -17,6 +17,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
@@ -33,7 +34,7 @@ var ForCPU = &planning.Candidate{
 
 // takes passes over a loop in which something has been taken already.
 func takes(f *planning.Facts, l *loops.Loop) bool {
-	taken := func(inner *loops.Loop) bool { return emit.Settled.On(inner) || planning.ParallelLoop(inner) != nil }
+	taken := func(inner *loops.Loop) bool { return emit.Settled.On(inner) || task.LoopOf(inner) != nil }
 	return f.Machine.VectorBytes > 0 && !f.Func.Attrs.Has("noimplicitfloat") && len(l.Children) > 0 &&
 		!slices.ContainsFunc(slices.Collect(l.Nest())[1:], taken)
 }
