@@ -41,10 +41,10 @@ func Run(t *testing.T, glob string, available ...transform.Pass) {
 	run(t, glob, available)
 }
 
-// RunOnLoops is Run for a loop optimiser, which the files name alone. The clean-up that it needs comes first.
-func RunOnLoops(t *testing.T, glob string, pass transform.Pass) {
+// RunOnLoops is Run for the loop optimisers, which the files name alone. The clean-up that they need comes first.
+func RunOnLoops(t *testing.T, glob string, available ...transform.Pass) {
 	t.Helper()
-	run(t, glob, []transform.Pass{pass},
+	run(t, glob, available,
 		promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, gvn.Pass, scalar.Simplify, scalar.CFG,
 		scalar.Loops, licm.Pass, gvn.Pass, scalar.DeadCode)
 }
