@@ -57,6 +57,9 @@ func propose(f *planning.Facts, nests []*loops.Loop) (*planning.Plan, error) {
 	if shaped && len(p.products) == 0 && p.Depth() > 3 && !f.Independent(nests[0]) {
 		return nil, errProductInside
 	}
+	if len(nests) > 1 && !f.NoCostModel && !slices.ContainsFunc(p.Statements, p.fused) {
+		return nil, errNoGain
+	}
 	proposed := p.proposal()
 	if proposed.Gain = p.gain(); !f.NoCostModel && proposed.Gain < cost.Margin {
 		return nil, errNoGain

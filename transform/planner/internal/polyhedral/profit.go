@@ -123,6 +123,7 @@ func (p *plan) cycles(st *scop.Statement, before, ideal float64) float64 {
 	case slices.ContainsFunc(path, p.staysScalar), !moved && !vectorisable(st): // its calls or branches take the time
 	case moved && path[len(path)-1].vector:
 		cycles = min(before/cost.ReuseGain, ideal*cost.ReuseGain)
+	case !moved && p.serial(st): // reuse alone is too unsure a gain to pay for the code
 	case moved, slices.ContainsFunc(path, func(l *loop) bool { return l.jam > 1 }):
 		cycles = min(before/cost.ReuseGain, (before+ideal)/2)
 	case slices.ContainsFunc(path, func(l *loop) bool { return l.tile != 0 }) || p.fused(st):
