@@ -28,17 +28,54 @@ static void check_blocks(void) {
   }
 }
 
-static void check_rows(void) {
-  static char memory[4000], *rows[60];
-  for (int round = 0; round < 2000; round++) {
-    int count = round % 60;
-    bool apart = true;
-    for (int i = 0; i < count; i++) {
-      rows[i] = memory + rand() % 3990;
-      for (int j = 0; j < i; j++) apart &= labs(rows[i] - rows[j]) >= 3;
-    }
-    CHECK(weft_rt_apart(&(struct weft_span){(char *)rows, sizeof *rows, count, 0, 3, true}, 1) == apart);
+enum { MOST_SPANS = 14, MOST_ROWS = 150 };
+
+static uintptr_t row_of(const struct weft_span *s, int i) {
+  return s->stride ? *(const uintptr_t *)(s->start + i * s->stride) : (uintptr_t)s->start;
+}
+
+static bool all_pairs_apart(const struct weft_span *spans, int count) {
+  for (const struct weft_span *a = spans; a < spans + count; a++)
+    for (const struct weft_span *b = spans; a->written && a->lo < a->hi && b < spans + count; b++)
+      for (int i = 0; i < a->count && b->lo < b->hi; i++)
+        for (int j = 0; j < b->count; j++)
+          if ((a != b || i != j) && row_of(a, i) + a->lo < row_of(b, j) + b->hi && row_of(b, j) + b->lo < row_of(a, i) + a->hi)
+            return false;
+  return true;
+}
+
+// Each row has 16 bytes of its own, in tables that are interleaved or not. A few rows then move or grow.
+static struct weft_span random_span(uintptr_t *table, int number, int spans, bool interleaved, uintptr_t base) {
+  int count = rand() % (rand() % 4 ? 12 : MOST_ROWS), order = rand() % 3, step = 1 + rand() % 2;
+  bool clustered = rand() % 4 == 0;
+  for (int i = 0; i < count; i++) {
+    int place = order == 1 ? count - 1 - i : i, other = order == 2 ? rand() % (i + 1) : i;
+    table[i * step] = table[other * step];
+    table[other * step] = base + 16 * (interleaved ? place * spans + number : number * MOST_ROWS + place) + (clustered && place > count / 2 ? 1 << 24 : 0);
   }
+  if (count && rand() % (2 * spans) == 0) table[rand() % count * step] = table[rand() % count * step] + rand() % 65 - 32;
+  int shift = 8 * (rand() % 3 - 1), slack = rand() % 2 ? 0 : rand() % 18;
+  for (int i = 0; i < count; i++) table[i * step] -= shift;
+  struct weft_span s = {(char *)table, step * (int)sizeof *table, count, shift, shift + 16 - slack + (rand() % (4 * spans) == 0), rand() % 2};
+  if (count && rand() % 4 == 0) s.start += (count - 1) * s.stride, s.stride = -s.stride;
+  if (count && rand() % 6 == 0) s.start = (char *)table[0], s.stride = 0, s.count = 1 + (rand() % 8 == 0);
+  return s;
+}
+
+static void check_rows(void) {
+  static uintptr_t tables[MOST_SPANS][2 * MOST_ROWS];
+  int answers[2] = {0};
+  for (int round = 0; round < 6000; round++) {
+    struct weft_span spans[MOST_SPANS];
+    int count = 1 + rand() % (round % 8 ? 3 : MOST_SPANS);
+    uintptr_t base = round % 5 ? 4096 : UINTPTR_MAX / 2 - 500;
+    for (int i = 0; i < count; i++) spans[i] = random_span(tables[i], i, count, round % 3, base);
+    bool apart = all_pairs_apart(spans, count);
+    CHECK(weft_rt_apart(spans, count) == apart);
+    answers[apart]++;
+  }
+  CHECK(answers[false] > 500 && answers[true] > 500);
+  CHECK(!weft_rt_apart(&(struct weft_span){(char *)UINTPTR_MAX - 3, 0, 1, 0, 8, true}, 1));
 }
 
 int main(void) {
