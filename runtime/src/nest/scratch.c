@@ -101,6 +101,7 @@ __attribute__((noinline)) static struct header *map_block(size_t size, struct ca
   weft_rt_read_limits();
   make_room(size, caller);
   struct header *block = weft_rt_map(size);
+  if (block && size > LARGEST_KEPT) weft_rt_prefer_huge_pages(block, size); // each run must fault it in anew
   struct slot *slot = block ? claim_idle(0, SLOTS, caller) : NULL;
   if (block) *block = (struct header){slot, size};
   if (slot) {

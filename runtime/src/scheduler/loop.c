@@ -24,6 +24,7 @@
 
 enum {
   UNITS_PER_WORKER = 64, // at least, where there are enough iterations
+  BUSY_UNITS_PER_WORKER = 2, // where the caller will probably run them all
   MAX_UNIT = 2048,
   COARSE_GRAIN = 256,    // one this large is there to hide overhead, so a chunk may have several
   CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
@@ -57,6 +58,7 @@ static uint64_t pack(uint32_t lo, uint32_t hi) { return (uint64_t)hi << 32 | lo;
 static struct range unpack(uint64_t word) { return (struct range){(uint32_t)word, word >> 32}; }
 static uint64_t divide_up(uint64_t a, uint64_t b) { return a / b + (a % b != 0); }
 static uint64_t clamp(uint64_t x, uint64_t lo, uint64_t hi) { return x < lo ? lo : x > hi ? hi : x; }
+static uint64_t power_of_two(uint64_t at_most) { return UINT64_C(1) << (63 - __builtin_clzll(at_most)); }
 
 static struct weft_team upper_half(struct weft_team team) {
   return (struct weft_team){team.first + team.size - team.size / 2, team.size / 2};
@@ -155,13 +157,15 @@ static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
 static void choose_units(struct loop *loop, uint64_t grain) {
   uint32_t workers = (uint32_t)weft_rt_workers();
   uint64_t unit = grain;
-  if (!grain) {
-    unit = clamp(loop->count / (workers * UNITS_PER_WORKER), 1, MAX_UNIT);
-    unit = UINT64_C(1) << (63 - __builtin_clzll(unit));
+  bool exact = grain && grain < COARSE_GRAIN;
+  if (!exact && weft_rt_machine_is_busy()) {
+    uint64_t least = grain ? grain : 1;
+    unit = least * power_of_two(clamp(loop->count / least / (workers * BUSY_UNITS_PER_WORKER), 1, UINT64_MAX));
+  } else if (!grain) {
+    unit = power_of_two(clamp(loop->count / (workers * UNITS_PER_WORKER), 1, MAX_UNIT));
   }
   loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
   loop->units = (uint32_t)divide_up(loop->count, loop->unit);
-  bool exact = grain && grain < COARSE_GRAIN;
   loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
 }
 

@@ -111,8 +111,19 @@ static bool reap(struct thread *thread) {
   return true;
 }
 
+// Returns a hint far below where the kernel would map a stack, if the address space has room. The program's
+// arrays then lie beside each other as they do in clang's build, which decides what a masked load off
+// the end of one costs.
+static void *out_of_the_way(unsigned number, size_t size) {
+  const uint64_t distance = (UINT64_C(1) << 36) + (uint64_t)number * 2 * size; // `next` varies a little
+  void *next = weft_rt_map(GUARD);
+  if (next) weft_rt_unmap(next, GUARD);
+  return (uintptr_t)next / 2 > distance ? (void *)(uintptr_t)((uintptr_t)next - distance) : NULL;
+}
+
 static bool launch(struct thread *thread, size_t size) {
-  void *low = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  void *hint = out_of_the_way((unsigned)(thread - threads), size);
+  void *low = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (low == MAP_FAILED) return false;
   thread->low = low;
   thread->high = thread->low + size;
@@ -150,7 +161,7 @@ bool weft_rt_pool_is_usable(size_t stack) { return stack <= stack_size && weft_r
 static void dismiss_all(void) {
   for (unsigned i = 1; i < weft_rt_pool.size; i++) {
     weft_rt_worker[i].dismissed = true;
-    weft_rt_wake(&weft_rt_worker[i]);
+    if (!weft_rt_wake(&weft_rt_worker[i])) weft_rt_futex_wake(&weft_rt_worker[i].rest); // from a nap
   }
   for (unsigned i = 1; i < weft_rt_pool.size; i++) {
     struct weft_worker *w = &weft_rt_worker[i];

@@ -17,9 +17,14 @@
 // The program's own threads come first: each one that is in a region beside another keeps one of the
 // pool's workers idle.
 //
+// So do other programs. A worker that shares its CPU would spin at their expense, and would keep a short
+// loop waiting whenever it lost the CPU with a chunk in hand. So it backs off, as contention.c decides. It
+// naps meanwhile, and helps only in a region that has outlasted a nap.
+//
 // A thread in a region may be stopped at any instruction, as abandon.c describes. So it changes the
 // pool's counters only in critical sections, all of which lie on paths that are slow anyway.
 #include "../abi.h"
+#include "contention.h"
 #include "pace.h"
 #include "../system/stats.h"
 #include "../system/system.h"
@@ -32,6 +37,7 @@ enum {
   YIELD_NS = 10 * 1000, // after this, the thread with the work may be waiting for this CPU
   SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
   CROWDED_SPIN_NS = 30 * 1000,
+  NAP_NS = 4 * 1000 * 1000, // about a time slice
   RETIRE_NS = 900 * 1000 * 1000,
   WAKE_FAN_OUT = 2, // those woken wake others in turn
 };
@@ -287,7 +293,7 @@ static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, 
     if (searches % SEARCHES_PER_CLOCK_READ) continue;
     uint64_t now = weft_rt_now_ns();
     if (!since) since = now;
-    if (now - since > (crowded() ? CROWDED_SPIN_NS : SPIN_NS) || (!pending && self->dismissed)) break;
+    if (now - since > (crowded() || self->contended ? CROWDED_SPIN_NS : SPIN_NS) || (!pending && self->dismissed)) break;
     // A job that it has left to its heir would keep it from sleeping, so it stays to take that.
     if (!pending && pool.searching > pool.cpus && searches > PATIENCE) break;
     if (crowded() || now - since > YIELD_NS) sched_yield();
@@ -311,11 +317,42 @@ static void set_engaged(struct weft_worker *self, bool engaged) {
   atomic_signal_fence(memory_order_seq_cst);
 }
 
+struct napper {
+  struct weft_contention contention;
+  unsigned regions; // the pool's count, as its last nap began
+};
+
+// Naps for as long as the worker backs off and new regions begin, and reports whether it did. It still
+// counts as searching, so that no other is woken in its place. A crowded pool shares CPUs by request.
+static bool nap(struct weft_worker *self, struct napper *n) {
+  for (bool napped = false;; napped = true) {
+    uint64_t ns = crowded() ? 0 : weft_rt_contention_back_off(&n->contention);
+    self->contended = ns > 0;
+    if (!ns || self->dismissed || PEEK(pool.regions) == n->regions) return napped;
+    n->regions = PEEK(pool.regions);
+    bool lasting = n->contention.length > NAP_NS;
+    pool.absent += lasting;
+    weft_rt_futex_wait_for(&self->rest, WEFT_AWAKE, ns < NAP_NS ? (long)ns : NAP_NS);
+    pool.absent -= lasting;
+    weft_rt_contention_resume(&n->contention);
+  }
+}
+
+// Finds work for an idle worker, or reports that it should sleep.
+static bool find_work(struct weft_worker *self, struct napper *n, struct theft *theft) {
+  nap(self, n);
+  while (!spin_for_work(self, NULL, theft))
+    if (!nap(self, n)) return false;
+  return true;
+}
+
 void weft_rt_serve(struct weft_worker *self) {
   POKE(weft_rt_thread.worker, self);
   weft_rt_pace_start();
+  struct napper napper = {0};
   do {
-    for (struct theft theft; spin_for_work(self, NULL, &theft);) {
+    weft_rt_contention_resume(&napper.contention);
+    for (struct theft theft; find_work(self, &napper, &theft);) {
       pool.searching--;
       if (!PEEK(self->root)->abandoned) {
         set_engaged(self, true);
@@ -374,6 +411,7 @@ static struct weft_worker *borrow_worker(void) {
   struct weft_worker *self = try_to_borrow(workers) ? workers : borrow_guest();
   if (!self) return NULL;
   POKE(self->root, self);
+  POKE(pool.regions, PEEK(pool.regions) + 1);
   weft_rt_pace_start();
   return self;
 }
@@ -418,7 +456,10 @@ void weft_rt_leave(struct weft_worker *self) {
   }
 }
 
+bool weft_rt_machine_is_busy(void) { return PEEK(pool.absent) == PEEK(pool.living); }
+
 struct weft_team weft_rt_team(const struct weft_worker *self) {
-  bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded() && !PEEK(pool.guests);
+  bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded() && !PEEK(pool.guests) &&
+                            !weft_rt_machine_is_busy();
   return (struct weft_team){number(self), has_pool_to_itself ? pool.size : 1};
 }

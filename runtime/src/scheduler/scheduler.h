@@ -65,6 +65,9 @@ static inline struct weft_worker *weft_current(void) {
   return atomic_load_explicit(&weft_rt_thread.worker, memory_order_relaxed);
 }
 
+// Reports whether all of the pool's workers are leaving their CPUs to other threads.
+bool weft_rt_machine_is_busy(void);
+
 // The workers that a region that has just begun can expect to find idle.
 struct weft_team weft_rt_team(const struct weft_worker *self);
 

@@ -36,6 +36,7 @@ struct weft_worker {
   const struct weft_thread *_Atomic borrower;
   atomic_bool engaged; // its thread is running what it stole, and is not counted as searching
   bool dealt;          // it has had a share of a deal since it last looked for work
+  bool contended;      // it is backing off from a CPU that it shares
 
   // These rarely change.
   alignas(WEFT_CACHE_LINE) atomic_bool dismissed; // it takes no more work, and its thread ends
@@ -52,7 +53,9 @@ extern struct weft_pool {
   atomic_uint guests;                             // borrowed workers other than number 0
   atomic_uint living;                             // the pool's workers that have a thread
   atomic_uint resting;                            // workers that are idle or joining
-  alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are awake
+  alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are awake, or napping
+  alignas(WEFT_CACHE_LINE) atomic_uint regions;   // changes whenever an outermost region begins
+  atomic_uint absent;                             // workers that are napping in a long back-off
 } weft_rt_pool;
 
 extern struct weft_worker weft_rt_worker[WEFT_MAX_WORKERS + WEFT_MAX_GUESTS];

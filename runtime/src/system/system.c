@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -38,6 +39,12 @@ void *weft_rt_map(size_t size) {
 void weft_rt_unmap(void *start, size_t size) {
   int saved = errno;
   munmap(start, size);
+  errno = saved;
+}
+
+void weft_rt_prefer_huge_pages(void *start, size_t size) {
+  int saved = errno;
+  madvise(start, size, MADV_HUGEPAGE);
   errno = saved;
 }
 
@@ -94,18 +101,33 @@ bool weft_rt_thread_exists(int id) {
 // From <linux/futex.h>, which not every C library installs.
 enum { WAIT_PRIVATE = 128, WAKE_PRIVATE = 129 };
 
-static void futex(atomic_uint *word, int operation, unsigned value) {
+enum { SECOND = 1000 * 1000 * 1000 };
+
+static void futex(atomic_uint *word, int operation, unsigned value, long ns) {
   int saved = errno;
-  const long one_second[2] = {1, 0};
-  syscall(SYS_futex, word, operation, value, one_second);
+  const long timeout[2] = {ns / SECOND, ns % SECOND};
+  syscall(SYS_futex, word, operation, value, timeout);
   errno = saved;
 }
 
-void weft_rt_futex_wait(atomic_uint *word, unsigned value) { futex(word, WAIT_PRIVATE, value); }
-void weft_rt_futex_wake(atomic_uint *word) { futex(word, WAKE_PRIVATE, 1); }
+void weft_rt_futex_wait(atomic_uint *word, unsigned value) { futex(word, WAIT_PRIVATE, value, SECOND); }
+void weft_rt_futex_wait_for(atomic_uint *word, unsigned value, long ns) { futex(word, WAIT_PRIVATE, value, ns); }
+void weft_rt_futex_wake(atomic_uint *word) { futex(word, WAKE_PRIVATE, 1, 0); }
 
-uint64_t weft_rt_now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+static uint64_t read_clock(clockid_t clock) {
+  struct timespec now = {0};
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t weft_rt_now_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+
+// The times that getrusage gives may be a tick old.
+struct weft_usage weft_rt_thread_usage(void) {
+  int saved = errno;
+  struct rusage counts = {0};
+  getrusage(RUSAGE_THREAD, &counts);
+  struct weft_usage usage = {read_clock(CLOCK_THREAD_CPUTIME_ID), counts.ru_nivcsw, counts.ru_nvcsw};
+  errno = saved;
+  return usage;
 }

@@ -22,6 +22,7 @@ void weft_rt_end_critical(const struct weft_critical *section);
 // Returns zeroed pages, or null.
 void *weft_rt_map(size_t size);
 void weft_rt_unmap(void *start, size_t size);
+void weft_rt_prefer_huge_pages(void *start, size_t size);
 
 // Passes the bytes of a file to `take`, in order, for as long as it returns true.
 void weft_rt_read_file(const char *path, bool (*take)(void *state, char byte), void *state);
@@ -36,10 +37,19 @@ void weft_rt_warn_of_setting(const char *variable, const char *value, const char
 int weft_rt_thread_id(void);
 bool weft_rt_thread_exists(int id);
 
-// Sleeps while *word is value, for at most a second. It may also return for no reason.
+// Sleeps while *word is value, for at most a second or the given time. It may also return for no reason.
 void weft_rt_futex_wait(atomic_uint *word, unsigned value);
+void weft_rt_futex_wait_for(atomic_uint *word, unsigned value, long ns);
 void weft_rt_futex_wake(atomic_uint *word);
 
 uint64_t weft_rt_now_ns(void);
+
+// The calling thread's CPU time, and how often it has left its CPU: though it could run on, and to wait.
+struct weft_usage {
+  uint64_t cpu_ns;
+  long preemptions, waits;
+};
+
+struct weft_usage weft_rt_thread_usage(void);
 
 #endif
