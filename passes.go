@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/backend/cuda"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/gvn"
 	"github.com/weft-compiler/weft/transform/heapsra"
@@ -74,9 +75,7 @@ type PassInfo struct {
 func Passes() []PassInfo {
 	var list []PassInfo
 	for _, p := range allPasses() {
-		if info := (PassInfo{p.Name, p.Summary}); !slices.Contains(list, info) {
-			list = append(list, info)
-		}
+		list = seq.Add(list, PassInfo{p.Name, p.Summary})
 	}
 	return list
 }
@@ -86,10 +85,7 @@ func passNamed(name string) (transform.Pass, error) {
 	if i := slices.IndexFunc(all, func(p transform.Pass) bool { return p.Name == name }); i >= 0 {
 		return all[i], nil
 	}
-	var names []string
-	for _, p := range Passes() {
-		names = append(names, p.Name)
-	}
+	names := seq.Map(Passes(), func(p PassInfo) string { return p.Name })
 	return transform.Pass{}, fmt.Errorf("unknown pass %q; the passes are %s", name, strings.Join(names, ", "))
 }
 

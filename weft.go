@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/backend/serial"
 	keywords "github.com/weft-compiler/weft/frontend/cilk"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/rounding"
@@ -79,10 +80,7 @@ func targetsFor(opts Options) []backend.Target {
 
 // Targets lists the targets; the first is the default of the commands.
 func Targets() (names []string) {
-	for _, t := range targetsFor(Options{}) {
-		names = append(names, t.Name())
-	}
-	return names
+	return seq.Map(targetsFor(Options{}), func(t backend.Target) string { return t.Name() })
 }
 
 const everyPass = "all"

@@ -89,14 +89,9 @@ func namedElsewhere(m *ssa.Module) map[string]bool {
 			scan(line)
 		}
 	}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if in.Call == nil {
-				continue
-			}
-			if assembly, ok := in.Callee().(ssa.Literal); ok {
-				scan(assembly.Text)
-			}
+	for in := range m.Instrs() {
+		if in.CallsAssembly() {
+			scan(in.Callee().(ssa.Literal).Text)
 		}
 	}
 	for _, name := range []string{"llvm.used", "llvm.compiler.used"} {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/inspect"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 func completionCommand() *cobra.Command {
@@ -42,10 +42,7 @@ func passChoices(first ...cobra.Completion) []cobra.Completion {
 }
 
 func viewChoices(views []inspect.View) (choices []cobra.Completion) {
-	for _, v := range views {
-		choices = append(choices, cobra.CompletionWithDesc(v.Name, v.Summary))
-	}
-	return choices
+	return seq.Map(views, func(v inspect.View) cobra.Completion { return cobra.CompletionWithDesc(v.Name, v.Summary) })
 }
 
 func completeFlags(cmd *cobra.Command, byName map[string]cobra.CompletionFunc) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // An Attr is one attribute of a function, parameter, result or global. It is spelled Name, then Arg
@@ -31,11 +33,7 @@ type Attrs []Attr
 
 // NewAttrs returns attributes that have no arguments.
 func NewAttrs(names ...string) Attrs {
-	attrs := make(Attrs, len(names))
-	for i, name := range names {
-		attrs[i].Name = name
-	}
-	return attrs
+	return seq.Map(names, func(name string) Attr { return Attr{Name: name} })
 }
 
 // Get returns the attribute of that name.
@@ -86,9 +84,5 @@ func (a Attr) String() string {
 }
 
 func (as Attrs) String() string {
-	parts := make([]string, len(as))
-	for i, a := range as {
-		parts[i] = a.String()
-	}
-	return strings.Join(parts, " ")
+	return strings.Join(seq.Map(as, Attr.String), " ")
 }

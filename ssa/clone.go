@@ -1,6 +1,10 @@
 package ssa
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
+)
 
 // A Cloner copies code, within a function or into another. Values and blocks that it has neither
 // copied nor been told about stand for themselves.
@@ -74,9 +78,7 @@ func (c *Cloner) connect(in, out *Instr) {
 	for i, v := range in.args {
 		out.link(i, c.Value(v))
 	}
-	for _, b := range in.blocks {
-		out.blocks = append(out.blocks, c.Block(b))
-	}
+	out.blocks = seq.Map(in.blocks, c.Block)
 }
 
 // CloneBlocks copies blocks into dst, after the block after (nil: at the start), and returns the
@@ -90,11 +92,9 @@ func (c *Cloner) CloneBlocks(blocks []*Block, dst *Func, after *Block) []*Block 
 		copies[i], c.Blocks[b] = after, after
 	}
 	var pairs [][2]*Instr
-	for _, b := range blocks {
-		for in := range b.Instrs() {
-			if _, mapped := c.Values[in]; !mapped {
-				pairs = append(pairs, [2]*Instr{in, c.shell(in, dst)})
-			}
+	for in := range InstrsOf(blocks) {
+		if _, mapped := c.Values[in]; !mapped {
+			pairs = append(pairs, [2]*Instr{in, c.shell(in, dst)})
 		}
 	}
 	for _, pair := range pairs {
@@ -111,10 +111,7 @@ func (c *Cloner) CloneBlocks(blocks []*Block, dst *Func, after *Block) []*Block 
 func (c *Cloner) record(r *Record) *Record {
 	out := *r
 	out.Variable, out.Loc, out.AssignID = c.node(r.Variable), c.node(r.Loc), c.node(r.AssignID)
-	out.values = make([]Value, len(r.values))
-	for i, v := range r.values {
-		out.SetValue(i, c.Value(v))
-	}
+	out.SetValues(seq.Map(r.values, c.Value)...)
 	return &out
 }
 
@@ -125,12 +122,7 @@ type Snapshot struct{ of, saved *Func }
 func (f *Func) Snapshot() *Snapshot {
 	saved := f.module.NewFunc(f.Name, f.Sig)
 	saved.Attrs, saved.Personality = f.Attrs, f.Personality
-	c := NewCloner()
-	for i, p := range f.Params {
-		saved.Params[i].Name, saved.Params[i].Attrs = p.Name, p.Attrs
-		c.Values[p] = saved.Params[i]
-	}
-	c.CloneBlocks(slices.Collect(f.Blocks()), saved, nil)
+	NewCloner().CloneBody(f, saved)
 	return &Snapshot{f, saved}
 }
 
@@ -146,4 +138,12 @@ func (s *Snapshot) Restore() {
 		b.fn = f
 	}
 	f.changedCFG()
+}
+
+// CloneBody copies the parameters' names and attributes, and the blocks, of one function to another.
+func (c *Cloner) CloneBody(from, to *Func) {
+	for i, p := range from.Params {
+		to.Params[i].Name, to.Params[i].Attrs, c.Values[p] = p.Name, p.Attrs, to.Params[i]
+	}
+	c.CloneBlocks(slices.Collect(from.Blocks()), to, nil)
 }

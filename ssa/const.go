@@ -1,6 +1,11 @@
 package ssa
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
+)
 
 // Int is an integer constant that an int64 can hold. Wider ones are Literals.
 type Int struct {
@@ -154,4 +159,21 @@ func VisitSymbols(v Value, visit func(Value)) {
 	for _, part := range Parts(v) {
 		VisitSymbols(part, visit)
 	}
+}
+
+// Substitute returns v with each part that has no parts replaced. It is v itself if none changes.
+func Substitute(v Value, replace func(Value) Value) Value {
+	parts := seq.Map(Parts(v), func(part Value) Value { return Substitute(part, replace) })
+	if parts == nil {
+		return replace(v)
+	}
+	if slices.Equal(parts, Parts(v)) {
+		return v
+	}
+	if c, ok := v.(*ConstExpr); ok {
+		copied := *c
+		copied.Args = parts
+		return &copied
+	}
+	return &Aggregate{Typ: v.Type(), Elems: parts}
 }

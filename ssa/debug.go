@@ -107,3 +107,12 @@ func Position(loc *Node) (file string, line, col int) {
 
 // Subprogram returns the function's DISubprogram, or nil.
 func (f *Func) Subprogram() *Node { return f.Meta.Get("dbg") }
+
+// Forget marks as optimised out those of the record's values that pass a test.
+func (r *Record) Forget(lost func(Value) bool) {
+	for i, v := range r.Values() {
+		if lost(v) {
+			r.SetValue(i, Poison(v.Type()))
+		}
+	}
+}

@@ -21,9 +21,8 @@ type Foldable struct {
 func (in *Instr) Foldable() (mark Foldable, ok bool) {
 	n := in.Meta.Get(foldableKind)
 	operation, ok := n.At(0).(MDString)
-	line, _ := n.At(1).(MDValue)
-	number, _ := line.Value.(Int)
-	return Foldable{string(operation), int(number.Int64()), n.At(2) == MDValue{True}}, ok
+	line, _ := n.IntAt(1)
+	return Foldable{string(operation), int(line), n.At(2) == MDValue{True}}, ok
 }
 
 // IsFoldable reports whether the instruction has a mark.

@@ -307,3 +307,19 @@ func (in *Instr) SetTarget(i int, b *Block) {
 	}
 	in.put(i, b)
 }
+
+// VisitSymbols calls visit for each global or function that the operands name.
+func (in *Instr) VisitSymbols(visit func(Value)) {
+	for _, v := range in.args {
+		VisitSymbols(v, visit)
+	}
+}
+
+// CallsAssembly reports whether the instruction is a call whose callee is spelled in place, as inline assembly is.
+func (in *Instr) CallsAssembly() bool {
+	if in.Call == nil {
+		return false
+	}
+	_, spelled := in.Callee().(Literal)
+	return spelled
+}

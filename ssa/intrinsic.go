@@ -1,6 +1,10 @@
 package ssa
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
+)
 
 // The intrinsics of fork-join IR, which a target lowers.
 const (
@@ -48,11 +52,7 @@ func (b *Builder) Math(intrinsic string, args ...Value) *Instr {
 
 // CallNamed calls the function of that name, declared with attrs and the types of args if need be.
 func (b *Builder) CallNamed(name string, result *Type, attrs Attrs, args ...Value) *Instr {
-	params := make([]*Type, len(args))
-	for i, arg := range args {
-		params[i] = arg.Type()
-	}
-	sig := FuncType(result, false, params...)
+	sig := FuncType(result, false, seq.Map(args, Value.Type)...)
 	return b.CallIndirect(sig, b.Func().module.Declare(name, sig, attrs), args...)
 }
 

@@ -3,6 +3,8 @@ package ssa
 import (
 	"slices"
 	"strconv"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // Metadata is a *Node, an MDString, an MDValue or an MDWord. A nil Metadata is spelled null.
@@ -45,11 +47,7 @@ func (MetadataArg) isValue()    {}
 
 // Tuple returns !{elems...}.
 func Tuple(elems ...Metadata) *Node {
-	n := &Node{Fields: make([]Field, len(elems))}
-	for i, e := range elems {
-		n.Fields[i].Value = e
-	}
-	return n
+	return &Node{Fields: seq.Map(elems, func(e Metadata) Field { return Field{Value: e} })}
 }
 
 // SelfTuple returns a distinct tuple that starts with itself, as loops and alias scopes are named.
@@ -153,4 +151,11 @@ func (as Attachments) Without(kinds ...string) Attachments {
 // Only returns the attachments of the given kinds.
 func (as Attachments) Only(kinds ...string) Attachments {
 	return slices.DeleteFunc(slices.Clone(as), func(a Attachment) bool { return !slices.Contains(kinds, a.Kind) })
+}
+
+// IntAt returns the integer constant that is element i of a tuple, if it is one, and else 0.
+func (n *Node) IntAt(i int) (int64, bool) {
+	value, _ := n.At(i).(MDValue)
+	c, ok := value.Value.(Int)
+	return c.Int64(), ok
 }

@@ -1,10 +1,13 @@
 package ssa
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // A Module is one translation unit.
@@ -69,10 +72,7 @@ func (s *Symbol) Align() int64 {
 
 // Section returns the clause that puts the symbol in a named section, where the linker lets others find it, or "".
 func (s *Symbol) Section() string {
-	if i := slices.IndexFunc(s.Placement, func(p string) bool { return strings.HasPrefix(p, "section") }); i >= 0 {
-		return s.Placement[i]
-	}
-	return ""
+	return seq.Find(slices.Values(s.Placement), func(p string) bool { return strings.HasPrefix(p, "section") })
 }
 
 // Interposable reports whether the linker may choose a definition that means something else.
@@ -135,6 +135,19 @@ func (m *Module) Funcs() []*Func {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Concat(m.funcs, m.declared)
+}
+
+// Instrs yields the instructions of all functions, as Block.Instrs does.
+func (m *Module) Instrs() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for _, f := range m.Funcs() {
+			for in := range f.Instrs() {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Lookup returns the *Global or *Func of that name, or nil.

@@ -1,6 +1,10 @@
 package ssa
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
+)
 
 // A Value is an *Instr, a *Param, a *Global, a *Func, a constant, or a MetadataArg. Two values are
 // the same if they are ==.
@@ -107,3 +111,22 @@ func (p *Param) Func() *Func { return p.fn }
 
 // Index returns the position of the parameter.
 func (p *Param) Index() int { return p.index }
+
+// Match returns v if it is an instruction with one of the opcodes, and else nil.
+func Match(v Value, ops ...Op) *Instr {
+	if in, ok := v.(*Instr); ok && slices.Contains(ops, in.Op) {
+		return in
+	}
+	return nil
+}
+
+// Users lists the user of each of the value's uses.
+func (l *local) Users() []*Instr { return seq.Map(l.uses, func(u Use) *Instr { return u.User }) }
+
+// Point returns the instruction before which the value must be ready. For a phi it ends the incoming block.
+func (u Use) Point() *Instr {
+	if u.User.Op == OpPhi {
+		return u.Block().Terminator()
+	}
+	return u.User
+}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
+	"golang.org/x/sync/errgroup"
 )
 
 // A Manager runs passes over one module. Its results do not depend on GOMAXPROCS.
@@ -149,9 +149,7 @@ func (m *Manager) newContext(pass Pass) *Context {
 func (m *Manager) collect(c *Context) {
 	m.Remarks = append(m.Remarks, c.remarks...)
 	for _, w := range c.warnings {
-		if !slices.Contains(m.Warnings, w) {
-			m.Warnings = append(m.Warnings, w)
-		}
+		m.Warnings = seq.Add(m.Warnings, w)
 	}
 	for _, f := range c.improved {
 		m.scope.keep(f)

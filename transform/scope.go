@@ -3,6 +3,9 @@ package transform
 import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -44,9 +47,7 @@ func (s *scope) findUsers(m *ssa.Module) {
 			}
 		}
 		for in := range f.Instrs() {
-			for _, v := range in.Args() {
-				ssa.VisitSymbols(v, note)
-			}
+			in.VisitSymbols(note)
 		}
 	}
 }
@@ -77,29 +78,10 @@ func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
 	for _, f := range m.Funcs() {
 		central[f] = !f.IsDeclaration() && (len(loops.Of(f).Roots) > 0 || task.Spawns(f))
 	}
-	near := map[*ssa.Func]bool{}
-	var work []*ssa.Func
-	add := func(f *ssa.Func) {
-		if f != nil && !near[f] {
-			near[f], work = true, append(work, f)
-		}
+	near := func(f *ssa.Func) bool {
+		return central[f] || seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return central[in.CalledFunc()] })
 	}
-	for _, f := range m.Funcs() {
-		if central[f] {
-			add(f)
-		}
-		for in := range f.Instrs() {
-			if central[in.CalledFunc()] {
-				add(f)
-			}
-		}
-	}
-	for i := 0; i < len(work); i++ {
-		for in := range work[i].Instrs() {
-			add(in.CalledFunc())
-		}
-	}
-	return near
+	return seq.Set(flood.From(pointer.Callees, seq.Keep(m.Funcs(), near)...))
 }
 
 // Untouchable returns the reason why no pass may change, inline or copy the body of f, or "".

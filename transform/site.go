@@ -3,6 +3,7 @@ package transform
 import (
 	"errors"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -89,10 +90,5 @@ func (m *Manager) restore() {
 
 // hasFoldable reports whether even clean-up may change the bits of f, by making it small enough for LLVM to inline.
 func hasFoldable(f *ssa.Func) bool {
-	for in := range f.Instrs() {
-		if in.IsFoldable() {
-			return true
-		}
-	}
-	return false
+	return seq.Any(f.Instrs(), (*ssa.Instr).IsFoldable)
 }

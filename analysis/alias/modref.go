@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -12,12 +13,7 @@ const readWrite = callgraph.Ref | callgraph.Mod
 
 // Effects returns those of a call or invoke, as the call graph has them. The slices are read-only.
 func (a *Analysis) Effects(call *ssa.Instr) callgraph.Effects {
-	e, known := a.effects[call]
-	if !known {
-		e = a.calls.Of(call)
-		a.effects[call] = e
-	}
-	return e
+	return seq.Memo(a.effects, call, func() callgraph.Effects { return a.calls.Of(call) })
 }
 
 // ModRef says how an instruction may access a location, in the sense of Alias. A sync stands for

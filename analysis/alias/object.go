@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -31,11 +32,7 @@ const (
 // Objects lists what ptr is computed from, through arithmetic, phis and selects: globals, allocas,
 // parameters, calls (posix_memalign too), loads. If they are too many, it gives ptr itself.
 func (a *Analysis) Objects(ptr ssa.Value) []ssa.Value {
-	var values []ssa.Value
-	for _, o := range a.objectsOf(ptr) {
-		values = append(values, o.value)
-	}
-	return values
+	return seq.Map(a.objectsOf(ptr), func(o object) ssa.Value { return o.value })
 }
 
 // Identified reports whether ptr leads only to objects that are known apart from all others of
@@ -47,12 +44,7 @@ func (a *Analysis) Identified(ptr ssa.Value) bool {
 // Escapes reports whether a callee can reach an object without being given it, or a loaded pointer
 // can lead to it. That is so for all but some allocas, allocations and restrict parameters.
 func (a *Analysis) Escapes(object ssa.Value) bool {
-	escapes, known := a.escapes[object]
-	if !known {
-		escapes = !a.isLocal(object) || a.leaks(object)
-		a.escapes[object] = escapes
-	}
-	return escapes
+	return seq.Memo(a.escapes, object, func() bool { return !a.isLocal(object) || a.leaks(object) })
 }
 
 func (a *Analysis) all(ptr ssa.Value, holds func(object) bool) bool {
@@ -60,20 +52,13 @@ func (a *Analysis) all(ptr ssa.Value, holds func(object) bool) bool {
 }
 
 func (a *Analysis) objectsOf(ptr ssa.Value) []object {
-	objects, known := a.objects[ptr]
-	if known {
-		return objects
-	}
-	origins := a.tracer.Origins(ptr)
-	if len(origins) == 0 || origins[0] == pointer.Untraced || a.fn.Attrs.Has("null_pointer_is_valid") {
-		objects = []object{{value: ptr, kind: untraced}}
-	} else {
-		for _, origin := range origins {
-			objects = append(objects, a.classify(origin))
+	return seq.Memo(a.objects, ptr, func() []object {
+		origins := a.tracer.Origins(ptr)
+		if len(origins) == 0 || origins[0] == pointer.Untraced || a.fn.Attrs.Has("null_pointer_is_valid") {
+			return []object{{value: ptr, kind: untraced}}
 		}
-	}
-	a.objects[ptr] = objects
-	return objects
+		return seq.Map(origins, a.classify)
+	})
 }
 
 func (a *Analysis) classify(origin ssa.Value) object {
@@ -128,7 +113,7 @@ func (a *Analysis) differ(x, y object) bool {
 	}
 	switch x.kind {
 	case local:
-		onStack := isAlloca(x.value)
+		onStack := ssa.Match(x.value, ssa.OpAlloca) != nil
 		return y.kind <= global || y.kind == param || y.kind == owned && onStack || !a.Escapes(x.value)
 	case global:
 		return y.kind <= owned || x.facts.Unpassed || y.kind == escaped && x.facts.Private
@@ -136,9 +121,4 @@ func (a *Analysis) differ(x, y object) bool {
 		return y.kind == owned && x.global != y.global
 	}
 	return false
-}
-
-func isAlloca(v ssa.Value) bool {
-	in, ok := v.(*ssa.Instr)
-	return ok && in.Op == ssa.OpAlloca
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -40,12 +41,7 @@ func (a *Analysis) awaitedBy(sync *ssa.Instr) *awaited {
 }
 
 func (a *Analysis) usesViews(blocks []*ssa.Block) bool {
-	for in := range ssa.InstrsOf(blocks) {
-		if in.Call != nil && a.Effects(in).Views {
-			return true
-		}
-	}
-	return false
+	return seq.Any(ssa.InstrsOf(blocks), func(in *ssa.Instr) bool { return in.Call != nil && a.Effects(in).Views })
 }
 
 func (a *Analysis) syncModRef(sync *ssa.Instr, loc Location) callgraph.ModRef {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -24,27 +25,16 @@ const maxTypeDepth = 100
 func accessOf(tag *ssa.Node) (access, bool) {
 	outer, _ := tag.At(0).(*ssa.Node)
 	scalar, _ := tag.At(1).(*ssa.Node)
-	offset, ok := integer(tag.At(2))
+	offset, ok := tag.IntAt(2)
 	_, named := outer.At(0).(ssa.MDString)
 	return access{outer, scalar, offset}, ok && named && scalar != nil
-}
-
-func integer(md ssa.Metadata) (int64, bool) {
-	value, _ := md.(ssa.MDValue)
-	n, ok := value.Value.(ssa.Int)
-	return n.Int64(), ok
 }
 
 func (a *Analysis) typesDiffer(x, y *ssa.Node) bool {
 	if x == nil || y == nil || x == y {
 		return false
 	}
-	differ, known := a.types[[2]*ssa.Node{x, y}]
-	if !known {
-		differ = tagsDiffer(x, y)
-		a.types[[2]*ssa.Node{x, y}] = differ
-	}
-	return differ
+	return seq.Memo(a.types, [2]*ssa.Node{x, y}, func() bool { return tagsDiffer(x, y) })
 }
 
 func tagsDiffer(xTag, yTag *ssa.Node) bool {
@@ -85,7 +75,7 @@ func (x access) meets(y access, common *ssa.Node) (met, overlap bool) {
 // member returns the last member of t that starts at or before offset, and the offset within it.
 func member(t *ssa.Node, offset int64) (found *ssa.Node, rest int64) {
 	for i := 1; i < len(t.Fields); i += 2 {
-		if start, _ := integer(t.At(i + 1)); start <= offset {
+		if start, _ := t.IntAt(i + 1); start <= offset {
 			found, _ = t.At(i).(*ssa.Node)
 			rest = offset - start
 		}
@@ -95,12 +85,7 @@ func member(t *ssa.Node, offset int64) (found *ssa.Node, rest int64) {
 
 func commonAncestor(x, y *ssa.Node) *ssa.Node {
 	above := ancestors(y)
-	for _, t := range ancestors(x) {
-		if slices.Contains(above, t) {
-			return t
-		}
-	}
-	return nil
+	return seq.Find(slices.Values(ancestors(x)), func(t *ssa.Node) bool { return slices.Contains(above, t) })
 }
 
 func ancestors(t *ssa.Node) []*ssa.Node {
@@ -140,8 +125,8 @@ func (a *Analysis) keepsType(loc Location) bool {
 		return false
 	}
 	return a.all(loc.Ptr, func(o object) bool {
-		if isAlloca(o.value) {
-			return !isStorage(o.value.(*ssa.Instr).ElemType)
+		if alloca := ssa.Match(o.value, ssa.OpAlloca); alloca != nil {
+			return !isStorage(alloca.ElemType)
 		}
 		return o.kind == global && !isStorage(o.global.ValueType)
 	})

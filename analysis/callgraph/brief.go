@@ -1,6 +1,9 @@
 package callgraph
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // briefBytes is the longest copy or fill that counts as brief.
 const briefBytes = 256
@@ -26,10 +29,5 @@ func (g *Graph) Brief(call *ssa.Instr) bool {
 }
 
 func (g *Graph) callsOnlyBrief(f *ssa.Func) bool {
-	for in := range f.Instrs() {
-		if in.Call != nil && !g.Brief(in) {
-			return false
-		}
-	}
-	return true
+	return !seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && !g.Brief(in) })
 }

@@ -9,6 +9,7 @@ package callgraph
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
@@ -61,14 +62,13 @@ func Build(m *ssa.Module) *Graph {
 			}
 		}
 	}
-	for _, component := range components(definitions) {
+	for _, component := range flood.Components((*node).succs, definitions) {
 		g.measure(component)
 		g.infer(component)
 	}
-	for _, n := range definitions {
-		if !n.fn.IsLocal() || symbols.Taken(n.fn) {
-			n.markLive()
-		}
+	roots := slices.DeleteFunc(definitions, func(n *node) bool { return n.fn.IsLocal() && !symbols.Taken(n.fn) })
+	for _, n := range flood.From((*node).succs, roots...) {
+		n.live = true
 	}
 	g.globals = g.globalFacts(symbols)
 	return g
@@ -82,40 +82,6 @@ func isExact(f *ssa.Func) bool {
 		return false
 	}
 	return !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !f.Attrs.Has("presplitcoroutine")
-}
-
-// components finds the strongly connected components, callees first, by Tarjan's algorithm.
-func components(nodes []*node) [][]*node {
-	var (
-		out   [][]*node
-		stack []*node
-		visit func(*node) int
-	)
-	done := len(nodes)
-	depth := map[*node]int{} // the place on the stack, or done
-	visit = func(n *node) int {
-		if d, seen := depth[n]; seen {
-			return d
-		}
-		own := len(stack)
-		low := own
-		depth[n], stack = own, append(stack, n)
-		for _, callee := range n.callees {
-			low = min(low, visit(callee))
-		}
-		if low < own {
-			return low
-		}
-		for _, member := range stack[own:] {
-			depth[member] = done
-		}
-		out, stack = append(out, slices.Clone(stack[own:])), stack[:own]
-		return done
-	}
-	for _, n := range nodes {
-		visit(n)
-	}
-	return out
 }
 
 func (g *Graph) measure(component []*node) {
@@ -144,15 +110,6 @@ func findBackEdges(f *ssa.Func) []*ssa.Instr {
 		}
 	}
 	return edges
-}
-
-func (n *node) markLive() {
-	if !n.live {
-		n.live = true
-		for _, callee := range n.callees {
-			callee.markLive()
-		}
-	}
 }
 
 // BottomUp lists the definitions, each after those that it calls, recursion aside. The slice is
@@ -185,3 +142,5 @@ func (g *Graph) node(f *ssa.Func) *node {
 	}
 	return &node{fn: f, defined: f != nil && !f.IsDeclaration(), summary: declared(f)}
 }
+
+func (n *node) succs() []*node { return n.callees }

@@ -87,9 +87,7 @@ func MayRepeatForever(backEdge *ssa.Instr) bool {
 
 func (b *body) instr(in *ssa.Instr) {
 	s := &b.summary
-	for _, v := range in.Args() {
-		ssa.VisitSymbols(v, b.mention)
-	}
+	in.VisitSymbols(b.mention)
 	if Synchronises(in) {
 		s.include(Effects{Other: readWrite, Opaque: true, Ordered: true})
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -99,10 +100,7 @@ func (d *drawing) arrows(parent ends, children map[*Node]ends, links []Link, to 
 		ports[kind] = append(ports[kind], " "+portName(port))
 	}
 	for _, kind := range kinds {
-		var rows []string
-		for row := range slices.Chunk(ports[kind], 2) {
-			rows = append(rows, strings.Join(row, ","))
-		}
+		rows := seq.Map(slices.Collect(slices.Chunk(ports[kind], 2)), func(row []string) string { return strings.Join(row, ",") })
 		d.line("%s, label=%q];", kind, strings.Join(rows, ",\n"))
 	}
 }
@@ -111,10 +109,7 @@ func caption(n *Node, separator string) string {
 	if !n.Replicated() {
 		return n.Label()
 	}
-	var extents []string
-	for _, extent := range n.Extents {
-		extents = append(extents, name(extent, "?"))
-	}
+	extents := seq.Map(n.Extents, func(extent ssa.Value) string { return name(extent, "?") })
 	return fmt.Sprintf("%s%s[%s]", n.Label(), separator, strings.Join(extents, " × "))
 }
 

@@ -164,25 +164,24 @@ func (f *Function) sortChildren() error {
 	var sorted, path []*Node
 	var place func(*Node) error
 	place = func(n *Node) error {
+		if n == nil || slices.Contains(sorted, n) {
+			return nil
+		}
 		path = append(path, n)
 		for port, l := range n.Inputs {
 			if at := slices.Index(path, l.From); at >= 0 {
 				return Errorf(l.Call, "the edge to %s closes a cycle (%s); a graph must be acyclic", n.input(port), cycle(path[at:]))
 			}
-			if l.From != nil && !slices.Contains(sorted, l.From) {
-				if err := place(l.From); err != nil {
-					return err
-				}
+			if err := place(l.From); err != nil {
+				return err
 			}
 		}
 		sorted, path = append(sorted, n), path[:len(path)-1]
 		return nil
 	}
 	for _, child := range f.Children {
-		if !slices.Contains(sorted, child) {
-			if err := place(child); err != nil {
-				return err
-			}
+		if err := place(child); err != nil {
+			return err
 		}
 	}
 	f.Children = sorted

@@ -7,6 +7,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -94,10 +95,7 @@ func OutputTypes(f *ssa.Func) []*ssa.Type {
 func (f *Function) Label() string { return label(f.Func) }
 
 func label(f *ssa.Func) string {
-	if name := f.Subprogram().Text("name"); name != "" {
-		return name
-	}
-	return f.Name
+	return cmp.Or(f.Subprogram().Text("name"), f.Name)
 }
 
 // Device is the hint that counts: a leaf's own. For an internal node it is GPU if any leaf below has

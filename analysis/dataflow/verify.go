@@ -155,15 +155,12 @@ func (f *Function) verifyLink(l Link, port string, want *ssa.Type, earlier Link)
 	if earlier.Call != nil {
 		return Errorf(l.Call, "%s is bound twice, here and before%s; it must have one source", port, srcname.OnLine(earlier.Call))
 	}
-	if l.From == nil {
-		if have := f.Params[l.Port].Type(); have != want {
-			return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, f.input(l.Port), have)
-		}
-		return nil
+	have, source := f.Sig.Fields, f.input
+	if l.From != nil {
+		have, source = OutputTypes(l.From.Func), l.From.output
 	}
-	have := OutputTypes(l.From.Func)[l.Port]
-	if have != want && (hpvmir.Intrinsic(l.Call) != hpvmir.CreateEdge || !l.From.promotedFrom(l.Port, want)) {
-		return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, l.From.output(l.Port), have)
+	if have[l.Port] != want && (hpvmir.Intrinsic(l.Call) != hpvmir.CreateEdge || !l.From.promotedFrom(l.Port, want)) {
+		return Errorf(l.Call, "%s has type %s, but %s has type %s; make them equal", port, want, source(l.Port), have[l.Port])
 	}
 	return nil
 }
@@ -225,13 +222,11 @@ func (f *Function) output(port int) string {
 // CheckCalls returns an *Error for the first use of an intrinsic that is unknown or has the wrong
 // form. All else in this package relies on there being none.
 func CheckCalls(m *ssa.Module) error {
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			for i, arg := range in.Args() {
-				if callee, ok := arg.(*ssa.Func); ok && strings.HasPrefix(callee.Name, hpvmir.Prefix) {
-					if err := checkCall(in, i, callee); err != nil {
-						return err
-					}
+	for in := range m.Instrs() {
+		for i, arg := range in.Args() {
+			if callee, ok := arg.(*ssa.Func); ok && strings.HasPrefix(callee.Name, hpvmir.Prefix) {
+				if err := checkCall(in, i, callee); err != nil {
+					return err
 				}
 			}
 		}

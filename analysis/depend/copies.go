@@ -3,6 +3,7 @@ package depend
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/ssa"
@@ -110,15 +111,8 @@ func (l *Loop) scratch(array *Array) *Copy {
 // the loops around that store.
 func (l *Loop) followsWrite(load *Access, array *Array) bool {
 	return load.Poly.Known() && l.Assume(load.Needs...) && slices.ContainsFunc(array.Accesses, func(w *Access) bool {
-		return w.Write && w.Poly.Equal(load.Poly) && w.Size.Equal(load.Size) && runsBefore(w.Instr, load.Instr, l.Scope) && l.Assume(w.Needs...)
+		return w.Write && w.Poly.Equal(load.Poly) && w.Size.Equal(load.Size) && runsBefore(w.Instr, load.Instr) && l.Assume(w.Needs...)
 	})
-}
-
-func runsBefore(a, b *ssa.Instr, s *scev.Scope) bool {
-	if a.Block() == b.Block() {
-		return a.Precedes(b)
-	}
-	return s.Dominates(a.Block(), b.Block())
 }
 
 // A fill is a store that, with the inner loops around it, writes every byte of the same range in
@@ -156,7 +150,7 @@ func (l *Loop) fillOf(a *Access) (fill, bool) {
 
 func (f fill) completeBefore(a *Access, s *scev.Scope) bool {
 	if f.nest == nil {
-		return runsBefore(f.store, a.Instr, s)
+		return runsBefore(f.store, a.Instr)
 	}
 	return !f.nest.Contains(a.Instr.Block()) && s.Dominates(f.nest.Header, a.Instr.Block())
 }
@@ -176,10 +170,12 @@ func (l *Loop) declaredInside(start *ssa.Instr) []*ssa.Instr {
 				addresses = append(addresses, user)
 			case !l.Defines(user):
 				return nil
-			case user.LifetimeObject() == nil && !runsBefore(start, user, l.Scope):
+			case user.LifetimeObject() == nil && !runsBefore(start, user):
 				return nil
 			}
 		}
 	}
 	return addresses
 }
+
+func runsBefore(a, b *ssa.Instr) bool { return dom.Of(a.Block().Func()).Available(a, b) }

@@ -49,7 +49,7 @@ func (d *doubt) plausible(loop *loops.Loop) bool {
 		return !slices.ContainsFunc(d.call.CallArgs(), func(arg ssa.Value) bool { return arg.Type().IsPtr() })
 	}
 	for _, a := range []*Access{d.write, d.other} {
-		if a.Write && (a.Anywhere || !followsIteration(a.Location.Ptr, loop) || !a.affine() && isUpdate(a.Instr, loop)) {
+		if a.Write && (a.Anywhere || !loop.Moves(a.Location.Ptr) || !a.affine() && isUpdate(a.Instr, loop)) {
 			return false
 		}
 	}
@@ -58,27 +58,11 @@ func (d *doubt) plausible(loop *loops.Loop) bool {
 
 func (a *Access) affine() bool { return a.Base.Invariant() && a.Poly.Known() }
 
-// followsIteration reports whether v is computed from a variable that changes with each iteration.
-func followsIteration(v ssa.Value, loop *loops.Loop) bool {
-	return slices.ContainsFunc(sources(v, loop), func(in *ssa.Instr) bool { return in.Op == ssa.OpPhi && in.Block() == loop.Header })
-}
-
 // isUpdate reports whether a store's value is computed from what was at its address.
 func isUpdate(store *ssa.Instr, loop *loops.Loop) bool {
-	return store.Op == ssa.OpStore && slices.ContainsFunc(sources(store.Arg(0), loop), func(in *ssa.Instr) bool {
+	return store.Op == ssa.OpStore && slices.ContainsFunc(loop.Sources(store.Arg(0)), func(in *ssa.Instr) bool {
 		return in.Address() == store.Address()
 	})
-}
-
-// sources lists the instructions of the loop that v is computed from, itself included.
-func sources(v ssa.Value, loop *loops.Loop) (list []*ssa.Instr) {
-	seen := map[ssa.Value]bool{}
-	for work := []ssa.Value{v}; len(work) > 0; work = work[1:] {
-		if in, ok := work[0].(*ssa.Instr); ok && !seen[in] && loop.Defines(in) {
-			seen[in], list, work = true, append(list, in), append(work, in.Args()...)
-		}
-	}
-	return list
 }
 
 // adviseOnDoubt adds the advice to write a cilk_for to a reason that is the loop's only obstacle.

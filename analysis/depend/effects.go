@@ -103,9 +103,8 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 	const adviseShowing = "define it in this file, or build with -fweft-whole-program; " +
 		"if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
 	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
-	_, assembly := call.Callee().(ssa.Literal)
 	switch {
-	case assembly:
+	case call.CallsAssembly():
 		return finding.New("the assembly", finding.Line(call, "it is here"), " may have effects that must keep their order")
 	case callee == nil:
 		reason := finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").

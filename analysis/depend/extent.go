@@ -4,21 +4,19 @@ package depend
 
 import (
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // upper is Scope.Upper, remembered, and nil if there is none.
 func (p *Prover) upper(poly scev.Poly, at *ssa.Block) *scev.Bound {
-	key := boundKey{poly.String(), at}
-	bound, known := p.bounds[key]
-	if !known {
+	return seq.Memo(p.bounds, boundKey{poly.String(), at}, func() *scev.Bound {
 		if b, ok := p.Scope.Upper(poly, at); ok {
-			bound = &b
+			return &b
 		}
-		p.bounds[key] = bound
-	}
-	return bound
+		return nil
+	})
 }
 
 // extent returns a range that holds all that the accesses touch, each after its own base.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -65,13 +66,10 @@ func Results(l *loops.Loop) []*ssa.Instr {
 }
 
 func (l *Loop) onlyReadsAround(inner *loops.Loop) bool {
-	for in := range l.Instrs() {
+	return !seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
 		computes := in.Op == ssa.OpPhi || in.Op.IsTerminator() || l.Scope.Alias.OnlyComputes(in)
-		if !inner.Defines(in) && (!computes || slices.Contains(l.Locals, in) || slices.ContainsFunc(in.Args(), l.isLocal)) {
-			return false
-		}
-	}
-	return true
+		return !inner.Defines(in) && (!computes || slices.Contains(l.Locals, in) || slices.ContainsFunc(in.Args(), l.isLocal))
+	})
 }
 
 func (l *Loop) isLocal(v ssa.Value) bool {

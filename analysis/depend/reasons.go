@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -33,9 +34,7 @@ func Obstacles(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (reasons 
 		loop.Header.Func().Module().Layout.IntPtr() != ssa.I64 {
 		return nil
 	}
-	for _, exit := range loop.Exits()[1:] {
-		reasons = append(reasons, leftEarly(exit))
-	}
+	reasons = seq.Map(loop.Exits()[1:], leftEarly)
 	for in := range loop.Instrs() {
 		if len(loop.Exits()) > 1 || !managesScope(in, loop) {
 			reasons = append(reasons, Reorderable(in, aa))
@@ -49,9 +48,7 @@ func Obstacles(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (reasons 
 	shared, err := l.sharedAccesses()
 	reasons = append(reasons, err, splitSums(loop))
 	if arrays := Group(shared); err == nil {
-		for _, array := range arrays {
-			reasons = append(reasons, l.share(array))
-		}
+		reasons = append(reasons, seq.Map(arrays, l.share)...)
 		if l.Count != nil {
 			reasons = append(reasons, l.Separate(arrays))
 		}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -100,14 +102,7 @@ func unavoidable(first, second error) error {
 
 // computedFrom lists the instructions of the loop that depend on phi within one iteration.
 func (l *Loop) computedFrom(phi *ssa.Instr) []*ssa.Instr {
-	seen := map[*ssa.Instr]bool{phi: true}
-	for work := []*ssa.Instr{phi}; len(work) > 0; work = work[1:] {
-		for _, use := range work[0].Uses() {
-			if l.Defines(use.User) && !seen[use.User] {
-				seen[use.User], work = true, append(work, use.User)
-			}
-		}
-	}
+	seen := seq.Set(flood.Until((*ssa.Instr).Users, func(in *ssa.Instr) bool { return !l.Defines(in) }, phi))
 	return slices.DeleteFunc(slices.Collect(l.Instrs()), func(in *ssa.Instr) bool { return !seen[in] || in == phi })
 }
 

@@ -122,15 +122,6 @@ func strides(x, y scev.Poly) []scev.Poly {
 
 // residue returns a small polynomial that differs from p by a multiple of modulus.
 func residue(p, modulus scev.Poly) scev.Poly {
-	m, constant := modulus.Const()
-	if !constant {
-		_, rest := p.DivMod(modulus)
-		return rest
-	}
-	var rest scev.Poly
-	for _, t := range p.Terms() {
-		t.Coef -= m * scev.FloorDiv(t.Coef+m/2, m)
-		rest = rest.Add(t.Poly())
-	}
-	return rest
+	m, _ := modulus.Const()
+	return p.Sub(p.Plus(m / 2).Quotient(modulus).Mul(modulus))
 }

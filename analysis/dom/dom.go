@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/domtree"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -51,9 +52,7 @@ func backward(f *ssa.Func) *Tree {
 	addEnd := func(id int) {
 		ends, reaches[id] = append(ends, id), true
 		for stack := []int{id}; len(stack) > 0; {
-			top := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			for _, pred := range preds[top] {
+			for _, pred := range preds[seq.Pop(&stack)] {
 				if !reaches[pred] {
 					stack, reaches[pred] = append(stack, pred), true
 				}

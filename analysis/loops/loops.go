@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -66,8 +67,7 @@ func (f *Forest) discover(header *ssa.Block, tree *dom.Tree) {
 	l := &Loop{Header: header, forest: f}
 	f.innermost[header.ID()] = l
 	for len(work) > 0 {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
+		b := seq.Pop(&work)
 		inner := f.innermost[b.ID()]
 		for inner != nil && inner.Parent != nil {
 			inner = inner.Parent
@@ -212,16 +212,19 @@ func (l *Loop) Directed() bool {
 	return false
 }
 
-// Moves reports whether v is computed from a phi of the loop's header.
-func (l *Loop) Moves(v ssa.Value) bool {
-	operands := func(v ssa.Value) []ssa.Value {
+// Sources lists the instructions of the loop that v is computed from, itself included.
+func (l *Loop) Sources(v ssa.Value) (list []*ssa.Instr) {
+	flood.From(func(v ssa.Value) []ssa.Value {
 		if !l.Defines(v) {
 			return nil
 		}
+		list = append(list, v.(*ssa.Instr))
 		return v.(*ssa.Instr).Args()
-	}
-	return slices.ContainsFunc(flood.From(operands, v), func(v ssa.Value) bool {
-		in, ok := v.(*ssa.Instr)
-		return ok && in.Op == ssa.OpPhi && in.Block() == l.Header
-	})
+	}, v)
+	return list
+}
+
+// Moves reports whether v is computed from a phi of the loop's header.
+func (l *Loop) Moves(v ssa.Value) bool {
+	return slices.ContainsFunc(l.Sources(v), func(in *ssa.Instr) bool { return in.Op == ssa.OpPhi && in.Block() == l.Header })
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -57,26 +58,6 @@ func (r *Region) Children() []*Region {
 	return r.children
 }
 
-// Sequences groups the children into runs in which each is entered only from the one before.
-func (r *Region) Sequences() [][]*Region {
-	var runs [][]*Region
-	open := map[*ssa.Block]int{} // the exit of a run → its index
-	for _, child := range r.Children() {
-		i, ok := open[child.Entry()]
-		if ok {
-			before := runs[i][len(runs[i])-1]
-			ok = !slices.ContainsFunc(child.Entry().Preds(), func(p *ssa.Block) bool {
-				return !slices.Contains(before.Blocks, p) && !slices.Contains(child.Blocks, p)
-			})
-		}
-		if !ok {
-			i, runs = len(runs), append(runs, nil)
-		}
-		runs[i], open[child.Exit] = append(runs[i], child), i
-	}
-	return runs
-}
-
 // smallest tries the post-dominators of entry as exits, the nearest first. The region must lie among
 // the blocks that have a position.
 func smallest(entry *ssa.Block, position map[*ssa.Block]int) *Region {
@@ -121,10 +102,7 @@ func Between(entry, exit *ssa.Block) ([]*ssa.Block, bool) {
 }
 
 func enteredOnlyAtFirst(blocks []*ssa.Block) bool {
-	inside := make(map[*ssa.Block]bool, len(blocks))
-	for _, b := range blocks {
-		inside[b] = true
-	}
+	inside := seq.Set(blocks)
 	return !slices.ContainsFunc(blocks[1:], func(b *ssa.Block) bool {
 		return slices.ContainsFunc(b.Preds(), func(p *ssa.Block) bool { return !inside[p] })
 	})

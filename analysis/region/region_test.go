@@ -42,7 +42,7 @@ func smallestAt(entry *ssa.Block, parent *region.Region) []*ssa.Block {
 	return best
 }
 
-type tally struct{ regions, loops, sequences int }
+type tally struct{ regions, loops int }
 
 func (n *tally) check(t *testing.T, parent *region.Region) {
 	f := parent.Entry().Func()
@@ -73,24 +73,6 @@ func (n *tally) check(t *testing.T, parent *region.Region) {
 	if len(children) > 0 {
 		t.Fatalf("%v is no region in\n%s", children[0].Blocks, f.Print())
 	}
-	n.checkSequences(t, parent)
-}
-
-func (n *tally) checkSequences(t *testing.T, parent *region.Region) {
-	members := 0
-	for _, run := range parent.Sequences() {
-		members += len(run)
-		for i, r := range run[1:] {
-			n.sequences++
-			stranger := func(p *ssa.Block) bool { return !slices.Contains(run[i].Blocks, p) && !slices.Contains(r.Blocks, p) }
-			if run[i].Exit != r.Entry() || slices.ContainsFunc(r.Entry().Preds(), stranger) {
-				t.Fatalf("%s does not follow %s alone in\n%s", r.Entry(), run[i].Entry(), r.Entry().Func().Print())
-			}
-		}
-	}
-	if members != len(parent.Children()) {
-		t.Fatalf("the sequences hold %d of %d regions", members, len(parent.Children()))
-	}
 }
 
 func TestAgainstTheDefinition(t *testing.T) {
@@ -98,7 +80,7 @@ func TestAgainstTheDefinition(t *testing.T) {
 	for seed := range uint64(2000) {
 		n.check(t, region.Of(irtest.RandomCFG(seed)))
 	}
-	if t.Logf("checked %+v", n); min(n.regions, n.loops, n.sequences) < 100 {
+	if t.Logf("checked %+v", n); min(n.regions, n.loops) < 100 {
 		t.Error("that is too few")
 	}
 }

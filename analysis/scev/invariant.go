@@ -212,20 +212,11 @@ func (s *Scope) Unavoidable(blocks ...*ssa.Block) (conditions []Poly, ok bool) {
 // bypass reports whether a path from start reaches an end without meeting one of blocks. Paths stay
 // in the scope, and in start's loop if the end is its header.
 func (s *Scope) bypass(start *ssa.Block, blocks []*ssa.Block, end func(*ssa.Block) bool) bool {
-	loop := s.forest.Innermost(start)
-	seen := map[*ssa.Block]bool{start: true}
-	for work := []*ssa.Block{start}; len(work) > 0; work = work[1:] {
-		if slices.Contains(blocks, work[0]) {
-			continue
-		}
-		for _, succ := range work[0].Succs() {
-			if end(succ) {
-				return true
-			}
-			if !seen[succ] && (!end(start) || loop.Contains(succ)) {
-				seen[succ], work = true, append(work, succ)
-			}
-		}
-	}
-	return false
+	loop, stops := s.forest.Innermost(start), func(b *ssa.Block) bool { return slices.Contains(blocks, b) }
+	found := false
+	flood.Until(func(b *ssa.Block) []*ssa.Block {
+		found = found || slices.ContainsFunc(b.Succs(), end)
+		return slices.DeleteFunc(slices.Clone(b.Succs()), func(succ *ssa.Block) bool { return found || end(start) && !loop.Contains(succ) })
+	}, stops, start)
+	return found
 }

@@ -254,3 +254,21 @@ func (p Poly) String() string {
 	}
 	return strings.Join(parts[min(1, len(p.terms)):], " + ")
 }
+
+// Quotient divides so as to leave small coefficients, of either sign, and a constant that is not negative.
+func (p Poly) Quotient(stride Poly) Poly {
+	n, constant := stride.Const()
+	if !constant {
+		q, _ := p.DivMod(stride)
+		return q
+	}
+	var q Poly
+	for _, t := range p.Terms() {
+		if len(t.Atoms) > 0 {
+			t.Coef += n / 2
+		}
+		t.Coef = FloorDiv(t.Coef, n)
+		q = q.Add(t.Poly())
+	}
+	return q
+}

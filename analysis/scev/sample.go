@@ -3,6 +3,8 @@ package scev
 import (
 	"math"
 	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // A run-time test that holds only for empty loops, or for absurd sizes, is as good as false: the
@@ -86,17 +88,14 @@ func (x samples) and(y samples) samples {
 
 // samplesOf returns those in which a condition holds. Most conditions recur for many pairs of accesses.
 func (s *Scope) samplesOf(condition Poly) samples {
-	key := condition.String()
-	set, known := s.sampled[key]
-	if !known {
+	return seq.Memo(s.sampled, condition.String(), func() (set samples) {
 		for n := range numSamples {
 			if holdIn([]Poly{condition}, n) {
 				set[n/64] |= 1 << (n % 64)
 			}
 		}
-		s.sampled[key] = set
-	}
-	return set
+		return set
+	})
 }
 
 func (s *Scope) busySamples() samples {

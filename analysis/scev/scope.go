@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -56,12 +57,9 @@ func New(blocks []*ssa.Block, aa *alias.Analysis) *Scope {
 	f := blocks[0].Func()
 	s := &Scope{
 		Blocks: blocks, Alias: aa, layout: f.Module().Layout, forest: loops.Of(f), dom: dom.Of(f),
-		inside: map[*ssa.Block]bool{}, uncounted: map[*loops.Loop]bool{},
+		inside: seq.Set(blocks), uncounted: map[*loops.Loop]bool{},
 	}
 	s.forget()
-	for _, b := range blocks {
-		s.inside[b] = true
-	}
 	return s
 }
 

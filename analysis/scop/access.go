@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -68,7 +69,6 @@ func notAffine(a *depend.Access) error {
 
 // subscript finds the shape of an array, and the subscripts of each access in it.
 func (s *Scop) subscript(array *depend.Array, accesses []*Access) bool {
-	offsets := make([]scev.Poly, len(accesses))
 	if array.Rows {
 		var unit int64
 		for _, a := range accesses {
@@ -79,9 +79,7 @@ func (s *Scop) subscript(array *depend.Array, accesses []*Access) bool {
 			a.subscripts = append(a.subscripts, row)
 		}
 	}
-	for i, a := range accesses {
-		offsets[i] = a.Poly
-	}
+	offsets := seq.Map(accesses, func(a *Access) scev.Poly { return a.Poly })
 	for peeled := true; peeled; {
 		peeled = slices.ContainsFunc(strideCandidates(offsets, accesses), func(stride scev.Poly) bool { return s.peel(stride, offsets, accesses) })
 	}
@@ -131,7 +129,7 @@ func lead(p scev.Poly) scev.Term { return p.Terms()[len(p.Terms())-1] }
 func termsLeft(offsets []scev.Poly, stride scev.Poly) int {
 	count := 0
 	for _, offset := range offsets {
-		count += len(offset.Sub(quotient(offset, stride).Mul(stride)).Terms())
+		count += len(offset.Sub(offset.Quotient(stride).Mul(stride)).Terms())
 	}
 	return count
 }
@@ -142,7 +140,7 @@ func (s *Scop) peel(stride scev.Poly, offsets []scev.Poly, accesses []*Access) b
 	rows, rests := make([]scev.Poly, len(offsets)), make([]scev.Poly, len(offsets))
 	var needs []scev.Need
 	for i, a := range accesses {
-		quotient := quotient(offsets[i], stride)
+		quotient := offsets[i].Quotient(stride)
 		fits := func(shift int64) bool { // the division cannot tell a[i][n-1] from a[i+1][-1]
 			rows[i] = quotient.Plus(shift)
 			rests[i] = offsets[i].Sub(rows[i].Mul(stride))
@@ -164,22 +162,4 @@ func (s *Scop) peel(stride scev.Poly, offsets []scev.Poly, accesses []*Access) b
 		a.subscripts, offsets[i] = append(a.subscripts, rows[i]), rests[i]
 	}
 	return true
-}
-
-// quotient divides so as to leave small coefficients, of either sign, and a constant that is not negative.
-func quotient(offset, stride scev.Poly) scev.Poly {
-	n, constant := stride.Const()
-	if !constant {
-		q, _ := offset.DivMod(stride)
-		return q
-	}
-	var q scev.Poly
-	for _, t := range offset.Terms() {
-		if len(t.Atoms) > 0 {
-			t.Coef += n / 2
-		}
-		t.Coef = scev.FloorDiv(t.Coef, n)
-		q = q.Add(t.Poly())
-	}
-	return q
 }

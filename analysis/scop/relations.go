@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -74,10 +76,7 @@ func (s *Scop) element(a *Access) string {
 }
 
 func (s *Scop) cell(v *Variable) string {
-	var counters []string
-	for _, l := range v.Loops {
-		counters = append(counters, s.spellAtom(s.Scope.Counter(l)))
-	}
+	counters := seq.Map(v.Loops, func(l *loops.Loop) string { return s.spellAtom(s.Scope.Counter(l)) })
 	return fmt.Sprintf("V%d[%s]", slices.Index(s.Variables, v), strings.Join(counters, ", "))
 }
 

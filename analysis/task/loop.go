@@ -44,7 +44,8 @@ func (t *Task) Loop() *Loop {
 	if index.ValueFrom(l.Preheader) != ssa.Zero(ssa.I64) || !l.selfContained() {
 		return nil
 	}
-	l.Grain = grain(branch.Meta.Get("llvm.loop"))
+	grain, _ := branch.LoopID().Property("tapir.loop.grainsize").IntAt(1)
+	l.Grain = max(grain, 0)
 	return l
 }
 
@@ -88,10 +89,4 @@ func (l *Loop) selfContained() bool {
 // Has reports whether the loop has a property.
 func (l *Loop) Has(property string) bool {
 	return l.Latch.Terminator().LoopID().Property(property) != nil
-}
-
-func grain(id *ssa.Node) int64 {
-	value, _ := id.Property("tapir.loop.grainsize").At(1).(ssa.MDValue)
-	n, _ := value.Value.(ssa.Int)
-	return max(n.Int64(), 0)
 }

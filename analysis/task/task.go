@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -77,12 +78,7 @@ func (t *Tree) All() iter.Seq[*Task] { return slices.Values(t.spawned) }
 
 // Spawns reports whether a function has a detach.
 func Spawns(f *ssa.Func) bool {
-	for b := range f.Blocks() {
-		if term := b.Terminator(); term != nil && term.Op == ssa.OpDetach {
-			return true
-		}
-	}
-	return false
+	return seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Terminator() != nil && b.Terminator().Op == ssa.OpDetach })
 }
 
 // Contains reports whether b belongs to the task or to one inside it.
@@ -93,3 +89,14 @@ func (t *Task) Region() ssa.Value { return t.Detach.Arg(0) }
 
 // Instrs yields the instructions of the task, those of subtasks too, in reverse postorder.
 func (t *Task) Instrs() iter.Seq[*ssa.Instr] { return ssa.InstrsOf(t.Blocks) }
+
+// At returns the innermost task that holds b, or nil if b is unreachable.
+func At(b *ssa.Block) *Task { return Of(b.Func()).Innermost(b) }
+
+// FrameOf returns the block for the variables of code in b: the entry of its task or, failing that, of its function.
+func FrameOf(b *ssa.Block) *ssa.Block {
+	if t := At(b); t != nil {
+		return t.Entry
+	}
+	return b.Func().Entry()
+}

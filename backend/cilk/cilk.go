@@ -5,6 +5,7 @@ import (
 	"github.com/weft-compiler/weft/backend"
 	"github.com/weft-compiler/weft/backend/internal/lower"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -12,5 +13,5 @@ import (
 var Target backend.Target = lower.Target{Called: "cilk", Prefix: "weft_rt_", Launch: launch}
 
 func launch(b *ssa.Builder, loop *outline.Loop, options ssa.Value) {
-	lower.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, options)
+	code.CallRuntime(b, "weft_rt_parallel_for", ssa.Void, loop.Body, loop.Context, loop.Count, options)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
-	"github.com/weft-compiler/weft/backend/internal/lower"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -105,7 +105,7 @@ func addMarker(m *ssa.Module, name string) {
 }
 
 func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
-	return lower.CallRuntime(b, "weft_rt_gpu_"+name, result, args...)
+	return code.CallRuntime(b, "weft_rt_gpu_"+name, result, args...)
 }
 
 // Lower embeds the kernels as PTX, and gives the tasks that are left to the cilk target.

@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
@@ -39,16 +40,11 @@ func (g gate) blocks() []*ssa.Block {
 
 // kernelsOf lists the loops directly in a task that are meant to be kernels.
 func kernelsOf(t *task.Task) (list []*task.Loop) {
-	for _, child := range t.Children {
-		if l := child.Loop(); l != nil && l.Has(ssa.GPUKernel) {
-			list = append(list, l)
-		}
-	}
-	return list
+	return seq.Keep(seq.Map(t.Children, (*task.Task).Loop), func(l *task.Loop) bool { return l != nil && l.Has(ssa.GPUKernel) })
 }
 
 func (g gate) kernels() []*task.Loop {
-	all := kernelsOf(task.Of(g.Block().Func()).Innermost(g.Block()))
+	all := kernelsOf(task.At(g.Block()))
 	return slices.DeleteFunc(all, func(l *task.Loop) bool { return !g.leadsTo(l.Header) })
 }
 

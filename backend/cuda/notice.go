@@ -54,16 +54,13 @@ func addPreheaders(f *ssa.Func) {
 
 func (s *session) planNotices() {
 	forest := loops.Of(s.f)
-	var active []*ssa.Block
-	for _, c := range s.choices {
-		active = append(active, c.Block())
-	}
+	active := seq.Map(s.choices, (*choice).Block)
 	for _, k := range s.kernels {
 		active = append(active, k.loop.Header)
 	}
 	after := map[*ssa.Block]bool{} // the blocks that may run while the session has something on the device
 	flood.From(func(b *ssa.Block) []*ssa.Block {
-		next := seq.Filter(slices.Values(b.Succs()), s.task.Contains)
+		next := seq.Keep(b.Succs(), s.task.Contains)
 		for _, succ := range next {
 			after[succ] = true
 		}
@@ -173,12 +170,7 @@ func (s *session) needOf(in *ssa.Instr) need {
 			return n
 		}
 	}
-	n := need{}
-	for _, a := range footprint.AccessesOf(in, s.aliases()) {
-		if s.conflicts(a) {
-			n.accesses = append(n.accesses, a)
-		}
-	}
+	n := need{accesses: seq.Keep(footprint.AccessesOf(in, s.aliases()), s.conflicts)}
 	if in.Call != nil {
 		n.extent = s.extentOfCall(in)
 	}

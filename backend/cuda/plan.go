@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
@@ -141,7 +142,7 @@ func (p *plan) sizeVariables() error {
 			if p.shared = r.Add(p.shared, r.Add(r.Greatest(size), r.Const(kernel.SharedAlign))); !r.Bounded(p.shared) {
 				return fmt.Errorf("the size of %s has no bound", srcname.Of(in, "a variable"))
 			}
-		case !fixed || in.Block() != task.Of(in.Block().Func()).Innermost(in.Block()).Entry:
+		case !fixed || in.Block() != task.At(in.Block()).Entry:
 			return fmt.Errorf("the size of %s is not constant, as a thread's variables must be", srcname.Of(in, "a variable"))
 		default:
 			if frame += bytes; frame > maxFrame {
@@ -178,8 +179,5 @@ func (p *plan) misaligned() (found footprint.Range) {
 }
 
 func (p *plan) counts(chain kernel.Chain) (counts []footprint.Range) {
-	for _, l := range chain {
-		counts = append(counts, p.region.At(l.Count, l.Task.Parent.Entry))
-	}
-	return counts
+	return seq.Map(chain, func(l *task.Loop) footprint.Range { return p.region.At(l.Count, l.Task.Parent.Entry) })
 }

@@ -77,9 +77,7 @@ func (h *host) planSession(t *task.Task) *session {
 	}
 	s.asks = seq.Filter(t.Instrs(), func(in *ssa.Instr) bool { return in.Calls(ssa.GPUBusy) && s.owns(in.Block()) })
 	s.planNotices()
-	for _, p := range s.kernels {
-		s.launches = append(s.launches, s.build(p))
-	}
+	s.launches = seq.Map(s.kernels, s.build)
 	return s
 }
 

@@ -5,7 +5,6 @@ package cuda
 
 import (
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/backend/internal/lower"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -32,7 +31,7 @@ func arenaOf(t *task.Task) ssa.Value {
 	b.Store(ssa.Zero(ssa.Ptr), arena)
 	for _, block := range t.Blocks {
 		end := block.Terminator()
-		if task.Of(block.Func()).Innermost(block) == t && (end.Op == ssa.OpReattach || end.Op == ssa.OpRet || end.Op == ssa.OpResume) {
+		if task.At(block) == t && (end.Op == ssa.OpReattach || end.Op == ssa.OpRet || end.Op == ssa.OpResume) {
 			release(ssa.Before(end), arena)
 		}
 	}
@@ -40,7 +39,7 @@ func arenaOf(t *task.Task) ssa.Value {
 }
 
 func release(b *ssa.Builder, arena ssa.Value) {
-	lower.CallRuntime(b, "weft_rt_arena_release", ssa.Void, arena)
+	code.CallRuntime(b, "weft_rt_arena_release", ssa.Void, arena)
 }
 
 func moveIfLarge(alloca *ssa.Instr, arena ssa.Value) {
@@ -64,7 +63,7 @@ func moveIfLarge(alloca *ssa.Instr, arena ssa.Value) {
 	w, rest := openBefore(alloca)
 	memory := w.Choose(small, func() []ssa.Value { return []ssa.Value{onStack} }, func() []ssa.Value {
 		release(w.Builder, arena) // that of the last iteration, if the loop has become a plain one
-		return []ssa.Value{lower.CallRuntime(w.Builder, "weft_rt_arena_allocate", ssa.Ptr, arena, bytes)}
+		return []ssa.Value{code.CallRuntime(w.Builder, "weft_rt_arena_allocate", ssa.Ptr, arena, bytes)}
 	})
 	w.Br(rest)
 	alloca.ReplaceWith(memory[0])

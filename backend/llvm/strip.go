@@ -80,11 +80,9 @@ func (s loopStripper) strip(n *ssa.Node) *ssa.Node {
 // StripReassoc takes the flag reassoc off the module's arithmetic. The reductions of vectors keep it,
 // as there it selects the operation: without it they add their lanes in order.
 func StripReassoc(m *ssa.Module) {
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if !in.Calls("llvm.vector.reduce.fadd") && !in.Calls("llvm.vector.reduce.fmul") {
-				in.Flags &^= ssa.Reassoc
-			}
+	for in := range m.Instrs() {
+		if !in.Calls("llvm.vector.reduce.fadd") && !in.Calls("llvm.vector.reduce.fmul") {
+			in.Flags &^= ssa.Reassoc
 		}
 	}
 }

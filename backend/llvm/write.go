@@ -3,6 +3,7 @@ package llvm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/ssa"
@@ -13,11 +14,9 @@ func Write(m *ssa.Module) ([]byte, error) {
 	if err := m.Verify(); err != nil {
 		return nil, err
 	}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if needsLowering(in) {
-				return nil, fmt.Errorf("LLVM cannot compile fork-join IR; lower it for a target first (in %s, at: %s)", f.Spell(f), in)
-			}
+	for in := range m.Instrs() {
+		if f := in.Block().Func(); needsLowering(in) {
+			return nil, fmt.Errorf("LLVM cannot compile fork-join IR; lower it for a target first (in %s, at: %s)", f.Spell(f), in)
 		}
 	}
 	return m.Print(), nil
@@ -29,12 +28,7 @@ var forkJoinIntrinsics = []string{
 }
 
 func needsLowering(in *ssa.Instr) bool {
-	if callee := in.CalledFunc(); callee != nil {
-		for _, prefix := range forkJoinIntrinsics {
-			if strings.HasPrefix(callee.Name, prefix) {
-				return true
-			}
-		}
-	}
-	return in.Op.Form() == ssa.FormForkJoin
+	callee := in.CalledFunc()
+	return in.Op.Form() == ssa.FormForkJoin ||
+		callee != nil && slices.ContainsFunc(forkJoinIntrinsics, func(prefix string) bool { return strings.HasPrefix(callee.Name, prefix) })
 }

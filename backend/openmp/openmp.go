@@ -19,6 +19,7 @@ import (
 	"github.com/weft-compiler/weft/backend"
 	"github.com/weft-compiler/weft/backend/internal/lower"
 	"github.com/weft-compiler/weft/backend/internal/outline"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -34,14 +35,14 @@ func launch(b *ssa.Builder, loop *outline.Loop, options ssa.Value) {
 	done := b.NewBlock("omp.done")
 	team := b.NewBlock("omp.team")
 
-	threads := lower.CallRuntime(b, "weft_rt_omp_begin", ssa.I32, run, loop.Body, loop.Context, loop.Count, options)
+	threads := code.CallRuntime(b, "weft_rt_omp_begin", ssa.I32, run, loop.Body, loop.Context, loop.Count, options)
 	b.CondBr(b.Compare(ssa.NE, threads, ssa.Zero(ssa.I32)), team, done)
 
 	b.MoveToEnd(team)
 	long := b.Func().Module().Layout.IntPtr()
 	start, end, step, flags := ssa.Zero(long), b.Resize(loop.Count, long, false), ssa.ConstInt(long, 1), ssa.Zero(ssa.I32)
-	lower.CallRuntime(b, "GOMP_parallel_loop_runtime", ssa.Void, subfunction(loop, long), run, threads, start, end, step, flags)
-	lower.CallRuntime(b, "weft_rt_omp_end", ssa.Void, run)
+	code.CallRuntime(b, "GOMP_parallel_loop_runtime", ssa.Void, subfunction(loop, long), run, threads, start, end, step, flags)
+	code.CallRuntime(b, "weft_rt_omp_end", ssa.Void, run)
 	b.Br(done)
 	b.MoveToEnd(done)
 }
@@ -59,16 +60,16 @@ func subfunction(loop *outline.Loop, long *ssa.Type) *ssa.Func {
 
 	b.MoveToEnd(next)
 	// libomp returns an int where libgomp returns a bool; they agree on the low byte.
-	more := lower.CallRuntime(b, "GOMP_loop_runtime_next", ssa.I8, lo, hi)
+	more := code.CallRuntime(b, "GOMP_loop_runtime_next", ssa.I8, lo, hi)
 	b.CondBr(b.Compare(ssa.NE, more, ssa.Zero(ssa.I8)), chunk, done)
 
 	b.MoveToEnd(chunk)
 	bound := func(slot ssa.Value) ssa.Value { return b.Resize(b.Load(long, slot), ssa.I64, false) }
-	lower.CallRuntime(b, "weft_rt_omp_run", ssa.Void, run, bound(lo), bound(hi))
+	code.CallRuntime(b, "weft_rt_omp_run", ssa.Void, run, bound(lo), bound(hi))
 	b.Br(next)
 
 	b.MoveToEnd(done)
-	lower.CallRuntime(b, "GOMP_loop_end_nowait", ssa.Void)
+	code.CallRuntime(b, "GOMP_loop_end_nowait", ssa.Void)
 	b.Ret()
 	return f
 }

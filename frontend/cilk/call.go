@@ -11,8 +11,10 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -24,7 +26,7 @@ func (r *raiser) raiseCall(c *construct) error {
 	copyByValue(c, spawned)
 	start := ssa.SplitBefore(c.begin)
 	entry := ssa.SplitBefore(spawned)
-	statement, child := setOf(c.blocksFrom(start)), setOf(c.blocksFrom(entry))
+	statement, child := seq.Set(c.blocksFrom(start)), seq.Set(c.blocksFrom(entry))
 	findTargetEarly(entry, statement, child)
 	shared := slices.DeleteFunc(c.variables(), func(temporary *ssa.Instr) bool {
 		if !confined(temporary, statement) {
@@ -134,12 +136,10 @@ func findsThreadLocal(in *ssa.Instr) bool {
 // repeats reports whether the statement can run again before its task is synced.
 func (r *raiser) repeats(c *construct) bool {
 	region := r.region(constant(c.begin, 2))
-	return slices.Contains(flood.From(func(b *ssa.Block) []*ssa.Block {
-		if term := b.Terminator(); term.Op == ssa.OpSync && term.Arg(0) == ssa.Value(region) {
-			return nil
-		}
-		return b.Succs()
-	}, c.end.Block()), c.begin.Block())
+	syncs := func(b *ssa.Block) bool {
+		return b.Terminator().Op == ssa.OpSync && b.Terminator().Arg(0) == ssa.Value(region)
+	}
+	return slices.Contains(flood.Until((*ssa.Block).Succs, syncs, c.end.Block()), c.begin.Block())
 }
 
 // isPlain reports whether a variable is only loaded, stored and copied, so that no pointer to it is kept.
@@ -174,7 +174,7 @@ func (r *raiser) moveToHeap(c *construct, temporary *ssa.Instr) {
 	align := max(temporary.Align, layout.Align(ssa.Ptr))
 	size := (layout.Size(temporary.ElemType)/align + 1) * align
 	build := ssa.Before(c.begin)
-	memory := call(build, "aligned_alloc", ssa.Ptr, ssa.ConstInt(layout.IntPtr(), align), ssa.ConstInt(layout.IntPtr(), size))
+	memory := code.CallRuntime(build, "aligned_alloc", ssa.Ptr, ssa.ConstInt(layout.IntPtr(), align), ssa.ConstInt(layout.IntPtr(), size))
 	refused := build.Compare(ssa.EQ, memory, ssa.Zero(ssa.Ptr))
 	place := build.Emit(ssa.OpSelect, ssa.Ptr, refused, memory, memory)
 	temporary.ReplaceUses(place)
@@ -183,7 +183,7 @@ func (r *raiser) moveToHeap(c *construct, temporary *ssa.Instr) {
 	c.heap = append(c.heap, memory)
 	for _, use := range c.anchor().Uses() {
 		if c.ends(use.User) { // the operands threw
-			call(ssa.Before(use.User.Next()), "free", ssa.Void, memory)
+			code.CallRuntime(ssa.Before(use.User.Next()), "free", ssa.Void, memory)
 		}
 	}
 }

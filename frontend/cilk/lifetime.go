@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -76,11 +77,9 @@ func (all *lifetimes) dies(at *ssa.Instr, v ssa.Value) *lifetime {
 	if variable == nil {
 		return nil
 	}
-	if all.of[variable] == nil {
-		all.of[variable] = &lifetime{variable: variable, ends: map[*ssa.Instr]bool{}}
-	}
-	all.deaths[at] = append(all.deaths[at], all.of[variable])
-	return all.of[variable]
+	l := seq.Memo(all.of, variable, func() *lifetime { return &lifetime{variable: variable, ends: map[*ssa.Instr]bool{}} })
+	all.deaths[at] = append(all.deaths[at], l)
+	return l
 }
 
 func (all *lifetimes) end(at *ssa.Instr, variables ...ssa.Value) {
@@ -166,7 +165,7 @@ func freedBy(restore *ssa.Instr) (allocas []ssa.Value) {
 func (all *lifetimes) killsUnder(in, detach *ssa.Instr, inTask map[*ssa.Instr]bool) bool {
 	for _, l := range all.deaths[in] {
 		if l.reach == nil {
-			l.reach = all.callees.search(pointer{l.variable, 0}, l.owns)
+			l.reach = all.callees.search(lead{l.variable, 0}, l.owns)
 			l.findExposed()
 		}
 		if l.exposed[detach] || slices.ContainsFunc(l.reach.users, func(user *ssa.Instr) bool { return inTask[user] }) {

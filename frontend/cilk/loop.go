@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -70,7 +71,7 @@ func (c *construct) checkLoop() error {
 				"change the stride or the comparison")
 		}
 	}
-	body := setOf(c.blocksFrom(ssa.SplitBefore(c.control)))
+	body := seq.Set(c.blocksFrom(ssa.SplitBefore(c.control)))
 	for in := range c.begin.Block().Func().Instrs() {
 		if body[in.Block()] && changes(in, c.control.Arg(1)) {
 			return misuse(in, "the body of a cilk_for cannot change its control variable, because the iterations are counted beforehand; "+

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -72,12 +74,7 @@ func Raise(m *ssa.Module) error {
 }
 
 func callsOf(f *ssa.Func, names ...string) (calls []*ssa.Instr) {
-	for in := range f.Instrs() {
-		if slices.Contains(names, markerOf(in)) {
-			calls = append(calls, in)
-		}
-	}
-	return calls
+	return seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return slices.Contains(names, markerOf(in)) })
 }
 
 // A construct is the markers of one spawn or loop. All but begin may be nil.
@@ -175,10 +172,7 @@ func (r *raiser) raise(c *construct) error {
 
 // region returns the sync region that the rewrite gave a number.
 func (r *raiser) region(number int64) *ssa.Instr {
-	if r.regions[number] == nil {
-		r.regions[number] = r.newRegion()
-	}
-	return r.regions[number]
+	return seq.Memo(r.regions, number, r.newRegion)
 }
 
 func (r *raiser) newRegion() *ssa.Instr {
@@ -251,19 +245,9 @@ func eraseWithUsers(variables ...*ssa.Instr) {
 }
 
 func eraseUnreachable(f *ssa.Func) {
-	live := setOf(f.ReversePostorder())
-	dead := slices.DeleteFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return live[b] })
-	if !slices.ContainsFunc(dead, func(b *ssa.Block) bool { return b.Pinned }) {
+	if dead := code.Unreachable(f); !slices.ContainsFunc(dead, func(b *ssa.Block) bool { return b.Pinned }) {
 		f.EraseBlocks(dead...)
 	}
-}
-
-func setOf[T comparable](list []T) map[T]bool {
-	set := make(map[T]bool, len(list))
-	for _, x := range list {
-		set[x] = true
-	}
-	return set
 }
 
 func raiseWorkers(f *ssa.Func) {
@@ -271,12 +255,8 @@ func raiseWorkers(f *ssa.Func) {
 		in.ReplaceWith(ssa.Before(in).Workers())
 	}
 	for _, in := range callsOf(f, workerNumberMarker) {
-		in.ReplaceWith(call(ssa.Before(in), ssa.WorkerNumber, ssa.I64))
+		in.ReplaceWith(code.CallRuntime(ssa.Before(in), ssa.WorkerNumber, ssa.I64))
 	}
-}
-
-func call(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
-	return b.CallNamed(name, result, ssa.NewAttrs("nounwind"), args...)
 }
 
 // replaceTerminator returns a builder for the new terminator of b.

@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // A pointer leads to the variable after so many loads.
-type pointer struct {
+type lead struct {
 	value ssa.Value
 	loads int
 }
@@ -28,26 +29,26 @@ type reach struct {
 	publishers []*ssa.Instr // these may put the address where any code could find it
 
 	// For a parameter, these say what the caller gets back.
-	holders []pointer // the parameters through which it may find the address afterwards
-	results []int     // the loads that lead from the result to the variable
+	holders []lead // the parameters through which it may find the address afterwards
+	results []int  // the loads that lead from the result to the variable
 
 	origin  ssa.Value
 	owns    bool // the variable has a destructor, so what it points to may die with it
-	seen    map[pointer]bool
+	seen    map[lead]bool
 	callees summaries
 }
 
 // summaries holds the reach of each parameter that was asked about, or nil while that is being found.
-type summaries map[pointer]*reach
+type summaries map[lead]*reach
 
-func (s summaries) search(origin pointer, owns bool) *reach {
-	r := &reach{origin: origin.value, owns: owns, seen: map[pointer]bool{}, callees: s}
+func (s summaries) search(origin lead, owns bool) *reach {
+	r := &reach{origin: origin.value, owns: owns, seen: map[lead]bool{}, callees: s}
 	r.follow(origin)
 	return r
 }
 
 // of returns nil for a parameter that a recursive call passes on.
-func (s summaries) of(param pointer) *reach {
+func (s summaries) of(param lead) *reach {
 	if _, asked := s[param]; !asked {
 		s[param] = nil
 		s[param] = s.search(param, false)
@@ -55,7 +56,7 @@ func (s summaries) of(param pointer) *reach {
 	return s[param]
 }
 
-func (r *reach) follow(p pointer) {
+func (r *reach) follow(p lead) {
 	if r.seen[p] {
 		return
 	}
@@ -65,16 +66,16 @@ func (r *reach) follow(p pointer) {
 		r.users = append(r.users, in)
 		switch {
 		case in.Op == ssa.OpStore && use.Index == 0:
-			r.storeIn(in, pointer{in.Address(), p.loads + 1})
+			r.storeIn(in, lead{in.Address(), p.loads + 1})
 		case in.Op == ssa.OpAtomicRMW, in.Op == ssa.OpCmpXchg:
 			if use.Index > 0 || p.loads > 0 {
 				r.publish(in)
 			}
 		case in.Op == ssa.OpLoad && p.loads > 0 && mayLoadAddress(in):
-			r.follow(pointer{in, p.loads - 1})
+			r.follow(lead{in, p.loads - 1})
 		case in.Op == ssa.OpLoad:
 			if r.owns && in.Type().IsPtr() && baseOf(in.Address()) == r.origin {
-				r.follow(pointer{in, 0})
+				r.follow(lead{in, 0})
 			}
 		case in.Call != nil:
 			if use.Index >= 0 && use.Index < len(in.CallArgs()) {
@@ -83,7 +84,7 @@ func (r *reach) follow(p pointer) {
 		case in.Op == ssa.OpRet:
 			r.results = append(r.results, p.loads)
 		case in.Op.IsPure() && in.Type() != ssa.I1 && !isDistance(in), in.Op == ssa.OpPhi:
-			r.follow(pointer{in, p.loads})
+			r.follow(lead{in, p.loads})
 		}
 	}
 }
@@ -91,7 +92,7 @@ func (r *reach) follow(p pointer) {
 func (r *reach) publish(by *ssa.Instr) { r.publishers = append(r.publishers, by) }
 
 // storeIn notes that an instruction makes memory lead to the variable.
-func (r *reach) storeIn(by *ssa.Instr, memory pointer) {
+func (r *reach) storeIn(by *ssa.Instr, memory lead) {
 	memory.value = baseOf(memory.value)
 	_, isParam := memory.value.(*ssa.Param)
 	_, inCallee := r.origin.(*ssa.Param)
@@ -102,9 +103,7 @@ func (r *reach) storeIn(by *ssa.Instr, memory pointer) {
 	case asAlloca(memory.value) != nil:
 		r.follow(memory)
 	case isParam && inCallee:
-		if !slices.Contains(r.holders, memory) {
-			r.holders = append(r.holders, memory)
-		}
+		r.holders = seq.Add(r.holders, memory)
 		if memory.value != r.origin {
 			r.follow(memory)
 		}
@@ -117,7 +116,7 @@ func (r *reach) storeIn(by *ssa.Instr, memory pointer) {
 func (r *reach) pass(call *ssa.Instr, i, loads int) {
 	f := call.CalledFunc()
 	if r.owns && returnsPointer(call) {
-		r.follow(pointer{call, 0})
+		r.follow(lead{call, 0})
 	}
 	_, byValue := call.ArgAttr(i, "byval")
 	switch row := libc.Declared(f); {
@@ -133,7 +132,7 @@ func (r *reach) pass(call *ssa.Instr, i, loads int) {
 	case i >= len(f.Params) || f.Module().Interposable(&f.Symbol):
 		r.publish(call)
 	default:
-		r.apply(call, r.callees.of(pointer{f.Params[i], loads}))
+		r.apply(call, r.callees.of(lead{f.Params[i], loads}))
 	}
 }
 
@@ -146,19 +145,19 @@ func (r *reach) apply(call *ssa.Instr, callee *reach) {
 		return
 	}
 	for _, holder := range callee.holders {
-		r.storeIn(call, pointer{call.Arg(holder.value.(*ssa.Param).Index()), holder.loads})
+		r.storeIn(call, lead{call.Arg(holder.value.(*ssa.Param).Index()), holder.loads})
 	}
 	for _, loads := range callee.results {
-		r.follow(pointer{call, loads})
+		r.follow(lead{call, loads})
 	}
 }
 
 func (r *reach) passToIntrinsic(call *ssa.Instr, i, loads int) {
 	if (call.Calls("llvm.memcpy") || call.Calls("llvm.memmove")) && i == 1 && loads > 0 {
-		r.storeIn(call, pointer{call.Arg(0), loads})
+		r.storeIn(call, lead{call.Arg(0), loads})
 	}
 	if call.Type().HoldsPointer() {
-		r.follow(pointer{call, loads})
+		r.follow(lead{call, loads})
 	}
 }
 
@@ -167,12 +166,12 @@ func (r *reach) passToLibc(call *ssa.Instr, row libc.Func, i, loads int) {
 	case row.Has(libc.UserBuffer), row.Param(libc.Start) >= 0:
 		r.publish(call)
 	case i == row.Param(libc.Copied) && loads > 0:
-		r.storeIn(call, pointer{call.Arg(0), loads})
+		r.storeIn(call, lead{call.Arg(0), loads})
 	case i == 0 && end >= 0 && !ssa.IsConst(call.Arg(end)):
-		r.storeIn(call, pointer{call.Arg(end), loads + 1})
+		r.storeIn(call, lead{call.Arg(end), loads + 1})
 	}
 	if i == 0 && row.Result == libc.IntoFirst || i == 1 && row.Result == libc.IntoSecond {
-		r.follow(pointer{call, loads})
+		r.follow(lead{call, loads})
 	}
 }
 
@@ -190,9 +189,9 @@ func (r *reach) passUnseen(call *ssa.Instr, i, loads int) {
 	case !standardName.MatchString(name):
 		r.publish(call)
 	case i > 0 && (!isReference || loads > 0):
-		r.storeIn(call, pointer{call.Arg(0), loads + 1})
+		r.storeIn(call, lead{call.Arg(0), loads + 1})
 	case returnsPointer(call):
-		r.follow(pointer{call, loads})
+		r.follow(lead{call, loads})
 	}
 }
 
@@ -228,14 +227,6 @@ func paramIn(variable *ssa.Instr) (param *ssa.Param) {
 	return param
 }
 
-// asAlloca returns v if it is an alloca, and else nil.
-func asAlloca(v ssa.Value) *ssa.Instr {
-	if in, ok := v.(*ssa.Instr); ok && in.Op == ssa.OpAlloca {
-		return in
-	}
-	return nil
-}
-
 // mayLoadAddress also counts an integer that is a whole variable, such as a uintptr_t.
 func mayLoadAddress(load *ssa.Instr) bool {
 	variable := asAlloca(load.Address())
@@ -245,11 +236,7 @@ func mayLoadAddress(load *ssa.Instr) bool {
 
 // isDistance reports whether in subtracts one pointer from another.
 func isDistance(in *ssa.Instr) bool {
-	isAddress := func(v ssa.Value) bool {
-		cast, ok := v.(*ssa.Instr)
-		return ok && cast.Op == ssa.OpPtrToInt
-	}
-	return in.Op == ssa.OpSub && isAddress(in.Arg(0)) && isAddress(in.Arg(1))
+	return in.Op == ssa.OpSub && ssa.Match(in.Arg(0), ssa.OpPtrToInt) != nil && ssa.Match(in.Arg(1), ssa.OpPtrToInt) != nil
 }
 
 // returnsPointer also counts a small struct that comes back in registers, such as a slice of an array.
@@ -266,3 +253,5 @@ func isRecord(address ssa.Value) bool {
 	variable := asAlloca(address)
 	return variable != nil && variable.ElemType.IsAggregate() && variable.ElemType.HoldsPointer()
 }
+
+func asAlloca(v ssa.Value) *ssa.Instr { return ssa.Match(v, ssa.OpAlloca) }

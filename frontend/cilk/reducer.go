@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -48,33 +50,23 @@ func viewGlobals(f *ssa.Func, reducers map[ssa.Value][]ssa.Value) {
 			continue
 		}
 		for i, arg := range in.Args() {
-			if viewed := withViews(whereNeeded(ssa.Use{User: in, Index: i}), arg, reducers); viewed != arg {
+			if viewed := withViews(ssa.Before(ssa.Use{User: in, Index: i}.Point()), arg, reducers); viewed != arg {
 				in.SetArg(i, viewed)
 			}
 		}
 	}
 }
 
-func whereNeeded(use ssa.Use) *ssa.Builder {
-	if use.User.Op == ssa.OpPhi {
-		return ssa.Before(use.Block().Terminator())
-	}
-	return ssa.Before(use.User)
-}
-
 // withViews computes v, which may be a constant expression, with views in place of the reducers in it.
 func withViews(b *ssa.Builder, v ssa.Value, reducers map[ssa.Value][]ssa.Value) ssa.Value {
 	if operands := reducers[v]; operands != nil {
-		return call(b, ssa.ReducerView, ssa.Ptr, operands...)
+		return code.CallRuntime(b, ssa.ReducerView, ssa.Ptr, operands...)
 	}
 	expr, ok := v.(*ssa.ConstExpr)
 	if !ok || expr.Op == ssa.OpUnknown {
 		return v
 	}
-	args := make([]ssa.Value, len(expr.Args))
-	for i, arg := range expr.Args {
-		args[i] = withViews(b, arg, reducers)
-	}
+	args := seq.Map(expr.Args, func(arg ssa.Value) ssa.Value { return withViews(b, arg, reducers) })
 	if slices.Equal(args, expr.Args) {
 		return v
 	}
@@ -85,14 +77,14 @@ func withViews(b *ssa.Builder, v ssa.Value, reducers map[ssa.Value][]ssa.Value) 
 func localReducers(f *ssa.Func) (begins []*ssa.Instr) {
 	operands := map[ssa.Value][]ssa.Value{}
 	for _, marker := range callsOf(f, reducerMarker) {
-		begin := call(ssa.Before(marker), ssa.ReducerBegin, ssa.Void, marker.CallArgs()...)
+		begin := code.CallRuntime(ssa.Before(marker), ssa.ReducerBegin, ssa.Void, marker.CallArgs()...)
 		begins, operands[begin.Arg(0)] = append(begins, begin), begin.CallArgs()
 		marker.Erase()
 	}
 	var guards []*ssa.Instr
 	for _, marker := range callsOf(f, reducerCleanupMarker) {
 		guard := marker.Arg(0).(*ssa.Instr)
-		call(ssa.Before(marker), ssa.ReducerEnd, ssa.Void, operands[storedIn(guard)]...)
+		code.CallRuntime(ssa.Before(marker), ssa.ReducerEnd, ssa.Void, operands[storedIn(guard)]...)
 		guards = append(guards, guard)
 	}
 	eraseWithUsers(guards...)
@@ -120,6 +112,6 @@ func viewLocal(begin *ssa.Instr) {
 		return b.Succs()
 	}, ssa.SplitBefore(begin.Next()))
 	for _, use := range uses {
-		use.User.SetArg(use.Index, call(whereNeeded(use), ssa.ReducerView, ssa.Ptr, begin.CallArgs()...))
+		use.User.SetArg(use.Index, code.CallRuntime(ssa.Before(use.Point()), ssa.ReducerView, ssa.Ptr, begin.CallArgs()...))
 	}
 }

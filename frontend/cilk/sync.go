@@ -10,6 +10,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -55,7 +57,7 @@ func (r *raiser) settleSyncs() {
 		if detach.Block() == nil {
 			continue
 		}
-		inTask := setOf(slices.Collect(task.Of(r.f).Innermost(detach.Targets()[0]).Instrs()))
+		inTask := seq.Set(slices.Collect(task.Of(r.f).Innermost(detach.Targets()[0]).Instrs()))
 		waitAt(detach, needed, func(in *ssa.Instr) bool {
 			return handlers[in] || in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Op == ssa.OpReattach ||
 				r.abandons(in) || variables.killsUnder(in, detach, inTask)
@@ -112,22 +114,6 @@ func (r *raiser) abandons(in *ssa.Instr) bool {
 
 // longJumpers finds the functions that give up their callers' frames, and those that call them.
 func longJumpers(m *ssa.Module) map[*ssa.Func]bool {
-	var found []*ssa.Func
-	for _, name := range []string{"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "llvm.eh.sjlj.longjmp", "pthread_exit", "thrd_exit"} {
-		if f, ok := m.Lookup(name).(*ssa.Func); ok {
-			found = append(found, f)
-		}
-	}
-	if len(found) == 0 {
-		return nil
-	}
-	callers := map[*ssa.Func][]*ssa.Func{}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if callee := in.CalledFunc(); callee != nil {
-				callers[callee] = append(callers[callee], f)
-			}
-		}
-	}
-	return setOf(flood.From(func(f *ssa.Func) []*ssa.Func { return callers[f] }, found...))
+	names := []string{"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "llvm.eh.sjlj.longjmp", "pthread_exit", "thrd_exit"}
+	return pointer.LeadingTo(m, seq.Keep(m.Funcs(), func(f *ssa.Func) bool { return slices.Contains(names, f.Name) }))
 }

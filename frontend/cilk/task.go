@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -100,7 +101,7 @@ func (r *raiser) exit(c *construct, after *ssa.Block, unwinding bool, order ssa.
 	build := ssa.AtEnd(r.f.NewBlockAfter(after, "task.end"))
 	build.Loc = c.end.Loc
 	if unwinding {
-		call(build, "__cxa_begin_catch", ssa.Ptr, build.Load(ssa.Ptr, r.variable(exceptionSlot)))
+		code.CallRuntime(build, "__cxa_begin_catch", ssa.Ptr, build.Load(ssa.Ptr, r.variable(exceptionSlot)))
 		build.Call(c.catch.Arg(3).(*ssa.Func), c.catch.Arg(1), order).Call.Attrs = ssa.NewAttrs("nounwind")
 		build.CallNamed("__cxa_end_catch", ssa.Void, nil).Call.Attrs = ssa.NewAttrs("nounwind")
 		if c.failed != nil {
@@ -108,14 +109,14 @@ func (r *raiser) exit(c *construct, after *ssa.Block, unwinding bool, order ssa.
 		}
 	}
 	for _, memory := range c.heap {
-		call(build, "free", ssa.Void, memory)
+		code.CallRuntime(build, "free", ssa.Void, memory)
 	}
 	return build.Block()
 }
 
 // unshareBlocks gives the task, whose first block is its entry, copies of the blocks that others reach.
 func (r *raiser) unshareBlocks(blocks []*ssa.Block) {
-	inside := setOf(blocks)
+	inside := seq.Set(blocks)
 	outside := func(b *ssa.Block) bool { return !inside[b] }
 	entered := slices.DeleteFunc(slices.Clone(blocks[1:]), func(b *ssa.Block) bool {
 		return !slices.ContainsFunc(b.Preds(), func(pred *ssa.Block) bool { return outside(pred) && dom.Of(r.f).Reachable(pred) })
@@ -127,10 +128,7 @@ func (r *raiser) unshareBlocks(blocks []*ssa.Block) {
 // forbidUnwinding is for C with -fexceptions, which has no way to carry an exception to the sync.
 func forbidUnwinding(b *ssa.Block) {
 	if invoke := b.Terminator(); invoke.Op == ssa.OpInvoke {
-		plain := ssa.Before(invoke).Emit(ssa.OpCall, invoke.Type(), invoke.Args()...)
-		plain.Call, plain.Meta = invoke.Call, invoke.Meta
-		invoke.ReplaceUses(plain)
-		b.FoldTerminator(invoke.Targets()[0])
+		code.DropUnwinding(invoke)
 	}
 	if b.Func().Attrs.Has("nounwind") {
 		return
@@ -157,12 +155,7 @@ const exceptionSlot = "exn.slot"
 var sharedSlots = []string{exceptionSlot, "ehselector.slot", "cleanup.dest.slot"}
 
 func (r *raiser) variable(name string) *ssa.Instr {
-	for in := range r.f.Entry().Instrs() {
-		if in.Name == name {
-			return in
-		}
-	}
-	return nil
+	return seq.Find(r.f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Name == name })
 }
 
 // variables lists the variables that clang allocated from the start of a construct onwards.
@@ -195,7 +188,7 @@ func confined(variable *ssa.Instr, blocks map[*ssa.Block]bool) bool {
 // privatise moves the task's own variables to its entry.
 func (r *raiser) privatise(c *construct, entry *ssa.Block) {
 	eraseUnreachable(r.f) // the pads that only the task unwound to
-	blocks := setOf(task.Of(r.f).Innermost(entry).Blocks)
+	blocks := seq.Set(task.Of(r.f).Innermost(entry).Blocks)
 	for _, variable := range c.variables() {
 		declared := slices.ContainsFunc(variable.Records(), func(d *ssa.Record) bool { return blocks[d.Owner().Block()] })
 		if !confined(variable, blocks) && (!declared || len(variable.Uses()) > 0) {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -74,8 +75,7 @@ func prepare(in *ssa.Instr) error {
 		case in.Call == nil || i != len(in.Args())-1:
 			return dataflow.Errorf(in, "%s has no address; it can only be called", f.Name)
 		case in.Op == ssa.OpInvoke:
-			in.ReplaceUses(ssa.Before(in).CallIndirect(in.Call.Sig, f, in.CallArgs()...))
-			in.Block().FoldTerminator(in.Targets()[0])
+			code.DropUnwinding(in)
 		}
 	}
 	return nil

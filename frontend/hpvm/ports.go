@@ -133,23 +133,15 @@ func (r *portRaiser) boundTypes(f *ssa.Func) (types []*ssa.Type, err error) {
 
 // moveBody gives the code of f to a new function, and leaves f a call of that which drops the outputs.
 func moveBody(f *ssa.Func, sig *ssa.Type) *ssa.Func {
-	node, c := f.Module().NewFunc(f.Name+".node", sig), ssa.NewCloner()
+	node := f.Module().NewFunc(f.Name+".node", sig)
 	node.Linkage, node.Attrs, node.Personality, node.Meta = "internal", f.Attrs, f.Personality, f.Meta.Only("dbg")
 	f.Module().AddFunc(node)
-	var args []ssa.Value
-	for i, p := range f.Params {
-		node.Params[i].Name, node.Params[i].Attrs = p.Name, p.Attrs
-		c.Values[p], args = node.Params[i], append(args, p)
-	}
+	ssa.NewCloner().CloneBody(f, node)
 	blocks := slices.Collect(f.Blocks())
-	c.CloneBlocks(blocks, node, nil)
 	b := ssa.AtEnd(f.NewBlockAfter(nil, ""))
 	f.EraseBlocks(blocks...)
 	f.Meta = f.Meta.Without("dbg")
-	call := b.Call(node, args...)
-	for _, p := range f.Params {
-		call.Call.ArgAttrs = append(call.Call.ArgAttrs, p.Attrs)
-	}
+	code.Forward(b, node)
 	b.Ret()
 	return node
 }
@@ -169,10 +161,7 @@ func raiseReturns(f *ssa.Func, outputs bool) {
 	for _, call := range slices.Backward(calls) {
 		block, result := call.Block(), []ssa.Value(nil)
 		if outputs {
-			result = append(result, ssa.Undef(f.Sig.Elem))
-		}
-		for i, v := range call.CallArgs()[1:] {
-			result[0] = code.InsertValue(ssa.Before(call), result[0], v, i)
+			result = append(result, code.Pack(ssa.Before(call), ssa.Undef(f.Sig.Elem), call.CallArgs()[1:]))
 		}
 		call.Erase()
 		if term := block.Terminator(); outputs || f.Sig.Elem == ssa.Void {

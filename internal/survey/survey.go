@@ -140,7 +140,7 @@ func copies(c *transform.Context, f *ssa.Func) {
 
 // innermostOf returns where l or the task of b starts, whichever is inside the other. l may be nil.
 func innermostOf(l *loops.Loop, b *ssa.Block) *ssa.Node {
-	t := task.Of(b.Func()).Innermost(b)
+	t := task.At(b)
 	switch {
 	case l != nil && (t.Loop() != nil || t.Detach == nil || !l.Contains(t.Detach.Block())):
 		return l.Loc()

@@ -104,9 +104,7 @@ func (p *phaser) steer(start *ssa.Block, phases map[*ssa.Block]*ssa.Block) {
 			code.BranchTo(copies[i], phases[nil])
 		}
 		for in := range copies[i].Instrs() {
-			for _, record := range slices.Clone(in.Debug()) {
-				record.Erase()
-			}
+			code.DropRecords(in)
 		}
 	}
 	p.resolve(copies, nil)

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -71,12 +72,12 @@ func clearCall(in *ssa.Instr) {
 	case hpvmir.Start:
 		in.ReplaceWith(b.Call(in.Arg(0).(*ssa.Func), in.Arg(1)))
 	case hpvmir.Push, hpvmir.Pop, hpvmir.Wait:
-		in.ReplaceWith(callRuntime(b, streamCalls[name], in.Type(), in.CallArgs()...))
+		in.ReplaceWith(code.CallRuntime(b, streamCalls[name], in.Type(), in.CallArgs()...))
 	case hpvmir.Atomic:
 		operation := strings.TrimPrefix(in.CalledFunc().Name, hpvmir.Atomic+".")
 		in.ReplaceWith(b.AtomicRMW(ssa.Update(operation), in.Arg(0), in.Arg(1)))
 	case hpvmir.Malloc: // it leaves the graph, and is the caller's to free
-		in.ReplaceWith(callRuntime(b, "malloc", ssa.Ptr, b.Resize(in.Arg(0), b.Func().Module().Layout.IntPtr(), false)))
+		in.ReplaceWith(code.CallRuntime(b, "malloc", ssa.Ptr, b.Resize(in.Arg(0), b.Func().Module().Layout.IntPtr(), false)))
 	case hpvmir.InstanceID:
 		in.ReplaceWith(ssa.ConstInt(ssa.I64, 0))
 	case hpvmir.Instances:
@@ -86,10 +87,7 @@ func clearCall(in *ssa.Instr) {
 			in.Erase()
 			return
 		}
-		in.Call.ArgAttrs = slices.Clone(in.Call.ArgAttrs)
-		for i, attrs := range in.Call.ArgAttrs {
-			in.Call.ArgAttrs[i] = withoutDirections(attrs)
-		}
+		in.Call.ArgAttrs = seq.Map(in.Call.ArgAttrs, withoutDirections)
 	}
 }
 
@@ -108,18 +106,14 @@ func isFinished(handle ssa.Value) bool {
 
 // eraseUnused removes the candidates that nothing but one another uses.
 func eraseUnused(m *ssa.Module, candidate func(*ssa.Func) bool) {
-	unused := map[*ssa.Func]bool{}
-	for _, f := range m.Funcs() {
-		if candidate(f) {
-			unused[f] = true
-		}
+	unused := map[ssa.Value]bool{}
+	for _, f := range seq.Keep(m.Funcs(), candidate) {
+		unused[f] = true
 	}
 	for before := 0; before != len(unused); {
 		before = len(unused)
 		for symbol := range hpvmir.Mentioned(m, func(in *ssa.Instr) bool { return !unused[in.Block().Func()] }) {
-			if f, ok := symbol.(*ssa.Func); ok {
-				delete(unused, f)
-			}
+			delete(unused, symbol)
 		}
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return unused[f] })
@@ -128,7 +122,7 @@ func eraseUnused(m *ssa.Module, candidate func(*ssa.Func) bool) {
 
 // forgetInMetadata drops erased functions from hints, and from debug information, in which one can be
 // the argument of a template.
-func forgetInMetadata(m *ssa.Module, erased map[*ssa.Func]bool) {
+func forgetInMetadata(m *ssa.Module, erased map[ssa.Value]bool) {
 	seen := map[*ssa.Node]bool{nil: true}
 	var visit func(*ssa.Node)
 	visit = func(n *ssa.Node) {
@@ -141,8 +135,8 @@ func forgetInMetadata(m *ssa.Module, erased map[*ssa.Func]bool) {
 			case *ssa.Node:
 				visit(operand)
 			case ssa.MDValue:
-				if f, ok := operand.Value.(*ssa.Func); ok && erased[f] {
-					n.Fields[i].Value = ssa.MDValue{Value: ssa.Zero(f.Type())}
+				if erased[operand.Value] {
+					n.Fields[i].Value = ssa.MDValue{Value: ssa.Zero(operand.Value.Type())}
 				}
 			}
 		}
@@ -158,11 +152,7 @@ func forgetInMetadata(m *ssa.Module, erased map[*ssa.Func]bool) {
 			visit(in.Loc)
 			for _, record := range in.Debug() {
 				visit(record.Variable)
-				for i, v := range record.Values() {
-					if f, ok := v.(*ssa.Func); ok && erased[f] {
-						record.SetValue(i, ssa.Poison(v.Type()))
-					}
-				}
+				record.Forget(func(v ssa.Value) bool { return erased[v] })
 			}
 		}
 	}

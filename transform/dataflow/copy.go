@@ -26,10 +26,8 @@ func newCopier(b *ssa.Builder, from *ssa.Func, args []ssa.Value) *copier {
 // copyBlocks returns the copies, without what they said of blocks and values that were left behind.
 func (c *copier) copyBlocks(blocks []*ssa.Block) []*ssa.Block {
 	copies := c.CopyBlocks(blocks, c.b.Block())
-	for _, b := range copies {
-		for in := range b.Instrs() {
-			dropForeign(in)
-		}
+	for in := range ssa.InstrsOf(copies) {
+		dropForeign(in)
 	}
 	return copies
 }
@@ -58,7 +56,7 @@ func dropForeign(in *ssa.Instr) {
 func stopExceptions(blocks []*ssa.Block) {
 	for _, b := range blocks {
 		if resume := b.Terminator(); resume.Op == ssa.OpResume {
-			callRuntime(ssa.Before(resume), "abort", ssa.Void)
+			code.CallRuntime(ssa.Before(resume), "abort", ssa.Void)
 			b.SetTerminator(b.Func().NewInstr(ssa.OpUnreachable, ssa.Void))
 		}
 	}
@@ -66,13 +64,7 @@ func stopExceptions(blocks []*ssa.Block) {
 
 // expression copies the Arithmetic that computes v, down to the values that are mapped.
 func (c *copier) expression(v ssa.Value) ssa.Value {
-	if in, ok := v.(*ssa.Instr); ok && c.Values[v] == nil {
-		for _, arg := range in.Args() {
-			c.expression(arg)
-		}
-		c.b.Insert(c.CloneInstr(in, c.b.Func()))
-	}
-	return c.Value(v)
+	return code.Recompute(c.b, c.Cloner, v, func(ssa.Value) bool { return true })
 }
 
 // inline emits the body of f, with its variables in frame. It returns the result, and the new blocks.
@@ -94,7 +86,7 @@ func inlineCall(call *ssa.Instr) {
 	f, callee := call.Block().Func(), call.CalledFunc()
 	var handler *graft.Handler
 	if call.Op == ssa.OpInvoke {
-		handler, call = graft.HandlerOf(call), graft.DropUnwinding(call)
+		handler, call = graft.HandlerOf(call), code.DropUnwinding(call)
 	}
 	args, own := graft.Arguments(call)
 	graft.CopyByValue(call, args)
@@ -144,13 +136,4 @@ func unlessAlike(b *ssa.Builder, phi *ssa.Instr) ssa.Value {
 		return b.Insert(ssa.NewCloner().CloneInstr(first, b.Func()))
 	}
 	return phi
-}
-
-// pack returns a struct of values.
-func pack(b *ssa.Builder, t *ssa.Type, values []ssa.Value) ssa.Value {
-	result := ssa.Undef(t)
-	for i, v := range values {
-		result = code.InsertValue(b, result, v, i)
-	}
-	return result
 }

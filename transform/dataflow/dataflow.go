@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/promote"
@@ -24,20 +26,12 @@ func mustFind(m *ssa.Module) *dataflow.Graphs {
 // promoteVariables applies at every level, to optnone functions too: the passes here need values.
 func promoteVariables(f *ssa.Func) { promote.Pass.Func(&transform.Context{}, f) }
 
-func callRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
-	return b.CallNamed(name, result, ssa.NewAttrs("nounwind"), args...)
-}
-
 func copyMemory(b *ssa.Builder, to, from ssa.Value, t *ssa.Type) {
-	callRuntime(b, "llvm.memcpy.p0.p0.i64", ssa.Void, to, from, ssa.ConstInt(ssa.I64, b.Func().Module().Layout.Size(t)), ssa.False)
+	code.CallRuntime(b, "llvm.memcpy.p0.p0.i64", ssa.Void, to, from, ssa.ConstInt(ssa.I64, b.Func().Module().Layout.Size(t)), ssa.False)
 }
 
 func params(f *ssa.Func) []ssa.Value {
-	values := make([]ssa.Value, len(f.Params))
-	for i, p := range f.Params {
-		values[i] = p
-	}
-	return values
+	return seq.Map(f.Params, func(p *ssa.Param) ssa.Value { return p })
 }
 
 // newFunc adds a local function that is compiled as like is, and returns a builder for its code. Its

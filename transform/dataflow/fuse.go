@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -81,14 +82,14 @@ func (p pair) findObstacle(streams bool) string {
 // second that the first does not feed. Its outputs are those of both.
 func (p pair) fuse() {
 	inputs := slices.Concat(p.first.Inputs, slices.DeleteFunc(slices.Clone(p.second.Inputs), p.isInside))
-	code := p.fusedCode()
-	dataflow.SetHint(code, p.first.Hint)
+	body := p.fusedCode()
+	dataflow.SetHint(body, p.first.Hint)
 
 	// The new node is made where the extents and all other nodes are known, and its links follow.
 	end := returnOf(p.parent.Func)
 	b := ssa.Before(end)
 	b.Loc = p.first.Create.Loc
-	fused := hpvmir.Call(b, hpvmir.CreateName(len(p.first.Extents)), append([]ssa.Value{code}, p.first.Extents...)...)
+	fused := hpvmir.Call(b, hpvmir.CreateName(len(p.first.Extents)), append([]ssa.Value{body}, p.first.Extents...)...)
 	for port, l := range inputs {
 		if l.From == nil {
 			relink(l.Call, 0, fused, 2, port, end)
@@ -151,6 +152,6 @@ func (p pair) fusedCode() *ssa.Func {
 		}
 	}
 	run(second, args)
-	b.Ret(pack(b, result, outputs))
+	b.Ret(code.Pack(b, ssa.Undef(result), outputs))
 	return b.Func()
 }

@@ -45,18 +45,9 @@ func Lower(forGPU bool) transform.Pass {
 
 // discardOutputs gives a launch a copy of its inputs that has room for the outputs.
 func discardOutputs(l *dataflow.Launch) {
-	whole := atStart(frameOf(l.Call)).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
+	whole := atStart(task.FrameOf(l.Call.Block())).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
 	copyMemory(ssa.Before(l.Call), whole, l.Call.Arg(1), ssa.StructType(true, l.Root.Sig.Fields...))
 	l.Call.SetArg(1, whole)
-}
-
-// frameOf returns the block for the variables of the task, or else of the function, that runs in.
-func frameOf(in *ssa.Instr) *ssa.Block {
-	f := in.Block().Func()
-	if t := task.Of(f).Innermost(in.Block()); t != nil {
-		return t.Entry
-	}
-	return f.Entry()
 }
 
 // replicatedFunctions finds those that run inside a grid.
@@ -181,11 +172,8 @@ func lowerInternal(f *dataflow.Function, onGPU, inGrid bool) {
 	l.children()
 	l.releaseMemory()
 	if len(f.Outputs) > 0 {
-		var outputs []ssa.Value
-		for _, bound := range f.Outputs {
-			outputs = append(outputs, l.places[channelOf(bound)].load(b))
-		}
-		ret.SetArg(0, pack(b, f.Sig.Elem, outputs))
+		outputs := seq.Map(f.Outputs, func(bound dataflow.Link) ssa.Value { return l.places[channelOf(bound)].load(b) })
+		ret.SetArg(0, code.Pack(b, ssa.Undef(f.Sig.Elem), outputs))
 	}
 	b.Br(end)
 	for _, in := range slices.Backward(description) {

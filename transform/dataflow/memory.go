@@ -116,7 +116,7 @@ func (l *lowering) heap(b *ssa.Builder, bytes ssa.Value) ssa.Value {
 		l.memory.arena = start.Alloca(ssa.Ptr)
 		start.Store(ssa.Zero(ssa.Ptr), l.memory.arena)
 	}
-	block := callRuntime(b, "weft_rt_arena_allocate", ssa.Ptr, l.memory.arena, bytes)
+	block := code.CallRuntime(b, "weft_rt_arena_allocate", ssa.Ptr, l.memory.arena, bytes)
 	block.Call.RetAttrs = ssa.NewAttrs("noalias")
 	return block
 }
@@ -124,7 +124,7 @@ func (l *lowering) heap(b *ssa.Builder, bytes ssa.Value) ssa.Value {
 func (l *lowering) releaseMemory() {
 	if arena := l.memory.arena; arena != nil {
 		l.If(l.Compare(ssa.NE, l.Load(ssa.Ptr, arena), ssa.Zero(ssa.Ptr)),
-			func() { callRuntime(l.Builder, "weft_rt_arena_release", ssa.Void, arena) }, nil)
+			func() { code.CallRuntime(l.Builder, "weft_rt_arena_release", ssa.Void, arena) }, nil)
 	}
 }
 

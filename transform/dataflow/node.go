@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -39,9 +40,7 @@ func (l *lowering) node(n *dataflow.Node) {
 			g.inputs = append(g.inputs, l.places[channelOf(link)].load(l.Builder))
 		}
 	}
-	for _, extent := range n.Extents {
-		g.extents = append(g.extents, l.extent(extent))
-	}
+	g.extents = seq.Map(n.Extents, l.extent)
 	g.startOutputs()
 	g.unlessEmpty(func() {
 		g.allocateArrays()
@@ -213,11 +212,7 @@ func (g *grid) storeOutputs(result ssa.Value, at instance) {
 // resolve gives their meaning to the intrinsics in a copy of the child's code.
 func (g *grid) resolve(blocks []*ssa.Block, at instance) {
 	stopExceptions(blocks)
-	var instrs []*ssa.Instr
-	for _, b := range blocks {
-		instrs = slices.AppendSeq(instrs, b.Instrs())
-	}
-	for _, in := range instrs {
+	for _, in := range slices.Collect(ssa.InstrsOf(blocks)) {
 		if in.Block() == nil {
 			continue
 		}

@@ -69,7 +69,7 @@ func (l *lowering) sideBySide(parts [][]*dataflow.Node) {
 func components(nodes []*dataflow.Node) (parts [][]*dataflow.Node) {
 	for len(nodes) > 0 {
 		joined := flood.From(func(at *dataflow.Node) []*dataflow.Node {
-			return seq.Filter(slices.Values(nodes), func(n *dataflow.Node) bool { return n.Feeds(at) || at.Feeds(n) })
+			return seq.Keep(nodes, func(n *dataflow.Node) bool { return n.Feeds(at) || at.Feeds(n) })
 		}, nodes[0])
 		part, rest := partition(nodes, func(n *dataflow.Node) bool { return slices.Contains(joined, n) })
 		parts, nodes = append(parts, part), rest
@@ -81,21 +81,14 @@ func fedBy(n *dataflow.Node, sources []*dataflow.Node) bool {
 	return slices.ContainsFunc(n.Inputs, func(l dataflow.Link) bool { return slices.Contains(sources, l.From) })
 }
 
-func partition(nodes []*dataflow.Node, test func(*dataflow.Node) bool) (yes, no []*dataflow.Node) {
-	for _, n := range nodes {
-		if test(n) {
-			yes = append(yes, n)
-		} else {
-			no = append(no, n)
-		}
-	}
-	return yes, no
-}
-
 // isAllocation reports whether n needs only its parent's inputs, runs straight through once, and allocates.
 func isAllocation(n *dataflow.Node) bool {
 	repeats := func(b *ssa.Block) bool { return slices.Contains(flood.From((*ssa.Block).Succs, b.Succs()...), b) }
 	return !n.Replicated() && n.IsLeaf() && len(hpvmir.Calls(n.Func, hpvmir.Malloc)) > 0 &&
 		!slices.ContainsFunc(n.Inputs, func(l dataflow.Link) bool { return l.From != nil }) &&
 		!slices.ContainsFunc(n.ReversePostorder(), repeats)
+}
+
+func partition(nodes []*dataflow.Node, test func(*dataflow.Node) bool) (yes, no []*dataflow.Node) {
+	return seq.Keep(nodes, test), slices.DeleteFunc(slices.Clone(nodes), test)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dataflow"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -83,16 +84,7 @@ func (s *splitLeaf) stopsWithin(def *ssa.Instr) []*ssa.Block {
 	if def.Op == ssa.OpAlloca {
 		return nil
 	}
-	var users []*ssa.Block
-	for _, use := range def.Uses() {
-		users = append(users, use.Block())
-	}
-	live := flood.From(func(b *ssa.Block) []*ssa.Block {
-		if b == def.Block() {
-			return nil
-		}
-		return b.Preds()
-	}, users...)
+	live := flood.Until((*ssa.Block).Preds, func(b *ssa.Block) bool { return b == def.Block() }, seq.Map(def.Uses(), ssa.Use.Block)...)
 	return slices.DeleteFunc(slices.Clone(s.stops), func(b *ssa.Block) bool { return b == def.Block() || !slices.Contains(live, b) })
 }
 
@@ -107,7 +99,7 @@ func (s *splitLeaf) recomputable(v ssa.Value, depth int) bool {
 
 func (s *splitLeaf) recomputeAtUses(def *ssa.Instr) {
 	for _, use := range slices.Clone(def.Uses()) {
-		use.User.SetArg(use.Index, s.recompute(def, ssa.NewCloner(), needs(use)))
+		use.User.SetArg(use.Index, s.recompute(def, ssa.NewCloner(), use.Point()))
 	}
 }
 
@@ -121,14 +113,6 @@ func (s *splitLeaf) recompute(v ssa.Value, c *ssa.Cloner, at *ssa.Instr) ssa.Val
 		s.varying[again] = s.varying[in]
 	}
 	return c.Value(v)
-}
-
-// needs returns the instruction before which an operand must be ready.
-func needs(use ssa.Use) *ssa.Instr {
-	if use.User.Op == ssa.OpPhi {
-		return use.Block().Terminator()
-	}
-	return use.User
 }
 
 // carry stores a value where it is defined, and loads it in each other block that uses it.
@@ -157,12 +141,7 @@ func (s *splitLeaf) carry(def *ssa.Instr, stops []*ssa.Block) {
 
 // phase lists the blocks that run from one of starts up to the next barrier.
 func (s *splitLeaf) phase(starts ...*ssa.Block) []*ssa.Block {
-	return flood.From(func(b *ssa.Block) []*ssa.Block {
-		if s.stopAfter(b) != nil {
-			return nil
-		}
-		return b.Succs()
-	}, starts...)
+	return flood.Until((*ssa.Block).Succs, func(b *ssa.Block) bool { return s.stopAfter(b) != nil }, starts...)
 }
 
 // stopAfter returns the stop that a block leads to, or nil if it does not end in a barrier.

@@ -46,13 +46,7 @@ func (u *uniformity) part(branch *ssa.Block) bool {
 	}
 	meet := dom.PostOf(branch.Func()).Idom(branch)
 	u.meets[branch] = meet
-	beforeMeeting := func(b *ssa.Block) []*ssa.Block {
-		if b == meet {
-			return nil
-		}
-		return b.Succs()
-	}
-	for _, b := range flood.From(beforeMeeting, branch.Succs()...) {
+	for _, b := range flood.Until((*ssa.Block).Succs, func(b *ssa.Block) bool { return b == meet }, branch.Succs()...) {
 		u.parted[b] = u.parted[b] || b != meet
 		for in := range b.Instrs() {
 			if in.Op == ssa.OpPhi || b != meet && in.Op != ssa.OpBr {

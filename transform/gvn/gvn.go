@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -157,10 +158,7 @@ func (n *numbering) expression(in *ssa.Instr) (expression, bool) {
 		return expression{}, false
 	}
 	e := expression{op: in.Op, pred: in.Pred, relaxed: in.Flags & ssa.FastMath, typ: in.Type(), elem: in.ElemType}
-	operands := make([]int64, len(in.Args()))
-	for i, v := range in.Args() {
-		operands[i] = n.number(v)
-	}
+	operands := seq.Map(in.Args(), n.number)
 	if (in.Op.Commutes() || in.Pred != "") && operands[0] > operands[1] {
 		slices.Reverse(operands)
 		e.pred = e.pred.Swapped()
@@ -170,12 +168,7 @@ func (n *numbering) expression(in *ssa.Instr) (expression, bool) {
 }
 
 func (n *numbering) number(v ssa.Value) int64 {
-	number, known := n.numbers[v]
-	if !known {
-		number = int64(len(n.numbers))
-		n.numbers[v] = number
-	}
-	return number
+	return seq.Memo(n.numbers, v, func() int64 { return int64(len(n.numbers)) })
 }
 
 func pack(numbers ...int64) string {

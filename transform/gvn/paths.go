@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -82,8 +83,7 @@ func (p *paths) undisturbed(from point, reader *ssa.Instr) bool {
 	p.search++
 	p.visited[from.block.ID()] = p.search
 	for work := slices.Clone(reader.Block().Preds()); len(work) > 0; {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
+		b := seq.Pop(&work)
 		if p.visited[b.ID()] == p.search {
 			continue
 		}

@@ -1,10 +1,13 @@
 package heapsra
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -159,10 +162,7 @@ func (f *family) redeclares(fn *ssa.Func, at *ssa.Instr) {
 		return
 	}
 	f.noted[fn], f.functions = true, append(f.functions, fn)
-	name := fn.Name
-	if sp := fn.Subprogram(); sp != nil {
-		name = sp.Text("name")
-	}
+	name := cmp.Or(fn.Subprogram().Text("name"), fn.Name)
 	switch {
 	case !fn.IsLocal():
 		f.refuse(because(at, "other files can call '%s', which takes or returns it", name).advise(wholeProgramAdvice))
@@ -276,7 +276,7 @@ func (f *family) visitInteger(cast *ssa.Instr) {
 	for _, u := range cast.Uses() {
 		var other *ssa.Instr
 		if u.User.Op == ssa.OpSub && cast.Type() == ssa.I64 {
-			other = match(u.User.Arg(1-u.Index), cast.Op)
+			other = ssa.Match(u.User.Arg(1-u.Index), cast.Op)
 		}
 		if other == nil || f.join(other.Arg(0), u.User) == nil {
 			f.refuse(because(cast, "its address is used as a number"))
@@ -322,15 +322,10 @@ func (f *family) findMoveTest() *obstacle {
 		return nil
 	}
 	offsets, gaps := constantOffsets(f)
-	roams := map[*member]bool{}
-	work := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool {
+	moving := slices.DeleteFunc(slices.Clone(f.members), func(m *member) bool {
 		return gaps[m] == nil && (m.step == nil || len(m.step.terms) == 0)
 	})
-	for i := 0; i < len(work); i++ {
-		if !roams[work[i]] {
-			roams[work[i]], work = true, append(work, work[i].heirs...)
-		}
-	}
+	roams := seq.Set(flood.From(func(m *member) []*member { return m.heirs }, moving...))
 	for _, in := range slices.Concat(f.comparisons, f.differences) {
 		p, q := pointersOf(in)
 		if x, y := f.values[p], f.values[q]; x != nil && y != nil && !roams[x] && !roams[y] && offsets[x] == offsets[y] {

@@ -86,7 +86,7 @@ func (p *program) growsByFactor(size ssa.Value) bool {
 			}
 		case *ssa.Instr:
 			switch {
-			case match(v, ssa.OpMul, ssa.OpShl, ssa.OpUDiv, ssa.OpSDiv, ssa.OpLShr, ssa.OpAShr, ssa.OpFMul) != nil,
+			case ssa.Match(v, ssa.OpMul, ssa.OpShl, ssa.OpUDiv, ssa.OpSDiv, ssa.OpLShr, ssa.OpAShr, ssa.OpFMul) != nil,
 				v.Op == ssa.OpAdd && v.Arg(0) == v.Arg(1):
 				return true
 			case v.Op != ssa.OpLoad:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -29,14 +30,7 @@ func newProgram(m *ssa.Module, graph *callgraph.Graph) *program {
 
 // allocations lists the calls of malloc, calloc and realloc that may run.
 func (p *program) allocations() (sites []*ssa.Instr) {
-	for _, f := range p.Funcs() {
-		for in := range f.Instrs() {
-			if heapCallOf(in).allocates() && p.runs(in) {
-				sites = append(sites, in)
-			}
-		}
-	}
-	return sites
+	return seq.Filter(p.Instrs(), func(in *ssa.Instr) bool { return heapCallOf(in).allocates() && p.runs(in) })
 }
 
 func (p *program) runs(in *ssa.Instr) bool { return p.graph.Live(in.Block().Func()) }
@@ -47,12 +41,7 @@ func (p *program) callers(f *ssa.Func) []*ssa.Instr {
 }
 
 func (p *program) whyUntouchable(f *ssa.Func) string {
-	why, known := p.untouchable[f]
-	if !known {
-		why = transform.Untouchable(f)
-		p.untouchable[f] = why
-	}
-	return why
+	return seq.Memo(p.untouchable, f, func() string { return transform.Untouchable(f) })
 }
 
 // hasFixedSignature reports whether an internal function has callers or callees that rely on its type.
@@ -64,12 +53,7 @@ func (p *program) hasFixedSignature(f *ssa.Func) bool {
 	if f.Sig.Variadic || p.Symbols.Taken(f) || slices.ContainsFunc(p.Symbols.Calls[f], special) {
 		return true
 	}
-	for in := range f.Instrs() {
-		if in.IsMustTail() {
-			return true
-		}
-	}
-	return false
+	return seq.Any(f.Instrs(), (*ssa.Instr).IsMustTail)
 }
 
 // depth counts the loops around a block, those around the calls that lead to it too.

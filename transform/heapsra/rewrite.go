@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -47,10 +48,7 @@ func rewrite(f *family, l *layout) []ssa.Value {
 
 // symbols lists the globals that are members and the functions that have one, some of them often.
 func (f *family) symbols() []ssa.Value {
-	var list []ssa.Value
-	for _, fn := range f.functions {
-		list = append(list, fn)
-	}
+	list := seq.Map(f.functions, func(fn *ssa.Func) ssa.Value { return fn })
 	for _, m := range f.members {
 		if g, ok := m.variable.Variable.(*ssa.Global); ok {
 			list = append(list, g)
@@ -85,11 +83,7 @@ func forgetLayout(m *member) {
 		}
 	}
 	for _, r := range records {
-		for i, v := range r.Values() {
-			if v == holder {
-				r.SetValue(i, ssa.Poison(ssa.Ptr))
-			}
-		}
+		r.Forget(func(v ssa.Value) bool { return v == holder })
 	}
 }
 
@@ -176,14 +170,9 @@ func piecesOf(fields []*field) []*field {
 }
 
 func temporaryFor(u ssa.Use) ssa.Value {
-	block := u.User.Block()
-	frame := block.Func().Entry()
-	if t := task.Of(block.Func()).Innermost(block); t != nil {
-		frame = t.Entry
-	}
 	byval, _ := u.User.ArgAttr(u.Index, "byval")
 	align, _ := u.User.ArgAttr(u.Index, "align")
-	temporary := ssa.Before(frame.InsertionPoint()).Alloca(byval.Type)
+	temporary := ssa.Before(task.FrameOf(u.User.Block()).InsertionPoint()).Alloca(byval.Type)
 	temporary.Align = max(temporary.Align, ssa.Attrs{align}.Int("align"))
 	u.User.Call.Tail = ""
 	return temporary

@@ -3,6 +3,7 @@ package heapsra
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -66,18 +67,11 @@ func (w *web) widenReturns(m *member) *ssa.Type {
 		return ssa.Ptr
 	}
 	parts := append([]int{0}, further...)
-	types := make([]*ssa.Type, len(parts))
-	for i, k := range parts {
-		types[i] = w.typeOf(k)
-	}
+	types := seq.Map(parts, w.typeOf)
 	result := ssa.StructType(false, types...)
 	for _, ret := range m.writers {
-		all := ssa.Poison(result)
-		for i, k := range parts {
-			part := w.part(ret.Arg(0), k)
-			all = code.InsertValue(ssa.Before(ret), all, part, i)
-		}
-		ret.SetArg(0, all)
+		values := seq.Map(parts, func(k int) ssa.Value { return w.part(ret.Arg(0), k) })
+		ret.SetArg(0, code.Pack(ssa.Before(ret), ssa.Poison(result), values))
 	}
 	return result
 }

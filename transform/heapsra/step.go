@@ -33,7 +33,7 @@ func newStep(layout *ssa.Layout, gep *ssa.Instr) *step {
 		if t.Scale > maxOffset || t.Index.Type().Bits > 64 {
 			return nil
 		}
-		if product := match(t.Index, ssa.OpMul, ssa.OpShl); t.Scale == 1 && product != nil && product.Flags.Has(ssa.NSW) {
+		if product := ssa.Match(t.Index, ssa.OpMul, ssa.OpShl); t.Scale == 1 && product != nil && product.Flags.Has(ssa.NSW) {
 			if t.Index, t.Scale = scaled(product); t.Scale != 1 {
 				lengths[i] = 0
 			}

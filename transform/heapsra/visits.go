@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -99,17 +100,14 @@ func (s *surveyor) bodyOf(a *access) (b body, random bool) {
 
 // calledInOrder reports whether only loops call f, with pointers and indices that move steadily.
 func (s *surveyor) calledInOrder(f *ssa.Func) bool {
-	swept, known := s.swept[f]
-	if !known {
-		swept = !slices.ContainsFunc(s.callers(f), func(call *ssa.Instr) bool {
+	return seq.Memo(s.swept, f, func() bool {
+		return !slices.ContainsFunc(s.callers(f), func(call *ssa.Instr) bool {
 			b := around(call)
 			return b.loop == nil || slices.ContainsFunc(call.CallArgs(), func(arg ssa.Value) bool {
 				return !arg.Type().IsFloat() && s.pace(arg, b) == erratic
 			})
 		})
-		s.swept[f] = swept
-	}
-	return swept
+	})
 }
 
 func (s *surveyor) pace(v ssa.Value, b body) pace {
@@ -200,10 +198,10 @@ func (s *surveyor) storedIn(b body) map[ssa.Value]bool {
 
 // counts reports whether a store adds a constant to its variable.
 func counts(store *ssa.Instr) bool {
-	sum := match(store.Arg(0), ssa.OpAdd)
+	sum := ssa.Match(store.Arg(0), ssa.OpAdd)
 	if sum == nil || !ssa.IsConst(sum.Arg(1)) {
 		return false
 	}
-	old := match(sum.Arg(0), ssa.OpLoad)
+	old := ssa.Match(sum.Arg(0), ssa.OpLoad)
 	return old != nil && old.Address() == store.Address()
 }

@@ -3,6 +3,7 @@ package inline
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
 )
@@ -11,7 +12,7 @@ import (
 func expand(s site) *ssa.Cloner {
 	caller, callee, call := s.caller(), s.callee(), s.call
 	if call.Op == ssa.OpInvoke {
-		call = graft.DropUnwinding(call)
+		call = code.DropUnwinding(call)
 	}
 	head, tail := call.Block(), ssa.SplitBefore(call.Next())
 	args, frame := graft.Arguments(call)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -73,8 +74,7 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 	cutLongBlocks(work)
 	slices.Reverse(work) // in program order, so that a constructor has shown its objects to later calls
 	for len(work) > 0 {
-		s := work[len(work)-1]
-		work = work[:len(work)-1]
+		s := seq.Pop(&work)
 		callee := s.callee()
 		p := i.profile(callee)
 		gain := i.gain(s, p)
@@ -126,11 +126,9 @@ func cutLongBlocks(sites []site) {
 func sitesOf(f *ssa.Func, promising map[*loops.Loop]bool) []site {
 	var sites []site
 	forest, tasks := loops.Of(f), task.Of(f)
-	for _, b := range f.ReversePostorder() {
-		for in := range b.Instrs() {
-			if callee := in.CalledFunc(); callee != nil && !callee.IsDeclaration() {
-				sites = append(sites, site{in, promising[forest.Innermost(b)], tasks.Innermost(b).Entry})
-			}
+	for in := range ssa.InstrsOf(f.ReversePostorder()) {
+		if callee := in.CalledFunc(); callee != nil && !callee.IsDeclaration() {
+			sites = append(sites, site{in, promising[forest.Innermost(in.Block())], tasks.Innermost(in.Block()).Entry})
 		}
 	}
 	return sites

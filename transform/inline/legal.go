@@ -58,7 +58,7 @@ var frameIntrinsics = []string{
 
 // inTask reports whether an instruction is in a task, which has a frame of its own.
 func inTask(in *ssa.Instr) bool {
-	t := task.Of(in.Block().Func()).Innermost(in.Block())
+	t := task.At(in.Block())
 	return t != nil && t.Parent != nil
 }
 
@@ -73,15 +73,10 @@ func instrObstacle(in *ssa.Instr) string {
 	case in.Call == nil:
 	case in.IsMustTail(), in.HasCallAttr("noduplicate"), slices.ContainsFunc(frameIntrinsics, in.Calls):
 		return "it needs a frame of its own"
-	case isAssembly(in.Callee()):
+	case in.CallsAssembly():
 		return "it has assembly, which may define labels"
 	}
 	return ""
-}
-
-func isAssembly(callee ssa.Value) bool {
-	text, ok := callee.(ssa.Literal)
-	return ok && strings.HasPrefix(text.Text, "asm")
 }
 
 // obstacle says why a call must stay, or "".

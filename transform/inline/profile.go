@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -80,11 +81,7 @@ func (i *inliner) feedsLoops(param *ssa.Param, promising map[*loops.Loop]bool) b
 
 // loopInputs lists the arguments of a call on which the callee's kernels depend.
 func (p *profile) loopInputs(call *ssa.Instr) []ssa.Value {
-	var inputs []ssa.Value
-	for _, n := range p.feeding {
-		inputs = append(inputs, call.Arg(n))
-	}
-	return inputs
+	return seq.Map(p.feeding, call.Arg)
 }
 
 func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
@@ -117,10 +114,8 @@ func (i *inliner) isUnknown(in *ssa.Instr) bool {
 
 // promisingLoops finds the loops that call nothing unknown. No transform applies to the others.
 func (i *inliner) promisingLoops(f *ssa.Func) map[*loops.Loop]bool {
-	forest, promising := loops.Of(f), map[*loops.Loop]bool{}
-	for l := range forest.All() {
-		promising[l] = true
-	}
+	forest := loops.Of(f)
+	promising := seq.Set(slices.Collect(forest.All()))
 	for in := range f.Instrs() {
 		if l := forest.Innermost(in.Block()); promising[l] && i.isUnknown(in) {
 			for ; l != nil; l = l.Parent {

@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -120,10 +121,7 @@ func forgetPromises(in *ssa.Instr) {
 	}
 	undefinedIfBroken := []string{"noundef", "dereferenceable", "dereferenceable_or_null"}
 	in.Call.RetAttrs = in.Call.RetAttrs.Without(undefinedIfBroken...)
-	in.Call.ArgAttrs = slices.Clone(in.Call.ArgAttrs)
-	for i, attrs := range in.Call.ArgAttrs {
-		in.Call.ArgAttrs[i] = attrs.Without(undefinedIfBroken...)
-	}
+	in.Call.ArgAttrs = seq.Map(in.Call.ArgAttrs, func(attrs ssa.Attrs) ssa.Attrs { return attrs.Without(undefinedIfBroken...) })
 }
 
 // sureToRun finds the instructions that run whenever the loop is entered, before anything can be

@@ -3,6 +3,7 @@ package managed
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -20,32 +21,6 @@ func mentions(v ssa.Value, globals map[*ssa.Global]bool) (found bool) {
 	return found
 }
 
-// substitute returns v with each part that has no parts replaced. It is v itself if none changes.
-func substitute(v ssa.Value, replace func(ssa.Value) ssa.Value) ssa.Value {
-	all := func(parts []ssa.Value) ([]ssa.Value, bool) {
-		replaced := make([]ssa.Value, len(parts))
-		for i, part := range parts {
-			replaced[i] = substitute(part, replace)
-		}
-		return replaced, !slices.Equal(replaced, parts)
-	}
-	switch c := v.(type) {
-	case *ssa.Aggregate:
-		if elems, changed := all(c.Elems); changed {
-			return &ssa.Aggregate{Typ: c.Typ, Elems: elems}
-		}
-	case *ssa.ConstExpr:
-		if args, changed := all(c.Args); changed {
-			copied := *c
-			copied.Args = args
-			return &copied
-		}
-	default:
-		return replace(v)
-	}
-	return v
-}
-
 // computable reports whether an instruction can compute what c does, anywhere.
 func computable(c *ssa.ConstExpr) bool {
 	form := c.Op.Form()
@@ -54,18 +29,11 @@ func computable(c *ssa.ConstExpr) bool {
 
 // visitStuck visits the globals in those parts of v that no instruction can stand for.
 func visitStuck(v ssa.Value, visit func(*ssa.Global)) {
-	var parts []ssa.Value
-	switch c := v.(type) {
-	case *ssa.Aggregate:
-		parts = c.Elems
-	case *ssa.ConstExpr:
-		if !computable(c) {
-			visitGlobals(c, visit)
-			return
-		}
-		parts = c.Args
+	if c, ok := v.(*ssa.ConstExpr); ok && !computable(c) {
+		visitGlobals(c, visit)
+		return
 	}
-	for _, part := range parts {
+	for _, part := range ssa.Parts(v) {
 		visitStuck(part, visit)
 	}
 }
@@ -86,10 +54,7 @@ func (e expander) expand(b *ssa.Builder, v ssa.Value) ssa.Value {
 	case *ssa.Aggregate:
 		return e.assemble(b, c)
 	case *ssa.ConstExpr:
-		args := make([]ssa.Value, len(c.Args))
-		for i, arg := range c.Args {
-			args[i] = e.expand(b, arg)
-		}
+		args := seq.Map(c.Args, func(arg ssa.Value) ssa.Value { return e.expand(b, arg) })
 		return b.Compute(c, args...)
 	}
 	return v

@@ -59,9 +59,7 @@ func visitMentions(symbol ssa.Value, visit func(ssa.Value)) {
 		ssa.VisitSymbols(s.Init, visit)
 	case *ssa.Func:
 		for in := range s.Instrs() {
-			for _, arg := range in.Args() {
-				ssa.VisitSymbols(arg, visit)
-			}
+			in.VisitSymbols(visit)
 		}
 	}
 }

@@ -78,11 +78,7 @@ func needConstantAddress(m *ssa.Module) map[*ssa.Global]bool {
 	for _, f := range m.Funcs() {
 		visit(true, f.PrefixData, f.Prologue)
 		for in := range f.Instrs() {
-			isAssembly := false
-			if in.Call != nil {
-				_, isAssembly = in.Callee().(ssa.Literal)
-			}
-			visit(isAssembly || in.Op.IsPad() || in.Op == ssa.OpUnknown, in.Args()...)
+			visit(in.CallsAssembly() || in.Op.IsPad() || in.Op == ssa.OpUnknown, in.Args()...)
 		}
 	}
 	return fixed
@@ -114,11 +110,7 @@ func (c *globals) redirect(f *ssa.Func) {
 	for _, in := range slices.Collect(f.Instrs()) {
 		e.rewrite(in, entry)
 		for _, r := range in.Debug() {
-			for i, v := range r.Values() {
-				if mentions(v, c.moved) {
-					r.SetValue(i, ssa.Poison(v.Type()))
-				}
-			}
+			r.Forget(func(v ssa.Value) bool { return mentions(v, c.moved) })
 		}
 	}
 }

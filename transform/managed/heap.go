@@ -54,20 +54,18 @@ func (p *plan) moveHeap() {
 		return v
 	}
 	for _, g := range p.module.Globals() {
-		g.Init = substitute(g.Init, renamed)
+		g.Init = ssa.Substitute(g.Init, renamed)
 	}
-	for _, f := range p.module.Funcs() {
-		for in := range f.Instrs() {
-			for i, arg := range in.Args() {
-				replacement := substitute(arg, renamed)
-				if callee := in.CalledFunc(); i == len(in.Args())-1 && isAllocator(callee) {
-					if replacement = callee; p.moves[in] { // a direct call is a site of its own
-						replacement = managedTwin(callee)
-					}
+	for in := range p.module.Instrs() {
+		for i, arg := range in.Args() {
+			replacement := ssa.Substitute(arg, renamed)
+			if callee := in.CalledFunc(); i == len(in.Args())-1 && isAllocator(callee) {
+				if replacement = callee; p.moves[in] { // a direct call is a site of its own
+					replacement = managedTwin(callee)
 				}
-				if replacement != arg {
-					in.SetArg(i, replacement)
-				}
+			}
+			if replacement != arg {
+				in.SetArg(i, replacement)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
@@ -109,12 +110,7 @@ func (p *plan) mayJumpOut(call *ssa.Instr, seen map[*ssa.Func]bool) bool {
 		return !known && !strings.HasPrefix(f.Name, "__cxa_") && !strings.HasPrefix(f.Name, "weft_rt_")
 	}
 	seen[f] = true
-	for in := range f.Instrs() {
-		if in.Call != nil && p.mayJumpOut(in, seen) {
-			return true
-		}
-	}
-	return false
+	return seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && p.mayJumpOut(in, seen) })
 }
 
 func (fr *frame) isStatic(alloca *ssa.Instr) bool {

@@ -171,13 +171,10 @@ func (p *partition) copyPiece(b *ssa.Builder, a access, q *piece) {
 // memberTag returns the TBAA tag of s, if that is exactly one member in a list of offsets, sizes
 // and tags.
 func memberTag(members *ssa.Node, s span) (tag *ssa.Node) {
-	at := func(i int) int64 {
-		value, _ := members.At(i).(ssa.MDValue)
-		n, _ := value.Value.(ssa.Int)
-		return n.Int64()
-	}
 	for i := 0; members.At(i) != nil; i += 3 {
-		if m := (span{at(i), at(i) + at(i+1)}); m.overlaps(s) {
+		start, _ := members.IntAt(i)
+		size, _ := members.IntAt(i + 1)
+		if m := (span{start, start + size}); m.overlaps(s) {
 			if m != s || tag != nil {
 				return nil
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -46,10 +47,7 @@ func (s *sharing) contended(v *variable) bool {
 }
 
 func (s *sharing) shadow(t *task.Task) *task.Shadow {
-	if s.shadows[t] == nil {
-		s.shadows[t] = t.Shadow()
-	}
-	return s.shadows[t]
+	return seq.Memo(s.shadows, t, t.Shadow)
 }
 
 func isLoad(in *ssa.Instr) bool { return in.Op == ssa.OpLoad }

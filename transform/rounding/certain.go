@@ -34,7 +34,7 @@ func (c *certainty) find(v ssa.Value) ssa.Value {
 	if !ok || in.IsFoldable() || !in.Op.IsPure() && kindOf(in) != contraction {
 		return nil
 	}
-	operands := make([]ssa.Value, len(operandsOf(in)))
+	operands := make([]ssa.Value, len(in.Operands()))
 	for i := range operands {
 		if operands[i] = c.of(in.Arg(i)); operands[i] == nil {
 			return nil

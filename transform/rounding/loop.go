@@ -5,12 +5,14 @@ package rounding
 // limits here are above LLVM's at -O3, and the sizes below its own.
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -85,9 +87,7 @@ type separation struct {
 func (s *separation) add(first, end int64) {
 	s.any = s.any || end-first > maxNumbers
 	for n := max(first, 0); n < end && !s.any; n++ {
-		if !slices.Contains(s.iterations, n) {
-			s.iterations = append(s.iterations, n)
-		}
+		s.iterations = seq.Add(s.iterations, n)
 	}
 }
 
@@ -138,7 +138,7 @@ func (r *runner) runSeparate(l *loopRun, s separation) {
 
 // leave gives the phis of the header the values that the code after the loop may find in them.
 func (r *runner) leave(l *loopRun, s separation) {
-	f, final := l.frame, map[*ssa.Instr]value{}
+	f, final := l.frame, map[ssa.Value]value{}
 	for phi := range l.Header.Phis() {
 		start, step := r.induction(l, phi)
 		var v value
@@ -157,9 +157,7 @@ func (r *runner) leave(l *loopRun, s separation) {
 		v.origin = f.step(nil, append(originsOf(r.valuesOf(f, phi.Args())...), s.origins...))
 		final[phi] = v
 	}
-	for phi, v := range final {
-		f.values[phi] = v
-	}
+	maps.Copy(f.values, final)
 }
 
 // widenWrites makes anything of the constants that a loop has stored since some time in a place that

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -213,10 +214,7 @@ func (r *runner) mustNotEscape(o *object) bool {
 
 // addUsers adds to the way of each hazard the loops that use one of its variables.
 func (r *runner) addUsers() {
-	var ends []*origin
-	for _, h := range r.hazards {
-		ends = append(ends, h.origin)
-	}
+	ends := seq.Map(r.hazards, func(h *hazard) *origin { return h.origin })
 	users := map[*object][]*loopRun{}
 	for _, o := range flood.From((*origin).sources, ends...) {
 		if _, known := users[o.variable]; !known && o.variable != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
@@ -183,18 +184,14 @@ func (r *runner) valueOf(f *frame, v ssa.Value) value {
 }
 
 func (r *runner) valuesOf(f *frame, list []ssa.Value) []value {
-	values := make([]value, len(list))
-	for i, v := range list {
-		values[i] = r.operand(f, v)
-	}
-	return values
+	return seq.Map(list, func(v ssa.Value) value { return r.operand(f, v) })
 }
 
 func (r *runner) instr(f *frame, in *ssa.Instr) (v value) {
 	if address, ok := r.layout.AddressOf(in); ok {
 		return r.address(f, address)
 	}
-	switch operands := r.valuesOf(f, operandsOf(in)); {
+	switch operands := r.valuesOf(f, in.Operands()); {
 	case in.Op == ssa.OpLoad:
 		r.copies = 0
 		v = r.load(f, in)
@@ -384,11 +381,7 @@ func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operan
 		}
 		return value{}
 	}
-	site := callSite{call, callee}
-	if caller.callees[site] == nil {
-		caller.callees[site] = r.newFrame(callee, caller, call)
-	}
-	f, args := caller.callees[site], slices.Clone(operands)
+	f, args := seq.Memo(caller.callees, callSite{call, callee}, func() *frame { return r.newFrame(callee, caller, call) }), slices.Clone(operands)
 	f.inlined, f.start = inlined, caller.start
 	for i := range args {
 		args[i].origin = caller.step(call, originsOf(args[i]))

@@ -7,17 +7,13 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 func symbolsOf(m *ssa.Module) (symbols []*ssa.Symbol) {
-	for _, g := range m.Globals() {
-		symbols = append(symbols, &g.Symbol)
-	}
-	for _, f := range m.Funcs() {
-		symbols = append(symbols, &f.Symbol)
-	}
-	return symbols
+	return slices.Concat(seq.Map(m.Globals(), func(g *ssa.Global) *ssa.Symbol { return &g.Symbol }),
+		seq.Map(m.Funcs(), func(f *ssa.Func) *ssa.Symbol { return &f.Symbol }))
 }
 
 func isMerged(s *ssa.Symbol) bool { return s.Attrs.Has(ssa.UnitAttr) || s.Attrs.Has(ssa.HiddenAttr) }

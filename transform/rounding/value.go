@@ -161,13 +161,6 @@ func fused(t *ssa.Type, a, b, c float64) float64 {
 
 func unfused(t *ssa.Type, a, b, c float64) float64 { return round(t, round(t, a*b)+c) }
 
-func operandsOf(in *ssa.Instr) []ssa.Value {
-	if in.Call != nil {
-		return in.CallArgs()
-	}
-	return in.Args()
-}
-
 // evaluate returns what LLVM folds an instruction to, or nil if weft does not compute that.
 func evaluate(in *ssa.Instr, operands []ssa.Value) ssa.Value {
 	if len(operands) == 0 {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -49,10 +50,10 @@ func solve(f *ssa.Func) *solver {
 	s.enter(loops.Edge{To: f.Entry()})
 	for len(s.edges)+len(s.changed) > 0 {
 		if len(s.changed) == 0 {
-			s.enter(pop(&s.edges))
+			s.enter(seq.Pop(&s.edges))
 			continue
 		}
-		for _, u := range pop(&s.changed).Uses() {
+		for _, u := range seq.Pop(&s.changed).Uses() {
 			if user := u.User; user.Op != ssa.OpPhi && s.reached[user.Block().ID()] {
 				s.visit(user)
 			} else if user.Op == ssa.OpPhi && s.taken[loops.Edge{From: u.Block(), To: user.Block()}] {
@@ -61,13 +62,6 @@ func solve(f *ssa.Func) *solver {
 		}
 	}
 	return s
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
 }
 
 func (s *solver) valueOf(v ssa.Value) ssa.Value {

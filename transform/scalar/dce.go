@@ -4,6 +4,7 @@ package scalar
 // an alloca is no effect until something that is live reads the alloca or passes its address on.
 
 import (
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -13,7 +14,7 @@ func removeDeadCode(c *transform.Context, f *ssa.Func) {
 	work, writers := findEffects(c, f)
 	live := make([]bool, f.NumInstrIDs())
 	for len(work) > 0 {
-		in := pop(&work)
+		in := seq.Pop(&work)
 		if live[in.ID()] {
 			continue
 		}
@@ -35,19 +36,17 @@ func removeDeadCode(c *transform.Context, f *ssa.Func) {
 func findEffects(c *transform.Context, f *ssa.Func) (effects []*ssa.Instr, writers map[*ssa.Instr][]*ssa.Instr) {
 	writers = map[*ssa.Instr][]*ssa.Instr{}
 	object := map[ssa.Value]*ssa.Instr{} // the alloca that an address is in
-	for _, b := range flow.Prune(f) {
-		for in := range b.Instrs() {
-			switch alloca := object[destination(in)]; {
-			case in.Op == ssa.OpAlloca:
-				object[in] = in
-			case in.Op == ssa.OpGEP:
-				object[in] = object[in.Arg(0)]
-			case isRemovable(c, in):
-			case alloca != nil:
-				writers[alloca] = append(writers[alloca], in)
-			default:
-				effects = append(effects, in)
-			}
+	for in := range ssa.InstrsOf(flow.Prune(f)) {
+		switch alloca := object[destination(in)]; {
+		case in.Op == ssa.OpAlloca:
+			object[in] = in
+		case in.Op == ssa.OpGEP:
+			object[in] = object[in.Arg(0)]
+		case isRemovable(c, in):
+		case alloca != nil:
+			writers[alloca] = append(writers[alloca], in)
+		default:
+			effects = append(effects, in)
 		}
 	}
 	return effects, writers

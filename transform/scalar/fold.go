@@ -49,12 +49,10 @@ func Fold(in *ssa.Instr) ssa.Value {
 
 // foldAll folds the instructions of blocks, in order, and reports whether there was any to fold.
 func foldAll(blocks []*ssa.Block, fold func(*ssa.Instr) ssa.Value) (changed bool) {
-	for _, b := range blocks {
-		for in := range b.Instrs() {
-			if v := fold(in); v != nil {
-				in.ReplaceWith(v)
-				changed = true
-			}
+	for in := range ssa.InstrsOf(blocks) {
+		if v := fold(in); v != nil {
+			in.ReplaceWith(v)
+			changed = true
 		}
 	}
 	return changed
@@ -119,7 +117,7 @@ func asChoice(compare *ssa.Instr) (cond ssa.Value, ifTrue, ifFalse ssa.Value) {
 	x := compare.Arg(0)
 	if ext := extension(x); ext != nil && ext.Arg(0).Type() == ssa.I1 {
 		cond, ifTrue, ifFalse = ext.Arg(0), convert(ext.Op, ssa.True, x.Type()), ssa.Zero(x.Type())
-	} else if sel := match(x, ssa.OpSelect); sel != nil {
+	} else if sel := ssa.Match(x, ssa.OpSelect); sel != nil {
 		cond, ifTrue, ifFalse = sel.Arg(0), sel.Arg(1), sel.Arg(2)
 	} else if x.Type() == ssa.I1 {
 		cond, ifTrue, ifFalse = x, ssa.True, ssa.False
@@ -140,7 +138,7 @@ func foldCast(in *ssa.Instr) ssa.Value {
 		if x.Type() == in.Type() {
 			return x
 		}
-		inner = match(x, ssa.OpBitCast)
+		inner = ssa.Match(x, ssa.OpBitCast)
 	case ssa.OpFPExt:
 		if c, ok := x.(ssa.Float); ok && in.Type() == ssa.F64 && isZeroOrNormal(c.Float64()) {
 			return ssa.ConstFloat(ssa.F64, c.Float64())
@@ -167,7 +165,7 @@ func foldExtractValue(aggregate ssa.Value, path []int64) ssa.Value {
 			aggregate, path = c.Elems[path[0]], path[1:]
 			continue
 		}
-		insert := match(aggregate, ssa.OpInsertValue)
+		insert := ssa.Match(aggregate, ssa.OpInsertValue)
 		if insert == nil {
 			break
 		}
@@ -186,7 +184,7 @@ func foldExtractValue(aggregate ssa.Value, path []int64) ssa.Value {
 func foldExtractElement(vector, index ssa.Value) ssa.Value {
 	lane, ok := index.(ssa.Int)
 	for range maxInsertions {
-		insert := match(vector, ssa.OpInsertElement)
+		insert := ssa.Match(vector, ssa.OpInsertElement)
 		if !ok || insert == nil {
 			break
 		}

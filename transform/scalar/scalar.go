@@ -33,22 +33,6 @@ func local(name, summary string, run func(*ssa.Func), gives, spoils transform.Pr
 	}}
 }
 
-// match returns v if it is an instruction with that opcode, and else nil.
-func match(v ssa.Value, op ssa.Op) *ssa.Instr {
-	if in, ok := v.(*ssa.Instr); ok && in.Op == op {
-		return in
-	}
-	return nil
-}
-
-// extension returns v if it is a zext or a sext, and else nil.
-func extension(v ssa.Value) *ssa.Instr {
-	if in := match(v, ssa.OpZExt); in != nil {
-		return in
-	}
-	return match(v, ssa.OpSExt)
-}
-
 // is reports whether v is the integer n, wrapped to its width.
 func is(v ssa.Value, n int64) bool {
 	c, ok := v.(ssa.Int)
@@ -57,7 +41,7 @@ func is(v ssa.Value, n int64) bool {
 
 // negated returns x if v is ~x, and else nil.
 func negated(v ssa.Value) ssa.Value {
-	if xor := match(v, ssa.OpXor); xor != nil && is(xor.Arg(1), -1) {
+	if xor := ssa.Match(v, ssa.OpXor); xor != nil && is(xor.Arg(1), -1) {
 		return xor.Arg(0)
 	}
 	return nil
@@ -81,3 +65,6 @@ func extremePredicate(in *ssa.Instr) ssa.Predicate {
 
 // isPure reports whether the instruction does nothing but compute its result from its operands.
 func isPure(in *ssa.Instr) bool { return in.Op.IsPure() || extremePredicate(in) != "" }
+
+// extension returns v if it is a zext or a sext, and else nil.
+func extension(v ssa.Value) *ssa.Instr { return ssa.Match(v, ssa.OpZExt, ssa.OpSExt) }

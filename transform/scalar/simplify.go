@@ -14,10 +14,8 @@ func simplify(f *ssa.Func) {
 	blocks := flow.Prune(f)
 	for again := true; again; again = flow.RemoveRedundantPhis(f) {
 		s := simplifier{work: make([]*ssa.Instr, 0, f.NumInstrIDs())}
-		for _, b := range blocks {
-			for in := range b.Instrs() {
-				s.push(in)
-			}
+		for in := range ssa.InstrsOf(blocks) {
+			s.push(in)
 		}
 		for i := 0; i < len(s.work); i++ {
 			if in := s.work[i]; in.Block() != nil {
@@ -100,7 +98,7 @@ func rewrite(in *ssa.Instr) ssa.Value {
 			return not(ssa.Before(in), cond)
 		}
 	case in.Op == ssa.OpXor:
-		if compare := match(negated(in), ssa.OpICmp); compare != nil && len(compare.Uses()) == 1 {
+		if compare := ssa.Match(negated(in), ssa.OpICmp); compare != nil && len(compare.Uses()) == 1 {
 			opposite := ssa.Before(in).Compare(compare.Pred.Negated(), compare.Arg(0), compare.Arg(1))
 			opposite.Flags = compare.Flags
 			return opposite
@@ -142,7 +140,7 @@ func invert(in *ssa.Instr) ssa.Value {
 func joinCasts(outer *ssa.Instr) ssa.Value {
 	inner := extension(outer.Arg(0))
 	if outer.Op == ssa.OpTrunc && inner == nil {
-		inner = match(outer.Arg(0), ssa.OpTrunc)
+		inner = ssa.Match(outer.Arg(0), ssa.OpTrunc)
 	}
 	if inner == nil || outer.Op == ssa.OpZExt && inner.Op == ssa.OpSExt {
 		return nil
@@ -161,7 +159,7 @@ func joinCasts(outer *ssa.Instr) ssa.Value {
 
 // asExtreme turns a < b ? a : b and its kin into a minimum or maximum.
 func asExtreme(sel *ssa.Instr) ssa.Value {
-	compare, x, y := match(sel.Arg(0), ssa.OpICmp), sel.Arg(1), sel.Arg(2)
+	compare, x, y := ssa.Match(sel.Arg(0), ssa.OpICmp), sel.Arg(1), sel.Arg(2)
 	if compare == nil || !x.Type().IsInt() || x.Type() == ssa.I1 || compare.Pred == ssa.EQ || compare.Pred == ssa.NE {
 		return nil
 	}

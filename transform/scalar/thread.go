@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -152,10 +153,7 @@ func mergeCopies(b *ssa.Block, copies []*ssa.Cloner) bool {
 // mergeValue gives the users of in outside its block whichever of its versions reaches them.
 func mergeValue(in *ssa.Instr, versions map[*ssa.Block]ssa.Value) {
 	uses := slices.DeleteFunc(slices.Clone(in.Uses()), func(u ssa.Use) bool { return u.Block() == in.Block() })
-	needs := make([]*ssa.Block, len(uses))
-	for i, u := range uses {
-		needs[i] = u.Block()
-	}
+	needs := seq.Map(uses, ssa.Use.Block)
 	v := flow.Trace(in.Type(), versions, needs)
 	v.PlacePhis(in.Name)
 	for _, u := range uses {

@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -27,7 +28,7 @@ func serializeThrowingTasks(f *ssa.Func) (locals []*ssa.Instr, changed bool) {
 		case throws(t):
 			locals, changed = append(locals, serialize(t)...), true
 		case len(t.Detach.Targets()) == 3 && !unwindsDirectly(t):
-			dropUnwindEdge(t.Detach)
+			code.DropUnwindEdge(t.Detach)
 			changed = true
 		}
 	}
@@ -56,16 +57,6 @@ func leavesByUnwinding(in *ssa.Instr) bool {
 // unwindsDirectly reports whether the task has an edge to the pad of its detach.
 func unwindsDirectly(t *task.Task) bool {
 	return slices.ContainsFunc(t.Detach.Targets()[2].Preds(), func(b *ssa.Block) bool { return slices.Contains(t.Blocks, b) })
-}
-
-func dropUnwindEdge(detach *ssa.Instr) {
-	b, targets := detach.Block(), detach.Targets()
-	plain := b.Func().NewInstr(ssa.OpDetach, ssa.Void, detach.Arg(0))
-	plain.Loc, plain.Meta = detach.Loc, detach.Meta
-	plain.AddTarget(targets[0])
-	plain.AddTarget(targets[1])
-	targets[2].DropIncoming(b)
-	b.SetTerminator(plain)
 }
 
 func serialize(t *task.Task) (locals []*ssa.Instr) {
@@ -105,15 +96,11 @@ func forward(rethrow *ssa.Instr) {
 
 // padsBefore lists the landing pads from which b is reached without another exception.
 func padsBefore(b *ssa.Block) (pads []*ssa.Instr) {
-	flood.From(func(b *ssa.Block) []*ssa.Block {
-		if !b.IsPad() {
-			return b.Preds()
-		}
-		if next := b.InsertionPoint(); next != nil {
+	for _, before := range flood.Until((*ssa.Block).Preds, (*ssa.Block).IsPad, b) {
+		if next := before.InsertionPoint(); before.IsPad() && next != nil {
 			pads = append(pads, next.Prev())
 		}
-		return nil
-	}, b)
+	}
 	return pads
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -30,12 +31,10 @@ func fixedAllocas(first *ssa.Instr) (allocas []*ssa.Instr) {
 	return allocas
 }
 
-func taskOf(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
-
 // moveToFrame puts an alloca at the start of the task that runs it.
 func moveToFrame(alloca *ssa.Instr) {
-	if alloca.Block() != nil && taskOf(alloca.Block()) != nil {
-		moveToEntry(alloca, taskOf(alloca.Block()))
+	if alloca.Block() != nil && task.At(alloca.Block()) != nil {
+		moveToEntry(alloca, task.At(alloca.Block()))
 	}
 }
 
@@ -51,7 +50,7 @@ func placeAllocas(frame *ssa.Instr) {
 		switch user := userOf(frame); {
 		case !overlaps:
 			moveToFrame(alloca)
-		case !slices.ContainsFunc(alloca.Uses(), func(u ssa.Use) bool { return !user.Encloses(taskOf(u.User.Block())) }):
+		case !slices.ContainsFunc(alloca.Uses(), func(u ssa.Use) bool { return !user.Encloses(task.At(u.User.Block())) }):
 			moveToEntry(alloca, user)
 		default:
 			moveToHeap(alloca, frame, user)
@@ -62,7 +61,7 @@ func placeAllocas(frame *ssa.Instr) {
 // userOf returns the task that a frame is handed to, or nil.
 func userOf(frame *ssa.Instr) *task.Task {
 	for _, use := range frame.Uses() {
-		if t := taskOf(use.User.Block()); use.User.Calls(frameUse) && t != nil && t.Parent != nil && t.Parent == taskOf(frame.Block()) {
+		if t := task.At(use.User.Block()); use.User.Calls(frameUse) && t != nil && t.Parent != nil && t.Parent == task.At(frame.Block()) {
 			return t
 		}
 	}
@@ -72,7 +71,7 @@ func userOf(frame *ssa.Instr) *task.Task {
 // repeats reports whether one run of a task may come to b twice.
 func repeats(b *ssa.Block) bool {
 	inTask := func(at *ssa.Block) []*ssa.Block {
-		return slices.DeleteFunc(slices.Clone(at.Succs()), func(succ *ssa.Block) bool { return taskOf(succ) != taskOf(b) })
+		return slices.DeleteFunc(slices.Clone(at.Succs()), func(succ *ssa.Block) bool { return task.At(succ) != task.At(b) })
 	}
 	return slices.Contains(flood.From(inTask, inTask(b)...), b)
 }
@@ -101,11 +100,7 @@ func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
 	alloca.ReplaceUses(place)
 	place.SetArg(1, alloca)
 	ends := elide.Reattaches(user)
-	for _, use := range frame.Uses() {
-		if use.User.Calls(frameResume) {
-			ends = append(ends, use.User)
-		}
-	}
+	ends = append(ends, seq.Keep(frame.Users(), func(in *ssa.Instr) bool { return in.Calls(frameResume) })...)
 	for _, end := range ends {
 		ssa.Before(end).CallNamed("free", ssa.Void, nounwind, memory)
 	}
@@ -115,10 +110,7 @@ func moveToHeap(alloca, frame *ssa.Instr, user *task.Task) {
 
 // waitIf syncs right after the spawn of t, if the condition holds.
 func waitIf(condition ssa.Value, t *task.Task) {
-	region, preds := t.Region(), []*ssa.Block{t.Detach.Block()}
-	for _, end := range elide.Reattaches(t) {
-		preds = append(preds, end.Block())
-	}
+	region, preds := t.Region(), seq.Map(append([]*ssa.Instr{t.Detach}, elide.Reattaches(t)...), (*ssa.Instr).Block)
 	head, rest := code.CutBefore(t.Detach.Targets()[1].SplitPreds(preds).Terminator())
 	wait := rest.Func().NewBlock("wait")
 	ssa.AtEnd(wait).Sync(region, rest)

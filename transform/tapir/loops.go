@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/elide"
@@ -44,12 +45,11 @@ var Loops = transform.Pass{
 
 // isMarked reports whether l asks to be a parallel loop, and is not yet a canonical one.
 func isMarked(l *loops.Loop) bool {
-	strategy, _ := l.Property("tapir.loop.spawn.strategy").At(1).(ssa.MDValue)
-	if n, ok := strategy.Value.(ssa.Int); !ok || n.Int64() == 0 { // 0 asks for one spawn after another
+	if strategy, _ := l.Property("tapir.loop.spawn.strategy").IntAt(1); strategy == 0 { // 0 asks for one spawn after another
 		return false
 	}
 	term := l.Header.Terminator()
-	return term.Op != ssa.OpDetach || taskOf(term.Targets()[0]).Loop() == nil
+	return term.Op != ssa.OpDetach || task.At(term.Targets()[0]).Loop() == nil
 }
 
 func hasMarkedLoop(f *ssa.Func) bool {
@@ -132,28 +132,14 @@ func (s *spawnLoop) emitParallel(e *code.Writer, count ssa.Value, preheader *ssa
 // recompute gives the task its own copy of each value of the control that it uses.
 func (s *spawnLoop) recompute(b *ssa.Builder, preheader *ssa.Block, index ssa.Value) {
 	c := ssa.NewCloner()
-	var own func(v ssa.Value) ssa.Value
-	own = func(v ssa.Value) ssa.Value {
-		in, ok := v.(*ssa.Instr)
-		switch {
-		case !ok || c.Values[v] != nil || !slices.Contains(s.control, in.Block()):
-		case in.Op == ssa.OpPhi:
-			c.Values[v] = s.valueAt(b, in, in.ValueFrom(preheader), index)
-		default:
-			for _, arg := range in.Args() {
-				own(arg)
-			}
-			b.Insert(c.CloneInstr(in, b.Func()))
-		}
-		return c.Value(v)
-	}
+	inControl := func(v ssa.Value) bool { return slices.Contains(s.control, v.(*ssa.Instr).Block()) }
 	for phi := range s.Header.Phis() { // all of them, so that debug records need add no code
-		own(phi)
+		c.Values[phi] = s.valueAt(b, phi, phi.ValueFrom(preheader), index)
 	}
 	instrs := slices.Collect(s.task.Instrs())
 	for _, in := range instrs {
 		for i, arg := range in.Args() {
-			in.SetArg(i, own(arg))
+			in.SetArg(i, code.Recompute(b, c, arg, inControl))
 		}
 	}
 	for _, in := range instrs {

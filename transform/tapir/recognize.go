@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
@@ -25,8 +26,8 @@ type spawnLoop struct {
 
 func recognize(l *loops.Loop) (*spawnLoop, error) {
 	s := &spawnLoop{Loop: l, latch: l.Latch(), steps: map[*ssa.Instr]*ssa.Instr{}}
-	owner := taskOf(l.Header)
-	s.control = slices.DeleteFunc(slices.Clone(l.Blocks), func(b *ssa.Block) bool { return taskOf(b) != owner })
+	owner := task.At(l.Header)
+	s.control = slices.DeleteFunc(slices.Clone(l.Blocks), func(b *ssa.Block) bool { return task.At(b) != owner })
 	if err := s.findTask(); err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func (s *spawnLoop) findTask() error {
 		for in := range b.Instrs() {
 			switch {
 			case in.Op == ssa.OpDetach && s.task == nil && len(in.Targets()) == 2:
-				s.task = taskOf(in.Targets()[0])
+				s.task = task.At(in.Targets()[0])
 			case in.Op == ssa.OpPhi && (b == s.Header || flow.SoleValue(in) != nil):
 			case in.Op != ssa.OpBr && in.Op != ssa.OpCondBr && !in.Op.IsPure():
 				return errors.New("it does more than spawn one task")
@@ -66,8 +67,8 @@ func (s *spawnLoop) findEdges() error {
 	tree, spawner := dom.Of(f), s.task.Detach.Block()
 	exits := slices.DeleteFunc(s.Exits(), func(e loops.Edge) bool { return !slices.Contains(s.control, e.From) || e.To == s.task.Entry })
 	for _, pred := range s.Header.Preds() {
-		if !s.Contains(pred) && !slices.Contains(s.entries, pred) {
-			s.entries = append(s.entries, pred)
+		if !s.Contains(pred) {
+			s.entries = seq.Add(s.entries, pred)
 		}
 	}
 	nested := slices.ContainsFunc(s.control, func(b *ssa.Block) bool { return loops.Of(f).Innermost(b) != s.Loop })
@@ -81,13 +82,10 @@ func (s *spawnLoop) findEdges() error {
 
 // throughPhis looks through the phis inside l, which findTask has found to have one value each.
 func throughPhis(v ssa.Value, l *loops.Loop) ssa.Value {
-	for {
-		phi, ok := v.(*ssa.Instr)
-		if !ok || phi.Op != ssa.OpPhi || !l.Defines(phi) || phi.Block() == l.Header {
-			return v
-		}
-		v = flow.SoleValue(phi)
+	if phi := ssa.Match(v, ssa.OpPhi); phi != nil && l.Defines(phi) && phi.Block() != l.Header {
+		return throughPhis(flow.SoleValue(phi), l)
 	}
+	return v
 }
 
 // stepOf returns what next adds to phi or takes from it, or nil if it does neither.

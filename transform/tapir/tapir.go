@@ -5,6 +5,7 @@ package tapir
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -51,13 +52,10 @@ func Normalize(m *ssa.Module) {
 		}
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return isOneOf(f, known) })
-	var calls *callgraph.Graph
+	calls := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(m) })
 	for _, f := range m.Funcs() {
 		if hasMarkedLoop(f) && transform.Untouchable(f) == "" {
-			if calls == nil {
-				calls = callgraph.Build(m)
-			}
-			formLoops(f, calls)
+			formLoops(f, calls())
 		}
 	}
 }

@@ -47,13 +47,13 @@ type spawning struct {
 func spawnLoops(c *transform.Context, f *ssa.Func) {
 	list := entries(f)
 	for _, entry := range list {
-		if l := explicitLoop(taskAt(entry)); l != nil {
+		if l := explicitLoop(task.At(entry)); l != nil {
 			markIndependent(l, c.Calls)
 		}
 	}
 	for _, entry := range list {
 		// A task that is gone with the loop around it is no longer found by its entry.
-		if t := taskAt(entry); t.Entry == entry && !c.NoCostModel {
+		if t := task.At(entry); t.Entry == entry && !c.NoCostModel {
 			if l := explicitLoop(t); l != nil && l.Grain == 0 {
 				plan(c, l).apply(c)
 			}
@@ -196,10 +196,8 @@ func (p *spawning) copyObstacle() string {
 		if in.Op == ssa.OpUnknown || in.Call != nil && in.HasCallAttr("noduplicate") {
 			return "it has an instruction that must not be copied"
 		}
-		if in.Call != nil {
-			if _, assembly := in.Callee().(ssa.Literal); assembly {
-				return "it has assembly, which may define labels"
-			}
+		if in.CallsAssembly() {
+			return "it has assembly, which may define labels"
 		}
 	}
 	if size > maxCopy {
@@ -238,10 +236,10 @@ func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
 
 // serializeNest makes plain loops of a parallel one and of those inside it that have no grain.
 func serializeNest(entry *ssa.Block) {
-	top := taskAt(entry)
+	top := task.At(entry)
 	nest := slices.DeleteFunc(entries(entry.Func()), func(b *ssa.Block) bool { return !top.Contains(b) })
 	for _, b := range slices.Backward(nest) {
-		if l := taskAt(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
+		if l := task.At(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
 			elide.Loop(l)
 		}
 	}

@@ -19,7 +19,7 @@ func moveDetaches(c *transform.Context, f *ssa.Func) {
 	}
 	for _, entry := range entries(f) {
 		for again := true; again; {
-			again = moveDetach(c, taskAt(entry))
+			again = moveDetach(c, task.At(entry))
 		}
 	}
 }
@@ -95,11 +95,7 @@ func respawn(t *task.Task, to spot, region ssa.Value) {
 func forgetInTask(instrs []*ssa.Instr, t *task.Task) {
 	for _, in := range instrs {
 		for _, r := range in.Records() {
-			for i, v := range r.Values() {
-				if v == ssa.Value(in) && t.Contains(r.Owner().Block()) {
-					r.SetValue(i, ssa.Poison(in.Type()))
-				}
-			}
+			r.Forget(func(v ssa.Value) bool { return v == ssa.Value(in) && t.Contains(r.Owner().Block()) })
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func serializeTasks(c *transform.Context, f *ssa.Func) {
 	for _, entry := range slices.Backward(entries(f)) {
-		t := taskAt(entry) // a parent may be tiny once its children are part of it
+		t := task.At(entry) // a parent may be tiny once its children are part of it
 		if isLoopBody(t) {
 			continue
 		}
@@ -62,7 +62,7 @@ func serialObstacle(t *task.Task) string {
 		return "it leaves it to its end to wait for its own tasks"
 	}
 	for in := range t.Instrs() {
-		if in.Op == ssa.OpAlloca && taskAt(in.Block()) == t && !isFixedAlloca(in, t) {
+		if in.Op == ssa.OpAlloca && task.At(in.Block()) == t && !isFixedAlloca(in, t) {
 			return "its frame has no fixed size"
 		}
 	}

@@ -78,7 +78,7 @@ func mergeTwoRegions(c *transform.Context, f *ssa.Func) bool {
 
 func (r *region) canAbsorb(other *region) bool {
 	home := r.start.Block()
-	return !r.apart && !other.apart && taskAt(home) == taskAt(other.start.Block()) &&
+	return !r.apart && !other.apart && task.At(home) == task.At(other.start.Block()) &&
 		dom.Of(home.Func()).Available(r.start, other.start) && !other.outstandingIn(home) &&
 		!r.wouldDelay(other) && !other.wouldDelay(r)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -72,7 +73,7 @@ func tailObstacle(f *ssa.Func, tails []*ssa.Instr, region *ssa.Instr, calls *cal
 		}
 	}
 	for in := range f.Instrs() {
-		if in.Op == ssa.OpAlloca && taskAt(in.Block()) == root && (!isFixedAlloca(in, root) || !staysInCall(in, tails, calls)) {
+		if in.Op == ssa.OpAlloca && task.At(in.Block()) == root && (!isFixedAlloca(in, root) || !staysInCall(in, tails, calls)) {
 			return "a task or the next call may use the frame"
 		}
 	}
@@ -91,7 +92,7 @@ func mustStay(call *ssa.Instr) bool {
 func staysInCall(address *ssa.Instr, tails []*ssa.Instr, calls *callgraph.Graph) bool {
 	return !slices.ContainsFunc(address.Uses(), func(u ssa.Use) bool {
 		switch in := u.User; {
-		case taskAt(in.Block()).Parent != nil, slices.Contains(tails, in):
+		case task.At(in.Block()).Parent != nil, slices.Contains(tails, in):
 			return true
 		case in.Op == ssa.OpGEP:
 			return !staysInCall(in, tails, calls)
@@ -139,10 +140,8 @@ func syncAtReturns(f *ssa.Func, region *ssa.Instr) {
 		case isSyncOf(term, region):
 			b.FoldTerminator(term.Targets()[0])
 		case term.Op == ssa.OpRet:
-			sync := f.NewInstr(ssa.OpSync, ssa.Void, region)
-			sync.Loc = term.Loc
-			sync.AddTarget(ssa.SplitBefore(term))
-			b.SetTerminator(sync)
+			before, rest := code.CutBefore(term)
+			before.Sync(region, rest)
 		}
 	}
 }

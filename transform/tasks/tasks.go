@@ -46,20 +46,13 @@ func regionsOf(f *ssa.Func) []*ssa.Instr {
 
 // entries names the tasks of f, outer ones first, in a way that outlives changes to the tree.
 func entries(f *ssa.Func) []*ssa.Block {
-	var list []*ssa.Block
-	for t := range task.Of(f).All() {
-		list = append(list, t.Entry)
-	}
-	return list
+	return seq.Map(slices.Collect(task.Of(f).All()), func(t *task.Task) *ssa.Block { return t.Entry })
 }
-
-// taskAt returns the task that runs b, as the function is now.
-func taskAt(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
 
 // isLoopBody reports whether a task is that of a parallel loop, be it in canonical form or not yet.
 func isLoopBody(t *task.Task) bool {
 	l := loops.Of(t.Entry.Func()).Innermost(t.Detach.Block())
-	return t.Loop() != nil || l != nil && l.Property("tapir.loop.spawn.strategy") != nil && taskAt(l.Header) == t.Parent
+	return t.Loop() != nil || l != nil && l.Property("tapir.loop.spawn.strategy") != nil && task.At(l.Header) == t.Parent
 }
 
 func continuation(t *task.Task) *ssa.Block { return t.Detach.Targets()[1] }

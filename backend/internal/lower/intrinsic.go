@@ -50,9 +50,9 @@ func (l *lowering) replacement(in *ssa.Instr) ssa.Value {
 	case name == ssa.ReducerView:
 		return b.CallNamed("weft_rt_reducer_view", ssa.Ptr, readsRuntime, in.CallArgs()...)
 	case name == ssa.ReducerBegin:
-		CallRuntime(b, "weft_rt_reducer_begin", ssa.Void, in.Arg(0))
+		code.CallRuntime(b, "weft_rt_reducer_begin", ssa.Void, in.Arg(0))
 	case name == ssa.ReducerEnd:
-		CallRuntime(b, "weft_rt_reducer_end", ssa.Void, in.Arg(0))
+		code.CallRuntime(b, "weft_rt_reducer_end", ssa.Void, in.Arg(0))
 	}
 	return nil
 }

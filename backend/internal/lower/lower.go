@@ -63,11 +63,6 @@ func (t Target) lowerTasks(m *ssa.Module) {
 	m.RemoveFuncs(isLowered)
 }
 
-// CallRuntime calls a function of a runtime library, none of which throws.
-func CallRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
-	return b.CallNamed(name, result, ssa.NewAttrs("nounwind"), args...)
-}
-
 func (l *lowering) serial() bool { return l.Launch == nil }
 
 func (l *lowering) lowerFunc(f *ssa.Func) {

@@ -54,12 +54,12 @@ func (l *lowering) spawn(b *ssa.Builder, s *outline.Spawn, mark ssa.Value) {
 
 	b.MoveToEnd(reserve)
 	size := ssa.ConstInt(ssa.I64, b.Func().Module().Layout.Size(s.ContextType()))
-	context := CallRuntime(b, l.Prefix+"reserve", ssa.Ptr, size)
+	context := code.CallRuntime(b, l.Prefix+"reserve", ssa.Ptr, size)
 	b.CondBr(b.Compare(ssa.NE, context, ssa.Zero(ssa.Ptr)), offer, call)
 
 	b.MoveToEnd(offer)
 	s.Fill(b, context)
-	b.Store(CallRuntime(b, "weft_rt_spawn", ssa.I64, s.Body, b.Load(ssa.I64, mark)), mark)
+	b.Store(code.CallRuntime(b, "weft_rt_spawn", ssa.I64, s.Body, b.Load(ssa.I64, mark)), mark)
 	b.Br(done)
 
 	b.MoveToEnd(call)
@@ -98,7 +98,7 @@ func lowerSync(sync *ssa.Instr, mark ssa.Value) {
 	branchRarely(b, b.Compare(ssa.NE, first, ssa.Zero(ssa.I64)), wait, done)
 
 	b.MoveToEnd(wait)
-	CallRuntime(b, "weft_rt_sync", ssa.Void, first)
+	code.CallRuntime(b, "weft_rt_sync", ssa.Void, first)
 	b.Store(ssa.Zero(ssa.I64), mark)
 	b.Br(done)
 }

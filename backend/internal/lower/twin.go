@@ -104,12 +104,8 @@ func restartIn(twin *ssa.Func, at *ssa.Instr) {
 	branchRarely(b, isEager(b), restart, serial)
 
 	b.MoveToEnd(restart)
-	args, attrs := make([]ssa.Value, len(f.Params)), make([]ssa.Attrs, len(f.Params))
-	for i, p := range f.Params {
-		args[i], attrs[i] = p, p.Attrs
-	}
-	call := b.Call(twin, args...)
-	call.Call.ArgAttrs, call.Call.RetAttrs = attrs, f.RetAttrs
+	call := code.Forward(b, twin)
+	call.Call.RetAttrs = f.RetAttrs
 	if call.Type() == ssa.Void {
 		b.Ret()
 	} else {

@@ -5,7 +5,6 @@ package outline
 // parent's.
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -104,11 +103,7 @@ func (r *region) describeVariables(c *ssa.Cloner, start *ssa.Instr) {
 func dropForeignRecords(f *ssa.Func) {
 	for in := range f.Instrs() {
 		for _, record := range in.Debug() {
-			for i, v := range slices.Clone(record.Values()) {
-				if owner := ownerOf(v); owner != nil && owner != f {
-					record.SetValue(i, ssa.Poison(v.Type()))
-				}
-			}
+			record.Forget(func(v ssa.Value) bool { return ownerOf(v) != nil && ownerOf(v) != f })
 		}
 	}
 }

@@ -56,9 +56,8 @@ func (in *input) learn(f *ssa.Func) {
 }
 
 func number(tuple *ssa.Node) int64 {
-	value, _ := tuple.At(0).(ssa.MDValue)
-	n, _ := value.Value.(ssa.Int)
-	return n.Int64()
+	n, _ := tuple.IntAt(0)
+	return n
 }
 
 // facts states them for a parameter, and for the load from the context. Only noalias outlasts inlining,

@@ -58,18 +58,13 @@ func Prepare(f *ssa.Func) {
 	if !canGiveUpCode(f) {
 		return
 	}
-	eraseUnreachable(f)
+	f.EraseBlocks(code.Unreachable(f)...)
 	for _, b := range slices.Backward(f.ReversePostorder()) { // inner tasks first
 		if detach := b.Terminator(); detach.Op == ssa.OpDetach && len(detach.Targets()) > 2 {
 			dropUnwindEdge(task.Of(f).Innermost(detach.Targets()[0]))
 		}
 	}
-	eraseUnreachable(f)
-}
-
-func eraseUnreachable(f *ssa.Func) {
-	tasks := task.Of(f)
-	f.EraseBlocks(seq.Filter(f.Blocks(), func(b *ssa.Block) bool { return tasks.Innermost(b) == nil })...)
+	f.EraseBlocks(code.Unreachable(f)...)
 }
 
 // dropUnwindEdge leaves a detach with two targets if its task never takes the third, or if that only
@@ -84,12 +79,7 @@ func dropUnwindEdge(t *task.Task) {
 		}
 		code.Unshare(throwers, handler)
 	}
-	b, region, targets := ssa.Before(detach), detach.Arg(0), slices.Clone(detach.Targets())
-	block := detach.Block()
-	pad.DropIncoming(block)
-	detach.Erase()
-	b.MoveToEnd(block)
-	b.Detach(region, targets[0], targets[1])
+	code.DropUnwindEdge(detach)
 }
 
 func carriesOn(b *ssa.Block) bool {

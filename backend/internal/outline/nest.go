@@ -13,10 +13,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -25,7 +27,7 @@ import (
 
 // Nests moves the new versions out of each function of m. Those in a task go with the task.
 func Nests(m *ssa.Module) {
-	var calls *callgraph.Graph
+	calls := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(m) })
 	for _, f := range m.Funcs() {
 		if f.IsDeclaration() || !canGiveUpCode(f) {
 			continue
@@ -34,12 +36,9 @@ func Nests(m *ssa.Module) {
 		if len(nests) == 0 {
 			continue
 		}
-		if calls == nil {
-			calls = callgraph.Build(m)
-		}
 		// All facts come first: a pointer that one call is given would seem to have escaped.
 		for _, n := range nests {
-			n.findFacts(calls)
+			n.findFacts(calls())
 		}
 		late := lateTrue(f)
 		for _, n := range nests {
@@ -104,8 +103,8 @@ func (n *nest) findFrame() {
 func (n *nest) findExits() {
 	for _, b := range n.blocks {
 		for _, succ := range b.Succs() {
-			if !n.inside[succ] && !slices.Contains(n.exits, succ) {
-				n.exits = append(n.exits, succ)
+			if !n.inside[succ] {
+				n.exits = seq.Add(n.exits, succ)
 			}
 		}
 	}
@@ -198,11 +197,7 @@ func (n *nest) startLifetimes(b *ssa.Builder) {
 }
 
 func (n *nest) build(out *Outlined) *ssa.Func {
-	fields := []*ssa.Type{ssa.I32}
-	for _, phi := range n.results {
-		fields = append(fields, phi.Type())
-	}
-	returned := ssa.StructType(false, fields...)
+	returned := ssa.StructType(false, append([]*ssa.Type{ssa.I32}, seq.Map(n.results, (*ssa.Instr).Type)...)...)
 	f, b := out.newFunc("nest", ssa.FuncType(returned, false, out.ContextType().Fields...))
 	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}), preservingConvention(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)

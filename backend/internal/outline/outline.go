@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -44,10 +45,7 @@ type Outlined struct {
 // All outlines the outermost tasks of f, for each of which Can must hold. It calls loop or spawn to
 // emit what stands in the task's place, at the end of a block that has no terminator yet.
 func (o *Outliner) All(f *ssa.Func, loop func(*ssa.Builder, *Loop), spawn func(*ssa.Builder, *Spawn)) {
-	var regions []*region
-	for _, t := range task.Of(f).Root.Children {
-		regions = append(regions, newRegion(t))
-	}
+	regions := seq.Map(task.Of(f).Root.Children, newRegion)
 	for _, r := range regions {
 		r.dropOuterLifetimes()
 	}
@@ -67,10 +65,7 @@ func (o *Outliner) All(f *ssa.Func, loop func(*ssa.Builder, *Loop), spawn func(*
 
 // ContextType returns the struct in which Body expects the inputs.
 func (o *Outlined) ContextType() *ssa.Type {
-	fields := make([]*ssa.Type, len(o.Inputs))
-	for i, v := range o.Inputs {
-		fields[i] = v.Type()
-	}
+	fields := seq.Map(o.Inputs, ssa.Value.Type)
 	return ssa.StructType(false, fields...)
 }
 
@@ -87,11 +82,7 @@ func (o *Outlined) Fill(b *ssa.Builder, context ssa.Value) {
 }
 
 func (r *region) outlined() Outlined {
-	out := Outlined{parent: r.parent(), loc: r.loc()}
-	for _, in := range r.inputs {
-		out.Inputs = append(out.Inputs, in.value)
-	}
-	return out
+	return Outlined{parent: r.parent(), loc: r.loc(), Inputs: seq.Map(r.inputs, func(in *input) ssa.Value { return in.value })}
 }
 
 // outline makes the two functions, each of which ends in a parameter of type i64 for each of bounds.

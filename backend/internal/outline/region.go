@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -26,11 +27,7 @@ type region struct {
 }
 
 func regionOf(from *ssa.Instr, blocks []*ssa.Block) *region {
-	r := &region{from: from, blocks: blocks, inside: map[*ssa.Block]bool{}}
-	for _, b := range blocks {
-		r.inside[b] = true
-	}
-	return r
+	return &region{from: from, blocks: blocks, inside: seq.Set(blocks)}
 }
 
 func newRegion(t *task.Task) *region {
@@ -92,13 +89,10 @@ func (r *region) dropOuterLifetimes() {
 }
 
 func baseOf(p ssa.Value) ssa.Value {
-	for {
-		in, ok := p.(*ssa.Instr)
-		if !ok || in.Op != ssa.OpGEP && in.Op != ssa.OpBitCast {
-			return p
-		}
-		p = in.Arg(0)
+	if in := ssa.Match(p, ssa.OpGEP, ssa.OpBitCast); in != nil {
+		return baseOf(in.Arg(0))
 	}
+	return p
 }
 
 func (r *region) findInputs() {

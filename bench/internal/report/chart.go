@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
@@ -32,10 +33,7 @@ var glyphs = []draw.GlyphStyle{
 
 // chart draws a row for each program and one for the means, with the speed-ups on a logarithmic axis.
 func (s Suite) chart() ([]byte, error) {
-	var rows []string
-	for _, program := range s.Programs {
-		rows = append(rows, program.Name)
-	}
+	rows := seq.Map(s.Programs, func(program Program) string { return program.Name })
 	var all []series
 	for build := 1; build < len(s.Builds); build++ {
 		all = append(all, series{s.Builds[build], s.marksOf(build)})

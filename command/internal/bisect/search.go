@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -143,11 +144,7 @@ func (s *search) halve(sites []transform.Site, good, n int) (int, error) {
 // only restores the functions that the wrong build restored, and no others: the harm that clean-up has
 // done must show, though the transform that made its function worth keeping is left out.
 func (s *search) only(sites []transform.Site) Filter {
-	f := Filter{Only: slices.Clone(s.restored), Listed: true}
-	for _, site := range sites {
-		f.Only = append(f.Only, Name(site))
-	}
-	return f
+	return Filter{Only: slices.Concat(s.restored, seq.Map(sites, Name)), Listed: true}
 }
 
 func (s *search) replay(site transform.Site) (Filter, error) {
@@ -184,8 +181,5 @@ func arrange(modules [][]transform.Site) (sites []transform.Site) {
 			}
 		}
 	}
-	for _, r := range slices.SortedFunc(maps.Values(first), order) {
-		sites = append(sites, r.Site)
-	}
-	return sites
+	return seq.Map(slices.SortedFunc(maps.Values(first), order), func(r ranked) transform.Site { return r.Site })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -88,14 +89,8 @@ func (f Filter) Active() bool { return len(f.Skip) > 0 || f.StopAt != "" || f.Li
 
 // Admits returns the filter as a transform.Manager takes it, for one run.
 func (f Filter) Admits() func(transform.Site) bool {
-	var skip []pattern
-	for _, text := range f.Skip {
-		skip = append(skip, parse(text))
-	}
-	only := map[string]bool{}
-	for _, name := range f.Only {
-		only[name] = true
-	}
+	skip := seq.Map(f.Skip, parse)
+	only := seq.Set(f.Only)
 	inTime := f.untilStop()
 	return func(s transform.Site) bool {
 		return inTime(s) && (!f.Listed || only[Name(s)]) && !slices.ContainsFunc(skip, func(p pattern) bool { return p.matches(s) })

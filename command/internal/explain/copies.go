@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/survey"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -83,10 +84,7 @@ func (c *instance) outermost(match func(*instance) bool) (found *instance) {
 }
 
 func (c *instance) first(match func(*finding.Finding) bool) *finding.Finding {
-	if i := slices.IndexFunc(c.findings, match); i >= 0 {
-		return c.findings[i]
-	}
-	return nil
+	return seq.Find(slices.Values(c.findings), match)
 }
 
 func (c *instance) nest() *finding.Finding {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/survey"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -130,10 +131,7 @@ func (e *explainer) subjectAt(site finding.Site, kind finding.Subject) *subject 
 	if depth > 0 {
 		key.nth = -1 // the loops of one call of a library count as one
 	}
-	if e.subjects[key] == nil {
-		e.subjects[key] = &subject{function: site.Trail[depth].Func}
-	}
-	return e.subjects[key]
+	return seq.Memo(e.subjects, key, func() *subject { return &subject{function: site.Trail[depth].Func} })
 }
 
 func (e *explainer) addSubjects(remarks []transform.Remark) {
@@ -183,9 +181,7 @@ func (e *explainer) casesOf(copies []*instance, file string) (cases []Case) {
 		if i < 0 {
 			i, cases, places = len(cases), append(cases, c.verdict), append(places, nil)
 		}
-		if where := e.where(c, file); !slices.Contains(places[i], where) {
-			places[i] = append(places[i], where)
-		}
+		places[i] = seq.Add(places[i], e.where(c, file))
 	}
 	const mostPlaces = 3
 	for i, list := range places {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // Formats are the ways to write a report, by name.
@@ -89,10 +90,7 @@ func (r *Report) Summary() string {
 	var sentences []string
 	for _, subject := range []finding.Subject{finding.Loop, finding.Task, finding.Array} {
 		verdicts := slices.DeleteFunc(slices.Clone(r.Verdicts), func(v Verdict) bool { return v.Subject != subject })
-		var parts []string
-		for _, c := range tally(verdicts) {
-			parts = append(parts, fmt.Sprint(c.N, " ", c.Outcome))
-		}
+		parts := seq.Map(tally(verdicts), func(c Count) string { return fmt.Sprint(c.N, " ", c.Outcome) })
 		if len(verdicts) > 1 {
 			subject += "s"
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 //go:embed page.html
@@ -46,9 +47,7 @@ func (r *Report) html() ([]byte, error) {
 		if marks[p] == "" || marks[p] == "noted" {
 			marks[p] = mark
 		}
-		if !slices.Contains(files, p.File) {
-			files = append(files, p.File)
-		}
+		files = seq.Add(files, p.File)
 	}
 	for _, v := range r.Verdicts {
 		show(v.Position, v.Outcome)

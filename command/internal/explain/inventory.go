@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 type inventory struct {
@@ -48,11 +49,7 @@ func newInventory(preprocessed [][]byte) *inventory {
 // own returns the first place of a trail that is in one of the user's files, and its index, or -1.
 func (inv *inventory) own(trail []finding.Place) (Position, int) {
 	for i, p := range trail {
-		file, known := inv.spelling[p.File]
-		if !known {
-			file = inv.files[absolute(p.File)]
-			inv.spelling[p.File] = file
-		}
+		file := seq.Memo(inv.spelling, p.File, func() string { return inv.files[absolute(p.File)] })
 		if file != "" && p.Line > 0 {
 			return Position{file, p.Line, p.Col}, i
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -71,9 +72,7 @@ func drawCalls(s Subject) []byte {
 			if callee == nil {
 				d.line(`unknown [label="through a pointer", style=dashed];`)
 			} else {
-				if !slices.Contains(funcs, callee) {
-					funcs = append(funcs, callee)
-				}
+				funcs = seq.Add(funcs, callee)
 				target = fmt.Sprint("f", slices.Index(funcs, callee))
 			}
 			if sites[callee] > 1 {
@@ -103,7 +102,7 @@ func calleesOf(f *ssa.Func) (callees []*ssa.Func, sites map[*ssa.Func]int) {
 			continue
 		}
 		callee, _ := in.Callee().(*ssa.Func)
-		if _, assembly := in.Callee().(ssa.Literal); assembly || callee != nil && callee.IsIntrinsic() {
+		if in.CallsAssembly() || callee != nil && callee.IsIntrinsic() {
 			continue
 		}
 		if sites[callee]++; sites[callee] == 1 {

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -50,17 +51,13 @@ func printLoops(r report) {
 		if b := l.Preheader(); b != nil {
 			r.field("preheader", r.label(b))
 		}
-		r.field("blocks", list(only(l.Blocks, func(b *ssa.Block) bool { return forest.Innermost(b) == l }), r.label))
-		r.field("latches", list(only(l.Blocks, func(b *ssa.Block) bool { return slices.Contains(b.Succs(), l.Header) }), r.label))
+		r.field("blocks", list(seq.Keep(l.Blocks, func(b *ssa.Block) bool { return forest.Innermost(b) == l }), r.label))
+		r.field("latches", list(seq.Keep(l.Blocks, func(b *ssa.Block) bool { return slices.Contains(b.Succs(), l.Header) }), r.label))
 		r.field("exits", list(l.Exits(), func(e loops.Edge) string { return r.label(e.From) + " -> " + r.label(e.To) }))
 		if l.Irreducible {
 			r.line("holds a cycle with several entries")
 		}
 	})
-}
-
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // A nesting is a region or a task: blocks of its own, and others of its kind inside it.
@@ -87,7 +84,7 @@ func (l *listing) regions(r *region.Region) nesting {
 			}
 		}
 	}
-	n.blocks = only(r.Blocks, func(b *ssa.Block) bool { return !taken[b] })
+	n.blocks = seq.Keep(r.Blocks, func(b *ssa.Block) bool { return !taken[b] })
 	return n
 }
 
@@ -103,11 +100,7 @@ func (r report) nesting(n nesting) {
 }
 
 func (l *listing) tasks(t *task.Task) nesting {
-	n := nesting{heading: l.task(t), blocks: ownBlocks(t)}
-	for _, child := range t.Children {
-		n.inside = append(n.inside, l.tasks(child))
-	}
-	return n
+	return nesting{l.task(t), ownBlocks(t), seq.Map(t.Children, l.tasks)}
 }
 
 func (l *listing) task(t *task.Task) string {
@@ -123,7 +116,7 @@ func (l *listing) task(t *task.Task) string {
 
 func ownBlocks(t *task.Task) []*ssa.Block {
 	tree := task.Of(t.Entry.Func())
-	return only(t.Blocks, func(b *ssa.Block) bool { return tree.Innermost(b) == t })
+	return seq.Keep(t.Blocks, func(b *ssa.Block) bool { return tree.Innermost(b) == t })
 }
 
 func printTasks(r report) { r.subtasks(task.Of(r.Func).Root) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dataflow"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -36,7 +37,7 @@ var Analyses = []View{
 	{Name: "postdom", Summary: "the post-dominator tree", Show: eachFunc("post-dominators", printPostDominators)},
 	{Name: "loops", Summary: "natural loops, with their latches and exits", Show: eachFunc("loops", printLoops)},
 	{Name: "regions", Summary: "single-entry single-exit regions", Show: eachFunc("regions", printRegions)},
-	{Name: "tasks", Summary: "tasks, what runs beside each, and their syncs", Show: eachFunc("tasks", printTasks)},
+	{Name: "tasks", Summary: "tasks, what runs beside seq.Map, and their syncs", Show: eachFunc("tasks", printTasks)},
 	{Name: "calls", Summary: "each call, and its effects", Show: eachFunc("calls", printCalls)},
 	{Name: "alias", Summary: "the alias sets of each loop nest, and of the function", NeedsValues: true,
 		Show: eachFunc("alias sets", printAliasSets)},
@@ -90,7 +91,7 @@ func Select(m *ssa.Module, names []string) ([]*ssa.Func, error) {
 
 func choices(funcs []*ssa.Func) string {
 	const most = 20
-	names := each(funcs, sourceName)
+	names := seq.Map(funcs, sourceName)
 	switch {
 	case len(names) == 0:
 		return "there are none"
@@ -117,14 +118,6 @@ func sourceName(f *ssa.Func) string {
 	return name
 }
 
-func each[T any](items []T, spell func(T) string) []string {
-	var words []string
-	for _, item := range items {
-		words = append(words, spell(item))
-	}
-	return words
-}
-
 func list[T any](items []T, spell func(T) string) string {
-	return strings.Join(each(items, spell), ", ")
+	return strings.Join(seq.Map(items, spell), ", ")
 }

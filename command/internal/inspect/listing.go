@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -43,7 +44,7 @@ func (l *listing) value(v ssa.Value) string { return l.speller.Value(v) }
 
 // text puts an instruction on one line.
 func (l *listing) text(in *ssa.Instr) string {
-	return strings.Join(each(Lines(l.speller.Instr(in)), strings.TrimSpace), " ")
+	return strings.Join(seq.Map(Lines(l.speller.Instr(in)), strings.TrimSpace), " ")
 }
 
 func (l *listing) loop(loop *loops.Loop) string {

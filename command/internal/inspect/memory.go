@@ -3,12 +3,12 @@ package inspect
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -34,7 +34,7 @@ func (r report) aliasSets(heading string, aa *alias.Analysis, instrs iter.Seq[*s
 			r.line("too many accesses to tell apart")
 		}
 		for i, set := range sets.All() {
-			r.section(fmt.Sprintf("set %d %s", i+1, verbs[set.Access]), each(set.Instrs, func(in *ssa.Instr) string {
+			r.section(fmt.Sprintf("set %d %s", i+1, verbs[set.Access]), seq.Map(set.Instrs, func(in *ssa.Instr) string {
 				if origin := strings.TrimSpace(srcname.At(in.Address(), in, "") + onLine(in.Loc)); origin != "" {
 					return r.text(in) + "  ; " + origin
 				}
@@ -62,7 +62,7 @@ func printDependences(r report) {
 			return r.variable(a.Phi) + " " + folding(a.Operator, "overwritten")
 		}))
 		r.field("private arrays", list(found.Copies, func(c *depend.Copy) string { return c.Name() + " " + folding(c.Operator, "as scratch space") }))
-		r.field("private variables", list(only(found.Locals, func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca }), r.variable))
+		r.field("private variables", list(seq.Keep(found.Locals, func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca }), r.variable))
 		r.checks(found.Checks)
 	})
 }
@@ -86,8 +86,8 @@ func folding(o *depend.Operator, otherwise string) string {
 }
 
 func (r report) checks(c depend.Checks) {
-	r.section("if, at run time", distinct(each(c.Clauses, func(clause depend.Clause) string {
-		return strings.Join(distinct(each(clause, r.conditions)), ", or ")
+	r.section("if, at run time", distinct(seq.Map(c.Clauses, func(clause depend.Clause) string {
+		return strings.Join(distinct(seq.Map(clause, r.conditions)), ", or ")
 	})))
 	for _, check := range c.Others {
 		if spans, ok := check.(*depend.Spans); ok {
@@ -99,7 +99,7 @@ func (r report) checks(c depend.Checks) {
 }
 
 func (r report) spans(spans []depend.Span) {
-	r.section("if nothing written overlaps among", each(spans, func(s depend.Span) string {
+	r.section("if nothing written overlaps among", seq.Map(spans, func(s depend.Span) string {
 		text := fmt.Sprintf("bytes %s after %s", r.interval(s.Range), r.atom(s.Base))
 		if s.Stride != 0 {
 			text = fmt.Sprintf("bytes %s after each pointer in bytes %s after %s", r.interval(s.Range), r.interval(s.Table), r.atom(s.Base))
@@ -117,9 +117,7 @@ func (r report) interval(bytes depend.Range) string {
 
 func distinct(words []string) (kept []string) {
 	for _, word := range words {
-		if !slices.Contains(kept, word) {
-			kept = append(kept, word)
-		}
+		kept = seq.Add(kept, word)
 	}
 	return kept
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -66,15 +67,12 @@ func (r report) provided(needs []scev.Need) string {
 	if len(needs) == 0 {
 		return ""
 	}
-	var all []scev.Poly
-	for _, n := range needs {
-		all = append(all, n.Poly)
-	}
+	all := seq.Map(needs, func(n scev.Need) scev.Poly { return n.Poly })
 	return ", if " + r.conditions(all)
 }
 
 func (r report) conditions(all []scev.Poly) string {
-	return strings.Join(distinct(each(all, r.condition)), " and ")
+	return strings.Join(distinct(seq.Map(all, r.condition)), " and ")
 }
 
 // condition spells p >= 0 in lowest terms, with the negative ones on the right.
@@ -98,13 +96,13 @@ func (r report) poly(p scev.Poly) string {
 	if p.IsZero() {
 		return "0"
 	}
-	terms := each(p.Terms(), r.term)
+	terms := seq.Map(p.Terms(), r.term)
 	slices.Reverse(terms)
 	return strings.ReplaceAll(strings.Join(terms, " + "), "+ -", "- ")
 }
 
 func (r report) term(t scev.Term) string {
-	number, product := strconv.FormatInt(t.Coef, 10), strings.Join(each(t.Atoms, r.atom), "*")
+	number, product := strconv.FormatInt(t.Coef, 10), strings.Join(seq.Map(t.Atoms, r.atom), "*")
 	switch {
 	case product == "":
 		return number

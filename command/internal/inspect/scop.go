@@ -8,6 +8,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -83,7 +84,7 @@ func (r report) model(m scop.Model) {
 // pieces splits a union in isl's notation, and drops the declaration of its parameters.
 func pieces(union string) []string {
 	_, body, _ := strings.Cut(strings.TrimSuffix(union, "}"), "{")
-	all := each(strings.Split(body, ";"), strings.TrimSpace)
+	all := seq.Map(strings.Split(body, ";"), strings.TrimSpace)
 	slices.Sort(all)
-	return only(all, func(piece string) bool { return piece != "" })
+	return seq.Keep(all, func(piece string) bool { return piece != "" })
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // A line is one of the new text, or one that the old text alone has.
@@ -73,10 +74,7 @@ func compare(before, after *version) (lines []line) {
 }
 
 func (v *version) operands(line int) (origins []string) {
-	for _, name := range numbered.FindAllString(v.lines[line], -1) {
-		origins = append(origins, v.origin(digits(name)))
-	}
-	return origins
+	return seq.Map(numbered.FindAllString(v.lines[line], -1), func(name string) string { return v.origin(digits(name)) })
 }
 
 func digits(name string) string { return strings.Trim(name, "%:") }
@@ -91,11 +89,7 @@ func defined(text string) string {
 }
 
 func blurred(lines []string) []string {
-	keys := make([]string, len(lines))
-	for i, text := range lines {
-		keys[i] = numbered.ReplaceAllString(text, "%\x00") + "\n"
-	}
-	return keys
+	return seq.Map(lines, func(text string) string { return numbered.ReplaceAllString(text, "%\x00") + "\n" })
 }
 
 // pair returns, for each new line, the index of the old one that it is, or -1. The library anchors on

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 type kind uint8
@@ -97,10 +99,7 @@ type Token struct {
 
 // Tokens cuts up preprocessed C or C++, which need not be Cilk.
 func Tokens(preprocessed []byte) (list []Token) {
-	for _, t := range lex(preprocessed).tokens {
-		list = append(list, Token{t.text, t.file, t.line, t.system})
-	}
-	return list
+	return seq.Map(lex(preprocessed).tokens, func(t token) Token { return Token{t.text, t.file, t.line, t.system} })
 }
 
 func (l *lexer) sees(s string) bool {

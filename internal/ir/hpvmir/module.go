@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -18,22 +19,7 @@ func IsInterface(f *ssa.Func) bool {
 
 // Contextual returns the functions that use an intrinsic which NeedsNode, themselves or in a callee.
 func Contextual(m *ssa.Module) map[*ssa.Func]bool {
-	var users []*ssa.Func
-	callers := map[*ssa.Func][]*ssa.Func{}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if NeedsNode(in) {
-				users = append(users, f)
-			} else if callee := in.CalledFunc(); callee != nil {
-				callers[callee] = append(callers[callee], f)
-			}
-		}
-	}
-	found := map[*ssa.Func]bool{}
-	for _, f := range flood.From(func(f *ssa.Func) []*ssa.Func { return callers[f] }, users...) {
-		found[f] = true
-	}
-	return found
+	return pointer.LeadingTo(m, seq.Keep(m.Funcs(), func(f *ssa.Func) bool { return seq.Any(f.Instrs(), NeedsNode) }))
 }
 
 // Mentioned returns the globals and functions that an initialiser names, or an instruction that counts.
@@ -41,17 +27,11 @@ func Mentioned(m *ssa.Module, counts func(*ssa.Instr) bool) map[ssa.Value]bool {
 	mentioned := map[ssa.Value]bool{}
 	note := func(symbol ssa.Value) { mentioned[symbol] = true }
 	for _, g := range m.Globals() {
-		if g.Init != nil {
-			ssa.VisitSymbols(g.Init, note)
-		}
+		ssa.VisitSymbols(g.Init, note)
 	}
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			if counts(in) {
-				for _, arg := range in.Args() {
-					ssa.VisitSymbols(arg, note)
-				}
-			}
+	for in := range m.Instrs() {
+		if counts(in) {
+			in.VisitSymbols(note)
 		}
 	}
 	return mentioned

@@ -42,9 +42,8 @@ func (f *Flow) call(in *ssa.Instr) {
 	if !in.Calls("llvm.assume") {
 		f.flowAll(in.Args()[len(args):len(in.Args())-1], outside) // the bundles
 	}
-	_, isAssembly := in.Callee().(ssa.Literal)
 	switch callee := in.CalledFunc(); {
-	case isAssembly:
+	case in.CallsAssembly():
 		f.callThrough(outside, in)
 	case callee == nil:
 		f.callThrough(f.value(in.Callee()), in)

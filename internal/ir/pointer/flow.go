@@ -192,7 +192,7 @@ func (f *Flow) compute(v ssa.Value, op ssa.Op, args []ssa.Value) {
 	case ssa.OpSelect:
 		f.flowAll(args[1:], result)
 	default:
-		if op != ssa.OpSub || !isAddress(args[0]) || !isAddress(args[1]) {
+		if op != ssa.OpSub || ssa.Match(args[0], ssa.OpPtrToInt) == nil || ssa.Match(args[1], ssa.OpPtrToInt) == nil {
 			f.flowAll(args, result)
 		}
 		if op.Form() == ssa.FormBinary || op == ssa.OpUnknown {
@@ -211,11 +211,6 @@ func (f *Flow) advance(base node, gep ssa.Value) {
 	for _, term := range address.Terms {
 		f.index(f.value(gep), term.Scale)
 	}
-}
-
-func isAddress(number ssa.Value) bool {
-	in, ok := number.(*ssa.Instr)
-	return ok && in.Op == ssa.OpPtrToInt
 }
 
 func (f *Flow) instr(in *ssa.Instr) {

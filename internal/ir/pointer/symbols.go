@@ -3,6 +3,8 @@ package pointer
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -61,4 +63,28 @@ func (s *Symbols) Ignore(runs func(*ssa.Func) bool) {
 	for symbol, uses := range s.Uses {
 		s.Uses[symbol] = slices.DeleteFunc(uses, func(u ssa.Use) bool { return !runs(u.User.Block().Func()) })
 	}
+}
+
+// Callees lists the function of each direct call in f.
+func Callees(f *ssa.Func) (callees []*ssa.Func) {
+	for in := range f.Instrs() {
+		if callee := in.CalledFunc(); callee != nil {
+			callees = append(callees, callee)
+		}
+	}
+	return callees
+}
+
+// LeadingTo returns some functions of m, and those from which a chain of direct calls leads to one.
+func LeadingTo(m *ssa.Module, funcs []*ssa.Func) map[*ssa.Func]bool {
+	if len(funcs) == 0 {
+		return nil
+	}
+	callers := map[*ssa.Func][]*ssa.Func{}
+	for _, f := range m.Funcs() {
+		for _, callee := range Callees(f) {
+			callers[callee] = append(callers[callee], f)
+		}
+	}
+	return seq.Set(flood.From(func(f *ssa.Func) []*ssa.Func { return callers[f] }, funcs...))
 }

@@ -7,6 +7,7 @@ package pointer
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -37,9 +38,7 @@ func (t *Tracer) Origins(p ssa.Value) []ssa.Value {
 			origins = append(origins, seen[i])
 		}
 		for _, v := range sources {
-			if !slices.Contains(seen, v) {
-				seen = append(seen, v)
-			}
+			seen = seq.Add(seen, v)
 			if len(seen) > originBudget {
 				return []ssa.Value{Untraced}
 			}
@@ -80,8 +79,7 @@ func (t *Tracer) Follow(uses []ssa.Use, visit func(ssa.Use)) bool {
 		if steps > followBudget {
 			return false
 		}
-		u := work[len(work)-1]
-		work = work[:len(work)-1]
+		u := seq.Pop(&work)
 		heirs, passed := t.heirs(u)
 		if !passed {
 			visit(u)

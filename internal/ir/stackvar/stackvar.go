@@ -1,11 +1,7 @@
 // Package stackvar is about the variables that allocas make.
 package stackvar
 
-import (
-	"slices"
-
-	"github.com/weft-compiler/weft/ssa"
-)
+import "github.com/weft-compiler/weft/ssa"
 
 // IsFixed reports whether in is an alloca whose size is a constant.
 func IsFixed(in *ssa.Instr) bool {
@@ -31,9 +27,9 @@ func Size(alloca *ssa.Instr) (bytes int64, known bool) {
 
 // DropLifetime erases the markers of an alloca, as before other memory takes its place.
 func DropLifetime(alloca *ssa.Instr) {
-	for _, use := range slices.Clone(alloca.Uses()) {
-		if use.User.LifetimeObject() != nil {
-			use.User.Erase()
+	for _, in := range alloca.Users() {
+		if in.LifetimeObject() != nil {
+			in.Erase()
 		}
 	}
 }

@@ -5,11 +5,8 @@ import "github.com/weft-compiler/weft/ssa"
 
 // MayThrow reports whether in is a plain call, and not an invoke, that an exception can leave.
 func MayThrow(in *ssa.Instr) bool {
-	if in.Op != ssa.OpCall || in.HasCallAttr("nounwind") {
-		return false
-	}
-	_, isAssembly := in.Callee().(ssa.Literal)
-	return !isAssembly && (in.CalledFunc() == nil || !in.CalledFunc().IsIntrinsic())
+	callee := in.CalledFunc()
+	return in.Op == ssa.OpCall && !in.HasCallAttr("nounwind") && !in.CallsAssembly() && (callee == nil || !callee.IsIntrinsic())
 }
 
 // Invoke turns a call into an invoke that unwinds to pad. The phis of pad are left to the caller.

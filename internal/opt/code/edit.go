@@ -3,6 +3,7 @@ package code
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -161,4 +162,66 @@ func Remapper(edit func(n *ssa.Node, mapped func(*ssa.Node) *ssa.Node) *ssa.Node
 		}
 		return known[n]
 	}
+}
+
+// Forward calls a function with the parameters of the one that b writes, and with their attributes.
+func Forward(b *ssa.Builder, callee *ssa.Func) *ssa.Instr {
+	params := b.Func().Params
+	call := b.Call(callee, seq.Map(params, func(p *ssa.Param) ssa.Value { return p })...)
+	call.Call.ArgAttrs = seq.Map(params, func(p *ssa.Param) ssa.Attrs { return p.Attrs })
+	return call
+}
+
+// CallRuntime calls a function that throws nothing, and declares it if need be.
+func CallRuntime(b *ssa.Builder, name string, result *ssa.Type, args ...ssa.Value) *ssa.Instr {
+	return b.CallNamed(name, result, ssa.NewAttrs("nounwind"), args...)
+}
+
+// DropUnwinding turns an invoke into a call, which it returns.
+func DropUnwinding(invoke *ssa.Instr) *ssa.Instr {
+	call := ssa.Before(invoke).Emit(ssa.OpCall, invoke.Type(), invoke.Args()...)
+	call.Call, call.Meta = invoke.Call, invoke.Meta
+	invoke.ReplaceUses(call)
+	invoke.Block().FoldTerminator(invoke.Targets()[0])
+	return call
+}
+
+// DropUnwindEdge leaves a detach with its first two targets.
+func DropUnwindEdge(detach *ssa.Instr) {
+	b, targets := detach.Block(), detach.Targets()
+	plain := b.Func().NewInstr(ssa.OpDetach, ssa.Void, detach.Arg(0))
+	plain.Loc, plain.Meta = detach.Loc, detach.Meta
+	plain.AddTarget(targets[0])
+	plain.AddTarget(targets[1])
+	targets[2].DropIncoming(b)
+	b.SetTerminator(plain)
+}
+
+// Unreachable lists the blocks that the entry does not lead to.
+func Unreachable(f *ssa.Func) []*ssa.Block {
+	reached := make([]bool, f.NumBlockIDs())
+	for _, b := range f.ReversePostorder() {
+		reached[b.ID()] = true
+	}
+	return seq.Filter(f.Blocks(), func(b *ssa.Block) bool { return !reached[b.ID()] })
+}
+
+// Pack sets the first members of an aggregate.
+func Pack(b *ssa.Builder, aggregate ssa.Value, members []ssa.Value) ssa.Value {
+	for i, v := range members {
+		aggregate = InsertValue(b, aggregate, v, i)
+	}
+	return aggregate
+}
+
+// Recompute inserts copies of the instructions that v is computed from, as far as they pass a test and c
+// has no value for them. It returns what stands for v.
+func Recompute(b *ssa.Builder, c *ssa.Cloner, v ssa.Value, again func(ssa.Value) bool) ssa.Value {
+	if in, ok := v.(*ssa.Instr); ok && c.Values[v] == nil && again(v) {
+		for _, arg := range in.Args() {
+			Recompute(b, c, arg, again)
+		}
+		b.Insert(c.CloneInstr(in, b.Func()))
+	}
+	return c.Value(v)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -18,10 +19,7 @@ var exact = []string{
 
 // Elementwise returns the intrinsic that does for a vector what in does, or "".
 func Elementwise(in *ssa.Instr) string {
-	if i := slices.IndexFunc(exact, in.Calls); i >= 0 {
-		return exact[i]
-	}
-	return ""
+	return seq.Find(slices.Values(exact), in.Calls)
 }
 
 // IsSqrt reports whether in calls the library's square root, which sets errno.

@@ -44,12 +44,9 @@ func Borders(t *task.Task) {
 
 // Reattaches lists those that end t.
 func Reattaches(t *task.Task) (ends []*ssa.Instr) {
-	for _, b := range t.Blocks {
-		if term := b.Terminator(); term.Op == ssa.OpReattach && term.Arg(0) == t.Region() && term.Targets()[0] == t.Detach.Targets()[1] {
-			ends = append(ends, term)
-		}
-	}
-	return ends
+	return seq.Keep(seq.Map(t.Blocks, (*ssa.Block).Terminator), func(term *ssa.Instr) bool {
+		return term.Op == ssa.OpReattach && term.Arg(0) == t.Region() && term.Targets()[0] == t.Detach.Targets()[1]
+	})
 }
 
 // Loop makes a plain loop of a parallel one.
@@ -67,23 +64,21 @@ func Loop(l *task.Loop) {
 // which must be loops too.
 func Nest(entry *ssa.Block) {
 	Inner(entry)
-	Loop(taskAt(entry).Loop())
+	Loop(task.At(entry).Loop())
 }
 
 // Inner makes plain loops of the parallel ones inside the task that starts at entry. It leaves those
 // that have another kind of task in them or around them.
 func Inner(entry *ssa.Block) {
-	for _, child := range taskAt(entry).Children {
-		if taskAt(child.Entry).Loop() == nil {
+	for _, child := range task.At(entry).Children {
+		if task.At(child.Entry).Loop() == nil {
 			continue
 		}
-		if Inner(child.Entry); len(taskAt(child.Entry).Children) == 0 {
-			Loop(taskAt(child.Entry).Loop())
+		if Inner(child.Entry); len(task.At(child.Entry).Children) == 0 {
+			Loop(task.At(child.Entry).Loop())
 		}
 	}
 }
-
-func taskAt(b *ssa.Block) *task.Task { return task.Of(b.Func()).Innermost(b) }
 
 // Tree elides t and its subtasks, but for the outermost of those that keep picks. Their allocas
 // go to the function's frame, so no task around t may be outlined afterwards.

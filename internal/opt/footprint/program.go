@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -92,9 +93,7 @@ func (p *Program) Arg(v ssa.Value) Range {
 
 // placeIn returns the index of v in a list, to which it adds v if need be.
 func placeIn(list *[]ssa.Value, v ssa.Value) int64 {
-	if !slices.Contains(*list, v) {
-		*list = append(*list, v)
-	}
+	*list = seq.Add(*list, v)
 	return int64(slices.Index(*list, v))
 }
 
@@ -248,11 +247,7 @@ func (t *Table) Footprint(m *ssa.Module) ssa.Value {
 
 // Struct returns a constant that is laid out as C would.
 func Struct(fields ...ssa.Value) ssa.Value {
-	types := make([]*ssa.Type, len(fields))
-	for i, field := range fields {
-		types[i] = field.Type()
-	}
-	return &ssa.Aggregate{Typ: ssa.StructType(false, types...), Elems: fields}
+	return &ssa.Aggregate{Typ: ssa.StructType(false, seq.Map(fields, ssa.Value.Type)...), Elems: fields}
 }
 
 // Array returns a constant of one or more elements.

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/logic"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
@@ -56,10 +57,7 @@ type scan struct {
 // NewRegion starts a program about blocks.
 func NewRegion(blocks []*ssa.Block, aa *alias.Analysis) *Region {
 	r := Before(blocks[0].First(), aa)
-	r.blocks = blocks
-	for _, b := range blocks {
-		r.inside[b] = true
-	}
+	r.blocks, r.inside = blocks, seq.Set(blocks)
 	return r
 }
 
@@ -85,16 +83,12 @@ func (r *Region) knownAt(b *ssa.Block) *fact {
 	if b == r.entry || !r.inside[b] {
 		return nil
 	}
-	known, ok := r.known[b]
-	if !ok {
+	return seq.Memo(r.known, b, func() *fact {
 		if preds := b.Preds(); len(preds) == 1 {
-			known = r.knownOn(preds[0], b)
-		} else {
-			known = r.knownAt(r.dom.Idom(b))
+			return r.knownOn(preds[0], b)
 		}
-		r.known[b] = known
-	}
-	return known
+		return r.knownAt(r.dom.Idom(b))
+	})
 }
 
 func (r *Region) knownOn(from, to *ssa.Block) *fact {
@@ -108,10 +102,7 @@ func (r *Region) knownOn(from, to *ssa.Block) *fact {
 func (r *Region) assume(cond ssa.Value, holds bool, given *fact) *fact {
 	comparisons(cond, holds, func(x ssa.Value, pred ssa.Predicate, y ssa.Value) {
 		f := fact{x, y, pred, given}
-		if r.facts[f] == nil {
-			r.facts[f] = &f
-		}
-		given = r.facts[f]
+		given = seq.Memo(r.facts, f, func() *fact { return &f })
 	})
 	return given
 }

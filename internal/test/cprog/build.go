@@ -78,9 +78,7 @@ func (c Compiler) TryBuild(t testing.TB, source string) (Program, error) {
 func (c Compiler) Build(t testing.TB, source string) Program {
 	t.Helper()
 	p, err := c.TryBuild(t, source)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return p
 }
 
@@ -108,9 +106,7 @@ type Objects struct {
 func (c Compiler) Compile(t testing.TB, source string) Objects {
 	t.Helper()
 	objects, err := c.tryCompile(t, source)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return objects
 }
 
@@ -133,9 +129,7 @@ func (c Compiler) tryCompile(t testing.TB, source string) (Objects, error) {
 func (o Objects) Link(t testing.TB, inputs ...string) Program {
 	t.Helper()
 	p, err := o.tryLink(t, inputs...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return p
 }
 
@@ -162,9 +156,7 @@ func reorderingScheduler(t testing.TB) string {
 	clang, source := Clang(t, "-O2", "-D_GNU_SOURCE"), testenv.Source(t, "runtime/testdata/reorder.c")
 	object := filepath.Join(filepath.Dir(testenv.Weft(t)), "reorder.o")
 	scheduler.Do(func() { _, scheduler.err = clang.Invoke(t, "-c", source, "-o", object) })
-	if scheduler.err != nil {
-		t.Fatal(scheduler.err)
-	}
+	testenv.Check(t, scheduler.err)
 	return object
 }
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-
 	"github.com/weft-compiler/weft/internal/system/gpusim"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/internal/test/testenv"
@@ -61,9 +60,7 @@ func (p Program) OnSimulator(t testing.TB) Program {
 	t.Helper()
 	clang := testenv.Clang(t)
 	simulator.Do(func() { simulator.path, simulator.err = gpusim.Library(t.Context(), toolchain.Clang{Path: clang}) })
-	if simulator.err != nil {
-		t.Fatal(simulator.err)
-	}
+	testenv.Check(t, simulator.err)
 	return p.Env("WEFT_CUDA_DRIVER="+simulator.path, "WEFT_GPU=require", "WEFT_STATS=1")
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 // Sources lists the C files in dir.
@@ -50,9 +52,7 @@ func isSource(name string) bool { return filepath.Ext(name) == ".c" || filepath.
 func list(t testing.TB, dir string, wanted func(os.DirEntry) bool) []string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	var paths []string
 	for _, entry := range entries {
 		if wanted(entry) {

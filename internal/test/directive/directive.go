@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
 // A Directive is one expectation or setting.
@@ -27,13 +29,9 @@ func (d Directive) String() string {
 func Read(t testing.TB, file, names string) []Directive {
 	t.Helper()
 	source, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	list, err := Parse(file, string(source), names)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return list
 }
 

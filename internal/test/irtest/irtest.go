@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -13,9 +16,7 @@ import (
 func Func(t testing.TB, src string) *ssa.Func {
 	t.Helper()
 	m, err := llvm.Read("test.ll", []byte(src))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	f, ok := m.Lookup("f").(*ssa.Func)
 	if !ok {
 		t.Fatal("the module has no function @f")
@@ -25,22 +26,12 @@ func Func(t testing.TB, src string) *ssa.Func {
 
 // Block returns the first block of that name, or nil.
 func Block(f *ssa.Func, name string) *ssa.Block {
-	for b := range f.Blocks() {
-		if b.Name == name {
-			return b
-		}
-	}
-	return nil
+	return seq.Find(f.Blocks(), func(b *ssa.Block) bool { return b.Name == name })
 }
 
 // Instr returns the first instruction of that name, or nil.
 func Instr(f *ssa.Func, name string) *ssa.Instr {
-	for in := range f.Instrs() {
-		if in.Name == name {
-			return in
-		}
-	}
-	return nil
+	return seq.Find(f.Instrs(), func(in *ssa.Instr) bool { return in.Name == name })
 }
 
 // RandomCFG returns a function that only branches. It may have irreducible cycles, endless loops,
@@ -72,16 +63,6 @@ func RandomCFG(seed uint64) *ssa.Func {
 
 // Reach returns the blocks that paths from start reach while they stay in blocks that allow accepts.
 func Reach(start *ssa.Block, allow func(*ssa.Block) bool) map[*ssa.Block]bool {
-	seen := map[*ssa.Block]bool{}
-	var visit func(*ssa.Block)
-	visit = func(b *ssa.Block) {
-		if !seen[b] && allow(b) {
-			seen[b] = true
-			for _, succ := range b.Succs() {
-				visit(succ)
-			}
-		}
-	}
-	visit(start)
-	return seen
+	reached := flood.Until((*ssa.Block).Succs, func(b *ssa.Block) bool { return !allow(b) }, start)
+	return seq.Set(seq.Keep(reached, allow))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/test/passtest"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/gvn"
@@ -35,9 +36,7 @@ func Random(t testing.TB, random *rand.Rand, count int) []Nest {
 		sources[i] = generator{Rand: random}.function(i)
 	}
 	path := filepath.Join(t.TempDir(), "nests.c")
-	if err := os.WriteFile(path, []byte(strings.Join(sources, "\n")), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(path, []byte(strings.Join(sources, "\n")), 0o644))
 	m := passtest.Read(t, path, passtest.Lower(t, path, "-w"))
 	passtest.Apply(t, &transform.Manager{}, m,
 		promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, gvn.Pass, scalar.Simplify, scalar.DeadCode, scalar.Loops)

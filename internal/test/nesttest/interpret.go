@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/scalar"
 )
@@ -60,12 +61,9 @@ func (m *Machine) enter(from, b *ssa.Block) {
 			m.Iteration[l] = 0
 		}
 	}
-	var incoming []int64
-	for phi := range b.Phis() {
-		incoming = append(incoming, m.Value(phi.ValueFrom(from)))
-	}
-	for phi := range b.Phis() {
-		m.values[phi], incoming = incoming[0], incoming[1:]
+	phis := slices.Collect(b.Phis())
+	for i, v := range seq.Map(phis, func(phi *ssa.Instr) int64 { return m.Value(phi.ValueFrom(from)) }) {
+		m.values[phis[i]] = v
 	}
 }
 

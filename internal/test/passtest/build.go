@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/frontend/llvm"
 	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -28,9 +29,7 @@ func Read(t testing.TB, name string, ir []byte) *ssa.Module {
 	if err == nil {
 		err = m.Verify()
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	return m
 }
 
@@ -51,9 +50,7 @@ func Output(t testing.TB, m *ssa.Module, flags ...string) string {
 	t.Helper()
 	elideTasks(m)
 	program := filepath.Join(t.TempDir(), "program")
-	if err := os.WriteFile(program+".ll", m.Print(), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, os.WriteFile(program+".ll", m.Print(), 0o644))
 	args := []string{"-Xclang", "-disable-llvm-passes", "-Wno-override-module", "-Qunused-arguments", "-o", program, program + ".ll", "-lm"}
 	if slices.ContainsFunc(m.Funcs(), func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "__gxx_") }) {
 		args = append(args, "-lstdc++")
@@ -68,16 +65,14 @@ func Output(t testing.TB, m *ssa.Module, flags ...string) string {
 
 // elideTasks runs each task where it is spawned, which needs no runtime.
 func elideTasks(m *ssa.Module) {
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			switch {
-			case in.Op.Form() == ssa.FormForkJoin:
-				in.Block().FoldTerminator(in.Targets()[0])
-			case in.Calls(ssa.SyncRegionStart):
-				in.Erase()
-			case in.Calls(ssa.Workers):
-				in.ReplaceWith(ssa.ConstInt(ssa.I64, 3))
-			}
+	for in := range m.Instrs() {
+		switch {
+		case in.Op.Form() == ssa.FormForkJoin:
+			in.Block().FoldTerminator(in.Targets()[0])
+		case in.Calls(ssa.SyncRegionStart):
+			in.Erase()
+		case in.Calls(ssa.Workers):
+			in.ReplaceWith(ssa.ConstInt(ssa.I64, 3))
 		}
 	}
 }

@@ -26,7 +26,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
+	"github.com/weft-compiler/weft/internal/test/testenv"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/gvn"
@@ -65,13 +65,9 @@ func run(t *testing.T, glob string, available []transform.Pass, first ...transfo
 
 func runFile(t *testing.T, path string, available, first []transform.Pass) {
 	source, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	s, err := parseScript(path, string(source))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Check(t, err)
 	s.first = first
 	ir, isIR := source, filepath.Ext(path) == ".ll"
 	if !isIR {
@@ -123,10 +119,8 @@ func SameCode(t testing.TB, plain, debug *ssa.Module) {
 
 // outline lists the opcode, flags and type of each instruction.
 func outline(m *ssa.Module) (lines []string) {
-	for _, f := range m.Funcs() {
-		for in := range f.Instrs() {
-			lines = append(lines, fmt.Sprintln(f.Name, in.Op, in.Flags, in.Pred, in.Type()))
-		}
+	for in := range m.Instrs() {
+		lines = append(lines, fmt.Sprintln(in.Block().Func().Name, in.Op, in.Flags, in.Pred, in.Type()))
 	}
 	return lines
 }

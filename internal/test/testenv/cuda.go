@@ -47,9 +47,7 @@ func Assemble(t testing.TB, ptx []byte) (spillBytes int) {
 	t.Helper()
 	ptxas, dir := filepath.Join(CUDA(t), "bin", "ptxas"), t.TempDir()
 	source := filepath.Join(dir, "kernels.ptx")
-	if err := os.WriteFile(source, ptx, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	Check(t, os.WriteFile(source, ptx, 0o644))
 	for _, processor := range []string{"sm_75", "sm_90"} {
 		out, err := exec.Command(ptxas, "-v", "-arch="+processor, source, "-o", filepath.Join(dir, "kernels.cubin")).CombinedOutput()
 		if err != nil {

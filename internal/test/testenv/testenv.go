@@ -15,7 +15,15 @@ import (
 	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
-// Missing ends the test because what it names is not installed.
+// Check ends the test if there is an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Missing  ends the test because what it names is not installed.
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	if os.Getenv("WEFT_TEST_REQUIRE_TOOLS") == "1" {
@@ -58,9 +66,7 @@ func Clang(t testing.TB) string {
 func Weft(t testing.TB) string {
 	t.Helper()
 	path, err := buildWeft()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return path
 }
 
@@ -68,9 +74,7 @@ func Weft(t testing.TB) string {
 func Source(t testing.TB, path string) string {
 	t.Helper()
 	root, err := sourceRoot()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return filepath.Join(root, path)
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/domtree"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -101,11 +102,8 @@ func mergesInvoke(phi *ssa.Instr) bool {
 
 // Prune erases the blocks that nothing reaches, and returns the others in reverse postorder.
 func Prune(f *ssa.Func) []*ssa.Block {
-	order, reached := f.ReversePostorder(), make([]bool, f.NumBlockIDs())
-	for _, b := range order {
-		reached[b.ID()] = true
-	}
-	f.EraseBlocks(slices.DeleteFunc(slices.Collect(f.Blocks()), func(b *ssa.Block) bool { return reached[b.ID()] })...)
+	order := f.ReversePostorder()
+	f.EraseBlocks(code.Unreachable(f)...)
 	return order
 }
 

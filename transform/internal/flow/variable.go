@@ -1,6 +1,11 @@
 package flow
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"cmp"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A Variable is something that several blocks assign, on its way into SSA form.
 type Variable struct {
@@ -60,13 +65,7 @@ func (v *Variable) Steps() int { return v.steps }
 
 // Joins lists the blocks that need a phi.
 func (v *Variable) Joins() []*ssa.Block {
-	var joins []*ssa.Block
-	for _, b := range v.live {
-		if n := v.start[b]; v.origin[n] == n && len(b.Preds()) > 0 {
-			joins = append(joins, b)
-		}
-	}
-	return joins
+	return seq.Keep(v.live, func(b *ssa.Block) bool { return v.origin[v.start[b]] == v.start[b] && len(b.Preds()) > 0 })
 }
 
 // PlacePhis adds the phis and returns them.
@@ -88,10 +87,7 @@ func (v *Variable) PlacePhis(name string) []*ssa.Instr {
 
 // AtStart returns the value on entry to b once the phis are placed; undef if it is not live there.
 func (v *Variable) AtStart(b *ssa.Block) ssa.Value {
-	if value := v.values[v.origin[v.start[b]]]; value != nil {
-		return value
-	}
-	return ssa.Undef(v.typ)
+	return cmp.Or(v.values[v.origin[v.start[b]]], ssa.Undef(v.typ))
 }
 
 // AtEnd returns the value on leaving b, as AtStart does.

@@ -3,18 +3,11 @@ package graft
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
-
-// DropUnwinding turns an invoke into a call, and returns that.
-func DropUnwinding(invoke *ssa.Instr) *ssa.Instr {
-	call := ssa.Before(invoke).Call(invoke.CalledFunc(), invoke.CallArgs()...)
-	invoke.ReplaceUses(call)
-	invoke.Block().FoldTerminator(invoke.Targets()[0])
-	return call
-}
 
 // A Handler is where the exceptions of an invoke went.
 type Handler struct {
@@ -26,11 +19,8 @@ type Handler struct {
 // HandlerOf must be called while the invoke still has its edge to the landing pad.
 func HandlerOf(invoke *ssa.Instr) *Handler {
 	block := invoke.Targets()[1]
-	h := &Handler{pad: block.InsertionPoint().Prev(), phis: slices.Collect(block.Phis())}
-	for _, phi := range h.phis {
-		h.values = append(h.values, phi.ValueFrom(invoke.Block()))
-	}
-	return h
+	phis := slices.Collect(block.Phis())
+	return &Handler{block.InsertionPoint().Prev(), phis, seq.Map(phis, func(phi *ssa.Instr) ssa.Value { return phi.ValueFrom(invoke.Block()) })}
 }
 
 // Catch sends to the handler each exception that leaves a copy of the callee.

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -66,20 +67,14 @@ func (cp *copier) declare(f *ssa.Func, name string) *ssa.Func {
 	out := cp.module.NewFunc(name, f.Sig)
 	out.Linkage, out.RetAttrs = "internal", f.RetAttrs
 	out.Attrs = ssa.NewAttrs("convergent", "nounwind") // LLVM drops the first where no barrier is in reach
-	for i, p := range f.Params {
-		out.Params[i].Attrs = p.Attrs
-	}
 	cp.module.AddFunc(out)
 	cp.copies[f], cp.pending = out, append(cp.pending, f)
 	return out
 }
 
 func (cp *copier) define(f *ssa.Func) {
-	out, cloner := cp.copies[f].(*ssa.Func), ssa.NewCloner()
-	for i, p := range f.Params {
-		cloner.Values[p] = out.Params[i]
-	}
-	cloner.CloneBlocks(slices.Collect(f.Blocks()), out, nil)
+	out := cp.copies[f].(*ssa.Func)
+	ssa.NewCloner().CloneBody(f, out)
 	for _, in := range slices.Collect(out.Instrs()) {
 		strip(in)
 		for i, arg := range in.Args() {
@@ -95,36 +90,14 @@ func (cp *copier) define(f *ssa.Func) {
 
 // constant returns what stands for v on the device. Calls of declarations are left to legalise.
 func (cp *copier) constant(v ssa.Value) ssa.Value {
-	switch v := v.(type) {
-	case *ssa.Func:
-		if v.IsDeclaration() {
-			return v
+	return ssa.Substitute(v, func(symbol ssa.Value) ssa.Value {
+		if f, ok := symbol.(*ssa.Func); ok && !f.IsDeclaration() && cp.copies[f] == nil {
+			cp.declare(f, cp.privateName(&f.Symbol))
+		} else if g, ok := symbol.(*ssa.Global); ok && cp.copies[g] == nil {
+			cp.copyGlobal(g)
 		}
-		if cp.copies[v] == nil {
-			cp.declare(v, cp.privateName(&v.Symbol))
-		}
-		return cp.copies[v]
-	case *ssa.Global:
-		if cp.copies[v] == nil {
-			cp.copyGlobal(v)
-		}
-		return cp.copies[v]
-	case *ssa.Aggregate:
-		return &ssa.Aggregate{Typ: v.Typ, Elems: cp.constants(v.Elems)}
-	case *ssa.ConstExpr:
-		out := *v
-		out.Args = cp.constants(v.Args)
-		return &out
-	}
-	return v
-}
-
-func (cp *copier) constants(values []ssa.Value) []ssa.Value {
-	out := make([]ssa.Value, len(values))
-	for i, v := range values {
-		out[i] = cp.constant(v)
-	}
-	return out
+		return cmp.Or(cp.copies[symbol], symbol)
+	})
 }
 
 func (cp *copier) copyGlobal(g *ssa.Global) {

@@ -12,7 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/system/cache"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
 	"github.com/weft-compiler/weft/ssa"
@@ -106,10 +109,7 @@ func fits(sig *ssa.Type, in *ssa.Instr) bool {
 	if f := in.CalledFunc(); f != nil && !f.IsIntrinsic() {
 		return sig == f.Sig
 	}
-	var params []*ssa.Type
-	for _, arg := range in.Operands() {
-		params = append(params, arg.Type().Scalar())
-	}
+	params := seq.Map(in.Operands(), func(arg ssa.Value) *ssa.Type { return arg.Type().Scalar() })
 	if t := in.Type(); t.Kind == ssa.StructKind {
 		second := t.Member(1)
 		return len(sig.Fields) > len(params) && sig.Fields[0] == t.Member(0) && (second == ssa.I32 || second == t.Member(0))
@@ -137,12 +137,7 @@ func (l *library) routine(name string) *ssa.Func {
 
 // complete reports whether the library defines f and all that it calls.
 func complete(f *ssa.Func) bool {
-	for in := range f.Instrs() {
-		if callee := in.CalledFunc(); callee != nil && !callee.IsIntrinsic() && !complete(callee) {
-			return false
-		}
-	}
-	return !f.IsDeclaration()
+	return !slices.ContainsFunc(flood.From(pointer.Callees, f), func(g *ssa.Func) bool { return g.IsDeclaration() && !g.IsIntrinsic() })
 }
 
 func loadLibrary(clang toolchain.Clang, read Reader) (*library, error) {

@@ -3,6 +3,7 @@ package device
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -72,21 +73,15 @@ func callByElement(b *ssa.Builder, routine *ssa.Func, t *ssa.Type, args []ssa.Va
 // callForPair gathers the members of t: the routine's result, if any, then those that it stores.
 func callForPair(b *ssa.Builder, routine *ssa.Func, t *ssa.Type, args []ssa.Value) ssa.Value {
 	stored := t.Fields[len(t.Fields)-(len(routine.Params)-len(args)):]
-	var slots, members []ssa.Value
-	for _, member := range stored {
-		slots = append(slots, ssa.Before(b.Func().Entry().First()).Alloca(member))
-	}
+	slots := seq.Map(stored, func(member *ssa.Type) ssa.Value { return ssa.Before(b.Func().Entry().First()).Alloca(member) })
+	var members []ssa.Value
 	if call := b.Call(routine, slices.Concat(args, slots)...); call.Type() != ssa.Void {
 		members = append(members, call)
 	}
 	for i, slot := range slots {
 		members = append(members, b.Load(stored[i], slot))
 	}
-	result := ssa.Poison(t)
-	for i, member := range members {
-		result = code.InsertValue(b, result, member, i)
-	}
-	return result
+	return code.Pack(b, ssa.Poison(t), members)
 }
 
 // Before version 20, LLVM refuses fences and ordered loads and stores for NVPTX, and silently ignores

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -119,10 +120,9 @@ func (c *Compiler) accessObstacle(in *ssa.Instr) error {
 
 func (c *Compiler) callObstacle(in *ssa.Instr) error {
 	f := in.CalledFunc()
-	if _, assembly := in.Callee().(ssa.Literal); assembly {
-		return errAssembly
-	}
 	switch {
+	case in.CallsAssembly():
+		return errAssembly
 	case f == nil:
 		return errors.New("calls a function through a pointer")
 	case f.IsIntrinsic():
@@ -230,11 +230,7 @@ func sameLayout(host *ssa.Layout, t *ssa.Type) bool {
 
 // valueTypes lists the types of an instruction's result and operands.
 func valueTypes(in *ssa.Instr) []*ssa.Type {
-	types := []*ssa.Type{in.Type()}
-	for _, arg := range in.Args() {
-		types = append(types, arg.Type())
-	}
-	return types
+	return append([]*ssa.Type{in.Type()}, seq.Map(in.Args(), ssa.Value.Type)...)
 }
 
 func isWideInt(t *ssa.Type) bool { return t.Scalar().IsInt() && t.Scalar().Bits > 64 }

@@ -9,8 +9,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -116,18 +118,13 @@ func raisesFlags(in *ssa.Instr) bool {
 }
 
 // RaisesFlags reports whether the host would raise exception flags in doing a kernel's work.
-func RaisesFlags(kernel *ssa.Func) bool { return reaches(kernel, raisesFlags, map[*ssa.Func]bool{}) }
+func RaisesFlags(kernel *ssa.Func) bool { return reaches(kernel, raisesFlags) }
 
 // SetsErrno reports whether the runtime must ask the device for a domain error after a kernel.
 func SetsErrno(kernel *ssa.Func) bool {
-	return reaches(kernel, reportsDomainError, map[*ssa.Func]bool{})
+	return reaches(kernel, reportsDomainError)
 }
 
-// reaches reports whether f, or a function that it leads to, has an instruction that satisfies found.
-func reaches(f *ssa.Func, found func(*ssa.Instr) bool, seen map[*ssa.Func]bool) bool {
-	if f == nil || seen[f] {
-		return false
-	}
-	seen[f] = true
-	return seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return found(in) || reaches(in.CalledFunc(), found, seen) })
+func reaches(kernel *ssa.Func, found func(*ssa.Instr) bool) bool {
+	return slices.ContainsFunc(flood.From(pointer.Callees, kernel), func(f *ssa.Func) bool { return seq.Any(f.Instrs(), found) })
 }

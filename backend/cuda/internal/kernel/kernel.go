@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
@@ -124,11 +125,7 @@ func onDevice(b *ssa.Builder, p, root, offset ssa.Value) ssa.Value {
 
 // copyOf returns the draft's loops for those of the source. It must be asked before they change.
 func (d *draft) copyOf(chain Chain) Chain {
-	copies := make(Chain, len(chain))
-	for i, l := range chain {
-		copies[i] = task.Of(d.Func).Innermost(d.Block(l.Task.Entry)).Loop()
-	}
-	return copies
+	return seq.Map(chain, func(l *task.Loop) *task.Loop { return task.At(d.Block(l.Task.Entry)).Loop() })
 }
 
 // Plain builds the kernel that has the source's shape. The function is in no module.

@@ -191,13 +191,9 @@ func isPositive(cond, v ssa.Value) bool {
 // dependents returns the sources, and all that is computed from them.
 func dependents(sources ...*ssa.Instr) map[ssa.Value]bool {
 	set := map[ssa.Value]bool{}
-	flood.From(func(in *ssa.Instr) (users []*ssa.Instr) {
+	for _, in := range flood.From((*ssa.Instr).Users, sources...) {
 		set[in] = true
-		for _, use := range in.Uses() {
-			users = append(users, use.User)
-		}
-		return users
-	}, sources...)
+	}
 	return set
 }
 

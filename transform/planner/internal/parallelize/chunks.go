@@ -1,6 +1,7 @@
 package parallelize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -190,12 +191,7 @@ func (k *chunking) finishChain(c *ssa.Cloner, acc depend.Accumulator, overwritte
 		return overwritten
 	}
 	twins := map[ssa.Value]ssa.Value{acc.Phi: overwritten}
-	flag := func(v ssa.Value) ssa.Value {
-		if twin := twins[v]; twin != nil {
-			return twin
-		}
-		return ssa.True
-	}
+	flag := func(v ssa.Value) ssa.Value { return cmp.Or(twins[v], ssa.Value(ssa.True)) }
 	for _, in := range acc.Chain {
 		copied := c.Value(in).(*ssa.Instr)
 		if in.Op == ssa.OpPhi {
@@ -249,10 +245,9 @@ func dropWrapFlags(v ssa.Value) {
 func (k *chunking) eachElement(i int, record ssa.Value, body func(shared, own ssa.Value)) {
 	e, c := k.e, k.Copies[i]
 	size := emit.I64(k.sizeOf(c.Elem))
-	e.Count(emit.I64(0), e.FloorDiv(k.bytes[i], size), nil, func(index ssa.Value, _ []ssa.Value) []ssa.Value {
+	e.For(emit.I64(0), e.FloorDiv(k.bytes[i], size), 1, func(index ssa.Value) {
 		offset := e.Mul(index, size)
 		body(e.Offset(e.Address(c.Base, c.Lo), offset), e.Offset(e.Offset(record, k.starts[i]), offset))
-		return nil
 	})
 }
 

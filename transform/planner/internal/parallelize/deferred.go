@@ -7,6 +7,7 @@ package parallelize
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -201,9 +202,7 @@ func (k *chunking) inRounds(totals []ssa.Value) []ssa.Value {
 	k.records = e.Offset(memory, chunkBytes)
 
 	n := len(totals)
-	for _, phi := range k.Deferred.Phis {
-		totals = append(totals, e.Initial(phi))
-	}
+	totals = append(totals, seq.Map(k.Deferred.Phis, e.Initial)...)
 	more := func(first ssa.Value) ssa.Value { return e.Compare(ssa.SLT, first, k.iterations) }
 	totals = e.While(emit.I64(0), length, more, totals, func(first ssa.Value, now []ssa.Value) []ssa.Value {
 		k.first, k.count = first, e.Min(length, e.Sub(k.iterations, first))

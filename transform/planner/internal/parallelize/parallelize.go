@@ -20,6 +20,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -116,10 +117,7 @@ func (p *plan) describe() string {
 			parts = append(parts, "the last value of "+srcname.Of(acc.Phi, "a variable"))
 		}
 	}
-	var deferred []string
-	for _, phi := range p.Deferred.Phis {
-		deferred = append(deferred, srcname.Of(phi, "a variable"))
-	}
+	deferred := seq.Map(p.Deferred.Phis, func(phi *ssa.Instr) string { return srcname.Of(phi, "a variable") })
 	if len(deferred) > 0 {
 		parts = append(parts, strings.Join(deferred, ", ")+" computed afterwards")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -69,11 +70,10 @@ func (f *Facts) Declared(l *loops.Loop) bool {
 
 // Independent reports whether a loop's iterations are independent, if some checks pass.
 func (f *Facts) Independent(l *loops.Loop) bool {
-	if _, known := f.current().independent[l]; !known {
+	return seq.Memo(f.current().independent, l, func() bool {
 		_, err := depend.Independent(l, f.Alias(), f.Reassociate)
-		f.known.independent[l] = err == nil
-	}
-	return f.known.independent[l] || f.Declared(l)
+		return err == nil
+	}) || f.Declared(l)
 }
 
 // ErrDirected is the reason for a loop whose pragma lets clang regroup sums as the loop stands.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -38,10 +39,7 @@ func (g *generator) node(n isl.Node) {
 	case *isl.If:
 		g.e.If(g.truth(n.Cond), func() { g.node(n.Then) }, func() { g.node(n.Else) })
 	case *isl.Call:
-		counters := make([]ssa.Value, len(n.Args))
-		for i, arg := range n.Args {
-			counters[i] = g.number(arg)
-		}
+		counters := seq.Map(n.Args, g.number)
 		g.instance(g.statementIn(n), counters)
 	case *isl.For:
 		g.loop(n)

@@ -9,17 +9,14 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
 // spellChild writes a node as the child in a schedule tree of isl's.
 func (p *plan) spellChild(n *node) string {
 	pieces := func(of *node, spell func(*scop.Statement) string) []string {
-		var list []string
-		for _, st := range of.statements {
-			list = append(list, st.Tuple("i")+spell(st))
-		}
-		return list
+		return seq.Map(of.statements, func(st *scop.Statement) string { return st.Tuple("i") + spell(st) })
 	}
 	switch {
 	case n.loop != nil:

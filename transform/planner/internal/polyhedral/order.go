@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
 )
 
@@ -119,18 +121,12 @@ func (o *orderer) branches(s *isl.Schedule, at level, order func(*isl.Schedule, 
 // band puts loops over tiles around the rows if that pays. One of them is parallel if its row carries
 // nothing; else the tiles on each antidiagonal are, since dependences run forwards in every row.
 func (o *orderer) band(rows []isl.Row, below *isl.Schedule, at level) *node {
-	free := make([]bool, len(rows))
-	for i, row := range rows {
-		free[i] = !o.carries(at, row)
-	}
+	free := seq.Map(rows, func(row isl.Row) bool { return !o.carries(at, row) })
 	tiling := o.chooseTiling(rows, below, free, at)
 	if tiling == nil {
 		return o.points(rows, below, at)
 	}
-	var tiles []*loop
-	for _, i := range tiling.order {
-		tiles = append(tiles, &loop{row: rows[i], tile: tiling.sizes[i]})
-	}
+	tiles := seq.Map(tiling.order, func(i int) *loop { return &loop{row: rows[i], tile: tiling.sizes[i]} })
 	if tiling.parallel {
 		tiles[0].parallel, tiles[0].wavefront = free[tiling.order[0]], !free[tiling.order[0]]
 	}
@@ -182,10 +178,7 @@ func sink(row isl.Row, s *isl.Schedule) *isl.Schedule {
 		}
 		return &sunk
 	}
-	sunk.Children = nil
-	for _, child := range s.Children {
-		sunk.Children = append(sunk.Children, sink(row, child))
-	}
+	sunk.Children = seq.Map(s.Children, func(child *isl.Schedule) *isl.Schedule { return sink(row, child) })
 	return &sunk
 }
 
@@ -221,45 +214,18 @@ func (o *orderer) groups(rows []isl.Row, at level) []group {
 // components lists the strongly connected components of the dependence graph, so that dependences run
 // forwards, and otherwise in the order of the source.
 func components(at level) [][]*scop.Statement {
-	n := len(at.statements)
-	reaches := make([][]bool, n)
-	for i := range reaches {
-		reaches[i] = make([]bool, n)
-		reaches[i][i] = true
-	}
+	sources := map[*scop.Statement][]*scop.Statement{}
 	for _, d := range at.deps {
-		reaches[slices.Index(at.statements, d.from)][slices.Index(at.statements, d.to)] = true
+		sources[d.to] = seq.Add(sources[d.to], d.from)
 	}
-	for via := range n {
-		for from := range n {
-			for to := range n {
-				reaches[from][to] = reaches[from][to] || reaches[from][via] && reaches[via][to]
-			}
-		}
+	inOrder := func(list []*scop.Statement) []*scop.Statement {
+		return slices.SortedFunc(slices.Values(list), func(a, b *scop.Statement) int {
+			return slices.Index(at.statements, a) - slices.Index(at.statements, b)
+		})
 	}
-	var list [][]*scop.Statement
-	placed := make([]bool, n)
-	var place func(i int)
-	place = func(i int) {
-		var component []*scop.Statement
-		for j, st := range at.statements {
-			if reaches[i][j] && reaches[j][i] {
-				component, placed[j] = append(component, st), true
-			}
-		}
-		for j := range n {
-			if reaches[j][i] && !placed[j] {
-				place(j)
-			}
-		}
-		list = append(list, component)
-	}
-	for i := range n {
-		if !placed[i] {
-			place(i)
-		}
-	}
-	return list
+	direct := func(st *scop.Statement) []*scop.Statement { return sources[st] }
+	upstream := func(st *scop.Statement) []*scop.Statement { return inOrder(flood.From(direct, st)) }
+	return seq.Map(flood.Components(upstream, at.statements), inOrder)
 }
 
 // jam lets several iterations of l share the loops inside, if those are a perfect nest of its band.

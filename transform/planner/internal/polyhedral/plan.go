@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -131,10 +132,7 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 		return s
 	}
 	if len(part.statements) < len(o.Statements) {
-		var tuples []string
-		for _, st := range part.statements {
-			tuples = append(tuples, st.Tuple("i"))
-		}
+		tuples := seq.Map(part.statements, func(st *scop.Statement) string { return st.Tuple("i") })
 		domain = domain.Intersect(c.Set(o.Notation(tuples...)))
 		dependences = dependences.From(domain).To(domain)
 	}

@@ -8,8 +8,10 @@ package polyhedral
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/gemm"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
@@ -146,10 +148,7 @@ func (p *product) accessMoves(a *scop.Access, d direction) bool {
 
 // cellSteps returns how each of the counters that choose a variable's cell moves.
 func (p *product) cellSteps(v *scop.Variable, d direction) (steps []int64) {
-	for _, l := range v.Loops {
-		steps = append(steps, d[slices.Index(p.Loops, l)])
-	}
-	return steps
+	return seq.Map(v.Loops, func(l *loops.Loop) int64 { return d[slices.Index(p.Loops, l)] })
 }
 
 func nonZero(n int64) bool { return n != 0 }
@@ -212,19 +211,12 @@ var laneIntrinsics = []string{
 	"llvm.fmuladd", "llvm.fma", "llvm.fabs", "llvm.sqrt", "llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax",
 }
 
-func laneIntrinsic(in *ssa.Instr) string {
-	if i := slices.IndexFunc(laneIntrinsics, in.Calls); i >= 0 {
-		return laneIntrinsics[i]
-	}
-	return ""
-}
-
 // widenable reports whether an instruction can work on vectors, also on lanes whose results are dropped.
 func widenable(in *ssa.Instr) bool {
 	form := in.Op.Form()
 	arithmetic := (form == ssa.FormBinary || form == ssa.FormCast || in.Op == ssa.OpFNeg || in.Op == ssa.OpSelect) && in.Op != ssa.OpFRem &&
 		!in.Op.MayTrap()
-	return (isLane(in.Type()) || in.Type() == ssa.I1) && (arithmetic || laneIntrinsic(in) != "")
+	return (isLane(in.Type()) || in.Type() == ssa.I1) && (arithmetic || isLaneIntrinsic(in))
 }
 
 // timeOf returns a dimension as a row of a schedule: the inverse of the basis, which is triangular.
@@ -245,3 +237,5 @@ func (o *orderer) isFree(p *product, at level) bool {
 		return o.carries(at, p.timeOf(dim))
 	})
 }
+
+func isLaneIntrinsic(in *ssa.Instr) bool { return slices.ContainsFunc(laneIntrinsics, in.Calls) }

@@ -39,7 +39,7 @@ func (p *product) trails() bool {
 // operands of the thin rest, which by then may have overwritten what they are computed from.
 func (p *product) mayFault() bool {
 	return slices.ContainsFunc(p.Accesses, func(a *scop.Access) bool { return !a.Direct }) ||
-		slices.ContainsFunc(p.Prelude, func(in *ssa.Instr) bool { return in.Op.MayTrap() || in.Call != nil && laneIntrinsic(in) == "" })
+		slices.ContainsFunc(p.Prelude, func(in *ssa.Instr) bool { return in.Op.MayTrap() || in.Call != nil && !isLaneIntrinsic(in) })
 }
 
 // blockRow returns a row along which no dependence runs backwards, and that counts the products' steps.

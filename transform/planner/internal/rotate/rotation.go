@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -30,12 +31,8 @@ type rotation struct {
 
 // mayRotate is a quick test for a pointer that one step hands on to the next.
 func mayRotate(l *loops.Loop) bool {
-	for in := range l.Instrs() {
-		if isCellStore(l, in) || in.Op == ssa.OpPhi && in.Block() == l.Header && in.Type() == ssa.Ptr {
-			return true
-		}
-	}
-	return false
+	pointerPhi := func(phi *ssa.Instr) bool { return phi.Type() == ssa.Ptr }
+	return seq.Any(l.Header.Phis(), pointerPhi) || seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return isCellStore(l, in) })
 }
 
 func isCellStore(l *loops.Loop, in *ssa.Instr) bool {
@@ -66,12 +63,8 @@ func (t *timeLoop) findRotation() bool {
 }
 
 func holding(slots []*slot, v ssa.Value) *slot {
-	for _, s := range slots {
-		if in, ok := v.(*ssa.Instr); ok && slices.Contains(s.holders, in) {
-			return s
-		}
-	}
-	return nil
+	in, _ := v.(*ssa.Instr)
+	return seq.Find(slices.Values(slots), func(s *slot) bool { return slices.Contains(s.holders, in) })
 }
 
 // cycle returns after how many steps the slot has its own value again, or 0.

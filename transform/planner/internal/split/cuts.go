@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -73,10 +74,7 @@ func magnitude(q scev.Poly, limit float64) float64 {
 func (p *cut) cuts(w *emit.Emitter) []ssa.Value {
 	zero := code.I64(0)
 	total := w.Max(w.Poly(p.Count.Trips), zero)
-	var tests []ssa.Value
-	for _, condition := range p.conditions {
-		tests = append(tests, w.Compare(ssa.SGE, w.Poly(condition), zero))
-	}
+	tests := seq.Map(p.conditions, func(condition scev.Poly) ssa.Value { return w.Compare(ssa.SGE, w.Poly(condition), zero) })
 	for _, power := range p.powers {
 		tests = append(tests, w.Compare(ssa.EQ, w.Binary(ssa.OpAnd, 0, w.Poly(power), w.Poly(power.Plus(-1))), zero))
 	}
@@ -95,16 +93,4 @@ func (p *cut) cuts(w *emit.Emitter) []ssa.Value {
 		last = cuts[i]
 	}
 	return cuts
-}
-
-// hoist emits a value that does not change in the loop.
-func (s *subject) hoist(w *code.Writer, c *ssa.Cloner, v ssa.Value) ssa.Value {
-	if c.Values[v] != nil || !s.Defines(v) {
-		return c.Value(v)
-	}
-	in := v.(*ssa.Instr)
-	for _, arg := range in.Args() {
-		s.hoist(w, c, arg)
-	}
-	return w.Insert(c.CloneInstr(in, w.Func()))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -26,10 +27,7 @@ func (b *borders) narrowTo(in *ssa.Instr, needs []scev.Need, anyWidth bool, marg
 			return false
 		}
 	}
-	widths := slices.Clone(found.starts)
-	for _, end := range found.ends {
-		widths = append(widths, b.Count.Trips.Sub(end))
-	}
+	widths := slices.Concat(found.starts, seq.Map(found.ends, b.Count.Trips.Sub))
 	if len(widths) == 0 || slices.ContainsFunc(widths, func(w scev.Poly) bool { return !b.thin(w) && (!anyWidth || !b.unrelated(unrounded(w))) }) {
 		return false
 	}

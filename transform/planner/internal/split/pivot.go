@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -157,12 +158,8 @@ func (p *pivot) steady(v ssa.Value) bool {
 		return true
 	}
 	in := v.(*ssa.Instr)
-	if in.Op == ssa.OpLoad {
-		for other := range p.Instrs() {
-			if p.scope.Alias.Clobbers(other, in) {
-				return false
-			}
-		}
+	if in.Op == ssa.OpLoad && seq.Any(p.Instrs(), func(other *ssa.Instr) bool { return p.scope.Alias.Clobbers(other, in) }) {
+		return false
 	}
 	return (in.Op == ssa.OpLoad || in.Op.IsPure() && in.Op != ssa.OpPhi) &&
 		!slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !p.steady(arg) })

@@ -46,7 +46,7 @@ func (p *cut) emitPart(w *code.Writer, part part, from, to ssa.Value, state []ss
 	c := ssa.NewCloner()
 	loop := func() {
 		for _, load := range part.steady {
-			p.hoist(w, c, load)
+			code.Recompute(w.Builder, c, load, p.Defines)
 		}
 		after, backEdge = p.Repeat(w, from, to, state, func(state []ssa.Value) []ssa.Value { return p.Copy(w, c, state) })
 		for _, fold := range part.folds {

@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
@@ -85,13 +86,9 @@ func by(find func(*subject) *cut) func(*planning.Facts, *loops.Loop) *planning.R
 }
 
 func analyse(l *loops.Loop, aa *alias.Analysis) *subject {
-	if depend.Shape(l) != nil || planning.Directed(l) != nil {
+	ordered := func(in *ssa.Instr) bool { return depend.Reorderable(in, aa) != nil }
+	if depend.Shape(l) != nil || planning.Directed(l) != nil || seq.Any(l.Instrs(), ordered) {
 		return nil
-	}
-	for in := range l.Instrs() {
-		if depend.Reorderable(in, aa) != nil {
-			return nil
-		}
 	}
 	scope := scev.Of(l, aa)
 	conditions := scope.ValidateCounts()

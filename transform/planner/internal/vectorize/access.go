@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -77,11 +78,8 @@ func (a *access) operands() []ssa.Value {
 	for _, term := range a.Poly.Terms() {
 		atoms = append(atoms, term.Atoms...)
 	}
-	var values []ssa.Value
-	for _, atom := range slices.DeleteFunc(atoms, func(atom *scev.Atom) bool { return atom.Kind != scev.Varying }) {
-		values = append(values, atom.Value)
-	}
-	return values
+	atoms = slices.DeleteFunc(atoms, func(atom *scev.Atom) bool { return atom.Kind != scev.Varying })
+	return seq.Map(atoms, func(atom *scev.Atom) ssa.Value { return atom.Value })
 }
 
 func (p *plan) sizeOf(t *ssa.Type) int64 { return p.Header.Func().Module().Layout.Size(t) }

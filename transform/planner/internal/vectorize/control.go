@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -45,11 +46,7 @@ func (w *widener) body(mask ssa.Value) {
 }
 
 func (w *widener) incoming(b *ssa.Block, preds []*ssa.Block) []lanes {
-	var list []lanes
-	for _, pred := range preds {
-		list = append(list, w.edges[loops.Edge{From: pred, To: b}])
-	}
-	return list
+	return seq.Map(preds, func(pred *ssa.Block) lanes { return w.edges[loops.Edge{From: pred, To: b}] })
 }
 
 // sources lists the predecessors of a block that is no header, each once.

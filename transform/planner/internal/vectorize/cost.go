@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -93,12 +94,10 @@ func (p *plan) elementSize() int64 {
 
 // scattered returns an access that an inner loop makes a lane at a time, or nil.
 func (p *plan) scattered() *ssa.Instr {
-	for _, in := range p.inner() {
-		if a := p.accesses[in]; a != nil && p.varying[in] && !a.consecutive && !p.hoisted(in) {
-			return in
-		}
-	}
-	return nil
+	return seq.Find(slices.Values(p.inner()), func(in *ssa.Instr) bool {
+		a := p.accesses[in]
+		return a != nil && p.varying[in] && !a.consecutive && !p.hoisted(in)
+	})
 }
 
 // hoisted reports whether a load is done about once for each run of its loop.

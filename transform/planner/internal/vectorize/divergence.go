@@ -137,13 +137,8 @@ func (d *divergence) masked(b *ssa.Block) bool {
 // reunites reports whether lanes may come to b by different ways.
 func (d *divergence) reunites(b *ssa.Block) bool {
 	top := d.tree.Idom(b)
-	belowTop := func(at *ssa.Block) []*ssa.Block {
-		if at == top || !d.root.Contains(at) {
-			return nil
-		}
-		return at.Preds()
-	}
-	return slices.ContainsFunc(flood.From(belowTop, b.Preds()...), func(at *ssa.Block) bool {
+	beyond := func(at *ssa.Block) bool { return at == top || !d.root.Contains(at) }
+	return slices.ContainsFunc(flood.Until((*ssa.Block).Preds, beyond, b.Preds()...), func(at *ssa.Block) bool {
 		return d.root.Contains(at) && (d.forks(at) || d.leavesDivergent(at, b))
 	})
 }
@@ -158,13 +153,9 @@ func (d *divergence) findTwin(b *ssa.Block) *ssa.Block {
 	for d.loopOf(top) != l {
 		top = d.tree.Idom(top)
 	}
-	seen := map[*ssa.Block]bool{b: true}
-	for work := slices.Clone(d.succs(top)); len(work) > 0; work = work[1:] {
-		if at := work[0]; at == l.Header || !l.Contains(at) {
-			return nil
-		} else if !seen[at] {
-			seen[at], work = true, append(work, d.succs(at)...)
-		}
+	strays := func(at *ssa.Block) bool { return at == l.Header || !l.Contains(at) }
+	if slices.ContainsFunc(flood.Until(d.succs, func(at *ssa.Block) bool { return at == b || strays(at) }, d.succs(top)...), strays) {
+		return nil
 	}
 	return top
 }

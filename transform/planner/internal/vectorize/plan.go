@@ -13,6 +13,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -29,7 +31,7 @@ type plan struct {
 	model    cost.Model
 
 	accesses map[*ssa.Instr]*access
-	needed   map[*ssa.Instr]bool // what the vector loop computes
+	needed   map[ssa.Value]bool // what the vector loop computes
 	work     cost.Work
 	trips    map[*loops.Loop]scev.Poly // the most, where that is known
 	width    int64                     // iterations at a time
@@ -176,44 +178,32 @@ func (p *plan) alwaysRuns(in *ssa.Instr) bool {
 }
 
 func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
-	for in := range l.Instrs() {
-		if in.Op == ssa.OpStore && !p.Scope.Alias.NeverSees(alias.LocationOf(in), alias.LocationOf(load)) {
-			return true
-		}
-	}
-	return false
+	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpStore && !p.Scope.Alias.NeverSees(alias.LocationOf(in), alias.LocationOf(load))
+	})
 }
 
 // findNeeded leaves out the arithmetic of addresses that are computed from their polynomials.
 func (p *plan) findNeeded() {
-	p.needed = map[*ssa.Instr]bool{}
-	var need func(v ssa.Value)
-	need = func(v ssa.Value) {
-		in, _ := v.(*ssa.Instr)
-		if !p.Defines(v) || p.needed[in] {
-			return
-		}
-		p.needed[in] = true
-		operands := in.Args()
-		switch a := p.accesses[in]; {
-		case in.Op == ssa.OpPhi && in.Block() == p.Header:
-			return
-		case a != nil && a.affine:
-			operands = slices.Concat(operands[:len(operands)-1], a.operands())
-		}
-		for _, operand := range operands {
-			need(operand)
-		}
-	}
+	var roots []ssa.Value
 	for in := range p.Instrs() {
 		if in.Op == ssa.OpStore || in.Call != nil && in.Type() != ssa.Void || in.Op.IsTerminator() && in.Block() != p.Count.Exit.From {
-			need(in)
+			roots = append(roots, in)
 		}
 	}
 	for _, acc := range p.Accumulators {
-		need(acc.Phi)
-		need(acc.Phi.ValueFrom(p.Latch()))
+		roots = append(roots, acc.Phi, acc.Phi.ValueFrom(p.Latch()))
 	}
+	p.needed = seq.Set(flood.From(func(v ssa.Value) []ssa.Value {
+		in, _ := v.(*ssa.Instr)
+		switch a := p.accesses[in]; {
+		case !p.Defines(v), in.Op == ssa.OpPhi && in.Block() == p.Header:
+			return nil
+		case a != nil && a.affine:
+			return slices.Concat(in.Args()[:len(in.Args())-1], a.operands())
+		}
+		return in.Args()
+	}, roots...))
 }
 
 func (p *plan) findWork() {

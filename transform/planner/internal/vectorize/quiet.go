@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -18,10 +19,7 @@ type quietKey struct {
 // quietOperands returns the operands of an instruction as vectors, such that idle lanes raise no flag. A
 // NaN passes through arithmetic, so only what enters a masked block needs a choice.
 func (w *widener) quietOperands(in *ssa.Instr, operands []ssa.Value) []ssa.Value {
-	vectors := make([]ssa.Value, len(operands))
-	for i, v := range operands {
-		vectors[i] = w.vector(v)
-	}
+	vectors := seq.Map(operands, w.vector)
 	if w.mask == nil || !emit.Raises(in) {
 		return vectors
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -38,7 +39,7 @@ func (p *plan) version() emit.Version {
 	v := emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
 		// A task and new code leave their function, and anywhere else the user's loop is to stay as it was.
-		Copy: task.Of(p.Header.Func()).Innermost(p.Header).Parent == nil && !code.InVersion(p.Header),
+		Copy: task.At(p.Header).Parent == nil && !code.InVersion(p.Header),
 		Require: func(e *emit.Emitter) {
 			trips = e.Exact(p.Count.Trips)
 			e.RequireAtLeast(trips, emit.I64(p.width))
@@ -96,10 +97,7 @@ func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
 	}
 	w.level = &level{Loop: w.Loop.Loop}
 	w.body(nil)
-	var next []ssa.Value
-	for _, acc := range w.Accumulators {
-		next = append(next, w.vector(acc.Phi.ValueFrom(w.Latch())))
-	}
+	next := seq.Map(w.Accumulators, func(acc depend.Accumulator) ssa.Value { return w.vector(acc.Phi.ValueFrom(w.Latch())) })
 	w.e.Loc = w.Loc()
 	return next
 }

@@ -83,13 +83,6 @@ func (p *plan) bounded() bool {
 // dropGrain makes the grain 1, as a strip now holds the iterations that were to run together.
 func dropGrain(backEdge *ssa.Instr) {
 	const name = "tapir.loop.grainsize"
-	id := backEdge.LoopID()
-	fields := []ssa.Metadata{}
-	for i := 1; id.At(i) != nil; i++ {
-		if field := id.At(i); field != ssa.Metadata(id.Property(name)) {
-			fields = append(fields, field)
-		}
-	}
-	backEdge.Meta = backEdge.Meta.Without("llvm.loop")
-	backEdge.AddLoopProperties(append(fields, ssa.NewProperty(name, ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)}))...)
+	backEdge.Meta = backEdge.Meta.With("llvm.loop", code.KeepProperties(backEdge.LoopID(), func(other string) bool { return other != name }))
+	backEdge.AddLoopProperties(ssa.NewProperty(name, ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 1)}))
 }
