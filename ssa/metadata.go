@@ -127,12 +127,7 @@ type Attachments []Attachment
 
 // Get returns the first node of a kind, or nil.
 func (as Attachments) Get(kind string) *Node {
-	for _, a := range as {
-		if a.Kind == kind {
-			return a.Node
-		}
-	}
-	return nil
+	return seq.Find(slices.Values(as), func(a Attachment) bool { return a.Kind == kind }).Node
 }
 
 // With returns the list with n as its node of that kind. A nil node removes the kind.

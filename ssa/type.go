@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // TypeKind says which family a type belongs to.
@@ -131,7 +133,7 @@ func StructType(packed bool, fields ...*Type) *Type {
 
 // FuncType returns a signature. It keeps params.
 func FuncType(result *Type, variadic bool, params ...*Type) *Type {
-	list := spellings(params)
+	list := seq.Map(params, (*Type).String)
 	if variadic {
 		list = append(list, "...")
 	}
@@ -149,18 +151,10 @@ func (t *Type) SetBody(packed bool, fields ...*Type) {
 	t.Opaque, t.Packed, t.Fields = false, packed, fields
 }
 
-func spellings(list []*Type) []string {
-	out := make([]string, len(list), len(list)+1)
-	for i, t := range list {
-		out[i] = t.spelling
-	}
-	return out
-}
-
 func structBody(packed bool, fields []*Type) string {
 	body := "{}"
 	if len(fields) > 0 {
-		body = "{ " + strings.Join(spellings(fields), ", ") + " }"
+		body = "{ " + strings.Join(seq.Map(fields, (*Type).String), ", ") + " }"
 	}
 	if packed {
 		return "<" + body + ">"

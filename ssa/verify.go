@@ -23,6 +23,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -135,12 +136,7 @@ func constantFault(c Value, members map[Value]bool) string {
 			}
 		}
 	}
-	for _, part := range Parts(c) {
-		if reason := constantFault(part, members); reason != "" {
-			return reason
-		}
-	}
-	return ""
+	return cmp.Or(seq.Map(Parts(c), func(part Value) string { return constantFault(part, members) })...)
 }
 
 // Verify returns a *VerifyError for the first broken invariant of the function, or nil. Other

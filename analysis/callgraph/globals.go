@@ -3,6 +3,7 @@ package callgraph
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -68,9 +69,6 @@ func (g *Graph) holdings(t *pointer.Tracer, v *ssa.Global) ([]ssa.Value, bool) {
 		return nil, false
 	}
 	contents := t.Contents(pointer.Field{Variable: v})
-	var allocations []ssa.Value
-	for _, written := range contents.Written() {
-		allocations = append(allocations, t.Origins(written)...)
-	}
+	allocations := seq.Flat(contents.Written(), t.Origins)
 	return allocations, contents.Known() && !slices.ContainsFunc(allocations, func(origin ssa.Value) bool { return !g.Allocation(origin) })
 }

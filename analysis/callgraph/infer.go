@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -17,12 +18,8 @@ func (g *Graph) infer(component []*node) {
 	if len(component) > maxComponent {
 		return
 	}
-	var bodies []*body
-	for _, n := range component {
-		if n.exact {
-			bodies = append(bodies, newBody(g, n))
-		}
-	}
+	exact := seq.Keep(component, func(n *node) bool { return n.exact })
+	bodies := seq.Map(exact, func(n *node) *body { return newBody(g, n) })
 	for again := true; again; {
 		again = false
 		for _, b := range bodies {

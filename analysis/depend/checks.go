@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -114,12 +115,7 @@ func (p *Prover) exhausted() bool {
 func (p *Prover) add(c Clause) {
 	var open Clause
 	for _, all := range c {
-		var left []scev.Poly
-		for _, condition := range all {
-			if !condition.NonNegative() && !slices.ContainsFunc(left, condition.Equal) {
-				left = append(left, condition)
-			}
-		}
+		left := slices.DeleteFunc(seq.Union(all), scev.Poly.NonNegative)
 		if len(left) == 0 {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -45,13 +46,9 @@ func restoreOf(save *ssa.Instr, l *loops.Loop) *ssa.Instr {
 // temporaries lists, as Locals does, the allocas that outlive an iteration but that only the loop
 // uses, as for a compound literal. Each write is to a fixed place, before every read, so no
 // iteration sees what another has left.
-func (l *Loop) temporaries() (locals []*ssa.Instr) {
-	for alloca := range l.Header.Func().Entry().Instrs() {
-		if alloca.Op == ssa.OpAlloca && len(alloca.Args()) == 0 {
-			locals = append(locals, l.temporary(alloca)...)
-		}
-	}
-	return locals
+func (l *Loop) temporaries() []*ssa.Instr {
+	single := func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca && len(in.Args()) == 0 }
+	return seq.Flat(seq.Filter(l.Header.Func().Entry().Instrs(), single), l.temporary)
 }
 
 func (l *Loop) temporary(alloca *ssa.Instr) []*ssa.Instr {

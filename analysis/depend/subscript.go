@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -110,14 +111,8 @@ func (p *Prover) within(x, y footprint, width scev.Poly) ([]scev.Poly, bool) {
 
 // strides lists the amounts by which the offsets move, and their common divisor.
 func strides(x, y scev.Poly) []scev.Poly {
-	var list []scev.Poly
 	common := scev.Const(arith.GCD(stepsOf(x, x), stepsOf(y, y)))
-	for _, stride := range slices.Concat(x.Strides(), y.Strides(), []scev.Poly{common}) {
-		if !stride.IsZero() && !slices.ContainsFunc(list, stride.Equal) {
-			list = append(list, stride)
-		}
-	}
-	return list
+	return slices.DeleteFunc(seq.Union(x.Strides(), y.Strides(), []scev.Poly{common}), scev.Poly.IsZero)
 }
 
 // residue returns a small polynomial that differs from p by a multiple of modulus.

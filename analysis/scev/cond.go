@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/logic"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -34,11 +35,7 @@ func (c Cond) Conjuncts() []Cond {
 	if c.Op != And {
 		return []Cond{c}
 	}
-	var all []Cond
-	for _, part := range c.Parts {
-		all = append(all, part.Conjuncts()...)
-	}
-	return all
+	return seq.Flat(c.Parts, Cond.Conjuncts)
 }
 
 // Branch returns the condition under which from goes to its successor to.
@@ -82,7 +79,7 @@ func (s *Scope) comparison(cmp *ssa.Instr, truth bool, at *ssa.Block) Cond {
 		pred, low, high = pred.Swapped(), high, low
 	}
 	x, y := s.Signed(low, at), s.Signed(high, at)
-	c := Cond{Op: NonNeg, Poly: y.Number().Sub(x.Number()), Needs: join(x.Needs, y.Needs)}
+	c := Cond{Op: NonNeg, Poly: y.Number().Sub(x.Number()), Needs: seq.Union(x.Needs, y.Needs)}
 	switch pred {
 	case ssa.EQ:
 		c.Op = Zero
@@ -151,7 +148,7 @@ func (s *Scope) count(l *loops.Loop) *Count {
 		if !ok {
 			return nil
 		}
-		count.Needs = join(count.Needs, c.Needs, trips.Needs)
+		count.Needs = seq.Union(count.Needs, c.Needs, trips.Needs)
 		switch {
 		case ends && bounded:
 			count.Trips = s.Min(count.Trips, trips.Poly)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -28,16 +29,6 @@ type Expr struct {
 type form struct {
 	Expr
 	signed bool
-}
-
-func join(lists ...[]Need) []Need {
-	var all []Need
-	for _, need := range slices.Concat(lists...) {
-		if !slices.ContainsFunc(all, need.Equal) {
-			all = append(all, need)
-		}
-	}
-	return all
 }
 
 // Analyzable reports whether values of a type have an Expr.
@@ -79,7 +70,7 @@ func (s *Scope) assume(e Expr, at *ssa.Block, needs ...Poly) (Expr, bool) {
 		case p.Negative() || !p.Valid():
 			return e, false
 		case p.Known():
-			e.Needs = join(e.Needs, []Need{{p, at}})
+			e.Needs = seq.Union(e.Needs, []Need{{p, at}})
 		default:
 			// What bounds a phi that is being solved is forgotten afterwards, so no need may rest on that.
 			conditions, ok := s.Require([]Need{{p, at}})
@@ -87,7 +78,7 @@ func (s *Scope) assume(e Expr, at *ssa.Block, needs ...Poly) (Expr, bool) {
 				return e, false
 			}
 			if len(conditions) > 0 {
-				e.Needs = join(e.Needs, []Need{{p, at}})
+				e.Needs = seq.Union(e.Needs, []Need{{p, at}})
 			}
 		}
 	}
@@ -115,7 +106,7 @@ func (s *Scope) formAt(v ssa.Value, at *ssa.Block) form {
 		if count == nil {
 			return s.leaf(v)
 		}
-		f.Poly, f.Needs = s.Substitute(f.Poly, s.Counter(l), s.Max(count.Trips, Poly{})), join(f.Needs, count.Needs)
+		f.Poly, f.Needs = s.Substitute(f.Poly, s.Counter(l), s.Max(count.Trips, Poly{})), seq.Union(f.Needs, count.Needs)
 	}
 	if !f.Poly.Valid() {
 		return s.leaf(v)
@@ -188,7 +179,7 @@ func (s *Scope) offset(address ssa.Address, at *ssa.Block) form {
 			return form{Expr: Expr{Poly: Poly{invalid: true}}}
 		}
 		index := s.Signed(term.Index, at)
-		f.Poly, f.Needs = f.Poly.Add(index.Poly.Times(term.Scale)), join(f.Needs, index.Needs)
+		f.Poly, f.Needs = f.Poly.Add(index.Poly.Times(term.Scale)), seq.Union(f.Needs, index.Needs)
 	}
 	return f
 }
@@ -200,7 +191,7 @@ func (s *Scope) arithmetic(in *ssa.Instr, at *ssa.Block) (form, bool) {
 		return form{}, false // as a parameter of its own it may wrap as it likes
 	}
 	x, y := s.formAt(in.Arg(0), at), s.formAt(in.Arg(1), at)
-	f := form{Expr{Needs: join(x.Needs, y.Needs)}, exact && x.signed && y.signed}
+	f := form{Expr{Needs: seq.Union(x.Needs, y.Needs)}, exact && x.signed && y.signed}
 	switch in.Op {
 	case ssa.OpAdd:
 		f.Poly = x.Poly.Add(y.Poly)
@@ -244,7 +235,7 @@ func (s *Scope) lowBits(v ssa.Value, width int, at *ssa.Block) Expr {
 	if in.Op == ssa.OpSub {
 		y.Poly = y.Poly.Neg()
 	}
-	return Expr{Poly: x.Poly.Add(y.Poly), Needs: join(x.Needs, y.Needs)}
+	return Expr{Poly: x.Poly.Add(y.Poly), Needs: seq.Union(x.Needs, y.Needs)}
 }
 
 func isMinMax(in *ssa.Instr) bool {
@@ -268,7 +259,7 @@ func (s *Scope) minMax(in *ssa.Instr, at *ssa.Block) (form, bool) {
 	if in.Calls("llvm.smin") || in.Calls("llvm.umin") {
 		pick = s.Min
 	}
-	return form{Expr{Poly: pick(x.Poly, y.Poly), Needs: join(x.Needs, y.Needs)}, signed}, ok
+	return form{Expr{Poly: pick(x.Poly, y.Poly), Needs: seq.Union(x.Needs, y.Needs)}, signed}, ok
 }
 
 // division covers quotients, remainders, right shifts and masks of low bits.
@@ -295,7 +286,7 @@ func (s *Scope) division(in *ssa.Instr, at *ssa.Block) (form, bool) {
 		if !ok || !y.Poly.Invariant() || !x.Poly.Known() {
 			return form{}, false
 		}
-		e, ok := s.assume(Expr{Needs: join(x.Needs, y.Needs)}, at, x.Poly, y.Poly.Plus(-1))
+		e, ok := s.assume(Expr{Needs: seq.Union(x.Needs, y.Needs)}, at, x.Poly, y.Poly.Plus(-1))
 		if e.Poly = s.Mod(x.Poly, y.Poly); in.Op == ssa.OpSDiv || in.Op == ssa.OpUDiv {
 			e.Poly = s.Div(x.Poly, y.Poly)
 		}
@@ -331,7 +322,7 @@ func (s *Scope) induction(phi *ssa.Instr) (form, bool) {
 	}
 	f := s.formAt(phi.ValueFrom(l.Entering()), l.Header)
 	f.Poly = f.Poly.Add(step.Mul(s.Counter(l).Poly()))
-	f.Needs, f.signed = join(f.Needs, next.Needs), f.signed && next.signed
+	f.Needs, f.signed = seq.Union(f.Needs, next.Needs), f.signed && next.signed
 	return f, true
 }
 

@@ -116,13 +116,8 @@ func (s *Scope) LoopsAround(b *ssa.Block) []*loops.Loop {
 
 // Loops lists the loops of the scope, each before those inside it.
 func (s *Scope) Loops() []*loops.Loop {
-	var all []*loops.Loop
-	for _, b := range s.Blocks {
-		if l := s.forest.Innermost(b); l != nil && l.Header == b {
-			all = append(all, l)
-		}
-	}
-	return all
+	heads := func(b *ssa.Block) bool { return s.forest.Innermost(b) != nil && s.forest.Innermost(b).Header == b }
+	return seq.Map(seq.Keep(s.Blocks, heads), s.forest.Innermost)
 }
 
 // remember stores a result, which is forgotten again if it rests on a phi that is being solved.

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/region"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -54,10 +55,7 @@ var errNotCanonical = errors.New("its control flow is not in canonical form")
 // New models consecutive regions, the first and last of which are loops in canonical form.
 func New(sequence []*region.Region, aa *alias.Analysis) (*Scop, error) {
 	s := &Scop{}
-	var blocks []*ssa.Block
-	for _, r := range sequence {
-		blocks = append(blocks, r.Blocks...)
-	}
+	blocks := seq.Flat(sequence, func(r *region.Region) []*ssa.Block { return r.Blocks })
 	if err := admit(blocks, aa); err != nil {
 		return nil, err
 	}

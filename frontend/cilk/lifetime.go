@@ -190,10 +190,7 @@ func (l *lifetime) findExposed() {
 		}
 		return from.Block().Succs()
 	}
-	var next []*ssa.Block
-	for _, publisher := range l.reach.publishers {
-		next = append(next, walk(publisher)...)
-	}
+	next := seq.Flat(l.reach.publishers, walk)
 	flood.From(func(b *ssa.Block) []*ssa.Block { return walk(b.First()) }, next...)
 }
 

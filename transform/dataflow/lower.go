@@ -45,7 +45,8 @@ func Lower(forGPU bool) transform.Pass {
 
 // discardOutputs gives a launch a copy of its inputs that has room for the outputs.
 func discardOutputs(l *dataflow.Launch) {
-	whole := atStart(task.FrameOf(l.Call.Block())).Alloca(ssa.StructType(true, slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))...))
+	ports := slices.Concat(l.Root.Sig.Fields, dataflow.OutputTypes(l.Root.Func))
+	whole := atStart(task.FrameOf(l.Call.Block())).Alloca(ssa.StructType(true, ports...))
 	copyMemory(ssa.Before(l.Call), whole, l.Call.Arg(1), ssa.StructType(true, l.Root.Sig.Fields...))
 	l.Call.SetArg(1, whole)
 }
@@ -144,8 +145,8 @@ func links(f *dataflow.Function) (all []dataflow.Link) {
 
 func channels(f *dataflow.Function) (all []channel) {
 	for _, l := range links(f) {
-		if l.From != nil && !slices.Contains(all, channelOf(l)) {
-			all = append(all, channelOf(l))
+		if l.From != nil {
+			all = seq.Add(all, channelOf(l))
 		}
 	}
 	return all

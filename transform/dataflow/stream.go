@@ -23,7 +23,8 @@ func streamLauncher(root *dataflow.Function) *ssa.Func {
 	if slices.ContainsFunc(root.Params, func(p *ssa.Param) bool { return boundOnce(root, p.Index()) }) {
 		launched = b.Func().Params[0]
 	}
-	stream := code.CallRuntime(b, "weft_rt_stream_open", ssa.Ptr, launched, frame.offset(m, len(outputs)), frame.offset(m, len(outputs)+len(root.Params)),
+	stream := code.CallRuntime(b, "weft_rt_stream_open", ssa.Ptr, launched,
+		frame.offset(m, len(outputs)), frame.offset(m, len(outputs)+len(root.Params)),
 		frame.offset(m, len(frame.types)), code.I64(int64(len(root.Children))), b.Workers())
 	for i, n := range root.Children {
 		code.CallRuntime(b, "weft_rt_stream_stage", ssa.Void, stream, code.I64(int64(i)), stage(root, n, frame))

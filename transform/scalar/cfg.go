@@ -7,6 +7,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/flow"
@@ -140,12 +141,10 @@ func (s *shape) bypassEmptyBlock(b *ssa.Block, i int) bool {
 
 // phisAgree reports whether the phis of b take the same from other, if anything, as from pred.
 func phisAgree(b, pred, other *ssa.Block) bool {
-	for phi := range b.Phis() {
-		if v := phi.ValueFrom(other); v != nil && v != phi.ValueFrom(pred) {
-			return false
-		}
-	}
-	return true
+	return !seq.Any(b.Phis(), func(phi *ssa.Instr) bool {
+		v := phi.ValueFrom(other)
+		return v != nil && v != phi.ValueFrom(pred)
+	})
 }
 
 // bypass leads edge i out of pred to a successor of its target.

@@ -25,12 +25,13 @@ var (
 // skips a function that has not changed since.
 func local(name, summary string, run func(*ssa.Func), gives, spoils transform.Property) transform.Pass {
 	done := ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) *bool { return new(bool) })
-	return transform.Pass{Name: name, Summary: summary, Gives: gives, Spoils: spoils, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
-		if !*done.Of(f) {
-			run(f)
-			*done.Of(f) = true
-		}
-	}}
+	return transform.Pass{Name: name, Summary: summary, Gives: gives, Spoils: spoils, IgnoresCalls: true,
+		Func: func(_ *transform.Context, f *ssa.Func) {
+			if !*done.Of(f) {
+				run(f)
+				*done.Of(f) = true
+			}
+		}}
 }
 
 // is reports whether v is the integer n, wrapped to its width.

@@ -30,13 +30,8 @@ func threadEdges(s *shape) bool {
 			return s.separateConstants(b)
 		}
 		targets, groups := groupPreds(b, func(pred *ssa.Block) *ssa.Block { return targetFrom(pred, b) })
-		var copies []*ssa.Cloner
-		for _, target := range targets {
-			if target != nil {
-				copies = append(copies, s.copyFor(b, groups[target], target))
-			}
-		}
-		return mergeCopies(b, copies)
+		known := seq.Keep(targets, func(target *ssa.Block) bool { return target != nil })
+		return mergeCopies(b, seq.Map(known, func(target *ssa.Block) *ssa.Cloner { return s.copyFor(b, groups[target], target) }))
 	})
 }
 

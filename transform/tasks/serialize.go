@@ -61,10 +61,10 @@ func serialObstacle(t *task.Task) string {
 	if !t.SyncsChildren() {
 		return "it leaves it to its end to wait for its own tasks"
 	}
-	for in := range t.Instrs() {
-		if in.Op == ssa.OpAlloca && task.At(in.Block()) == t && !isFixedAlloca(in, t) {
-			return "its frame has no fixed size"
-		}
+	if seq.Any(t.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpAlloca && task.At(in.Block()) == t && !isFixedAlloca(in, t)
+	}) {
+		return "its frame has no fixed size"
 	}
 	return ""
 }

@@ -28,16 +28,17 @@ var (
 
 // pass leaves alone the functions that have no sync region.
 func pass(name, summary string, run func(*transform.Context, *ssa.Func)) transform.Pass {
-	return transform.Pass{Name: name, Summary: summary, Needs: transform.Values, Spoils: transform.LoopForm, Func: func(c *transform.Context, f *ssa.Func) {
-		if len(regionsOf(f)) == 0 {
-			return
-		}
-		flow.Prune(f)
-		before := f.Version()
-		if run(c, f); f.Version() != before {
-			c.Improved(f)
-		}
-	}}
+	return transform.Pass{Name: name, Summary: summary, Needs: transform.Values, Spoils: transform.LoopForm,
+		Func: func(c *transform.Context, f *ssa.Func) {
+			if len(regionsOf(f)) == 0 {
+				return
+			}
+			flow.Prune(f)
+			before := f.Version()
+			if run(c, f); f.Version() != before {
+				c.Improved(f)
+			}
+		}}
 }
 
 func regionsOf(f *ssa.Func) []*ssa.Instr {

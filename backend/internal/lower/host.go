@@ -116,19 +116,10 @@ var (
 // handler's type whose address is taken may be one, whichever module installs it.
 func handlerCallsOut(m *ssa.Module, symbols *pointer.Symbols) bool {
 	mayHandle := func(f *ssa.Func) bool { return slices.Contains(handlerTypes, f.Sig) && symbols.Taken(f) }
-	unknown := false
-	flood.From(func(f *ssa.Func) (callees []*ssa.Func) {
-		unknown = unknown || f.IsDeclaration() && mayFork(f)
-		for in := range f.Instrs() {
-			if callee := in.CalledFunc(); callee != nil {
-				callees = append(callees, callee)
-			} else if in.Call != nil {
-				unknown = true
-			}
-		}
-		return callees
-	}, seq.Filter(slices.Values(m.Funcs()), mayHandle)...)
-	return unknown
+	indirect := func(in *ssa.Instr) bool { return in.Call != nil && in.CalledFunc() == nil }
+	return slices.ContainsFunc(flood.From(pointer.Callees, seq.Keep(m.Funcs(), mayHandle)...), func(f *ssa.Func) bool {
+		return f.IsDeclaration() && mayFork(f) || seq.Any(f.Instrs(), indirect)
+	})
 }
 
 func mayFork(declared *ssa.Func) bool {

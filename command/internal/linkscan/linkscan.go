@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/ar"
 )
 
@@ -37,10 +38,7 @@ type scanner struct {
 // Names returns the symbols named by the arguments of a linker, and by the files that those lead to.
 // It fails if it cannot tell for one of them. The files in ignore are not read.
 func Names(args, ignore []string) (map[string]bool, error) {
-	s := &scanner{seen: map[string]bool{}, names: map[string]bool{}, extensions: anyLibrary}
-	for _, path := range ignore {
-		s.seen[path] = true
-	}
+	s := &scanner{seen: seq.Set(ignore), names: map[string]bool{}, extensions: anyLibrary}
 	args = joinValues(args)
 	for _, arg := range args {
 		if option, folders, _ := strings.Cut(arg, "="); option == "-L" || strings.HasPrefix(strings.TrimLeft(option, "-"), "rpath") {
@@ -118,12 +116,8 @@ func (s *scanner) find(name string, first ...string) string {
 	if isFile(name) {
 		return name
 	}
-	for _, folder := range slices.Concat(first, s.folders) {
-		if path := filepath.Join(folder, name); isFile(path) {
-			return path
-		}
-	}
-	return ""
+	paths := seq.Map(slices.Concat(first, s.folders), func(folder string) string { return filepath.Join(folder, name) })
+	return seq.Find(slices.Values(paths), isFile)
 }
 
 func isFile(path string) bool {

@@ -82,3 +82,16 @@ func Pop[T any](stack *[]T) T {
 
 // Keep is Filter for a list, which it leaves as it is.
 func Keep[T any](list []T, test func(T) bool) []T { return Filter(slices.Values(list), test) }
+
+// Flat joins the lists that f gives for the elements.
+func Flat[T, U any](list []T, f func(T) []U) []U { return slices.Concat(Map(list, f)...) }
+
+// Union joins lists, leaving out each element that equals an earlier one.
+func Union[T interface{ Equal(T) bool }](lists ...[]T) (all []T) {
+	for _, e := range slices.Concat(lists...) {
+		if !slices.ContainsFunc(all, e.Equal) {
+			all = append(all, e)
+		}
+	}
+	return all
+}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -194,12 +195,7 @@ var intrinsicNames = map[string]string{"minnum": "fmin", "maxnum": "fmax"}
 // Mentioned names the first function that a module declares with some of this state, or returns "".
 // It goes by names alone, so it is for finding reasons to hold back.
 func Mentioned(m *ssa.Module, s State) string {
-	for _, name := range namesWithState {
-		if table[name].Has(s) && m.Lookup(name) != nil {
-			return name
-		}
-	}
-	return ""
+	return seq.Find(slices.Values(namesWithState), func(name string) bool { return table[name].Has(s) && m.Lookup(name) != nil })
 }
 
 // OwnAllocator reports whether a module defines a function that the library calls for its memory.

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // Magic starts every archive.
@@ -95,11 +97,6 @@ func definedSymbols(object []byte) ([]string, error) {
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return nil, err
 	}
-	var names []string
-	for _, s := range symbols {
-		if elf.ST_BIND(s.Info) != elf.STB_LOCAL && s.Section != elf.SHN_UNDEF {
-			names = append(names, s.Name)
-		}
-	}
-	return names, nil
+	exported := seq.Keep(symbols, func(s elf.Symbol) bool { return elf.ST_BIND(s.Info) != elf.STB_LOCAL && s.Section != elf.SHN_UNDEF })
+	return seq.Map(exported, func(s elf.Symbol) string { return s.Name }), nil
 }

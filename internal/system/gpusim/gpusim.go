@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/cache"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
@@ -54,9 +55,7 @@ func build(ctx context.Context, clang, dir string, units []string) error {
 		return err
 	}
 	args := []string{"-ffile-prefix-map=" + dir + "=weft", "-o", filepath.Join(dir, libraryName)}
-	for _, unit := range units {
-		args = append(args, filepath.Join(dir, unit))
-	}
+	args = append(args, seq.Map(units, func(unit string) string { return filepath.Join(dir, unit) })...)
 	if out, err := exec.CommandContext(ctx, clang, append(args, flags...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", clang, err, out)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // A Schedule is a tree that orders the instances of Statements: first by the rows of Band, then by
@@ -56,10 +58,7 @@ func readSchedule(node object) *Schedule {
 
 // statementsIn lists the names of the tuples in a union of sets, sorted.
 func statementsIn(union object) []string {
-	var names []string
-	for _, set := range union.get("set_list", "get_set_list").elements("set") {
-		names = append(names, set.name("get_tuple_name"))
-	}
+	names := seq.Map(union.get("set_list", "get_set_list").elements("set"), func(set object) string { return set.name("get_tuple_name") })
 	slices.Sort(names)
 	return names
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/test/testenv"
 )
 
@@ -53,12 +54,7 @@ func list(t testing.TB, dir string, wanted func(os.DirEntry) bool) []string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
 	testenv.Check(t, err)
-	var paths []string
-	for _, entry := range entries {
-		if wanted(entry) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
+	paths := seq.Map(seq.Keep(entries, wanted), func(entry os.DirEntry) string { return filepath.Join(dir, entry.Name()) })
 	if len(paths) == 0 {
 		t.Fatalf("found no programs in %s", dir)
 	}

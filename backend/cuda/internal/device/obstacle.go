@@ -206,12 +206,7 @@ func typeObstacle(t *ssa.Type) error {
 	case t.Elem != nil:
 		return typeObstacle(t.Elem)
 	}
-	for _, field := range t.Fields {
-		if err := typeObstacle(field); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(seq.Map(t.Fields, typeObstacle)...)
 }
 
 // sameLayout reports whether the host and the device agree on where each part of a t lies.

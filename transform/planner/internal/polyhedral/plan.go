@@ -115,13 +115,9 @@ func (o *orderer) parts(all level) []level {
 	return parts
 }
 
-func (p *plan) productsIn(statements []*scop.Statement) (products []*product) {
-	for _, st := range statements {
-		if p.products[st] != nil {
-			products = append(products, p.products[st])
-		}
-	}
-	return products
+func (p *plan) productsIn(statements []*scop.Statement) []*product {
+	products := seq.Map(statements, func(st *scop.Statement) *product { return p.products[st] })
+	return seq.Keep(products, func(found *product) bool { return found != nil })
 }
 
 // orderPart finds the loops around a part's statements.

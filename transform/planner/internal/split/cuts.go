@@ -34,7 +34,7 @@ func (p *cut) computable() bool {
 		for _, q := range polys {
 			for _, a := range params(q) {
 				if limited(a) {
-					p.conditions = union(p.conditions, []scev.Poly{a.Poly().Plus(limit), a.Poly().Neg().Plus(limit)})
+					p.conditions = seq.Union(p.conditions, []scev.Poly{a.Poly().Plus(limit), a.Poly().Neg().Plus(limit)})
 				}
 			}
 		}

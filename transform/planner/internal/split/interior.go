@@ -46,8 +46,8 @@ func (b *borders) assume(found interior, needs []scev.Need) bool {
 	if !scev.Satisfiable(found.conditions...) {
 		return false
 	}
-	b.starts, b.ends = union(b.starts, found.starts), union(b.ends, found.ends)
-	b.interior.conditions = union(b.interior.conditions, found.conditions)
+	b.starts, b.ends = seq.Union(b.starts, found.starts), seq.Union(b.ends, found.ends)
+	b.interior.conditions = seq.Union(b.interior.conditions, found.conditions)
 	return true
 }
 
@@ -125,14 +125,5 @@ func params(p scev.Poly) (list []*scev.Atom) {
 		}
 		return false
 	})
-	return list
-}
-
-func union(list, more []scev.Poly) []scev.Poly {
-	for _, p := range more {
-		if !slices.ContainsFunc(list, p.Equal) {
-			list = append(list, p)
-		}
-	}
 	return list
 }

@@ -55,7 +55,7 @@ func (p *pivot) locate() bool {
 	for _, store := range p.accesses {
 		for _, load := range p.accesses {
 			if at, ok := p.meeting(store, load); ok && !at.Negative() && !p.Count.Trips.Sub(at).Plus(-1).Negative() {
-				found = union(found, []scev.Poly{at})
+				found = seq.Union(found, []scev.Poly{at})
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (p *pivot) guards() (folds []fold) {
 
 func (p *pivot) require(needs []scev.Need) bool {
 	conditions, ok := p.scope.Require(needs)
-	p.conditions = union(p.conditions, conditions)
+	p.conditions = seq.Union(p.conditions, conditions)
 	return ok
 }
 
