@@ -49,7 +49,7 @@ func ConstFloat(t *Type, x float64) Float { return Float{t, math.Float64bits(x)}
 func (c Float) Float64() float64 { return math.Float64frombits(c.bits) }
 
 // A Literal is a constant that is known by its spelling and mentions no other value: null, undef,
-// poison, zeroinitializer, none, a string, a wide number, or inline assembly.
+// poison, zeroinitializer, none, a string, a long array of plain data, a wide number, or inline assembly.
 type Literal struct {
 	Typ  *Type
 	Text string

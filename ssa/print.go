@@ -85,6 +85,12 @@ func (p *printer) list(n int, item func(i int)) {
 // Print returns the module in LLVM's syntax, with Tapir's for fork-join terminators.
 func (m *Module) Print() []byte {
 	p := newPrinter(m)
+	spelled := 0 // room for long tables is made at once, as growing would copy them
+	for _, g := range m.globals {
+		table, _ := g.Init.(Literal)
+		spelled += len(table.Text)
+	}
+	p.out = make([]byte, 0, spelled+spelled/8)
 	p.header()
 	for _, g := range m.globals {
 		p.global(g)

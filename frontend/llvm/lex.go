@@ -15,6 +15,7 @@ const (
 	number                // 1, -2.5e+00, 0x3FF0000000000000
 	quoted                // "text"
 	charArray             // c"text"
+	table                 // [i32 1, i32 2, ...], if it is long and names no symbol
 	label                 // name: (the text is without the colon)
 	localName             // %name
 	globalName            // @name
@@ -128,6 +129,10 @@ func (l *lexer) scan(i int) (tokenKind, int) {
 		return comdatName, l.sigilEnd(i)
 	case c == '!':
 		return l.scanMetadata(i)
+	case c == '[':
+		if end := l.tableEnd(i); end-i >= shortestTable {
+			return table, end
+		}
 	case c == '"':
 		return quoted, l.stringEnd(i)
 	case c == 'c' && next == '"':
@@ -145,6 +150,38 @@ func (l *lexer) scan(i int) (tokenKind, int) {
 	}
 	_, size := utf8.DecodeRuneInString(l.src[i:]) // so that an error shows the whole character
 	return punctuation, i + size
+}
+
+// shortestTable is the bytes of text from which an array of plain data is kept as it is spelled. No pass
+// needs its elements, and a value for each would cost many times what clang spends on them.
+const shortestTable = 64 << 10
+
+// tableEnd returns the end of the constant array that opens at i, or 0 if it is something else, leaves its
+// line, or names what the printer may rename.
+func (l *lexer) tableEnd(i int) int {
+	const deepest = 16 // this bounds how often a byte is scanned
+	if first := l.at(i + 1); first == ' ' || isDigit(first) || strings.HasPrefix(l.src[i+1:], "label") {
+		return 0
+	}
+	for depth := 0; i < len(l.src) && depth <= deepest; i++ {
+		switch l.src[i] {
+		case '[':
+			depth++
+		case ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case '"':
+			i = l.stringEnd(i) - 1
+		case '%':
+			if isDigit(l.at(i + 1)) {
+				return 0
+			}
+		case '@', '*', '!', ';', '\n', '\r':
+			return 0
+		}
+	}
+	return 0
 }
 
 func (l *lexer) scanMetadata(i int) (tokenKind, int) {

@@ -49,6 +49,8 @@ func (p *parser) untypedValue(t *ssa.Type) ssa.Value {
 	case kind == charArray:
 		text := p.take().text
 		return ssa.Literal{Typ: ssa.ArrayType(int64(len(unquote(text[1:]))), ssa.I8), Text: text}
+	case kind == table && t.Kind == ssa.ArrayKind:
+		return ssa.Literal{Typ: t, Text: p.take().text}
 	case kind == keyword:
 		return p.keywordValue(t)
 	}
