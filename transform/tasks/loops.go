@@ -16,6 +16,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -30,6 +31,9 @@ const (
 	manyWorkers = 64
 	// maxCopy is the largest loop that gets a serial copy, in instructions.
 	maxCopy = 400
+	// maxLevels is how many levels of loops a serial copy may have, and how many around it are tested. Without
+	// it the code of a nest would grow with the cube of its depth.
+	maxLevels = 4
 
 	accessGroup = "llvm.access.group"
 )
@@ -76,7 +80,7 @@ func plan(c *transform.Context, l *task.Loop) *spawning {
 		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()
 		p.iteration = &work
 	}
-	for t := l.Task.Parent; t.Parent != nil; t = t.Parent {
+	for t, levels := l.Task.Parent, 0; t.Parent != nil && levels < maxLevels; t, levels = t.Parent, levels+1 {
 		if outer := t.Loop(); outer != nil && isEven(l.Task, outer) {
 			p.around = append(p.around, outer)
 		}
@@ -189,6 +193,9 @@ func (p *spawning) grain() int64 {
 func (p *spawning) copyObstacle() string {
 	if p.natural.Preheader() == nil {
 		return "it has no preheader"
+	}
+	if seq.Any(p.natural.Nest(), func(l *loops.Loop) bool { return l.Depth-p.natural.Depth >= maxLevels && l.Header.Terminator().Op == ssa.OpDetach }) {
+		return fmt.Sprintf("it has more than %d levels of parallel loops", maxLevels)
 	}
 	size := 0
 	for in := range p.Task.Instrs() {

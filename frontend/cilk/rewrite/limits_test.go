@@ -18,7 +18,7 @@ func TestSourcePastALimitIsRefused(t *testing.T) {
 		inCilkFunction(strings.Repeat("(", n) + strings.Repeat(")", n) + ";"),
 		inCilkFunction(strings.Repeat("if (x) ", n) + ";"),
 		inCilkFunction(strings.Repeat("while (x) ", n) + ";"),
-		inCilkFunction(strings.Repeat("_Cilk_for (int i = 0; i < x; i++) ", n) + ";"),
+		inCilkFunction(strings.Repeat("_Cilk_for (int i = 0; i < x; i++) ", limit.TaskNesting+1) + ";"),
 		inCilkFunction(strings.Repeat("_Cilk_scope ", n) + ";"),
 		inCilkFunction(strings.Repeat("[[a]] ", n) + ";"),
 		make([]byte, limit.CilkSize+1),

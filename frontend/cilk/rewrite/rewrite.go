@@ -86,10 +86,10 @@ func (r *rewriter) failf(at int, format string, args ...any) {
 type tooDeep struct{ error }
 
 // limitDepth abandons the rewrite if token at is too many levels down.
-func (r *rewriter) limitDepth(at, depth int, what string) {
-	if depth > limit.CilkNesting {
+func (r *rewriter) limitDepth(at, depth, most int, what string) {
+	if depth > most {
 		file, line, col := r.position(at)
-		err := limit.Exceeded("%s are nested deeper than %d levels, which is weft's limit for Cilk; flatten them", what, limit.CilkNesting)
+		err := limit.Exceeded("%s are nested deeper than %d levels, which is weft's limit for Cilk; flatten them", what, most)
 		panic(tooDeep{fmt.Errorf("%s:%d:%d: error: %w", file, line, col, err)})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
 type scopeKind uint8
@@ -33,6 +35,7 @@ func (k scopeKind) String() string {
 }
 
 type scope struct {
+	tasks    int // that it is in, itself included
 	kind     scopeKind
 	parent   *scope
 	function *function
@@ -57,9 +60,9 @@ type site struct {
 // thrown names the variable that keeps the exceptions of the scope's tasks.
 func (s *scope) thrown() string { return fmt.Sprint("__weft_thrown", s.region) }
 
-// upTo lists s and the scopes around it, up to the first that is the limit.
-func (s *scope) upTo(limit func(*scope) bool) (left []*scope) {
-	for ; s != nil && !limit(s); s = s.parent {
+// upTo lists s and the scopes around it, up to the first that is the last.
+func (s *scope) upTo(last func(*scope) bool) (left []*scope) {
+	for ; s != nil && !last(s); s = s.parent {
 		left = append(left, s)
 	}
 	return left
@@ -75,7 +78,7 @@ func (s *scope) encloses(inner *scope) bool {
 func (r *rewriter) push(kind scopeKind) *scope {
 	s := &scope{kind: kind, parent: r.scope, function: &function{}, region: r.newID()}
 	if s.parent != nil {
-		s.function = s.parent.function
+		s.function, s.tasks = s.parent.function, s.parent.tasks
 	}
 	r.scope = s
 	return s
@@ -85,8 +88,12 @@ func (r *rewriter) pop() { r.scope = r.scope.parent }
 
 // within rewrites the statement at i in a new scope.
 func (r *rewriter) within(kind scopeKind, rewrite func(int) int, i int) (end int) {
-	r.push(kind)
+	s := r.push(kind)
 	defer r.pop()
+	if kind == iterationScope || kind == spawnScope {
+		s.tasks++
+		r.limitDepth(i, s.tasks, limit.TaskNesting, "tasks")
+	}
 	return rewrite(i)
 }
 

@@ -1,6 +1,10 @@
 package rewrite
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/weft-compiler/weft/internal/base/limit"
+)
 
 // function rewrites the body of a function or a lambda.
 func (r *rewriter) function(open int) {
@@ -86,7 +90,7 @@ func (r *rewriter) statement(i int) (end int) {
 	r.expectStatement(i)
 	r.depth++
 	defer func() { r.depth-- }()
-	r.limitDepth(i, r.depth, "statements")
+	r.limitDepth(i, r.depth, limit.CilkNesting, "statements")
 	switch t := r.tokens[i]; {
 	case t.kind == pragma || t.kind == keyword && t.text[0] == '#':
 		return r.pragmas(i)

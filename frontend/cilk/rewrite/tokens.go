@@ -2,7 +2,11 @@ package rewrite
 
 // This file moves among the tokens, a group in brackets at a time.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/base/limit"
+)
 
 // A span is the tokens from first up to end.
 type span struct{ first, end int }
@@ -17,7 +21,7 @@ func (r *rewriter) pairBrackets() {
 		r.tokens[i].partner = i
 		if r.is(i, "(", "[", "{") {
 			open = append(open, i)
-			r.limitDepth(i, len(open), "brackets")
+			r.limitDepth(i, len(open), limit.CilkNesting, "brackets")
 		} else if r.is(i, ")", "]", "}") {
 			if len(open) == 0 || !r.is(i, closers[r.tokens[open[len(open)-1]].text]) {
 				r.failf(i, "this bracket closes nothing")

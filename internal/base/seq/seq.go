@@ -95,3 +95,11 @@ func Union[T interface{ Equal(T) bool }](lists ...[]T) (all []T) {
 	}
 	return all
 }
+
+// Count returns the number of elements.
+func Count[T any](elements iter.Seq[T]) (n int) {
+	for range elements {
+		n++
+	}
+	return n
+}
