@@ -6,12 +6,13 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
-	"golang.org/x/sync/errgroup"
 )
 
 // A Manager runs passes over one module. Its results do not depend on GOMAXPROCS.
@@ -46,7 +47,7 @@ type Manager struct {
 	step     Site   // that of the running pass as a whole
 	later    []Pass // those after it
 	calls    *callgraph.Graph
-	callsAge uint64
+	callsAge uint64 // that of the module when calls was built
 }
 
 // Timing is the wall-clock time of one step.
@@ -97,9 +98,15 @@ func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 }
 
 func (m *Manager) run(pass Pass) error {
-	if !pass.IgnoresCalls || m.calls == nil {
-		m.refreshCalls()
+	before := m.age()
+	if pass.Calls != NoCalls && m.calls == nil || pass.Calls == CurrentCalls && m.callsAge != before {
+		m.calls, m.callsAge = callgraph.Build(m.module), before
 	}
+	defer func() {
+		if pass.Calls == CurrentCalls && m.age() != before {
+			m.calls = nil
+		}
+	}()
 	if pass.Module != nil {
 		c := m.newContext(pass)
 		defer m.collect(c)
@@ -107,20 +114,21 @@ func (m *Manager) run(pass Pass) error {
 	}
 	funcs := slices.DeleteFunc(m.module.Funcs(), func(f *ssa.Func) bool { return !m.scope.wants(f) })
 	contexts, errs := make([]*Context, len(funcs)), make([]error, len(funcs))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range funcs {
-		contexts[i] = m.newContext(pass)
-		group.Go(func() error {
-			if pass.Required || m.admit(f) {
-				errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(funcs)) { // few and long-lived, as each must grow its stack
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(funcs)); i = taken.Add(1) - 1 {
+				f := funcs[i]
+				if contexts[i] = m.newContext(pass); pass.Required || m.admit(f) {
+					errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+				}
 			}
-			return nil
 		})
 	}
-	_ = group.Wait() // errs holds the errors, so that the first in module order is the one reported
+	workers.Wait()
 	for i, c := range contexts {
-		if errs[i] != nil {
+		if errs[i] != nil { // the first in module order
 			return errs[i]
 		}
 		m.collect(c)
@@ -128,15 +136,12 @@ func (m *Manager) run(pass Pass) error {
 	return nil
 }
 
-// refreshCalls rebuilds the call graph if any function has changed.
-func (m *Manager) refreshCalls() {
-	var age uint64
+// age grows whenever a function changes.
+func (m *Manager) age() (age uint64) {
 	for _, f := range m.module.Funcs() {
 		age += f.Version() + 1
 	}
-	if m.calls == nil || age != m.callsAge {
-		m.calls, m.callsAge = callgraph.Build(m.module), age
-	}
+	return age
 }
 
 func (m *Manager) newContext(pass Pass) *Context {

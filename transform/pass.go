@@ -30,9 +30,20 @@ type Pass struct {
 	// Required says that later passes are wrong without it, so it cannot be left out.
 	Required bool
 
-	// IgnoresCalls spares rebuilding the call graph for a pass that does not read Context.Calls.
-	IgnoresCalls bool
+	// Calls says how recent Context.Calls must be.
+	Calls Recency
 }
+
+// Recency is what a pass asks of the call graph, which takes longer to build than most passes to run.
+type Recency uint8
+
+// All but CurrentCalls are for clean-up, which gives no function a new effect, and lets no address escape.
+// A graph from before such passes is still true, if less exact.
+const (
+	CurrentCalls Recency = iota // a graph of the module as it is
+	TrueCalls                   // any graph that is still true
+	NoCalls                     // none, as the pass does not read it
+)
 
 // A Property is a set of things that hold for the IR between two passes.
 type Property uint8

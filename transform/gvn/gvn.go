@@ -26,6 +26,7 @@ import (
 var Pass = transform.Pass{
 	Name:    "gvn",
 	Needs:   transform.Values | transform.RoundingMarks,
+	Calls:   transform.TrueCalls,
 	Summary: "remove repeated computations and loads",
 	Func: func(c *transform.Context, f *ssa.Func) {
 		aliases := alias.Of(f, c.Calls)

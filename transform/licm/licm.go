@@ -27,6 +27,7 @@ import (
 var Pass = transform.Pass{
 	Name:  "licm",
 	Needs: transform.LoopForm | transform.RoundingMarks, Gives: transform.Hoisted,
+	Calls:   transform.TrueCalls,
 	Summary: "hoist invariant computations and loads out of loops",
 	Func: func(c *transform.Context, f *ssa.Func) {
 		forest, aliases := loops.Of(f), alias.Of(f, c.Calls)

@@ -23,7 +23,7 @@ var Pass = transform.Pass{
 	Summary: "turn local variables and small structs into SSA values",
 	Func:    run,
 
-	IgnoresCalls: true,
+	Calls: transform.NoCalls,
 }
 
 // The edges that may be followed in all. A variable costs the edges over which it lives, so many that

@@ -30,7 +30,7 @@ var (
 	// Mark must run before any other pass shows LLVM a constant that it would not have seen.
 	Mark = transform.Pass{Name: name, Summary: summary, Required: true, Module: mark, Needs: transform.Values, Gives: transform.RoundingMarks}
 	// Literals writes in the constants that inlining has brought.
-	Literals = transform.Pass{Name: name, Summary: summary, Required: true, IgnoresCalls: true, Func: func(_ *transform.Context, f *ssa.Func) {
+	Literals = transform.Pass{Name: name, Summary: summary, Required: true, Calls: transform.NoCalls, Func: func(_ *transform.Context, f *ssa.Func) {
 		certain := newCertainty(func(*ssa.Param) ssa.Value { return nil })
 		for in := range f.Instrs() {
 			if !in.IsFoldable() && (kindOf(in) != insensitive || in.CalledFunc() != nil && !in.CalledFunc().IsDeclaration()) {

@@ -80,6 +80,10 @@ func (v *value) include(other value) {
 	for _, n := range other.numbers {
 		v.add(n)
 	}
+	if len(v.places) == 0 || slices.Equal(v.places, other.places) { // the usual cases, which need no search
+		v.places = other.places
+		return
+	}
 	for _, p := range other.places {
 		v.addPlace(p)
 	}

@@ -25,7 +25,7 @@ var (
 // skips a function that has not changed since.
 func local(name, summary string, run func(*ssa.Func), gives, spoils transform.Property) transform.Pass {
 	done := ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) *bool { return new(bool) })
-	return transform.Pass{Name: name, Summary: summary, Gives: gives, Spoils: spoils, IgnoresCalls: true,
+	return transform.Pass{Name: name, Summary: summary, Gives: gives, Spoils: spoils, Calls: transform.NoCalls,
 		Func: func(_ *transform.Context, f *ssa.Func) {
 			if !*done.Of(f) {
 				run(f)
