@@ -2,6 +2,7 @@
 package weft
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -50,6 +51,8 @@ type Options struct {
 	StripDebug bool
 	// StripReassoc drops the flag reassoc from the output, once the passes have used it.
 	StripReassoc bool
+	// OmitUnchanged leaves Result.IR nil if the module comes out as it came in.
+	OmitUnchanged bool
 	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
 	Survey bool
 
@@ -114,6 +117,11 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	unchanged := func() bool { return false }
+	if opts.OmitUnchanged {
+		text, funcs := m.Print(), len(m.Funcs())
+		unchanged = func() bool { return len(m.Funcs()) == funcs && bytes.Equal(m.Print(), text) }
+	}
 	if opts.Target != "" || len(opts.passes()) > 0 {
 		tapir.Normalize(m)
 	}
@@ -146,7 +154,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	}
 
 	start = time.Now()
-	if result.IR, err = write(m, target, opts); err != nil {
+	if result.IR, err = write(m, target, opts, unchanged); err != nil {
 		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
 	}
 	if hasGPU {
@@ -174,21 +182,26 @@ func (r *Result) run(manager *transform.Manager, m *ssa.Module, passes []transfo
 	return err
 }
 
-func write(m *ssa.Module, target backend.Target, opts Options) ([]byte, error) {
+func write(m *ssa.Module, target backend.Target, opts Options, unchanged func() bool) ([]byte, error) {
 	if opts.StripDebug {
 		writer.StripDebug(m)
 	}
 	if opts.StripReassoc {
 		writer.StripReassoc(m)
 	}
-	if target == nil {
-		if err := m.Verify(); err != nil {
+	if target != nil {
+		if err := target.Lower(m); err != nil {
 			return nil, err
 		}
-		return m.Print(), nil
 	}
-	if err := target.Lower(m); err != nil {
+	switch {
+	case unchanged():
+		return nil, nil
+	case target != nil:
+		return writer.Write(m)
+	}
+	if err := m.Verify(); err != nil {
 		return nil, err
 	}
-	return writer.Write(m)
+	return m.Print(), nil
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -47,7 +48,7 @@ func definitions(m *ssa.Module) (all []*ssa.Symbol) {
 func mayHide(s *ssa.Symbol, named map[string]bool) bool {
 	switch s.Linkage {
 	case "", "external", "common", "weak", "weak_odr", "linkonce", "linkonce_odr":
-		return s.Section() == "" && !named[s.Name] && !systemName.MatchString(s.Name)
+		return s.Section() == "" && !named[s.Name] && !systemName().MatchString(s.Name)
 	}
 	return false
 }
@@ -66,13 +67,15 @@ func comdat(s *ssa.Symbol) string {
 	return s.Name
 }
 
-// systemName matches what start-up code, libc or a sanitizer may look for in a program, and what
+// systemNames matches what start-up code, libc or a sanitizer may look for in a program, and what
 // LLVM may call in code that does not. The driver also reads the libraries of each link.
-var systemName = regexp.MustCompile(`^(main|llvm\..*|weft_rt_.*|\x01.*|.*@.*|_([^Z].*)?|_Z(nw|na|dl|da).*|` +
+const systemNames = `^(main|llvm\..*|weft_rt_.*|\x01.*|.*@.*|_([^Z].*)?|_Z(nw|na|dl|da).*|` +
 	`(m|c|re|v|pv|aligned_)alloc|reallocarray|c?free|free_(aligned_)?sized|(posix_)?memalign|malloc_.*|` +
 	`environ|opt(arg|ind|err|opt)|std(in|out|err)|program_invocation_.*|argp_.*|error_print_progname|matherr|` +
 	`mem(cpy|pcpy|move|set|cmp|chr)|bcmp|bzero|st[rp]n?cpy|strn?(len|cmp)|strr?chr|f?puts|f?putc|putchar|fwrite|mcount|` +
-	`(sin|cos|tan|sincos|sqrt|cbrt|exp|exp2|exp10|ldexp|log|log2|log10|pow|fma|fmod|fmin|fmax|floor|ceil|trunc|l*round|l*rint|nearbyint)[fl]?)$`)
+	`(sin|cos|tan|sincos|sqrt|cbrt|exp|exp2|exp10|ldexp|log|log2|log10|pow|fma|fmod|fmin|fmax|floor|ceil|trunc|l*round|l*rint|nearbyint)[fl]?)$`
+
+var systemName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(systemNames) }) // not on every start
 
 var assemblyWord = regexp.MustCompile(`\\[0-9A-Fa-f]{2}|[\w.]+`)
 

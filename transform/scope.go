@@ -13,23 +13,28 @@ import (
 type scope struct {
 	excluded map[*ssa.Func]bool
 	saved    map[*ssa.Func]*ssa.Snapshot
+	known    map[*ssa.Func]bool        // all that the module came with
 	users    map[ssa.Value][]*ssa.Func // of each symbol, before any pass
+	gained   bool                      // some change is to stay
 }
 
 func newScope(m *ssa.Module, onlyGains, seeAll bool) *scope {
 	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}, users: map[ssa.Value][]*ssa.Func{}}
+	s.known = map[*ssa.Func]bool{}
 	var promising map[*ssa.Func]bool
 	if onlyGains {
 		promising = nearLoops(m)
 		s.findUsers(m)
 	}
 	for _, f := range m.Funcs() {
-		switch {
+		switch s.known[f] = true; {
 		case f.IsDeclaration():
 		case Untouchable(f) != "" || onlyGains && !seeAll && !promising[f]:
 			s.excluded[f] = true
 		case onlyGains && !task.Spawns(f): // LLVM sees a task only once it is outlined, so here all is gain
 			s.saved[f] = f.Snapshot()
+		default:
+			s.gained = true
 		}
 	}
 	return s
@@ -37,7 +42,10 @@ func newScope(m *ssa.Module, onlyGains, seeAll bool) *scope {
 
 func (s *scope) wants(f *ssa.Func) bool { return !f.IsDeclaration() && !s.excluded[f] }
 
-func (s *scope) keep(f *ssa.Func) { delete(s.saved, f) }
+func (s *scope) keep(f *ssa.Func) {
+	delete(s.saved, f)
+	s.gained = true
+}
 
 func (s *scope) findUsers(m *ssa.Module) {
 	for _, f := range m.Funcs() {
@@ -55,6 +63,7 @@ func (s *scope) findUsers(m *ssa.Module) {
 // keepUsers keeps a symbol and all that once led to it. Such a function may have lost its use to
 // inlining or clean-up, unseen by the pass that redefined the symbol, and restoring would bring it back.
 func (s *scope) keepUsers(symbol ssa.Value) {
+	s.gained = true
 	if f, ok := symbol.(*ssa.Func); ok {
 		s.keep(f)
 	}
@@ -65,9 +74,12 @@ func (s *scope) keepUsers(symbol ssa.Value) {
 	}
 }
 
-func (s *scope) restore() {
+func (s *scope) restore(m *ssa.Module) {
 	for _, snapshot := range s.saved {
 		snapshot.Restore()
+	}
+	if !s.gained {
+		m.RemoveFuncs(func(f *ssa.Func) bool { return f.IsIntrinsic() && !s.known[f] }) // only the undone code called them
 	}
 }
 

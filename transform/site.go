@@ -85,7 +85,7 @@ func (m *Manager) restore() {
 			m.scope.keep(f)
 		}
 	}
-	m.scope.restore()
+	m.scope.restore(m.module)
 }
 
 // hasFoldable reports whether even clean-up may change the bits of f, by making it small enough for LLVM to inline.

@@ -9,7 +9,7 @@ import (
 
 // Assemble turns the IR on standard input into bitcode for the job's target, and changes nothing.
 func (j Job) Assemble(output string) Job {
-	return Job{j[0], "-cc1", "-triple", j[j.valueIndex("-triple")], "-emit-llvm-bc", "-disable-llvm-passes", "-o", output, "-x", "ir", "-"}
+	return Job{j[0], "-cc1", "-triple", j.Triple(), "-emit-llvm-bc", "-disable-llvm-passes", "-o", output, "-x", "ir", "-"}
 }
 
 // Merge prints the IR of bitcode files, linked. clang links only into a module that it makes from

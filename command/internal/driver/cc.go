@@ -34,6 +34,9 @@ type build struct {
 	printed   []byte   // the diagnostics of the units that have finished
 	ptx       [][]byte // the kernels of those units
 	parts     []*part  // nil unless sources are being set aside
+
+	early       *pausedRun // of the command's only job, until its unit takes it
+	cannotPause bool       // it has been tried
 }
 
 // newBuild returns a build that the caller must close.
@@ -50,7 +53,10 @@ func newBuild(ctx context.Context, args []string, find func(context.Context) (to
 	return b, nil
 }
 
-func (b *build) close() { os.RemoveAll(b.scratch) }
+func (b *build) close() {
+	b.early.abandon()
+	os.RemoveAll(b.scratch)
+}
 
 // CC does what clang would with args, putting weft's passes between its front end and its optimiser.
 func CC(ctx context.Context, args []string) error {
@@ -70,6 +76,9 @@ func CC(ctx context.Context, args []string) error {
 }
 
 func (b *build) run(ctx context.Context) (err error) {
+	if plan, ok := b.startEarly(ctx); ok {
+		return b.savingPTX(plan, func() error { return b.carryOut(ctx, plan) })
+	}
 	plan, ok := b.plan(ctx)
 	if b.clang, err = b.clang.Confirm(ctx, plan.Banner); err != nil {
 		return err
@@ -173,15 +182,19 @@ func (b *build) tempDir() (string, error) {
 
 // plan asks clang what it would do. If it refuses the command, it is best left to say so itself.
 func (b *build) plan(ctx context.Context) (plan clangjob.Plan, ok bool) {
-	first := []string{"-###"}
-	if colourful(os.Stderr) {
-		first = append(first, "-fcolor-diagnostics") // clang itself will see only pipes
-	}
-	cmd := toolchain.Mark(command(ctx, b.clangCommand(first...)...))
+	cmd := toolchain.Mark(command(ctx, b.clangCommand(append(colourOptions(), "-###")...)...))
 	b.confine(cmd)
 	done := capture(cmd, nil)
 	plan = clangjob.Parse(string(done.stderr))
 	return plan, !interrupted(ctx, done.err) && done.err == nil && !plan.Refused()
+}
+
+// colourOptions stand in for the terminal, as clang itself will see only pipes.
+func colourOptions() []string {
+	if colourful(os.Stderr) {
+		return []string{"-fcolor-diagnostics"}
+	}
+	return nil
 }
 
 func colourful(f *os.File) bool {

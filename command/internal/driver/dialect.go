@@ -48,13 +48,17 @@ func (b *build) including(job clangjob.Job, cilkFolder, hpvmFolder string) clang
 	if !job.ReadsSource() {
 		return job
 	}
+	return job.With(b.dialectOptions(cilkFolder, hpvmFolder)...)
+}
+
+func (b *build) dialectOptions(cilkFolder, hpvmFolder string) (options []string) {
 	if b.openCilk {
-		job = job.With("-D", "__cilk=300")
+		options = []string{"-D", "__cilk=300"}
 	}
 	if dir, err := b.headers(); err == nil { // acceptUnlessExplicit reports the error, if it matters
-		job = job.With(searchOptions(dir, cilkFolder, hpvmFolder)...)
+		options = append(options, searchOptions(dir, cilkFolder, hpvmFolder)...)
 	}
-	return job
+	return options
 }
 
 func elisionMacros() (options []string) {

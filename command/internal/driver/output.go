@@ -29,6 +29,22 @@ func (u *unit) clearUp(ctx context.Context, job clangjob.Job) {
 	}
 }
 
+// safeguard keeps a second link to a file. The function that it returns puts the file back if it has gone.
+func safeguard(path string) (release func()) {
+	spare := spareName(path)
+	if os.Link(path, spare) != nil {
+		return func() {}
+	}
+	return func() {
+		_ = os.Link(spare, path) // this fails if it is still there
+		os.Remove(spare)
+	}
+}
+
+func spareName(beside string) string {
+	return filepath.Join(filepath.Dir(beside), ".weft-"+rand.Text())
+}
+
 // removeOutput removes what a failed job wrote.
 func removeOutput(job clangjob.Job) { removeFile(job.Output()) }
 
@@ -86,7 +102,7 @@ func writeOutput(path string, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
-	temp := filepath.Join(filepath.Dir(path), ".weft-"+rand.Text())
+	temp := spareName(path)
 	defer os.Remove(temp)
 	if err := os.WriteFile(temp, data, 0o666); err != nil {
 		return err

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"syscall"
 )
 
 // An ExitStatus is the failure of a step that has already told the user what went wrong.
@@ -52,10 +55,27 @@ type outcome struct {
 }
 
 func capture(cmd *exec.Cmd, stdin []byte) outcome {
+	return captureStarting(cmd, bytes.NewReader(stdin), func() {})
+}
+
+// captureStarting calls started once the child runs, or has failed to start.
+func captureStarting(cmd *exec.Cmd, stdin io.Reader, started func()) outcome {
 	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
-	err := cmd.Run()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
+	err := cmd.Start()
+	if started(); err == nil {
+		err = cmd.Wait()
+	}
 	return outcome{stdout.Bytes(), stderr.Bytes(), err}
+}
+
+// captureTied is captureStarting for a child that must not outlive a weft that is killed. Its signal comes
+// when the thread that started it ends.
+func captureTied(cmd *exec.Cmd, stdin io.Reader, started func()) outcome {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return captureStarting(cmd, stdin, started)
 }
 
 // childError turns the error of running a program into the error of the command. A program that chose

@@ -26,9 +26,10 @@ type unit struct {
 	warnings       []string
 	told           []byte // what clang has already said about the same sources
 	err            error
-	kernels        []byte // as PTX
-	cilk           bool   // the source includes a header of Cilk
-	graphs         bool   // it includes hpvm.h
+	kernels        []byte     // as PTX
+	cilk           bool       // the source includes a header of Cilk
+	graphs         bool       // it includes hpvm.h
+	paused         *pausedRun // the front end, while it can still finish the job
 }
 
 func (b *build) compileUnit(ctx context.Context, jobs []clangjob.Job) *unit {
@@ -100,16 +101,21 @@ func (u *unit) accept(job clangjob.Job, done outcome) error {
 func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) error {
 	language, _ := job.Input()
 	req := u.request(job)
-	req.Options.StripDebug = language != "ir" && u.wantsLocations() && !job.NeedsLocations()
+	req.Options.StripDebug = language != "ir" && (u.graphs || u.wantsLocations()) && !job.NeedsLocations()
 	req.Options.Reassociate = userIR && u.associative // it has no pragmas, and clang sets no flags in it
 
-	frontJob := u.probing(u.reassociating(ctx, job, &req))
-	front := u.frontEnd(ctx, frontJob, req.Options.StripDebug)
+	var front outcome
+	if u.paused = u.pauseJob(ctx, job); u.paused != nil {
+		front.stdout, req.Options.OmitUnchanged = u.paused.ir, true
+	} else {
+		front = u.frontEnd(ctx, u.probing(u.reassociating(ctx, job, &req)), req.Options.StripDebug)
+	}
 	req.IR, front.stdout = front.stdout, nil
 	if front.err != nil {
 		return u.acceptUnlessExplicit(ctx, job, front)
 	}
 	if language != "ir" && !u.graphs && hpvm.Mentions(req.IR) {
+		u.paused.abandon()
 		return u.compileGraphs(ctx, job)
 	}
 	failed, err := u.attempt(ctx, job, req, front.stderr)
@@ -124,9 +130,7 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 }
 
 // wantsLocations reports whether errors, remarks or the names of sites need debug information.
-func (u *unit) wantsLocations() bool {
-	return u.graphs || u.remarks.onlyWeft() || u.sites.Active() || u.inTrial
-}
+func (f *flags) wantsLocations() bool { return f.remarks.onlyWeft() || f.sites.Active() || f.inTrial }
 
 func (u *unit) request(job clangjob.Job) request {
 	_, input := job.Input()
@@ -168,8 +172,15 @@ var misplacedWarning = regexp.MustCompile(`\[-W(attribute-warning|inline-asm)\]`
 // front end's diagnostics, unless it succeeds: whatever is tried next will print them.
 func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagnostics []byte) (*failure, error) {
 	result, failed := u.compileRequest(ctx, job, req)
-	if failed != nil {
+	paused := u.paused
+	if u.paused = nil; failed != nil {
+		paused.abandon()
 		return failed, nil
+	}
+	if paused != nil && result.IR == nil {
+		return nil, u.conclude(job, req, result, nil, paused.resume())
+	} else if paused != nil {
+		diagnostics = u.endFrontEnd(ctx, job, paused)
 	}
 	back, err := u.backEnd(ctx, job, result)
 	if language, _ := job.Input(); language != "ir" && refusal(back) == "" && misplacedWarning.Match(back.stderr) {
@@ -194,10 +205,15 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 		return &failure{request: req, summary: summary, log: string(back.stderr), output: result.IR}, nil
 	}
 	diagnostics, back.stderr = joinDiagnostics(diagnostics, back.stderr, u.told)
+	return nil, u.conclude(job, req, result, diagnostics, back)
+}
+
+// conclude accepts the run that has written the job's output, after what the front end and weft have to say.
+func (u *unit) conclude(job clangjob.Job, req request, result *weft.Result, diagnostics []byte, back outcome) error {
 	u.stderr.Write(diagnostics)
 	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
 	u.warnings = append(u.warnings, result.Warnings...)
-	return nil, u.accept(job, back)
+	return u.accept(job, back)
 }
 
 func (u *unit) backEnd(ctx context.Context, job clangjob.Job, result *weft.Result) (outcome, error) {

@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -51,7 +53,8 @@ func Worker(in io.Reader, out io.Writer) error {
 	debug.SetGCPercent(300)
 	debug.SetMaxStack(1 << 30) // stacks double, so the default stops at half of this
 	var req request
-	if err := gob.NewDecoder(in).Decode(&req); err != nil {
+	var err error
+	if req.IR, err = decode(in, &req); err != nil {
 		return err
 	}
 	var resp response
@@ -64,7 +67,32 @@ func Worker(in io.Reader, out io.Writer) error {
 	} else {
 		resp.Result = *result
 	}
-	return gob.NewEncoder(out).Encode(resp)
+	ir := resp.Result.IR
+	resp.Result.IR = nil
+	message, err := encode(resp, ir)
+	if err == nil {
+		_, err = io.Copy(out, message)
+	}
+	return err
+}
+
+// encode puts the IR after the rest of a message. It may be huge, and gob would copy it several times.
+func encode[T request | response](rest T, ir []byte) (io.Reader, error) {
+	var head bytes.Buffer
+	encoder := gob.NewEncoder(&head)
+	return io.MultiReader(&head, bytes.NewReader(ir)), errors.Join(encoder.Encode(rest), encoder.Encode(len(ir)))
+}
+
+func decode[T request | response](message io.Reader, rest *T) (ir []byte, err error) {
+	var size int
+	in := bufio.NewReader(message) // gob reads no further than it must from such a reader
+	decoder := gob.NewDecoder(in)
+	if err := cmp.Or(decoder.Decode(rest), decoder.Decode(&size)); err != nil || size == 0 {
+		return nil, err
+	}
+	ir = make([]byte, size)
+	_, err = io.ReadFull(in, ir)
+	return ir, err
 }
 
 func (resp *response) describe(err error) {
@@ -129,6 +157,7 @@ func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
 		r.Sites = sitesFromEnvironment()
 	}
 	resp, stderr, err := r.send(ctx)
+	r.Options.OmitUnchanged = false // whatever is tried next has no paused run
 	failed := &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr), misuse: resp.Misuse, refused: resp.Limit}
 	switch {
 	case err != nil:
@@ -154,21 +183,19 @@ func (r request) send(ctx context.Context) (resp response, stderr []byte, err er
 	if err != nil {
 		return resp, nil, err
 	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(r); err != nil {
+	ir := r.IR
+	r.IR = nil
+	message, err := encode(r, ir)
+	if err != nil {
 		return resp, nil, err
 	}
 	cmd := command(ctx, self, WorkerCommand)
 	cmd.ExtraFiles = []*os.File{os.Stderr}
-	// A worker must not outlive a weft that is killed. The signal comes when the thread that started it ends.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	done := capture(cmd, encoded.Bytes())
+	done := captureTied(cmd, message, func() {})
 	if done.err != nil {
 		return resp, done.stderr, done.err
 	}
-	err = gob.NewDecoder(bytes.NewReader(done.stdout)).Decode(&resp)
+	resp.Result.IR, err = decode(bytes.NewReader(done.stdout), &resp)
 	return resp, done.stderr, err
 }
 

@@ -96,11 +96,11 @@ func newestOnPath(ctx context.Context) (Clang, error) {
 func (c Clang) isAliasOf(numbered Clang) bool {
 	a, errA := os.Stat(c.Path)
 	b, errB := os.Stat(numbered.Path)
-	return numbered.Major > 0 && errA == nil && errB == nil && os.SameFile(a, b) && isCompiler(c.Path)
+	return numbered.Major > 0 && errA == nil && errB == nil && os.SameFile(a, b) && IsCompiler(c.Path)
 }
 
-// isCompiler tells clang from a launcher such as ccache, which stands for whatever its link is named.
-func isCompiler(path string) bool {
+// IsCompiler tells clang from a launcher such as ccache, which stands for whatever its link is named.
+func IsCompiler(path string) bool {
 	target, err := filepath.EvalSymlinks(path)
 	return err == nil && programName.MatchString(filepath.Base(target))
 }
@@ -108,12 +108,18 @@ func isCompiler(path string) bool {
 // installed lists the clangs on PATH, with the major version where the name gives it.
 func installed() []Clang {
 	var found []Clang
-	seen := map[string]bool{}
+	seen := map[string]bool{} // folders and programs
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		// Listing a large folder takes a millisecond, and /bin is often /usr/bin again.
+		target, err := filepath.EvalSymlinks(dir)
+		if err != nil || seen[target] || !filepath.IsAbs(dir) {
+			continue
+		}
+		seen[target] = true
 		paths, _ := filepath.Glob(filepath.Join(dir, "clang*"))
 		for _, path := range paths {
 			name := programName.FindStringSubmatch(filepath.Base(path))
-			if name == nil || seen[name[0]] || !filepath.IsAbs(path) {
+			if name == nil || seen[name[0]] {
 				continue
 			}
 			if _, err := exec.LookPath(path); err == nil {
