@@ -16,6 +16,7 @@ const (
 	spawnerSize      = 120
 	kernelSize       = 2000
 	kernelCopiesSize = 4000 // for all of its calls together
+	spareCopiesSize  = 600  // for all but one of them, on the CPU
 	deviceSize       = 1000
 )
 
@@ -42,6 +43,8 @@ func (i *inliner) gain(s site, p *profile) string {
 		return ""
 	case i.GPU:
 		return "its data can then stay on the device"
+	case p.size*(i.Calls.CallSites(callee)-1) > spareCopiesSize:
+		return "" // clang would compile each copy, only to spare it a few checks
 	case knowsObjects(s, p, alias.Of(s.caller(), i.Calls)):
 		return "its loops work on objects that the caller knows"
 	case slices.ContainsFunc(p.loopInputs(s.call), isSize):

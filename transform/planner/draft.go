@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -44,7 +45,7 @@ func (p *planner) normalise(siblings []*loops.Loop) (changed bool) {
 
 // try returns the headers of the new loops that are still open.
 func (p *planner) try(header *ssa.Block, find func(*planning.Facts, *loops.Loop) *planning.Rewrite) (parts []*ssa.Block, kept bool) {
-	if find == nil || p.copied > maxCopied {
+	if find == nil || p.copied > maxCopied || seq.Any(p.LoopAt(header).Nest(), func(l *loops.Loop) bool { return unfunded(l) != nil }) {
 		return nil, false
 	}
 	r, loc := find(p.Facts, p.LoopAt(header)), p.LoopAt(header).Loc()

@@ -133,15 +133,21 @@ func (p *planner) within(l *loops.Loop) []*planning.Plan {
 
 // propose returns a candidate's plan for some nests, if it beats its rivals'.
 func (p *planner) propose(c *planning.Candidate, nests ...*loops.Loop) (proposed *planning.Plan, err error) {
+	var unpaid error
+	for _, l := range nests {
+		unpaid = cmp.Or(unpaid, unfunded(l))
+	}
 	switch {
 	case p.taken >= maxTaken:
 		return nil, errTooMany
+	case unpaid != nil && !c.Quick:
+		return nil, planning.Final{Reason: unpaid}
 	case len(nests) > 1:
 		proposed, err = c.Fuse(p.Facts, nests)
 	default:
 		proposed, err = c.Propose(p.Facts, nests[0])
 	}
-	if err != nil {
+	if err = cmp.Or(err, unpaid); err != nil {
 		return nil, err
 	}
 	if !p.NoCostModel && !c.GPU && p.loses(proposed) {

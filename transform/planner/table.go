@@ -55,11 +55,15 @@ func Pass(name string) transform.Pass {
 	return Passes[slices.IndexFunc(Passes, func(p transform.Pass) bool { return p.Name == name })]
 }
 
-func passesOf(table []row) (passes []transform.Pass) {
+func passesOf(table []row) []transform.Pass {
+	const needs = transform.Values | transform.RoundingMarks | transform.LoopForm | transform.Hoisted | transform.ParallelLoops
+	passes := []transform.Pass{{
+		Name: "budget", Summary: "share out the file's budget for new code among its loop nests", Needs: needs,
+		Module: func(c *transform.Context, m *ssa.Module) { shareBudget(c, m, table) },
+	}}
 	for _, r := range table {
 		passes = append(passes, transform.Pass{
-			Name: r.name, Summary: r.summary, Func: func(c *transform.Context, f *ssa.Func) { run(c, f, r, table) },
-			Needs: transform.Values | transform.RoundingMarks | transform.LoopForm | transform.Hoisted | transform.ParallelLoops,
+			Name: r.name, Summary: r.summary, Needs: needs, Func: func(c *transform.Context, f *ssa.Func) { run(c, f, r, table) },
 		})
 	}
 	return passes

@@ -28,7 +28,7 @@ import (
 )
 
 // ForCPU is the candidate.
-var ForCPU = &planning.Candidate{Propose: propose, Declined: func(reason error) error {
+var ForCPU = &planning.Candidate{Propose: propose, Quick: true, Declined: func(reason error) error {
 	return finding.Of(finding.Loop, finding.Serial, "loop not parallelised: ", reason)
 }}
 
@@ -60,13 +60,9 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 
 func (p *plan) drawbacks(f *planning.Facts) error {
 	var reasons []error
-	if l := p.Loop.Loop; !f.NoCostModel && p.work.MostCycles() < cost.Parallel {
+	if !f.NoCostModel && p.work.MostCycles() < cost.Parallel {
 		reasons = append(reasons, fmt.Errorf("it has too little work to pay for threads, at most some %s cycles of the %s needed",
 			finding.Number(int64(p.work.MostCycles())), finding.Number(cost.Parallel)))
-	} else if !f.NoCostModel && !p.work.Fixed() && cost.Bookkeeping(l, f.Alias(), f.Calls) {
-		reasons = append(reasons, finding.New("it does little but move or count integers, and nothing shows that its arrays are large").
-			Advise("if they are, and one overlaps no other, declare the pointer to it restrict").
-			OrAdvise(depend.AdviseCilkFor(l, f.Alias(), "they are large")))
 	}
 	if len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()) {
 		reasons = append(reasons, p.Deferred.Reason)

@@ -23,6 +23,9 @@ type Candidate struct {
 	// Declined makes a remark of a reason. Without it there is none.
 	Declined func(reason error) error
 
+	// Quick says that Propose costs little. It is then asked in order to share out the file's budget, and for its
+	// own reasons against a nest that has got none.
+	Quick bool
 	// GPU says that the plans are for a GPU, so they compete with none for the CPU.
 	GPU bool
 	// Refines says that it also takes loops that are in tasks or have been given threads. It competes with

@@ -22,6 +22,9 @@ func (p *plan) heavy() []*scop.Statement { return level{statements: p.Statements
 // promising reports whether a statement has what a new order could improve, which spares isl the many
 // nests that only sweep over their arrays once.
 func (p *plan) promising(independent func(*loops.Loop) bool) bool {
+	if p.Depth() == 1 && slices.ContainsFunc(p.Nests, func(l *loops.Loop) bool { return !independent(l) }) {
+		return false // fusion saves loads, and it is a recurrence that sets the pace
+	}
 	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
 		long := slices.DeleteFunc(slices.Clone(st.Loops), func(l *loops.Loop) bool { return p.Scope.Count(l).Trips.Plus(-shortLoop).Negative() })
 		if len(long) < len(st.Loops) && len(long) < 3 {

@@ -69,13 +69,6 @@ void forms(int n, double *restrict y, const int *restrict to) {
     }
 }
 
-long bookkeeping(int n, int *a, const int *b) {
-    long sum = 0;
-    for (int i = 0; i < n; i++) a[i] = b[i]; // serial: they are large, and 'a' does not overlap 'b' | cilk_for
-    for (int i = 0; i < n; i++) sum += a[i] = b[i]; // serial: does little | !cilk_for
-    return sum;
-}
-
 void relaxation(int n, double *a) {
     for (int i = 1; i < n; i++) a[i] = a[i + 1] + a[i]; // serial: second array
     for (int i = 1; i < n; i++) a[i] = a[i + 1] + a[i - 1]; // serial: !second array

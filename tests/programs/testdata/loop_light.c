@@ -1,4 +1,4 @@
-// Light loops on integers get threads only where an array looks like bulk data.
+// Light loops get threads, whatever their types and however their pointers are spelled, unless a declared length bounds them.
 // check: parallel costs
 #include "loops.h"
 
@@ -7,18 +7,18 @@ struct table { unsigned short *heads; int *words; double *weights; int size; };
 struct digits { int count; unsigned part[40]; };
 struct open_ended { int count; double part[1]; };
 
-int *shared, large[50000];
+int *shared, large[5000000];
 
 KERNEL void clear(struct slot *slots, int n) {
-  for (int i = 0; i < n; i++) slots[i].tag = 0; // missed: move or count integers
+  for (int i = 0; i < n; i++) slots[i].tag = 0; // remark: runs in parallel
 }
 
 KERNEL void shift(struct slot *to, const struct slot *from, int n) {
-  for (int i = 0; i < n; i++) to[i] = from[i]; // missed: move or count integers
+  for (int i = 0; i < n; i++) to[i] = from[i]; // remark: runs in parallel
 }
 
 KERNEL void slide(struct table *t, unsigned by) {
-  for (int i = 0; i < t->size; i++) t->heads[i] = t->heads[i] > by ? t->heads[i] - by : 0; // missed: move or count integers
+  for (int i = 0; i < t->size; i++) t->heads[i] = t->heads[i] > by ? t->heads[i] - by : 0; // remark: runs in parallel
 }
 
 KERNEL void scale(struct table *t) {

@@ -1,0 +1,164 @@
+package planner
+
+// Most of what a version adds to a build is clang's time on it, so a file has a budget for versions. It is
+// counted in steps, one for each instruction that is copied, and goes first to the nests that promise the
+// most cycles for a step. The others get a mark, and the rows of the table pass them over.
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
+)
+
+const (
+	// versionSteps stands for the tests and the two functions that any version has.
+	versionSteps = 40
+	// A nest that pays for threads at a usual size draws on the first of these allowances, and one that must
+	// be very long on the second. Each grows by a step for so many instructions of the file.
+	heavySteps, heavyShare = 4000, 10
+	lightSteps, lightShare = 800, 200
+	// moverShare is how many times larger than its movers a file may be, and still count as little else.
+	moverShare = 5
+)
+
+// The marks of nests that get no version.
+const overBudget, loneMover emit.Mark = "weft.budget.spent", "weft.budget.mover"
+
+const liftBudget = "build with -fweft-disable=budget"
+
+var withheld = []struct {
+	mark   emit.Mark
+	reason error
+}{
+	{overBudget, finding.New("the file's budget for new code went to loops that promise more").Advise("move it to a file of its own").OrAdvise(liftBudget)},
+	{loneMover, finding.New("it only copies or fills memory, and no loop in its file computes on threads").Advise("if it moves megabytes, " + liftBudget)},
+}
+
+// A claim is what a nest asks of the budget.
+type claim struct {
+	loop   *loops.Loop
+	instrs int
+	cycles float64 // at a usual size
+	mover  bool
+}
+
+func (c claim) steps() int { return c.instrs + versionSteps }
+
+func (c claim) promise() float64 { return c.cycles / float64(c.steps()) }
+
+// shareBudget marks the nests of m that are to get no version. With a GPU none is marked, as a loop that
+// stays behind brings its data back.
+func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
+	if c.NoCostModel || c.GPU {
+		return
+	}
+	var claims []claim
+	var size int
+	var spawns bool
+	for _, f := range m.Funcs() {
+		if !c.Calls.Live(f) {
+			continue
+		}
+		size, spawns = size+seq.Count(f.Instrs()), spawns || !f.IsDeclaration() && task.Spawns(f)
+		if c.Wants(f) && !f.Attrs.Has(ssa.OutlinedAttr) {
+			p := &planner{Facts: &planning.Facts{Context: c, Func: f, Machine: machine.Of(f)}}
+			claims = append(claims, p.claims(loops.Of(f).Roots, table)...)
+		}
+	}
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.promise(), a.promise()) })
+	heavy, light, lone := heavySteps+size/heavyShare, lightSteps+size/lightShare, !spawns && onlyStrayMovers(claims, size)
+	for _, next := range claims {
+		left := &light
+		if next.cycles >= cost.Parallel {
+			left = &heavy
+		}
+		switch {
+		case lone:
+			loneMover.Put(next.loop)
+		case *left <= 0:
+			overBudget.Put(next.loop)
+		default:
+			*left -= next.steps()
+		}
+	}
+}
+
+// onlyStrayMovers reports whether all claims are of movers, and a small part of their file. Memory sets a mover's
+// pace, so threads give it little unless they go on to compute on its data. Most are short, and LLVM makes
+// many a memset or a memcpy.
+func onlyStrayMovers(claims []claim, size int) bool {
+	for _, c := range claims {
+		if size -= moverShare * c.instrs; !c.mover {
+			return false
+		}
+	}
+	return size > 0
+}
+
+// claims finds the outermost of some loops that a quick candidate would take, or that are affine nests.
+func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
+	for _, l := range p.open(siblings) {
+		if scope := p.mayGain(l, table); scope != nil {
+			all = append(all, claim{l, seq.Count(l.Instrs()), cost.OfLoop(scope, l, p.Calls).Cycles(nil), p.isMover(scope, l)})
+		} else {
+			all = append(all, p.claims(l.Children, table)...)
+		}
+	}
+	return all
+}
+
+// mayGain returns the scope in which a nest has been found worth a claim, or nil.
+func (p *planner) mayGain(l *loops.Loop, table []row) *scev.Scope {
+	for _, r := range table {
+		if r.candidate != nil && r.candidate.Quick && p.Precedes(r.name) {
+			if proposed, err := r.candidate.Propose(p.Facts, l); err == nil {
+				return proposed.Scope
+			}
+		}
+	}
+	if len(l.Children) > 0 {
+		if model, err := p.Affine(l); err == nil && cost.OfLoop(model.Scope, l, p.Calls).MostCycles() >= cost.Parallel {
+			return model.Scope
+		}
+	}
+	return nil
+}
+
+// isMover reports whether a single loop does nothing but walk over memory, and store what it has loaded or was given.
+func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
+	walks := func(v ssa.Value) bool { return s.Signed(v, l.Header).Poly.Known() }
+	return len(l.Children) == 0 && !seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+		switch {
+		case in.Op == ssa.OpStore && l.Defines(in.Arg(0)) && in.Arg(0).(*ssa.Instr).Op != ssa.OpLoad:
+			return true
+		case in.Address() != nil:
+			return !walks(in.Address())
+		case in.Op == ssa.OpPhi:
+			return in.Type().IsFloat() || !walks(in)
+		}
+		return in.Call != nil && !(p.Calls.Brief(in) && in.Type() == ssa.Void && in.CalledFunc().IsIntrinsic())
+	})
+}
+
+// unfunded returns why a loop is to get no version, if it or one around it has a mark of the budget.
+func unfunded(l *loops.Loop) error {
+	for ; l != nil; l = l.Parent {
+		for _, w := range withheld {
+			if w.mark.On(l) {
+				return w.reason
+			}
+		}
+	}
+	return nil
+}
