@@ -39,3 +39,6 @@ func (in *Instr) SetFoldable(mark Foldable) {
 
 // ClearFoldable takes the mark away.
 func (in *Instr) ClearFoldable() { in.Meta = in.Meta.Without(foldableKind) }
+
+// IsLoose reports whether a flag of the instruction lets LLVM change the bits of its result.
+func (in *Instr) IsLoose() bool { return in.Flags&(FastMath&^(NoNaNs|NoInfs)) != 0 }

@@ -48,6 +48,7 @@ type Manager struct {
 	later    []Pass // those after it
 	calls    *callgraph.Graph
 	callsAge uint64 // that of the module when calls was built
+	loose    bool
 }
 
 // Timing is the wall-clock time of one step.
@@ -73,6 +74,7 @@ func (c *Crash) Error() string {
 // Run applies the passes in order. An error is a *Crash, after which the module is unusable.
 func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 	m.module, m.calls, m.scope = module, nil, newScope(module, m.KeepOnlyGains, m.NoCostModel)
+	m.loose = slices.ContainsFunc(module.Funcs(), func(f *ssa.Func) bool { return seq.Any(f.Instrs(), (*ssa.Instr).IsLoose) })
 	for i, pass := range passes {
 		m.step, m.later = stepOf(passes, i), passes[i+1:]
 		if !pass.Required && !m.admit(nil) {
@@ -147,7 +149,7 @@ func (m *Manager) age() (age uint64) {
 func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
-		AllReasons: m.AllReasons, pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
+		LooseFloats: m.loose, AllReasons: m.AllReasons, pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 
@@ -155,6 +157,9 @@ func (m *Manager) collect(c *Context) {
 	m.Remarks = append(m.Remarks, c.remarks...)
 	for _, w := range c.warnings {
 		m.Warnings = seq.Add(m.Warnings, w)
+	}
+	for _, g := range c.globals {
+		m.module.AddGlobal(g)
 	}
 	for _, f := range c.improved {
 		m.scope.keep(f)

@@ -74,6 +74,8 @@ type Context struct {
 	GPU bool
 	// LinkTime says that LLVM will optimise the module again, together with others.
 	LinkTime bool
+	// LooseFloats says that somewhere in the module LLVM is allowed to change the bits of a result.
+	LooseFloats bool
 	// AllReasons asks for every obstacle to a change, where the first would be enough to decline.
 	AllReasons bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
@@ -87,6 +89,7 @@ type Context struct {
 	warnings  []string
 	improved  []*ssa.Func
 	redefined []ssa.Value
+	globals   []*ssa.Global
 }
 
 // Wants reports whether passes may change f. The manager asks on behalf of function passes.
@@ -123,6 +126,12 @@ func (c *Context) remark(missed bool, f *ssa.Func, loc *ssa.Node, format string,
 	}
 	c.remarks = append(c.remarks, r)
 }
+
+// AddGlobal is Module.AddGlobal for a function pass. The module gets the global when the pass has ended.
+func (c *Context) AddGlobal(g *ssa.Global) { c.globals = append(c.globals, g) }
+
+// Repeatable reports whether sites are being left out on request. Each run of the program must then take the same code.
+func (c *Context) Repeatable() bool { return c.admits != nil }
 
 // Warn tells the user of a problem with the installation. Each message is shown once.
 func (c *Context) Warn(message string) { c.warnings = append(c.warnings, message) }

@@ -78,7 +78,7 @@ func (l *Loop) isLocal(v ssa.Value) bool {
 }
 
 func (l *Loop) apartIn(inner *loops.Loop) bool {
-	for _, array := range l.arrays {
+	for _, array := range l.Arrays {
 		if slices.ContainsFunc(l.Copies, func(c *Copy) bool { return c.Array == array }) {
 			continue
 		}

@@ -25,8 +25,9 @@ type Loop struct {
 	// Locals are the allocas of variables that the body declares, each followed by the addresses in
 	// it that are computed before the loop.
 	Locals []*ssa.Instr
+	// Arrays are those that outlive an iteration. None overlaps what is written to another.
+	Arrays []*Array
 
-	arrays      []*Array // that outlive an iteration
 	reassociate bool
 	mayDefer    bool
 	trusted     *doubt // that the analysis goes past, or nil
@@ -72,13 +73,13 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.arrays = Group(shared)
-	for _, array := range l.arrays {
+	l.Arrays = Group(shared)
+	for _, array := range l.Arrays {
 		if err := l.share(array); err != nil {
 			return nil, err
 		}
 	}
-	if err := l.Separate(l.arrays); err != nil {
+	if err := l.Separate(l.Arrays); err != nil {
 		return nil, err
 	}
 	return l, nil

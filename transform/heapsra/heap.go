@@ -7,10 +7,13 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// All columns share the block that the program asked for, so an allocation fails when it did before,
-// and free needs no change. Only a size that ends inside an element, as one that has wrapped may, is
-// rounded up: the program may use the first fields of that element. The capacity is stored nowhere,
-// since it follows from the distance between two columns.
+// All columns share the block that the program asked for, so free needs no change. A size that ends inside
+// an element, as one that has wrapped may, is rounded up: the program may use the first fields of that
+// element. The capacity is stored nowhere, since it follows from the distance between two columns.
+
+// A long array's capacity is an odd multiple of stagger. With a power of two, the elements of all columns
+// would fall in the same set of each cache.
+const stagger, leastStaggered = 16, 256
 
 // allocate replaces a malloc, a calloc or a realloc, and returns the start of each column.
 func (w *web) allocate(site *ssa.Instr) []ssa.Value {
@@ -43,11 +46,6 @@ func (w *web) roundSize(b builder, call *ssa.Instr) ssa.Value {
 	factors := sizeFactors(call)
 	bytes := factors[0]
 	if len(factors) == 2 {
-		for _, factor := range factors {
-			if c, ok := constant(factor); ok && c%w.size == 0 { // calloc refuses a product that wraps
-				return b.Binary(ssa.OpUDiv, 0, b.Binary(ssa.OpMul, 0, factors[0], factors[1]), i64(w.size))
-			}
-		}
 		wide := b.Binary(ssa.OpMul, ssa.NUW, b.Resize(factors[0], ssa.I128, false), b.Resize(factors[1], ssa.I128, false))
 		most := b.Resize(i64(-1), ssa.I128, false)
 		bytes = b.Resize(b.Select(b.Compare(ssa.ULT, wide, most), wide, most), ssa.I64, false)
@@ -58,6 +56,11 @@ func (w *web) roundSize(b builder, call *ssa.Instr) ssa.Value {
 		partial := b.Compare(ssa.NE, b.Binary(ssa.OpURem, 0, bytes, i64(w.size)), i64(0))
 		count = b.Binary(ssa.OpAdd, 0, count, b.Resize(partial, ssa.I64, false))
 		bytes = b.Math("llvm.umax", bytes, b.times(count, w.size)) // if that wraps, bytes is too many already
+	}
+	if len(w.columns) > 1 {
+		spare := b.Binary(ssa.OpAnd, 0, b.Binary(ssa.OpSub, 0, i64(stagger), count), i64(2*stagger-1))
+		count = b.Binary(ssa.OpAdd, 0, count, b.Select(b.Compare(ssa.UGE, count, i64(leastStaggered)), spare, i64(0)))
+		bytes = b.Math("llvm.umax", bytes, b.times(count, w.size))
 	}
 	call.SetArg(len(call.CallArgs())-1, bytes)
 	return count

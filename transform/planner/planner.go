@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -214,6 +215,10 @@ func (p *planner) write(plans []*planning.Plan) {
 	}
 	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
 	for _, chosen := range slices.Backward(ready) {
+		if p.mayTime(chosen) {
+			chosen.Site = emit.NewSite(p.Func)
+			p.AddGlobal(chosen.Site)
+		}
 		chosen.Write(p.NoCostModel)
 	}
 	if p.changed = len(ready) > 0; p.changed {
@@ -221,6 +226,17 @@ func (p *planner) write(plans []*planning.Plan) {
 			tidy.Func(p.Context, p.Func)
 		}
 	}
+}
+
+// mayTime reports whether the clock may choose between a version and its original. They must give the same
+// bits, which they need not where the user has let the compiler regroup or contract.
+func (p *planner) mayTime(chosen *planning.Plan) bool {
+	loose := func(in *ssa.Instr) bool {
+		callee := in.CalledFunc()
+		floats := in.Type().Scalar().IsFloat()
+		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && in.Call != nil && (callee == nil || !callee.IsIntrinsic())
+	}
+	return !p.NoCostModel && !p.Repeatable() && !chosen.GPU && chosen.Least != nil && !seq.Any(ssa.InstrsOf(chosen.Scope.Blocks), loose)
 }
 
 // withoutLoneSmall drops the small plans, but for those that take turns with a large one: a border, say, for

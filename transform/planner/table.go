@@ -37,11 +37,13 @@ type row struct {
 // is taken whole, before its steps are one by one. A nest gets its new order before it is split, as its
 // parts would be harder to schedule. Any other loop may then run in parallel, and each task's share in vectors.
 var table = []row{
-	{"gpu-polyhedral", "give affine loop nests a version for the GPU, where that needs a new order", polyhedral.ForGPU, elision.ForGPU, polyhedral.ForGPU},
+	{"gpu-polyhedral", "give affine loop nests a version for the GPU, where that needs a new order",
+		polyhedral.ForGPU, elision.ForGPU, polyhedral.ForGPU},
 	{"gpu-parallelize", "give loops with independent iterations a version for the GPU", parallelize.ForGPU, nil, nil},
 	{"gpu-offload", "give the programmer's parallel loops a version for the GPU", offload.ForGPU, nil, nil},
 	{"rotate-buffers", "unroll a time loop that swaps its buffers, so that it can be tiled", nil, rotate.Form, polyhedral.ForCPU},
-	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks", polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
+	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
+		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
 	{"parallelize", "run loops with independent iterations in parallel, behind run-time checks", parallelize.ForCPU, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},

@@ -16,6 +16,7 @@ import (
 type input struct {
 	value ssa.Value
 
+	noCapture              bool // only for a nest
 	noAlias, nonNull       bool
 	align, dereferenceable int64 // 0 if unknown
 }

@@ -39,6 +39,9 @@ func Nests(m *ssa.Module) {
 		// All facts come first: a pointer that one call is given would seem to have escaped.
 		for _, n := range nests {
 			n.findFacts(calls())
+			for _, in := range n.inputs {
+				in.noCapture = in.value.Type().IsPtr() && !n.keeps(in.value, calls())
+			}
 		}
 		late := lateTrue(f)
 		for _, n := range nests {
@@ -202,6 +205,11 @@ func (n *nest) build(out *Outlined) *ssa.Func {
 	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}), preservingConvention(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)
 	c := n.beginCode(b)
+	for i, in := range n.inputs {
+		if in.noCapture {
+			f.Params[i].Attrs = f.Params[i].Attrs.With(ssa.Attr{Name: "nocapture"})
+		}
+	}
 	start := b.Br(c.CloneBlocks(n.blocks, f, f.Entry())[0])
 	for i, end := range n.ends {
 		c.Block(end).Terminator().Erase()

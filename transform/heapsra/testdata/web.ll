@@ -9,7 +9,10 @@ target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 declare ptr @malloc(i64)
 
 ; CHECK-LABEL: define void @make
-; CHECK: call ptr @malloc(i64 %bytes)
+; The capacity of a long array is an odd multiple of 16.
+; CHECK: sub i64 16,
+; CHECK: call i64 @llvm.umax.i64(i64 %bytes,
+; CHECK: call ptr @malloc(
 define void @make(i64 %n) {
   %bytes = shl i64 %n, 5
   %block = call ptr @malloc(i64 %bytes)

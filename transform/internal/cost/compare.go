@@ -12,9 +12,10 @@ const (
 	// launchCycles is what it takes to start a parallel loop, and to move its data between caches.
 	launchCycles = Parallel / 4
 
-	// ProductGain is how much faster than Ideal a packed product is, and ReuseGain the speed-up from data that
-	// tiles or fusion keep in the cache.
-	ProductGain, ReuseGain = 2, 1.5
+	// ProductGain is how much faster than Ideal a packed product is.
+	ProductGain = 2
+	// ReuseGain is the speed-up from data that tiles or fusion keep in the cache.
+	ReuseGain = 1.5
 
 	// Margin is the speed-up by which a plan must beat a simpler one, since estimates are rough.
 	Margin = 1.1

@@ -18,10 +18,18 @@ const (
 	// Parallel is for threads: several times what it takes to start a loop and to move its data between caches.
 	Parallel = 20_000
 	// CheckStep is for one step of a check, such as comparing a row with the others.
-	CheckStep = 150
-	// Call is for a call of new code, and Checked for that with the usual checks.
-	Call, Checked = 40, 100
+	CheckStep = 40
+	// Call is for a call of new code.
+	Call = 40
+	// Checked is for that with the usual checks.
+	Checked = 100
 )
+
+// Confidence is how many times the least a nest must take, at its shortest, for the model to be sure of a gain.
+const Confidence = 2
+
+// Scratch is the most bytes that a version may take for private copies and expanded scalars, however many workers there are.
+const Scratch = 32 << 20
 
 // Offload is the fewest operations for which a GPU is asked.
 const Offload = 120_000
@@ -38,8 +46,8 @@ type Work struct {
 	// Own counts the operations of an iteration, without the loops inside.
 	Own int64
 	// Likely is the cycles of those. Sure is that if the branches and loops that nothing is known of turn out
-	// short, and Ideal if they run in vectors, on consecutive data that is in the cache.
-	Likely, Sure, Ideal float64
+	// short. Scalar is that on consecutive data in the cache, with no recurrence, and Ideal is Scalar in vectors.
+	Likely, Sure, Scalar, Ideal float64
 
 	extent int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
 }
@@ -56,12 +64,18 @@ func LikelyTicks(w Work) int64 { return int64(math.Ceil(w.Likely * Tick)) }
 // SureTicks measures Sure.
 func SureTicks(w Work) int64 { return int64(math.Ceil(w.Sure * Tick)) }
 
-// OfLoop estimates one whole run of a loop of the scope.
-func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
-	return For(s, calls).estimate(l, frequency{1, 1}, 0)
+// LaneTicks measures what the loop would take in vector lanes, which seldom come near to Ideal.
+func LaneTicks(w Work) int64 {
+	const shortfall = 4
+	return int64(math.Ceil(min(w.Likely, shortfall*w.Ideal) * Tick))
 }
 
-func (m Model) estimate(l *loops.Loop, entered frequency, lanes int64) Work {
+// OfLoop estimates one whole run of a loop of the scope.
+func OfLoop(s *scev.Scope, l *loops.Loop, calls *callgraph.Graph) Work {
+	return For(s, calls).estimate(l, guess{1, 1}, 0)
+}
+
+func (m Model) estimate(l *loops.Loop, entered guess, lanes int64) Work {
 	w := Work{Loop: l, Trips: scev.Const(work.UnknownTrips), extent: shortestArray(m.Scope, l, l)}
 	if most, ok := m.Scope.MostTrips(l); ok {
 		w.Trips = most
@@ -78,9 +92,10 @@ func (m Model) estimate(l *loops.Loop, entered frequency, lanes int64) Work {
 	often := m.frequencies(l)
 	lanes = m.price(&w, often, lanes)
 	w.Likely, w.Sure, w.Ideal = w.Likely*entered.likely, w.Sure*entered.sure, w.Ideal*entered.likely
+	w.Scalar *= entered.likely
 	for _, inner := range l.Children {
 		f := often[inner.Header]
-		w.Inner = append(w.Inner, m.estimate(inner, frequency{entered.likely * min(f.likely, 1), entered.sure * min(f.sure, 1)}, lanes))
+		w.Inner = append(w.Inner, m.estimate(inner, guess{entered.likely * min(f.likely, 1), entered.sure * min(f.sure, 1)}, lanes))
 	}
 	return w
 }

@@ -21,42 +21,53 @@ const (
 )
 
 // price fills in the cycles of w's own blocks. lanes is the width of a loop around that LLVM vectorises, or 0.
-func (m Model) price(w *Work, often map[*ssa.Block]frequency, lanes int64) (innerLanes int64) {
+func (m Model) price(w *Work, often map[*ssa.Block]guess, lanes int64) (innerLanes int64) {
 	l, live := w.Loop, m.live(w.Loop)
 	own := seq.Filter(l.Instrs(), func(in *ssa.Instr) bool { return live[in] && m.loopOf(in.Block()) == l })
 	widest := m.lanes(l, live)
 	if lanes == 0 && m.Vectorised(l) {
 		lanes = max(min(widest, int64(min(w.mostTrips(), 64))), 1)
 	}
-	var streamed float64
+	var streamed guess
 	var seen []scev.Expr
 	for _, in := range own {
 		f, cycles := often[in.Block()], m.inLanes(in, lanes)
 		if in.Address() != nil && !slices.ContainsFunc(seen, func(other scev.Expr) bool { return Neighbours(m.address(in), other) }) {
+			seen = append(seen, m.address(in))
 			step := m.step(in, l)
-			seen, streamed = append(seen, m.address(in)), streamed+f.sure*float64(min(step, work.CacheLine))/streamBytes
-			if step > work.CacheLine && m.address(in).Poly.Known() {
-				cycles += farCycles
-			} else if step > work.CacheLine { // a table may be small
-				streamed -= f.sure * work.CacheLine / streamBytes
+			if step > work.CacheLine && !m.address(in).Poly.Known() { // a table may be small
+				step = 0
+			} else if step > work.CacheLine {
+				cycles += Far
+			}
+			traffic := f.sure * float64(min(step, work.CacheLine)) / streamBytes
+			if streamed.likely += traffic; !m.reused(in) {
+				streamed.sure += traffic
 			}
 		}
+		w.Scalar += f.likely * m.inLanes(in, 1)
 		if lanes > 1 { // a vector does both arms
-			f = frequency{1, 1}
+			f = guess{1, 1}
 		}
 		w.Likely, w.Sure, w.Ideal = w.Likely+f.likely*cycles, w.Sure+f.sure*cycles, w.Ideal+f.likely*m.inLanes(in, widest)
 	}
 	least := streamed
 	switch {
 	case len(l.Children) > 0 && lanes == 0:
-		least = 0
+		least = guess{}
 		w.Likely, w.Sure = w.Likely+entryCycles*float64(len(l.Children)), w.Sure+entryCycles
 	case lanes <= 1 && l.Latch() != nil:
-		least = max(least, m.Recurrence(l, nil))
+		latency := m.Recurrence(l, nil)
+		least = guess{max(least.likely, latency), max(least.sure, latency)}
 		w.Likely, w.Sure = w.Likely+loopCycles, w.Sure+loopCycles
 	}
-	w.Likely, w.Sure, w.Ideal = max(w.Likely, least, 1.0/Tick), max(w.Sure, least, 1.0/Tick), max(w.Ideal, 1.0/Tick)
+	w.Likely, w.Sure, w.Ideal = max(w.Likely, least.likely, 1.0/Tick), max(w.Sure, least.sure, 1.0/Tick), max(w.Ideal, 1.0/Tick)
 	return lanes
+}
+
+// reused reports whether a loop around an access comes back to the same data, which may then be in the first-level cache.
+func (m Model) reused(in *ssa.Instr) bool {
+	return slices.ContainsFunc(m.Scope.LoopsAround(in.Block()), func(l *loops.Loop) bool { return m.step(in, l) == 0 })
 }
 
 // lanes returns how many iterations LLVM puts in a vector: as many as there is room for the widest that it loads,
@@ -88,12 +99,12 @@ func (m Model) inLanes(in *ssa.Instr, lanes int64) float64 {
 	return m.Vector(in, lanes) / float64(lanes)
 }
 
-// A frequency is how often a block runs in an iteration of its loop: as guessed, and at the least.
-type frequency struct{ likely, sure float64 }
+// A guess is a quantity as it is expected, and at the least.
+type guess struct{ likely, sure float64 }
 
-// frequencies follows the weights of a profile where branches have them, and else takes each way alike.
-func (m Model) frequencies(l *loops.Loop) map[*ssa.Block]frequency {
-	often := map[*ssa.Block]frequency{l.Header: {1, 1}}
+// frequencies returns how often each block runs in an iteration of l. It follows the weights of a profile where branches have them, and else takes each way alike.
+func (m Model) frequencies(l *loops.Loop) map[*ssa.Block]guess {
+	often := map[*ssa.Block]guess{l.Header: {1, 1}}
 	for _, b := range l.Blocks {
 		from := often[b]
 		if inner := m.loopOf(b); inner != l { // the ways out of a loop inside are as frequent as the way in
@@ -101,13 +112,13 @@ func (m Model) frequencies(l *loops.Loop) map[*ssa.Block]frequency {
 				inner = inner.Parent
 			}
 			from = often[inner.Header]
-		} else if from = (frequency{min(from.likely, 1), min(from.sure, 1)}); l.Latch() != nil && m.Scope.Dominates(b, l.Latch()) {
-			from = frequency{1, 1}
+		} else if from = (guess{min(from.likely, 1), min(from.sure, 1)}); l.Latch() != nil && m.Scope.Dominates(b, l.Latch()) {
+			from = guess{1, 1}
 		}
 		often[b] = from
 		for i, to := range b.Succs() {
 			if share := shareOf(b, i, m.loopOf(b)); l.Contains(to) && to != l.Header && (m.loopOf(b) == l || m.loopOf(to) == l) {
-				often[to] = frequency{often[to].likely + from.likely*share.likely, often[to].sure + from.sure*share.sure}
+				often[to] = guess{often[to].likely + from.likely*share.likely, often[to].sure + from.sure*share.sure}
 			}
 		}
 	}
@@ -115,18 +126,18 @@ func (m Model) frequencies(l *loops.Loop) map[*ssa.Block]frequency {
 }
 
 // shareOf returns how often a block of l goes on to its ith successor.
-func shareOf(b *ssa.Block, i int, l *loops.Loop) frequency {
+func shareOf(b *ssa.Block, i int, l *loops.Loop) guess {
 	ways := b.Succs()
 	if len(ways) == 1 || b.Terminator().Op == ssa.OpDetach || slices.ContainsFunc(ways, func(to *ssa.Block) bool { return !l.Contains(to) }) {
-		return frequency{1, 1}
+		return guess{1, 1}
 	}
 	if share, measured := profiled(b, i); measured {
-		return frequency{share, share}
+		return guess{share, share}
 	}
 	if SkippedRarely(ways[i]) {
-		return frequency{1, 1}
+		return guess{1, 1}
 	}
-	return frequency{1 / float64(len(ways)), 1 / float64(rare*len(ways))}
+	return guess{1 / float64(len(ways)), 1 / float64(rare*len(ways))}
 }
 
 // profiled returns the share of a branch's runs that went to its ith successor, if it has weights.

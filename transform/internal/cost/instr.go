@@ -18,8 +18,10 @@ import (
 const (
 	// streamBytes is how many consecutive bytes the second-level cache gives a core in a cycle.
 	streamBytes = 32
-	// farCycles is the price of an access that takes a line of its own in each iteration.
-	farCycles = 2
+	// Far is the price of an access that takes a line of its own in each iteration.
+	Far = 2
+	// Accumulation is the latency of adding to one place.
+	Accumulation = 3.5
 	// Forwarding is the latency from a store to a load of the same bytes.
 	Forwarding = 8
 )

@@ -27,6 +27,8 @@ type Emitter struct {
 	// estimate is the work of a Version, or nil if that is to run whether or not it pays. perCycle is its unit.
 	estimate ssa.Value
 	perCycle int64
+	choice   *choice                                  // nil unless the clock chooses
+	resumed  func(initial, final ssa.Value) ssa.Value // what Resume returned, if it was called
 	// defined, if set, tells which parameters cannot be poison. Nothing is then tested for overflow.
 	defined func(*scev.Atom) bool
 

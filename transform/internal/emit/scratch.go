@@ -1,6 +1,10 @@
 package emit
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // ScratchAlign is the alignment of scratch memory: a cache line, so that tasks can keep to their own.
 const ScratchAlign = 64
@@ -22,3 +26,19 @@ func (e *Emitter) Release(memory ssa.Value) {
 
 // Local returns room for one t on the stack of the function, or of the task, that holds the scope.
 func (e *Emitter) Local(t *ssa.Type) ssa.Value { return ssa.Before(e.frame.InsertionPoint()).Alloca(t) }
+
+// AliasScopes returns the attachments that tell LLVM, for accesses to each of so many arrays, what the checks
+// have shown: no other array overlaps what is written.
+func (e *Emitter) AliasScopes(arrays int) (attachments []ssa.Attachments) {
+	domain := ssa.SelfTuple()
+	scopes := make([]ssa.Metadata, arrays)
+	for i := range scopes {
+		scopes[i] = ssa.SelfTuple(domain)
+		e.CallNamed("llvm.experimental.noalias.scope.decl", ssa.Void, nil, ssa.MetadataArg{Metadata: ssa.Tuple(scopes[i])})
+	}
+	for i, own := range scopes {
+		others := ssa.Tuple(slices.Delete(slices.Clone(scopes), i, i+1)...)
+		attachments = append(attachments, ssa.Attachments{{Kind: "alias.scope", Node: ssa.Tuple(own)}, {Kind: "noalias", Node: others}})
+	}
+	return attachments
+}

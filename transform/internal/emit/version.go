@@ -13,7 +13,7 @@ import (
 
 // A Version describes new code for some neighbouring nests. It is written as
 //
-//	if (work >= Least && Pays && Require && Checks) Code; else the original
+//	if (work >= Least && Pays && the chooser wants it && Require && Checks) Code; else the original
 //
 // with the cheapest test first, so that a small nest pays for one comparison.
 type Version struct {
@@ -26,6 +26,8 @@ type Version struct {
 	// Copy says that a copy takes the original's place where the nest is small. That is for a single nest
 	// which the new code goes on to use, or which a later pass may change.
 	Copy bool
+	// Site, if set, is where the chooser times the version against the original. They must give the same bits.
+	Site *ssa.Global
 	// Marks are put on the originals.
 	Marks []Mark
 
@@ -56,14 +58,18 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	}
 	// A target moves all behind the fork to a function of its own, but for what leads up to the test of size.
 	e.require(ssa.True).Meta = ssa.Attachments{{Kind: code.Fork, Node: ssa.Tuple()}}
+	var least ssa.Value
 	if !always {
-		v.requireProfit(e)
+		least = v.requireProfit(e)
 	}
 	if small, next := e.Fallback, e.Block(); v.Copy {
 		e.Fallback = fallback
 		e.MoveToEnd(small)
 		e.Exit.To = e.Join(results, e.Copy(first).Value)
 		e.MoveToEnd(next)
+	}
+	if v.Site != nil {
+		e.choose(v.Site, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
 	}
 	if v.Require != nil {
 		v.Require(e)
@@ -78,7 +84,9 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	if v.Checks != nil {
 		e.Open()
 	}
-	v.Code(e)
+	if v.Code(e); v.Site != nil {
+		e.reportOriginal()
+	}
 	for _, l := range v.Nests {
 		for _, mark := range v.Marks {
 			mark.Put(l)
@@ -87,16 +95,24 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	return fallback
 }
 
-func (v *Version) requireProfit(e *Emitter) {
+func (v *Version) estimate(e *Emitter, measure cost.Measure) ssa.Value {
+	sum := I64(0)
+	for _, w := range v.Work {
+		sum = e.Add(sum, e.Work(w, measure))
+	}
+	return sum
+}
+
+// requireProfit returns the least estimate that it lets pass.
+func (v *Version) requireProfit(e *Emitter) (least ssa.Value) {
 	if v.Least != nil {
 		measure := cost.Measure(cost.LikelyTicks)
-		if e.estimate, e.perCycle = I64(0), cost.Tick; v.GPU {
+		if e.perCycle = cost.Tick; v.GPU {
 			measure, e.perCycle = cost.Operations, cost.Offload/cost.Parallel
 		}
-		for _, w := range v.Work {
-			e.estimate = e.Add(e.estimate, e.Work(w, measure))
-		}
-		var large ssa.Value = e.Compare(ssa.SGE, e.estimate, e.Mul(v.Least(e), I64(e.perCycle)))
+		e.estimate = v.estimate(e, measure)
+		least = e.Mul(v.Least(e), I64(e.perCycle))
+		var large ssa.Value = e.Compare(ssa.SGE, e.estimate, least)
 		if v.GPU { // even a little work may pay, when its data is on the device
 			large = or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs))
 		}
@@ -105,6 +121,7 @@ func (v *Version) requireProfit(e *Emitter) {
 	if v.Pays != nil {
 		v.Pays(e)
 	}
+	return least
 }
 
 var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
@@ -123,6 +140,9 @@ func (e *Emitter) Copy(l *loops.Loop) *ssa.Cloner {
 // results is either itself or what the new code has in its place. It returns the block where they meet.
 func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) *ssa.Block {
 	exit := e.Exit
+	if e.choice != nil {
+		e.choice.report(e.Writer, e.choice.token)
+	}
 	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
 	e.Br(join)
 	for _, in := range results {
@@ -143,7 +163,7 @@ func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Val
 // before the new code with what that has made of it.
 func (e *Emitter) Resume() (merge func(initial, final ssa.Value) ssa.Value) {
 	from := e.Br(ssa.SplitBefore(e.entry)).Block()
-	return func(initial, final ssa.Value) ssa.Value {
+	e.resumed = func(initial, final ssa.Value) ssa.Value {
 		if initial == final {
 			return initial
 		}
@@ -152,6 +172,7 @@ func (e *Emitter) Resume() (merge func(initial, final ssa.Value) ssa.Value) {
 		phi.AddIncoming(final, from)
 		return phi
 	}
+	return e.resumed
 }
 
 // ResumeWith is Resume for a loop, whose phis go on from the values that final has for them.

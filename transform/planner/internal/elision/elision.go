@@ -22,7 +22,9 @@ var ForCPU = &planning.Form{Outer: func(_ *planning.Facts, l *loops.Loop) *plann
 	if written == nil || !plain(written.Task) || len(l.Children) == 0 || l.Preheader() == nil {
 		return nil
 	}
-	return &planning.Rewrite{Parallel: true, Declined: planning.Because("loop nest not rescheduled"), Draft: func() *planning.Draft { return draft(written) }}
+	return &planning.Rewrite{
+		Parallel: true, Declined: planning.Because("loop nest not rescheduled"), Draft: func() *planning.Draft { return draft(written) },
+	}
 }}
 
 // ForGPU is ForCPU, but leaves a nest that the programmer has laid out for a GPU.

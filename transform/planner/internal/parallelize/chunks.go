@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
@@ -102,10 +103,15 @@ func (k *chunking) layOut() {
 	switch {
 	case k.gpu:
 		k.chunks = e.Max(e.Min(emit.I64(emit.ThreadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
-	case scalars > largeRecord:
-		k.chunks = e.Workers()
-	case len(k.Copies) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker && len(k.locals) > 0:
-		k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
+	case len(k.Copies)+len(k.locals) > 0:
+		room := e.Binary(ssa.OpUDiv, 0, emit.I64(cost.Scratch), e.Max(k.recordBytes, emit.I64(1)))
+		e.RequireAtLeast(room, emit.I64(2))
+		if scalars > largeRecord {
+			k.chunks = e.Workers()
+		} else if len(k.Copies) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker {
+			k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
+		}
+		k.chunks = e.Min(k.chunks, room)
 	}
 	k.chunks = e.Min(k.chunks, k.iterations)
 	if len(k.Copies) > 0 && !k.gpu {

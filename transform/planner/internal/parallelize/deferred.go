@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
@@ -197,6 +198,7 @@ func (k *chunking) inRounds(totals []ssa.Value) []ssa.Value {
 	e := k.e
 	k.recording = k.newRecording()
 	length := e.Min(e.Max(k.recordBytes, emit.I64(roundIterations)), k.iterations) // enough to pay for clearing the copies
+	length = e.Min(length, emit.I64(cost.Scratch/4/max(k.sizeOf(k.recording.record), 1)))
 	chunkBytes := e.Mul(k.chunks, k.recordBytes)
 	memory := e.Scratch(e.Add(chunkBytes, e.Mul(length, emit.I64(k.sizeOf(k.recording.record)))))
 	k.records = e.Offset(memory, chunkBytes)

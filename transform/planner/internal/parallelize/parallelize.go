@@ -124,7 +124,7 @@ func (p *plan) describe() string {
 			parts = append(parts, "private copies of "+c.Name())
 		}
 	}
-	if len(p.Checks.Clauses)+len(p.Checks.Others) > 0 {
+	if p.isChecked() {
 		parts = append(parts, "run-time checks")
 	}
 	if len(parts) == 0 {

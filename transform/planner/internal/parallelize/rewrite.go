@@ -14,7 +14,8 @@ import (
 type rewriter struct {
 	*plan
 	e          *emit.Emitter
-	iterations ssa.Value // those that run in parallel
+	aliasing   []ssa.Attachments // for each array
+	iterations ssa.Value         // those that run in parallel
 }
 
 func (p *plan) version() emit.Version {
@@ -25,7 +26,9 @@ func (p *plan) version() emit.Version {
 	}
 	if !p.gpu {
 		v.Pays = func(e *emit.Emitter) {
-			e.RequireAtLeast(e.Workers(), emit.I64(2))
+			if !p.gainsAlone() {
+				e.RequireAtLeast(e.Workers(), emit.I64(2))
+			}
 			if len(p.Deferred.Phis) > 0 {
 				e.RequireAtLeast(e.Work(p.work.Iteration(), cost.Operations), emit.I64(p.leastWork()))
 			}
@@ -35,6 +38,15 @@ func (p *plan) version() emit.Version {
 		}
 	}
 	return v
+}
+
+func (p *plan) isChecked() bool { return len(p.Checks.Clauses)+len(p.Checks.Others) > 0 }
+
+// gainsAlone reports whether the version is worth running on one thread: its checks let LLVM hoist pointers and
+// sizes that it must load again and again in the original, and it has no copies or records to pay for.
+func (p *plan) gainsAlone() bool {
+	reloads := len(p.Scope.Presumed()) > 0 || slices.ContainsFunc(p.Arrays, func(a *depend.Array) bool { return a.Rows })
+	return reloads && p.isChecked() && len(p.Copies)+len(p.Deferred.Phis) == 0
 }
 
 func (r *rewriter) requireIterations(e *emit.Emitter) {
@@ -50,7 +62,9 @@ func (r *rewriter) requireIterations(e *emit.Emitter) {
 }
 
 func (r *rewriter) rewrite(e *emit.Emitter) {
-	r.e = e
+	if r.e = e; !r.gpu && r.isChecked() {
+		r.aliasing = e.AliasScopes(len(r.Arrays))
+	}
 	final := map[*ssa.Instr]ssa.Value{}
 	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.largeLocals()) == 0 {
 		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.scalar(r.properties()...)...)
@@ -149,6 +163,14 @@ func (p *plan) largeLocals() (large []*ssa.Instr) {
 // iteration emits one iteration. The cloner must have the values of the accumulators.
 func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
 	r.iterationOf(depend.Level{Loop: r.Loop.Loop, Count: r.Count, Inductions: r.Inductions}, r.inner, c, index)
+	for i, scopes := range r.aliasing {
+		for _, a := range r.Arrays[i].Accesses {
+			if a.Instr.Call == nil && !r.Scope.IsEarly(a.Instr) {
+				copied := c.Value(a.Instr).(*ssa.Instr)
+				copied.Meta = slices.Concat(copied.Meta.Without("alias.scope").Without("noalias"), scopes)
+			}
+		}
+	}
 	large := r.largeLocals()
 	for in := range r.Instrs() {
 		if object, _ := in.LifetimeObject().(*ssa.Instr); slices.Contains(large, object) {

@@ -96,6 +96,9 @@ func (g *generator) cell(v *scop.Variable) ssa.Value {
 	}
 	for i, l := range v.Loops {
 		index = e.Add(e.Mul(index, e.Poly(v.Extents[i])), e.Counters[g.Scope.Counter(l)])
+		if low, _ := slabEnds(len(g.slabs) - 1); i == 0 && g.isCut(v) {
+			index = e.Sub(index, g.values[low])
+		}
 	}
 	return e.GEP(ssa.InBounds, v.Type, g.places[v], index)
 }

@@ -60,6 +60,9 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 			full[axis].last = e.Add(tile[axis].first, emit.I64(length-1))
 		}
 		inPlace = k.shadows[stepAxis].holds(e, full, everywhere)
+		for axis := range k.panel { // a slab may end inside a panel
+			inPlace = k.all(inPlace, e.Compare(ssa.SLE, full[axis].last, b[axis].last))
+		}
 	}
 	buffered := func(row, column ssa.Value) ssa.Value {
 		return e.GEP(ssa.InBounds, buffer.ElemType, buffer, emit.I64(0), e.Sub(row, tile[rowAxis].first), e.Sub(column, tile[columnAxis].first))

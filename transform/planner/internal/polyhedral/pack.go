@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
@@ -118,6 +119,11 @@ func (g *generator) guardProduct(p *product, always bool) *packer {
 	if !always {
 		e.RequireAtLeast(points, emit.I64(fewestPoints))
 	}
+	if !p.trailing && !always { // it must beat the original, and what vector lanes could make of that
+		cycles := k.cycles()
+		e.Outweigh(cycles)
+		e.RequireAtLeast(e.Work(g.work[0], cost.LaneTicks), e.Mul(cycles, emit.I64(cost.Tick)))
+	}
 	steps := g.count(k.whole[stepAxis])
 	if k.depth = emit.I64(k.mostSteps); !p.trailing {
 		k.depth = g.ceilDiv(steps, g.ceilDiv(steps, k.depth))
@@ -165,13 +171,14 @@ func (k *packer) emit(b box) {
 	k.layOut(func(axis int, offset ssa.Value) {
 		k.packed[axis] = append(k.packed[axis], k.e.Offset(k.panels, offset))
 	})
+	b[rowAxis], b[columnAxis] = k.inSlab(k.row, b[rowAxis]), k.inSlab(k.column, b[columnAxis])
 	k.overBatch(k.batch, b)
 }
 
 func (k *packer) overBatch(dims []int, b box) {
 	e := k.e
 	if len(dims) > 0 {
-		k.each(span{emit.I64(0), e.Poly(k.lengths[dims[0]].Plus(-1))}, func(v ssa.Value) {
+		k.each(k.inSlab(dims[0], span{emit.I64(0), e.Poly(k.lengths[dims[0]].Plus(-1))}), func(v ssa.Value) {
 			k.outer[dims[0]] = v
 			k.overBatch(dims[1:], b)
 		})

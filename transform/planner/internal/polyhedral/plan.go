@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
@@ -20,6 +21,7 @@ type plan struct {
 	// paths holds the new loops around each statement, from the outside in.
 	paths    map[*scop.Statement][]*loop
 	sections []section
+	slabs    []*loops.Loop // that are cut so that the variables stay small
 	products map[*scop.Statement]*product
 	machine  machine.Machine
 	tile     []int64 // the user's sizes, if any
@@ -69,6 +71,7 @@ func (p *plan) schedule() error {
 	if p.gpu {
 		c.SetOption("schedule_outer_coincidence", 1)
 	}
+	p.findSlabs()
 	domain, dependences := c.Dependences(isl.Model(p.Model()))
 	o := &orderer{plan: p, isl: c}
 	p.paths = map[*scop.Statement][]*loop{}
@@ -146,6 +149,9 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 	o.trace(root, nil)
 	if len(s.products) > 0 {
 		domain = o.blockSection(&s, part, bands, domain)
+	}
+	if len(o.slabs) > 0 {
+		domain = o.inSlab(domain)
 	}
 	s.tree = fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root))
 	return s

@@ -33,6 +33,9 @@ func takes(_ *planning.Facts, l *loops.Loop) bool {
 	return len(l.Children) > 0 && l.Header.Terminator().Op != ssa.OpDetach
 }
 
+// productLoops is how many loops a product needs. In a deeper nest, it may have an inner one to itself.
+const productLoops = 3
+
 var (
 	errNoGain        = planning.Final{Reason: errors.New("a new order would not make it faster")}
 	errProductInside = errors.New("the product in it is better off alone")
@@ -54,14 +57,18 @@ func propose(f *planning.Facts, nests []*loops.Loop) (*planning.Plan, error) {
 	if err := p.schedule(); err != nil {
 		return nil, err
 	}
-	if shaped && len(p.products) == 0 && p.Depth() > 3 && !f.Independent(nests[0]) {
+	if shaped && len(p.products) == 0 && p.Depth() > productLoops && !f.Independent(nests[0]) {
 		return nil, errProductInside
 	}
 	if len(nests) > 1 && !f.NoCostModel && !slices.ContainsFunc(p.Statements, p.fused) {
 		return nil, errNoGain
 	}
 	proposed := p.proposal()
-	if proposed.Gain = p.gain(); !f.NoCostModel && proposed.Gain < cost.Margin {
+	switch proposed.Gain = p.gain(); {
+	case f.NoCostModel:
+	case proposed.Gain < 1: // a nest inside may still have a good order
+		return nil, errNoGain.Reason
+	case proposed.Gain < cost.Margin:
 		return nil, errNoGain
 	}
 	return proposed, nil

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/system/isl"
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -46,6 +47,28 @@ func (p *plan) findProducts(always bool) {
 			p.products[st] = found
 		}
 	}
+}
+
+// cycles estimates a product on one core: the kernel on whole panels, the packing of its operands, and the
+// passes over a variable that stands in for its elements.
+func (k *packer) cycles() ssa.Value {
+	e := k.e
+	var panels [2]ssa.Value
+	packing := emit.I64(0)
+	for axis := range panels {
+		panels[axis] = k.ceilDiv(k.count(k.whole[axis]), emit.I64(k.panel[axis]))
+		packing = e.Add(packing, e.Mul(panels[axis], emit.I64(k.panel[axis]*int64(len(k.operands[axis])))))
+	}
+	kernel := max(k.panel[rowAxis]*k.vectors*int64(len(k.arithmetic))/2, 1) // two operations issue in a cycle
+	cycles := e.Mul(e.Add(e.Mul(e.Mul(panels[rowAxis], panels[columnAxis]), emit.I64(kernel)), packing), k.count(k.whole[stepAxis]))
+	if k.variable != nil {
+		const passes = 8
+		cycles = e.Add(cycles, e.Mul(e.Mul(k.count(k.whole[rowAxis]), k.count(k.whole[columnAxis])), emit.I64(passes)))
+	}
+	for _, dim := range k.batch {
+		cycles = e.Mul(cycles, e.Poly(k.lengths[dim]))
+	}
+	return cycles
 }
 
 // thin reports whether a product has too few rows, columns or steps, given the answer for unknown ones.
@@ -104,7 +127,7 @@ func (p *plan) gain() float64 {
 		})
 		for _, st := range own {
 			share := runs / float64(len(own))
-			before, after = before+share*w.Likely, after+p.cycles(st, share*w.Likely, share*min(w.Ideal, w.Likely))
+			before, after = before+share*w.Likely, after+p.cycles(st, w, runs, len(own))
 		}
 		for _, inner := range w.Inner {
 			visit(inner, runs)
@@ -116,22 +139,32 @@ func (p *plan) gain() float64 {
 	return max(before, 1) / max(after, 1)
 }
 
-// cycles estimates a statement in its new loops, from what it took in the old, and what it would take at best.
-func (p *plan) cycles(st *scop.Statement, before, ideal float64) float64 {
-	path, cycles := p.paths[st], before
-	moved := slices.ContainsFunc(path, func(l *loop) bool { return l.moved })
-	switch {
+// cycles estimates a statement in its new loops. It ran so many times, in a loop that it shared with others.
+func (p *plan) cycles(st *scop.Statement, w cost.Work, runs float64, sharing int) float64 {
+	path, share := p.paths[st], 1/float64(sharing)
+	before, ideal, cycles := share*w.Likely, share*min(w.Ideal, w.Likely), share*w.Likely
+	jammed := slices.ContainsFunc(path, func(l *loop) bool { return l.jam > 1 })
+	switch inner, step := p.innermost(st); {
 	case p.products[st] != nil:
 		cycles = ideal / cost.ProductGain
-	case slices.ContainsFunc(path, p.staysScalar), !moved && !vectorisable(st): // its calls or branches take the time
-	case moved && path[len(path)-1].vector:
-		cycles = min(before/cost.ReuseGain, ideal*cost.ReuseGain)
-	case !moved && p.serial(st): // reuse alone is too unsure a gain to pay for the code
-	case moved, slices.ContainsFunc(path, func(l *loop) bool { return l.jam > 1 }):
+	case slices.ContainsFunc(path, p.staysScalar):
+	case step != nil && (inner.moved || slices.ContainsFunc(step[:len(step)-1], nonZero) && priceOf(st, step) > priceOf(st, asWritten(st))):
+		far := float64(trafficOf(st, step) / farPrice)
+		if cycles = share*w.Scalar + far*cost.Far; inner.vector && far == 0 && vectorisable(st) {
+			cycles = ideal * cost.ReuseGain
+		} else if accumulates(st, step) && !jammed {
+			cycles = max(cycles, cost.Accumulation)
+		}
+		if inner.moved {
+			cycles = min(cycles, before/cost.ReuseGain)
+		}
+	case !vectorisable(st), p.serial(st): // its calls take the time; and reuse alone is too unsure a gain to pay for the code
+	case jammed:
 		cycles = min(before/cost.ReuseGain, (before+ideal)/2)
 	case slices.ContainsFunc(path, func(l *loop) bool { return l.tile != 0 }) || p.fused(st):
 		cycles /= cost.ReuseGain
 	}
+	cycles *= runs
 	if p.serial(st) {
 		return cycles
 	}
@@ -144,6 +177,18 @@ func (p *plan) cycles(st *scop.Statement, before, ideal float64) float64 {
 		return min(cycles, cost.InParallel(1.2*cycles, 2*starts/float64(first.tile)))
 	}
 	return cost.InParallel(cycles, starts)
+}
+
+// innermost returns the last of a statement's new loops in which it moves, and its step there, or nil.
+func (p *plan) innermost(st *scop.Statement) (*loop, direction) {
+	for i, l := range slices.Backward(p.paths[st]) {
+		if l.tile == 0 && l.row != nil {
+			if step := along(st, p.paths[st][:i], []isl.Row{l.row}, 0); step != nil {
+				return l, step
+			}
+		}
+	}
+	return nil, nil
 }
 
 // launches returns the loops for whose iterations the parallel loop around a statement starts anew, and how
@@ -160,11 +205,18 @@ func (p *plan) launches(st *scop.Statement) (around []cost.Work, together int64)
 		}
 		outside++
 	}
-	w := p.work[slices.Index(p.Nests, st.Loops[0])]
 	for depth := range min(outside, len(st.Loops)-1) {
-		around, w = append(around, w), w.Inner[slices.Index(st.Loops[depth].Children, st.Loops[depth+1])]
+		around = append(around, p.workOf(st, depth))
 	}
 	return around, together
+}
+
+// workOf returns the estimate of one of a statement's loops in the source.
+func (p *plan) workOf(st *scop.Statement, depth int) cost.Work {
+	if depth == 0 {
+		return p.work[slices.Index(p.Nests, st.Loops[0])]
+	}
+	return p.workOf(st, depth-1).Inner[slices.Index(st.Loops[depth-1].Children, st.Loops[depth])]
 }
 
 // staysScalar reports whether a loop was moved innermost and has arithmetic that may raise a flag under a

@@ -2,7 +2,6 @@ package polyhedral
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
@@ -31,7 +30,7 @@ func (p *plan) version() emit.Version {
 	case p.gpu:
 		v.Least, v.Marks = emit.AtLeast(cost.Parallel), []emit.Mark{emit.Offered}
 		return v
-	case !p.always && p.mayBeThin():
+	case !p.always && len(p.Nests) == 1 && (p.mayBeThin() || p.isLarge() && p.slabs == nil):
 		v.Copy = true // the original stays open for such inputs, and the tests that it gets must not add up where it is tiny
 	default:
 		v.Marks = []emit.Mark{emit.Settled}
@@ -56,19 +55,25 @@ func (p *plan) version() emit.Version {
 }
 
 func (g *generator) rewrite(*emit.Emitter) {
-	scratch := g.placeVariables()
-	g.declareScopes()
-	for _, s := range g.sections {
-		switch {
-		case s.row != nil:
-			g.inBlocks(s)
-		case len(s.products) > 0:
-			k := g.packers[s.products[0].Statement]
-			k.emit(k.whole)
-		default:
-			g.node(s.code)
-		}
+	var rows, all ssa.Value
+	if len(g.slabs) > 0 {
+		rows, all = g.sizeSlabs()
 	}
+	scratch := g.placeVariables(rows)
+	g.aliasing = g.e.AliasScopes(len(g.Arrays) + 1)
+	g.eachSlab(0, rows, all, func() {
+		for _, s := range g.sections {
+			switch {
+			case s.row != nil:
+				g.inBlocks(s)
+			case len(s.products) > 0:
+				k := g.packers[s.products[0].Statement]
+				k.emit(k.whole)
+			default:
+				g.node(s.code)
+			}
+		}
+	})
 	results := g.instance(g.LiveOut, nil)
 	if scratch != nil {
 		g.e.Release(scratch)
@@ -94,52 +99,42 @@ func (g *generator) requireSizes(e *emit.Emitter) {
 
 // placeVariables puts single variables on the stack, and the rest after the panels of the products in
 // scratch memory, which it returns.
-func (g *generator) placeVariables() ssa.Value {
-	const maxBytes = 1 << 30
-	e := g.e
-	var total scev.Poly
-	offsets := map[*scop.Variable]scev.Poly{}
+func (g *generator) placeVariables(slabRows ssa.Value) ssa.Value {
+	e, total := g.e, emit.I64(0)
+	offsets := map[*scop.Variable]ssa.Value{}
+	// A variable along one loop is in proportion to the arrays that the loop walks.
+	const mostBytes = 1 << 30
+	var planes scev.Poly
 	for _, v := range g.Variables {
-		if len(v.Loops) == 0 {
+		switch offsets[v] = total; {
+		case len(v.Loops) == 0:
 			g.places[v] = e.Local(v.Type)
-			continue
+		case g.isCut(v):
+			total = e.Add(total, e.Mul(slabRows, e.Exact(g.bytesOf(v, v.Extents[1:]))))
+		case len(v.Loops) > 1 && !g.gpu:
+			planes = planes.Add(g.bytesOf(v, v.Extents))
+			fallthrough
+		default:
+			e.RequireAll(g.bytesOf(v, v.Extents).Neg().Plus(mostBytes))
+			total = e.Add(total, e.Exact(g.bytesOf(v, v.Extents)))
 		}
-		bytes := scev.Const(e.Func().Module().Layout.Size(v.Type))
-		for _, extent := range v.Extents {
-			bytes = bytes.Mul(extent)
-		}
-		offsets[v], total = total, total.Add(bytes)
 	}
-	if len(offsets)+len(g.packers) == 0 {
+	if total == emit.I64(0) && len(g.packers) == 0 {
 		return nil
 	}
-	e.RequireAll(total.Neg().Plus(maxBytes))
+	e.RequireAll(planes.Neg().Plus(cost.Scratch))
 	panelBytes := emit.I64(0)
 	for _, st := range g.Statements {
 		if k := g.packers[st]; k != nil {
 			panelBytes = e.Max(panelBytes, k.layOut(func(int, ssa.Value) {}))
 		}
 	}
-	memory := e.Scratch(e.Add(panelBytes, e.Exact(total)))
+	memory := e.Scratch(e.Add(panelBytes, total))
 	g.panels = memory
 	for _, v := range g.Variables {
 		if len(v.Loops) > 0 {
-			g.places[v] = e.Offset(memory, e.Add(panelBytes, e.Poly(offsets[v])))
+			g.places[v] = e.Offset(memory, e.Add(panelBytes, offsets[v]))
 		}
 	}
 	return memory
-}
-
-// declareScopes tells LLVM what the checks have shown: different arrays do not overlap.
-func (g *generator) declareScopes() {
-	domain := ssa.SelfTuple()
-	scopes := make([]ssa.Metadata, len(g.Arrays)+1)
-	for i := range scopes {
-		scopes[i] = ssa.SelfTuple(domain)
-		g.e.CallNamed("llvm.experimental.noalias.scope.decl", ssa.Void, nil, ssa.MetadataArg{Metadata: ssa.Tuple(scopes[i])})
-	}
-	for i, own := range scopes {
-		others := ssa.Tuple(slices.Delete(slices.Clone(scopes), i, i+1)...)
-		g.aliasing = append(g.aliasing, ssa.Attachments{{Kind: "alias.scope", Node: ssa.Tuple(own)}, {Kind: "noalias", Node: others}})
-	}
 }

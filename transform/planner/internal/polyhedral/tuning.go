@@ -1,11 +1,13 @@
 package polyhedral
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 // This file holds the choices of loop order, tile size and unrolling, on which only speed depends.
@@ -20,9 +22,12 @@ const (
 const (
 	sharedTile  = 32 // along a parallel row or a wavefront, where more tiles balance better
 	outerTile   = 64 // along other rows
-	planeTile   = 16 // along the outer rows of a wavefront in three or more dimensions
 	stridedTile = 64 // along an innermost row that takes a cache line for each iteration
 )
+
+// frontRows is how many innermost rows a tile of a wavefront has in one step. The skew adds more with each
+// step, and all must fit the cache.
+const frontRows = 256
 
 // vectorTile is the size along an innermost row. A tile of one array takes a quarter of the second-level
 // cache, beside the rows that stream past it.
@@ -146,14 +151,13 @@ func (o *orderer) carriesInnermost(at level, rows []isl.Row, i int) bool {
 // improves reports whether a row is a better innermost loop than the one in the source.
 func improves(at level, row isl.Row) bool {
 	return slices.ContainsFunc(at.deepest(), func(st *scop.Statement) bool {
-		d, before := along(st, at.outer, []isl.Row{row}, 0), make(direction, len(st.Loops))
-		if d == nil {
-			return false
-		}
-		before[len(before)-1] = 1
-		return priceOf(st, d) < priceOf(st, before)
+		d := along(st, at.outer, []isl.Row{row}, 0)
+		return d != nil && priceOf(st, d) < priceOf(st, asWritten(st))
 	})
 }
+
+// asWritten returns the step of a statement's innermost loop in the source.
+func asWritten(st *scop.Statement) direction { return append(make(direction, len(st.Loops)-1), 1) }
 
 // betterInside returns a row that would be a better innermost loop than those below its band, or -1.
 func betterInside(rows []isl.Row, below *isl.Schedule, g group) int {
@@ -215,10 +219,14 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 	wavefront := first < 0
 	if !wavefront {
 		t.order = toFront(t.order, first)
-	} else if t.sizes[t.order[1]] = sharedTile; g.depth < 3 && len(at.outer) > 0 && !o.always {
+	} else if t.sizes[t.order[1]] = sharedTile; len(at.outer) > 0 && !o.always && o.tileCycles(g) < cost.Parallel {
 		t.parallel = false // wavefronts this small, started this often, cost more than they gain
 	}
 	t.sizes[t.order[0]] = sharedTile
+	side := int64(sharedTile) // of a wavefront's tile, in the rows between the first and the innermost
+	if between := g.depth - 2; wavefront && between > 0 {
+		side = min(side, int64(math.Round(math.Pow(frontRows, 1/float64(between)))))
+	}
 	sharesInner := t.order[0] == inner
 	reuse, strided := reuseIn(rows, inner, at)
 	recurrent := !wavefront && !free[inner] && along(at.deepest()[0], at.outer, rows, inner) != nil
@@ -232,16 +240,16 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		t.sizes[inner] = outerTile // short sums let the core overlap one with the next
 	case strided:
 		t.sizes[inner] = stridedTile
-	case g.depth == 2 && !wavefront && !sharesInner, g.depth > 3 && wavefront:
+	case g.depth == 2 && !wavefront && !sharesInner, side < sharedTile:
 		t.sizes[inner] = o.streamTile(at)
 	default:
 		t.sizes[inner] = o.vectorTile(at)
 	}
-	if wavefront && g.depth > 3 { // planes of whole rows, which the skew widens with each step, must fit the cache
+	if side < sharedTile {
 		for _, row := range t.order[:g.depth-1] {
-			t.sizes[row] = planeTile
+			t.sizes[row] = side
 		}
-		t.sizes[t.order[0]] = planeTile / 2
+		t.sizes[t.order[0]] = max(side/2, 2)
 	}
 	if len(o.tile) > 0 {
 		for i, row := range g.order[:g.depth] {
@@ -249,6 +257,12 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		}
 	}
 	return t
+}
+
+// tileCycles estimates a tile of a group's statement, of the size at which tiles are shared.
+func (o *orderer) tileCycles(g group) float64 {
+	st := g.statements[0]
+	return math.Pow(outerTile, float64(freedom(st, g.outer))) * o.workOf(st, len(st.Loops)-1).Likely
 }
 
 // reuseIn reports whether an outer row comes back to what the innermost one sweeps over, and whether

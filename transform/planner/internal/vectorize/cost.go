@@ -52,7 +52,7 @@ func (p *plan) chooseWidth(always bool) error {
 	case always:
 	case p.model.Unrolled(p.Loop.Loop) && !cost.HasCalls(p.Loop.Loop):
 		return errUnrolled
-	case p.gain == 0:
+	case p.gain == 0 && p.scattered() == nil:
 		return errors.New("a loop inside it may run for too few of the lanes")
 	case p.gain < minGain:
 		return fmt.Errorf("it would gain too little, as %s", p.drawback())
@@ -143,6 +143,8 @@ func (p *plan) cycles(l *loops.Loop, width int64) float64 {
 	recurrence := p.model.Recurrence(l, func(phi *ssa.Instr) bool { return p.varying[phi] })
 	if p.divergent[l] && slices.ContainsFunc(slices.Collect(l.Instrs()), p.isQuieted) {
 		recurrence = 2*recurrence + maskLatency // its arithmetic waits for the test that gives the mask
+	} else if p.divergent[l] {
+		recurrence = max(recurrence, maskLatency)
 	}
 	return max(own+inner+p.upkeep(l, width), recurrence)
 }
@@ -160,12 +162,16 @@ func (p *plan) waiting(l *loops.Loop, width int64) float64 {
 	return 1.4 + 0.1*math.Log2(float64(width))
 }
 
-// hurtsLoneLane reports whether a loop that perhaps just one lane enters is much slower in vectors.
+// hurtsLoneLane reports whether a loop is much slower in vectors if just one lane runs it: because no other
+// enters it or, which is less likely, because all others leave it early.
 func (p *plan) hurtsLoneLane(width int64) bool {
-	const tolerable = 1.25
+	const ifNoneEnters, ifAllLeave = 1.25, 4
 	for l := range p.Nest() {
-		if l != p.Loop.Loop && p.partial[l.Preheader()] && !p.onSpine(l.Preheader()) && !p.skippedRarely(l.Preheader()) &&
-			p.cycles(l, width) > tolerable*p.cycles(l, 1) {
+		if l == p.Loop.Loop {
+			continue
+		}
+		slowdown, entry := p.cycles(l, width)/p.cycles(l, 1), l.Preheader()
+		if p.partial[entry] && !p.onSpine(entry) && !p.skippedRarely(entry) && slowdown > ifNoneEnters || p.divergent[l] && slowdown > ifAllLeave {
 			return true
 		}
 	}

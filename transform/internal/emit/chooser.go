@@ -1,0 +1,73 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// The runtime times a version and its original, and keeps the faster:
+//
+//	token = weft_rt_choose(&site, cycles, sure);
+//	if (token & 1 && checks) the new code; else the original;
+//	if (token > 1) weft_rt_chosen(&site, token);
+//
+// A nest that is too small to get this far has the token 0.
+
+// NewSite returns the runtime's record for one version in a function, struct weft_site.
+func NewSite(f *ssa.Func) *ssa.Global {
+	t := ssa.ArrayType(256, ssa.I8)
+	symbol := ssa.Symbol{Name: "weft.site", Linkage: "internal", Placement: []string{"align 64"}}
+	return &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: ssa.Zero(t)}
+}
+
+var chooserAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(argmem: readwrite, inaccessiblemem: readwrite)"})
+
+// A choice is a call of the chooser.
+type choice struct {
+	site     *ssa.Global
+	token    ssa.Value
+	fallback *ssa.Block
+	unasked  []*ssa.Block // the ways to the fallback that come before the call
+	exit     loops.Edge   // of the original
+	way      int          // which of that block's successors leaves it
+}
+
+func (e *Emitter) choose(site *ssa.Global, sure ssa.Value) {
+	cycles := e.Max(e.FloorDiv(e.estimate, I64(e.perCycle)), I64(1))
+	e.choice = &choice{
+		site: site, token: e.CallNamed("weft_rt_choose", ssa.I64, chooserAttrs, site, cycles, e.Resize(sure, ssa.I64, false)),
+		fallback: e.Fallback, unasked: slices.Clone(e.Fallback.Preds()), exit: e.Exit, way: slices.Index(e.Exit.From.Succs(), e.Exit.To),
+	}
+	e.Require(e.Resize(e.choice.token, ssa.I1, false))
+}
+
+// report ends a run that the chooser may be timing.
+func (c *choice) report(w *code.Writer, token ssa.Value) {
+	test := w.Block()
+	w.If(w.Compare(ssa.UGT, token, I64(1)), func() { w.CallNamed("weft_rt_chosen", ssa.Void, chooserAttrs, c.site, token) }, nil)
+	code.Expect(test.Terminator(), 1)
+}
+
+// reportOriginal puts a report on the original's exit, once all the ways into it exist.
+func (e *Emitter) reportOriginal() {
+	c := e.choice
+	arriving := ssa.Before(c.fallback.First()).Phi(ssa.I64)
+	for _, pred := range c.fallback.Preds() {
+		if slices.Contains(c.unasked, pred) {
+			arriving.AddIncoming(I64(0), pred)
+		} else {
+			arriving.AddIncoming(c.token, pred)
+		}
+	}
+	var token ssa.Value = arriving
+	if e.resumed != nil {
+		token = e.resumed(arriving, c.token)
+	}
+	b, rest := code.CutBefore(ssa.SplitEdge(c.exit.From, c.way).Terminator())
+	b.Loc = e.Loc
+	c.report(code.At(b), token)
+	b.Br(rest)
+}
