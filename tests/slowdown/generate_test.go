@@ -147,7 +147,7 @@ static void run$SEED(long rounds) {
     $BETWEEN
   }
   fprintf(stderr, "%lld\n", now() - start);
-  absorb(dc, n * m * sizeof(T)), absorb(y, longest * sizeof(T));
+  absorb(da, n * m * sizeof(T)), absorb(db, n * m * sizeof(T)), absorb(dc, n * m * sizeof(T)), absorb(y, longest * sizeof(T));
 }
 `
 

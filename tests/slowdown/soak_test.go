@@ -49,8 +49,12 @@ func TestSlowdowns(t *testing.T) {
 			weft := cprog.Weft(t, flags...).Build(t, source).Env(fmt.Sprint("WEFT_NUM_THREADS=", *threads))
 			for _, seed := range seeds {
 				r := ratio{generate(seed, mostElements).title + ", " + level, compare(t, clang, weft, seed, brief, 1)}
-				for again := 0; again < 2 && r.speedUp < doubtful; again++ {
+				if r.speedUp < doubtful {
 					r.speedUp = compare(t, clang, weft, seed, long, 3)
+				}
+				if r.speedUp < doubtful {
+					r.title += fmt.Sprintf(" (%.2f as first placed)", r.speedUp)
+					r.speedUp = overPlacements(t, seed, flags)
 				}
 				ratios = append(ratios, r)
 			}
@@ -64,6 +68,20 @@ func TestSlowdowns(t *testing.T) {
 		}
 	}
 	t.Logf("%d builds; geometric mean %.2f times clang", len(ratios), math.Exp(logs/float64(len(ratios))))
+}
+
+// overPlacements returns the median ratio of builds whose code is shifted by different amounts. Where a short
+// loop happens to lie in its cache line changes its time by as much as 40%, in either compiler's build.
+func overPlacements(t *testing.T, seed uint64, flags []string) float64 {
+	source := write(t, t.TempDir(), []uint64{seed}, mostElements)
+	var ratios []float64
+	for _, shift := range []int{0, 16, 32, 48} {
+		placed := append(slices.Clip(flags), "-falign-functions=64", fmt.Sprintf("-fpatchable-function-entry=%d,%[1]d", shift))
+		weft := cprog.Weft(t, placed...).Build(t, source).Env(fmt.Sprint("WEFT_NUM_THREADS=", *threads))
+		ratios = append(ratios, compare(t, cprog.Clang(t, placed...).Build(t, source), weft, seed, long/2, 3))
+	}
+	slices.Sort(ratios)
+	return (ratios[1] + ratios[2]) / 2
 }
 
 func seedsToTry(t *testing.T) (seeds []uint64) {

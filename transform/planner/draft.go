@@ -89,7 +89,7 @@ func (p *planner) replace(r *planning.Rewrite) error {
 		return err
 	}
 	p.announce(chosen)
-	chosen.Copy = false
+	chosen.Original = emit.Kept
 	chosen.Write(p.NoCostModel).Terminator().SetTarget(0, draft.Fallback)
 	if draft.Keep != nil {
 		draft.Keep()
@@ -143,8 +143,9 @@ func (p *planner) judge(header, around *ssa.Block, r *planning.Rewrite, draft *p
 func (p *planner) fork(l *loops.Loop) {
 	scope := scev.New(l.Blocks, p.Alias())
 	version := emit.Version{
-		Nests: []*loops.Loop{l}, Scope: scope, Work: []cost.Work{cost.OfLoop(scope, l, p.Calls)}, Copy: true, Least: emit.AtLeast(cost.Call),
-		Code: func(e *emit.Emitter) { e.Br(e.Fallback) },
+		Nests: []*loops.Loop{l}, Scope: scope, Work: []cost.Work{cost.OfLoop(scope, l, p.Calls)}, Original: emit.Used,
+		Least: emit.AtLeast(cost.Call),
+		Code:  func(e *emit.Emitter) { e.Br(e.Fallback) },
 	}
-	version.Write(p.NoCostModel)
+	p.writeTimed(&version)
 }

@@ -215,11 +215,7 @@ func (p *planner) write(plans []*planning.Plan) {
 	}
 	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
 	for _, chosen := range slices.Backward(ready) {
-		if p.mayTime(chosen) {
-			chosen.Site = emit.NewSite(p.Func)
-			p.AddGlobal(chosen.Site)
-		}
-		chosen.Write(p.NoCostModel)
+		p.writeTimed(&chosen.Version)
 	}
 	if p.changed = len(ready) > 0; p.changed {
 		for _, tidy := range p.candidate.Tidy {
@@ -228,15 +224,24 @@ func (p *planner) write(plans []*planning.Plan) {
 	}
 }
 
+// writeTimed writes a version, with a site for the chooser if it may have one.
+func (p *planner) writeTimed(v *emit.Version) {
+	if p.mayTime(v) {
+		v.Site = emit.NewSite()
+		p.AddGlobal(v.Site)
+	}
+	v.Write(p.NoCostModel)
+}
+
 // mayTime reports whether the clock may choose between a version and its original. They must give the same
 // bits, which they need not where the user has let the compiler regroup or contract.
-func (p *planner) mayTime(chosen *planning.Plan) bool {
+func (p *planner) mayTime(v *emit.Version) bool {
 	loose := func(in *ssa.Instr) bool {
 		callee := in.CalledFunc()
 		floats := in.Type().Scalar().IsFloat()
 		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && in.Call != nil && (callee == nil || !callee.IsIntrinsic())
 	}
-	return !p.NoCostModel && !p.Repeatable() && !chosen.GPU && chosen.Least != nil && !seq.Any(ssa.InstrsOf(chosen.Scope.Blocks), loose)
+	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && !seq.Any(ssa.InstrsOf(v.Scope.Blocks), loose)
 }
 
 // withoutLoneSmall drops the small plans, but for those that take turns with a large one: a border, say, for

@@ -29,7 +29,6 @@ enum {
 };
 
 enum {
-  WARM_UP_RUNS = 16, // at most
   MEASURED_RUNS = 8, // at most
   SHARE = 64,        // which keeps trials under 2% with some room for error
   MOST_DOUBLINGS = 8,
@@ -123,13 +122,16 @@ static void earn(struct record *r, int64_t ns) {
   r->credit = (int32_t)clamp(r->credit + ns / MICROSECOND, INT32_MIN, INT32_MAX);
 }
 
-static int64_t trial_time(int64_t run) {
+// At most. The original has no workers to wake.
+static int warm_up_runs(enum version v) { return v == NEW ? 16 : 2; }
+
+static int64_t trial_time(enum version v, int64_t run) {
   if (run >= LONG_RUN) return run;
-  return min(WARM_UP_RUNS * run, WARM_UP + run) + min(MEASURED_RUNS * run, MEASURING + run);
+  return min(warm_up_runs(v) * run, WARM_UP + run) + min(MEASURED_RUNS * run, MEASURING + run);
 }
 
 static bool can_afford_trial(const struct record *r, int rate, int size) {
-  int64_t price = SHARE * trial_time(power(rate + size)) / MICROSECOND;
+  int64_t price = SHARE * trial_time(!winner(r), power(rate + size)) / MICROSECOND;
   return r->credit >= price && r->credit >= min(price << r->doublings, INT32_MAX);
 }
 
@@ -170,7 +172,7 @@ static bool extend_streak(struct record *r, int64_t ns, int size) {
     return false;
   }
   if (r->phase != MEASURED && ns < LONG_RUN) {
-    if (r->phase == RESUMED || advance(r, ns, WARM_UP, WARM_UP_RUNS)) begin(r, MEASURED);
+    if (r->phase == RESUMED || advance(r, ns, WARM_UP, warm_up_runs(running(r)))) begin(r, MEASURED);
     return false;
   }
   // A run that is long only because the thread lost its CPU must not end the streak by itself.

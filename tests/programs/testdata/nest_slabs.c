@@ -16,7 +16,7 @@ __attribute__((noinline)) void nearest(int n, int m, int d, const double *a, con
 }
 
 __attribute__((noinline)) void batch(int count, int n, int d, double a[][n][d], double b[][n][d], double c[][n][n]) {
-  for (int t = 0; t < count; t++) // remark: packed product
+  for (int t = 0; t < count; t++)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++) {
         double s = 0;

@@ -19,10 +19,8 @@ const (
 	Parallel = 20_000
 	// CheckStep is for one step of a check, such as comparing a row with the others.
 	CheckStep = 40
-	// Call is for a call of new code.
-	Call = 40
-	// Checked is for that with the usual checks.
-	Checked = 100
+	// Call is for the call of new code, with the chooser and the usual checks.
+	Call = 600
 )
 
 // Confidence is how many times the least a nest must take, at its shortest, for the model to be sure of a gain.

@@ -16,8 +16,8 @@ import (
 //
 // A nest that is too small to get this far has the token 0.
 
-// NewSite returns the runtime's record for one version in a function, struct weft_site.
-func NewSite(f *ssa.Func) *ssa.Global {
+// NewSite returns the runtime's record for one version, struct weft_site.
+func NewSite() *ssa.Global {
 	t := ssa.ArrayType(256, ssa.I8)
 	symbol := ssa.Symbol{Name: "weft.site", Linkage: "internal", Placement: []string{"align 64"}}
 	return &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: ssa.Zero(t)}
@@ -51,20 +51,25 @@ func (c *choice) report(w *code.Writer, token ssa.Value) {
 	code.Expect(test.Terminator(), 1)
 }
 
-// reportOriginal puts a report on the original's exit, once all the ways into it exist.
-func (e *Emitter) reportOriginal() {
-	c := e.choice
-	arriving := ssa.Before(c.fallback.First()).Phi(ssa.I64)
+// arriving returns the token at the fallback, once all the ways there exist.
+func (c *choice) arriving() ssa.Value {
+	phi := ssa.Before(c.fallback.First()).Phi(ssa.I64)
 	for _, pred := range c.fallback.Preds() {
 		if slices.Contains(c.unasked, pred) {
-			arriving.AddIncoming(I64(0), pred)
+			phi.AddIncoming(I64(0), pred)
 		} else {
-			arriving.AddIncoming(c.token, pred)
+			phi.AddIncoming(c.token, pred)
 		}
 	}
-	var token ssa.Value = arriving
+	return phi
+}
+
+// reportOriginal puts a report on the original's exit.
+func (e *Emitter) reportOriginal() {
+	c := e.choice
+	token := c.arriving()
 	if e.resumed != nil {
-		token = e.resumed(arriving, c.token)
+		token = e.resumed(token, c.token)
 	}
 	b, rest := code.CutBefore(ssa.SplitEdge(c.exit.From, c.way).Terminator())
 	b.Loc = e.Loc

@@ -21,11 +21,9 @@ type Version struct {
 	Scope *scev.Scope
 	Work  []cost.Work // of each nest
 	// Checks are what the code rests on. They are nil if it is a plain copy, and asks nothing of the scope.
-	Checks *depend.Checks
-	GPU    bool
-	// Copy says that a copy takes the original's place where the nest is small. That is for a single nest
-	// which the new code goes on to use, or which a later pass may change.
-	Copy bool
+	Checks   *depend.Checks
+	GPU      bool
+	Original Fate
 	// Site, if set, is where the chooser times the version against the original. They must give the same bits.
 	Site *ssa.Global
 	// Marks are put on the originals.
@@ -41,6 +39,20 @@ type Version struct {
 	Code func(*Emitter)
 }
 
+// A Fate is what becomes of the loop that a version is for. Unless it is Kept, it must be a single nest, and a
+// copy takes its place in the user's code, to run where the nest is small.
+type Fate uint8
+
+// The fates.
+const (
+	// Kept leaves it as it is, for when a test fails.
+	Kept Fate = iota
+	// Used makes it a part of the new code. The chooser times that against the copy.
+	Used
+	// Reopened leaves it to later passes. The chooser times the version against what they make of it.
+	Reopened
+)
+
 // AtLeast returns a Least that is constant.
 func AtLeast(cycles int64) func(*Emitter) ssa.Value {
 	return func(*Emitter) ssa.Value { return I64(cycles) }
@@ -53,7 +65,7 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
 	e.Exit, fallback = v.Nests[len(v.Nests)-1].Exits()[0], e.Fallback
 	var results []*ssa.Instr
-	if v.Copy {
+	if v.Original != Kept {
 		results, e.Fallback = depend.Results(first), e.NewBlock("")
 	}
 	// A target moves all behind the fork to a function of its own, but for what leads up to the test of size.
@@ -62,14 +74,19 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	if !always {
 		least = v.requireProfit(e)
 	}
-	if small, next := e.Fallback, e.Block(); v.Copy {
-		e.Fallback = fallback
-		e.MoveToEnd(small)
-		e.Exit.To = e.Join(results, e.Copy(first).Value)
-		e.MoveToEnd(next)
+	choose := func() {
+		if v.Site != nil {
+			e.choose(v.Site, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
+		}
 	}
-	if v.Site != nil {
-		e.choose(v.Site, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
+	if v.Original != Reopened {
+		choose()
+	}
+	if v.Original != Kept {
+		e.leaveCopy(first, results, fallback)
+	}
+	if v.Original == Reopened {
+		choose()
 	}
 	if v.Require != nil {
 		v.Require(e)
@@ -126,6 +143,21 @@ func (v *Version) requireProfit(e *Emitter) (least ssa.Value) {
 
 var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
 
+// leaveCopy leads the tests so far to a copy of the loop, and those that follow to the loop itself.
+func (e *Emitter) leaveCopy(l *loops.Loop, results []*ssa.Instr, fallback *ssa.Block) {
+	small, next, asked := e.Fallback, e.Block(), e.choice
+	e.Fallback, e.choice = fallback, nil
+	e.MoveToEnd(small)
+	c := e.Copy(l)
+	if asked != nil {
+		asked.report(e.Writer, asked.arriving())
+		asked.fallback, asked.unasked = fallback, nil
+	}
+	e.Join(results, c.Value)
+	e.Exit.To, e.choice = e.Exit.From.Succs()[slices.IndexFunc(e.Exit.From.Succs(), func(b *ssa.Block) bool { return !l.Contains(b) })], asked
+	e.MoveToEnd(next)
+}
+
 // Copy goes on with a settled copy of the original, and ends after it.
 func (e *Emitter) Copy(l *loops.Loop) *ssa.Cloner {
 	c := ssa.NewCloner()
@@ -136,27 +168,34 @@ func (e *Emitter) Copy(l *loops.Loop) *ssa.Cloner {
 	return c
 }
 
-// Join ends the new code where the original is left. From there on, each of the original's
-// results is either itself or what the new code has in its place. It returns the block where they meet.
-func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) *ssa.Block {
-	exit := e.Exit
+// Join ends the new code where the original is left. From there on, each of the original's results is either
+// itself or what the new code has in its place.
+func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Value) {
 	if e.choice != nil {
 		e.choice.report(e.Writer, e.choice.token)
 	}
-	join := ssa.SplitEdge(exit.From, slices.Index(exit.From.Succs(), exit.To))
-	e.Br(join)
+	left := ssa.SplitEdge(e.Exit.From, slices.Index(e.Exit.From.Succs(), e.Exit.To))
+	join := ssa.SplitBefore(left.Terminator())
+	arrival := e.Br(join)
+	merge := func(original, replaced ssa.Value) ssa.Value {
+		phi := ssa.Before(join.Terminator()).Phi(original.Type())
+		phi.AddIncoming(original, left)
+		phi.AddIncoming(replaced, arrival.Block())
+		return phi
+	}
 	for _, in := range results {
-		uses := slices.Clone(in.Uses())
-		merged := ssa.Before(join.Terminator()).Phi(in.Type())
-		merged.AddIncoming(in, exit.From)
-		merged.AddIncoming(replacement(in), e.Block())
-		for _, use := range uses {
-			if !e.scope.Defines(use.User) {
-				use.User.SetArg(use.Index, merged)
+		uses := slices.DeleteFunc(slices.Clone(in.Uses()), func(use ssa.Use) bool { return e.scope.Defines(use.User) })
+		if len(uses) == 1 && uses[0].User.Op == ssa.OpTrunc { // LLVM narrows the loop's arithmetic only if it sees this
+			narrow := func(at *ssa.Instr, v ssa.Value) ssa.Value {
+				return ssa.Before(at).Emit(ssa.OpTrunc, uses[0].User.Type(), v)
 			}
+			uses[0].User.ReplaceUses(merge(narrow(left.Terminator(), in), narrow(arrival, replacement(in))))
+		}
+		merged := merge(in, replacement(in))
+		for _, use := range uses {
+			use.User.SetArg(use.Index, merged)
 		}
 	}
-	return join
 }
 
 // Resume ends the new code by entering the original. The function that it returns merges a value from

@@ -31,7 +31,7 @@ func (p *plan) version() emit.Version {
 		v.Least, v.Marks = emit.AtLeast(cost.Parallel), []emit.Mark{emit.Offered}
 		return v
 	case !p.always && len(p.Nests) == 1 && (p.mayBeThin() || p.isLarge() && p.slabs == nil):
-		v.Copy = true // the original stays open for such inputs, and the tests that it gets must not add up where it is tiny
+		v.Original = emit.Reopened // the original stays open for such inputs, and the tests that it gets must not add up where it is tiny
 	default:
 		v.Marks = []emit.Mark{emit.Settled}
 	}

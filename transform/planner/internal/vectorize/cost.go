@@ -163,15 +163,16 @@ func (p *plan) waiting(l *loops.Loop, width int64) float64 {
 }
 
 // hurtsLoneLane reports whether a loop is much slower in vectors if just one lane runs it: because no other
-// enters it or, which is less likely, because all others leave it early.
+// enters it or, which is less likely, because all others leave it early, and it is too light to hide its masks.
 func (p *plan) hurtsLoneLane(width int64) bool {
 	const ifNoneEnters, ifAllLeave = 1.25, 4
 	for l := range p.Nest() {
 		if l == p.Loop.Loop {
 			continue
 		}
-		slowdown, entry := p.cycles(l, width)/p.cycles(l, 1), l.Preheader()
-		if p.partial[entry] && !p.onSpine(entry) && !p.skippedRarely(entry) && slowdown > ifNoneEnters || p.divergent[l] && slowdown > ifAllLeave {
+		slowdown := func(width int64) float64 { return p.cycles(l, width) / p.cycles(l, 1) }
+		if entry := l.Preheader(); p.partial[entry] && !p.onSpine(entry) && !p.skippedRarely(entry) && slowdown(width) > ifNoneEnters ||
+			p.divergent[l] && slowdown(p.model.VectorBytes/p.elementSize()) > ifAllLeave {
 			return true
 		}
 	}

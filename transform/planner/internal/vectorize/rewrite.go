@@ -38,8 +38,6 @@ func (p *plan) version() emit.Version {
 	var trips ssa.Value
 	v := emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
-		// A task and new code leave their function, and anywhere else the user's loop is to stay as it was.
-		Copy: task.At(p.Header).Parent == nil && !code.InVersion(p.Header),
 		Require: func(e *emit.Emitter) {
 			trips = e.Exact(p.Count.Trips)
 			e.RequireAtLeast(trips, emit.I64(p.width))
@@ -55,7 +53,14 @@ func (p *plan) version() emit.Version {
 		},
 	}
 	if !p.declared {
-		v.Least = emit.AtLeast(cost.Checked)
+		v.Least = func(e *emit.Emitter) ssa.Value {
+			const never = 1 << 50
+			return e.Select(e.Compare(ssa.SGE, e.Poly(p.Count.Trips), emit.I64(p.width)), emit.I64(cost.Call), emit.I64(never))
+		}
+	}
+	// A task and new code leave their function, and anywhere else the user's loop is to stay as it was.
+	if task.At(p.Header).Parent == nil && !code.InVersion(p.Header) {
+		v.Original = emit.Used
 	}
 	return v
 }
