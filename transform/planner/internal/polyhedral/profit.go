@@ -1,6 +1,7 @@
 package polyhedral
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -59,7 +60,11 @@ func (k *packer) cycles() ssa.Value {
 		panels[axis] = k.ceilDiv(k.count(k.whole[axis]), emit.I64(k.panel[axis]))
 		packing = e.Add(packing, e.Mul(panels[axis], emit.I64(k.panel[axis]*int64(len(k.operands[axis])))))
 	}
-	kernel := max(k.panel[rowAxis]*k.vectors*int64(len(k.arithmetic))/2, 1) // two operations issue in a cycle
+	model, vector := cost.For(k.Scope, k.facts.Calls), 0.0
+	for _, in := range k.arithmetic {
+		vector += model.Vector(in, k.lanes)
+	}
+	kernel := int64(math.Ceil(float64(k.panel[rowAxis]*k.vectors) * vector))
 	cycles := e.Mul(e.Add(e.Mul(e.Mul(panels[rowAxis], panels[columnAxis]), emit.I64(kernel)), packing), k.count(k.whole[stepAxis]))
 	if k.variable != nil {
 		const passes = 8

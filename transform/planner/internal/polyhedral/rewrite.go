@@ -36,7 +36,7 @@ func (p *plan) version() emit.Version {
 		v.Marks = []emit.Mark{emit.Settled}
 	}
 	v.Least = func(e *emit.Emitter) ssa.Value {
-		starts := emit.I64(1)
+		starts := emit.I64(1 + int64(len(p.products))) // a product starts threads to pack its operands, too
 		around, together := p.launches(p.heavy()[0])
 		for _, w := range around {
 			starts = e.Mul(starts, e.Max(e.Poly(w.Trips), emit.I64(1)))
