@@ -1,6 +1,9 @@
 package ssa
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Func is a function: a definition if it has blocks, else a declaration.
 type Func struct {
@@ -32,6 +35,13 @@ func (f *Func) SetSignature(sig *Type) {
 	for i, t := range sig.Fields {
 		f.Params[i] = &Param{local: local{typ: t}, fn: f, index: i}
 	}
+}
+
+// AddParam gives the function one more parameter. Its calls are left to the caller.
+func (f *Func) AddParam(t *Type) {
+	f.Sig = FuncType(f.Sig.Elem, f.Sig.Variadic, append(slices.Clone(f.Sig.Fields), t)...)
+	f.Params = append(f.Params, &Param{local: local{typ: t}, fn: f, index: len(f.Params)})
+	f.Changed()
 }
 
 // Module returns the module that the function belongs to.

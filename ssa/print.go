@@ -20,6 +20,8 @@ type printer struct {
 	locals     *localNames
 	names      map[*Func]*localNames // of functions whose blocks have addresses
 	debugCalls map[string]bool       // the kinds of record that were spelled as calls
+
+	bare bool // the names of locals and all debug information are left out
 }
 
 func newPrinter(m *Module) *printer {
@@ -114,6 +116,29 @@ func (f *Func) Print() []byte {
 	p := newPrinter(f.module)
 	p.function(f)
 	return p.out
+}
+
+// Fingerprint returns text that two definitions of one module have in common only if they do the same. Their
+// names, those of their locals, their linkage and their debug information do not count.
+func (f *Func) Fingerprint() string {
+	p := newPrinter(f.module)
+	p.bare, p.locals = true, numberLocals(f)
+	p.words(f.Conv, f.RetAttrs.String(), f.Sig.Elem.spelling, f.Attrs.String())
+	p.params(f)
+	p.attachments(" ", f.Meta)
+	if f.Personality != nil {
+		p.typed(f.Personality)
+	}
+	for b := range f.Blocks() {
+		p.put("\n")
+		for in := range b.Instrs() {
+			p.instr(in)
+			p.put(";")
+		}
+	}
+	p.put(strings.Join(p.groups, "\n"))
+	p.mentionedNodes()
+	return string(p.out)
 }
 
 // A Speller prints the parts of a function, with the names that they had when it was made.
@@ -312,11 +337,15 @@ func (p *printer) group(attrs Attrs) {
 // localNames holds the spelling, less the "%", of everything in one function.
 type localNames struct{ params, blocks, instrs []string }
 
-func nameLocals(f *Func) *localNames {
+func nameLocals(f *Func) *localNames { return spellLocals(f, true) }
+
+func numberLocals(f *Func) *localNames { return spellLocals(f, false) }
+
+func spellLocals(f *Func, named bool) *localNames {
 	names := &localNames{make([]string, len(f.Params)), make([]string, f.numBlocks), make([]string, f.numInstrs)}
 	numbered, taken := 0, map[string]int{}
 	unique := func(base string) string {
-		if base == "" {
+		if base == "" || !named {
 			numbered++
 			return strconv.Itoa(numbered - 1)
 		}

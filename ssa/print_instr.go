@@ -25,7 +25,7 @@ func (p *printer) instr(in *Instr) {
 		}
 		p.operands(in)
 	}
-	if in.Loc != nil {
+	if in.Loc != nil && !p.bare {
 		p.put(", !dbg ")
 		p.nodeRef(in.Loc)
 	}

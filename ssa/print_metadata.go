@@ -8,6 +8,9 @@ import (
 
 func (p *printer) attachments(sep string, list Attachments) {
 	for _, a := range list {
+		if p.bare && strings.HasPrefix(a.Node.Kind, "DI") {
+			continue
+		}
 		p.put(sep, "!", a.Kind, " ")
 		p.nodeRef(a.Node)
 	}
@@ -49,8 +52,15 @@ func (p *printer) nodeBody(n *Node) {
 		open, end, stringMark = "{", "}", "!"
 	}
 	p.put("!", n.Kind, open)
-	p.list(len(n.Fields), func(i int) {
-		field := n.Fields[i]
+	fields := n.Fields
+	if p.bare { // the ID of a loop has its locations
+		fields = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool {
+			child, ok := f.Value.(*Node)
+			return ok && child.Kind == "DILocation"
+		})
+	}
+	p.list(len(fields), func(i int) {
+		field := fields[i]
 		if field.Name != "" {
 			p.put(field.Name, ": ")
 		}
@@ -65,6 +75,10 @@ func (p *printer) metadataSection() {
 		p.list(len(named.Nodes), func(i int) { p.nodeRef(named.Nodes[i]) })
 		p.put("}\n")
 	}
+	p.mentionedNodes()
+}
+
+func (p *printer) mentionedNodes() {
 	for id := 0; id < len(p.nodes); id++ { // a body may mention further nodes
 		p.put("!")
 		p.number(int64(id))

@@ -44,6 +44,7 @@ func (t Target) Lower(m *ssa.Module) error {
 	outline.Nests(m)
 	if slices.ContainsFunc(m.Funcs(), isLowered) {
 		t.lowerTasks(m)
+		outline.Merge(m)
 	}
 	for _, f := range m.Funcs() {
 		if f.Attrs.Has(ssa.OutlinedAttr) {

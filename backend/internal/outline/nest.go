@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -28,6 +29,7 @@ import (
 // Nests moves the new versions out of each function of m. Those in a task go with the task.
 func Nests(m *ssa.Module) {
 	calls := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(m) })
+	var moved []*ssa.Instr
 	for _, f := range m.Funcs() {
 		if f.IsDeclaration() || !canGiveUpCode(f) {
 			continue
@@ -46,9 +48,10 @@ func Nests(m *ssa.Module) {
 		late := lateTrue(f)
 		for _, n := range nests {
 			n.fork.SetArg(0, late)
-			n.replace()
+			moved = append(moved, n.replace())
 		}
 	}
+	mergeNests(m, moved)
 }
 
 // A nest is the part of a version that leaves its function.
@@ -133,7 +136,7 @@ func lateTrue(f *ssa.Func) ssa.Value {
 }
 
 // replace puts a call in the nest's place. The callee returns the number of its exit, and then the results.
-func (n *nest) replace() {
+func (n *nest) replace() *ssa.Instr {
 	b := ssa.AtEnd(n.parent().NewBlockAfter(n.from.Block(), "nest"))
 	b.Loc = n.loc()
 	n.startLifetimes(b)
@@ -161,6 +164,7 @@ func (n *nest) replace() {
 	for _, alloca := range n.frame {
 		alloca.Erase()
 	}
+	return call
 }
 
 // gatherExits leads all ways to each exit through one new block of the nest.
@@ -202,7 +206,8 @@ func (n *nest) startLifetimes(b *ssa.Builder) {
 func (n *nest) build(out *Outlined) *ssa.Func {
 	returned := ssa.StructType(false, append([]*ssa.Type{ssa.I32}, seq.Map(n.results, (*ssa.Instr).Type)...)...)
 	f, b := out.newFunc("nest", ssa.FuncType(returned, false, out.ContextType().Fields...))
-	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}), preservingConvention(f)
+	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}).With(ssa.Attr{Name: versionAttr}), preservingConvention(f)
+	n.avoidGathers(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)
 	c := n.beginCode(b)
 	for i, in := range n.inputs {
@@ -224,22 +229,38 @@ func (n *nest) build(out *Outlined) *ssa.Func {
 	return f
 }
 
-var clangVersion = regexp.MustCompile(`clang version (\d+)`)
+var clangIdent = regexp.MustCompile(`clang version (\d+)`)
+
+// clangVersion returns the major version of the clang that made a module, or 0.
+func clangVersion(m *ssa.Module) (version int) {
+	for _, list := range m.NamedMeta {
+		if list.Name != "llvm.ident" || len(list.Nodes) == 0 {
+			continue
+		}
+		ident, _ := list.Nodes[0].At(0).(ssa.MDString)
+		if match := clangIdent.FindStringSubmatch(string(ident)); match != nil {
+			version, _ = strconv.Atoi(match[1])
+		}
+	}
+	return version
+}
 
 // preservingConvention names a calling convention under which a caller saves no integer register, or returns ""
 // for C's. Before LLVM 17 such a callee also restored the registers that held its result. With preserve_allcc,
 // LLVM clears the upper halves of the vectors that it has just restored.
 func preservingConvention(f *ssa.Func) string {
-	for _, list := range f.Module().NamedMeta {
-		if list.Name != "llvm.ident" || len(list.Nodes) == 0 || !machine.Of(f).Known {
-			continue
-		}
-		ident, _ := list.Nodes[0].At(0).(ssa.MDString)
-		if match := clangVersion.FindStringSubmatch(string(ident)); match != nil {
-			if version, _ := strconv.Atoi(match[1]); version >= 17 {
-				return "preserve_mostcc"
-			}
-		}
+	if machine.Of(f).Known && clangVersion(f.Module()) >= 17 {
+		return "preserve_mostcc"
 	}
 	return ""
+}
+
+// avoidGathers keeps LLVM from loading the rows of a jammed loop with one gather, which takes several times as long
+// as their loads. The nest's tasks inherit that.
+func (n *nest) avoidGathers(f *ssa.Func) {
+	const key = `"target-features"`
+	jammed := slices.ContainsFunc(n.blocks, func(b *ssa.Block) bool { return b.Terminator().LoopID().Property(code.Jammed) != nil })
+	if features := f.Attrs.Value(key); jammed && strings.Contains(features, "+avx2") && clangVersion(f.Module()) >= 18 {
+		f.Attrs = f.Attrs.With(ssa.Attr{Name: key, Arg: `="` + features + `,+prefer-no-gather"`})
+	}
 }

@@ -100,6 +100,9 @@ func (w *Writer) Choose(cond ssa.Value, then, otherwise func() []ssa.Value) (mer
 // Settled is the property of a loop that the optimisers have made, or have kept as a fallback.
 const Settled = "weft.loop.settled"
 
+// Jammed is the property of a loop that runs several iterations of the loops around it together.
+const Jammed = "weft.loop.jammed"
+
 func (w *Writer) identify(backEdge *ssa.Instr, properties []ssa.Metadata) {
 	var fields []ssa.Metadata
 	if w.Loc != nil {

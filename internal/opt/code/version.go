@@ -1,6 +1,8 @@
 package code
 
 import (
+	"strings"
+
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -53,4 +55,13 @@ func startsVersion(b *ssa.Block) bool {
 	}
 	fork := b.Preds()[0].Terminator()
 	return fork.Op == ssa.OpCondBr && fork.Targets()[0] == b && fork.Meta.Get(Fork) != nil
+}
+
+// Site starts the name of a global in which the runtime keeps its record of one version.
+const Site = "weft.site"
+
+// IsSite reports whether v is such a global.
+func IsSite(v ssa.Value) bool {
+	g, ok := v.(*ssa.Global)
+	return ok && strings.HasPrefix(g.Name, Site)
 }

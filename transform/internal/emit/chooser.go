@@ -19,7 +19,7 @@ import (
 // NewSite returns the runtime's record for one version, struct weft_site.
 func NewSite() *ssa.Global {
 	t := ssa.ArrayType(256, ssa.I8)
-	symbol := ssa.Symbol{Name: "weft.site", Linkage: "internal", Placement: []string{"align 64"}}
+	symbol := ssa.Symbol{Name: code.Site, Linkage: "internal", Placement: []string{"align 64"}}
 	return &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: ssa.Zero(t)}
 }
 

@@ -3,6 +3,7 @@ package polyhedral
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -57,8 +58,13 @@ func (g *generator) jam(nest []*isl.For) {
 }
 
 // ranges returns the range of a loop that all members of a block share, and the hull of theirs.
-func (g *generator) ranges(n *isl.For, b block) (shared, hull window) {
-	for i, member := range b.members {
+func (g *generator) ranges(nest []*isl.For, b block) (shared, hull window) {
+	n, members := nest[len(b.windows)], b.members
+	moves := func(outer *isl.For) bool { return mentions(n.Init, outer.Iterator) || mentions(n.Cond, outer.Iterator) }
+	if !slices.ContainsFunc(nest[:len(b.windows)], moves) {
+		members = members[:1]
+	}
+	for i, member := range members {
 		g.under(member, func() {
 			first, end := g.bounds(n)
 			if i == 0 {
@@ -74,7 +80,7 @@ func (g *generator) ranges(n *isl.For, b block) (shared, hull window) {
 
 func (g *generator) jamLevel(nest []*isl.For, b block) {
 	e, n := g.e, nest[len(b.windows)]
-	shared, hull := g.ranges(n, b)
+	shared, hull := g.ranges(nest, b)
 	if len(b.windows) == len(nest)-1 {
 		g.jamInnermost(nest, b, shared, hull)
 		return
@@ -104,7 +110,7 @@ func (g *generator) jamInnermost(nest []*isl.For, b block, shared, hull window) 
 			for _, member := range b.members {
 				g.under(member.with(n.Iterator, iterator), func() { g.node(n.Body) })
 			}
-		}, noUnrolling...)
+		}, append(slices.Clip(noUnrolling), ssa.NewProperty(code.Jammed))...)
 	}, nil)
 	done := e.Select(together, shared.end, hull.first)
 	e.If(e.Compare(ssa.SLT, done, hull.end), func() { g.plain(nest, append(slices.Clip(b.windows), window{first: done})) }, nil)

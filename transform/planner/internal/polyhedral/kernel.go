@@ -27,9 +27,9 @@ func (k *packer) tileOf(b box, panels [2]ssa.Value, buffer *ssa.Instr) {
 	e.If(k.points.holds(e, tile, somewhere), func() {
 		shared := k.points.along(e, stepAxis, tile)
 		shared.last = e.Max(shared.last, e.Sub(shared.first, emit.I64(1)))
-		k.oneByOne(tile, span{b[stepAxis].first, e.Min(e.Sub(shared.first, emit.I64(1)), b[stepAxis].last)})
+		k.oneByOne(b, tile, span{b[stepAxis].first, e.Min(e.Sub(shared.first, emit.I64(1)), b[stepAxis].last)}, panels)
 		e.If(e.Compare(ssa.SLE, shared.first, shared.last), func() { work(shared) }, nil)
-		k.oneByOne(tile, span{e.Add(shared.last, emit.I64(1)), b[stepAxis].last})
+		k.oneByOne(b, tile, span{e.Add(shared.last, emit.I64(1)), b[stepAxis].last}, panels)
 	}, nil)
 }
 
@@ -40,15 +40,35 @@ func (k *packer) elements(tile box, visit func(row, column ssa.Value)) {
 	})
 }
 
-func (k *packer) oneByOne(tile box, steps span) {
+// oneByOne takes some steps for each element by itself. It too reads the panels, so that the code of a tile does not
+// depend on where the operands lie, and products can share it.
+func (k *packer) oneByOne(b, tile box, steps span, panels [2]ssa.Value) {
 	e := k.e
 	e.If(e.Compare(ssa.SLE, steps.first, steps.last), func() {
 		k.elements(tile, func(row, column ssa.Value) {
-			k.each(k.points.along(e, stepAxis, box{at(row), at(column), steps}), func(step ssa.Value) {
-				k.instance(k.Statement, k.countersAt([3]ssa.Value{row, column, step}))
-			})
+			own, element := k.points.along(e, stepAxis, box{at(row), at(column), steps}), k.elementAt(row, column)
+			within := func(step ssa.Value) ssa.Value { return e.Compare(ssa.SLE, step, own.last) }
+			c, old := k.fixedValues(), unaligned(e.Load(k.old.Type(), element))
+			sum := e.While(own.first, emit.I64(1), within, []ssa.Value{old}, func(step ssa.Value, sum []ssa.Value) []ssa.Value {
+				for axis, place := range []ssa.Value{row, column} {
+					for i, v := range k.operands[axis] {
+						c.Values[v] = unaligned(e.Load(v.Type(), k.slot(b, axis, i, panels[axis], step, e.Sub(place, tile[axis].first))))
+					}
+				}
+				c.Values[k.old] = sum[0]
+				for _, in := range k.arithmetic {
+					e.Insert(c.CloneInstr(in, e.Func()))
+				}
+				return []ssa.Value{c.Value(k.updated)}
+			}, plainly()...)
+			unaligned(e.Store(sum[0], element))
 		})
 	}, nil)
+}
+
+// fixedValues computes those that are the same at all points.
+func (k *packer) fixedValues() *ssa.Cloner {
+	return k.evaluate([3]ssa.Value{emit.I64(0), emit.I64(0), emit.I64(0)}, k.fixed...)
 }
 
 func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, buffer *ssa.Instr) {
@@ -110,7 +130,7 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 			return
 		}
 		raised := e.CallNamed("weft_rt_resume_flags", ssa.I64, emit.RuntimeAttrs, saved, buffer)
-		e.If(e.Compare(ssa.EQ, raised, emit.I64(0)), keep, func() { k.oneByOne(tile, steps) })
+		e.If(e.Compare(ssa.EQ, raised, emit.I64(0)), keep, func() { k.oneByOne(b, tile, steps, panels) })
 	})
 }
 
@@ -132,7 +152,7 @@ func (k *packer) kernel(b box, steps span, panels [2]ssa.Value, rows []ssa.Value
 		}
 	}
 	k.prefetchNext(rows)
-	c, fixed := ssa.NewCloner(), k.evaluate([3]ssa.Value{emit.I64(0), emit.I64(0), emit.I64(0)}, k.fixed...)
+	c, fixed := ssa.NewCloner(), k.fixedValues()
 	for _, v := range k.fixed {
 		c.Values[v] = e.Splat(fixed.Value(v), k.lanes)
 	}
