@@ -7,11 +7,15 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
+// maxPairs is the most pairs of arrays that are compared inline. Beyond that, the runtime sorts a table of them.
+const maxPairs = 48
+
 // Separate makes sure that what is written to one array is not seen through another, that the rows
 // of a written array are distinct, and that nothing overwrites the pointers and sizes that were
 // presumed invariant. It seals the scope, so that later questions presume no more.
 func (p *Prover) Separate(arrays []*Array) error {
 	var spanned []*Array
+	var overlaps []overlap
 	for i, x := range arrays {
 		if x.Rows && x.Written() {
 			spanned = append(spanned, x)
@@ -23,10 +27,15 @@ func (p *Prover) Separate(arrays []*Array) error {
 			case x.Rows || y.Rows:
 				spanned = append(spanned, x, y)
 			default:
-				if err := p.overcome(overlap{xs, ys}); err != nil {
-					return err
-				}
+				overlaps = append(overlaps, overlap{[2]*Array{x, y}, xs, ys})
 			}
+		}
+	}
+	for _, h := range overlaps {
+		if len(overlaps) > maxPairs && p.hasRange(h.arrays[0]) && p.hasRange(h.arrays[1]) {
+			spanned = append(spanned, h.arrays[:]...)
+		} else if err := p.overcome(h); err != nil {
+			return err
 		}
 	}
 	for _, array := range arrays {
@@ -36,7 +45,20 @@ func (p *Prover) Separate(arrays []*Array) error {
 			}
 		}
 	}
-	return p.protect(arrays)
+	if err := p.protect(arrays); err != nil {
+		return err
+	}
+	if p.Checks.terms() > maxCheckTerms {
+		return errTooManyChecks
+	}
+	return nil
+}
+
+// hasRange reports whether an array could be one of Spans.
+func (p *Prover) hasRange(array *Array) bool {
+	defer p.rewind(p.mark())
+	_, ok := p.extent(array.Accesses)
+	return ok && array.Base.Invariant()
 }
 
 // clashing lists the accesses of x that may depend on one of y.

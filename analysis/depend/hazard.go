@@ -19,7 +19,10 @@ type hazard interface{ reason() error }
 
 type (
 	// overlap is that the accesses of two arrays may be to the same bytes.
-	overlap struct{ xs, ys []*Access }
+	overlap struct {
+		arrays [2]*Array
+		xs, ys []*Access // those of each that may depend on one of the other
+	}
 	// amongRows is that an array's rows may overlap each other or another array, or that it may overlap a row.
 	amongRows struct {
 		array *Array

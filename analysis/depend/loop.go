@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -37,7 +38,14 @@ type Loop struct {
 // maxAccesses bounds the quadratic number of pairs.
 const maxAccesses = 400
 
-var errTooMany = finding.New("it has too many memory accesses to compare").Advise("divide it into smaller loops")
+// maxDepth bounds the loops around any instruction. The work grows with the cube of their number, for each of them,
+// and a version takes the counters of all that are around it.
+const maxDepth = 20
+
+var (
+	errTooMany = finding.New("it has too many memory accesses to compare").Advise("divide it into smaller loops")
+	errTooDeep = finding.New("it is part of a nest that is too deep")
+)
 
 // Independent analyses a loop in canonical form. With reassociate, any floating-point sum or product
 // may be regrouped, and not only those whose instructions say so.
@@ -52,6 +60,9 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	}
 	if err := Shape(loop); err != nil {
 		return nil, err
+	}
+	if seq.Any(loop.Nest(), func(inner *loops.Loop) bool { return inner.Depth > maxDepth }) {
+		return nil, errTooDeep
 	}
 	for in := range loop.Instrs() {
 		if managesScope(in, loop) || l.trusted.coversCall(in) {

@@ -25,7 +25,12 @@ type Span struct {
 }
 
 // Condition implements Check.
-func (*Spans) Condition() string { return "no row that it writes overlaps another row or array" }
+func (spans *Spans) Condition() string {
+	if slices.ContainsFunc(*spans, func(s Span) bool { return s.Stride != 0 }) {
+		return "no row that it writes overlaps another row or array"
+	}
+	return "no array that it writes overlaps another"
+}
 
 // Require fills in an array of the runtime's struct weft_span.
 func (spans *Spans) Require(g Guard) {

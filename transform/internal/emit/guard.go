@@ -36,6 +36,7 @@ type Emitter struct {
 	entry      *ssa.Instr // the branch into the original
 	frame      *ssa.Block // where allocas go
 	invariants map[*scev.Atom]ssa.Value
+	computed   map[operation]ssa.Value
 	hoisted    *ssa.Cloner
 	overflowed ssa.Value  // since the last test
 	last       *ssa.Instr // once open, the test for overflow in what is computed only later
@@ -47,7 +48,7 @@ func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 	e := &Emitter{
 		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, entry: branch,
 		frame:      task.Of(head.Func()).Innermost(head).Entry,
-		invariants: map[*scev.Atom]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
+		invariants: map[*scev.Atom]ssa.Value{}, computed: map[operation]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
 	}
 	e.Loc, e.Fallback = loc, ssa.SplitBefore(branch)
 	head.Terminator().Erase()

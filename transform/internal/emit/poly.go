@@ -43,18 +43,36 @@ func (e *Emitter) Sum(p scev.Poly, atom func(*scev.Atom) ssa.Value) ssa.Value {
 func (e *Emitter) Exact(p scev.Poly) ssa.Value {
 	sum, sumRange := I64(0), scev.Interval{}
 	for _, t := range p.Terms() {
-		product, productRange := I64(t.Coef), scev.Const(t.Coef).Interval()
+		product, productRange := I64(1), scev.Const(1).Interval()
 		for _, a := range t.Atoms {
 			productRange = productRange.Mul(a.Poly().Interval())
 			product = e.checked(ssa.OpMul, e.atom(a), product, productRange)
 		}
+		// The coefficient comes last, so that terms share their products.
+		productRange = productRange.Mul(scev.Const(t.Coef).Interval())
+		product = e.checked(ssa.OpMul, product, I64(t.Coef), productRange)
 		sumRange = sumRange.Add(productRange)
 		sum = e.checked(ssa.OpAdd, product, sum, sumRange)
 	}
 	return sum
 }
 
+// An operation is a step of Exact.
+type operation struct {
+	op   ssa.Op
+	x, y ssa.Value
+}
+
+// checked computes each operation once, as the conditions of a scope have most of their terms in common.
 func (e *Emitter) checked(op ssa.Op, x, y ssa.Value, result scev.Interval) ssa.Value {
+	key := operation{op, x, y}
+	if e.computed[key] == nil {
+		e.computed[key] = e.compute(op, x, y, result)
+	}
+	return e.computed[key]
+}
+
+func (e *Emitter) compute(op ssa.Op, x, y ssa.Value, result scev.Interval) ssa.Value {
 	b := e.setup()
 	if e.defined != nil || result.Magnitude() < 0x1p63 || op == ssa.OpMul && y == I64(1) || op == ssa.OpAdd && y == I64(0) {
 		return code.At(b).Arithmetic(op, x, y)
