@@ -20,6 +20,9 @@ const (
 	deviceSize       = 1000
 )
 
+// copiedLoops bounds the promising loops in the copies of one callee, each of which may get new code of its own.
+const copiedLoops = 32
+
 // gain says what the loop optimiser gets from inlining a call, or "" if nothing.
 func (i *inliner) gain(s site, p *profile) string {
 	callee := s.callee()
@@ -43,7 +46,7 @@ func (i *inliner) gain(s site, p *profile) string {
 		return ""
 	case i.GPU:
 		return "its data can then stay on the device"
-	case p.size*(i.Calls.CallSites(callee)-1) > spareCopiesSize:
+	case p.size*(i.Calls.CallSites(callee)-1) > spareCopiesSize, p.loops*i.copiesOf(callee) > copiedLoops:
 		return "" // clang would compile each copy, only to spare it a few checks
 	case knowsObjects(s, p, alias.Of(s.caller(), i.Calls)):
 		return "its loops work on objects that the caller knows"
@@ -53,6 +56,14 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "it has loops and no other caller"
 	}
 	return ""
+}
+
+// copiesOf returns by how many copies of a function the module grows if all its calls are inlined.
+func (i *inliner) copiesOf(f *ssa.Func) int {
+	if f.IsLocal() {
+		return i.Calls.CallSites(f) - 1
+	}
+	return i.Calls.CallSites(f)
 }
 
 func isSize(v ssa.Value) bool {

@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -14,6 +15,7 @@ import (
 // A profile is what the inliner needs to know of a callee.
 type profile struct {
 	size      int
+	loops     int // that are promising, also in its callees
 	frameSize int64
 	sites     []site
 	obstacle  string // why it can be inlined nowhere
@@ -33,11 +35,16 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 		return p
 	}
 	promising := i.promisingLoops(f)
-	p := &profile{size: size(f), sites: sitesOf(f, promising), obstacle: calleeObstacle(f, i.Calls)}
+	p := &profile{size: size(f), loops: len(promising), sites: sitesOf(f, promising), obstacle: calleeObstacle(f, i.Calls)}
 	p.hasKernel = p.obstacle == "" && slices.ContainsFunc(p.sites, func(s site) bool {
 		callee := i.profile(s.callee())
 		return callee.hasKernel && callee.obstacle == ""
 	})
+	for _, s := range p.sites {
+		if p.obstacle == "" {
+			p.loops = min(p.loops+i.profile(s.callee()).loops, math.MaxInt32)
+		}
+	}
 	for l := range promising {
 		p.hasKernel = p.hasKernel || looksCounted(l)
 	}

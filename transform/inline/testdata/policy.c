@@ -93,3 +93,15 @@ int nothing_for_the_loop(double *a, int n) {
   count_and_bump(&count, a, n, 1);
   return count;
 }
+
+#define SIX(x) x x x x x x
+void many_loops(double *a, int n) { SIX(SIX(for (int i = 0; i < n; i++) a[i] += 1;)) }
+
+// Each loop would get new code twice, since the callee stays.
+// CHECK-LABEL: @knows_the_array(
+// CHECK: call void @many_loops
+double knows_the_array(int n) {
+  double a[100] = {0};
+  many_loops(a, n);
+  return a[0];
+}
