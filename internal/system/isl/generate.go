@@ -19,8 +19,17 @@ const (
 	setNode      = 10
 )
 
-// Generate returns the code for a schedule tree in isl's notation, whose bands have one row each.
+// Generate returns the code for a schedule tree in isl's notation, whose bands have one row each. The code is
+// read-only. It may take as many operations as the context was last allowed.
 func (c *Ctx) Generate(schedule string) Node {
+	code, err := knownCode.ask(schedule, c.budget, func(own *Ctx) Node { return own.generate(schedule) })
+	c.failWith(err)
+	return code
+}
+
+var knownCode memo[string, Node]
+
+func (c *Ctx) generate(schedule string) Node {
 	root := markBands(c.parse("schedule", schedule).get("schedule_node", "get_root"), 0)
 	build := c.make("ast_build", "ast_build_alloc", c.ptr)
 	return naming{}.readNode(build.get("ast_node", "node_from_schedule", root.get("schedule", "get_schedule").take()))

@@ -154,3 +154,32 @@ func TestIteratorsAreNamedByRow(t *testing.T) {
 		t.Errorf("got %q and %v, want %q", got, c.Err(), want)
 	}
 }
+
+func TestUniform(t *testing.T) {
+	c := newCtx(t, plenty)
+	const near, far = "S[i] -> T[j] : 0 <= i < n and i <= j <= i + 1", "T[i] -> T[j] : 0 <= i < j < n"
+	for text, want := range map[string]string{near: "S[i] -> T[j] : i <= j <= i + 1", far: far, near + "; " + far: near + "; " + far} {
+		got, wanted := c.Map("[n] -> { "+text+" }").Uniform(), c.Map("[n] -> { "+want+" }")
+		if !got.IsSubset(wanted) || !wanted.IsSubset(got) {
+			t.Errorf("%s becomes %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestMemoAsksOnceForEachBudget(t *testing.T) {
+	newCtx(t, plenty)
+	var m memo[string, string]
+	asked := 0
+	for _, budget := range []int{1, plenty, 1, plenty} {
+		_, err := m.ask("{ [0] }", budget, func(c *Ctx) string {
+			asked++
+			return c.Set("{ [0] }").String()
+		})
+		if (err == nil) != (budget == plenty) {
+			t.Errorf("with a budget of %d the error is %v", budget, err)
+		}
+	}
+	if asked != 2 {
+		t.Errorf("asked %d times, want 2", asked)
+	}
+}

@@ -16,9 +16,10 @@ var ErrBudget = errors.New("isl has spent its budget")
 
 // A Ctx owns isl objects. It is for one goroutine.
 type Ctx struct {
-	ptr   uintptr
-	owned []object
-	err   error
+	ptr    uintptr
+	owned  []object
+	err    error
+	budget int
 }
 
 // An object is an isl_<class>.
@@ -39,6 +40,7 @@ func NewCtx(budget int) *Ctx {
 
 // Allow starts a new budget.
 func (c *Ctx) Allow(operations int) {
+	c.budget = operations
 	call("ctx_reset_operations", c.ptr)
 	call("ctx_set_max_operations", c.ptr, uintptr(max(operations, 1))) // to isl, 0 is no limit
 }

@@ -1,5 +1,11 @@
 package isl
 
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
 // A Set is a union of sets of integer tuples, such as "[n] -> { S[i] : 0 <= i < n }".
 type Set struct{ object }
 
@@ -66,13 +72,57 @@ func (m Map) Parts() []Part {
 	return parts
 }
 
-// Pieces counts the convex parts of a map.
-func (m Map) Pieces() int {
-	count := 0
-	for _, piece := range m.get("map_list", "get_map_list").elements("map") {
-		count += piece.number("n_basic_map")
+func (m Map) pieces() (list []object) {
+	for _, part := range m.get("map_list", "get_map_list").elements("map") {
+		list = append(list, part.get("basic_map_list", "get_basic_map_list").elements("basic_map")...)
 	}
-	return count
+	return list
+}
+
+// Pieces counts the convex parts of a map, and the constraints of the one that has the most.
+func (m Map) Pieces() (count, constraints int) {
+	for _, piece := range m.pieces() {
+		count, constraints = count+1, max(constraints, piece.number("n_constraint"))
+	}
+	return count, constraints
+}
+
+// Uniform returns m without the bounds of its loops if it moves points only by short distances, as a stencil does, and
+// else m. The scheduler's linear programs have a row for each corner of a piece, and the bounds multiply those.
+func (m Map) Uniform() Map {
+	c := m.ctx
+	all := c.Map("{ }")
+	for _, piece := range m.pieces() {
+		moves, ok := shortMoves(c.make("map", "map_from_basic_map", piece.take()))
+		if !ok {
+			return m
+		}
+		all = all.Union(Map{c.make("union_map", "union_map_from_map", moves.take())})
+	}
+	return all.Coalesce()
+}
+
+// shortMoves returns the map that moves any point as a piece moves some, if all those moves are short.
+func shortMoves(piece object) (moves object, ok bool) {
+	const short = 4
+	c, dims := piece.ctx, piece.number("dim", dimIn)
+	if dims == 0 || dims != piece.number("dim", dimOut) {
+		return piece, false
+	}
+	moves, tuples := piece, []uintptr{dimIn, dimOut}
+	for _, tuple := range tuples {
+		moves = c.make("map", "map_reset_tuple_id", moves.take(), tuple)
+	}
+	distances := moves.derive("set", "deltas").same("project_out_all_params")
+	near := c.parse("set", "{ ["+strings.Repeat(fmt.Sprintf(", %d:%d", -short, short), dims)[1:]+"] }")
+	if !distances.holds("is_subset", near.ptr) {
+		return piece, false
+	}
+	moves = distances.derive("map", "translation")
+	for _, tuple := range tuples {
+		moves = c.make("map", "map_set_tuple_id", moves.take(), tuple, piece.get("id", "get_tuple_id", tuple).take())
+	}
+	return moves, true
 }
 
 // A Model is statements and their accesses, in isl's notation. A scop.Model converts to it.
@@ -80,10 +130,24 @@ type Model struct{ Domain, Order, Reads, Writes, SureWrites string }
 
 // Dependences returns the instances, and the pairs of them that must keep their order: from each
 // access to the next ones to the same element, where one of the two writes it. The rest follow.
+// It may take as many operations as the context was last allowed, and then starts that budget anew.
 func (c *Ctx) Dependences(m Model) (Set, Map) {
+	text, err := knownDependences.ask(m, c.budget, func(own *Ctx) [2]string {
+		domain, pairs := own.dependences(m)
+		return [2]string{domain.String(), pairs.String()}
+	})
+	c.failWith(err)
+	defer c.Allow(c.budget)
+	c.Allow(math.MaxInt) // to read the answer takes less time than to find it, but may count more
+	return c.Set(text[0]), c.Map(text[1])
+}
+
+var knownDependences memo[Model, [2]string]
+
+func (c *Ctx) dependences(m Model) (Set, Map) {
 	domain := c.Set(m.Domain).Coalesce()
 	relation := func(text string) Map { return c.Map(text).From(domain) }
-	order, reads, writes, sure := relation(m.Order), relation(m.Reads), relation(m.Writes), relation(m.SureWrites)
+	order, reads, writes, sure := relation(m.Order), relation(m.Reads).Coalesce(), relation(m.Writes), relation(m.SureWrites)
 	flow := Flow(reads, sure, writes, order)
 	reuse := Flow(writes, sure, reads.Union(writes), order)
 	return domain, flow.Union(reuse).Coalesce()

@@ -131,12 +131,16 @@ func (g *generator) annotated(n *isl.For, emitLoop func(properties []ssa.Metadat
 		emitLoop(plainly()) // LLVM's vectors would do that arithmetic in every lane, which it did not for the original
 		return
 	}
+	var properties []ssa.Metadata
+	if !g.gpu && !g.mayUnroll(n) {
+		properties = slices.Clip(noUnrolling)
+	}
 	if !g.planned(n).vector {
-		emitLoop(nil)
+		emitLoop(properties)
 		return
 	}
 	g.group = &ssa.Node{Distinct: true}
-	emitLoop([]ssa.Metadata{ssa.Tuple(ssa.MDString("llvm.loop.parallel_accesses"), g.group)})
+	emitLoop(append(properties, ssa.Tuple(ssa.MDString("llvm.loop.parallel_accesses"), g.group)))
 	g.group = nil
 }
 

@@ -92,7 +92,10 @@ func (p *plan) generate() error {
 			p.sections[i].code = c.Generate(s.tree)
 		}
 	}
-	return p.tooHard(c.Err())
+	if c.Err() != nil {
+		return p.tooHard(c.Err())
+	}
+	return p.fit()
 }
 
 // parts cuts the statements into a sequence in which each product stands alone, if it can.
@@ -135,8 +138,10 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 		domain = domain.Intersect(c.Set(o.Notation(tuples...)))
 		dependences = dependences.From(domain).To(domain)
 	}
-	c.Allow(o.schedulingBudget(dependences))
-	bands := c.Schedule(domain, dependences)
+	c.Allow(o.loopBudget())
+	loose := dependences.Uniform()
+	c.Allow(o.schedulingBudget(loose))
+	bands := c.Schedule(domain, loose)
 	if c.Err() != nil {
 		return s
 	}

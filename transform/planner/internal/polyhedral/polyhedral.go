@@ -51,6 +51,8 @@ func propose(f *planning.Facts, nests []*loops.Loop) (*planning.Plan, error) {
 	switch {
 	case shaped && len(nests) > 1:
 		return nil, errProductInside
+	case !f.NoCostModel && len(nests) > 1 && !p.sharesArrays():
+		return nil, errNoGain // each by itself takes less of isl's time, and may share its code with others
 	case !f.NoCostModel && !shaped && !p.promising(f.Independent):
 		return nil, errNoGain
 	}

@@ -107,11 +107,12 @@ func sweeps(t touch, depth int) bool {
 	return true
 }
 
-// sharesArrays reports whether two nests use one array, so that fusing them may save a pass over it.
+// sharesArrays reports whether two nests use one array, so that fusing them may save a pass over it. One that a
+// statement reads again and again is too small to matter, beside one that it passes over once.
 func (p *plan) sharesArrays() bool {
 	user := map[int]*loops.Loop{}
 	for _, st := range p.heavy() {
-		for _, a := range st.Accesses {
+		for _, a := range p.passes(st) {
 			if user[a.Array] != nil && user[a.Array] != st.Loops[0] {
 				return true
 			}
@@ -119,6 +120,19 @@ func (p *plan) sharesArrays() bool {
 		}
 	}
 	return false
+}
+
+// passes lists the accesses of a statement that move with all its loops, or all if none does.
+func (p *plan) passes(st *scop.Statement) []*scop.Access {
+	moving := slices.DeleteFunc(slices.Clone(st.Accesses), func(a *scop.Access) bool {
+		return a.Direct && slices.ContainsFunc(st.Loops, func(l *loops.Loop) bool {
+			return !a.Poly.Has(p.Scope.Counter(l)) && (a.Row == nil || !a.Row.Poly.Has(p.Scope.Counter(l)))
+		})
+	})
+	if len(moving) == 0 {
+		return st.Accesses
+	}
+	return moving
 }
 
 // gain charges each loop's own cycles to the statements that have it as their innermost.

@@ -28,9 +28,6 @@ import (
 // Form is the normal form.
 var Form = &planning.Form{Outer: find}
 
-// maxStores bounds those of the unrolled loop. With more, isl would only use up its budget.
-const maxStores = 4
-
 // A timeLoop is a counted loop with other loops inside.
 type timeLoop struct {
 	*emit.Body
@@ -79,20 +76,13 @@ func (t *timeLoop) admit() error {
 	if len(t.quiet())*t.period > maxSize {
 		return errors.New("it is too large")
 	}
-	stores := -len(t.stores)
 	for _, in := range t.quiet() {
-		if in.Op == ssa.OpStore {
-			stores++
-		}
 		if err := depend.Reorderable(in, t.scope.Alias); err != nil {
 			return err
 		}
 		if t.guardsBorder(in) {
 			return fmt.Errorf("the condition%s would be left in its tiles", srcname.OnLine(in))
 		}
-	}
-	if stores*t.period > maxStores {
-		return errors.New("it has too many statements")
 	}
 	return nil
 }

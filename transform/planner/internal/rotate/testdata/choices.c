@@ -21,3 +21,14 @@ void watched(double *now, double *next, int n, int steps) {
 }
 // CHECK-LABEL: define {{.*}} @watched(
 // CHECK-NOT: detach
+
+// CHECK-LABEL: define {{.*}} @fields(
+void fields(double *u, double *v, double *w, double *u1, double *v1, double *w1, int n, int steps) {
+  for (int t = 0; t < steps; t++) { // REMARK: unrolled by 2
+    for (int i = 1; i < n - 1; i++) u1[i] = (v[i - 1] + v[i + 1]) / 2;
+    for (int i = 1; i < n - 1; i++) v1[i] = (w[i - 1] + w[i + 1]) / 2;
+    for (int i = 1; i < n - 1; i++) w1[i] = (u[i - 1] + u[i + 1]) / 2;
+    double *old[] = {u, v, w};
+    u = u1, v = v1, w = w1, u1 = old[0], v1 = old[1], w1 = old[2];
+  }
+}
