@@ -2,7 +2,6 @@
 package weft
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -51,7 +50,7 @@ type Options struct {
 	StripDebug bool
 	// StripReassoc drops the flag reassoc from the output, once the passes have used it.
 	StripReassoc bool
-	// OmitUnchanged leaves Result.IR nil if the module comes out as it came in.
+	// OmitUnchanged lets Result.IR be nil if the standard pipeline and a CPU target have changed nothing.
 	OmitUnchanged bool
 	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
 	Survey bool
@@ -117,11 +116,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	unchanged := func() bool { return false }
-	if opts.OmitUnchanged {
-		text, funcs := m.Print(), len(m.Funcs())
-		unchanged = func() bool { return len(m.Funcs()) == funcs && bytes.Equal(m.Print(), text) }
-	}
+	funcs, globals := m.Funcs(), len(m.Globals())
 	if opts.Target != "" || len(opts.passes()) > 0 {
 		tapir.Normalize(m)
 	}
@@ -154,6 +149,10 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	}
 
 	start = time.Now()
+	// Where no pass has gained, a front end or a target still shows its work by the symbols that come or go.
+	unchanged := func() bool {
+		return opts.mayOmit() && !manager.Gained() && slices.Equal(m.Funcs(), funcs) && len(m.Globals()) == globals
+	}
 	if result.IR, err = write(m, target, opts, unchanged); err != nil {
 		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
 	}
@@ -162,6 +161,12 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	}
 	result.Timings = append(result.Timings, transform.Timing{Step: "write", Elapsed: time.Since(start)})
 	return result, nil
+}
+
+// mayOmit reports whether OmitUnchanged is set, and no other option changes a module that gains nothing.
+func (o Options) mayOmit() bool {
+	return o.OmitUnchanged && !o.StripDebug && !o.StripReassoc && !o.WholeProgram &&
+		slices.Contains([]string{cilk.Target.Name(), openmp.Target.Name(), serial.Target.Name()}, o.Target)
 }
 
 func (o Options) manager() *transform.Manager {

@@ -116,19 +116,12 @@ func (m *Manager) run(pass Pass) error {
 	}
 	funcs := slices.DeleteFunc(m.module.Funcs(), func(f *ssa.Func) bool { return !m.scope.wants(f) })
 	contexts, errs := make([]*Context, len(funcs)), make([]error, len(funcs))
-	var workers sync.WaitGroup
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(funcs)) { // few and long-lived, as each must grow its stack
-		workers.Go(func() {
-			for i := taken.Add(1) - 1; i < int64(len(funcs)); i = taken.Add(1) - 1 {
-				f := funcs[i]
-				if contexts[i] = m.newContext(pass); pass.Required || m.admit(f) {
-					errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
-				}
-			}
-		})
-	}
-	workers.Wait()
+	inParallel(len(funcs), func(i int) {
+		f := funcs[i]
+		if contexts[i] = m.newContext(pass); pass.Required || m.admit(f) {
+			errs[i] = guard(pass.Name, f.Name, func() { pass.Func(contexts[i], f) })
+		}
+	})
 	for i, c := range contexts {
 		if errs[i] != nil { // the first in module order
 			return errs[i]
@@ -137,6 +130,36 @@ func (m *Manager) run(pass Pass) error {
 	}
 	return nil
 }
+
+// inParallel calls do for each number below n. Most passes end before other threads would have woken up, so
+// it starts alone.
+func inParallel(n int, do func(int)) {
+	var taken atomic.Int64
+	step := func() bool {
+		i := int(taken.Add(1)) - 1
+		if i < n {
+			do(i)
+		}
+		return i+1 < n
+	}
+	for start := time.Now(); time.Since(start) < 2*time.Millisecond; {
+		if !step() {
+			return
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), n) {
+		workers.Go(func() {
+			for more := true; more; {
+				more = step()
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Gained reports whether the last Run may have left any change. See KeepOnlyGains.
+func (m *Manager) Gained() bool { return m.scope == nil || m.scope.gained }
 
 // age grows whenever a function changes.
 func (m *Manager) age() (age uint64) {

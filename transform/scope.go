@@ -20,7 +20,7 @@ type scope struct {
 
 func newScope(m *ssa.Module, onlyGains, seeAll bool) *scope {
 	s := &scope{excluded: map[*ssa.Func]bool{}, saved: map[*ssa.Func]*ssa.Snapshot{}, users: map[ssa.Value][]*ssa.Func{}}
-	s.known = map[*ssa.Func]bool{}
+	s.known, s.gained = map[*ssa.Func]bool{}, !onlyGains
 	var promising map[*ssa.Func]bool
 	if onlyGains {
 		promising = nearLoops(m)

@@ -122,7 +122,7 @@ func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 func (p *planner) mayGain(l *loops.Loop, table []row) *scev.Scope {
 	for _, r := range table {
 		if r.candidate != nil && r.candidate.Quick && p.Precedes(r.name) {
-			if proposed, err := r.candidate.Propose(p.Facts, l); err == nil {
+			if proposed, err := p.ask(r.candidate, l); err == nil {
 				return proposed.Scope
 			}
 		}
@@ -149,6 +149,11 @@ func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
 		}
 		return in.Call != nil && !(p.Calls.Brief(in) && in.Type() == ssa.Void && in.CalledFunc().IsIntrinsic())
 	})
+}
+
+// claimedAlone reports whether a single loop has a mark of its own, which shows that a quick candidate takes it.
+func claimedAlone(l *loops.Loop) bool {
+	return len(l.Children) == 0 && (overBudget.On(l) || loneMover.On(l))
 }
 
 // unfunded returns why a loop is to get no version, if it or one around it has a mark of the budget.

@@ -141,12 +141,12 @@ func (p *planner) propose(c *planning.Candidate, nests ...*loops.Loop) (proposed
 	switch {
 	case p.taken >= maxTaken:
 		return nil, errTooMany
-	case unpaid != nil && !c.Quick:
+	case unpaid != nil && (!c.Quick || claimedAlone(nests[0])):
 		return nil, planning.Final{Reason: unpaid}
 	case len(nests) > 1:
 		proposed, err = c.Fuse(p.Facts, nests)
 	default:
-		proposed, err = c.Propose(p.Facts, nests[0])
+		proposed, err = p.ask(c, nests[0])
 	}
 	if err = cmp.Or(err, unpaid); err != nil {
 		return nil, err
@@ -162,6 +162,26 @@ func (p *planner) propose(c *planning.Candidate, nests ...*loops.Loop) (proposed
 	}
 	if err == nil {
 		p.taken += len(nests)
+	}
+	return proposed, err
+}
+
+// A question is a loop that is put to a candidate.
+type question struct {
+	candidate *planning.Candidate
+	loop      *loops.Loop
+}
+
+var refusals = ssa.NewAnalysis(ssa.Instructions, func(*ssa.Func) map[question]error { return map[question]error{} })
+
+// ask is Propose. Several rows ask a quick candidate, so its refusals are kept until the function changes.
+func (p *planner) ask(c *planning.Candidate, l *loops.Loop) (*planning.Plan, error) {
+	if err := refusals.Of(p.Func)[question{c, l}]; err != nil {
+		return nil, err
+	}
+	proposed, err := c.Propose(p.Facts, l)
+	if c.Quick && !p.NoCostModel {
+		refusals.Of(p.Func)[question{c, l}] = err
 	}
 	return proposed, err
 }
@@ -182,7 +202,7 @@ func (p *planner) rivalGain(l *loops.Loop) float64 {
 			if rival.Takes != nil && !rival.Takes(p.Facts, l) {
 				continue
 			}
-			if other, err := rival.Propose(p.Facts, l); err == nil {
+			if other, err := p.ask(rival, l); err == nil {
 				p.gains[l] = max(p.gains[l], other.Gain)
 			}
 		}

@@ -49,8 +49,9 @@ type response struct {
 
 // Worker answers one request. Dumps go to descriptor 3, as standard error is kept for crashes.
 func Worker(in io.Reader, out io.Writer) error {
-	// Nearly all that a compilation allocates stays alive until it ends, so collections find little.
-	debug.SetGCPercent(300)
+	// Collections find little, as much stays alive until the end. The first waits for some 120 MiB.
+	debug.SetGCPercent(3000)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 300)
 	debug.SetMaxStack(1 << 30) // stacks double, so the default stops at half of this
 	var req request
 	var err error

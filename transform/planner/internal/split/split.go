@@ -19,6 +19,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
@@ -75,7 +76,7 @@ func by(find func(*subject) *cut) func(*planning.Facts, *loops.Loop) *planning.R
 			return nil
 		}
 		p := find(subject)
-		if p == nil || !p.computable() {
+		if p == nil || !p.computable() || p.forIndependence && !f.NoCostModel && brief(f, l) {
 			return nil
 		}
 		return &planning.Rewrite{
@@ -83,6 +84,14 @@ func by(find func(*subject) *cut) func(*planning.Facts, *loops.Loop) *planning.R
 			Verdict: finding.Of(finding.Loop, finding.Optimised, "loop split ", p.where), Declined: planning.Because("loop not split " + p.where),
 		}
 	}
+}
+
+// brief reports whether the whole nest that a loop is in has too little work for threads.
+func brief(f *planning.Facts, l *loops.Loop) bool {
+	for l.Parent != nil {
+		l = l.Parent
+	}
+	return cost.OfLoop(scev.Of(l, f.Alias()), l, f.Calls).MostCycles() < cost.Parallel
 }
 
 func analyse(l *loops.Loop, aa *alias.Analysis) *subject {
