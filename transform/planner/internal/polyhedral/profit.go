@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -29,11 +30,29 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 	}
 	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
 		long := slices.DeleteFunc(slices.Clone(st.Loops), func(l *loops.Loop) bool { return p.Scope.Count(l).Trips.Plus(-shortLoop).Negative() })
-		if len(long) < len(st.Loops) && len(long) < 3 {
+		if len(long) < len(st.Loops) && len(long) < 3 || p.chained(st) {
 			return false
 		}
 		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) ||
 			!independent(st.Loops[0])
+	})
+}
+
+// chained reports whether a statement stores nothing, and one scalar runs through all iterations of its loops,
+// as in a checksum. Those have only the one order.
+func (p *plan) chained(st *scop.Statement) bool {
+	if len(st.Loops) == 0 || slices.ContainsFunc(st.Accesses, func(a *scop.Access) bool { return a.Write }) {
+		return false
+	}
+	return seq.Any(st.Loops[len(st.Loops)-1].Header.Phis(), func(phi *ssa.Instr) bool {
+		induction := scev.Analyzable(phi.Type()) && p.Scope.Wrapped(phi, phi.Block()).Number().Known()
+		for _, l := range slices.Backward(st.Loops) {
+			if induction || phi == nil || phi.Op != ssa.OpPhi || phi.Block() != l.Header {
+				return false
+			}
+			phi, _ = phi.ValueFrom(l.Preheader()).(*ssa.Instr)
+		}
+		return true
 	})
 }
 
