@@ -48,7 +48,9 @@ type Manager struct {
 	later    []Pass // those after it
 	calls    *callgraph.Graph
 	callsAge uint64 // that of the module when calls was built
-	loose    bool
+	// callsUntrue says that a pass has since done more than clean up.
+	callsUntrue bool
+	loose       bool
 }
 
 // Timing is the wall-clock time of one step.
@@ -101,12 +103,18 @@ func (m *Manager) Run(module *ssa.Module, passes ...Pass) error {
 
 func (m *Manager) run(pass Pass) error {
 	before := m.age()
-	if pass.Calls != NoCalls && m.calls == nil || pass.Calls == CurrentCalls && m.callsAge != before {
-		m.calls, m.callsAge = callgraph.Build(m.module), before
+	switch {
+	case pass.Calls == NoCalls:
+	case m.calls == nil:
+		m.calls, m.callsAge, m.callsUntrue = callgraph.Build(m.module), before, false
+	case m.callsUntrue || pass.Calls == CurrentCalls && m.callsAge != before:
+		m.calls, m.callsAge, m.callsUntrue = m.calls.Update(), before, false
 	}
 	defer func() {
 		if pass.Calls == CurrentCalls && m.age() != before {
-			m.calls = nil
+			if m.callsUntrue = true; pass.Module != nil { // it may have changed more than bodies
+				m.calls = nil
+			}
 		}
 	}()
 	if pass.Module != nil {
@@ -114,7 +122,7 @@ func (m *Manager) run(pass Pass) error {
 		defer m.collect(c)
 		return guard(pass.Name, "", func() { pass.Module(c, m.module) })
 	}
-	funcs := slices.DeleteFunc(m.module.Funcs(), func(f *ssa.Func) bool { return !m.scope.wants(f) })
+	funcs := slices.DeleteFunc(m.module.Funcs(), func(f *ssa.Func) bool { return !m.scope.wants(f) || m.notWorthCleaning(pass, f) })
 	contexts, errs := make([]*Context, len(funcs)), make([]error, len(funcs))
 	inParallel(len(funcs), func(i int) {
 		f := funcs[i]
@@ -129,6 +137,12 @@ func (m *Manager) run(pass Pass) error {
 		m.collect(c)
 	}
 	return nil
+}
+
+// notWorthCleaning reports whether a pass is clean-up, and f never runs and will be restored, as after
+// inlining. A survey of all reasons needs its loops all the same.
+func (m *Manager) notWorthCleaning(pass Pass, f *ssa.Func) bool {
+	return pass.Calls != CurrentCalls && m.calls != nil && !m.callsUntrue && !m.calls.Live(f) && m.scope.saved[f] != nil && !m.AllReasons && !m.NoCostModel
 }
 
 // inParallel calls do for each number below n. Most passes end before other threads would have woken up, so

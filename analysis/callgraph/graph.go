@@ -30,6 +30,7 @@ type Graph struct {
 
 type node struct {
 	fn      *ssa.Func
+	version uint64
 	callees []*node // the definitions among them, once for each call
 	summary summary
 
@@ -42,12 +43,18 @@ type node struct {
 const MaxSize = 1 << 20
 
 // Build analyses a module, in about linear time.
-func Build(m *ssa.Module) *Graph {
+func Build(m *ssa.Module) *Graph { return build(m, nil) }
+
+// Update is Build for a module in which only bodies have changed, or come, since g was built. It summarises
+// again just those and their callers.
+func (g *Graph) Update() *Graph { return build(g.module, g.nodes) }
+
+func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 	g := &Graph{module: m, nodes: map[*ssa.Func]*node{}, openStreams: exposesStreams(m), ownAllocator: libc.OwnAllocator(m)}
 	symbols := pointer.SymbolsOf(m)
 	var definitions []*node
 	for _, f := range m.Funcs() {
-		n := &node{fn: f, defined: !f.IsDeclaration(), summary: declared(f), callSites: len(symbols.Calls[f])}
+		n := &node{fn: f, version: f.Version(), defined: !f.IsDeclaration(), summary: declared(f), callSites: len(symbols.Calls[f])}
 		g.nodes[f] = n
 		if n.defined {
 			n.exact = isExact(f)
@@ -62,9 +69,21 @@ func Build(m *ssa.Module) *Graph {
 			}
 		}
 	}
+	changed := map[*node]bool{}
+	outdated := func(n *node) bool {
+		return old[n.fn] == nil || old[n.fn].version != n.version || slices.ContainsFunc(n.callees, func(callee *node) bool { return changed[callee] })
+	}
 	for _, component := range flood.Components((*node).succs, definitions) {
 		g.measure(component)
-		g.infer(component)
+		again := slices.ContainsFunc(component, outdated)
+		if again {
+			g.infer(component)
+		}
+		for _, n := range component {
+			if changed[n] = again; !again {
+				n.summary = old[n.fn].summary
+			}
+		}
 	}
 	roots := slices.DeleteFunc(definitions, func(n *node) bool { return n.fn.IsLocal() && !symbols.Taken(n.fn) })
 	for _, n := range flood.From((*node).succs, roots...) {

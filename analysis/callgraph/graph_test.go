@@ -121,3 +121,24 @@ define internal void @taken() {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestUpdateReachesCallers(t *testing.T) {
+	m := passtest.Read(t, "update.ll", []byte(`
+define void @top(ptr %p) {
+  call void @middle(ptr %p)
+  ret void
+}
+define void @middle(ptr %p) {
+  call void @leaf(ptr %p)
+  ret void
+}
+define void @leaf(ptr %p) {
+  ret void
+}`))
+	call, leaf := m.Lookup("top").(*ssa.Func).Entry().First(), m.Lookup("leaf").(*ssa.Func)
+	before := callgraph.Build(m).Update()
+	ssa.Before(leaf.Entry().First()).Store(ssa.True, leaf.Params[0])
+	if !before.Of(call).Pure() || !before.Update().Of(call).Writes() {
+		t.Errorf("before the store: %+v; after it: %+v", before.Of(call), before.Update().Of(call))
+	}
+}

@@ -46,7 +46,7 @@ func compareAtoms(a, b Term) int {
 
 func collect(terms []Term, invalid bool) Poly {
 	slices.SortFunc(terms, compareAtoms)
-	p := Poly{invalid: invalid}
+	p := Poly{terms: terms[:0], invalid: invalid}
 	for _, t := range terms {
 		if n := len(p.terms) - 1; n >= 0 && compareAtoms(p.terms[n], t) == 0 {
 			p.invalid = p.invalid || overflows(float64(p.terms[n].Coef)+float64(t.Coef))
@@ -132,8 +132,11 @@ func (p Poly) Mul(q Poly) Poly {
 	terms, invalid := make([]Term, 0, len(p.terms)*len(q.terms)), p.invalid || q.invalid
 	for _, a := range p.terms {
 		for _, b := range q.terms {
-			atoms := slices.Concat(a.Atoms, b.Atoms)
-			slices.SortFunc(atoms, func(x, y *Atom) int { return x.id - y.id })
+			atoms := a.Atoms // terms never change, so they may share
+			if len(b.Atoms) > 0 {
+				atoms = slices.Concat(a.Atoms, b.Atoms)
+				slices.SortFunc(atoms, func(x, y *Atom) int { return x.id - y.id })
+			}
 			terms = append(terms, Term{a.Coef * b.Coef, atoms})
 			invalid = invalid || overflows(float64(a.Coef)*float64(b.Coef))
 		}

@@ -51,6 +51,7 @@ type numbering struct {
 	tree    *dom.Tree
 	numbers map[ssa.Value]int64
 	table   map[expression]leader
+	undo    []hidden
 	tasks   *task.Tree
 	reused  map[*task.Task]bool
 }
@@ -71,24 +72,30 @@ type leader struct {
 	at     point
 }
 
+// A hidden is an entry of the table that a block has replaced, for itself and those that it dominates.
+type hidden struct {
+	expression
+	leader
+}
+
 func (n *numbering) block(b *ssa.Block) {
-	type hidden struct {
-		expression
-		leader
-	}
-	var undo []hidden
+	outer := len(n.undo)
 	for in := range b.Instrs() {
 		if e, ok := n.expression(in); ok {
 			earlier := n.table[e]
-			undo = append(undo, hidden{e, earlier})
+			n.undo = append(n.undo, hidden{e, earlier})
 			n.table[e] = n.lead(in, earlier)
 		}
 	}
 	for child := range n.tree.Children(b) {
 		n.block(child)
 	}
-	for _, h := range slices.Backward(undo) {
-		n.table[h.expression] = h.leader
+	for len(n.undo) > outer {
+		if h := seq.Pop(&n.undo); h.value == nil {
+			delete(n.table, h.expression)
+		} else {
+			n.table[h.expression] = h.leader
+		}
 	}
 }
 

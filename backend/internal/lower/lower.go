@@ -5,6 +5,7 @@ package lower
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -41,9 +42,10 @@ type lowering struct {
 // Lower takes all fork-join IR out of m.
 func (t Target) Lower(m *ssa.Module) error {
 	defineMarkers(m)
-	outline.Nests(m)
+	calls := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(m) })
+	outline.Nests(m, calls)
 	if slices.ContainsFunc(m.Funcs(), isLowered) {
-		t.lowerTasks(m)
+		t.lowerTasks(m, calls().Update())
 		outline.Merge(m)
 	}
 	for _, f := range m.Funcs() {
@@ -54,8 +56,8 @@ func (t Target) Lower(m *ssa.Module) error {
 	return nil
 }
 
-func (t Target) lowerTasks(m *ssa.Module) {
-	l := &lowering{Target: t, calls: callgraph.Build(m)}
+func (t Target) lowerTasks(m *ssa.Module, calls *callgraph.Graph) {
+	l := &lowering{Target: t, calls: calls}
 	l.outliner = outline.New(m, l.calls)
 	for _, f := range m.Funcs() {
 		l.lowerFunc(f)

@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
@@ -26,9 +25,9 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// Nests moves the new versions out of each function of m. Those in a task go with the task.
-func Nests(m *ssa.Module) {
-	calls := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(m) })
+// Nests moves the new versions out of each function of m. Those in a task go with the task. calls is
+// asked before anything moves.
+func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 	var moved []*ssa.Instr
 	for _, f := range m.Funcs() {
 		if f.IsDeclaration() || !canGiveUpCode(f) {

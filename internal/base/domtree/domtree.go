@@ -21,7 +21,7 @@ type Tree struct {
 // New returns the tree of the graph in which node n has the successors succs[n].
 func New(succs [][]int, root int) *Tree {
 	n := len(succs)
-	t := &Tree{Idom: slices.Repeat([]int{None}, n), Children: make([][]int, n), enter: make([]int, n), leave: make([]int, n)}
+	t := &Tree{Idom: slices.Repeat([]int{None}, n), enter: make([]int, n), leave: make([]int, n)}
 	s := search(succs, root)
 	idom := s.dominators()
 
@@ -30,7 +30,11 @@ func New(succs [][]int, root int) *Tree {
 	for v := len(idom) - 1; v > 0; v-- {
 		size[idom[v]] += size[v]
 	}
-	free := make([]int, len(idom))
+	free, fanout := make([]int, len(idom)), make([]int, n)
+	for _, parent := range idom[1:] {
+		fanout[s.node[parent]]++
+	}
+	t.Children = lists(fanout)
 	t.enter[root], t.leave[root], free[0] = 1, 1+size[0], 2
 	for v := 1; v < len(idom); v++ {
 		node, parent := s.node[v], s.node[idom[v]]
@@ -41,6 +45,21 @@ func New(succs [][]int, root int) *Tree {
 		free[idom[v]], free[v] = t.leave[node], t.enter[node]+1
 	}
 	return t
+}
+
+// lists returns empty lists with so much room each, all in one allocation.
+func lists(room []int) [][]int {
+	total := 0
+	for _, n := range room {
+		total += n
+	}
+	all, space := make([][]int, len(room)), make([]int, total)
+	for i, n := range room {
+		if n > 0 {
+			all[i], space = space[:0:n], space[n:]
+		}
+	}
+	return all
 }
 
 // Reachable reports whether the root reaches n.
@@ -57,14 +76,20 @@ type spanning struct {
 
 func search(succs [][]int, root int) *spanning {
 	type edge struct{ from, to int }
-	s := &spanning{}
-	number := slices.Repeat([]int{None}, len(succs))
+	n := len(succs)
+	number, fanin := slices.Repeat([]int{None}, n), make([]int, n)
+	for _, list := range succs {
+		for _, succ := range list {
+			fanin[succ]++
+		}
+	}
+	s, room := &spanning{make([]int, 0, n), make([]int, 0, n), make([][]int, 0, n)}, lists(fanin)
 	for stack := []edge{{0, root}}; len(stack) > 0; {
 		e := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		if number[e.to] == None {
 			number[e.to] = len(s.node)
-			s.node, s.parent, s.preds = append(s.node, e.to), append(s.parent, e.from), append(s.preds, nil)
+			s.node, s.parent, s.preds = append(s.node, e.to), append(s.parent, e.from), append(s.preds, room[e.to])
 			for _, succ := range slices.Backward(succs[e.to]) {
 				stack = append(stack, edge{number[e.to], succ})
 			}
