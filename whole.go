@@ -1,11 +1,10 @@
 package weft
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -67,23 +66,21 @@ func comdat(s *ssa.Symbol) string {
 	return s.Name
 }
 
-// systemNames matches what start-up code, libc or a sanitizer may look for in a program, and what
+// systemName matches what start-up code, libc or a sanitizer may look for in a program, and what
 // LLVM may call in code that does not. The driver also reads the libraries of each link.
-const systemNames = `^(main|llvm\..*|weft_rt_.*|\x01.*|.*@.*|_([^Z].*)?|_Z(nw|na|dl|da).*|` +
+var systemName = lazy.Regexp(`^(main|llvm\..*|weft_rt_.*|\x01.*|.*@.*|_([^Z].*)?|_Z(nw|na|dl|da).*|` +
 	`(m|c|re|v|pv|aligned_)alloc|reallocarray|c?free|free_(aligned_)?sized|(posix_)?memalign|malloc_.*|` +
 	`environ|opt(arg|ind|err|opt)|std(in|out|err)|program_invocation_.*|argp_.*|error_print_progname|matherr|` +
 	`mem(cpy|pcpy|move|set|cmp|chr)|bcmp|bzero|st[rp]n?cpy|strn?(len|cmp)|strr?chr|f?puts|f?putc|putchar|fwrite|mcount|` +
-	`(sin|cos|tan|sincos|sqrt|cbrt|exp|exp2|exp10|ldexp|log|log2|log10|pow|fma|fmod|fmin|fmax|floor|ceil|trunc|l*round|l*rint|nearbyint)[fl]?)$`
+	`(sin|cos|tan|sincos|sqrt|cbrt|exp|exp2|exp10|ldexp|log|log2|log10|pow|fma|fmod|fmin|fmax|floor|ceil|trunc|l*round|l*rint|nearbyint)[fl]?)$`)
 
-var systemName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(systemNames) }) // not on every start
-
-var assemblyWord = regexp.MustCompile(`\\[0-9A-Fa-f]{2}|[\w.]+`)
+var assemblyWord = lazy.Regexp(`\\[0-9A-Fa-f]{2}|[\w.]+`)
 
 // namedElsewhere finds the symbols that are marked as used, and the words in inline assembly.
 func namedElsewhere(m *ssa.Module) map[string]bool {
 	named := map[string]bool{}
 	scan := func(assembly string) {
-		for _, word := range assemblyWord.FindAllString(assembly, -1) {
+		for _, word := range assemblyWord().FindAllString(assembly, -1) {
 			named[word] = true
 		}
 	}

@@ -5,12 +5,12 @@ package cilk
 // must outlive the statement.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
@@ -85,10 +85,10 @@ func (c *construct) spawnedCall() *ssa.Instr {
 // copiesResult recognises how clang moves a struct that came back in registers wider than itself.
 func copiesResult(memcpy *ssa.Instr) bool {
 	from, ok := memcpy.Arg(1).(*ssa.Instr)
-	return ok && isVariable(from) && coerced.MatchString(from.Name)
+	return ok && isVariable(from) && coerced().MatchString(from.Name)
 }
 
-var coerced = regexp.MustCompile(`\.coerce\d*$`)
+var coerced = lazy.Regexp(`\.coerce\d*$`)
 
 // copyByValue has the parent copy each argument that the call would copy from the parent's memory.
 func copyByValue(c *construct, spawned *ssa.Instr) {
@@ -197,11 +197,11 @@ func ifThen(at *ssa.Instr, condition ssa.Value) *ssa.Instr {
 	return then.Terminator()
 }
 
-var destructorName = regexp.MustCompile(`^_Z.*D[12](B\d+\w+?)?Ev$`)
+var destructorName = lazy.Regexp(`^_Z.*D[12](B\d+\w+?)?Ev$`)
 
 // destroys returns the object that in calls the destructor of, or nil.
 func destroys(in *ssa.Instr) ssa.Value {
-	if f := in.CalledFunc(); f != nil && len(f.Params) == 1 && destructorName.MatchString(f.Name) {
+	if f := in.CalledFunc(); f != nil && len(f.Params) == 1 && destructorName().MatchString(f.Name) {
 		return in.Arg(0)
 	}
 	return nil

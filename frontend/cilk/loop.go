@@ -1,9 +1,9 @@
 package cilk
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -59,7 +59,7 @@ func (r *raiser) raiseLoop(c *construct) error {
 var one = ssa.ConstInt(ssa.I64, 1)
 
 // mutators are the operators =, ++, --, += and -= of an iterator.
-var mutators = regexp.MustCompile(`^_ZN[^K].*(aS|pp|mm|pL|mI)(B\d+\w+?)?E[^E]*$`)
+var mutators = lazy.Regexp(`^_ZN[^K].*(aS|pp|mm|pL|mI)(B\d+\w+?)?E[^E]*$`)
 
 func (c *construct) checkLoop() error {
 	if c.grain != nil && constant(c.grain, 1) <= 0 {
@@ -83,7 +83,7 @@ func (c *construct) checkLoop() error {
 
 func changes(in *ssa.Instr, variable ssa.Value) bool {
 	if f := in.CalledFunc(); f != nil {
-		return len(f.Params) > 0 && in.Arg(0) == variable && mutators.MatchString(f.Name)
+		return len(f.Params) > 0 && in.Arg(0) == variable && mutators().MatchString(f.Name)
 	}
 	return in.Op == ssa.OpStore && in.Address() == variable && !ssa.IsConst(variable)
 }

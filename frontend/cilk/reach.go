@@ -5,10 +5,10 @@ package cilk
 // address into the callees that the module defines, and presumes that others keep it.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
@@ -176,7 +176,7 @@ func (r *reach) passToLibc(call *ssa.Instr, row libc.Func, i, loads int) {
 }
 
 // standardName matches the functions of namespace std.
-var standardName = regexp.MustCompile(`^_Z(NK?)?S[abdiost]`)
+var standardName = lazy.Regexp(`^_Z(NK?)?S[abdiost]`)
 
 // passUnseen is for a function of another file. One in C has no way to name the place of its result.
 // Those that C++'s library keeps out of line hold on to pointers in their object, and to no references.
@@ -186,7 +186,7 @@ func (r *reach) passUnseen(call *ssa.Instr, i, loads int) {
 	_, isReference := call.ArgAttr(i, "dereferenceable")
 	switch {
 	case isResult && !strings.HasPrefix(name, "_Z"):
-	case !standardName.MatchString(name):
+	case !standardName().MatchString(name):
 		r.publish(call)
 	case i > 0 && (!isReference || loads > 0):
 		r.storeIn(call, lead{call.Arg(0), loads + 1})

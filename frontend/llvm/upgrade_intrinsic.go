@@ -4,16 +4,16 @@ package llvm
 // at them. LLVM itself upgrades the rest, such as those of a target.
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // typedPointerSuffix matches a mangled pointer, or a vector of them, and the start of its pointee.
-var typedPointerSuffix = regexp.MustCompile(`^((?:(?:nx)?v\d+)?p\d+)(?:[ifpva]\d|nxv|bf16|ppcf|sl?_|f_)`)
+var typedPointerSuffix = lazy.Regexp(`^((?:(?:nx)?v\d+)?p\d+)(?:[ifpva]\d|nxv|bf16|ppcf|sl?_|f_)`)
 
 // intrinsicName returns the name that a function has with opaque pointers.
 func intrinsicName(name string) string {
@@ -27,7 +27,7 @@ func intrinsicName(name string) string {
 	var kept []string
 	inStructName := false // which may have dots, and ends in "s"
 	for part := range strings.SplitSeq(name, ".") {
-		switch match := typedPointerSuffix.FindStringSubmatch(part); {
+		switch match := typedPointerSuffix().FindStringSubmatch(part); {
 		case inStructName:
 			inStructName = !strings.HasSuffix(part, "s")
 		case match != nil:

@@ -5,10 +5,10 @@ package bisect
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -17,7 +17,7 @@ import (
 const AnyPass = "all"
 
 // awkward matches what a shell, make or a list of names would take for something else.
-var awkward = regexp.MustCompile(`[^\w.+-]`)
+var awkward = lazy.Regexp(`[^\w.+-]`)
 
 // Name spells a site as PASS[.ROUND]:FUNCTION:FILE:LINE:COLUMN, less the fields at the end that it
 // lacks. The file has no folder, so that the name holds wherever the build runs.
@@ -31,10 +31,10 @@ func fields(s transform.Site) []string {
 	if s.Func == "" {
 		return list
 	}
-	if list = append(list, awkward.ReplaceAllString(s.Func, "_")); s.File == "" {
+	if list = append(list, awkward().ReplaceAllString(s.Func, "_")); s.File == "" {
 		return list
 	}
-	if list = append(list, awkward.ReplaceAllString(filepath.Base(s.File), "_"), fmt.Sprint(s.Line)); s.Whole {
+	if list = append(list, awkward().ReplaceAllString(filepath.Base(s.File), "_"), fmt.Sprint(s.Line)); s.Whole {
 		return list
 	}
 	return append(list, fmt.Sprint(s.Col))
@@ -45,11 +45,11 @@ type pattern []string
 
 func parse(text string) pattern { return strings.Split(text, ":") }
 
-var patternSyntax = regexp.MustCompile(`^([^:.]+)(\.\d+)?(:[\w.+-]+(:[\w.+-]+(:\d+){0,2})?)?$`)
+var patternSyntax = lazy.Regexp(`^([^:.]+)(\.\d+)?(:[\w.+-]+(:[\w.+-]+(:\d+){0,2})?)?$`)
 
 // CheckPattern reports what is wrong with a pattern.
 func CheckPattern(text string, passes []string) error {
-	match := patternSyntax.FindStringSubmatch(text)
+	match := patternSyntax().FindStringSubmatch(text)
 	switch {
 	case match == nil:
 		return fmt.Errorf("'%s' is not a site; write PASS:FUNCTION:FILE:LINE:COLUMN, or its first fields", text)

@@ -7,9 +7,10 @@
 package clangjob
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // A Plan is what clang's driver would do.
@@ -24,9 +25,9 @@ type Plan struct {
 }
 
 var (
-	bannerLine = regexp.MustCompile(
+	bannerLine = lazy.Regexp(
 		`^(.*clang version \d|Target: |Thread model: |InstalledDir: |Build config: |.*[Cc]onfiguration file.*: | \(in-process\))`)
-	errorLine = regexp.MustCompile(`(?m)^\S+: (\x1b\[[\d;]*m)*(fatal )?error: `)
+	errorLine = lazy.Regexp(`(?m)^\S+: (\x1b\[[\d;]*m)*(fatal )?error: `)
 )
 
 // Parse reads the output of clang -###.
@@ -45,7 +46,7 @@ func Parse(text string) Plan {
 		if triple, ok := strings.CutPrefix(line, "Target: "); ok {
 			plan.Triple = triple
 		}
-		if bannerLine.MatchString(line) {
+		if bannerLine().MatchString(line) {
 			plan.Banner += line + "\n"
 		} else {
 			plan.Diagnostics += line + "\n"
@@ -59,7 +60,7 @@ func Parse(text string) Plan {
 }
 
 // Refused reports whether the driver found an error, for which clang 16 -### does not fail.
-func (p Plan) Refused() bool { return errorLine.MatchString(p.Diagnostics) }
+func (p Plan) Refused() bool { return errorLine().MatchString(p.Diagnostics) }
 
 // parseJob reads one job. Its words are quoted, with backslash escapes, and may hold newlines.
 func parseJob(text string) (job Job, rest string) {

@@ -6,14 +6,15 @@ package driver
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 var (
-	warningCount = regexp.MustCompile(`(?m)^(\d+) warnings? generated\.\n`)
-	warningLabel = regexp.MustCompile(`(^|: |m)warning: `)
+	warningCount = lazy.Regexp(`(?m)^(\d+) warnings? generated\.\n`)
+	warningLabel = lazy.Regexp(`(^|: |m)warning: `)
 )
 
 // joinDiagnostics returns what the two halves of a job printed, less the lines of the second that are
@@ -29,7 +30,7 @@ func joinDiagnostics(front, back, told []byte) (first, second []byte) {
 	for line := range bytes.Lines(back) {
 		if !slices.ContainsFunc(known, func(other []byte) bool { return bytes.Equal(line, other) }) {
 			second = append(second, line...)
-		} else if warningLabel.Match(line) {
+		} else if warningLabel().Match(line) {
 			more--
 		}
 	}
@@ -44,8 +45,8 @@ func joinDiagnostics(front, back, told []byte) (first, second []byte) {
 
 // cutCount takes the line that counts the warnings out of a report.
 func cutCount(report []byte) (rest []byte, warnings int) {
-	if match := warningCount.FindSubmatch(report); match != nil {
+	if match := warningCount().FindSubmatch(report); match != nil {
 		warnings, _ = strconv.Atoi(string(match[1]))
 	}
-	return warningCount.ReplaceAll(report, nil), warnings
+	return warningCount().ReplaceAll(report, nil), warnings
 }

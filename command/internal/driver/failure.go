@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // A failure is a request that gave no usable IR.
@@ -40,14 +40,14 @@ func (f *failure) diagnose(ctx context.Context) {
 	}
 }
 
-var locatedError = regexp.MustCompile(`(?s)^(.*?(?::\d+)+): error: (.*)`)
+var locatedError = lazy.Regexp(`(?s)^(.*?(?::\d+)+): error: (.*)`)
 
 // inputError returns the reason, and true, if it is the input given to weft that is at fault.
 func (f *failure) inputError() (string, bool) {
 	if f.misuse {
 		return f.summary, true
 	}
-	match := locatedError.FindStringSubmatch(f.summary)
+	match := locatedError().FindStringSubmatch(f.summary)
 	if match == nil || !f.refused && !strings.HasPrefix(match[1], f.Name+":") {
 		return "", false
 	}

@@ -10,18 +10,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
-var writeFailure = regexp.MustCompile(`IO failure on output stream|No space left on device|Disk quota exceeded|File too large`)
+var writeFailure = lazy.Regexp(`IO failure on output stream|No space left on device|Disk quota exceeded|File too large`)
 
 // clearUp follows a job that has failed. If it was cut short, any of its files may be incomplete. An error
 // in the source harms none.
 func (u *unit) clearUp(ctx context.Context, job clangjob.Job) {
-	if interrupted(ctx, u.err) || endingSignal(u.err) != 0 || writeFailure.Match(u.stderr.Bytes()) {
+	if interrupted(ctx, u.err) || endingSignal(u.err) != 0 || writeFailure().Match(u.stderr.Bytes()) {
 		for _, file := range append(job.SideFiles(), job.Output()) {
 			removeFile(file)
 			removeDrafts(file)
@@ -55,7 +55,7 @@ func removeFile(path string) {
 	}
 }
 
-var draftName = regexp.MustCompile(`^-[0-9a-f]{8}(\.[^.]*)?\.tmp$`)
+var draftName = lazy.Regexp(`^-[0-9a-f]{8}(\.[^.]*)?\.tmp$`)
 
 // removeDrafts removes the files such as a-1f2e3d4c.o.tmp that clang meant to rename to a.o. It leaves
 // them when the disk is full, and when it is killed.
@@ -67,7 +67,7 @@ func removeDrafts(path string) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		rest, ok := strings.CutPrefix(entry.Name(), strings.TrimSuffix(filepath.Base(path), extension))
-		if match := draftName.FindStringSubmatch(rest); ok && match != nil && match[1] == extension {
+		if match := draftName().FindStringSubmatch(rest); ok && match != nil && match[1] == extension {
 			removeFile(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}

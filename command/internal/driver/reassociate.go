@@ -6,10 +6,10 @@ package driver
 
 import (
 	"context"
-	"regexp"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 const reassociateFlag = "-mreassociate" // of cc1
@@ -24,7 +24,7 @@ func (f *flags) noteAssociative(arg string) {
 	}
 }
 
-var relaxingPragma = regexp.MustCompile(`(?m)^\s*#\s*pragma\b.*(reassociate\s*\(\s*on|float_control\s*\(\s*precise\s*,\s*off)`)
+var relaxingPragma = lazy.Regexp(`(?m)^\s*#\s*pragma\b.*(reassociate\s*\(\s*on|float_control\s*\(\s*precise\s*,\s*off)`)
 
 // reassociating returns the job to run the front end with, and prepares the request to match.
 func (u *unit) reassociating(ctx context.Context, job clangjob.Job, req *request) clangjob.Job {
@@ -33,6 +33,6 @@ func (u *unit) reassociating(ctx context.Context, job clangjob.Job, req *request
 	}
 	// The flags that a pragma sets are meant for LLVM too, and cannot be told from the others.
 	text := u.execute(ctx, u.including(job, cilk.IncludeDir, cilk.IncludeDir).Expanding().Preprocess()).stdout
-	req.Options.StripReassoc = !relaxingPragma.Match(text)
+	req.Options.StripReassoc = !relaxingPragma().Match(text)
 	return job.With(reassociateFlag)
 }

@@ -8,13 +8,13 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/frontend/hpvm"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/limit"
 )
 
@@ -166,7 +166,7 @@ func isBitcode(data []byte) bool {
 
 // misplacedWarning matches the back end's warnings that carry an offset into the source, which the
 // second run would take for an offset into the IR.
-var misplacedWarning = regexp.MustCompile(`\[-W(attribute-warning|inline-asm)\]`)
+var misplacedWarning = lazy.Regexp(`\[-W(attribute-warning|inline-asm)\]`)
 
 // attempt compiles the request and hands the result to clang. It prints nothing, not even the
 // front end's diagnostics, unless it succeeds: whatever is tried next will print them.
@@ -183,7 +183,7 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 		diagnostics = u.endFrontEnd(ctx, job, paused)
 	}
 	back, err := u.backEnd(ctx, job, result)
-	if language, _ := job.Input(); language != "ir" && refusal(back) == "" && misplacedWarning.Match(back.stderr) {
+	if language, _ := job.Input(); language != "ir" && refusal(back) == "" && misplacedWarning().Match(back.stderr) {
 		// Borrow the diagnostics of clang alone, then write weft's output over its files again.
 		diagnostics = u.execute(ctx, job).stderr
 		back, err = u.backEnd(ctx, job, result)

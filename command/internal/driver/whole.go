@@ -11,7 +11,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/command/internal/linkscan"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -63,7 +63,7 @@ func isMergeable(jobs []clangjob.Job) bool {
 	return len(jobs) == 1 && concernsWeft(jobs[0]) && optimizes(jobs[0])
 }
 
-var targetLine = regexp.MustCompile(`(?m)^target .*\n`)
+var targetLine = lazy.Regexp(`(?m)^target .*\n`)
 
 // setAside keeps the request and returns what stands in for its result, or nil if it is to be
 // compiled by itself. So it is with fork-join IR, which LLVM cannot read.
@@ -78,13 +78,13 @@ func (u *unit) setAside(ctx context.Context, job clangjob.Job, req request) *wef
 	}
 	p := u.parts[number]
 	p.request, p.job, p.stdin, p.cilk, p.bitcode = req, job, u.stdin, u.cilk, bitcode
-	return &weft.Result{IR: bytes.Join(targetLine.FindAll(req.IR, 2), nil)}
+	return &weft.Result{IR: bytes.Join(targetLine().FindAll(req.IR, 2), nil)}
 }
 
 // These match a function up to its attributes, and a variable that other sources can name.
 var (
-	functionHead    = regexp.MustCompile(`(?m)^define .*\) (\w*unnamed_addr )?#\d+`)
-	visibleVariable = regexp.MustCompile(`(?m)^@\S+ = (dso_local |hidden |protected |\w*unnamed_addr )*(global|constant) .*$`)
+	functionHead    = lazy.Regexp(`(?m)^define .*\) (\w*unnamed_addr )?#\d+`)
+	visibleVariable = lazy.Regexp(`(?m)^@\S+ = (dso_local |hidden |protected |\w*unnamed_addr )*(global|constant) .*$`)
 )
 
 // inUnit says of each definition which source it is from. An inline function is from any that uses it.
@@ -95,7 +95,7 @@ func inUnit(ir []byte, number int) []byte {
 		}
 		return fmt.Appendf(slices.Clip(definition), ` %s="%d"`, ssa.UnitAttr, number)
 	}
-	return visibleVariable.ReplaceAllFunc(functionHead.ReplaceAllFunc(ir, tag), tag)
+	return visibleVariable().ReplaceAllFunc(functionHead().ReplaceAllFunc(ir, tag), tag)
 }
 
 func (b *build) assemble(ctx context.Context, job clangjob.Job, ir []byte) (file string, err error) {
@@ -224,14 +224,14 @@ func moduleUsing(names []string) []byte {
 }
 
 // definition matches the start of a function, or of a variable, up to the word that may be its linkage.
-var definition = regexp.MustCompile(`(?m)^define (\S+) [^@\n]*@("[^"]*"|[-\w.$]+)\(|^@("[^"]*"|[-\w.$]+) = (\S+)`)
+var definition = lazy.Regexp(`(?m)^define (\S+) [^@\n]*@("[^"]*"|[-\w.$]+)\(|^@("[^"]*"|[-\w.$]+) = (\S+)`)
 
 // definedOnce lists what the parts define for each other, and reports any symbol that two of them
 // insist on defining.
 func (u *unit) definedOnce(parts []*part) (names []string, err error) {
 	owners := map[string]*part{}
 	for _, p := range parts {
-		for _, match := range definition.FindAllSubmatch(p.IR, -1) {
+		for _, match := range definition().FindAllSubmatch(p.IR, -1) {
 			name := strings.Trim(string(match[2])+string(match[3]), `"`)
 			switch string(match[1]) + string(match[4]) {
 			case "private", "internal", "external", "extern_weak", "available_externally", "appending":

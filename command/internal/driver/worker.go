@@ -158,7 +158,6 @@ func (r request) compile(ctx context.Context) (*weft.Result, *failure) {
 		r.Sites = sitesFromEnvironment()
 	}
 	resp, stderr, err := r.send(ctx)
-	r.Options.OmitUnchanged = false // whatever is tried next has no paused run
 	failed := &failure{request: r, summary: firstLine(resp.Error), log: resp.Error + "\n" + string(stderr), misuse: resp.Misuse, refused: resp.Limit}
 	switch {
 	case err != nil:

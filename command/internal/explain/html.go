@@ -102,7 +102,7 @@ func pieces(line string, at Position, marks map[Position]finding.Outcome) (list 
 	done := 0
 	for i := 0; i < len(line); i++ {
 		if at.Column = i + 1; marks[at] != "" && i >= done {
-			end := i + max(1, wordLength(line[i:]), len(assignment.FindString(line[i:])))
+			end := i + max(1, wordLength(line[i:]), len(assignment().FindString(line[i:])))
 			list, done = append(list, piece{Text: readable(line[done:i])}, piece{readable(line[i:end]), marks[at]}), end
 		}
 	}

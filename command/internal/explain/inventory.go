@@ -5,13 +5,13 @@ package explain
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
@@ -93,11 +93,11 @@ type token struct {
 	text string
 }
 
-var firstMarker = regexp.MustCompile(`^# \d+ ("(?:[^"\\]|\\.)*")`)
+var firstMarker = lazy.Regexp(`^# \d+ ("(?:[^"\\]|\\.)*")`)
 
 // tokens returns those of the user's files, with a whole directive for one, and notes the files.
 func (inv *inventory) tokens(text []byte) (list []token) {
-	if m := firstMarker.FindSubmatch(text); m != nil {
+	if m := firstMarker().FindSubmatch(text); m != nil {
 		if input := inv.enter(string(m[1])); input != "" && !slices.Contains(inv.inputs, input) {
 			inv.inputs = append(inv.inputs, input)
 		}
@@ -133,8 +133,8 @@ func (inv *inventory) enter(quoted string) string {
 }
 
 var (
-	openMPLoop = regexp.MustCompile(`^#\s*pragma\s+omp\b.*\b(for|simd|loop|taskloop|distribute)\b`)
-	collapsed  = regexp.MustCompile(`\bcollapse\s*\(\s*(\d+)`)
+	openMPLoop = lazy.Regexp(`^#\s*pragma\s+omp\b.*\b(for|simd|loop|taskloop|distribute)\b`)
+	collapsed  = lazy.Regexp(`\bcollapse\s*\(\s*(\d+)`)
 )
 
 // loopsAmong finds the keywords that start loops, but for a do whose condition is 0.
@@ -161,9 +161,9 @@ func loopsAmong(tokens []token) (list []*keyword) {
 		case t.text == "for", t.text == "while", t.text == "_Cilk_for":
 			list = append(list, &keyword{Position: t.Position, openMP: directed > 0})
 			directed--
-		case t.text[0] == '#' && openMPLoop.MatchString(t.text):
+		case t.text[0] == '#' && openMPLoop().MatchString(t.text):
 			directed = 1
-			if m := collapsed.FindStringSubmatch(t.text); m != nil {
+			if m := collapsed().FindStringSubmatch(t.text); m != nil {
 				directed, _ = strconv.Atoi(m[1])
 			}
 		}
@@ -171,7 +171,7 @@ func loopsAmong(tokens []token) (list []*keyword) {
 	return list
 }
 
-var falseCondition = regexp.MustCompile(`^\(+((\(void\))?0,)?(0[uUlL]*|false)\)+;`)
+var falseCondition = lazy.Regexp(`^\(+((\(void\))?0,)?(0[uUlL]*|false)\)+;`)
 
 func isFalse(tokens []token) bool {
 	const longest = 12
@@ -179,5 +179,5 @@ func isFalse(tokens []token) bool {
 	for _, t := range tokens[:min(len(tokens), longest)] {
 		text.WriteString(t.text)
 	}
-	return falseCondition.MatchString(text.String())
+	return falseCondition().MatchString(text.String())
 }

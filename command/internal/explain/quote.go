@@ -4,11 +4,11 @@ package explain
 // member's name. From any of these the whole operand can be found by matching brackets.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -41,11 +41,11 @@ func (s Sources) quote(p Position, name string) string {
 	return "'" + readable(text) + "'"
 }
 
-var assignment = regexp.MustCompile(`^(\+\+|--|([-+*/%&|^]|<<|>>)?=)`)
+var assignment = lazy.Regexp(`^(\+\+|--|([-+*/%&|^]|<<|>>)?=)`)
 
 // accessAt returns "" if there is no access at the offset, or it goes beyond the line.
 func accessAt(line string, offset int) string {
-	operator := assignment.FindString(line[offset:])
+	operator := assignment().FindString(line[offset:])
 	before := strings.TrimRight(line[:offset], " \t")
 	switch {
 	case (operator == "++" || operator == "--") && !endsOperand(before):
@@ -69,7 +69,7 @@ func accessAt(line string, offset int) string {
 func operandFrom(text string) string {
 	end := len(text) - len(strings.TrimLeft(text, "*"))
 	for end < len(text) {
-		length := max(wordLength(text[end:]), bracketed(text[end:]), len(selector.FindString(text[end:])))
+		length := max(wordLength(text[end:]), bracketed(text[end:]), len(selector().FindString(text[end:])))
 		if length == 0 {
 			break
 		}
@@ -81,7 +81,7 @@ func operandFrom(text string) string {
 	return text[:end]
 }
 
-var selector = regexp.MustCompile(`^(\.|->|::|\+\+|--)`)
+var selector = lazy.Regexp(`^(\.|->|::|\+\+|--)`)
 
 // operandStart returns where the postfix expression starts that text ends with, or len(text).
 func operandStart(text string) int {

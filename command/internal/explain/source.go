@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // Sources holds the lines of the files that have been read, as bytes in any encoding.
@@ -18,14 +19,14 @@ type Sources map[string][]string
 
 const byteOrderMark = "\ufeff"
 
-var lineEnd = regexp.MustCompile(`\r\n|\n|\r`)
+var lineEnd = lazy.Regexp(`\r\n|\n|\r`)
 
 // lines returns none for a file that cannot be read: a message then stands alone.
 func (s Sources) lines(file string) []string {
 	lines, known := s[file]
 	if info, err := os.Stat(file); !known && err == nil && info.Mode().IsRegular() {
 		text, _ := os.ReadFile(file)
-		lines = lineEnd.Split(string(text), -1)
+		lines = lineEnd().Split(string(text), -1)
 		if last := len(lines) - 1; lines[last] == "" {
 			lines = lines[:last]
 		}
@@ -82,8 +83,8 @@ func cells(r rune) int {
 }
 
 var (
-	loopWord  = regexp.MustCompile(`\b(for|while|do|(cilk|_Cilk)_for)\b`)
-	startWord = regexp.MustCompile(`\b(for|while|do|(cilk|_Cilk)_(for|spawn))\b`)
+	loopWord  = lazy.Regexp(`\b(for|while|do|(cilk|_Cilk)_for)\b`)
+	startWord = lazy.Regexp(`\b(for|while|do|(cilk|_Cilk)_(for|spawn))\b`)
 )
 
 // mayHaveMoved reports whether a column cannot be trusted. Cilk is compiled from the preprocessor's
@@ -95,7 +96,7 @@ func (s Sources) mayHaveMoved(p Position) bool {
 // keywordNear mends the column of a loop or a task.
 func (s Sources) keywordNear(p Position) int {
 	line, offset, _ := s.at(p)
-	words := startWord.FindAllStringIndex(line, -1)
+	words := startWord().FindAllStringIndex(line, -1)
 	if len(words) == 0 || !s.mayHaveMoved(p) {
 		return p.Column
 	}
@@ -106,7 +107,7 @@ func (s Sources) keywordNear(p Position) int {
 // freeKeyword finds the column for a loop of which only the line is known.
 func (s Sources) freeKeyword(p Position, taken map[Position]bool) Position {
 	line, _, _ := s.at(p)
-	for _, word := range loopWord.FindAllStringIndex(line, -1) {
+	for _, word := range loopWord().FindAllStringIndex(line, -1) {
 		if p.Column = word[0] + 1; !taken[p] {
 			return p
 		}

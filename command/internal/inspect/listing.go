@@ -3,10 +3,10 @@ package inspect
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -15,16 +15,16 @@ import (
 const Name = `(?:"[^"]*"|[-\w.$]+)`
 
 var (
-	debugRecord = regexp.MustCompile(`^ +(#dbg_|(tail )?call void @llvm\.dbg\.)`)
-	references  = regexp.MustCompile(`(,? ![\w.]+ !\d+| #\d+\b)`)
+	debugRecord = lazy.Regexp(`^ +(#dbg_|(tail )?call void @llvm\.dbg\.)`)
+	references  = lazy.Regexp(`(,? ![\w.]+ !\d+| #\d+\b)`)
 )
 
 // Lines splits the text of a function, and leaves out debug records and the references to metadata and
 // attributes. Those mean nothing without the rest of the module, and their numbers shift with any change.
 func Lines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" && !debugRecord.MatchString(line) {
-			lines = append(lines, references.ReplaceAllString(line, ""))
+		if line = strings.TrimSuffix(line, "\n"); line != "" && !debugRecord().MatchString(line) {
+			lines = append(lines, references().ReplaceAllString(line, ""))
 		}
 	}
 	return lines

@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/ar"
 )
@@ -22,10 +22,10 @@ import (
 var (
 	errUnreadable = errors.New("it is neither ELF, an archive of ELF, nor a linker script")
 	anyLibrary    = []string{".so", ".a"}
-	word          = regexp.MustCompile(`[^\s=,:;(){}"]+`)
-	symbolWord    = regexp.MustCompile(`[\w.$]+`)
-	joinedValue   = regexp.MustCompile(`^-[LlTue][^=]+$`)
-	comment       = regexp.MustCompile(`(?s)/\*.*?\*/`)
+	word          = lazy.Regexp(`[^\s=,:;(){}"]+`)
+	symbolWord    = lazy.Regexp(`[\w.$]+`)
+	joinedValue   = lazy.Regexp(`^-[LlTue][^=]+$`)
+	comment       = lazy.Regexp(`(?s)/\*.*?\*/`)
 )
 
 type scanner struct {
@@ -62,7 +62,7 @@ func joinValues(args []string) (joined []string) {
 		case slices.Contains(valued, arg) && i+1 < len(args):
 			i++
 			arg += "=" + args[i]
-		case joinedValue.MatchString(arg):
+		case joinedValue().MatchString(arg):
 			arg = arg[:2] + "=" + arg[2:]
 		}
 		joined = append(joined, arg)
@@ -92,7 +92,7 @@ func (s *scanner) argument(arg string) error {
 }
 
 func (s *scanner) addWords(text string) {
-	for _, name := range symbolWord.FindAllString(text, -1) {
+	for _, name := range symbolWord().FindAllString(text, -1) {
 		s.names[name] = true
 	}
 }
@@ -150,8 +150,8 @@ func (s *scanner) file(path string) error {
 
 // script reads a linker script, such as libc.so, or a file of arguments.
 func (s *scanner) script(text, folder string) error {
-	text = comment.ReplaceAllString(text, " ")
-	for _, w := range word.FindAllString(text, -1) {
+	text = comment().ReplaceAllString(text, " ")
+	for _, w := range word().FindAllString(text, -1) {
 		if !filepath.IsAbs(w) {
 			s.addWords(w)
 		}

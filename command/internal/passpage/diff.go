@@ -7,12 +7,12 @@ package passpage
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
@@ -24,8 +24,8 @@ type line struct {
 }
 
 var (
-	numbered = regexp.MustCompile(`%\d+\b|^\d+:`)
-	hunk     = regexp.MustCompile(`^@@ -(\d+)`)
+	numbered = lazy.Regexp(`%\d+\b|^\d+:`)
+	hunk     = lazy.Regexp(`^@@ -(\d+)`)
 )
 
 // A version is the text of a function at one stage.
@@ -74,7 +74,7 @@ func compare(before, after *version) (lines []line) {
 }
 
 func (v *version) operands(line int) (origins []string) {
-	return seq.Map(numbered.FindAllString(v.lines[line], -1), func(name string) string { return v.origin(digits(name)) })
+	return seq.Map(numbered().FindAllString(v.lines[line], -1), func(name string) string { return v.origin(digits(name)) })
 }
 
 func digits(name string) string { return strings.Trim(name, "%:") }
@@ -82,14 +82,14 @@ func digits(name string) string { return strings.Trim(name, "%:") }
 // defined returns the number of the value or block that a line defines, or "".
 func defined(text string) string {
 	text = strings.TrimSpace(text)
-	if at := numbered.FindStringIndex(text); at != nil && at[0] == 0 {
+	if at := numbered().FindStringIndex(text); at != nil && at[0] == 0 {
 		return digits(text[:at[1]])
 	}
 	return ""
 }
 
 func blurred(lines []string) []string {
-	return seq.Map(lines, func(text string) string { return numbered.ReplaceAllString(text, "%\x00") + "\n" })
+	return seq.Map(lines, func(text string) string { return numbered().ReplaceAllString(text, "%\x00") + "\n" })
 }
 
 // pair returns, for each new line, the index of the old one that it is, or -1. The library anchors on
@@ -125,7 +125,7 @@ func anchor(before, after []string) (pairs []int) {
 	for text := range strings.Lines(hunks) {
 		switch text[0] {
 		case '@':
-			for first, _ := strconv.Atoi(hunk.FindStringSubmatch(text)[1]); next+1 < first; {
+			for first, _ := strconv.Atoi(hunk().FindStringSubmatch(text)[1]); next+1 < first; {
 				keep()
 			}
 		case '+':

@@ -2,10 +2,10 @@
 package passpage
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/weft-compiler/weft/command/internal/inspect"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // A Stage is a module's text at one point of a compilation.
@@ -14,11 +14,11 @@ type Stage struct {
 	IR   []byte
 }
 
-var dumpHeading = regexp.MustCompile(`(?m)^; \*\*\* IR after (.+) \*\*\*\n`)
+var dumpHeading = lazy.Regexp(`(?m)^; \*\*\* IR after (.+) \*\*\*\n`)
 
 // Stages splits what a pass manager has dumped after its passes.
 func Stages(dump []byte) []Stage {
-	headings := dumpHeading.FindAllSubmatchIndex(dump, -1)
+	headings := dumpHeading().FindAllSubmatchIndex(dump, -1)
 	stages := make([]Stage, len(headings))
 	for i, at := range headings {
 		end := len(dump)
@@ -36,7 +36,7 @@ type history struct {
 	texts []string
 }
 
-var definedName = regexp.MustCompile(`@(` + inspect.Name + `)\(`)
+var definedName = lazy.Regexp(`@(` + inspect.Name + `)\(`)
 
 // histories lists the functions in the order in which they appear.
 func histories(stages []Stage) []*history {
@@ -45,7 +45,7 @@ func histories(stages []Stage) []*history {
 	for i, stage := range stages {
 		for _, text := range strings.Split("\n"+string(stage.IR), "\ndefine ")[1:] {
 			text, _, _ = strings.Cut(text, "\n}\n")
-			name := strings.Trim(definedName.FindStringSubmatch(text)[1], `"`)
+			name := strings.Trim(definedName().FindStringSubmatch(text)[1], `"`)
 			if byName[name] == nil {
 				byName[name] = &history{name, make([]string, len(stages))}
 				all = append(all, byName[name])

@@ -6,11 +6,11 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/command/internal/inspect"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/transform"
 )
 
@@ -95,15 +95,15 @@ func (c column) Tally() string {
 	return fmt.Sprintf("+%d −%d", count["added"]+count["changed"], count["removed"]+count["changed"])
 }
 
-var clickable = regexp.MustCompile(`[%@]` + inspect.Name + `|^` + inspect.Name + `:$`)
+var clickable = lazy.Regexp(`[%@]` + inspect.Name + `|^` + inspect.Name + `:$`)
 
 // Markup escapes the line, and wraps each name in it.
 func (l line) Markup() template.HTML {
 	var out strings.Builder
 	done := 0
-	for _, at := range clickable.FindAllStringIndex(l.Text, -1) {
+	for _, at := range clickable().FindAllStringIndex(l.Text, -1) {
 		name, tag := l.Text[at[0]:at[1]], "<var>"
-		if numbered.FindString(name) == name {
+		if numbered().FindString(name) == name {
 			tag = fmt.Sprintf(`<var data-origin="%s">`, l.in.origin(digits(name)))
 		}
 		out.WriteString(template.HTMLEscapeString(l.Text[done:at[0]]) + tag + template.HTMLEscapeString(name) + "</var>")

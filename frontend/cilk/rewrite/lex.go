@@ -2,11 +2,11 @@ package rewrite
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
@@ -56,9 +56,9 @@ type lexer struct {
 }
 
 var (
-	lineMarker = regexp.MustCompile(`^#\s*(?:line\s+)?(\d+)(?:\s+("(?:[^"\\]|\\.)*"))?([\s\d]*)$`)
-	definition = regexp.MustCompile(`^#\s*(?:define|undef)\s+([^\s(]+)`)
-	cilkPragma = regexp.MustCompile(`^#\s*pragma\s+cilk\b`)
+	lineMarker = lazy.Regexp(`^#\s*(?:line\s+)?(\d+)(?:\s+("(?:[^"\\]|\\.)*"))?([\s\d]*)$`)
+	definition = lazy.Regexp(`^#\s*(?:define|undef)\s+([^\s(]+)`)
+	cilkPragma = lazy.Regexp(`^#\s*pragma\s+cilk\b`)
 
 	keywords    = []string{spawnWord, syncWord, scopeWord, forWord, reducerWord}
 	rawPrefixes = []string{"R", "LR", "uR", "UR", "u8R"}
@@ -142,17 +142,17 @@ func (l *lexer) add(k kind, end int) {
 func (l *lexer) directive() {
 	end := l.find("\n", l.pos)
 	line := string(l.text[l.pos:end])
-	if m := definition.FindStringSubmatch(line); m != nil {
+	if m := definition().FindStringSubmatch(line); m != nil {
 		l.macros = append(l.macros, directive{l.pos, m[1], line})
 		copy(l.text[l.pos:end], strings.Repeat(" ", len(line)))
-	} else if m := lineMarker.FindStringSubmatch(line); m != nil {
+	} else if m := lineMarker().FindStringSubmatch(line); m != nil {
 		l.markers = append(l.markers, directive{start: l.pos, text: line})
 		next, _ := strconv.ParseInt(m[1], 10, 32)
 		l.line = int(next) - 1
 		if m[2] != "" {
 			l.file, l.system = m[2], strings.Contains(m[3], "3")
 		}
-	} else if cilkPragma.MatchString(line) {
+	} else if cilkPragma().MatchString(line) {
 		l.add(keyword, end)
 	} else {
 		l.add(pragma, end)

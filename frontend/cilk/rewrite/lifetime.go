@@ -6,10 +6,10 @@ package rewrite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // An item is a statement of a block. One that a goto leads back into gets an anchor before it.
@@ -23,13 +23,13 @@ func anchorFor(id int) string { return fmt.Sprintf("%s char __weft_from%d;", hid
 func renewFrom(id int) string { return fmt.Sprintf("__weft_renew(&__weft_from%d);", id) }
 
 // openingPragma matches those that must come first in their block.
-var openingPragma = regexp.MustCompile(`^#\s*pragma\s+(STDC|clang\s+fp|float_control|fenv_access)\b`)
+var openingPragma = lazy.Regexp(`^#\s*pragma\s+(STDC|clang\s+fp|float_control|fenv_access)\b`)
 
 // blockItem rewrites the statement at i, which is one of a block's.
 func (r *rewriter) blockItem(i int, block span) (end int) {
 	fn, it := r.scope.function, &item{id: r.newID(), block: block}
 	start := i
-	for r.isKind(start, pragma) && openingPragma.MatchString(r.tokens[start].text) {
+	for r.isKind(start, pragma) && openingPragma().MatchString(r.tokens[start].text) {
 		start++
 	}
 	r.copyTo(start)

@@ -6,9 +6,10 @@ package rewrite
 //	{ int i = 0; bound = n; if (i < bound) { first = i; offset = __weft_for(...); int i = first + offset; body; __weft_end() } }
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // A head is what the parentheses of a cilk_for say.
@@ -25,7 +26,7 @@ var (
 	// looser are the operators that bind no more tightly than a relation.
 	looser = []string{"==", "!=", "<=", ">=", "&&", "||", "|", "^", "?", ",", "=", "+=", "-=", "and", "or"}
 
-	grainPragma = regexp.MustCompile(`^#\s*pragma\s+cilk\s+grainsize\b\s*=?\s*([^=\s].*)`)
+	grainPragma = lazy.Regexp(`^#\s*pragma\s+cilk\s+grainsize\b\s*=?\s*([^=\s].*)`)
 )
 
 // pragmas rewrites a statement that starts with some. Those for clang's loops do not apply to a cilk_for.
@@ -33,7 +34,7 @@ func (r *rewriter) pragmas(i int) (end int) {
 	grain, next := -1, i
 	for ; next < len(r.tokens) && r.tokens[next].text[0] == '#'; next++ {
 		if r.isKind(next, keyword) {
-			if grain >= 0 || !grainPragma.MatchString(r.tokens[next].text) {
+			if grain >= 0 || !grainPragma().MatchString(r.tokens[next].text) {
 				r.failf(next, "expected one '#pragma cilk grainsize N' before a cilk_for")
 			}
 			grain = next
@@ -47,14 +48,14 @@ func (r *rewriter) pragmas(i int) (end int) {
 		return r.labelled(next)
 	}
 	for ; i < next; i++ {
-		if i == grain || loopPragma.MatchString(r.tokens[i].text) {
+		if i == grain || loopPragma().MatchString(r.tokens[i].text) {
 			r.drop(i, i+1)
 		}
 	}
 	return r.loop(next, grain)
 }
 
-var loopPragma = regexp.MustCompile(`^#\s*pragma\s+(clang\s+loop|(GCC\s+)?(no)?unroll)`)
+var loopPragma = lazy.Regexp(`^#\s*pragma\s+(clang\s+loop|(GCC\s+)?(no)?unroll)`)
 
 // macro returns the #define that holds for name at token i, or "".
 func (r *rewriter) macro(name string, i int) string {
@@ -71,7 +72,7 @@ func (r *rewriter) macro(name string, i int) string {
 
 // grainsize defines again, for one line, the macros that the preprocessor left in the pragma.
 func (r *rewriter) grainsize(pragma, id int) {
-	value := grainPragma.FindStringSubmatch(r.tokens[pragma].text)[1]
+	value := grainPragma().FindStringSubmatch(r.tokens[pragma].text)[1]
 	var names []string
 	var defines, undefines string
 	for texts := []string{value}; len(texts) > 0; texts = texts[1:] {
