@@ -142,7 +142,8 @@ func (m *Manager) run(pass Pass) error {
 // notWorthCleaning reports whether a pass is clean-up, and f never runs and will be restored, as after
 // inlining. A survey of all reasons needs its loops all the same.
 func (m *Manager) notWorthCleaning(pass Pass, f *ssa.Func) bool {
-	return pass.Calls != CurrentCalls && m.calls != nil && !m.callsUntrue && !m.calls.Live(f) && m.scope.saved[f] != nil && !m.AllReasons && !m.NoCostModel
+	dead := m.calls != nil && !m.callsUntrue && !m.calls.Live(f)
+	return pass.Calls != CurrentCalls && dead && m.scope.saved[f] != nil && !m.AllReasons && !m.NoCostModel
 }
 
 // inParallel calls do for each number below n. Most passes end before other threads would have woken up, so

@@ -71,7 +71,8 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 	}
 	changed := map[*node]bool{}
 	outdated := func(n *node) bool {
-		return old[n.fn] == nil || old[n.fn].version != n.version || slices.ContainsFunc(n.callees, func(callee *node) bool { return changed[callee] })
+		was := old[n.fn]
+		return was == nil || was.version != n.version || slices.ContainsFunc(n.callees, func(callee *node) bool { return changed[callee] })
 	}
 	for _, component := range flood.Components((*node).succs, definitions) {
 		g.measure(component)

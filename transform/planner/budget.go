@@ -41,8 +41,10 @@ var withheld = []struct {
 	mark   emit.Mark
 	reason error
 }{
-	{overBudget, finding.New("the file's budget for new code went to loops that promise more").Advise("move it to a file of its own").OrAdvise(liftBudget)},
-	{loneMover, finding.New("it only copies or fills memory, and no loop in its file computes on threads").Advise("if it moves megabytes, " + liftBudget)},
+	{overBudget, finding.New("the file's budget for new code went to loops that promise more").
+		Advise("move it to a file of its own").OrAdvise(liftBudget)},
+	{loneMover, finding.New("it only copies or fills memory, and no loop in its file computes on threads").
+		Advise("if it moves megabytes, " + liftBudget)},
 }
 
 // A claim is what a nest asks of the budget.
@@ -147,7 +149,8 @@ func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
 		case in.Op == ssa.OpPhi:
 			return in.Type().IsFloat() || !walks(in)
 		}
-		return in.Call != nil && !(p.Calls.Brief(in) && in.Type() == ssa.Void && in.CalledFunc().IsIntrinsic())
+		movesRecord := in.Call != nil && p.Calls.Brief(in) && in.Type() == ssa.Void && in.CalledFunc().IsIntrinsic()
+		return in.Call != nil && !movesRecord
 	})
 }
 

@@ -194,7 +194,9 @@ func (p *spawning) copyObstacle() string {
 	if p.natural.Preheader() == nil {
 		return "it has no preheader"
 	}
-	if seq.Any(p.natural.Nest(), func(l *loops.Loop) bool { return l.Depth-p.natural.Depth >= maxLevels && l.Header.Terminator().Op == ssa.OpDetach }) {
+	if seq.Any(p.natural.Nest(), func(l *loops.Loop) bool {
+		return l.Depth-p.natural.Depth >= maxLevels && l.Header.Terminator().Op == ssa.OpDetach
+	}) {
 		return fmt.Sprintf("it has more than %d levels of parallel loops", maxLevels)
 	}
 	size := 0

@@ -14,7 +14,7 @@ const PauseMajor = 18
 // waits until it has read the gate to its end. It takes that for a list of attributes to force on
 // functions, so an empty gate changes nothing.
 func Pause(folder, gate string) []string {
-	return []string{"-mllvm", "-print-before-pass-number=1", "-mllvm", "-ir-dump-directory=" + folder, "-mllvm", "-forceattrs-csv-path=" + gate}
+	return []string{"-mllvm", "-print-before=forceattrs", "-mllvm", "-ir-dump-directory=" + folder, "-mllvm", "-forceattrs-csv-path=" + gate}
 }
 
 // CanPause reports whether a job that Splits would write the same files with more options. LLVM's own

@@ -111,7 +111,8 @@ func (b *build) loneObject() string {
 		args.HasPrefix("-###", "-x", "-mllvm", "-MJ", "-gen-cdb", "-save-temps", "--save-temps", "-fno-integrated") {
 		return ""
 	}
-	return cmp.Or(slices.Concat(clangjob.Job{b.clang.Path}, args).Output(), strings.TrimSuffix(filepath.Base(sources[0]), filepath.Ext(sources[0]))+".o")
+	usual := strings.TrimSuffix(filepath.Base(sources[0]), filepath.Ext(sources[0])) + ".o"
+	return cmp.Or(clangjob.Job{b.clang.Path}.With(args...).Output(), usual)
 }
 
 // startEarly runs the user's own command up to its optimiser, and returns its plan if that is one job for weft.
