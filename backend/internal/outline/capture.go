@@ -12,13 +12,15 @@ import (
 // then have escaped, and the original loop would lose its vectors, though the call is hardly ever made.
 
 // keeps reports whether a pointer may outlive the nest: in memory, as a result, or through a call. Checks
-// compare addresses as integers, so those are followed too.
+// compare addresses as integers, so those are followed too, and so is what the nest computes again.
 func (n *nest) keeps(p ssa.Value, calls *callgraph.Graph) (kept bool) {
 	flood.From(func(v ssa.Value) (derived []ssa.Value) {
 		for _, use := range ssa.UsesOf(v) {
 			switch in := use.User; {
+			case slices.Contains(n.recomputed, in):
+				derived = append(derived, in)
 			case !n.inside[in.Block()]:
-				kept = kept || v != p
+				kept = kept || !n.isOuter(v)
 			case in.Op == ssa.OpLoad, in.Op == ssa.OpICmp, in.Op == ssa.OpGEP && use.Index > 0, in.Op.IsTerminator():
 			case in.Op == ssa.OpStore:
 				kept = kept || use.Index == 0 && !isCheckTable(in.Address())
