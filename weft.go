@@ -38,6 +38,8 @@ type Options struct {
 	WholeProgram bool
 	// LinkTime says that LLVM will optimise the output again, together with other modules, as under -flto.
 	LinkTime bool
+	// VectorLibrary says that LLVM may call a vector library, as under -fveclib, whose bits are not libm's.
+	VectorLibrary bool
 	// Clang is the program that turns kernels into PTX. When it is empty, one is looked for.
 	Clang string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
@@ -172,7 +174,7 @@ func (o Options) mayOmit() bool {
 func (o Options) manager() *transform.Manager {
 	return &transform.Manager{
 		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, LinkTime: o.LinkTime,
-		AllReasons: o.Survey, VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
+		VectorLibrary: o.VectorLibrary, AllReasons: o.Survey, VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }
 

@@ -17,13 +17,14 @@ import (
 
 // A Manager runs passes over one module. Its results do not depend on GOMAXPROCS.
 type Manager struct {
-	NoCostModel bool
-	Reassociate bool
-	GPU         bool
-	LinkTime    bool
-	AllReasons  bool
-	Tile        []int64
-	VerifyEach  bool
+	NoCostModel   bool
+	Reassociate   bool
+	GPU           bool
+	LinkTime      bool
+	AllReasons    bool
+	VectorLibrary bool
+	Tile          []int64
+	VerifyEach    bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
 	Dump                    io.Writer
@@ -187,7 +188,8 @@ func (m *Manager) age() (age uint64) {
 func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
-		LooseFloats: m.loose, AllReasons: m.AllReasons, pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
+		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons,
+		pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 

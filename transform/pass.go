@@ -74,6 +74,8 @@ type Context struct {
 	GPU bool
 	// LinkTime says that LLVM will optimise the module again, together with others.
 	LinkTime bool
+	// VectorLibrary says that LLVM may call a vector library, as under -fveclib, whose bits are not libm's.
+	VectorLibrary bool
 	// LooseFloats says that somewhere in the module LLVM is allowed to change the bits of a result.
 	LooseFloats bool
 	// AllReasons asks for every obstacle to a change, where the first would be enough to decline.

@@ -254,12 +254,13 @@ func (p *planner) writeTimed(v *emit.Version) {
 }
 
 // mayTime reports whether the clock may choose between a version and its original. They must give the same
-// bits, which they need not where the user has let the compiler regroup or contract.
+// bits, which they need not where the user has let the compiler regroup, contract or call a vector library.
 func (p *planner) mayTime(v *emit.Version) bool {
 	loose := func(in *ssa.Instr) bool {
 		callee := in.CalledFunc()
-		floats := in.Type().Scalar().IsFloat()
-		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && in.Call != nil && (callee == nil || !callee.IsIntrinsic())
+		floats, unseen := in.Type().Scalar().IsFloat(), in.Call != nil && (callee == nil || !callee.IsIntrinsic())
+		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
+		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && unseen || p.VectorLibrary && library
 	}
 	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && !seq.Any(ssa.InstrsOf(v.Scope.Blocks), loose)
 }
