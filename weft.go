@@ -174,7 +174,8 @@ func (o Options) mayOmit() bool {
 func (o Options) manager() *transform.Manager {
 	return &transform.Manager{
 		NoCostModel: o.NoCostModel, Reassociate: o.Reassociate, Tile: o.Tile, GPU: o.Target == cuda.Name, LinkTime: o.LinkTime,
-		VectorLibrary: o.VectorLibrary, AllReasons: o.Survey, VerifyEach: o.VerifyEach, PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
+		VectorLibrary: o.VectorLibrary, AllReasons: o.Survey, VerifyEach: o.VerifyEach,
+		PrintBefore: o.PrintBefore, PrintAfter: o.PrintAfter, Dump: o.Dump,
 	}
 }
 
