@@ -1,7 +1,9 @@
 package callgraph
 
 import (
-	"github.com/weft-compiler/weft/internal/base/seq"
+	"slices"
+
+	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -29,5 +31,5 @@ func (g *Graph) Brief(call *ssa.Instr) bool {
 }
 
 func (g *Graph) callsOnlyBrief(f *ssa.Func) bool {
-	return !seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && !g.Brief(in) })
+	return !slices.ContainsFunc(pointer.DigestOf(f).Instrs, func(in *ssa.Instr) bool { return in.Call != nil && !g.Brief(in) })
 }

@@ -62,8 +62,8 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 		}
 	}
 	for _, n := range definitions {
-		for in := range n.fn.Instrs() {
-			n.size++
+		n.size = pointer.DigestOf(n.fn).Size
+		for _, in := range pointer.DigestOf(n.fn).Instrs {
 			if callee := g.nodes[in.CalledFunc()]; callee != nil && callee.defined {
 				n.callees = append(n.callees, callee)
 			}

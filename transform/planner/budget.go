@@ -27,7 +27,7 @@ const (
 	// A nest that pays for threads at a usual size draws on the first of these allowances, and one that must
 	// be very long on the second. Each grows by a step for so many instructions of the file.
 	heavySteps, heavyShare = 4000, 10
-	lightSteps, lightShare = 800, 200
+	lightSteps, lightShare = 700, 400
 	// moverShare is how many times larger than its movers a file may be, and still count as little else.
 	moverShare = 5
 )

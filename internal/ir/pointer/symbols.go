@@ -15,6 +15,26 @@ type Symbols struct {
 	Held  map[ssa.Value]bool         // the symbols that an initialiser, or the header of a function, mentions
 }
 
+// A Digest is what a walk over a module needs of one function.
+type Digest struct {
+	Instrs []*ssa.Instr // the calls, and the others that mention a symbol
+	Size   int          // of the whole function
+}
+
+// DigestOf is cached, as most functions are the same from one walk to the next. It is not for function passes.
+var DigestOf = ssa.NewAnalysis(ssa.Instructions, func(f *ssa.Func) (d Digest) {
+	for in := range f.Instrs() {
+		needed := in.Call != nil
+		for _, v := range in.Args() {
+			ssa.VisitSymbols(v, func(ssa.Value) { needed = true })
+		}
+		if d.Size++; needed {
+			d.Instrs = append(d.Instrs, in)
+		}
+	}
+	return d
+}).Of
+
 // SymbolsOf lists the uses in a module.
 func SymbolsOf(m *ssa.Module) *Symbols {
 	s := &Symbols{map[*ssa.Func][]*ssa.Instr{}, map[ssa.Value][]ssa.Use{}, map[ssa.Value]bool{}}
@@ -26,7 +46,7 @@ func SymbolsOf(m *ssa.Module) *Symbols {
 		for _, v := range []ssa.Value{f.PrefixData, f.Prologue, f.Personality} {
 			ssa.VisitSymbols(v, hold)
 		}
-		for in := range f.Instrs() {
+		for _, in := range DigestOf(f).Instrs {
 			operands := in.Args()
 			if callee := in.CalledFunc(); callee != nil {
 				s.Calls[callee], operands = append(s.Calls[callee], in), operands[:len(operands)-1]
