@@ -85,6 +85,11 @@ func (m *Module) Interposable(s *Symbol) bool {
 	return !bound && m.Flag("SemanticInterposition") == MDValue{ConstInt(I32, 1)}
 }
 
+// HasCoverage reports whether LLVM will add gcov's counters to the module's code.
+func (m *Module) HasCoverage() bool {
+	return slices.ContainsFunc(m.NamedMeta, func(list NamedMetadata) bool { return list.Name == "llvm.gcov" })
+}
+
 // Flag returns the value of a module flag, or nil.
 func (m *Module) Flag(name string) Metadata {
 	for _, list := range m.NamedMeta {

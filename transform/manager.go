@@ -189,7 +189,7 @@ func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
 		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons,
-		pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
+		coverage: m.module.HasCoverage(), pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 

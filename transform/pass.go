@@ -83,6 +83,7 @@ type Context struct {
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 
+	coverage  bool
 	pass      string
 	later     []Pass
 	wanted    func(*ssa.Func) bool

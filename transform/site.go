@@ -23,11 +23,17 @@ type Site struct {
 // that has gained nothing. A function that is not admitted keeps them. See Manager.KeepOnlyGains.
 const Restore = "restore"
 
-var errNotAdmitted = errors.New("it was left out on request")
+var (
+	errNotAdmitted = errors.New("it was left out on request")
+	errCoverage    = errors.New("it is counted for coverage, and the counts would change")
+)
 
-// Admit returns a reason if the pass must leave the code at loc alone, as in the search for a
-// miscompile. A pass asks once it knows that a change is legal and pays. See Manager.Admits.
+// Admit returns a reason if the pass must leave the code at loc alone, as for coverage or in the search
+// for a miscompile. A pass asks once it knows that a change is legal and pays. See Manager.Admits.
 func (c *Context) Admit(f *ssa.Func, loc *ssa.Node) error {
+	if c.coverage {
+		return errCoverage
+	}
 	file, line, col := ssa.Position(loc)
 	if c.admits != nil && !c.admits(Site{Func: f.Name, File: file, Line: line, Col: col}) {
 		return errNotAdmitted

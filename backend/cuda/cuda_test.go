@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/weft-compiler/weft"
-
 	"github.com/weft-compiler/weft/backend/cuda"
 	"github.com/weft-compiler/weft/internal/test/passtest"
 	"github.com/weft-compiler/weft/internal/test/testenv"
@@ -49,7 +48,7 @@ func TestHostAsksOnlyForWhatItNeeds(t *testing.T) {
 		loop + "total = a[n / 2];":                                {"touch"},
 		loop + "total = b[n / 2];":                                {},
 		loop + "total = clock();":                                 {"wait"},
-		"for (int t = 0; t < 9; t++) {" + loop + "a[0] = a[1]; }": {"launch", "touch"}, // a glue kernel, or the host
+		"for (int t = 0; t < 9; t++) {" + loop + "a[0] = a[1]; }": {"launch", "touch", "touch"}, // a glue kernel, or either version on the host
 	} {
 		want := maps.Clone(alone)
 		for _, name := range more {

@@ -262,6 +262,9 @@ func (p *planner) mayTime(v *emit.Version) bool {
 		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
 		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && unseen || p.VectorLibrary && library
 	}
+	if p.Calls.Recursive(p.Func) { // the clock's token would add to each of its frames
+		return false
+	}
 	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && !seq.Any(ssa.InstrsOf(v.Scope.Blocks), loose)
 }
 

@@ -40,7 +40,7 @@ func (c *Compiler) instrumentation(f *ssa.Func) error {
 	switch {
 	case slices.ContainsFunc(sanitizers, f.Attrs.Has):
 		return errors.New("is checked by a sanitizer")
-	case slices.ContainsFunc(c.host.NamedMeta, func(list ssa.NamedMetadata) bool { return list.Name == "llvm.gcov" }):
+	case c.host.HasCoverage():
 		return errCounted
 	}
 	return nil
