@@ -35,6 +35,8 @@ type Guard interface {
 	Exact(scev.Poly) ssa.Value
 	// Address computes the address that lies some bytes after an invariant base.
 	Address(base *scev.Atom, offset scev.Poly) ssa.Value
+	// Inspect runs an inspector, and tests what it finds.
+	Inspect(*Inspection)
 	// Ask calls a function of the runtime, with the address of an array of words and then the other
 	// arguments, and tests that the answer is not 0. If there are no words, there is no array.
 	Ask(name string, words []ssa.Value, args ...ssa.Value)
@@ -53,7 +55,8 @@ type Prover struct {
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 
-	excused *doubt // whose accesses are taken never to conflict, or nil
+	inspection *Inspection // that hazards may be left to, or nil
+	excused    *doubt      // whose accesses are taken never to conflict, or nil
 
 	weighed int // conditions so far
 	assumed []scev.Need

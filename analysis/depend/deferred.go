@@ -27,6 +27,9 @@ func (d Deferred) Has(v ssa.Value) bool {
 func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true}
 	if _, err := analyse(l, aa); err != nil {
+		if l.Prover != nil && l.inspection.Reason != nil {
+			err = l.inspection.Reason
+		}
 		if err = unavoidable(l.Deferred.Reason, err); isRounding(err) {
 			_, next := analyse(&Loop{Loop: loop, reassociate: true, inTasks: true}, aa)
 			err = unavoidable(err, next)

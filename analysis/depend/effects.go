@@ -2,16 +2,24 @@ package depend
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 var errHasTasks = finding.New("it already has parallel code inside").Weakly()
+
+var errHasVersion = finding.New("a loop inside it has been given new code of its own").Weakly()
+
+func callsRuntime(in *ssa.Instr) bool {
+	return in.CalledFunc() != nil && strings.HasPrefix(in.CalledFunc().Name, "weft_rt_")
+}
 
 // Reorderable reports why an instruction must keep its turn or its thread, whatever it accesses.
 func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
@@ -69,6 +77,9 @@ func orderedAccess(in *ssa.Instr, address ssa.Value) error {
 }
 
 func growsStack(in *ssa.Instr) error {
+	if l := loops.Of(in.Block().Func()).Innermost(in.Block()); l != nil && managesScope(in, l) {
+		return finding.New("it declares an array of variable length", finding.Line(in, "declared here"))
+	}
 	return finding.New("it allocates on the stack", finding.Line(in, "allocated here"), ", for longer than the iteration").
 		Advise("use a variable-length array that the loop's body declares")
 }

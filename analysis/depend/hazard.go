@@ -12,6 +12,10 @@ var remedies = []remedy{
 	against(compareRanges),
 	against(compareRows),
 	against(askForHeap),
+	// An inspector costs far more than those.
+	against(inspectPair),
+	against(inspectRows),
+	against(inspectIterations),
 }
 
 // A hazard is a dependence that cannot be ruled out at compile time.

@@ -23,10 +23,15 @@ type Loop struct {
 	Accumulators []Accumulator
 	Copies       []*Copy
 	Deferred     Deferred
+	// Only Deferring finds these.
+	Generators []Generator
+	Sums       []Sum
+	Inspection *Inspection
 	// Locals are the allocas of variables that the body declares, each followed by the addresses in
 	// it that are computed before the loop.
 	Locals []*ssa.Instr
-	// Arrays are those that outlive an iteration. None overlaps what is written to another.
+	// Arrays are those that outlive an iteration. None overlaps what is written to another, unless an
+	// Inspection of each iteration is all that tells them apart.
 	Arrays []*Array
 
 	reassociate bool
@@ -58,6 +63,9 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	if hasTasks(loop) {
 		return nil, errHasTasks // and not whatever was put before them
 	}
+	if seq.Any(loop.Instrs(), callsRuntime) {
+		return nil, errHasVersion
+	}
 	if err := Shape(loop); err != nil {
 		return nil, err
 	}
@@ -73,7 +81,9 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 		}
 	}
 	l.Prover = NewProver(scev.New(loop.Blocks, aa))
-	l.excused = l.trusted
+	if l.excused = l.trusted; l.mayDefer {
+		l.inspection = &Inspection{Loop: l}
+	}
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return nil, uncounted(loop)
 	}
@@ -92,6 +102,9 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	}
 	if err := l.Separate(l.Arrays); err != nil {
 		return nil, err
+	}
+	if l.inspection != nil {
+		return l, l.inspection.finish()
 	}
 	return l, nil
 }

@@ -51,16 +51,18 @@ func (l *Loop) classifyScalars() (reasons []error) {
 		} else {
 			err = l.recurrence(phi, acc.Chain)
 		}
-		switch {
+		switch generator, generates := l.generator(phi); {
 		case err == nil:
 			l.Accumulators = append(l.Accumulators, acc)
+		case l.mayDefer && generates:
+			l.Generators = append(l.Generators, generator)
 		case l.mayDefer:
 			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), unavoidable(l.Deferred.Reason, err)
 		default:
 			reasons = append(reasons, err)
 		}
 	}
-	if len(l.Deferred.Phis) > 0 && !l.deferrable() {
+	if len(l.Deferred.Phis) > 0 && !l.deferrable() && !l.sums() {
 		return []error{l.Deferred.Reason}
 	}
 	return reasons

@@ -85,6 +85,16 @@ struct weft_span {
 // Whether nothing that is written overlaps anything else in the spans, their own rows included.
 WEFT_PUBLIC int64_t weft_rt_apart(const struct weft_span *spans, int64_t count);
 
+// The addresses from lo up to hi, or none if hi is not above lo.
+struct weft_hull {
+  int64_t lo, hi;
+};
+
+// The table has a row of one hull for each array, and is overwritten. Bit i of `written` is set if array i is.
+// With `each`, the answer is whether no written hull meets a hull of another row. Without, it is whether
+// no written array, all rows taken together, meets another array.
+WEFT_PUBLIC int64_t weft_rt_hulls_apart(struct weft_hull *table, int64_t rows, int64_t arrays, uint64_t written, int64_t each);
+
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 

@@ -1,4 +1,4 @@
-// Scratch blocks are distinct and used again, and the test of rows agrees with comparing all pairs.
+// Scratch blocks are distinct and used again, and the tests of rows and hulls agree with comparing all pairs.
 #include "process.h"
 
 #include <errno.h>
@@ -78,8 +78,37 @@ static void check_rows(void) {
   CHECK(!weft_rt_apart(&(struct weft_span){(char *)UINTPTR_MAX - 3, 0, 1, 0, 8, true}, 1));
 }
 
+static bool all_hulls_apart(const struct weft_hull *table, int rows, int arrays, uint64_t written) {
+  for (int i = 0; i < rows * arrays; i++)
+    for (int j = 0; j < rows * arrays; j++)
+      if (written >> i % arrays & 1 && i / arrays != j / arrays && table[i].lo < table[j].hi && table[j].lo < table[i].hi) return false;
+  return true;
+}
+
+static void check_hulls(void) {
+  enum { MOST = 12, ARRAYS = 3 };
+  int answers[2] = {0};
+  for (int round = 0; round < 6000; round++) {
+    struct weft_hull table[MOST * ARRAYS];
+    int rows = 1 + rand() % MOST, arrays = 1 + rand() % ARRAYS;
+    uint64_t written = 1 + rand() % ((1 << arrays) - 1);
+    for (int i = 0; i < rows * arrays; i++) {
+      int64_t lo = rand() % 500;
+      table[i] = rand() % 5 ? (struct weft_hull){lo, lo + 1 + rand() % 8} : (struct weft_hull){INT64_MAX, INT64_MIN};
+    }
+    bool apart = all_hulls_apart(table, rows, arrays, written);
+    CHECK(weft_rt_hulls_apart(table, rows, arrays, written, true) == apart);
+    answers[apart]++;
+  }
+  CHECK(answers[false] > 500 && answers[true] > 500);
+  // Taken together, the rows of the first array enclose the second.
+  CHECK(!weft_rt_hulls_apart((struct weft_hull[]){{0, 8}, {16, 24}, {32, 40}, {16, 24}}, 2, 2, 1, false));
+  CHECK(weft_rt_hulls_apart((struct weft_hull[]){{0, 8}, {16, 24}, {8, 16}, {16, 24}}, 2, 2, 1, false));
+}
+
 int main(void) {
   check_blocks();
   check_rows();
+  check_hulls();
   on_every_worker(use_blocks);
 }

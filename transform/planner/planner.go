@@ -114,6 +114,9 @@ func (p *planner) within(l *loops.Loop) []*planning.Plan {
 		}
 		return p.among(l.Children)
 	}
+	if own.Doubtful { // it is written first, while those loops are still as it knows them
+		return append(p.among(l.Children), own)
+	}
 	if !p.candidate.Refines || p.candidate.GPU {
 		return []*planning.Plan{own}
 	}
@@ -202,7 +205,7 @@ func (p *planner) rivalGain(l *loops.Loop) float64 {
 			if rival.Takes != nil && !rival.Takes(p.Facts, l) {
 				continue
 			}
-			if other, err := p.ask(rival, l); err == nil {
+			if other, err := p.ask(rival, l); err == nil && !other.Doubtful {
 				p.gains[l] = max(p.gains[l], other.Gain)
 			}
 		}

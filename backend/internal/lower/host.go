@@ -21,7 +21,7 @@ import (
 const loopAllocates = math.MinInt64
 
 // memoryCalls are the runtime's functions that call no allocator.
-var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_choose", "weft_rt_chosen"}
+var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_hulls_apart", "weft_rt_choose", "weft_rt_chosen"}
 
 func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
 	if seq.Any(loop.Code.Instrs(), l.mayAllocate) {

@@ -1,6 +1,9 @@
 package cost
 
-import "github.com/weft-compiler/weft/analysis/loops"
+import (
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+)
 
 // Plans are compared by their cycles on a large input and a typical machine. A test at run time keeps
 // each from the inputs that are too small for it.
@@ -51,3 +54,36 @@ func InParallel(cycles, launches float64) float64 {
 
 // ThreadGain is the speed-up of running the loop in parallel as it stands.
 func (w Work) ThreadGain() float64 { return w.Cycles(nil) / InParallel(w.Cycles(nil), 1) }
+
+// MostInspection is the greatest share of a loop's own time that its inspector may take.
+const MostInspection = 0.5
+
+// Inspection returns the time of an inspector as a share of its loop's.
+func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
+	const probeCycles = 0.5
+	own := map[*loops.Loop]float64{}
+	for kept := range in.Loop.Instrs() {
+		if l := m.loopOf(kept.Block()); in.Slice[kept] && l.Moves(kept) { // with no stores beside it, the rest is hoisted
+			issue, _ := m.Scalar(kept)
+			own[l] += issue
+		}
+	}
+	for _, probe := range in.Probes {
+		own[m.loopOf(probe.At)] += probeCycles
+	}
+	for l := range own {
+		if m.Vectorised(l) {
+			own[l] /= float64(m.VectorBytes / 8)
+		}
+	}
+	return w.Weigh(own) / w.Cycles(nil)
+}
+
+// Weigh sums what each iteration of some loops counts, over one run of w.
+func (w Work) Weigh(each map[*loops.Loop]float64) float64 {
+	sum := each[w.Loop]
+	for _, inner := range w.Inner {
+		sum += inner.Weigh(each)
+	}
+	return w.UsualTrips() * sum
+}

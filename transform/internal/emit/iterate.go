@@ -63,7 +63,7 @@ func (b *Body) Copy(w *code.Writer, c *ssa.Cloner, state []ssa.Value) []ssa.Valu
 	for i, phi := range b.Phis {
 		c.Values[phi] = state[i]
 	}
-	w.MoveToEnd(b.Iteration(w, c, nil))
+	w.MoveToEnd(b.Iteration(w, c, b.Blocks))
 	next := make([]ssa.Value, len(b.Next))
 	for i, v := range b.Next {
 		next[i] = c.Value(v)
@@ -71,13 +71,10 @@ func (b *Body) Copy(w *code.Writer, c *ssa.Cloner, state []ssa.Value) []ssa.Valu
 	return next
 }
 
-// Iteration is Copy for a cloner that has the values of the phis. It leaves out the blocks of an inner loop,
-// unless that is nil, and returns the empty block that the iteration ends in.
-func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, without *loops.Loop) *ssa.Block {
-	blocks, end := b.Blocks, w.NewBlock("")
-	if without != nil {
-		blocks, c.Blocks[without.Header] = slices.DeleteFunc(slices.Clone(blocks), without.Contains), w.NewBlock("")
-	}
+// Iteration is Copy for a cloner that has the values of the phis. It copies only some of the loop's blocks, and
+// returns the empty block that the iteration ends in.
+func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, blocks []*ssa.Block) *ssa.Block {
+	end := w.NewBlock("")
 	w.Br(c.CloneBlocks(blocks, w.Func(), w.Block())[0])
 	backEdge := c.Block(b.latch).Terminator()
 	backEdge.SetTarget(b.backEdge, end)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -28,13 +29,14 @@ const (
 type chunking struct {
 	*rewriter
 	chunks, recordBytes ssa.Value
-	slots               []int64     // the offset in a record of each accumulator, which its flag follows
+	slots               []int64     // the offset in a record of each accumulator, which its flag follows; then of where each log ends
 	locals              []int64     // the offset of each large variable, which is to be rounded down to its alignment
 	starts, bytes       []ssa.Value // the offset and size of each copy
 
 	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
 	recording    *recording
 	records      ssa.Value
+	logs         []ssa.Value // of each sum
 }
 
 func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
@@ -45,15 +47,21 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	for _, acc := range r.Accumulators {
 		phis, totals = append(phis, acc.Phi), append(totals, e.Initial(acc.Phi))
 	}
-	if len(r.Deferred.Phis) > 0 {
-		totals = k.inRounds(totals)
-	} else {
+	switch {
+	case len(r.Deferred.Phis) > 0:
+		totals, phis = k.inRounds(totals), append(phis, r.Deferred.Phis...)
+	case len(r.Sums) > 0:
+		totals, phis = k.inLoggedRounds(totals), append(phis, seq.Map(r.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })...)
+	default:
 		memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
 		totals = k.round(memory, totals)
 		e.Release(memory)
 	}
-	for i, phi := range append(phis, r.Deferred.Phis...) {
+	for i, phi := range phis {
 		final[phi] = totals[i]
+	}
+	for _, g := range r.Generators {
+		final[g.Phi] = r.jump(g, r.iterations)
 	}
 }
 
@@ -69,7 +77,7 @@ func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
 		}
 		k.runChunk(k.newTask(c), chunk, own)
 	}
-	fold := func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(record(chunk), totals) }
+	fold := func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(chunk, record(chunk), totals) }
 	return e.InChunks(k.chunks, run, totals, fold, k.scalar(k.properties()...)...)
 }
 
@@ -86,6 +94,9 @@ func (k *chunking) layOut() {
 	for _, acc := range k.Accumulators {
 		k.slots = append(k.slots, scalars)
 		scalars += (k.sizeOf(acc.Phi.Type())/align + 1) * align
+	}
+	for range k.Sums {
+		k.slots, scalars = append(k.slots, scalars), scalars+align
 	}
 	for _, local := range k.largeLocals() {
 		bytes, _ := stackvar.Size(local)
@@ -113,6 +124,9 @@ func (k *chunking) layOut() {
 		}
 		k.chunks = e.Min(k.chunks, room)
 	}
+	if len(k.Generators) > 0 && len(k.Accumulators) == 0 { // each chunk pays for a jump
+		k.chunks = e.Min(k.chunks, e.Mul(e.Workers(), emit.I64(copiesPerWorker)))
+	}
 	k.chunks = e.Min(k.chunks, k.iterations)
 	if len(k.Copies) > 0 && !k.gpu {
 		e.Outweigh(e.Mul(k.chunks, k.recordBytes))
@@ -132,7 +146,8 @@ func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	return first, end, emit.I64(1)
 }
 
-// runChunk carries, for each accumulator, its value and whether it has been overwritten.
+// runChunk carries, for each accumulator, its value and whether it has been overwritten; then the state of
+// each generator, and the end of each log.
 func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	e := k.e
 	var carried []ssa.Value
@@ -145,13 +160,23 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 		}
 	}
 	first, end, step := k.iterationsOf(chunk)
+	states, counts := len(carried), len(carried)+len(k.Generators)
+	for _, g := range k.Generators {
+		carried = append(carried, k.jump(g, e.Add(k.first, first)))
+	}
+	for i, sum := range k.Sums {
+		carried, c.Values[sum.Phi] = append(carried, k.startOfLog(i, first)), ssa.Zero(sum.Phi.Type())
+	}
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
 	carried = e.While(first, step, below, carried, func(index ssa.Value, now []ssa.Value) []ssa.Value {
 		for i, acc := range k.Accumulators {
 			c.Values[acc.Phi] = now[2*i]
 		}
+		for i, g := range k.Generators {
+			c.Values[g.Phi] = now[states+i]
+		}
 		if k.recording == nil {
-			k.iteration(c, index)
+			k.iteration(c, e.Add(k.first, index))
 		} else {
 			notes := k.recordOf(index)
 			k.recording.begin(c, notes)
@@ -165,8 +190,17 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 		for i, acc := range k.Accumulators {
 			next = append(next, c.Value(acc.Phi.ValueFrom(k.Latch())), k.finishChain(c, acc, now[2*i+1]))
 		}
+		for _, g := range k.Generators {
+			next = append(next, c.Value(g.Phi.ValueFrom(k.Latch())))
+		}
+		for i := range k.Sums {
+			next = append(next, k.logTerms(c, i, now[counts+i]))
+		}
 		return next
 	}, k.chunkProperties()...)
+	for i := range k.Sums {
+		e.Store(carried[counts+i], k.endOfLog(i, record))
+	}
 	for i := range k.Accumulators {
 		value, flag := k.slot(i, record)
 		e.Store(carried[2*i], value)
@@ -257,7 +291,7 @@ func (k *chunking) eachElement(i int, record ssa.Value, body func(shared, own ss
 	})
 }
 
-func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
+func (k *chunking) fold(chunk, record ssa.Value, totals []ssa.Value) []ssa.Value {
 	e := k.e
 	for i, c := range k.Copies {
 		if c.Operator == nil {
@@ -280,6 +314,11 @@ func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
 		folded[acc.Phi] = totals[i]
 		e.Fold(folded, acc, e.Load(acc.Phi.Type(), value), flag)
 		next[i] = folded[acc.Phi]
+	}
+	for i := range k.Sums {
+		first, _, _ := k.iterationsOf(chunk)
+		n := len(k.Accumulators) + i
+		next[n] = k.addUp(i, totals[n], k.startOfLog(i, first), e.Load(ssa.I64, k.endOfLog(i, record)))
 	}
 	return next
 }

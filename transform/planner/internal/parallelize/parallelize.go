@@ -53,9 +53,10 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if err := p.drawbacks(f); err != nil {
 		return nil, err
 	}
-	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true, Verdict: func(*loops.Loop) *finding.Finding {
-		return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
-	}}, nil
+	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true, Doubtful: p.Inspection != nil && p.Inspection.EachIteration,
+		Verdict: func(*loops.Loop) *finding.Finding {
+			return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
+		}}, nil
 }
 
 func (p *plan) drawbacks(f *planning.Facts) error {
@@ -65,6 +66,12 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 			finding.Number(int64(p.work.MostCycles())), finding.Number(cost.Parallel)))
 	}
 	if len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()) {
+		reasons = append(reasons, p.Deferred.Reason)
+	}
+	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
+		reasons = append(reasons, p.Inspection.Reason)
+	}
+	if len(p.Sums) > 0 && (f.GPU || !f.NoCostModel && !p.outweighsSums()) {
 		reasons = append(reasons, p.Deferred.Reason)
 	}
 	return finding.All(reasons...)
@@ -114,6 +121,12 @@ func (p *plan) describe() string {
 		}
 	}
 	deferred := seq.Map(p.Deferred.Phis, func(phi *ssa.Instr) string { return srcname.Of(phi, "a variable") })
+	for _, sum := range p.Sums {
+		deferred = append(deferred, srcname.Of(sum.Phi, "a variable"))
+	}
+	for _, g := range p.Generators {
+		parts = append(parts, srcname.Of(g.Phi, "a generator")+" jumping ahead")
+	}
 	if len(deferred) > 0 {
 		parts = append(parts, strings.Join(deferred, ", ")+" computed afterwards")
 	}

@@ -46,7 +46,7 @@ func (p *plan) isChecked() bool { return len(p.Checks.Clauses)+len(p.Checks.Othe
 // sizes that it must load again and again in the original, and it has no copies or records to pay for.
 func (p *plan) gainsAlone() bool {
 	reloads := len(p.Scope.Presumed()) > 0 || slices.ContainsFunc(p.Arrays, func(a *depend.Array) bool { return a.Rows })
-	return reloads && p.isChecked() && len(p.Copies)+len(p.Deferred.Phis) == 0
+	return reloads && p.isChecked() && len(p.Copies)+len(p.Deferred.Phis)+len(p.Sums) == 0 && p.Inspection == nil
 }
 
 func (r *rewriter) requireIterations(e *emit.Emitter) {
@@ -62,11 +62,11 @@ func (r *rewriter) requireIterations(e *emit.Emitter) {
 }
 
 func (r *rewriter) rewrite(e *emit.Emitter) {
-	if r.e = e; !r.gpu && r.isChecked() {
+	if r.e = e; !r.gpu && r.isChecked() && (r.Inspection == nil || !r.Inspection.EachIteration) {
 		r.aliasing = e.AliasScopes(len(r.Arrays))
 	}
 	final := map[*ssa.Instr]ssa.Value{}
-	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.largeLocals()) == 0 {
+	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.Generators)+len(r.Sums)+len(r.largeLocals()) == 0 {
 		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.scalar(r.properties()...)...)
 	} else {
 		r.inChunks(final)
@@ -194,10 +194,11 @@ func (r *rewriter) iterationOf(l depend.Level, inner []depend.Level, c *ssa.Clon
 		}
 	}
 	if len(inner) == 0 {
-		e.MoveToEnd(emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, nil))
+		e.MoveToEnd(emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, l.Blocks))
 		return
 	}
-	end := emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, inner[0].Loop)
+	c.Blocks[inner[0].Header] = e.NewBlock("")
+	end := emit.BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, slices.DeleteFunc(slices.Clone(l.Blocks), inner[0].Contains))
 	r.innerLoop(inner, c)
 	e.MoveToEnd(end)
 }

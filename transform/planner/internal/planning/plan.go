@@ -45,6 +45,8 @@ type Plan struct {
 	Gain float64
 	// Parallel says that threads share the bulk of the work.
 	Parallel bool
+	// Doubtful says that its checks may well fail, so that the loops inside need plans of their own.
+	Doubtful bool
 	// Small says that it pays only by keeping data on the GPU, between kernels that pay by themselves.
 	Small bool
 	// Verdict, if set, says what becomes of one of the nests.

@@ -1,0 +1,144 @@
+package depend
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// This file cuts a loop down to its inspector, as aggressive dead-code elimination would (Cytron and others,
+// 1991): an instruction is kept if a probe needs it, and a branch if it decides whether a kept one runs.
+
+type slicer struct {
+	*Inspection
+	control map[*ssa.Block][]*ssa.Block // the branches that each block depends on
+	reached map[*ssa.Block]bool
+	ok      bool
+}
+
+// slice reports whether the addresses can be had without the rest of the loop.
+func (in *Inspection) slice() bool {
+	l, post := in.Loop, dom.PostOf(in.Loop.Header.Func())
+	s := &slicer{Inspection: in, control: map[*ssa.Block][]*ssa.Block{}, reached: map[*ssa.Block]bool{}, ok: true}
+	in.Slice, in.Skip = map[*ssa.Instr]bool{}, map[*ssa.Block]*ssa.Block{}
+	for _, b := range l.Blocks {
+		if len(b.Succs()) < 2 || b == l.Count.Exit.From {
+			continue
+		}
+		join := post.Idom(b)
+		if join == nil || !l.Contains(join) || join == l.Header {
+			return false
+		}
+		in.Skip[b] = join
+		for _, way := range b.Succs() {
+			for ; way != join; way = post.Idom(way) {
+				s.control[way] = append(s.control[way], b)
+			}
+		}
+	}
+	for i, array := range in.Arrays {
+		for _, a := range array.Accesses {
+			if _, fixed := a.Size.Const(); a.Anywhere || !fixed {
+				return false
+			}
+			probe := Probe{a, i, s.highest(a)}
+			s.reach(probe.At)
+			s.keepOperands(a.Location.Ptr, probe.At)
+			in.Probes = append(in.Probes, probe)
+		}
+	}
+	maps.DeleteFunc(in.Skip, func(b, _ *ssa.Block) bool { return in.Slice[b.Terminator()] })
+	return s.ok
+}
+
+// highest returns the first block in an iteration of an access's own loop in which its address can be computed.
+func (s *slicer) highest(a *Access) *ssa.Block {
+	f, at := s.Loop.Header.Func(), a.Instr.Block()
+	own := loops.Of(f).Innermost(at)
+	for at != own.Header {
+		up := dom.Of(f).Idom(at)
+		exits := slices.ContainsFunc(up.Succs(), func(to *ssa.Block) bool { return !own.Contains(to) })
+		if loops.Of(f).Innermost(up) != own || exits || !s.computable(a.Location.Ptr, up, 0) {
+			break
+		}
+		at = up
+	}
+	return at
+}
+
+// Available reports whether a value has been computed by the end of a block of the loop.
+func (in *Inspection) Available(v ssa.Value, at *ssa.Block) bool {
+	return !in.Loop.Defines(v) || in.Loop.Scope.Dominates(v.(*ssa.Instr).Block(), at)
+}
+
+func isArithmetic(in *ssa.Instr) bool {
+	return in.Op.IsPure() && in.Op != ssa.OpPhi && !alias.Rounds(in)
+}
+
+func (s *slicer) computable(v ssa.Value, at *ssa.Block, depth int) bool {
+	const maxDepth = 8
+	if s.Available(v, at) {
+		return true
+	}
+	in := v.(*ssa.Instr)
+	return depth < maxDepth && isArithmetic(in) && in.Op != ssa.OpFreeze && !in.Op.MayTrap() &&
+		!slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !s.computable(arg, at, depth+1) })
+}
+
+func (s *slicer) keepOperands(v ssa.Value, at *ssa.Block) {
+	if s.Available(v, at) {
+		s.keep(v)
+		return
+	}
+	for _, arg := range v.(*ssa.Instr).Args() {
+		s.keepOperands(arg, at)
+	}
+}
+
+func (s *slicer) keep(v ssa.Value) {
+	l := s.Loop
+	kept, _ := v.(*ssa.Instr)
+	if slices.Contains(l.Locals, kept) { // each task has its own
+		s.ok = false
+	}
+	if !l.Defines(v) || s.Slice[kept] || !s.ok {
+		return
+	}
+	s.Slice[kept] = true
+	switch {
+	case kept.Op == ssa.OpPhi && kept.Block() == l.Header:
+		s.ok = slices.ContainsFunc(l.Inductions, func(induction Induction) bool { return induction.Phi == kept })
+		return
+	case kept.Op == ssa.OpPhi:
+		for _, pred := range kept.Incoming() {
+			if s.reach(pred); s.Skip[pred] != nil {
+				s.keep(pred.Terminator())
+			}
+		}
+	case kept.Op == ssa.OpLoad:
+		s.ok = !l.mayChange(kept)
+	case kept.Op == ssa.OpCall:
+		s.ok = kept.HasCallAttr("speculatable") && !alias.Rounds(kept)
+	case !kept.Op.IsTerminator():
+		// Another copy of a freeze, or of arithmetic that LLVM may contract, could give another value.
+		s.ok = kept.Op.IsPure() && kept.Op != ssa.OpFreeze && !kept.IsLoose()
+	}
+	s.reach(kept.Block())
+	for _, arg := range kept.Args() {
+		s.keep(arg)
+	}
+}
+
+func (s *slicer) reach(b *ssa.Block) {
+	if s.reached[b] {
+		return
+	}
+	s.reached[b] = true
+	for _, branch := range s.control[b] {
+		s.keep(branch.Terminator())
+	}
+}
