@@ -83,7 +83,8 @@ func inspectRows(p *Prover, h amongRows) bool {
 func inspectIterations(p *Prover, h carried) bool {
 	l, accesses := h.loop, h.array.Accesses
 	for _, a := range accesses {
-		if a.affine() != h.write.affine() || a.Write && !l.Moves(a.Location.Ptr) || a.Write && a.Base.Invariant() && !a.affine() && isUpdate(a.Instr, l.Loop) {
+		scatters := a.Write && a.Base.Invariant() && !a.affine() && isUpdate(a.Instr, l.Loop)
+		if a.affine() != h.write.affine() || a.Write && !l.Moves(a.Location.Ptr) || scatters {
 			return false
 		}
 	}

@@ -53,7 +53,7 @@ func (l *Loop) takesTurns(s *Sum) bool {
 	}
 	for _, v := range append([]*ssa.Instr{s.Phi}, s.Chain...) {
 		uses := seq.Keep(v.Uses(), func(u ssa.Use) bool {
-			return l.Defines(u.User) && !(u.User.Op == ssa.OpSelect && len(v.Uses()) > 1)
+			return l.Defines(u.User) && (u.User.Op != ssa.OpSelect || len(v.Uses()) == 1)
 		})
 		for _, use := range uses {
 			if slices.ContainsFunc(uses, func(other ssa.Use) bool { return l.follows(other, use, v.Block()) }) {

@@ -111,7 +111,8 @@ func generate(seed uint64, mostElements int) kernel {
 	for _, name := range []string{"a", "b", "c"} {
 		own := func(text string) string { return regexp.MustCompile(`\b(d?)a\b`).ReplaceAllString(text, "${1}"+name) }
 		parameters, setUp = append(parameters, own(l.parameter)), append(setUp, own(l.setUp))
-		body = fmt.Sprintf("\n#define %s(i, j) %s\n%s\n#undef %[1]s\n", strings.ToUpper(name), strings.NewReplacer("$1", "i", "$2", "j").Replace(own(l.element)), body)
+		body = fmt.Sprintf("\n#define %s(i, j) %s\n%s\n#undef %[1]s\n", strings.ToUpper(name),
+			strings.NewReplacer("$1", "i", "$2", "j").Replace(own(l.element)), body)
 	}
 	sizes := "I n, I m, I p"
 	if fixed {
@@ -120,7 +121,8 @@ func generate(seed uint64, mostElements int) kernel {
 	code := strings.NewReplacer("$SEED", fmt.Sprint(seed), "$SIZES", sizes, "$PARAMETERS", strings.Join(parameters, ", "), "$BODY", body,
 		"$SETUP", strings.Join(setUp, "\n  "), "$BETWEEN", between, "$N", fmt.Sprint(n), "$M", fmt.Sprint(m), "$P", fmt.Sprint(p)).Replace(template)
 	if fixed {
-		code = fmt.Sprintf("#define n %d\n#define m %d\n#define p %d\n", n, m, p) + strings.Replace(code, "// sizes\n", "#undef n\n#undef m\n#undef p\n", 1)
+		code = fmt.Sprintf("#define n %d\n#define m %d\n#define p %d\n", n, m, p) +
+			strings.Replace(code, "// sizes\n", "#undef n\n#undef m\n#undef p\n", 1)
 	}
 	words := map[string]string{"T": e.name, "S": e.sum, "I": index, "M": fmt.Sprint("matrix", seed)}
 	return kernel{
@@ -162,7 +164,8 @@ func write(t *testing.T, dir string, seeds []uint64, mostElements int) string {
 		code += generate(seed, mostElements).code
 		cases += fmt.Sprintf("  case %d: run%[1]d(atol(argv[2])); break;\n", seed)
 	}
-	code += "int main(int argc, char **argv) {\n  switch (atol(argv[1])) {\n" + cases + "  }\n  printf(\"%016llx\\n\", (unsigned long long)digest);\n}\n"
+	code += "int main(int argc, char **argv) {\n  switch (atol(argv[1])) {\n" + cases +
+		"  }\n  printf(\"%016llx\\n\", (unsigned long long)digest);\n}\n"
 	path := filepath.Join(dir, fmt.Sprintf("kernels%d.c", seeds[0]))
 	if err := os.WriteFile(path, []byte(code), 0o600); err != nil {
 		t.Fatal(err)

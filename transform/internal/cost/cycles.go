@@ -102,7 +102,8 @@ func (m Model) inLanes(in *ssa.Instr, lanes int64) float64 {
 // A guess is a quantity as it is expected, and at the least.
 type guess struct{ likely, sure float64 }
 
-// frequencies returns how often each block runs in an iteration of l. It follows the weights of a profile where branches have them, and else takes each way alike.
+// frequencies returns how often each block runs in an iteration of l. It follows the weights of a profile
+// where branches have them, and else takes each way alike.
 func (m Model) frequencies(l *loops.Loop) map[*ssa.Block]guess {
 	often := map[*ssa.Block]guess{l.Header: {1, 1}}
 	for _, b := range l.Blocks {

@@ -53,7 +53,8 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if err := p.drawbacks(f); err != nil {
 		return nil, err
 	}
-	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true, Doubtful: p.Inspection != nil && p.Inspection.EachIteration,
+	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true,
+		Doubtful: p.Inspection != nil && p.Inspection.EachIteration,
 		Verdict: func(*loops.Loop) *finding.Finding {
 			return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
 		}}, nil
