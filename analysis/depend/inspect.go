@@ -3,7 +3,7 @@ package depend
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -104,7 +104,8 @@ func (in *Inspection) finish() error {
 	if len(in.Arrays) > mostArrays || slices.ContainsFunc(l.Copies, copied) || !in.slice() {
 		return in.Reason
 	}
-	// Within one iteration, a write may still reach what was presumed to keep its value.
+	// The inspector, and the checks before it, already rest on what was presumed to keep its value. And within
+	// one iteration, a write may still reach that.
 	presumed := l.Scope.Presumed()
 	for _, array := range l.Arrays {
 		for _, a := range array.Accesses {
@@ -113,22 +114,19 @@ func (in *Inspection) finish() error {
 			}
 		}
 	}
-	if in.EachIteration && slices.ContainsFunc(presumed, l.mayChange) {
-		return in.Reason
+	for _, probe := range in.Probes {
+		if slices.Contains(presumed, probe.Instr) && l.mayChange(probe.Instr) {
+			return in.Reason
+		}
 	}
 	l.Inspection, l.Checks.Others = in, append(l.Checks.Others, in)
 	return nil
 }
 
-// mayChange reports whether a load might see a value that the loop has written.
+// mayChange reports whether a load might see a value that the loop has written, in any iteration.
 func (l *Loop) mayChange(load *ssa.Instr) bool {
-	aa := l.Scope.Alias
-	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
-		if in.Call != nil && in.LifetimeObject() == nil { // TouchesErrno has seen to one that only sets that
-			if effects := aa.Effects(in); effects.Access()&callgraph.Mod == 0 && !effects.Allocates {
-				return false
-			}
-		}
-		return in.Op.MayWrite() && !managesScope(in, l.Loop) && aa.Clobbers(in, load)
+	read := &Access{Location: alias.LocationOf(load)}
+	return l.private(read) || slices.ContainsFunc(l.Arrays, func(array *Array) bool {
+		return slices.ContainsFunc(array.Accesses, func(w *Access) bool { return w.Write && !l.Scope.Alias.NeverSees(w.Location, read.Location) })
 	})
 }

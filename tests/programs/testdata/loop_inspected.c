@@ -66,6 +66,28 @@ KERNEL guarded(int n, const int *link, const double *x, double *y) {
   }
 }
 
+// Each iteration mends the entry that the next one follows.
+KERNEL relay(int n, const long *to, int *entry, const long *far, double *y) {
+  for (int i = 0; i < n; i++) { // missed: loop not parallelised
+    int *at = entry + to[i];
+    y[far[at[0]]] = i;
+    at[1] = i + 1;
+  }
+}
+
+// The first store may end the loop, before the entries that lead nowhere.
+KERNEL cut_short(const int *count, const long *to, const long *far, int *y) {
+  for (int i = 0; i < count[0]; i++) y[i] = count[far[to[i]]] / 3; // missed: may overlap
+}
+
+// Only the scan and the new loop need the start and the step of the second counter.
+KERNEL two_counters(int n, long at, long step, const long *to, const double *x, double *y) {
+  for (int i = 0; i < n; i++, at += step) y[i] = 1 / (1 + x[to[i] ^ at]); // remark: runs in parallel
+}
+
+static long order[] = {1, 2, 3}, nowhere[] = {1, 1L << 44, 1L << 44}, same[] = {0, 1, 2, 3};
+static int entries[] = {0, 0, 2000000000, 2000000000, 0}, counts[] = {3, 0, 0};
+
 static double pool[4 * N * ROOM];
 static int link[N * LINKS], start[N + 1], table[N];
 
@@ -99,5 +121,12 @@ int main(void) {
     guarded(N, link, x, y);
     printf("%d\n", table[5]);
   }
+  volatile int few = 3;
+  long *volatile tables[] = {order, nowhere, same};
+  int *volatile count = counts;
+  relay(few, tables[0], entries, tables[2], pool);
+  cut_short(count, tables[1], tables[2], count);
+  two_counters(few, few, few, tables[0], pool + N, pool + 2 * N);
+  printf("%d\n", counts[0]);
   show();
 }

@@ -20,6 +20,11 @@ const inspectedChunks = 32
 func (e *Emitter) Inspect(in *depend.Inspection) {
 	const hullBytes = 16
 	arrays, iterations := int64(len(in.Arrays)), e.Exact(in.Loop.Count.Trips)
+	// The emitter remembers an invariant where it first computes it, and that must not be inside a task.
+	e.Counters[in.Loop.Scope.Counter(in.Loop.Loop)] = I64(0)
+	for _, induction := range in.Loop.Inductions {
+		e.Expr(induction.Value, induction.Phi.Type())
+	}
 	e.RequireAtLeast(iterations, I64(1))
 	rows, each := e.Min(iterations, I64(inspectedChunks)), int64(0)
 	if in.EachIteration {
