@@ -14,7 +14,8 @@ import (
 // Finish keeps LLVM from changing what the new versions of f compute.
 func Finish(f *ssa.Func) {
 	for _, v := range code.Versions(f) {
-		PinContractions(v.Blocks)
+		// A sum that LLVM may split is one that the new code has moved to an innermost loop. The original fuses it.
+		pinContractions(v.Blocks, (*ssa.Instr).IsFoldable)
 		for _, b := range v.Blocks {
 			if l := loops.Of(f).Innermost(b); l != nil && l.Header == b && l.Property(vectorised) == nil && dividesOnCondition(l) {
 				l.Latch().Terminator().AddLoopProperties(NoVectors())
@@ -48,10 +49,14 @@ func dividesOnCondition(l *loops.Loop) bool {
 // fma, or a multiply and an add. Left alone, it would be split or fused as LLVM's folds happen to fall
 // in the new loops.
 func PinContractions(blocks []*ssa.Block) {
+	splits := machine.Of(blocks[0].Func()).SplitsSums
+	// Only the programmer's own tasks can have these, as the optimisers leave such a loop alone.
+	pinContractions(blocks, func(in *ssa.Instr) bool { return in.IsFoldable() || splits && depend.MaySplit(in) })
+}
+
+func pinContractions(blocks []*ssa.Block, undecided func(*ssa.Instr) bool) {
 	f := blocks[0].Func()
 	target, forest := machine.Of(f), loops.Of(f)
-	// Only the programmer's own tasks can have these, as the optimisers leave such a loop alone.
-	undecided := func(in *ssa.Instr) bool { return in.IsFoldable() || target.SplitsSums && depend.MaySplit(in) }
 	for _, b := range blocks {
 		if l := forest.Innermost(b); !target.Known || l != nil && l.Directed() {
 			continue // under a pragma, LLVM regroups a sum of products only as clang wrote it
