@@ -208,9 +208,13 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	}
 }
 
-// chunkProperties are those of the loop over a chunk, whose iterations share its copies and locals.
+// chunkProperties are those of the loop over a chunk, whose iterations share its copies and locals. They
+// also share the entry of a log whose term a select has taken back.
 func (k *chunking) chunkProperties() []ssa.Metadata {
-	if len(k.Copies)+len(k.Locals) > 0 {
+	takesBack := func(sum depend.Sum) bool {
+		return slices.ContainsFunc(sum.Chain, func(in *ssa.Instr) bool { return in.Op == ssa.OpSelect })
+	}
+	if len(k.Copies)+len(k.Locals) > 0 || slices.ContainsFunc(k.Sums, takesBack) {
 		return k.scalar()
 	}
 	return k.scalar(emit.Independent.Property())

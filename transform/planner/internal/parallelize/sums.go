@@ -56,7 +56,7 @@ func (k *chunking) inLoggedRounds(totals []ssa.Value) []ssa.Value {
 	length := e.Min(e.Max(e.Binary(ssa.OpUDiv, 0, emit.I64(roundBytes), bytes), emit.I64(loggedChunks)), k.iterations)
 	k.chunks = e.Min(k.chunks, emit.I64(loggedChunks))
 	start := e.Mul(k.chunks, k.recordBytes)
-	memory := e.Scratch(e.Add(start, e.Mul(length, e.Add(bytes, emit.I64(emit.ScratchAlign)))))
+	memory := e.Scratch(e.Add(start, e.Add(e.Mul(length, bytes), emit.I64(8*int64(len(k.Sums))))))
 	for _, sum := range k.Sums {
 		k.logs = append(k.logs, e.Offset(memory, start))
 		own := e.Mul(length, e.Poly(sum.Most.Times(k.sizeOf(termOf(sum)))))
