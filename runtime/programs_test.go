@@ -155,7 +155,7 @@ func TestScratch(t *testing.T) {
 
 func TestChooser(t *testing.T) {
 	program := cilk.build(t, "choose.c")
-	for check := range strings.FieldsSeq("converges ties classes budget bad-guess drift noise lost-tokens many-sites threads") {
+	for check := range strings.FieldsSeq("converges ties classes budget bad-guess drift noise lost-tokens many-sites varying-work threads") {
 		t.Run(check, func(t *testing.T) { run(t, nil, program, check) })
 	}
 	t.Run("tsan", func(t *testing.T) { run(t, nil, sanitized.build(t, "choose.c"), "threads") })

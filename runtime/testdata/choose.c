@@ -95,12 +95,28 @@ static void budget(void) {
 
 static void bad_guess(void) {
   struct nest slow = {.estimate = 1e9, .time = {1, 3}};
-  CHECK(run(&slow, 10)->runs[NEW] == 2);
+  CHECK(run(&slow, 100)->runs[NEW] <= DOUBTED_RUNS + 3);
+  struct nest underestimated = {.estimate = 1e7, .time = {40, 10}};
+  CHECK(run(&underestimated, 10)->runs[ORIGINAL] == 0);
+  struct nest overestimated = {.estimate = 3e4, .time = {0.03, 0.08}, .unsure = true};
+  CHECK(run(&overestimated, 1000)->runs[NEW] < 50);
   struct nest doubtful = {.estimate = 1e9, .time = {0.3, 0.6}, .unsure = true};
   CHECK(run(&doubtful, 10)->runs[NEW] == 2);
   struct nest cold = {.estimate = 1e9, .time = {1, 5}};
   run(&cold, 1)->time[NEW] = 0.5;
   CHECK(run(&cold, 10)->runs[ORIGINAL] == 0);
+}
+
+// Cheap and dear inputs alternate, under one estimate.
+static void varying_work(void) {
+  for (int phase = 0; phase < 2; phase++) {
+    struct nest n = {.estimate = 1e6};
+    for (int i = 0; i < 200; i++) {
+      n.time[ORIGINAL] = (i + phase) % 2 ? 4 : 24, n.time[NEW] = n.time[ORIGINAL] / 2;
+      run_once(&n);
+    }
+    CHECK(share(&n, NEW) > 0.9);
+  }
 }
 
 static void drift(void) {
@@ -165,6 +181,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 2);
   return run_named((struct check[]){{"converges", converges}, {"ties", ties}, {"classes", classes}, {"budget", budget},
                                     {"bad-guess", bad_guess}, {"drift", drift}, {"noise", noise}, {"lost-tokens", lost_tokens},
-                                    {"many-sites", many_sites}, {"threads", threads}, {"policy", policy}, {0}},
+                                    {"many-sites", many_sites}, {"threads", threads}, {"varying-work", varying_work},
+                                    {"policy", policy}, {0}},
                    argv);
 }

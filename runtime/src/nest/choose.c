@@ -26,12 +26,14 @@ enum {
   WARM_UP = 1 << 18,   // after a switch, for workers to wake and data to change caches
   MEASURING = 1 << 19, // the rest of a streak
   LONG_RUN = 1 << 20,  // needs no warm-up
+  SHORT_RUN = 1 << 16, // takes little more than it does to fetch its data back from other cores afterwards
 };
 
 enum {
   MEASURED_RUNS = 8, // at most
   SHARE = 64,        // which keeps trials under 2% with some room for error
   MOST_DOUBLINGS = 8,
+  DOUBTED_RUNS = 16, // long ones, before a version that the model is sure of is doubted
 };
 
 // Rates are logarithms to base 2, with 8 bits of fraction. So they cannot overflow, however wrong an
@@ -39,6 +41,8 @@ enum {
 enum {
   TWICE = 256,
   MARGIN = 16,               // 4%: the new version must win by this, and a loser must look this much better
+  UNSEEN = TWICE / 4,        // 19%: what a short run of the new version may leave for the next loop to pay
+  SPREAD_STEP = TWICE / 4,   // the unit of a record's spread
   ESTIMATED_RATE = -463,     // 3.5 cycles in a nanosecond
   ESTIMATE_ERROR = 2 * TWICE // either way
 };
@@ -56,7 +60,7 @@ struct record {
   int16_t mean, worst; // of the streak's rates; the mean leaves out the worst
   uint8_t progress;   // through the phase, in 256ths
   uint8_t runs;       // that the streak has measured
-  uint8_t doublings;
+  uint8_t doublings : 4, spread : 4; // how far the winner's long runs have lately been from its rate
   uint8_t phase : 2, original_wins : 1, in_trial : 1, timed : 2; // timed has a bit for each version
 };
 
@@ -115,7 +119,8 @@ static bool is_timed(const struct record *r, enum version v) { return r->timed >
 // How far the loser is ahead of the winner.
 static int loser_lead(const struct record *r) {
   int original_lead = r->rate[NEW] + MARGIN - r->rate[ORIGINAL];
-  return r->original_wins ? -original_lead : original_lead;
+  // Where the work depends on the data, one run of each says little, and the model's choice stands.
+  return r->original_wins ? -original_lead : original_lead - r->spread * SPREAD_STEP;
 }
 
 static void earn(struct record *r, int64_t ns) {
@@ -139,7 +144,9 @@ static bool trial_is_due(const struct record *r, int size, bool sure) {
   if (is_timed(r, ORIGINAL)) return loser_lead(r) > MARGIN || can_afford_trial(r, r->rate[!winner(r)], size);
   // Only the estimate speaks for the original. If it loses even at its best, budget for its worst.
   int lead = r->rate[NEW] - ESTIMATED_RATE;
-  if (lead > (sure ? 0 : -TWICE)) return true;
+  int64_t run = power(r->rate[NEW] + size);
+  if (!sure && (lead > -TWICE || run < SHORT_RUN)) return true;
+  if (lead > 0) return run < LONG_RUN || r->credit >= DOUBTED_RUNS * run / MICROSECOND; // the estimate may just be low
   return can_afford_trial(r, ESTIMATED_RATE + (lead < -ESTIMATE_ERROR ? ESTIMATE_ERROR : 0), size);
 }
 
@@ -178,12 +185,14 @@ static bool extend_streak(struct record *r, int64_t ns, int size) {
   // A run that is long only because the thread lost its CPU must not end the streak by itself.
   bool expected_short = is_timed(r, running(r)) && power(r->rate[running(r)] + size) < LONG_RUN / 4;
   if (r->phase != MEASURED) begin(r, MEASURED);
-  add_rate(r, logarithm((uint64_t)ns) - size);
+  add_rate(r, logarithm((uint64_t)ns) - size + (running(r) == NEW && ns < SHORT_RUN ? UNSEEN : 0));
   return advance(r, expected_short ? min(ns, MEASURING / 2) : ns, MEASURING, MEASURED_RUNS);
 }
 
 static void end_streak(struct record *r) {
   enum version v = running(r);
+  if (!r->in_trial && is_timed(r, v))
+    r->spread = (uint8_t)clamp(max(r->spread - 1, r->runs == 1 ? abs(r->mean - r->rate[v]) / SPREAD_STEP : 0), 0, 15);
   if (r->in_trial || !is_timed(r, v))
     r->rate[v] = r->mean;
   else // One streak may have been disturbed, so it only moves the rate some of the way.
@@ -193,7 +202,7 @@ static void end_streak(struct record *r) {
   r->in_trial = false;
   if (loser_lead(r) > 0) {
     r->original_wins = v == ORIGINAL;
-    r->credit = r->doublings = 0;
+    r->credit = r->doublings = r->spread = 0;
   } else {
     r->credit = (int32_t)min(r->credit, 0); // a trial that overran leaves a debt
     r->doublings += r->doublings < MOST_DOUBLINGS;
