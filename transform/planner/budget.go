@@ -6,8 +6,10 @@ package planner
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
@@ -53,11 +55,12 @@ type claim struct {
 	instrs int
 	cycles float64 // at a usual size
 	mover  bool
+	runs   float64 // a guess, from the loops around it and around the calls of its function
 }
 
 func (c claim) steps() int { return c.instrs + versionSteps }
 
-func (c claim) promise() float64 { return c.cycles / float64(c.steps()) }
+func (c claim) promise() float64 { return c.runs * c.cycles / float64(c.steps()) }
 
 // shareBudget marks the nests of m that are to get no version. With a GPU none is marked, as a loop that
 // stays behind brings its data back.
@@ -68,6 +71,7 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 	var claims []claim
 	var size int
 	var spawns bool
+	runs := guessRuns(c.Calls)
 	for _, f := range m.Funcs() {
 		if !c.Calls.Live(f) {
 			continue
@@ -75,7 +79,10 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 		size, spawns = size+seq.Count(f.Instrs()), spawns || !f.IsDeclaration() && task.Spawns(f)
 		if c.Wants(f) && !f.Attrs.Has(ssa.OutlinedAttr) {
 			p := &planner{Facts: &planning.Facts{Context: c, Func: f, Machine: machine.Of(f)}}
-			claims = append(claims, p.claims(loops.Of(f).Roots, table)...)
+			for _, own := range p.claims(loops.Of(f).Roots, table) {
+				own.runs = runs[f] * repeats(own.loop.Parent)
+				claims = append(claims, own)
+			}
 		}
 	}
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.promise(), a.promise()) })
@@ -96,6 +103,29 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 	}
 }
 
+// guessRuns returns how often each function runs, by its hottest call in the file.
+func guessRuns(calls *callgraph.Graph) map[*ssa.Func]float64 {
+	const most = 1000 // so that deep calls do not outweigh the size of a nest
+	runs := map[*ssa.Func]float64{}
+	for _, f := range slices.Backward(calls.BottomUp()) {
+		runs[f] = max(runs[f], 1)
+		for in := range f.Instrs() {
+			if callee := in.CalledFunc(); callee != nil && calls.HasLoop(callee) {
+				runs[callee] = max(runs[callee], min(runs[f]*repeats(loops.Of(f).Innermost(in.Block())), most))
+			}
+		}
+	}
+	return runs
+}
+
+// repeats guesses how often the body of l, which may be nil, runs in one call.
+func repeats(l *loops.Loop) float64 {
+	if l == nil {
+		return 1
+	}
+	return math.Pow(10, float64(l.Depth))
+}
+
 // onlyStrayMovers reports whether all claims are of movers, and a small part of their file. Memory sets a mover's
 // pace, so threads give it little unless they go on to compute on its data. Most are short, and LLVM makes
 // many a memset or a memcpy.
@@ -112,7 +142,9 @@ func onlyStrayMovers(claims []claim, size int) bool {
 func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 	for _, l := range p.open(siblings) {
 		if scope := p.mayGain(l, table); scope != nil {
-			all = append(all, claim{l, seq.Count(l.Instrs()), cost.OfLoop(scope, l, p.Calls).Cycles(nil), p.isMover(scope, l)})
+			all = append(all, claim{
+				loop: l, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l),
+			})
 		} else {
 			all = append(all, p.claims(l.Children, table)...)
 		}
@@ -140,12 +172,17 @@ func (p *planner) mayGain(l *loops.Loop, table []row) *scev.Scope {
 // isMover reports whether a single loop does nothing but walk over memory, and store what it has loaded or was given.
 func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
 	walks := func(v ssa.Value) bool { return s.Signed(v, l.Header).Poly.Known() }
+	skips := func(in *ssa.Instr) bool { // LLVM makes no memcpy of that
+		stride, _ := s.Signed(in.Address(), l.Header).Poly.Split(s.Counter(l))
+		bytes, fixed := stride.Abs().Const()
+		return !fixed || bytes > p.Func.Module().Layout.Size(in.Type())
+	}
 	return len(l.Children) == 0 && !seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
 		switch {
 		case in.Op == ssa.OpStore && l.Defines(in.Arg(0)) && in.Arg(0).(*ssa.Instr).Op != ssa.OpLoad:
 			return true
 		case in.Address() != nil:
-			return !walks(in.Address())
+			return !walks(in.Address()) || in.Op == ssa.OpLoad && skips(in)
 		case in.Op == ssa.OpPhi:
 			return in.Type().IsFloat() || !walks(in)
 		}

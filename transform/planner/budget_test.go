@@ -51,9 +51,11 @@ func TestTheBudgetGoesToThePromisingNests(t *testing.T) {
 	ir := lower(t, "a.c", lightLoops(100)+`
 void divides(int *a, int n, int d) { for (int i = 0; i < n; i++) a[i] /= d; }
 void heavy(double *a, int n) { for (int i = 0; i < n; i++) for (int j = 0; j < 99; j++) a[i] = 1 / (a[i] + j); }
-void carried(int *a, int n) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }`)
+void carried(int *a, int n) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }
+__attribute__((noinline)) void hot(int *a, int n) { for (int i = 0; i < n; i++) a[i] += 7; }
+void steps(int *a, int n) { for (int t = 0; t < n; t++) hot(a, n); }`)
 	out, said := verdicts(t, ir)
-	for _, fn := range []string{"light0", "divides", "heavy"} {
+	for _, fn := range []string{"light0", "divides", "heavy", "hot"} {
 		expect(t, said, fn, " in parallel")
 	}
 	expect(t, said, "light99", "budget")
@@ -79,8 +81,10 @@ void copy(char *to, const char *from, int n) { while (n--) *to++ = *from++; }
 `
 	other := "void g(void); void other(void) {" + strings.Repeat("g();", 200) + "}\n"
 	const gather = "void gather(int *restrict a, int *b, int *k, int n) { for (int i = 0; i < n; i++) a[i] = b[k[i]]; }"
+	const pick = "void pick(int *restrict a, int *b, int n) { for (int i = 0; i < n; i++) a[i] = b[4 * i]; }"
 	for source, words := range map[string]string{
 		movers: "runs in parallel", movers + other: "only copies or fills", movers + other + gather: "runs in parallel",
+		movers + other + pick: "runs in parallel",
 	} {
 		_, said := verdicts(t, lower(t, "a.c", source))
 		expect(t, said, "fill", words)
