@@ -42,7 +42,7 @@ func (in *Inspection) slice() bool {
 	}
 	for i, array := range in.Arrays {
 		for _, a := range array.Accesses {
-			if _, fixed := a.Size.Const(); a.Anywhere || !fixed {
+			if _, fixed := a.Size.Const(); a.Anywhere || !fixed || a.Location.Size == alias.UnknownSize {
 				return false
 			}
 			probe := Probe{a, i, s.highest(a)}

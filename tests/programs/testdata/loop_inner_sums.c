@@ -57,4 +57,6 @@ int main(void) {
     printf("%a", sweep(n, m, a, b));
     printf(" %a %a %a %a\n", b[n * m / 2], mixed(n, m, a), either(n, m, a), taken_back(n, m, a));
   }
+  a[20] = __builtin_nan("");
+  printf("%a\n", mixed(33, 7, a)); // keeps its sign through the subtraction
 }

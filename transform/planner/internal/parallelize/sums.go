@@ -100,7 +100,9 @@ func (k *chunking) logTerms(c *ssa.Cloner, i int, count ssa.Value) ssa.Value {
 			case ssa.OpFAdd:
 				factors = []ssa.Value{copied.Arg(1 - at), ssa.ConstFloat(in.Type(), 1)}
 			case ssa.OpFSub:
-				factors = []ssa.Value{w.Emit(ssa.OpFNeg, in.Type(), copied.Arg(1)), ssa.ConstFloat(in.Type(), 1)}
+				x := copied.Arg(1) // a subtraction passes a NaN on with the sign that it has
+				negated := w.Select(w.Compare("uno", x, x), x, w.Emit(ssa.OpFNeg, in.Type(), x))
+				factors = []ssa.Value{negated, ssa.ConstFloat(in.Type(), 1)}
 			default:
 				factors = copied.Args()
 			}
