@@ -252,6 +252,8 @@ func (p *planner) writeTimed(v *emit.Version) {
 	if p.mayTime(v) {
 		v.Site = emit.NewSite()
 		p.AddGlobal(v.Site)
+	} else if least := v.Least; least != nil && !v.GPU && !p.Repeatable() { // nothing will correct a near miss
+		v.Least = func(e *emit.Emitter) ssa.Value { return e.Mul(least(e), emit.I64(cost.Confidence)) }
 	}
 	v.Write(p.NoCostModel)
 }

@@ -49,6 +49,8 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 			n.fork.SetArg(0, late)
 			moved = append(moved, n.replace())
 		}
+		sinkSubscripts(f)
+		reportCheaply(f)
 	}
 	mergeNests(m, moved)
 }

@@ -127,13 +127,19 @@ func (v *Version) requireProfit(e *Emitter) (least ssa.Value) {
 		if e.perCycle = cost.Tick; v.GPU {
 			measure, e.perCycle = cost.Operations, cost.Offload/cost.Parallel
 		}
-		e.estimate = v.estimate(e, measure)
 		least = e.Mul(v.Least(e), I64(e.perCycle))
-		var large ssa.Value = e.Compare(ssa.SGE, e.estimate, least)
+		var large ssa.Value
+		if bound, fixed := least.(ssa.Int); fixed && len(v.Work) == 1 && len(v.Work[0].Inner) == 0 && measure(v.Work[0]) > 0 {
+			each := measure(v.Work[0]) // so that a short loop does not pay for the product
+			large = e.Compare(ssa.SGE, e.Poly(v.Work[0].Trips), I64((bound.Int64()+each-1)/each))
+		} else {
+			large = e.Compare(ssa.SGE, v.estimate(e, measure), least)
+		}
 		if v.GPU { // even a little work may pay, when its data is on the device
 			large = or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs))
 		}
 		e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
+		e.estimate = v.estimate(e, measure)
 	}
 	if v.Pays != nil {
 		v.Pays(e)
