@@ -76,6 +76,9 @@ func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
 			own[l] /= float64(m.VectorBytes / 8)
 		}
 	}
+	if in.EachIteration { // its hulls are then sorted
+		own[in.Loop.Loop] += float64(CheckStep * len(in.Arrays))
+	}
 	return w.Weigh(own) / w.Cycles(nil)
 }
 
