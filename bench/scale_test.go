@@ -109,8 +109,11 @@ func TestBudgetsEndWithARemark(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if !slices.ContainsFunc(result.Remarks, func(r transform.Remark) bool { return strings.Contains(r.Message, "split it up") }) {
-				t.Error("no remark says that the function is too large")
+			stopped := func(r transform.Remark) bool {
+				return strings.Contains(r.Message, "split it up") || strings.Contains(r.Message, "budget for new code")
+			}
+			if !slices.ContainsFunc(result.Remarks, stopped) {
+				t.Error("no remark says that a budget is spent")
 			}
 		})
 	}

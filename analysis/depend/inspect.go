@@ -53,6 +53,11 @@ func (in *Inspection) Condition() string {
 // Require implements Check.
 func (in *Inspection) Require(g Guard) { g.Inspect(in) }
 
+// Declined is the Reason with its advice, for a caller that does without the check.
+func (in *Inspection) Declined() error {
+	return adviseOnDoubt(in.Reason, in.Loop.Loop, in.Loop.Scope.Alias)
+}
+
 // inspect adds arrays to the inspection, if the caller can have one.
 func (p *Prover) inspect(h hazard, eachIteration bool, arrays ...*Array) bool {
 	in := p.inspection

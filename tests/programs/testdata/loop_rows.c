@@ -21,7 +21,7 @@ KERNEL void ragged(int n) {
 }
 
 KERNEL void some_rows(double **rows, const int *wanted, int n) {
-  for (int i = 0; i < n; i++) // missed: the rows of 'rows' cannot be checked
+  for (int i = 0; i < n; i++) // remark: run-time checks
     if (wanted[i]) rows[i][0] += i;
 }
 

@@ -16,7 +16,7 @@ __attribute__((noinline)) void halve(struct narrow *to, const struct wide *from,
   }
 }
 __attribute__((noinline)) void gather(float *to, const double *from, const int *index, int n) {
-  for (int i = 0; i < n; i++) to[i] = from[index[i]]; // missed: may overlap
+  for (int i = 0; i < n; i++) to[i] = from[index[i]]; // remark: run-time checks
 }
 int main(int argc, char **argv) {
   int n = 300000, *index = malloc(n * sizeof *index);

@@ -70,7 +70,7 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 		reasons = append(reasons, p.Deferred.Reason)
 	}
 	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
-		reasons = append(reasons, p.Inspection.Reason)
+		reasons = append(reasons, p.Inspection.Declined())
 	}
 	if len(p.Sums) > 0 && (f.GPU || !f.NoCostModel && !p.outweighsSums()) {
 		reasons = append(reasons, p.Deferred.Reason)

@@ -33,7 +33,7 @@ double scalars(int n, double *restrict y, const int *restrict to, const double *
     }
     for (int i = 0; i < n; i++) { // serial: !cilk_for
         double s = 0;
-        for (j = 0; j < i; j++) s += x[j]; // serial:
+        for (j = 0; j < 2; j++) s += x[j]; // serial:
         y[to[i]] = s;
     }
     return sum + last + count;

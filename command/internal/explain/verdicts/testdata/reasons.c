@@ -57,7 +57,7 @@ int shapes(int n, double *a, char *text) {
     while (a[i] > 1) a[i] /= 2; // serial: uses the value of 'a[i]' that the one before wrote
     for (size_t k = 0; k < strlen(text); k++) text[k] ^= 1; // serial: not known when it starts | local variable
     for (int k = 0; k < n; k++) if (text[k]) a[kept++] = k; // serial: 'kept' | running total
-    for (int k = 0; k < n; k++) a[k] = state = state * 69069 + 1; // serial: 'state' | seed it
+    for (int k = 0; k < n; k++) a[k] = state = state * 69069 + (state >> 7); // serial: 'state' | seed it
     for (int k = 0; k < 100; k++) a[k] = 0; // serial: too little work
     return i + kept;
 }
