@@ -28,6 +28,7 @@ type Analysis struct {
 	escapes map[ssa.Value]bool     // by object
 	effects map[*ssa.Instr]callgraph.Effects
 	types   map[[2]*ssa.Node]bool
+	hopeful bool
 
 	spawns  bool
 	shared  map[ssa.Value]bool // by object
@@ -50,6 +51,16 @@ func Of(f *ssa.Func, calls *callgraph.Graph) *Analysis {
 	}
 	return *slot
 }
+
+// Hopeful returns an analysis for which each call does what the call graph has Hoped. The client must make sure of that.
+func (a *Analysis) Hopeful() *Analysis {
+	hopeful := *a
+	hopeful.hopeful, hopeful.effects = true, map[*ssa.Instr]callgraph.Effects{}
+	return &hopeful
+}
+
+// Calls returns the call graph that the analysis rests on.
+func (a *Analysis) Calls() *callgraph.Graph { return a.calls }
 
 // A Location is Size bytes at Ptr, accessed with the TBAA Tag, which may be nil.
 type Location struct {

@@ -13,7 +13,12 @@ const readWrite = callgraph.Ref | callgraph.Mod
 
 // Effects returns those of a call or invoke, as the call graph has them. The slices are read-only.
 func (a *Analysis) Effects(call *ssa.Instr) callgraph.Effects {
-	return seq.Memo(a.effects, call, func() callgraph.Effects { return a.calls.Of(call) })
+	return seq.Memo(a.effects, call, func() callgraph.Effects {
+		if a.hopeful {
+			return a.calls.Hoped(call)
+		}
+		return a.calls.Of(call)
+	})
 }
 
 // ModRef says how an instruction may access a location, in the sense of Alias. A sync stands for

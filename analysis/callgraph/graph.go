@@ -22,6 +22,7 @@ type Graph struct {
 	nodes   map[*ssa.Func]*node
 	order   []*ssa.Func
 	globals map[*ssa.Global]GlobalFacts
+	targets map[*ssa.Type][]*ssa.Func // of indirect calls, by signature
 	// openStreams is set if the program can see what stdio does to memory.
 	openStreams bool
 	// ownAllocator is set if the library gets its memory from a function of the module.
@@ -33,6 +34,7 @@ type node struct {
 	version uint64
 	callees []*node // the definitions among them, once for each call
 	summary summary
+	passing *Effects // if it only reads, but for checks that may fail
 
 	size, callSites        int
 	defined, exact, brief  bool
@@ -81,8 +83,10 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 			g.infer(component)
 		}
 		for _, n := range component {
-			if changed[n] = again; !again {
-				n.summary = old[n.fn].summary
+			if changed[n] = again; again {
+				g.inferPassing(n)
+			} else {
+				n.summary, n.passing = old[n.fn].summary, old[n.fn].passing
 			}
 		}
 	}
@@ -91,6 +95,7 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 		n.live = true
 	}
 	g.globals = g.globalFacts(symbols)
+	g.findTargets(symbols)
 	return g
 }
 

@@ -33,6 +33,8 @@ type Guard interface {
 	Afford(steps ssa.Value)
 	// Exact computes an invariant polynomial, and tests that it does not overflow.
 	Exact(scev.Poly) ssa.Value
+	// Invariant computes a value that does not change in the scope.
+	Invariant(ssa.Value) ssa.Value
 	// Address computes the address that lies some bytes after an invariant base.
 	Address(base *scev.Atom, offset scev.Poly) ssa.Value
 	// Inspect runs an inspector, and tests what it finds.
@@ -54,6 +56,8 @@ type Prover struct {
 	Checks Checks
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
+
+	avoidsExits bool // some of the clauses rule out early exits
 
 	inspection *Inspection // that hazards may be left to, or nil
 	excused    *doubt      // whose accesses are taken never to conflict, or nil
@@ -165,6 +169,9 @@ func (p *Prover) Conditions() []string {
 	}
 	for _, check := range p.Checks.Others {
 		list = append(list, check.Condition())
+	}
+	if p.avoidsExits {
+		list = append(list, "a test before it shows that it will not be left early")
 	}
 	if len(p.Checks.Clauses) > len(p.toldApart) {
 		list = append(list, "its sizes are such that no subscripts overflow or collide")

@@ -168,6 +168,7 @@ func (l *Loop) declaredInside(start *ssa.Instr) []*ssa.Instr {
 			switch user := use.User; {
 			case !l.Defines(user) && user.Op == ssa.OpGEP:
 				addresses = append(addresses, user)
+			case user.Calls("llvm.lifetime.end"):
 			case !l.Defines(user):
 				return nil
 			case user.LifetimeObject() == nil && !runsBefore(start, user):

@@ -27,7 +27,7 @@ func (d Deferred) Has(v ssa.Value) bool {
 func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true}
 	if _, err := analyse(l, aa); err != nil {
-		if l.Prover != nil && l.inspection.Reason != nil {
+		if l.Prover != nil && l.inspection != nil && l.inspection.Reason != nil {
 			err = l.inspection.Reason
 		}
 		if err = unavoidable(l.Deferred.Reason, err); isRounding(err) {
@@ -37,6 +37,18 @@ func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, e
 		return nil, adviseOnDoubt(err, loop, aa)
 	}
 	return l, nil
+}
+
+// Hoping is Deferring for a caller that can also leave out the early exits which the checks rule out, and make a
+// call through a pointer from any thread. If that does not help, the reason is Deferring's.
+func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
+	if hasHopes(loop, aa) {
+		l, err := analyse(&Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, hopeful: true}, aa.Hopeful())
+		if err == nil {
+			return l, nil
+		}
+	}
+	return Deferring(loop, aa, reassociate)
 }
 
 // deferrable finds the chain of the deferred phis, and reports whether it can be done by itself: once

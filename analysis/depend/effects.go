@@ -23,24 +23,8 @@ func callsRuntime(in *ssa.Instr) bool {
 
 // Reorderable reports why an instruction must keep its turn or its thread, whatever it accesses.
 func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
-	if mark, ok := in.Foldable(); ok {
-		return mayFold(mark)
-	}
-	for _, arg := range in.Args() {
-		var err error
-		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
-			if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
-				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"),
-					", and other threads have their own").
-					Advise("if the loop only reads it, copy it to a local variable first")
-			}
-		})
-		if err != nil {
-			return err
-		}
-		if t := arg.Type(); t.Scalar().IsPtr() && t != ssa.Ptr {
-			return finding.New("it uses a pointer into another address space", finding.Line(in, "used here"))
-		}
+	if err := immovable(in); err != nil {
+		return err
 	}
 	switch in.Op {
 	case ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpPhi:
@@ -61,6 +45,30 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 	default:
 		if !in.Op.IsPure() {
 			return finding.New("the operation", finding.Line(in, "it is here"), " has effects that must keep their order")
+		}
+	}
+	return nil
+}
+
+// immovable reports why an instruction must stay in its place or on its thread, whatever its effects.
+func immovable(in *ssa.Instr) error {
+	if mark, ok := in.Foldable(); ok {
+		return mayFold(mark)
+	}
+	for _, arg := range in.Args() {
+		var err error
+		ssa.VisitSymbols(arg, func(symbol ssa.Value) {
+			if g, ok := symbol.(*ssa.Global); ok && g.ThreadLocal != "" {
+				err = finding.New("it uses the thread-local ", srcname.Of(g, "variable"), finding.Line(in, "used here"),
+					", and other threads have their own").
+					Advise("if the loop only reads it, copy it to a local variable first")
+			}
+		})
+		if err != nil {
+			return err
+		}
+		if t := arg.Type(); t.Scalar().IsPtr() && t != ssa.Ptr {
+			return finding.New("it uses a pointer into another address space", finding.Line(in, "used here"))
 		}
 	}
 	return nil

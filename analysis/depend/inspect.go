@@ -28,18 +28,13 @@ type Inspection struct {
 	// Reason is why the loop is not independent without the check.
 	Reason error
 
+	// A probe may stand above the conditions on its access. The address is then computed again from what the Slice has.
 	Probes []Probe
+	// Written says of each hull whether it is.
+	Written []bool
 	// Slice is what the inspector keeps of the loop's instructions. A branch that is not in it goes to its Skip.
 	Slice map[*ssa.Instr]bool
 	Skip  map[*ssa.Block]*ssa.Block
-}
-
-// A Probe notes an access at the end of a block. That may be above the conditions on the access, and then the
-// address must be computed again from what the Slice has.
-type Probe struct {
-	*Access
-	Array int
-	At    *ssa.Block
 }
 
 // Condition implements Check.
@@ -100,13 +95,13 @@ func inspectIterations(p *Prover, h carried) bool {
 
 // finish makes a check of the inspection, if it has any arrays.
 func (in *Inspection) finish() error {
-	const mostArrays = 32
+	const mostHulls = 32
 	l := in.Loop
 	if len(in.Arrays) == 0 {
 		return nil
 	}
 	copied := func(c *Copy) bool { return in.EachIteration && slices.Contains(in.Arrays, c.Array) }
-	if len(in.Arrays) > mostArrays || slices.ContainsFunc(l.Copies, copied) || !in.slice() {
+	if slices.ContainsFunc(l.Copies, copied) || !in.slice() || len(in.Written) > mostHulls {
 		return in.Reason
 	}
 	// The inspector, and the checks before it, already rest on what was presumed to keep its value. And within

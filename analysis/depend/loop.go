@@ -36,6 +36,7 @@ type Loop struct {
 
 	reassociate bool
 	mayDefer    bool
+	hopeful     bool   // early exits and indirect calls are left to checks
 	trusted     *doubt // that the analysis goes past, or nil
 	inTasks     bool   // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }
@@ -58,34 +59,48 @@ func Independent(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop,
 	return analyse(&Loop{Loop: loop, reassociate: reassociate}, aa)
 }
 
-func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
+// begin rules out the loops that no checks could help, and counts the others. reorderable judges each instruction.
+func (l *Loop) begin(aa *alias.Analysis, reorderable func(*ssa.Instr, *alias.Analysis) error) error {
 	loop := l.Loop
 	if hasTasks(loop) {
-		return nil, errHasTasks // and not whatever was put before them
+		return errHasTasks // and not whatever was put before them
 	}
 	if seq.Any(loop.Instrs(), callsRuntime) {
-		return nil, errHasVersion
+		return errHasVersion
 	}
-	if err := Shape(loop); err != nil {
-		return nil, err
+	if err := shape(loop, l.hopeful); err != nil {
+		return err
 	}
 	if seq.Any(loop.Nest(), func(inner *loops.Loop) bool { return inner.Depth > maxDepth }) {
-		return nil, errTooDeep
+		return errTooDeep
 	}
 	for in := range loop.Instrs() {
 		if managesScope(in, loop) || l.trusted.coversCall(in) {
 			continue
 		}
-		if err := Reorderable(in, aa); err != nil {
-			return nil, err
+		if err := reorderable(in, aa); err != nil {
+			return err
 		}
 	}
-	l.Prover = NewProver(scev.New(loop.Blocks, aa))
+	l.Prover = NewProver(scev.UntilLeft(loop, aa))
+	if l.Count = l.Scope.Count(loop); l.Count == nil {
+		return uncounted(loop)
+	}
+	if l.hopeful && !l.guardCalls() {
+		return errNoHope
+	}
+	return nil
+}
+
+func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
+	if err := l.begin(aa, Reorderable); err != nil {
+		return nil, err
+	}
+	if !l.avoidExits() {
+		return nil, errNoHope
+	}
 	if l.excused = l.trusted; l.mayDefer {
 		l.inspection = &Inspection{Loop: l}
-	}
-	if l.Count = l.Scope.Count(loop); l.Count == nil {
-		return nil, uncounted(loop)
 	}
 	if err := cmp.Or(l.classifyScalars()...); err != nil {
 		return nil, err
@@ -115,13 +130,15 @@ func hasTasks(l *loops.Loop) bool {
 
 // Shape reports why a loop is not one that is entered at one place and left at one place, or that LLVM
 // rounds in a way that no other loop could follow.
-func Shape(l *loops.Loop) error {
+func Shape(l *loops.Loop) error { return shape(l, false) }
+
+func shape(l *loops.Loop, mayLeave bool) error {
 	switch exits := l.Exits(); {
 	case l.Header.Func().Module().Layout.IntPtr() != ssa.I64:
 		return errors.New("loops are only transformed for 64-bit targets")
 	case len(exits) == 0:
 		return errors.New("it has no exit, and so no count of iterations")
-	case len(exits) > 1:
+	case len(exits) > 1 && !mayLeave:
 		return leftEarly(exits[1])
 	case l.Preheader() == nil || l.Latch() == nil || l.Irreducible:
 		return errors.New("a goto or a case label leads into it, or into a loop inside it")

@@ -37,12 +37,8 @@ func (l *Loop) classifyScalars() (reasons []error) {
 		if slices.ContainsFunc(l.Accumulators, func(acc Accumulator) bool { return acc.Phi == phi }) {
 			continue
 		}
-		if scev.Analyzable(phi.Type()) {
-			value := l.Scope.Wrapped(phi, l.Header)
-			if value.Number().Known() && l.Assume(value.Needs...) {
-				l.Inductions = append(l.Inductions, Induction{phi, value})
-				continue
-			}
+		if l.induces(phi) {
+			continue
 		}
 		acc := Accumulator{Phi: phi, Chain: l.computedFrom(phi)}
 		var err error
@@ -66,6 +62,19 @@ func (l *Loop) classifyScalars() (reasons []error) {
 		return []error{l.Deferred.Reason}
 	}
 	return reasons
+}
+
+// induces adds a phi of the header to the Inductions, if it is one.
+func (l *Loop) induces(phi *ssa.Instr) bool {
+	if !scev.Analyzable(phi.Type()) {
+		return false
+	}
+	value := l.Scope.Wrapped(phi, l.Header)
+	if !value.Number().Known() || !l.Assume(value.Needs...) {
+		return false
+	}
+	l.Inductions = append(l.Inductions, Induction{phi, value})
+	return true
 }
 
 func (l *Loop) mayRegroup(op *Operator, steps []*ssa.Instr, what finding.Phrase) error {

@@ -1,12 +1,15 @@
 package depend
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -40,19 +43,40 @@ func (in *Inspection) slice() bool {
 			}
 		}
 	}
+	var hulls []string
 	for i, array := range in.Arrays {
+		// Arrays that share a hull are not compared with each other. Between iterations, they need not be.
+		name := fmt.Sprint(i)
+		if in.EachIteration || !array.Written() {
+			name = fmt.Sprint(l.path(array.Accesses[0]), array.Written())
+		}
+		if hulls = seq.Add(hulls, name); len(hulls) > len(in.Written) {
+			in.Written = append(in.Written, array.Written())
+		}
 		for _, a := range array.Accesses {
 			if _, fixed := a.Size.Const(); a.Anywhere || !fixed || a.Location.Size == alias.UnknownSize {
 				return false
 			}
-			probe := Probe{a, i, s.highest(a)}
-			s.reach(probe.At)
-			s.keepOperands(a.Location.Ptr, probe.At)
-			in.Probes = append(in.Probes, probe)
+			in.Probes = append(in.Probes, s.probe(a, slices.Index(hulls, name)))
 		}
 	}
 	maps.DeleteFunc(in.Skip, func(b, _ *ssa.Block) bool { return in.Slice[b.Terminator()] })
 	return s.ok
+}
+
+func (s *slicer) probe(a *Access, hull int) Probe {
+	p, lifted := s.Loop.lifted(a, func(load *ssa.Instr) bool { return !s.Loop.mayChange(load) })
+	if p.Hull = hull; !lifted {
+		p.At = s.highest(a)
+		s.keepOperands(a.Location.Ptr, p.At)
+	}
+	s.reach(p.At)
+	for _, atom := range p.Atoms() {
+		if atom.Kind == scev.Varying {
+			s.keepOperands(atom.Value, p.At)
+		}
+	}
+	return p
 }
 
 // highest returns the first block in an iteration of an access's own loop in which its address can be computed.
@@ -71,17 +95,13 @@ func (s *slicer) highest(a *Access) *ssa.Block {
 }
 
 // Available reports whether a value has been computed by the end of a block of the loop.
-func (in *Inspection) Available(v ssa.Value, at *ssa.Block) bool {
-	return !in.Loop.Defines(v) || in.Loop.Scope.Dominates(v.(*ssa.Instr).Block(), at)
-}
-
-func isArithmetic(in *ssa.Instr) bool {
-	return in.Op.IsPure() && in.Op != ssa.OpPhi && !alias.Rounds(in)
+func (l *Loop) Available(v ssa.Value, at *ssa.Block) bool {
+	return !l.Defines(v) || l.Scope.Dominates(v.(*ssa.Instr).Block(), at)
 }
 
 func (s *slicer) computable(v ssa.Value, at *ssa.Block, depth int) bool {
 	const maxDepth = 8
-	if s.Available(v, at) {
+	if s.Loop.Available(v, at) {
 		return true
 	}
 	in := v.(*ssa.Instr)
@@ -90,7 +110,7 @@ func (s *slicer) computable(v ssa.Value, at *ssa.Block, depth int) bool {
 }
 
 func (s *slicer) keepOperands(v ssa.Value, at *ssa.Block) {
-	if s.Available(v, at) {
+	if s.Loop.Available(v, at) {
 		s.keep(v)
 		return
 	}

@@ -130,7 +130,7 @@ func (s *Scope) Count(l *loops.Loop) *Count {
 }
 
 func (s *Scope) count(l *loops.Loop) *Count {
-	exits := l.Exits()
+	exits := s.exits(l)
 	if len(exits) != 1 || !s.hasForm(l) || l.Irreducible || s.uncounted[l] {
 		return nil
 	}
@@ -206,7 +206,7 @@ func (s *Scope) factsAt(b *ssa.Block) []Cond {
 		if !l.Contains(b) {
 			return facts
 		}
-		if count := s.Count(l); count != nil {
+		if count := s.Count(l); count != nil && count.Exit.From == idom {
 			return remember(s, s.facts, b, append(facts, Cond{Op: NonNeg, Poly: count.Trips.Plus(-1), Needs: count.Needs}))
 		}
 	}

@@ -128,9 +128,12 @@ func (s *Scope) sameLoad(x, y *ssa.Instr) bool {
 func (s *Scope) restsOnStaleLoad(in *ssa.Instr) bool {
 	work := slices.Clone(in.Args())
 	for _, l := range s.LoopsAround(in.Block()) {
-		if test := l.Exits()[0].From; !s.dom.Dominates(in.Block(), test) {
+		if test := s.exits(l)[0].From; !s.dom.Dominates(in.Block(), test) {
 			work = append(work, test.Terminator())
 		}
+	}
+	for _, exit := range s.exitsBefore(in.Block()) {
+		work = append(work, exit.From.Terminator())
 	}
 	stale := false
 	flood.From(func(v ssa.Value) []ssa.Value {
@@ -187,9 +190,17 @@ func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
 
 // Unavoidable reports whether one of blocks, which lie in the same innermost loop, runs in each
 // iteration of the loops around them, given that none of the invariant conditions is negative.
+// An early exit that comes after them may still cut the run short.
 func (s *Scope) Unavoidable(blocks ...*ssa.Block) (conditions []Poly, ok bool) {
+	for _, exit := range seq.Flat(blocks, s.exitsBefore) {
+		more, ok := s.Avoids(exit)
+		if !ok {
+			return nil, false
+		}
+		conditions = append(conditions, more...)
+	}
 	for _, l := range slices.Backward(s.LoopsAround(blocks[0])) {
-		exits := l.Exits()
+		exits := s.exits(l)
 		if len(exits) != 1 || s.bypass(l.Header, blocks, func(b *ssa.Block) bool { return b == l.Header }) {
 			return nil, false
 		}

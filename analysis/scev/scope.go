@@ -28,6 +28,8 @@ type Scope struct {
 	dom    *dom.Tree
 	inside map[*ssa.Block]bool
 
+	earlyExits []loops.Edge
+
 	uncounted map[*loops.Loop]bool
 	cautious  bool
 	exact     bool // no answer may rest on a test at run time

@@ -95,6 +95,48 @@ struct weft_hull {
 // no written array, all rows taken together, meets another array.
 WEFT_PUBLIC int64_t weft_rt_hulls_apart(struct weft_hull *table, int64_t rows, int64_t arrays, uint64_t written, int64_t each);
 
+// A loop that runs ahead. Chunks of its iterations run at once and write only their logs, which are then
+// committed in order:
+//
+//   if (loop = weft_rt_ahead_begin(...)) {
+//     while (tasks = weft_rt_ahead_round(loop))
+//       in so many tasks: while (chunk = weft_rt_ahead_take(loop)) {
+//         if (!_setjmp(chunk->checkpoint)) run it, and fill in its hulls, logged and outcome;
+//         weft_rt_ahead_finish(loop, chunk);
+//         while (chunk = weft_rt_ahead_turn(loop))
+//           if (weft_rt_ahead_accept(loop, chunk)) { replay it; weft_rt_ahead_retire(loop, chunk); }
+//       }
+//     done = weft_rt_ahead_end(loop);
+//   }
+//
+// The iterations from `done` on are left to the caller. With GUARDED, a fault in a chunk comes back at its
+// checkpoint. With ON_CALLER, the turns are taken after the tasks have ended. `cycles` estimates an iteration.
+// Bit j of clashes[i] says that hull i is read, hull j is written, and they must not meet. A loop starts with
+// room for the values that it carries, and a log has room for one entry beyond its limit.
+enum { WEFT_AHEAD_GUARDED = 1, WEFT_AHEAD_ON_CALLER = 2 };
+enum { WEFT_AHEAD_HULLS = 64, WEFT_AHEAD_VALUES = 16, WEFT_AHEAD_VALUE_SIZE = 16, WEFT_AHEAD_ENTRY_SIZE = 4096 };
+enum { WEFT_CHUNK_LEFT, WEFT_CHUNK_FINISHED, WEFT_CHUNK_TOO_LONG };
+struct weft_ahead;
+struct weft_chunk {
+  int64_t first, end;
+  char *log, *limit, *logged;
+  int64_t outcome;
+  void *checkpoint;
+  struct weft_hull hulls[WEFT_AHEAD_HULLS];
+};
+WEFT_PUBLIC struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64_t workers, const uint64_t *clashes,
+                                                   int64_t hulls, int64_t options);
+WEFT_PUBLIC int64_t weft_rt_ahead_round(struct weft_ahead *loop);
+WEFT_PUBLIC struct weft_chunk *weft_rt_ahead_take(struct weft_ahead *loop);
+WEFT_PUBLIC void weft_rt_ahead_finish(struct weft_ahead *loop, struct weft_chunk *chunk);
+WEFT_PUBLIC struct weft_chunk *weft_rt_ahead_turn(struct weft_ahead *loop);
+WEFT_PUBLIC int64_t weft_rt_ahead_accept(struct weft_ahead *loop, struct weft_chunk *chunk);
+WEFT_PUBLIC void weft_rt_ahead_retire(struct weft_ahead *loop, struct weft_chunk *chunk);
+WEFT_PUBLIC int64_t weft_rt_ahead_end(struct weft_ahead *loop);
+
+// Whether the callee is one of the known functions.
+WEFT_PUBLIC int64_t weft_rt_among(const void *const *known, int64_t count, const void *callee);
+
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 

@@ -12,11 +12,14 @@ package inline
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/internal/flow"
 )
 
 // Pass is the inliner.
@@ -25,7 +28,7 @@ var Pass = transform.Pass{
 	Needs: transform.Values | transform.RoundingMarks, Spoils: transform.Values | transform.LoopForm | transform.Hoisted,
 	Summary: "inline the calls that hide something from the loop optimiser",
 	Module: func(c *transform.Context, m *ssa.Module) {
-		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, budget: moduleGrowth}
+		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, failing: map[*ssa.Func]bool{}, budget: moduleGrowth}
 		for _, f := range m.Funcs() {
 			i.budget += size(f) / moduleGrowthDivisor
 		}
@@ -48,6 +51,7 @@ const (
 type inliner struct {
 	*transform.Context
 	profiles map[*ssa.Func]*profile
+	failing  map[*ssa.Func]bool // those that never return
 	budget   int
 
 	// Of the function that is being inlined into. Each takes a walk over all of it to find.
@@ -67,6 +71,7 @@ func (s site) caller() *ssa.Func { return s.call.Block().Func() }
 func (s site) callee() *ssa.Func { return s.call.CalledFunc() }
 
 func (i *inliner) inlineInto(f *ssa.Func) {
+	i.endAtFailures(f)
 	budget := callerGrowth
 	i.callerSpawns = task.Spawns(f)
 	i.callerInherits = slices.ContainsFunc(slices.Collect(f.Instrs()), inheritsMark)
@@ -111,6 +116,24 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 		}
 	}
 	delete(i.profiles, f) // a member of its cycle may have asked already
+}
+
+// endAtFailures ends each block that calls a function which never returns, though nobody has declared it so. The
+// block then lies outside its loop, as one that calls exit does.
+func (i *inliner) endAtFailures(f *ssa.Func) {
+	fails := func(in *ssa.Instr) bool {
+		callee := in.CalledFunc()
+		return in.Op == ssa.OpCall && i.failing[callee] && in.Next().Op != ssa.OpUnreachable && !in.IsMustTail() && !task.Spawns(f)
+	}
+	calls := seq.Filter(f.Instrs(), fails)
+	for _, call := range calls {
+		b, _ := code.CutBefore(call.Next())
+		b.Emit(ssa.OpUnreachable, ssa.Void)
+	}
+	if len(calls) > 0 {
+		flow.Prune(f)
+	}
+	i.failing[f] = !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !callgraph.Returning(f)[f.Entry()]
 }
 
 // cutLongBlocks bounds what an expansion has to move, which is the rest of its block.

@@ -53,9 +53,11 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 			p.feeding = append(p.feeding, n)
 		}
 	}
+	returning := callgraph.Returning(f)
+	p.callsUnknown = !returning[f.Entry()]
 	for in := range f.Instrs() {
 		p.add(in, i.Calls)
-		p.callsUnknown = p.callsUnknown || i.isUnknown(in)
+		p.callsUnknown = p.callsUnknown || returning[in.Block()] && i.isUnknown(in)
 		p.foldable = p.foldable || in.IsFoldable() && !inheritsMark(in)
 	}
 	p.mayUnwind = p.mayUnwind && !f.Attrs.Has("nounwind")
@@ -111,7 +113,7 @@ func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
 
 // isUnknown reports whether the instruction calls code that may do anything, and then goes on.
 func (i *inliner) isUnknown(in *ssa.Instr) bool {
-	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Of(in).FloatEnv {
+	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Hoped(in).FloatEnv {
 		return false
 	}
 	// The call graph does not trust the body of an inline function, but inlining will reveal it.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
-	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -258,19 +257,12 @@ func (p *planner) writeTimed(v *emit.Version) {
 	v.Write(p.NoCostModel)
 }
 
-// mayTime reports whether the clock may choose between a version and its original. They must give the same
-// bits, which they need not where the user has let the compiler regroup, contract or call a vector library.
+// mayTime reports whether the clock may choose between a version and its original.
 func (p *planner) mayTime(v *emit.Version) bool {
-	loose := func(in *ssa.Instr) bool {
-		callee := in.CalledFunc()
-		floats, unseen := in.Type().Scalar().IsFloat(), in.Call != nil && (callee == nil || !callee.IsIntrinsic())
-		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
-		return in.IsLoose() || p.Reassociate && floats || p.LooseFloats && unseen || p.VectorLibrary && library
-	}
 	if p.Calls.Recursive(p.Func) { // the clock's token would add to each of its frames
 		return false
 	}
-	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && !seq.Any(ssa.InstrsOf(v.Scope.Blocks), loose)
+	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && p.Exact(v.Scope.Blocks)
 }
 
 // withoutLoneSmall drops the small plans, but for those that take turns with a large one: a border, say, for

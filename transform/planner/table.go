@@ -20,6 +20,7 @@ import (
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
 	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
+	"github.com/weft-compiler/weft/transform/planner/internal/speculate"
 	"github.com/weft-compiler/weft/transform/planner/internal/split"
 	"github.com/weft-compiler/weft/transform/planner/internal/vectorize"
 )
@@ -45,7 +46,8 @@ var table = []row{
 	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
 		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
-	{"parallelize", "run loops with independent iterations in parallel, behind run-time checks", parallelize.ForCPU, nil, nil},
+	{"parallelize", "run loops in parallel, behind run-time checks",
+		planning.FirstOf(parallelize.ForCPU, speculate.ForCPU), nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
 }
 

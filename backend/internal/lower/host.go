@@ -20,8 +20,11 @@ import (
 // loopAllocates is the runtime's WEFT_LOOP_ALLOCATES.
 const loopAllocates = math.MinInt64
 
-// memoryCalls are the runtime's functions that call no allocator.
-var memoryCalls = []string{"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_hulls_apart", "weft_rt_choose", "weft_rt_chosen"}
+// quietCalls start the names of the runtime's functions that call no allocator.
+var quietCalls = []string{
+	"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_hulls_apart", "weft_rt_among", "weft_rt_choose", "weft_rt_chosen",
+	"weft_rt_ahead_", code.Checkpoint,
+}
 
 func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
 	if seq.Any(loop.Code.Instrs(), l.mayAllocate) {
@@ -32,7 +35,9 @@ func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
 
 // mayAllocate counts output too, which has buffers, and thread-local data, which may be made on first use.
 func (l *lowering) mayAllocate(call *ssa.Instr) bool {
-	if f := call.CalledFunc(); call.Call == nil || f != nil && (f.IsIntrinsic() || slices.Contains(memoryCalls, f.Name)) {
+	f := call.CalledFunc()
+	starts := func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) }
+	if call.Call == nil || f != nil && (f.IsIntrinsic() || slices.ContainsFunc(quietCalls, starts)) {
 		return false
 	}
 	effects := l.calls.Of(call)

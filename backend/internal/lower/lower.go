@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/elide"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -48,6 +49,7 @@ func (t Target) Lower(m *ssa.Module) error {
 		t.lowerTasks(m, calls().Update())
 		outline.Merge(m)
 	}
+	lowerCheckpoints(m)
 	for _, f := range m.Funcs() {
 		if f.Attrs.Has(ssa.OutlinedAttr) {
 			machine.AllowVectors(f)
@@ -133,4 +135,18 @@ func forgetEffects(m *ssa.Module, work []*ssa.Func) {
 		}
 		return callers
 	}, work...)
+}
+
+func lowerCheckpoints(m *ssa.Module) {
+	checkpoint, used := m.Lookup(code.Checkpoint).(*ssa.Func)
+	if !used {
+		return
+	}
+	attrs := ssa.NewAttrs("nounwind", "returns_twice")
+	for _, call := range pointer.SymbolsOf(m).Calls[checkpoint] {
+		setjmp := ssa.Before(call).CallNamed("_setjmp", ssa.I32, attrs, call.Arg(0))
+		setjmp.Call.Attrs = attrs
+		call.ReplaceWith(setjmp)
+	}
+	m.RemoveFuncs(func(f *ssa.Func) bool { return f == checkpoint })
 }

@@ -65,3 +65,7 @@ func IsSite(v ssa.Value) bool {
 	g, ok := v.(*ssa.Global)
 	return ok && strings.HasPrefix(g.Name, Site)
 }
+
+// Checkpoint is called as setjmp is, and the targets make it that once they have outlined its task. Until then
+// it does not keep weft from moving code.
+const Checkpoint = "weft_rt_checkpoint"

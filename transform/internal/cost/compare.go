@@ -3,6 +3,7 @@ package cost
 import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/ssa"
 )
 
 // Plans are compared by their cycles on a large input and a typical machine. A test at run time keeps
@@ -60,7 +61,6 @@ const MostInspection = 0.5
 
 // Inspection returns the time of an inspector as a share of its loop's.
 func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
-	const probeCycles = 0.5
 	own := map[*loops.Loop]float64{}
 	for kept := range in.Loop.Instrs() {
 		if l := m.loopOf(kept.Block()); in.Slice[kept] && l.Moves(kept) { // with no stores beside it, the rest is hoisted
@@ -69,7 +69,7 @@ func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
 		}
 	}
 	for _, probe := range in.Probes {
-		own[m.loopOf(probe.At)] += probeCycles
+		own[m.loopOf(probe.At)] += ProbeCycles(probe)
 	}
 	for l := range own {
 		if m.Vectorised(l) {
@@ -77,9 +77,33 @@ func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
 		}
 	}
 	if in.EachIteration { // its hulls are then sorted
-		own[in.Loop.Loop] += float64(CheckStep * len(in.Arrays))
+		own[in.Loop.Loop] += float64(CheckStep * len(in.Written))
 	}
 	return w.Weigh(own) / w.Cycles(nil)
+}
+
+// ProbeCycles is the price of one run of a probe.
+func ProbeCycles(p depend.Probe) float64 {
+	if p.Over == nil {
+		return 0.5
+	}
+	return 1 + 0.25*float64(len(p.Again))
+}
+
+// Part sums what each run of some blocks counts, over one run of w: as often as they are likely to run, and at the least.
+func (m Model) Part(w Work, each map[*ssa.Block]float64) (likely, sure float64) {
+	often := m.frequencies(w.Loop)
+	for _, b := range w.Loop.Blocks {
+		if m.loopOf(b) == w.Loop {
+			likely, sure = likely+often[b].likely*each[b], sure+often[b].sure*each[b]
+		}
+	}
+	for _, inner := range w.Inner {
+		f := often[inner.Loop.Header]
+		innerLikely, innerSure := m.Part(inner, each)
+		likely, sure = likely+min(f.likely, 1)*innerLikely, sure+min(f.likely, 1)*innerSure
+	}
+	return w.UsualTrips() * likely, w.UsualTrips() * sure
 }
 
 // Weigh sums what each iteration of some loops counts, over one run of w.

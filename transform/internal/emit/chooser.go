@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -31,15 +32,30 @@ type choice struct {
 	token    ssa.Value
 	fallback *ssa.Block
 	unasked  []*ssa.Block // the ways to the fallback that come before the call
-	exit     loops.Edge   // of the original
-	way      int          // which of that block's successors leaves it
+	ways     []way        // out of the original
 }
 
-func (e *Emitter) choose(site *ssa.Global, sure ssa.Value) {
+// A way is an edge that outlasts its being split.
+type way struct {
+	from  *ssa.Block
+	index int
+}
+
+// waysOut lists the exits of a loop, but for those by which it fails.
+func waysOut(l *loops.Loop) (ways []way) {
+	for i, exit := range l.Exits() {
+		if i == 0 || exit.To.Terminator().Op != ssa.OpUnreachable {
+			ways = seq.Add(ways, way{exit.From, slices.Index(exit.From.Succs(), exit.To)})
+		}
+	}
+	return ways
+}
+
+func (e *Emitter) choose(site *ssa.Global, ways []way, sure ssa.Value) {
 	cycles := e.Max(e.FloorDiv(e.estimate, I64(e.perCycle)), I64(1))
 	e.choice = &choice{
 		site: site, token: e.CallNamed("weft_rt_choose", ssa.I64, chooserAttrs, site, cycles, e.Resize(sure, ssa.I64, false)),
-		fallback: e.Fallback, unasked: slices.Clone(e.Fallback.Preds()), exit: e.Exit, way: slices.Index(e.Exit.From.Succs(), e.Exit.To),
+		fallback: e.Fallback, unasked: slices.Clone(e.Fallback.Preds()), ways: ways,
 	}
 	e.Require(e.Resize(e.choice.token, ssa.I1, false))
 }
@@ -64,15 +80,17 @@ func (c *choice) arriving() ssa.Value {
 	return phi
 }
 
-// reportOriginal puts a report on the original's exit.
+// reportOriginal puts a report on the original's exits.
 func (e *Emitter) reportOriginal() {
 	c := e.choice
 	token := c.arriving()
 	if e.resumed != nil {
 		token = e.resumed(token, c.token)
 	}
-	b, rest := code.CutBefore(ssa.SplitEdge(c.exit.From, c.way).Terminator())
-	b.Loc = e.Loc
-	c.report(code.At(b), token)
-	b.Br(rest)
+	for _, out := range c.ways {
+		b, rest := code.CutBefore(ssa.SplitEdge(out.from, out.index).Terminator())
+		b.Loc = e.Loc
+		c.report(code.At(b), token)
+		b.Br(rest)
+	}
 }

@@ -1,10 +1,10 @@
 package emit
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -19,11 +19,16 @@ const inspectedChunks = 32
 // of the runtime's struct weft_hull.
 func (e *Emitter) Inspect(in *depend.Inspection) {
 	const hullBytes = 16
-	arrays, iterations := int64(len(in.Arrays)), e.Exact(in.Loop.Count.Trips)
+	arrays, iterations := int64(len(in.Written)), e.Exact(in.Loop.Count.Trips)
 	// The emitter remembers an invariant where it first computes it, and that must not be inside a task.
 	e.Counters[in.Loop.Scope.Counter(in.Loop.Loop)] = I64(0)
 	for _, induction := range in.Loop.Inductions {
 		e.Expr(induction.Value, induction.Phi.Type())
+	}
+	for _, probe := range in.Probes {
+		for _, a := range seq.Keep(probe.Atoms(), (*scev.Atom).Invariant) {
+			e.atom(a)
+		}
 	}
 	e.RequireAtLeast(iterations, I64(1))
 	rows, each := e.Min(iterations, I64(inspectedChunks)), int64(0)
@@ -34,26 +39,19 @@ func (e *Emitter) Inspect(in *depend.Inspection) {
 	e.Afford(e.Mul(rows, I64(arrays)))
 	table := e.Scratch(e.Mul(rows, I64(arrays*hullBytes)))
 	e.Parallel(rows, func(row ssa.Value) {
-		var ends []ssa.Value
-		for range in.Arrays {
-			ends = append(ends, e.Alloca(ssa.I64), e.Alloca(ssa.I64))
-		}
-		for i, end := range ends {
-			e.Store(I64([]int64{math.MaxInt64, math.MinInt64}[i%2]), end)
-		}
+		hulls := e.NewHulls(len(in.Written))
+		hulls.Clear(e.Writer)
 		if in.EachIteration {
-			e.inspectIteration(in, row, ends)
+			e.inspectIteration(in, row, hulls)
 		} else {
 			first, end := e.BoundsOfChunk(row, rows, iterations)
-			e.For(first, end, 1, func(index ssa.Value) { e.inspectIteration(in, index, ends) })
+			e.For(first, end, 1, func(index ssa.Value) { e.inspectIteration(in, index, hulls) })
 		}
-		for i, end := range ends {
-			e.Store(e.Load(ssa.I64, end), e.GEP(ssa.InBounds, ssa.I64, table, e.Add(e.Mul(row, I64(2*arrays)), I64(int64(i)))))
-		}
+		hulls.Save(e.Writer, e.Offset(table, e.Mul(row, I64(arrays*hullBytes))))
 	})
 	var written int64
-	for i, array := range in.Arrays {
-		if array.Written() {
+	for i, is := range in.Written {
+		if is {
 			written |= 1 << i
 		}
 	}
@@ -62,8 +60,7 @@ func (e *Emitter) Inspect(in *depend.Inspection) {
 	e.Require(e.Compare(ssa.NE, apart, I64(0)))
 }
 
-// inspectIteration widens the hulls, whose low and high ends are in memory.
-func (e *Emitter) inspectIteration(in *depend.Inspection, index ssa.Value, ends []ssa.Value) {
+func (e *Emitter) inspectIteration(in *depend.Inspection, index ssa.Value, hulls Hulls) {
 	l, c := in.Loop, ssa.NewCloner()
 	for original := range l.Instrs() {
 		switch {
@@ -95,27 +92,6 @@ func (e *Emitter) inspectIteration(in *depend.Inspection, index ssa.Value, ends 
 			backEdge.AddLoopProperties(Settled.Property())
 		}
 	}
-	for _, probe := range in.Probes {
-		w := code.At(ssa.Before(c.Block(probe.At).Terminator()))
-		var compute func(v ssa.Value) ssa.Value
-		compute = func(v ssa.Value) ssa.Value {
-			if in.Available(v, probe.At) {
-				return c.Value(v)
-			}
-			again := ssa.NewCloner()
-			for _, arg := range v.(*ssa.Instr).Args() {
-				again.Values[arg] = compute(arg)
-			}
-			return w.Insert(again.CloneInstr(v.(*ssa.Instr), e.Func()))
-		}
-		size, _ := probe.Size.Const()
-		var address ssa.Value = w.Emit(ssa.OpPtrToInt, ssa.I64, compute(probe.Location.Ptr))
-		if probe.At != probe.Instr.Block() { // where the access is not made, its address may be poison
-			address = w.Emit(ssa.OpFreeze, ssa.I64, address)
-		}
-		low, high := ends[2*probe.Array], ends[2*probe.Array+1]
-		w.Store(w.Min(w.Load(ssa.I64, low), address), low)
-		w.Store(w.Max(w.Load(ssa.I64, high), w.Add(address, I64(size))), high)
-	}
+	e.Prober(l, c).Probe(in.Probes, hulls)
 	e.MoveToEnd(end)
 }

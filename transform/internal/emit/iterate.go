@@ -21,6 +21,8 @@ type Body struct {
 	Count *scev.Count
 	Phis  []*ssa.Instr
 	Next  []ssa.Value // what comes round to each phi
+	// Leave is where the copy of an early exit leads. If it is nil, none is ever taken.
+	Leave *ssa.Block
 
 	latch    *ssa.Block
 	backEdge int
@@ -80,6 +82,17 @@ func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, blocks []*ssa.Block) *ss
 	backEdge.SetTarget(b.backEdge, end)
 	backEdge.Meta = nil
 
+	for _, exit := range b.Exits() {
+		if exit == b.Count.Exit || !slices.Contains(blocks, exit.From) {
+			continue
+		}
+		from := c.Block(exit.From)
+		if way := slices.Index(from.Succs(), exit.To); b.Leave != nil {
+			from.Terminator().SetTarget(way, b.Leave)
+		} else {
+			code.BranchTo(from, from.Succs()[1-way])
+		}
+	}
 	test := c.Block(b.Count.Exit.From)
 	code.BranchTo(test, test.Succs()[1-slices.Index(b.Count.Exit.From.Succs(), b.Count.Exit.To)])
 	return end

@@ -64,6 +64,7 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	first := v.Nests[0]
 	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
 	e.Exit, fallback = v.Nests[len(v.Nests)-1].Exits()[0], e.Fallback
+	ways := waysOut(v.Nests[len(v.Nests)-1])
 	var results []*ssa.Instr
 	if v.Original != Kept {
 		results, e.Fallback = depend.Results(first), e.NewBlock("")
@@ -76,7 +77,7 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	}
 	choose := func() {
 		if v.Site != nil {
-			e.choose(v.Site, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
+			e.choose(v.Site, ways, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
 		}
 	}
 	if v.Original != Reopened {

@@ -46,7 +46,11 @@ type plan struct {
 }
 
 func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
-	p, err := analyse(f, l, depend.Deferring)
+	test := depend.Hoping
+	if f.GPU { // the transfers to a device are planned from what calls are known to touch
+		test = depend.Deferring
+	}
+	p, err := analyse(f, l, test)
 	if err != nil {
 		return nil, err
 	}

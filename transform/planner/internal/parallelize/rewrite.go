@@ -79,9 +79,13 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 }
 
 // finish ends the new code where the original ends. If more than the last test is left to do, a copy
-// of the loop does that.
+// of the loop does that, or the original itself.
 func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
 	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
+	if len(r.Scope.EarlyExits()) > 0 { // what it computes may also be used behind those
+		e.ResumeWith(l.Header, final)
+		return
+	}
 	results := depend.Results(l)
 	if r.onlyTestIsLeft(results) {
 		for phi, v := range final {

@@ -2,6 +2,7 @@ package planning
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -74,6 +75,22 @@ func (f *Facts) Independent(l *loops.Loop) bool {
 		_, err := depend.Independent(l, f.Alias(), f.Reassociate)
 		return err == nil
 	}) || f.Declared(l)
+}
+
+// Exact reports whether any copy of some blocks gives the same bits. It need not where the user has let the compiler
+// regroup, contract or call a vector library.
+func (f *Facts) Exact(blocks []*ssa.Block) bool {
+	return !seq.Any(ssa.InstrsOf(blocks), func(in *ssa.Instr) bool {
+		callee := in.CalledFunc()
+		floats, unseen := in.Type().Scalar().IsFloat(), in.Call != nil && (callee == nil || !callee.IsIntrinsic())
+		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
+		return in.IsLoose() || f.Reassociate && floats || f.LooseFloats && unseen || f.VectorLibrary && library
+	})
+}
+
+// Sanitised reports whether a sanitiser watches the function's accesses.
+func (f *Facts) Sanitised() bool {
+	return slices.ContainsFunc(f.Func.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
 }
 
 // ErrDirected is the reason for a loop whose pragma lets clang regroup sums as the loop stands.

@@ -38,6 +38,24 @@ type Candidate struct {
 	Tidy []transform.Pass
 }
 
+// FirstOf makes one candidate of several, each for the loops that those before it decline. The reasons are the first's.
+func FirstOf(first *Candidate, others ...*Candidate) *Candidate {
+	all := *first
+	all.Propose = func(f *Facts, l *loops.Loop) (*Plan, error) {
+		plan, reason := first.Propose(f, l)
+		if reason == nil {
+			return plan, nil
+		}
+		for _, other := range others {
+			if plan, err := other.Propose(f, l); err == nil {
+				return plan, nil
+			}
+		}
+		return nil, reason
+	}
+	return &all
+}
+
 // A Plan is a version of some nests that has not been written yet.
 type Plan struct {
 	emit.Version

@@ -1,0 +1,78 @@
+package depend
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// An early exit, or a call through a pointer, need not keep a loop serial. A test before the loop may show that
+// the exit is never taken, or that the pointer leads to a function that weft has seen.
+
+const maxEarlyExits = 64
+
+var errNoHope = errors.New("no test before it can rule out its early exits and its calls through pointers")
+
+// hasHopes reports whether a loop has such obstacles.
+func hasHopes(l *loops.Loop, aa *alias.Analysis) bool {
+	exits := len(l.Exits())
+	return exits > 1 && exits <= maxEarlyExits || exits == 1 && seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return len(targets(in, aa)) > 0 })
+}
+
+func targets(in *ssa.Instr, aa *alias.Analysis) []*ssa.Func {
+	if in.Call == nil {
+		return nil
+	}
+	return aa.Calls().Targets(in)
+}
+
+// avoidExits makes sure that no early exit is taken.
+func (l *Loop) avoidExits() bool {
+	for _, exit := range l.Scope.EarlyExits() {
+		conditions, ok := l.Scope.Avoids(exit)
+		if !ok {
+			return false
+		}
+		l.demand(conditions)
+	}
+	l.avoidsExits = len(l.Scope.EarlyExits()) > 0
+	return true
+}
+
+// guardCalls makes sure that each indirect call reaches one of its targets.
+func (l *Loop) guardCalls() bool {
+	for in := range l.Instrs() {
+		known := targets(in, l.Scope.Alias)
+		if len(known) == 0 {
+			continue
+		}
+		if !l.Scope.IsInvariant(in.Callee()) {
+			return false
+		}
+		l.Checks.Others = slices.Insert(l.Checks.Others, 0, Check(knownCallee{in, known}))
+	}
+	return true
+}
+
+// knownCallee is the check that an invariant pointer leads to one of some functions. The runtime compares them,
+// since LLVM would learn from a comparison what to inline, and might then round the callee differently.
+type knownCallee struct {
+	call    *ssa.Instr
+	targets []*ssa.Func
+}
+
+func (k knownCallee) Condition() string {
+	names := seq.Map(k.targets, func(f *ssa.Func) string { return srcname.Of(f, "a function") })
+	return "the function that it calls through a pointer is among " + finding.List(names)
+}
+
+func (k knownCallee) Require(g Guard) {
+	words := seq.Map(k.targets, func(f *ssa.Func) ssa.Value { return f })
+	g.Ask("weft_rt_among", words, ssa.ConstInt(ssa.I64, int64(len(words))), g.Invariant(k.call.Callee()))
+}

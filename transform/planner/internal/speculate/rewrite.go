@@ -1,0 +1,277 @@
+package speculate
+
+// The runtime hands out the chunks and decides which are committed. runtime/src/abi.h has the protocol.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+)
+
+// The words of the runtime's struct weft_chunk.
+const (
+	firstField = iota
+	endField
+	logField
+	limitField
+	loggedField
+	outcomeField
+	checkpointField
+	hullsField
+)
+
+// More of runtime/src/abi.h.
+const (
+	finished, tooLong            = 1, 2
+	guarded, onCaller            = 1, 2
+	mostVariables, variableBytes = 16, 16
+	largestEntry                 = 4096
+)
+
+// fuel is how many iterations a chunk may spend in loops that only its data ends.
+const fuel = 1 << 24
+
+type rewriter struct {
+	*plan
+	e                      *emit.Emitter
+	iterations, state      ssa.Value
+	logScopes, otherScopes ssa.Attachments
+}
+
+// A task holds the variables of one thread.
+type task struct {
+	*rewriter
+	cursor, fuel ssa.Value
+	variables    map[int]ssa.Value
+	hulls        emit.Hulls
+	locals       *ssa.Cloner
+}
+
+func (r *rewriter) call(name string, result *ssa.Type, args ...ssa.Value) ssa.Value {
+	return r.e.CallNamed("weft_rt_ahead_"+name, result, emit.RuntimeAttrs, args...)
+}
+
+func (r *rewriter) field(chunk ssa.Value, word int64) ssa.Value {
+	return r.e.Offset(chunk, emit.I64(8*word))
+}
+
+func (r *rewriter) carried(i int) ssa.Value {
+	return r.e.Offset(r.state, emit.I64(int64(i)*variableBytes))
+}
+
+// whileSome runs body on what next gives, until that is null or 0.
+func (r *rewriter) whileSome(next func() ssa.Value, body func(ssa.Value)) {
+	var v ssa.Value
+	some := func(ssa.Value) ssa.Value {
+		v = next()
+		return r.e.Compare(ssa.NE, v, ssa.Zero(v.Type()))
+	}
+	r.e.While(emit.I64(0), emit.I64(1), some, nil, func(ssa.Value, []ssa.Value) []ssa.Value {
+		body(v)
+		return nil
+	})
+}
+
+func (r *rewriter) rewrite(e *emit.Emitter) {
+	r.e = e
+	scopes := e.AliasScopes(2)
+	r.logScopes, r.otherScopes = scopes[0], scopes[1]
+	// A failure must come on the calling thread, and errno must be set there in its turn.
+	inCaller := slices.ContainsFunc(r.entries, func(entry entry) bool {
+		return slices.ContainsFunc(entry.instrs, func(in *ssa.Instr) bool {
+			return in.Call != nil && (r.Scope.Alias.Effects(in).MayExit || r.Scope.Alias.Effects(in).Errno)
+		})
+	})
+	r.begin(inCaller)
+	r.whileSome(func() ssa.Value { return r.call("round", ssa.I64, r.state) }, func(tasks ssa.Value) {
+		e.Parallel(tasks, func(ssa.Value) {
+			t := r.newTask(e.Builder.Alloca)
+			t.declareLocals()
+			r.whileSome(func() ssa.Value { return r.call("take", ssa.Ptr, r.state) }, func(chunk ssa.Value) {
+				t.run(chunk)
+				if r.call("finish", ssa.Void, r.state, chunk); !inCaller {
+					t.commit()
+				}
+			})
+		})
+		if inCaller {
+			r.newTask(func(t *ssa.Type) *ssa.Instr { return e.Local(t).(*ssa.Instr) }).commit()
+		}
+	})
+	final := map[*ssa.Instr]ssa.Value{}
+	for i, phi := range r.Carried {
+		final[phi] = e.Load(phi.Type(), r.carried(i))
+	}
+	e.Counters[r.Scope.Counter(r.Loop.Loop)] = r.call("end", ssa.I64, r.state)
+	for _, induction := range r.Inductions {
+		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
+	}
+	e.ResumeWith(r.Header, final)
+}
+
+func (r *rewriter) begin(inCaller bool) {
+	e := r.e
+	var options int64
+	if r.Speculative {
+		options |= guarded
+	}
+	if inCaller {
+		options |= onCaller
+	}
+	clashes := e.Local(ssa.ArrayType(int64(len(r.Clashes)+1), ssa.I64))
+	for i, bits := range r.Clashes {
+		e.Store(emit.I64(int64(bits)), r.field(clashes, int64(i)))
+	}
+	cycles := e.FloorDiv(e.Work(r.work.Iteration(), cost.LikelyTicks), emit.I64(cost.Tick))
+	r.state = r.call("begin", ssa.Ptr, r.iterations, cycles, e.Workers(), clashes, emit.I64(int64(len(r.Clashes))), emit.I64(options))
+	e.Require(e.Compare(ssa.NE, r.state, ssa.Zero(ssa.Ptr)))
+	for i, phi := range r.Carried {
+		e.Store(e.Initial(phi), r.carried(i))
+	}
+}
+
+func (r *rewriter) newTask(declare func(*ssa.Type) *ssa.Instr) *task {
+	t := &task{rewriter: r, cursor: declare(ssa.Ptr), fuel: declare(ssa.I64), variables: map[int]ssa.Value{}}
+	for in := range r.Instrs() {
+		if n, outlasts := r.Variables[in]; outlasts && t.variables[n] == nil {
+			t.variables[n] = declare(in.Type())
+		}
+	}
+	for range 2 * len(r.Clashes) {
+		t.hulls = append(t.hulls, declare(ssa.I64))
+	}
+	return t
+}
+
+func (t *task) declareLocals() {
+	t.locals = ssa.NewCloner()
+	for _, local := range t.Locals {
+		t.e.Insert(t.locals.CloneInstr(local, t.e.Func()))
+	}
+}
+
+func (t *task) leaveIf(cond ssa.Value, to *ssa.Block) {
+	next := t.e.NewBlock("")
+	code.Expect(t.e.CondBr(cond, to, next), 1)
+	t.e.MoveToEnd(next)
+}
+
+// run does the iterations of a chunk. If it leaves by an early exit or a fault, the chunk keeps its outcome of 0.
+func (t *task) run(chunk ssa.Value) {
+	e := t.e
+	left, full := e.NewBlock(""), e.NewBlock("")
+	if t.Speculative {
+		resumed := e.CallNamed(code.Checkpoint, ssa.I32, ssa.NewAttrs("nounwind"), e.Load(ssa.Ptr, t.field(chunk, checkpointField)))
+		t.leaveIf(e.Compare(ssa.NE, resumed, ssa.Zero(ssa.I32)), left)
+	}
+	t.hulls.Clear(e.Writer)
+	e.Store(emit.I64(fuel), t.fuel)
+	e.Store(e.Load(ssa.Ptr, t.field(chunk, logField)), t.cursor)
+	limit := e.Load(ssa.Ptr, t.field(chunk, limitField))
+	e.For(e.Load(ssa.I64, t.field(chunk, firstField)), e.Load(ssa.I64, t.field(chunk, endField)), 1, func(index ssa.Value) {
+		t.iteration(index, limit, left, full)
+	})
+	t.hulls.Save(e.Writer, t.field(chunk, hullsField))
+	e.Store(e.Load(ssa.Ptr, t.cursor), t.field(chunk, loggedField))
+	e.Store(emit.I64(finished), t.field(chunk, outcomeField))
+	e.Br(left)
+	if e.MoveToEnd(full); len(full.Preds()) > 0 {
+		e.Store(emit.I64(tooLong), t.field(chunk, outcomeField))
+		e.Br(left)
+	} else {
+		e.Func().EraseBlocks(full)
+	}
+	e.MoveToEnd(left)
+}
+
+func (t *task) iteration(index, limit ssa.Value, left, full *ssa.Block) {
+	e, c := t.e, t.locals
+	for in := range t.Instrs() {
+		switch {
+		case t.Ordered[in] && in.Type() == ssa.Void:
+			c.Values[in] = nil
+		case t.Ordered[in]:
+			c.Values[in] = ssa.Poison(in.Type())
+		case t.Scope.IsEarly(in):
+			c.Values[in] = e.Invariant(in)
+		}
+	}
+	e.Counters[t.Scope.Counter(t.Loop.Loop)] = index
+	for _, induction := range t.Inductions {
+		c.Values[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
+	}
+	body := emit.BodyOf(t.Loop.Loop, t.Count)
+	body.Leave = left
+	end := body.Iteration(e.Writer, c, t.Blocks)
+	for in := range t.Instrs() {
+		if in.Address() != nil && !t.Ordered[in] && !t.Scope.IsEarly(in) {
+			copied := c.Value(in).(*ssa.Instr)
+			copied.Meta = slices.Concat(copied.Meta.Without("alias.scope").Without("noalias"), t.otherScopes)
+		}
+	}
+	p := e.Prober(t.Loop, c)
+	p.Probe(t.Probes, t.hulls)
+	t.writeEntries(p, c, limit, full)
+	if t.Speculative {
+		for inner := range t.Nest() {
+			t.burnFuel(p, inner, full)
+		}
+	}
+	e.MoveToEnd(end)
+}
+
+// burnFuel charges for a loop that has no bound: all at once if it is counted, so that it can still get vectors.
+func (t *task) burnFuel(p *emit.Prober, l *loops.Loop, full *ssa.Block) {
+	if t.Bounded[l] {
+		return
+	}
+	e := t.e
+	burn := func(steps ssa.Value) {
+		rest := e.Sub(e.Load(ssa.I64, t.fuel), steps)
+		e.Store(rest, t.fuel)
+		t.leaveIf(e.Compare(ssa.SLT, rest, emit.I64(0)), full)
+	}
+	if count := t.Scope.Count(l); count != nil && t.Computable(count.Trips, l.Preheader()) {
+		p.At(l.Preheader(), func() { burn(e.Max(p.Value(count.Trips, l.Preheader()), emit.I64(0))) })
+	} else {
+		p.At(l.Header, func() { burn(emit.I64(1)) })
+	}
+}
+
+// commit replays the chunks whose turn has come, unless another thread is doing so.
+func (t *task) commit() {
+	e := t.e
+	t.whileSome(func() ssa.Value { return t.call("turn", ssa.Ptr, t.state) }, func(chunk ssa.Value) {
+		if len(t.Late) > 0 {
+			t.probeLate(chunk)
+		}
+		e.If(e.Compare(ssa.NE, t.call("accept", ssa.I64, t.state, chunk), emit.I64(0)), func() {
+			t.replay(chunk, t.Ordered, nil)
+			for i, phi := range t.Carried {
+				e.Store(e.Load(phi.Type(), t.variables[t.Variables[phi]]), t.carried(i))
+			}
+			t.call("retire", ssa.Void, t.state, chunk)
+		}, nil)
+	})
+}
+
+// probeLate adds the addresses that only the ordered slice finds to a chunk's hulls.
+func (t *task) probeLate(chunk ssa.Value) {
+	e := t.e
+	for i, end := range t.hulls {
+		e.Store(e.Load(ssa.I64, t.field(chunk, hullsField+int64(i))), end)
+	}
+	t.replay(chunk, t.Addressing, func(in *ssa.Instr, c *ssa.Cloner) {
+		for _, probe := range t.Late {
+			if probe.Instr == in {
+				lo := e.Emit(ssa.OpFreeze, ssa.I64, e.Emit(ssa.OpPtrToInt, ssa.I64, c.Value(in.Address())))
+				t.hulls.Widen(e.Writer, probe.Hull, lo, e.Add(lo, emit.I64(probe.Location.Size)))
+			}
+		}
+	})
+	t.hulls.Save(e.Writer, t.field(chunk, hullsField))
+}
