@@ -55,7 +55,7 @@ func RunAhead(loop *loops.Loop, aa *alias.Analysis) (*Ahead, error) {
 	if len(loop.Exits()) > maxEarlyExits {
 		return nil, errNoHope
 	}
-	a := &Ahead{Loop: &Loop{Loop: loop, inTasks: true, hopeful: true}}
+	a := &Ahead{Loop: &Loop{Loop: loop, inTasks: true, hopeful: true, bold: true}}
 	if err := a.begin(aa.Hopeful(), mayRunAhead); err != nil {
 		return nil, err
 	}
@@ -199,7 +199,7 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 		}
 		probe, _ := a.lifted(access, stable)
 		probe.Hull = hull
-		a.Probes = append(a.Probes, probe)
+		a.Probes = a.addProbe(a.Probes, probe)
 	}
 	return len(names) <= MostHulls && a.findAddressing(late)
 }

@@ -27,28 +27,21 @@ func (d Deferred) Has(v ssa.Value) bool {
 func Deferring(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true}
 	if _, err := analyse(l, aa); err != nil {
-		if l.Prover != nil && l.inspection != nil && l.inspection.Reason != nil {
-			err = l.inspection.Reason
-		}
-		if err = unavoidable(l.Deferred.Reason, err); isRounding(err) {
-			_, next := analyse(&Loop{Loop: loop, reassociate: true, inTasks: true}, aa)
-			err = unavoidable(err, next)
-		}
-		return nil, adviseOnDoubt(err, loop, aa)
+		return nil, l.bestReason(err, aa)
 	}
 	return l, nil
 }
 
-// Hoping is Deferring for a caller that can also leave out the early exits which the checks rule out, and make a
-// call through a pointer from any thread. If that does not help, the reason is Deferring's.
-func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
-	if hasHopes(loop, aa) {
-		l, err := analyse(&Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, hopeful: true}, aa.Hopeful())
-		if err == nil {
-			return l, nil
-		}
+// bestReason turns the error of an analysis that could defer and inspect into what the user can best act on.
+func (l *Loop) bestReason(err error, aa *alias.Analysis) error {
+	if l.Prover != nil && l.inspection != nil && l.inspection.Reason != nil {
+		err = l.inspection.Reason
 	}
-	return Deferring(loop, aa, reassociate)
+	if err = unavoidable(l.Deferred.Reason, err); isRounding(err) {
+		_, next := analyse(&Loop{Loop: l.Loop, reassociate: true, inTasks: true}, aa)
+		err = unavoidable(err, next)
+	}
+	return adviseOnDoubt(err, l.Loop, aa)
 }
 
 // deferrable finds the chain of the deferred phis, and reports whether it can be done by itself: once

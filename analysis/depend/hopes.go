@@ -3,6 +3,7 @@ package depend
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/finding"
@@ -75,4 +76,35 @@ func (k knownCallee) Condition() string {
 func (k knownCallee) Require(g Guard) {
 	words := seq.Map(k.targets, func(f *ssa.Func) ssa.Value { return f })
 	g.Ask("weft_rt_among", words, ssa.ConstInt(ssa.I64, int64(len(words))), g.Invariant(k.call.Callee()))
+}
+
+// Sanitised reports whether a sanitiser watches the accesses of a function. It would report what is read in vain.
+func Sanitised(f *ssa.Func) bool {
+	return slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
+}
+
+// Hoping is Deferring for a caller that can also leave out the early exits which the checks rule out, make a call
+// through a pointer from any thread, and test an address. If none of that helps, the reason is Deferring's.
+func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
+	attempt := func(bold bool) (*Loop, error) {
+		l, known := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, hopeful: hasHopes(loop, aa), bold: bold}, aa
+		if l.hopeful {
+			known = aa.Hopeful()
+		}
+		_, err := analyse(l, known)
+		return l, err
+	}
+	l, err := attempt(false)
+	if (err != nil || l.Inspection != nil) && l.Prover != nil && l.Scope.Balked() {
+		if bolder, err := attempt(true); err == nil {
+			return bolder, nil
+		}
+	}
+	switch {
+	case err == nil:
+		return l, nil
+	case l.hopeful:
+		return Deferring(loop, aa, reassociate)
+	}
+	return nil, l.bestReason(err, aa)
 }

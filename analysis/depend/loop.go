@@ -37,6 +37,7 @@ type Loop struct {
 	reassociate bool
 	mayDefer    bool
 	hopeful     bool   // early exits and indirect calls are left to checks
+	bold        bool   // so are loads that the original may never come to
 	trusted     *doubt // that the analysis goes past, or nil
 	inTasks     bool   // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }
@@ -82,7 +83,11 @@ func (l *Loop) begin(aa *alias.Analysis, reorderable func(*ssa.Instr, *alias.Ana
 			return err
 		}
 	}
-	l.Prover = NewProver(scev.UntilLeft(loop, aa))
+	scope := scev.UntilLeft(loop, aa)
+	if l.bold && !Sanitised(loop.Header.Func()) {
+		scope = scope.Bold()
+	}
+	l.Prover = NewProver(scope)
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return uncounted(loop)
 	}

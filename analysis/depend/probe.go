@@ -19,7 +19,8 @@ type Probe struct {
 	Hull int
 	At   *ssa.Block
 
-	// Over is the outermost of those loops, whose preheader is At. If it is nil, the probe is of one address.
+	// Over is the outermost of those loops, whose preheader is At. If it is nil, the Range is constant, and counts
+	// from the address of the access.
 	Over *loops.Loop
 	// Range holds the addresses, if nothing in Runs is negative. Each of those can be computed once the ones before it hold.
 	Range
@@ -49,7 +50,7 @@ func (l *Loop) lifted(a *Access, stable func(load *ssa.Instr) bool) (Probe, bool
 			return p, true
 		}
 	}
-	return Probe{Access: a, At: a.Instr.Block()}, false
+	return Probe{Access: a, At: a.Instr.Block(), Range: Range{Hi: a.Size}}, false
 }
 
 func (l *Loop) liftedOver(a *Access, over *loops.Loop, stable func(*ssa.Instr) bool) (Probe, bool) {
@@ -84,6 +85,33 @@ func (l *Loop) liftedOver(a *Access, over *loops.Loop, stable func(*ssa.Instr) b
 		}
 	}
 	return p, p.Lo.Valid() && p.Hi.Valid() && l.Assume(a.Needs...)
+}
+
+// addProbe widens an earlier probe in place of adding one, if that has always run and is of an address close by.
+func (l *Loop) addProbe(probes []Probe, p Probe) []Probe {
+	const near = 256
+	innermost := loops.Of(l.Header.Func()).Innermost
+	for i, old := range probes {
+		if old.Hull != p.Hull || old.Over != p.Over || innermost(old.At) != innermost(p.At) || !l.Scope.Dominates(old.At, p.At) ||
+			!slices.EqualFunc(old.Runs, p.Runs, scev.Poly.Equal) || !l.Assumed(slices.Concat(old.Needs, p.Needs)...) {
+			continue
+		}
+		lo, hi := p.Lo, p.Hi
+		if p.Over == nil {
+			if old.At != old.Instr.Block() && old.Instr.Block() != p.Instr.Block() { // its address may be poison
+				continue
+			}
+			gap := p.Number().Sub(old.Number())
+			lo, hi = lo.Add(gap), hi.Add(gap)
+		}
+		below, okLo := lo.Sub(old.Lo).Const()
+		above, okHi := hi.Sub(old.Hi).Const()
+		if okLo && okHi && (below >= 0 && above <= 0 || old.Instr.Block() == p.Instr.Block() || max(-below, above) <= near) {
+			probes[i].Range = Range{old.Lo.Plus(min(below, 0)), old.Hi.Plus(max(above, 0))}
+			return probes
+		}
+	}
+	return append(probes, p)
 }
 
 // steady reports whether a value can be had at the probe, and adds to Again what that takes.

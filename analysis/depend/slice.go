@@ -57,7 +57,7 @@ func (in *Inspection) slice() bool {
 			if _, fixed := a.Size.Const(); a.Anywhere || !fixed || a.Location.Size == alias.UnknownSize {
 				return false
 			}
-			in.Probes = append(in.Probes, s.probe(a, slices.Index(hulls, name)))
+			in.Probes = l.addProbe(in.Probes, s.probe(a, slices.Index(hulls, name)))
 		}
 	}
 	maps.DeleteFunc(in.Skip, func(b, _ *ssa.Block) bool { return in.Slice[b.Terminator()] })

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -87,4 +88,20 @@ func (l *Loop) temporary(alloca *ssa.Instr) []*ssa.Instr {
 		return nil
 	}
 	return slices.DeleteFunc(addresses, func(in *ssa.Instr) bool { return l.Defines(in) })
+}
+
+// StackBytes bounds the Locals that a task has on its stack. The calling thread has the original's there already, and
+// may have no room for more.
+const StackBytes = 4 << 10
+
+// LocalsFitStack reports whether they are within that.
+func (l *Loop) LocalsFitStack() bool {
+	var total int64
+	for _, local := range l.Locals {
+		if local.Op == ssa.OpAlloca {
+			bytes, _ := stackvar.Size(local)
+			total += bytes
+		}
+	}
+	return total <= StackBytes
 }

@@ -238,7 +238,7 @@ func (s *Scope) MostTrips(l *loops.Loop) (Poly, bool) {
 		return Poly{}, false
 	}
 	most, ok := s.Upper(count.Trips, l.Entering())
-	return most.Poly, ok
+	return most.Poly, ok && !s.restsOnTest(most.Poly) // an estimate must cost next to nothing
 }
 
 // ValidateCounts returns the conditions under which all Counts of the scope are right. A loop whose

@@ -12,7 +12,7 @@ import (
 
 // The run-time checks are made of invariant values, so those are computed before any check has
 // passed. What may fault therefore counts as invariant only if the original is sure to run it with
-// the very same operands, even when the checks would fail.
+// the very same operands, even when the checks would fail, or if it is a load whose address is tested.
 
 // IsInvariant reports whether v can be computed once, before the scope. If that takes loads from
 // inside, they are presumed not to be overwritten, until the caller has checked them: see Seal.
@@ -75,7 +75,7 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 			return false
 		}
 		if twin := s.twinOf(in); twin != nil {
-			s.twins[in], s.early[in] = twin, s.early[twin]
+			s.twins[in], s.early[in], s.tested[in] = twin, s.early[twin], s.tested[twin]
 			return true
 		}
 		if s.Alias.Dereferenceable(in.Address(), s.layout.StoreSize(in.Type()), in.Align) {
@@ -96,8 +96,41 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 		return false
 	}
 	conditions, ok := s.Unavoidable(in.Block())
-	s.early[in] = conditions
-	return ok && !s.restsOnStaleLoad(in)
+	if ok && !s.restsOnStaleLoad(in) {
+		s.early[in] = conditions
+		return true
+	}
+	const word = 8
+	testable := in.Op == ssa.OpLoad && in.Address().Type() == ssa.Ptr && s.layout.Sized(in.Type()) && s.layout.StoreSize(in.Type()) <= word
+	s.balked = s.balked || testable && !s.bold && !in.Type().IsFloat()
+	s.tested[in] = testable && s.bold
+	return s.tested[in]
+}
+
+// Bold lets a new scope presume invariant the loads that the original may never come to. Those are Tested.
+func (s *Scope) Bold() *Scope {
+	s.bold = true
+	return s
+}
+
+// Balked reports whether a Bold scope would have found more pointers or integers invariant.
+func (s *Scope) Balked() bool { return s.balked }
+
+// Tested reports whether an invariant load needs a test that its address can be read. If it cannot, any value will do.
+func (s *Scope) Tested(in *ssa.Instr) bool { return s.tested[in] }
+
+// restsOnTest reports whether an invariant polynomial takes such a test.
+func (s *Scope) restsOnTest(p Poly) bool {
+	sources := func(v ssa.Value) []ssa.Value {
+		if !s.Defines(v) {
+			return nil
+		}
+		return v.(*ssa.Instr).Args()
+	}
+	tested := func(v ssa.Value) bool { return s.Defines(v) && s.tested[v.(*ssa.Instr)] }
+	return s.bold && p.Mentions(func(a *Atom) bool {
+		return a.Kind == Param && slices.ContainsFunc(flood.From(sources, a.Value), tested)
+	})
 }
 
 // twinOf returns an earlier invariant load that reads the same place, as code has that stores bytes

@@ -32,12 +32,15 @@ type Scope struct {
 
 	uncounted map[*loops.Loop]bool
 	cautious  bool
+	bold      bool // see Bold
+	balked    bool
 	exact     bool // no answer may rest on a test at run time
 
 	atoms     map[string]*Atom
 	opaques   map[ssa.Value]*Atom
 	invariant map[*ssa.Instr]bool
 	early     map[*ssa.Instr][]Poly
+	tested    map[*ssa.Instr]bool
 	twins     map[*ssa.Instr]*ssa.Instr // an earlier invariant load from the same address
 
 	forms   map[ssa.Value]form
@@ -84,6 +87,7 @@ func Of(l *loops.Loop, aa *alias.Analysis) *Scope {
 func (s *Scope) forget() {
 	s.atoms, s.opaques = map[string]*Atom{}, map[ssa.Value]*Atom{}
 	s.invariant, s.early = map[*ssa.Instr]bool{}, map[*ssa.Instr][]Poly{}
+	s.tested = map[*ssa.Instr]bool{}
 	s.twins, s.choices, s.sampled = map[*ssa.Instr]*ssa.Instr{}, map[side][]Bound{}, map[string]samples{}
 	s.forms, s.counts, s.facts = map[ssa.Value]form{}, map[*loops.Loop]*Count{}, map[*ssa.Block][]Cond{}
 }

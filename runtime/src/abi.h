@@ -137,6 +137,9 @@ WEFT_PUBLIC int64_t weft_rt_ahead_end(struct weft_ahead *loop);
 // Whether the callee is one of the known functions.
 WEFT_PUBLIC int64_t weft_rt_among(const void *const *known, int64_t count, const void *callee);
 
+// Returns the address if so many bytes, at most 8, can be read there, and else that of some zeros.
+WEFT_PUBLIC const void *weft_rt_readable(const void *address, uint64_t size);
+
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 

@@ -19,11 +19,12 @@ import (
 type planner struct {
 	*planning.Facts
 	row
-	rivals  []*planning.Candidate
-	gains   map[*loops.Loop]float64 // of the rivals' best plan for each loop that they were asked about
-	taken   int                     // nests
-	copied  int                     // instructions, for drafts
-	changed bool
+	rivals   []*planning.Candidate
+	gains    map[*loops.Loop]float64 // of the rivals' best plan for each loop that they were asked about
+	doubtful map[*loops.Loop]float64 // the same, of the plans whose checks may well fail
+	taken    int                     // nests
+	copied   int                     // instructions, for drafts
+	changed  bool
 }
 
 // maxTaken keeps compile time linear, since each change has the whole function analysed again.
@@ -41,7 +42,8 @@ func run(c *transform.Context, f *ssa.Func, r row, table []row) {
 	if gpu && !c.GPU || f.Attrs.Has(ssa.OutlinedAttr) || !c.Calls.Live(f) {
 		return
 	}
-	p := &planner{Facts: &planning.Facts{Context: c, Func: f, Machine: machine.Of(f)}, row: r, gains: map[*loops.Loop]float64{}}
+	p := &planner{Facts: &planning.Facts{Context: c, Func: f, Machine: machine.Of(f)}, row: r}
+	p.gains, p.doubtful = map[*loops.Loop]float64{}, map[*loops.Loop]float64{}
 	for _, later := range table {
 		if rival := later.candidate; rival != nil && rival != r.drafts && c.Precedes(later.name) && !gpu && !rival.GPU && !rival.Refines {
 			p.rivals = append(p.rivals, rival)
@@ -193,6 +195,11 @@ func (p *planner) loses(proposed *planning.Plan) bool {
 	if p.Declared(proposed.Nests[0]) {
 		return proposed.Gain < cost.Margin*proposed.Work[0].ThreadGain()
 	}
+	for outer := proposed.Nests[0].Parent; outer != nil; outer = outer.Parent { // a version here would stand in its way
+		if p.rivalGain(outer); proposed.Gain < cost.Margin*p.doubtful[outer] {
+			return true
+		}
+	}
 	return len(p.rivals) > 0 && proposed.Gain < cost.Margin*gainOf(proposed.Work, p.rivalGain)
 }
 
@@ -204,7 +211,11 @@ func (p *planner) rivalGain(l *loops.Loop) float64 {
 			if rival.Takes != nil && !rival.Takes(p.Facts, l) {
 				continue
 			}
-			if other, err := p.ask(rival, l); err == nil && !other.Doubtful {
+			switch other, err := p.ask(rival, l); {
+			case err != nil:
+			case other.Doubtful:
+				p.doubtful[l] = max(p.doubtful[l], other.Gain)
+			default:
 				p.gains[l] = max(p.gains[l], other.Gain)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/transform/planner/internal/elision"
 	"github.com/weft-compiler/weft/transform/planner/internal/offload"
 	"github.com/weft-compiler/weft/transform/planner/internal/parallelize"
+	"github.com/weft-compiler/weft/transform/planner/internal/partition"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
 	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
@@ -47,7 +48,7 @@ var table = []row{
 		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
 	{"parallelize", "run loops in parallel, behind run-time checks",
-		planning.FirstOf(parallelize.ForCPU, speculate.ForCPU), nil, nil},
+		planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU), nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
 }
 

@@ -19,6 +19,8 @@ const (
 	Parallel = 20_000
 	// CheckStep is for one step of a check, such as comparing a row with the others.
 	CheckStep = 40
+	// SystemCall is for one that a check makes.
+	SystemCall = 5_000
 	// Call is for the call of new code, with the chooser and the usual checks.
 	Call = 600
 )

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -111,12 +112,12 @@ func (e *Emitter) check(checks *depend.Checks) {
 	if !e.scope.Sealed() {
 		panic("the checks of a scope that is not sealed may be incomplete")
 	}
-	for _, b := range e.scope.Blocks {
-		for in := range b.Instrs() {
-			if e.scope.IsEarly(in) {
-				e.Invariant(in)
-			}
-		}
+	early := seq.Filter(ssa.InstrsOf(e.scope.Blocks), e.scope.IsEarly)
+	if tests := len(seq.Keep(early, e.scope.Tested)); tests > 0 {
+		e.Outweigh(I64(int64(tests) * cost.SystemCall))
+	}
+	for _, in := range early {
+		e.Invariant(in)
 	}
 	var all ssa.Value = ssa.True
 	for _, clause := range checks.Clauses {
@@ -186,9 +187,22 @@ func (e *Emitter) Invariant(v ssa.Value) ssa.Value {
 	if e.last == nil {
 		e.RequireAll(e.scope.Precondition(in)...)
 	}
-	copied := e.setup().Insert(e.hoisted.CloneInstr(in, e.Func()))
-	copied.Meta = copied.Meta.Only("tbaa")
-	return copied
+	b, copied := e.setup(), e.hoisted.CloneInstr(in, e.Func())
+	if copied.Meta = copied.Meta.Only("tbaa"); !e.scope.Tested(in) {
+		return b.Insert(copied)
+	}
+	address, size := b.Emit(ssa.OpFreeze, ssa.Ptr, copied.Arg(0)), I64(e.Func().Module().Layout.StoreSize(in.Type()))
+	copied.SetArg(0, b.CallNamed("weft_rt_readable", ssa.Ptr, RuntimeAttrs, address, size))
+	copied.Align = 1
+	e.hoisted.Values[in] = b.Emit(ssa.OpFreeze, in.Type(), b.Insert(copied))
+	return e.hoisted.Values[in]
+}
+
+// UseEarly makes a copy of the scope use what has been computed before it, in place of its loads.
+func (e *Emitter) UseEarly(c *ssa.Cloner) {
+	for _, in := range seq.Filter(ssa.InstrsOf(e.scope.Blocks), e.scope.IsEarly) {
+		c.Values[in] = e.Invariant(in)
+	}
 }
 
 // setup returns a builder for invariant values, whose place dominates all the new code.

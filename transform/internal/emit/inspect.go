@@ -40,7 +40,6 @@ func (e *Emitter) Inspect(in *depend.Inspection) {
 	table := e.Scratch(e.Mul(rows, I64(arrays*hullBytes)))
 	e.Parallel(rows, func(row ssa.Value) {
 		hulls := e.NewHulls(len(in.Written))
-		hulls.Clear(e.Writer)
 		if in.EachIteration {
 			e.inspectIteration(in, row, hulls)
 		} else {

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,33 +12,67 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// Hulls are the variables of a task that hold the low and the high end of each hull.
-type Hulls []ssa.Value
+// Hulls hold the low and the high end of each hull.
+type Hulls struct {
+	ends []ssa.Value
+	// inMemory keeps LLVM from making registers of them, which the loops around would have to carry.
+	inMemory bool
+	// Scopes tell LLVM that they are not the program's memory.
+	Scopes ssa.Attachments
+}
 
-// NewHulls declares some. It must be called in the first block of a task.
+// NewHulls declares some empty ones. It must be called in the first block of a task.
 func (e *Emitter) NewHulls(count int) (h Hulls) {
 	for range 2 * count {
-		h = append(h, e.Alloca(ssa.I64))
+		h.ends = append(h.ends, e.Alloca(ssa.I64))
+	}
+	h.Clear(e.Writer)
+	return h
+}
+
+// HullsAt returns those in an array of the runtime's struct weft_hull.
+func (e *Emitter) HullsAt(table ssa.Value, count int) Hulls {
+	h := Hulls{inMemory: true}
+	for i := range 2 * count {
+		h.ends = append(h.ends, e.GEP(ssa.InBounds, ssa.I64, table, I64(int64(i))))
 	}
 	return h
 }
 
 // Clear makes them empty.
 func (h Hulls) Clear(w *code.Writer) {
-	for i, end := range h {
+	for i, end := range h.ends {
 		w.Store(I64([]int64{math.MaxInt64, math.MinInt64}[i%2]), end)
 	}
 }
 
-// Widen adds the addresses from lo up to hi to one.
-func (h Hulls) Widen(w *code.Writer, i int, lo, hi ssa.Value) {
-	w.Store(w.Min(w.Load(ssa.I64, h[2*i]), lo), h[2*i])
-	w.Store(w.Max(w.Load(ssa.I64, h[2*i+1]), hi), h[2*i+1])
+// Ends returns those of one.
+func (h Hulls) Ends(w *code.Writer, i int) (lo, hi *ssa.Instr) {
+	return w.Load(ssa.I64, h.ends[2*i]), w.Load(ssa.I64, h.ends[2*i+1])
 }
 
-// Save stores them as an array of the runtime's struct weft_hull.
+// Widen adds the addresses from lo up to hi to one.
+func (h Hulls) Widen(w *code.Writer, i int, lo, hi ssa.Value) {
+	oldLo, oldHi := h.Ends(w, i)
+	widen := func() {
+		for _, store := range []*ssa.Instr{w.Store(w.Min(oldLo, lo), h.ends[2*i]), w.Store(w.Max(oldHi, hi), h.ends[2*i+1])} {
+			store.Meta = h.Scopes
+		}
+	}
+	if !h.inMemory {
+		widen()
+		return
+	}
+	oldLo.Flags, oldHi.Flags = ssa.Volatile, ssa.Volatile
+	oldLo.Meta, oldHi.Meta = h.Scopes, h.Scopes
+	test := w.Block()
+	w.If(w.Binary(ssa.OpOr, 0, w.Compare(ssa.SLT, lo, oldLo), w.Compare(ssa.SGT, hi, oldHi)), widen, nil)
+	code.Expect(test.Terminator(), 1)
+}
+
+// Save stores them as such an array.
 func (h Hulls) Save(w *code.Writer, table ssa.Value) {
-	for i, end := range h {
+	for i, end := range h.ends {
 		w.Store(w.Load(ssa.I64, end), w.GEP(ssa.InBounds, ssa.I64, table, I64(int64(i))))
 	}
 }
@@ -48,23 +83,22 @@ type Prober struct {
 	loop     *depend.Loop
 	copy     *ssa.Cloner
 	counters map[*loops.Loop]ssa.Value
-	again    map[ssa.Value]ssa.Value // what has been computed ahead of its place, and is still at hand
+	tails    map[*ssa.Block]*ssa.Block // what is left of the copy of a block, after the code that was added
+	again    map[ssa.Value]ssa.Value   // what has been computed ahead of its place, and is still at hand
 }
 
 // Prober returns one for the iteration that c has just copied.
 func (e *Emitter) Prober(l *depend.Loop, c *ssa.Cloner) *Prober {
-	return &Prober{Emitter: e, loop: l, copy: c, counters: map[*loops.Loop]ssa.Value{}}
+	return &Prober{Emitter: e, loop: l, copy: c, counters: map[*loops.Loop]ssa.Value{}, tails: map[*ssa.Block]*ssa.Block{}}
 }
 
-// At runs write, with the emitter at the end of the copy of a block. It may add blocks. Later code for the same
-// block comes before it.
+// At runs write, with the emitter at the end of the copy of a block. It may add blocks.
 func (p *Prober) At(b *ssa.Block, write func()) {
 	outer := p.Builder
-	var rest *ssa.Block
-	p.Builder, rest = code.CutBefore(p.copy.Block(b).Terminator())
+	p.Builder, p.tails[b] = code.CutBefore(cmp.Or(p.tails[b], p.copy.Block(b)).Terminator())
 	p.again = map[ssa.Value]ssa.Value{}
 	write()
-	p.Br(rest)
+	p.Br(p.tails[b])
 	p.Builder = outer
 }
 
@@ -97,12 +131,11 @@ func (p *Prober) ends(probe depend.Probe) (lo, hi ssa.Value) {
 	if probe.Over != nil {
 		return p.Value(probe.Lo, probe.At), p.Value(probe.Hi, probe.At)
 	}
-	size, _ := probe.Size.Const()
-	lo = p.Emit(ssa.OpPtrToInt, ssa.I64, p.compute(probe.Location.Ptr, probe.At))
+	var address ssa.Value = p.Emit(ssa.OpPtrToInt, ssa.I64, p.compute(probe.Location.Ptr, probe.At))
 	if probe.At != probe.Instr.Block() { // where the access is not made, its address may be poison
-		lo = p.Emit(ssa.OpFreeze, ssa.I64, lo)
+		address = p.Emit(ssa.OpFreeze, ssa.I64, address)
 	}
-	return lo, p.Add(lo, I64(size))
+	return p.Add(address, p.Poly(probe.Lo)), p.Add(address, p.Poly(probe.Hi))
 }
 
 // Value computes a polynomial at the end of a block, from within At.

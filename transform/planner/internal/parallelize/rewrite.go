@@ -127,11 +127,7 @@ func (r *rewriter) leavesLast() bool {
 
 // newTask gives the task its own local variables, but for those that the cloner has, which it returns.
 func (r *rewriter) newTask(c *ssa.Cloner) *ssa.Cloner {
-	for in := range r.Instrs() {
-		if r.Scope.IsEarly(in) {
-			c.Values[in] = r.e.Invariant(in)
-		}
-	}
+	r.e.UseEarly(c)
 	if len(r.inner) == 0 {
 		r.declareLocals(c)
 	}
@@ -146,16 +142,14 @@ func (r *rewriter) declareLocals(c *ssa.Cloner) {
 	}
 }
 
-// largeLocals lists the variables that a task keeps in scratch memory. The calling thread has the
-// original's on its stack already, and may have no room for them twice.
+// largeLocals lists the variables that a task keeps in scratch memory.
 func (p *plan) largeLocals() (large []*ssa.Instr) {
-	const stackBytes = 4 << 10
 	var total int64
 	for _, local := range p.Locals {
 		if local.Op != ssa.OpAlloca || p.gpu {
 			continue
 		}
-		if bytes, _ := stackvar.Size(local); total+bytes > stackBytes {
+		if bytes, _ := stackvar.Size(local); total+bytes > depend.StackBytes {
 			large = append(large, local)
 		} else {
 			total += bytes

@@ -2,7 +2,6 @@ package planning
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -86,11 +85,6 @@ func (f *Facts) Exact(blocks []*ssa.Block) bool {
 		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
 		return in.IsLoose() || f.Reassociate && floats || f.LooseFloats && unseen || f.VectorLibrary && library
 	})
-}
-
-// Sanitised reports whether a sanitiser watches the function's accesses.
-func (f *Facts) Sanitised() bool {
-	return slices.ContainsFunc(f.Func.Attrs, func(a ssa.Attr) bool { return strings.HasPrefix(a.Name, "sanitize_") })
 }
 
 // ErrDirected is the reason for a loop whose pragma lets clang regroup sums as the loop stands.

@@ -63,6 +63,12 @@ func (r *rewriter) carried(i int) ssa.Value {
 	return r.e.Offset(r.state, emit.I64(int64(i)*variableBytes))
 }
 
+func (r *rewriter) hullsOf(chunk ssa.Value) emit.Hulls {
+	hulls := r.e.HullsAt(r.field(chunk, hullsField), len(r.Clashes))
+	hulls.Scopes = r.logScopes
+	return hulls
+}
+
 // whileSome runs body on what next gives, until that is null or 0.
 func (r *rewriter) whileSome(next func() ssa.Value, body func(ssa.Value)) {
 	var v ssa.Value
@@ -141,9 +147,6 @@ func (r *rewriter) newTask(declare func(*ssa.Type) *ssa.Instr) *task {
 			t.variables[n] = declare(in.Type())
 		}
 	}
-	for range 2 * len(r.Clashes) {
-		t.hulls = append(t.hulls, declare(ssa.I64))
-	}
 	return t
 }
 
@@ -168,6 +171,7 @@ func (t *task) run(chunk ssa.Value) {
 		resumed := e.CallNamed(code.Checkpoint, ssa.I32, ssa.NewAttrs("nounwind"), e.Load(ssa.Ptr, t.field(chunk, checkpointField)))
 		t.leaveIf(e.Compare(ssa.NE, resumed, ssa.Zero(ssa.I32)), left)
 	}
+	t.hulls = t.hullsOf(chunk)
 	t.hulls.Clear(e.Writer)
 	e.Store(emit.I64(fuel), t.fuel)
 	e.Store(e.Load(ssa.Ptr, t.field(chunk, logField)), t.cursor)
@@ -175,7 +179,6 @@ func (t *task) run(chunk ssa.Value) {
 	e.For(e.Load(ssa.I64, t.field(chunk, firstField)), e.Load(ssa.I64, t.field(chunk, endField)), 1, func(index ssa.Value) {
 		t.iteration(index, limit, left, full)
 	})
-	t.hulls.Save(e.Writer, t.field(chunk, hullsField))
 	e.Store(e.Load(ssa.Ptr, t.cursor), t.field(chunk, loggedField))
 	e.Store(emit.I64(finished), t.field(chunk, outcomeField))
 	e.Br(left)
@@ -196,10 +199,9 @@ func (t *task) iteration(index, limit ssa.Value, left, full *ssa.Block) {
 			c.Values[in] = nil
 		case t.Ordered[in]:
 			c.Values[in] = ssa.Poison(in.Type())
-		case t.Scope.IsEarly(in):
-			c.Values[in] = e.Invariant(in)
 		}
 	}
+	e.UseEarly(c)
 	e.Counters[t.Scope.Counter(t.Loop.Loop)] = index
 	for _, induction := range t.Inductions {
 		c.Values[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
@@ -262,16 +264,13 @@ func (t *task) commit() {
 // probeLate adds the addresses that only the ordered slice finds to a chunk's hulls.
 func (t *task) probeLate(chunk ssa.Value) {
 	e := t.e
-	for i, end := range t.hulls {
-		e.Store(e.Load(ssa.I64, t.field(chunk, hullsField+int64(i))), end)
-	}
+	hulls := t.hullsOf(chunk)
 	t.replay(chunk, t.Addressing, func(in *ssa.Instr, c *ssa.Cloner) {
 		for _, probe := range t.Late {
 			if probe.Instr == in {
 				lo := e.Emit(ssa.OpFreeze, ssa.I64, e.Emit(ssa.OpPtrToInt, ssa.I64, c.Value(in.Address())))
-				t.hulls.Widen(e.Writer, probe.Hull, lo, e.Add(lo, emit.I64(probe.Location.Size)))
+				hulls.Widen(e.Writer, probe.Hull, lo, e.Add(lo, emit.I64(probe.Location.Size)))
 			}
 		}
 	})
-	t.hulls.Save(e.Writer, t.field(chunk, hullsField))
 }

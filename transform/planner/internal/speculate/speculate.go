@@ -19,7 +19,6 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
-	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -36,8 +35,6 @@ const (
 	leastSearch = 100
 	// entryCycles and operandCycles are the price of writing a log's entry, and again of reading it.
 	entryCycles, operandCycles = 1.5, 0.5
-	// stackBytes bounds the variables of an iteration, which the calling thread has on its stack twice.
-	stackBytes = 4 << 10
 )
 
 var (
@@ -61,7 +58,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, err
 	}
 	p := &plan{Ahead: ahead, work: cost.OfLoop(ahead.Scope, l, f.Calls)}
-	if p.entries = p.layOut(); !p.fits() || p.Speculative && f.Sanitised() { // a sanitiser would report what is read in vain
+	if p.entries = p.layOut(); !p.fits() || p.Speculative && depend.Sanitised(f.Func) {
 		return nil, errUnfit
 	}
 	gain := p.gain(cost.For(p.Scope, f.Calls))
@@ -72,16 +69,9 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 }
 
 func (p *plan) fits() bool {
-	var locals int64
-	for _, local := range p.Locals {
-		if local.Op == ssa.OpAlloca {
-			bytes, _ := stackvar.Size(local)
-			locals += bytes
-		}
-	}
 	layout := p.Header.Func().Module().Layout
 	tooLarge := func(phi *ssa.Instr) bool { return !layout.Sized(phi.Type()) || layout.Size(phi.Type()) > variableBytes }
-	return locals <= stackBytes && len(p.Carried) <= mostVariables && !slices.ContainsFunc(p.Carried, tooLarge) &&
+	return p.LocalsFitStack() && len(p.Carried) <= mostVariables && !slices.ContainsFunc(p.Carried, tooLarge) &&
 		!slices.ContainsFunc(p.entries, func(e entry) bool { return !layout.Sized(e.record) || layout.Size(e.record) > largestEntry })
 }
 
