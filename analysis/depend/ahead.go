@@ -175,7 +175,7 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 	}
 	for _, read := range seq.Keep(shared, func(access *Access) bool { return !a.Ordered[access.Instr] }) {
 		for _, w := range shared {
-			if w.Write && w.Base != read.Base && !a.Scope.Alias.NeverSees(w.Location, read.Location) {
+			if w.Write && w.Base != read.Base && !a.Scope.Alias.NeverSees(w.Location, read.Location) && !a.apart(w, read) {
 				reads, writes := hullOf(read), hullOf(w)
 				a.Clashes[reads] |= 1 << writes
 			}
@@ -202,6 +202,15 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 		a.Probes = a.addProbe(a.Probes, probe)
 	}
 	return len(names) <= MostHulls && a.findAddressing(late)
+}
+
+// apart compares the ranges of two accesses before the loop, if both walk through their arrays.
+func (a *Ahead) apart(write, read *Access) bool {
+	const mostClauses = 48
+	if !write.affine() || !read.affine() || len(a.Checks.Clauses) > mostClauses {
+		return false
+	}
+	return compareRanges(a.Prover, overlap{xs: []*Access{write}, ys: []*Access{read}})
 }
 
 // findAddressing reports whether some addresses can be had from any log, without touching memory.

@@ -17,6 +17,7 @@ type Copy struct {
 	Range
 	Operator *Operator
 	Elem     *ssa.Type // of a histogram
+	Dead     bool      // scratch space that nothing reads afterwards
 }
 
 func (l *Loop) copyable(array *Array) bool {

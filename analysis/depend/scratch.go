@@ -39,13 +39,14 @@ func (l *Loop) scratch(array *Array) *Copy {
 			return nil
 		}
 	}
-	if !l.unreadAfter(array.Base.Value) { // the last iteration must then overwrite all that any other wrote
+	dead := l.unreadAfter(array.Base.Value)
+	if !dead { // the last iteration must then overwrite all that any other wrote
 		always := seq.Keep(filled(l.Latch().Terminator()), box.invariant)
 		if slices.ContainsFunc(writes, func(w *Access) bool { return !l.covered(w, always) }) {
 			return nil
 		}
 	}
-	return &Copy{Array: array, Range: whole}
+	return &Copy{Array: array, Range: whole, Dead: dead}
 }
 
 func (b box) invariant() bool {
@@ -144,7 +145,7 @@ func (b box) holds(a *Access) []scev.Need {
 	return needs
 }
 
-// unreadAfter reports whether a pointer is to an object of the function's own that nothing outside the loop reads.
+// unreadAfter reports whether a pointer is to an object of the function's own that nothing reads after the loop.
 func (l *Loop) unreadAfter(object ssa.Value) bool {
 	aa := l.Scope.Alias
 	in, ok := object.(*ssa.Instr)
@@ -154,8 +155,9 @@ func (l *Loop) unreadAfter(object ssa.Value) bool {
 	derived := func(pointer *ssa.Instr) []*ssa.Instr {
 		return seq.Keep(pointer.Users(), func(user *ssa.Instr) bool { return user.Op == ssa.OpGEP })
 	}
+	later := seq.Set(flood.From((*ssa.Block).Succs, l.Header))
 	return !slices.ContainsFunc(seq.Flat(flood.From(derived, in), (*ssa.Instr).Users), func(user *ssa.Instr) bool {
 		writes := user.Op == ssa.OpStore || user.Calls("llvm.memset") || user.LifetimeObject() != nil || frees(user, aa)
-		return !writes && user.Op != ssa.OpGEP && user.Op != ssa.OpICmp && (user.Op != ssa.OpLoad || !l.Defines(user))
+		return !writes && user.Op != ssa.OpGEP && user.Op != ssa.OpICmp && (user.Op != ssa.OpLoad || !l.Defines(user) && later[user.Block()])
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -18,7 +19,7 @@ const (
 
 func flattenBranches(s *shape) bool {
 	return s.each(func(b *ssa.Block) (changed bool) {
-		for b.Terminator().Op == ssa.OpCondBr && (joinConditions(b, 0) || joinConditions(b, 1) || s.selectArms(b)) {
+		for b.Terminator().Op == ssa.OpCondBr && (joinConditions(b, 0) || joinConditions(b, 1) || s.selectArms(b) || selectBound(b)) {
 			changed = true
 		}
 		return changed
@@ -97,6 +98,49 @@ func (s *shape) selectArms(head *ssa.Block) bool {
 		phi.AddIncoming(values[i], head)
 	}
 	return true
+}
+
+// selectBound makes one load of the two in i < (c ? s->m : s->n), so that the bound can leave its loop.
+func selectBound(head *ssa.Block) bool {
+	var loads [2]*ssa.Instr
+	for i, arm := range head.Succs() {
+		load := arm.First()
+		if load.Op == ssa.OpGEP {
+			load = load.Next()
+		}
+		if len(arm.Preds()) > 1 || load.Op != ssa.OpLoad || !load.IsPlainAccess() || !load.Type().IsInt() || load.IsFoldable() ||
+			load.Next().Op != ssa.OpBr || len(load.Uses()) != 1 || load.Address().Type() != ssa.Ptr {
+			return false
+		}
+		loads[i] = load
+	}
+	phi, br := loads[0].Uses()[0].User, head.Terminator()
+	if phi.Op != ssa.OpPhi || phi != loads[1].Uses()[0].User || len(phi.Args()) != 2 || !feedsLoopTest(phi) ||
+		loads[0].Block().Succs()[0] != phi.Block() || loads[1].Block().Succs()[0] != phi.Block() {
+		return false
+	}
+	for _, load := range loads {
+		if address := load.Block().First(); address != load {
+			address.MoveBefore(br)
+		}
+	}
+	b := ssa.Before(br)
+	chosen := b.Load(phi.Type(), b.Select(br.Arg(0), loads[0].Address(), loads[1].Address()))
+	chosen.Align = min(loads[0].Align, loads[1].Align)
+	if scalar := loads[0].Meta.Get("tbaa").At(1); scalar != nil && scalar == loads[1].Meta.Get("tbaa").At(1) && loads[0].Meta.Get("tbaa").At(3) == nil {
+		chosen.Meta = chosen.Meta.With("tbaa", ssa.Tuple(scalar, scalar, ssa.MDValue{Value: ssa.Zero(ssa.I64)}))
+	}
+	for _, load := range loads {
+		load.ReplaceWith(chosen)
+	}
+	return true
+}
+
+// feedsLoopTest reports whether a value, or what one operation makes of it, is compared with a phi.
+func feedsLoopTest(v *ssa.Instr) bool {
+	isPhi := func(other ssa.Value) bool { return other != ssa.Value(v) && ssa.Match(other, ssa.OpPhi) != nil }
+	compares := func(in *ssa.Instr) bool { return in.Op == ssa.OpICmp && slices.ContainsFunc(in.Args(), isPhi) }
+	return slices.ContainsFunc(slices.Concat(v.Users(), seq.Flat(v.Users(), (*ssa.Instr).Users)), compares)
 }
 
 // joinConditions makes one branch out of that of head and that of its successor on one side, if

@@ -145,7 +145,28 @@ func (m Model) live(l *loops.Loop) map[*ssa.Instr]bool {
 
 // HasCalls reports whether l calls what no vector instruction does.
 func HasCalls(l *loops.Loop) bool {
-	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && in.Type() != ssa.Void && code.Elementwise(in) == "" })
+	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+		return in.Call != nil && in.Type() != ssa.Void && code.Elementwise(in) == "" && !(code.IsSqrt(in) && neverNegative(in.Arg(0), 0))
+	})
+}
+
+// neverNegative reports whether LLVM can see that of a value, so that its root sets no errno.
+func neverNegative(v ssa.Value, depth int) bool {
+	const maxDepth = 4
+	in, computed := v.(*ssa.Instr)
+	if !computed || depth == maxDepth {
+		return ssa.IsConst(v)
+	}
+	operand := func(i int) bool { return neverNegative(in.Arg(i), depth+1) }
+	switch {
+	case in.Op == ssa.OpFAdd:
+		return operand(0) && operand(1)
+	case in.Op == ssa.OpFMul:
+		return in.Arg(0) == in.Arg(1) || operand(0) && operand(1)
+	case in.Calls("llvm.fmuladd"):
+		return in.Arg(0) == in.Arg(1) && operand(2)
+	}
+	return in.Calls("llvm.fabs") || in.Op == ssa.OpUIToFP
 }
 
 // Vectorised reports whether LLVM is likely to vectorise l. In doubt, it is.

@@ -122,7 +122,7 @@ func (r *rewriter) scalar(properties ...ssa.Metadata) []ssa.Metadata {
 
 // leavesLast reports whether the last iteration runs by itself, to leave scratch space as it should be.
 func (r *rewriter) leavesLast() bool {
-	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil })
+	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil && (!c.Dead || r.gpu) })
 }
 
 // newTask gives the task its own local variables, but for those that the cloner has, which it returns.

@@ -241,6 +241,9 @@ func (p *plan) launches(st *scop.Statement) (around []cost.Work, together int64)
 		if !path[len(path)-1].vector { // scalar code takes several times as long for its work
 			together = max(path[outside].tile/4, 1)
 		}
+		if area := p.heavyArea(st, outside); area > 0 {
+			together = max(together, path[outside].tile*path[outside+1].tile)
+		}
 		outside++
 	}
 	for depth := range min(outside, len(st.Loops)-1) {

@@ -48,7 +48,9 @@ func (p *plan) version() emit.Version {
 	}
 	v.Pays = func(e *emit.Emitter) {
 		for _, length := range p.vectorLengths() {
-			e.RequireAll(length.Plus(-shortLoop))
+			if _, unrolled := length.Const(); !unrolled {
+				e.RequireAll(length.Plus(-shortLoop))
+			}
 		}
 	}
 	return v

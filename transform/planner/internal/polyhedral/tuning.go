@@ -251,12 +251,42 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		}
 		t.sizes[t.order[0]] = max(side/2, 2)
 	}
+	if st := at.deepest()[0]; wavefront && along(st, at.outer, rows, inner) == nil {
+		if area := o.heavyArea(st, len(at.outer)); area > 0 {
+			t.sizes[t.order[0]] = int64(math.Ceil(math.Sqrt(area / 2)))
+			t.sizes[t.order[1]] = 2 * t.sizes[t.order[0]]
+			for _, row := range t.order[2:] {
+				t.sizes[row] = o.streamTile(at)
+			}
+		}
+	}
 	if len(o.tile) > 0 {
 		for i, row := range g.order[:g.depth] {
 			t.sizes[row] = tileAt(o.tile, i)
 		}
 	}
 	return t
+}
+
+// heavyArea returns how many points of a wavefront's two loops make a tile worth a task, if they hold so much
+// work that this is few, and else 0. Such a nest is deep, so its sides are short and large tiles would be too few.
+func (p *plan) heavyArea(st *scop.Statement, depth int) float64 {
+	const few = 128
+	if len(st.Loops) < depth+4 {
+		return 0
+	}
+	var cycles func(w cost.Work) float64
+	cycles = func(w cost.Work) float64 {
+		sum := w.Likely
+		for _, inner := range w.Inner {
+			sum += cycles(inner)
+		}
+		return min(w.UsualTrips(), outerTile) * sum
+	}
+	if area := 2 * cost.Parallel / cycles(p.workOf(st, depth+2)); area <= few {
+		return max(area, 8)
+	}
+	return 0
 }
 
 // tileCycles estimates a tile of a group's statement, of the size at which tiles are shared.

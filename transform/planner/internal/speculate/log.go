@@ -23,7 +23,7 @@ func (p *plan) layOut() (entries []entry) {
 	for _, b := range p.Blocks {
 		e := entry{block: b, instrs: seq.Filter(b.Instrs(), func(in *ssa.Instr) bool { return p.Ordered[in] && in.Op != ssa.OpPhi })}
 		for _, v := range seq.Flat(e.instrs, (*ssa.Instr).Args) {
-			if p.Defines(v) && !p.Ordered[v.(*ssa.Instr)] {
+			if p.Defines(v) && !p.Ordered[v.(*ssa.Instr)] && !p.Scope.IsEarly(v.(*ssa.Instr)) {
 				e.operands = seq.Add(e.operands, v)
 			}
 		}
@@ -59,21 +59,36 @@ func (r *rewriter) after(e entry, record ssa.Value) ssa.Value {
 	return r.e.Offset(record, emit.I64(r.e.Func().Module().Layout.Size(e.record)))
 }
 
+// evenBytes returns what each iteration adds to its log, if all add the same, and else 0.
+func (p *plan) evenBytes() (bytes int64) {
+	for _, e := range p.entries {
+		if len(p.Scope.LoopsAround(e.block)) > 1 || !p.Scope.Dominates(e.block, p.Latch()) {
+			return 0
+		}
+		bytes += p.Header.Func().Module().Layout.Size(e.record)
+	}
+	return bytes
+}
+
+func (t *task) write(n int, c *ssa.Cloner, record ssa.Value) (next ssa.Value) {
+	e, entry := t.e, t.entries[n]
+	if entry.numbered() {
+		t.inLog(e.Store(ssa.ConstInt(ssa.I32, int64(n)), entry.field(e.Builder, record, -1)))
+	}
+	for i, v := range entry.operands {
+		t.inLog(e.Store(c.Value(v), entry.field(e.Builder, record, i)))
+	}
+	return t.after(entry, record)
+}
+
 // writeEntries adds the stores to the copy of an iteration. A log has room for one entry beyond its limit.
-func (t *task) writeEntries(p *emit.Prober, c *ssa.Cloner, limit ssa.Value, full *ssa.Block) {
+func (t *task) writeEntries(p *emit.Prober, c *ssa.Cloner) {
 	e := t.e
 	for n, entry := range t.entries {
 		p.At(entry.block, func() {
-			record := e.Load(ssa.Ptr, t.cursor)
-			if entry.numbered() {
-				t.inLog(e.Store(ssa.ConstInt(ssa.I32, int64(n)), entry.field(e.Builder, record, -1)))
-			}
-			for i, v := range entry.operands {
-				t.inLog(e.Store(c.Value(v), entry.field(e.Builder, record, i)))
-			}
-			next := t.after(entry, record)
+			next := t.write(n, c, e.Load(ssa.Ptr, t.cursor))
 			e.Store(next, t.cursor)
-			t.leaveIf(e.Compare(ssa.UGT, next, limit), full)
+			t.leaveIf(e.Compare(ssa.UGT, next, t.limit), t.full)
 		})
 	}
 }
@@ -110,6 +125,7 @@ func (t *task) replay(chunk ssa.Value, part map[*ssa.Instr]bool, each func(*ssa.
 
 func (t *task) replayEntry(entry entry, record ssa.Value, part map[*ssa.Instr]bool, each func(*ssa.Instr, *ssa.Cloner)) {
 	e, c := t.e, ssa.NewCloner()
+	e.UseEarly(c)
 	for i, v := range entry.operands {
 		c.Values[v] = t.inLog(e.Load(v.Type(), entry.field(e.Builder, record, i)))
 	}

@@ -49,6 +49,10 @@ type task struct {
 	variables    map[int]ssa.Value
 	hulls        emit.Hulls
 	locals       *ssa.Cloner
+
+	// Of the chunk that runs: the end of its log, and where it goes if it leaves the loop or grows too long.
+	limit      ssa.Value
+	left, full *ssa.Block
 }
 
 func (r *rewriter) call(name string, result *ssa.Type, args ...ssa.Value) ssa.Value {
@@ -166,32 +170,58 @@ func (t *task) leaveIf(cond ssa.Value, to *ssa.Block) {
 // run does the iterations of a chunk. If it leaves by an early exit or a fault, the chunk keeps its outcome of 0.
 func (t *task) run(chunk ssa.Value) {
 	e := t.e
-	left, full := e.NewBlock(""), e.NewBlock("")
+	t.left, t.full = e.NewBlock(""), e.NewBlock("")
 	if t.Speculative {
 		resumed := e.CallNamed(code.Checkpoint, ssa.I32, ssa.NewAttrs("nounwind"), e.Load(ssa.Ptr, t.field(chunk, checkpointField)))
-		t.leaveIf(e.Compare(ssa.NE, resumed, ssa.Zero(ssa.I32)), left)
+		t.leaveIf(e.Compare(ssa.NE, resumed, ssa.Zero(ssa.I32)), t.left)
 	}
 	t.hulls = t.hullsOf(chunk)
 	t.hulls.Clear(e.Writer)
 	e.Store(emit.I64(fuel), t.fuel)
-	e.Store(e.Load(ssa.Ptr, t.field(chunk, logField)), t.cursor)
-	limit := e.Load(ssa.Ptr, t.field(chunk, limitField))
-	e.For(e.Load(ssa.I64, t.field(chunk, firstField)), e.Load(ssa.I64, t.field(chunk, endField)), 1, func(index ssa.Value) {
-		t.iteration(index, limit, left, full)
-	})
+	log := e.Load(ssa.Ptr, t.field(chunk, logField))
+	t.limit = e.Load(ssa.Ptr, t.field(chunk, limitField))
+	first, end := e.Load(ssa.I64, t.field(chunk, firstField)), e.Load(ssa.I64, t.field(chunk, endField))
+	if each := t.evenBytes(); each > 0 {
+		t.runEvenly(log, each, first, end)
+	} else {
+		e.Store(log, t.cursor)
+		e.For(first, end, 1, func(index ssa.Value) { t.iteration(index, t.writeEntries) })
+	}
 	e.Store(e.Load(ssa.Ptr, t.cursor), t.field(chunk, loggedField))
 	e.Store(emit.I64(finished), t.field(chunk, outcomeField))
-	e.Br(left)
-	if e.MoveToEnd(full); len(full.Preds()) > 0 {
+	e.Br(t.left)
+	if e.MoveToEnd(t.full); len(t.full.Preds()) > 0 {
 		e.Store(emit.I64(tooLong), t.field(chunk, outcomeField))
-		e.Br(left)
+		e.Br(t.left)
 	} else {
-		e.Func().EraseBlocks(full)
+		e.Func().EraseBlocks(t.full)
 	}
-	e.MoveToEnd(left)
+	e.MoveToEnd(t.left)
 }
 
-func (t *task) iteration(index, limit ssa.Value, left, full *ssa.Block) {
+// runEvenly gives each iteration its own place in the log, so that several may run in the lanes of vectors.
+func (t *task) runEvenly(log ssa.Value, bytes int64, first, end ssa.Value) {
+	e := t.e
+	place := func(index ssa.Value) ssa.Value { return e.Offset(log, e.Mul(e.Sub(index, first), emit.I64(bytes))) }
+	t.leaveIf(e.Compare(ssa.UGT, place(end), t.limit), t.full)
+	var marks []ssa.Metadata
+	if len(t.Probes)+len(t.Locals)+len(t.Scope.EarlyExits()) == 0 && len(t.Children) > 0 {
+		marks = []ssa.Metadata{emit.Scalar.Property(), emit.Independent.Property()}
+	}
+	e.For(first, end, 1, func(index ssa.Value) {
+		t.iteration(index, func(p *emit.Prober, c *ssa.Cloner) {
+			p.At(t.Latch(), func() {
+				record := place(index)
+				for n := range t.entries {
+					record = t.write(n, c, record)
+				}
+			})
+		})
+	}, marks...)
+	e.Store(place(end), t.cursor)
+}
+
+func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 	e, c := t.e, t.locals
 	for in := range t.Instrs() {
 		switch {
@@ -207,7 +237,7 @@ func (t *task) iteration(index, limit ssa.Value, left, full *ssa.Block) {
 		c.Values[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
 	}
 	body := emit.BodyOf(t.Loop.Loop, t.Count)
-	body.Leave = left
+	body.Leave = t.left
 	end := body.Iteration(e.Writer, c, t.Blocks)
 	for in := range t.Instrs() {
 		if in.Address() != nil && !t.Ordered[in] && !t.Scope.IsEarly(in) {
@@ -217,17 +247,17 @@ func (t *task) iteration(index, limit ssa.Value, left, full *ssa.Block) {
 	}
 	p := e.Prober(t.Loop, c)
 	p.Probe(t.Probes, t.hulls)
-	t.writeEntries(p, c, limit, full)
+	log(p, c)
 	if t.Speculative {
 		for inner := range t.Nest() {
-			t.burnFuel(p, inner, full)
+			t.burnFuel(p, inner)
 		}
 	}
 	e.MoveToEnd(end)
 }
 
 // burnFuel charges for a loop that has no bound: all at once if it is counted, so that it can still get vectors.
-func (t *task) burnFuel(p *emit.Prober, l *loops.Loop, full *ssa.Block) {
+func (t *task) burnFuel(p *emit.Prober, l *loops.Loop) {
 	if t.Bounded[l] {
 		return
 	}
@@ -235,7 +265,7 @@ func (t *task) burnFuel(p *emit.Prober, l *loops.Loop, full *ssa.Block) {
 	burn := func(steps ssa.Value) {
 		rest := e.Sub(e.Load(ssa.I64, t.fuel), steps)
 		e.Store(rest, t.fuel)
-		t.leaveIf(e.Compare(ssa.SLT, rest, emit.I64(0)), full)
+		t.leaveIf(e.Compare(ssa.SLT, rest, emit.I64(0)), t.full)
 	}
 	if count := t.Scope.Count(l); count != nil && t.Computable(count.Trips, l.Preheader()) {
 		p.At(l.Preheader(), func() { burn(e.Max(p.Value(count.Trips, l.Preheader()), emit.I64(0))) })
