@@ -83,7 +83,7 @@ func compareRanges(p *Prover, h overlap) bool {
 	y, okY := p.extent(ys)
 	distance := ys[0].Base.Poly().Sub(xs[0].Base.Poly())
 	before := len(p.Checks.Clauses)
-	ok := okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}})
+	ok := okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}}, p.inPlace(xs, ys)...)
 	if len(p.Checks.Clauses) > before {
 		if !slices.ContainsFunc(xs, isWrite) {
 			xs, ys = ys, xs

@@ -101,14 +101,15 @@ func (p *Prover) demand(conditions []scev.Poly) {
 	}
 }
 
-// choose makes sure of a clause, less its unlikely alternatives, and reports whether any were left.
-func (p *Prover) choose(c Clause) bool {
+// choose makes sure of a clause, less its unlikely alternatives, and reports whether any were left. The rare
+// ones are then kept beside those.
+func (p *Prover) choose(c Clause, rare ...[]scev.Poly) bool {
 	for _, all := range c {
 		p.weighed += len(all)
 	}
 	c = slices.DeleteFunc(c, func(all []scev.Poly) bool { return !p.Scope.Likely(all...) })
 	if len(c) > 0 {
-		p.add(c)
+		p.add(append(c, rare...))
 	}
 	return len(c) > 0
 }

@@ -87,8 +87,8 @@ func Sanitised(f *ssa.Func) bool {
 // through a pointer from any thread, and test an address. If none of that helps, the reason is Deferring's.
 func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	attempt := func(bold bool) (*Loop, error) {
-		l, known := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, hopeful: hasHopes(loop, aa), bold: bold}, aa
-		if l.hopeful {
+		l, known := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: true, bold: bold}, aa
+		if l.hopeful = hasHopes(loop, aa); l.hopeful {
 			known = aa.Hopeful()
 		}
 		_, err := analyse(l, known)

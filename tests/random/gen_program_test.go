@@ -11,6 +11,7 @@ package random
 //   - Nothing looks at the sign or the payload of a NaN.
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -21,6 +22,8 @@ const pad = 4
 
 // kernelsPerProgram is large because starting compilers and linkers costs as much as three kernels do.
 const kernelsPerProgram = 32
+
+var obstacleShare = flag.Int("obstacles", 20, "the percentage of nests that have the obstacles of real loops")
 
 // generateKernels returns the kernels of a seed. None depends on the others.
 func generateKernels(seed uint64) []*kernel {
@@ -159,6 +162,9 @@ func (k *kernel) define() {
 
 // part gives a nest of any kind, or calls of a helper that holds some.
 func (k *kernel) part() string {
+	if k.chance(*obstacleShare) {
+		return marked("obstacles", k.obstacles())
+	}
 	if k.element != "unsigned" && k.chance(33) {
 		if k.chance(60) {
 			return k.helperCalls()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -13,6 +14,8 @@ const (
 	constructorSize  = 200
 	loopBodySize     = 200
 	innerLoopSize    = 120
+	rowSize          = 600
+	rowCopiesSize    = 1800 // for all of its calls together
 	spawnerSize      = 120
 	kernelSize       = 2000
 	kernelCopiesSize = 4000 // for all of its calls together
@@ -38,6 +41,8 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "its data can then stay on the device"
 	case s.inLoop && !p.callsUnknown && (p.size <= innerLoopSize || !hasLoop && p.size <= loopBodySize):
 		return "it is called in a loop"
+	case s.inLoop && !p.callsUnknown && p.size <= rowSize && p.size*i.Calls.CallSites(callee) <= rowCopiesSize && writesThroughArgument(s, i.Calls):
+		return "the loop around it needs to know which part of an array it writes"
 	case i.GPU && s.inLoop && !p.callsUnknown && p.size <= deviceSize && i.Calls.Of(s.call).Access() != 0:
 		return "a kernel needs to know what memory it touches"
 	case p.allocates && p.storesPointer && p.size <= constructorSize && i.Calls.HasLoop(s.caller()) && !p.callsUnknown:
@@ -64,6 +69,12 @@ func (i *inliner) copiesOf(f *ssa.Func) int {
 		return i.Calls.CallSites(f) - 1
 	}
 	return i.Calls.CallSites(f)
+}
+
+// writesThroughArgument reports whether the callee writes no memory but through its arguments, and does so.
+func writesThroughArgument(s site, calls *callgraph.Graph) bool {
+	e := calls.Of(s.call)
+	return e.Writes() && e.Other&callgraph.Mod == 0 && !slices.ContainsFunc(e.Globals, func(g callgraph.GlobalEffect) bool { return g.Access&callgraph.Mod != 0 })
 }
 
 func isSize(v ssa.Value) bool {

@@ -38,15 +38,6 @@ func (e *Emitter) Fold(totals map[*ssa.Instr]ssa.Value, acc depend.Accumulator, 
 	}
 }
 
-// InChunks emits a parallel loop with those properties that runs each chunk, and then a serial one that
-// folds each into the totals, which it returns.
-func (e *Emitter) InChunks(chunks ssa.Value, run func(chunk ssa.Value), totals []ssa.Value,
-	fold func(chunk ssa.Value, totals []ssa.Value) []ssa.Value, properties ...ssa.Metadata,
-) []ssa.Value {
-	e.Parallel(chunks, run, properties...)
-	return e.Count(I64(0), chunks, totals, fold)
-}
-
 // BoundsOfChunk returns the consecutive iterations that a chunk has. The earlier chunks take the remainder.
 func (e *Emitter) BoundsOfChunk(chunk, chunks, iterations ssa.Value) (first, end ssa.Value) {
 	firstOf := func(chunk ssa.Value) ssa.Value {

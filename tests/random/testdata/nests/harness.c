@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <float.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -147,6 +148,13 @@ static void end_run(void) {
   while (block_count > 0) free(blocks[--block_count]);
 }
 
+static jmp_buf failure;
+
+void fail(long where) {
+  hash = mix(hash, where);
+  longjmp(failure, 1);
+}
+
 // Prints a line with the hash of each run, and the errno that it left, if any. Each kernel has its own
 // seed, so that it can be cut out of a failing program.
 static void check(const struct kernel *kernel) {
@@ -155,7 +163,7 @@ static void check(const struct kernel *kernel) {
   for (run = 0; run < RUNS; run++) {
     begin_run();
     errno = 0;
-    kernel->call();
+    if (!setjmp(failure)) kernel->call();
     int error = errno;
     end_run();
     printf(" %08x", (unsigned)(hash >> 16));

@@ -34,6 +34,9 @@ extern const struct kernel {
   void (*call)(void);
 } kernels[];
 
+// Ends the current run, as a failed assertion would end a program.
+_Noreturn void fail(long where);
+
 // These count in elements of the current kernel's type.
 void fill(void *data, int count);
 void absorb(const void *data, int count);

@@ -98,7 +98,8 @@ func inChunks(e *emit.Emitter, l *task.Loop, lookups, reducers []*ssa.Instr) {
 		}
 		return nil
 	}
-	e.InChunks(chunks, run, nil, fold, ssa.NewProperty(ssa.GPUKernel))
+	e.Parallel(chunks, run, ssa.NewProperty(ssa.GPUKernel))
+	e.Count(emit.I64(0), chunks, nil, fold)
 	e.Release(memory)
 	e.Br(ssa.SplitEdge(l.Exit, 0))
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
-	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -29,14 +28,14 @@ const (
 type chunking struct {
 	*rewriter
 	chunks, recordBytes ssa.Value
-	slots               []int64     // the offset in a record of each accumulator, which its flag follows; then of where each log ends
+	slots               []int64     // the offset in a record of each accumulator, which its flag follows
 	locals              []int64     // the offset of each large variable, which is to be rounded down to its alignment
 	starts, bytes       []ssa.Value // the offset and size of each copy
 
 	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
 	recording    *recording
-	records      ssa.Value
-	logs         []ssa.Value // of each sum
+	buffer       ssa.Value // of this round
+	length       ssa.Value // of a whole round with logs
 }
 
 func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
@@ -47,14 +46,16 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	for _, acc := range r.Accumulators {
 		phis, totals = append(phis, acc.Phi), append(totals, e.Initial(acc.Phi))
 	}
-	switch {
-	case len(r.Deferred.Phis) > 0:
-		totals, phis = k.inRounds(totals), append(phis, r.Deferred.Phis...)
-	case len(r.Sums) > 0:
-		totals, phis = k.inLoggedRounds(totals), append(phis, seq.Map(r.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })...)
-	default:
+	if len(r.Deferred.Phis)+len(r.Sums) > 0 {
+		later := k.logged
+		if len(r.Sums) == 0 {
+			later = k.recorded
+		}
+		a := later()
+		totals, phis = k.inRounds(totals, a), append(phis, a.phis...)
+	} else {
 		memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
-		totals = k.round(memory, totals)
+		totals = k.round(memory, totals, nil)
 		e.Release(memory)
 	}
 	for i, phi := range phis {
@@ -65,38 +66,52 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	}
 }
 
-// round runs the chunks, and folds their results into the totals.
-func (k *chunking) round(memory ssa.Value, totals []ssa.Value) []ssa.Value {
+// round runs the chunks, and folds their results into the totals. beside, if set, is one more task, and the first.
+func (k *chunking) round(memory ssa.Value, totals []ssa.Value, beside func()) []ssa.Value {
 	e := k.e
 	record := func(chunk ssa.Value) ssa.Value { return e.Offset(memory, e.Mul(chunk, k.recordBytes)) }
-	run := func(chunk ssa.Value) {
+	extra := emit.I64(0)
+	if beside != nil {
+		extra = emit.I64(1)
+	}
+	run := func(index ssa.Value) {
+		chunk := index
+		if beside != nil {
+			chunk = e.Sub(index, extra)
+		}
 		c, own := ssa.NewCloner(), record(chunk)
 		for i, local := range k.largeLocals() {
 			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])),
 				emit.I64(-local.Align))
 		}
-		k.runChunk(k.newTask(c), chunk, own)
+		if k.newTask(c); beside == nil {
+			k.runChunk(c, chunk, own)
+		} else {
+			e.If(e.Compare(ssa.EQ, index, emit.I64(0)), beside, func() { k.runChunk(c, chunk, own) })
+		}
 	}
-	fold := func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(chunk, record(chunk), totals) }
-	return e.InChunks(k.chunks, run, totals, fold, k.scalar(k.properties()...)...)
+	e.Parallel(e.Add(k.chunks, extra), run, k.scalar(k.properties()...)...)
+	return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) []ssa.Value { return k.fold(record(chunk), totals) })
+}
+
+func (k *chunking) alignment() int64 {
+	if k.gpu {
+		return threadAlign
+	}
+	return emit.ScratchAlign
+}
+
+// lines rounds a size up, so that tasks keep to their own cache lines.
+func (k *chunking) lines(bytes ssa.Value) ssa.Value {
+	return k.e.Binary(ssa.OpAnd, 0, k.e.Add(bytes, emit.I64(k.alignment()-1)), emit.I64(-k.alignment()))
 }
 
 func (k *chunking) layOut() {
-	e := k.e
-	align := int64(emit.ScratchAlign)
-	if k.gpu {
-		align = threadAlign
-	}
-	lines := func(bytes ssa.Value) ssa.Value {
-		return e.Binary(ssa.OpAnd, 0, e.Add(bytes, emit.I64(align-1)), emit.I64(-align))
-	}
+	e, align := k.e, k.alignment()
 	var scalars int64
 	for _, acc := range k.Accumulators {
 		k.slots = append(k.slots, scalars)
 		scalars += (k.sizeOf(acc.Phi.Type())/align + 1) * align
-	}
-	for range k.Sums {
-		k.slots, scalars = append(k.slots, scalars), scalars+align
 	}
 	for _, local := range k.largeLocals() {
 		bytes, _ := stackvar.Size(local)
@@ -109,7 +124,7 @@ func (k *chunking) layOut() {
 		bytes := e.Max(e.Exact(c.Hi.Sub(c.Lo)), emit.I64(0))
 		e.RequireAtLeast(emit.I64(maxRecordBytes), bytes)
 		k.starts, k.bytes = append(k.starts, k.recordBytes), append(k.bytes, bytes)
-		k.recordBytes = e.Add(k.recordBytes, lines(bytes))
+		k.recordBytes = e.Add(k.recordBytes, k.lines(bytes))
 	}
 	switch {
 	case k.gpu:
@@ -164,7 +179,9 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	for _, g := range k.Generators {
 		carried = append(carried, k.jump(g, e.Add(k.first, first)))
 	}
+	var logs []ssa.Value
 	for i, sum := range k.Sums {
+		logs = append(logs, e.Offset(k.buffer, k.offsetOfLog(i)))
 		carried, c.Values[sum.Phi] = append(carried, k.startOfLog(i, first)), ssa.Zero(sum.Phi.Type())
 	}
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
@@ -178,7 +195,7 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 		if k.recording == nil {
 			k.iteration(c, e.Add(k.first, index))
 		} else {
-			notes := k.recordOf(index)
+			notes := k.recordOf(k.buffer, index)
 			k.recording.begin(c, notes)
 			k.iteration(c, e.Add(k.first, index))
 			k.recording.takeNotes(c, notes)
@@ -194,12 +211,12 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 			next = append(next, c.Value(g.Phi.ValueFrom(k.Latch())))
 		}
 		for i := range k.Sums {
-			next = append(next, k.logTerms(c, i, now[counts+i]))
+			next = append(next, k.logTerms(c, i, logs[i], now[counts+i]))
 		}
 		return next
 	}, k.chunkProperties()...)
 	for i := range k.Sums {
-		e.Store(carried[counts+i], k.endOfLog(i, record))
+		e.Store(carried[counts+i], k.endOfLog(k.buffer, i, chunk))
 	}
 	for i := range k.Accumulators {
 		value, flag := k.slot(i, record)
@@ -295,7 +312,7 @@ func (k *chunking) eachElement(i int, record ssa.Value, body func(shared, own ss
 	})
 }
 
-func (k *chunking) fold(chunk, record ssa.Value, totals []ssa.Value) []ssa.Value {
+func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
 	e := k.e
 	for i, c := range k.Copies {
 		if c.Operator == nil {
@@ -318,11 +335,6 @@ func (k *chunking) fold(chunk, record ssa.Value, totals []ssa.Value) []ssa.Value
 		folded[acc.Phi] = totals[i]
 		e.Fold(folded, acc, e.Load(acc.Phi.Type(), value), flag)
 		next[i] = folded[acc.Phi]
-	}
-	for i := range k.Sums {
-		first, _, _ := k.iterationsOf(chunk)
-		n := len(k.Accumulators) + i
-		next[n] = k.addUp(i, totals[n], k.startOfLog(i, first), e.Load(ssa.I64, k.endOfLog(i, record)))
 	}
 	return next
 }

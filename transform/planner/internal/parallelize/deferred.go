@@ -2,12 +2,11 @@ package parallelize
 
 // Each iteration notes, in a record of its own, what its deferred recurrences take from it: operands,
 // and which way each phi was reached. One thread then does the recurrences from the records, with selects
-// for the phis. Iterations go in rounds, so that the records stay in the cache.
+// for the phis.
 
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -22,6 +21,12 @@ const (
 
 // leastWork is what an iteration needs for its recurrences to be worth deferring.
 func (p *plan) leastWork() int64 { return workPerRecord + workPerStep*int64(len(p.Deferred.Chain)) }
+
+// outlastsRecurrences reports whether a single loop takes clearly longer than its recurrences and their notes. It then
+// pays with fewer operations than that, since the rest of it gets vectors once they are gone.
+func (p *plan) outlastsRecurrences(model cost.Model) bool {
+	return len(p.Children) == 0 && p.work.Sure >= 1.3*max(model.Recurrence(p.Loop.Loop, nil), cost.Accumulation)+float64(len(p.Deferred.Chain))
+}
 
 // A note is one value in a record: an operand of an instruction, or one of the two that a phi has.
 type note struct {
@@ -193,30 +198,17 @@ func (rec *recording) replayPhi(phi *ssa.Instr, c *ssa.Cloner, edge, chosen ssa.
 	return chosen
 }
 
-// inRounds runs the chunks of one round after another, and replays each round's records.
-func (k *chunking) inRounds(totals []ssa.Value) []ssa.Value {
+func (k *chunking) recorded() afterwards {
 	e := k.e
 	k.recording = k.newRecording()
+	size := k.sizeOf(k.recording.record)
 	length := e.Min(e.Max(k.recordBytes, emit.I64(roundIterations)), k.iterations) // enough to pay for clearing the copies
-	length = e.Min(length, emit.I64(cost.Scratch/4/max(k.sizeOf(k.recording.record), 1)))
-	chunkBytes := e.Mul(k.chunks, k.recordBytes)
-	memory := e.Scratch(e.Add(chunkBytes, e.Mul(length, emit.I64(k.sizeOf(k.recording.record)))))
-	k.records = e.Offset(memory, chunkBytes)
-
-	n := len(totals)
-	totals = append(totals, seq.Map(k.Deferred.Phis, e.Initial)...)
-	more := func(first ssa.Value) ssa.Value { return e.Compare(ssa.SLT, first, k.iterations) }
-	totals = e.While(emit.I64(0), length, more, totals, func(first ssa.Value, now []ssa.Value) []ssa.Value {
-		k.first, k.count = first, e.Min(length, e.Sub(k.iterations, first))
-		folded := k.round(memory, now[:n])
-		return slices.Concat(folded, e.Count(emit.I64(0), k.count, now[n:], func(i ssa.Value, now []ssa.Value) []ssa.Value {
-			return k.recording.replay(k.recordOf(i), now)
-		}))
-	})
-	e.Release(memory)
-	return totals
+	length = e.Min(length, emit.I64(cost.Scratch/4/max(size, 1)))
+	return afterwards{k.Deferred.Phis, length, e.Mul(length, emit.I64(size)), func(buffer, count ssa.Value, now []ssa.Value) []ssa.Value {
+		return e.Count(emit.I64(0), count, now, func(i ssa.Value, now []ssa.Value) []ssa.Value { return k.recording.replay(k.recordOf(buffer, i), now) })
+	}}
 }
 
-func (k *chunking) recordOf(i ssa.Value) ssa.Value {
-	return k.e.GEP(ssa.InBounds, k.recording.record, k.records, i)
+func (k *chunking) recordOf(buffer, i ssa.Value) ssa.Value {
+	return k.e.GEP(ssa.InBounds, k.recording.record, buffer, i)
 }

@@ -40,6 +40,8 @@ type plan struct {
 	// own index instead, they are ones that LLVM can vectorise over.
 	widened map[*ssa.Instr]scev.Expr
 
+	needsWork bool // an iteration must have its leastWork
+
 	gpu    bool
 	inner  []depend.Level // the loops inside that run in parallel too
 	atomic []*depend.Copy // the histograms that are updated in place
@@ -70,7 +72,7 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 		reasons = append(reasons, fmt.Errorf("it has too little work to pay for threads, at most some %s cycles of the %s needed",
 			finding.Number(int64(p.work.MostCycles())), finding.Number(cost.Parallel)))
 	}
-	if len(p.Deferred.Phis) > 0 && p.work.Iteration().Most() < float64(p.leastWork()) {
+	if p.needsWork && p.work.Iteration().Most() < float64(p.leastWork()) {
 		reasons = append(reasons, p.Deferred.Reason)
 	}
 	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
@@ -94,6 +96,7 @@ func analyse(f *planning.Facts, l *loops.Loop, test planning.Test) (*plan, error
 	if p.Count.Trips.Plus(-2).Negative() {
 		return nil, errors.New("it has too little work to share, as it runs at most once")
 	}
+	p.needsWork = len(p.Deferred.Phis) > 0 && !p.outlastsRecurrences(cost.For(p.Scope, f.Calls))
 	p.findWidened()
 	return p, nil
 }

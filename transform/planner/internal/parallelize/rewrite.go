@@ -29,7 +29,7 @@ func (p *plan) version() emit.Version {
 			if !p.gainsAlone() {
 				e.RequireAtLeast(e.Workers(), emit.I64(2))
 			}
-			if len(p.Deferred.Phis) > 0 {
+			if p.needsWork {
 				e.RequireAtLeast(e.Work(p.work.Iteration(), cost.Operations), emit.I64(p.leastWork()))
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -13,15 +14,14 @@ import (
 )
 
 // A sum that inner loops add to keeps its order through a log. Each chunk writes its terms there in place of
-// adding them, and one thread then adds up the logs of the chunks. Iterations go in rounds, so that the logs
-// stay in the cache.
+// adding them, and one thread then adds up the logs of the chunks.
 //
 //	for (j...) s += f(i, j);   →   for (j...) *log++ = f(i, j);
 
 const (
-	roundBytes = 1 << 20
-	// cyclesPerTerm is what the loop must spend for each term: three times what adding it takes, on one thread.
-	cyclesPerTerm = 3 * cost.Accumulation
+	roundBytes = 1 << 19
+	// cyclesPerTerm is what the loop must spend for each term: clearly more than adding it takes, which one thread must do.
+	cyclesPerTerm = 1.3 * cost.Accumulation
 	// loggedChunks keeps the chunks of a short round from being tiny.
 	loggedChunks = 32
 )
@@ -44,31 +44,36 @@ func termOf(sum depend.Sum) *ssa.Type {
 	return ssa.ArrayType(1, sum.Phi.Type())
 }
 
-// inLoggedRounds runs the chunks of one round after another. The totals of the sums follow the others.
-func (k *chunking) inLoggedRounds(totals []ssa.Value) []ssa.Value {
+// A buffer starts with a word for each sum and chunk, which says where its entries end. Then come the logs.
+func (k *chunking) logged() afterwards {
 	e := k.e
 	var each scev.Poly
 	for _, sum := range k.Sums {
-		each, totals = each.Add(sum.Most.Times(k.sizeOf(termOf(sum)))), append(totals, e.Initial(sum.Phi))
+		each = each.Add(sum.Most.Times(k.sizeOf(termOf(sum))))
 	}
 	bytes := e.Exact(each)
-	e.RequireAtLeast(emit.I64(cost.Scratch/2/loggedChunks), bytes)
-	length := e.Min(e.Max(e.Binary(ssa.OpUDiv, 0, emit.I64(roundBytes), bytes), emit.I64(loggedChunks)), k.iterations)
+	e.RequireAtLeast(emit.I64(cost.Scratch/4/loggedChunks), bytes)
+	k.length = e.Min(e.Max(e.Binary(ssa.OpUDiv, 0, emit.I64(roundBytes), bytes), emit.I64(loggedChunks)), k.iterations)
 	k.chunks = e.Min(k.chunks, emit.I64(loggedChunks))
-	start := e.Mul(k.chunks, k.recordBytes)
-	memory := e.Scratch(e.Add(start, e.Add(e.Mul(length, bytes), emit.I64(8*int64(len(k.Sums))))))
-	for _, sum := range k.Sums {
-		k.logs = append(k.logs, e.Offset(memory, start))
-		own := e.Mul(length, e.Poly(sum.Most.Times(k.sizeOf(termOf(sum)))))
-		start = e.Add(start, e.Binary(ssa.OpAnd, 0, e.Add(own, emit.I64(7)), emit.I64(-8)))
+	phis := seq.Map(k.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })
+	return afterwards{phis, k.length, k.offsetOfLog(len(k.Sums)), func(buffer, count ssa.Value, totals []ssa.Value) []ssa.Value {
+		return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) (next []ssa.Value) {
+			first, _ := e.BoundsOfChunk(chunk, k.chunks, count)
+			for i, total := range totals {
+				log := e.Offset(buffer, k.offsetOfLog(i))
+				next = append(next, k.addUp(i, log, total, k.startOfLog(i, first), e.Load(ssa.I64, k.endOfLog(buffer, i, chunk))))
+			}
+			return next
+		})
+	}}
+}
+
+func (k *chunking) offsetOfLog(i int) ssa.Value {
+	e, offset := k.e, emit.I64(8*loggedChunks*int64(len(k.Sums)))
+	for _, sum := range k.Sums[:i] {
+		offset = e.Add(offset, k.lines(e.Mul(k.length, e.Poly(sum.Most.Times(k.sizeOf(termOf(sum)))))))
 	}
-	more := func(first ssa.Value) ssa.Value { return e.Compare(ssa.SLT, first, k.iterations) }
-	totals = e.While(emit.I64(0), length, more, totals, func(first ssa.Value, now []ssa.Value) []ssa.Value {
-		k.first, k.count = first, e.Min(length, e.Sub(k.iterations, first))
-		return k.round(memory, now)
-	})
-	e.Release(memory)
-	return totals
+	return offset
 }
 
 // startOfLog returns the number of the first entry that a chunk may write, given its first iteration in the round.
@@ -76,14 +81,14 @@ func (k *chunking) startOfLog(i int, first ssa.Value) ssa.Value {
 	return k.e.Mul(first, k.e.Poly(k.Sums[i].Most))
 }
 
-// endOfLog returns where a chunk's record has the number of the entry after its last.
-func (k *chunking) endOfLog(i int, record ssa.Value) ssa.Value {
-	return k.e.Offset(record, emit.I64(k.slots[len(k.Accumulators)+i]))
+// endOfLog returns where a buffer has the number of the entry after a chunk's last.
+func (k *chunking) endOfLog(buffer ssa.Value, i int, chunk ssa.Value) ssa.Value {
+	return k.e.GEP(ssa.InBounds, ssa.I64, buffer, k.e.Add(chunk, emit.I64(int64(i)*loggedChunks)))
 }
 
 // logTerms gives each value of a sum, in the copy of an iteration, a twin that counts the entries of the log. It
 // returns the count at the end of the iteration. The copy of the sum itself is left to die.
-func (k *chunking) logTerms(c *ssa.Cloner, i int, count ssa.Value) ssa.Value {
+func (k *chunking) logTerms(c *ssa.Cloner, i int, log, count ssa.Value) ssa.Value {
 	sum, entry := k.Sums[i], termOf(k.Sums[i])
 	twins := map[ssa.Value]ssa.Value{sum.Phi: count}
 	for _, in := range sum.Chain {
@@ -107,7 +112,7 @@ func (k *chunking) logTerms(c *ssa.Cloner, i int, count ssa.Value) ssa.Value {
 				factors = copied.Args()
 			}
 			for n := range entry.Len {
-				w.Store(factors[n], w.GEP(ssa.InBounds, entry, k.logs[i], twins[in.Arg(at)], emit.I64(n)))
+				w.Store(factors[n], w.GEP(ssa.InBounds, entry, log, twins[in.Arg(at)], emit.I64(n)))
 			}
 			twins[in] = w.Binary(ssa.OpAdd, ssa.NSW|ssa.NUW, twins[in.Arg(at)], emit.I64(1))
 		}
@@ -121,11 +126,11 @@ func (k *chunking) logTerms(c *ssa.Cloner, i int, count ssa.Value) ssa.Value {
 }
 
 // addUp adds the entries of a log from first up to end.
-func (k *chunking) addUp(i int, total, first, end ssa.Value) ssa.Value {
+func (k *chunking) addUp(i int, log, total, first, end ssa.Value) ssa.Value {
 	e, entry := k.e, termOf(k.Sums[i])
 	return e.Count(first, end, []ssa.Value{total}, func(n ssa.Value, now []ssa.Value) []ssa.Value {
 		factor := func(which int64) ssa.Value {
-			return e.Load(total.Type(), e.GEP(ssa.InBounds, entry, k.logs[i], n, emit.I64(which)))
+			return e.Load(total.Type(), e.GEP(ssa.InBounds, entry, log, n, emit.I64(which)))
 		}
 		if entry.Len == 1 {
 			return []ssa.Value{e.Binary(ssa.OpFAdd, 0, now[0], factor(0))}

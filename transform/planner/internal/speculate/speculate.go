@@ -62,7 +62,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, errUnfit
 	}
 	gain := p.gain(cost.For(p.Scope, f.Calls))
-	if gain == 0 && !f.NoCostModel || p.Count.Trips.Plus(-2).Negative() || len(p.entries)+len(p.Scope.EarlyExits()) == 0 {
+	if gain == 0 && (!f.NoCostModel || p.Flows()) || p.Count.Trips.Plus(-2).Negative() || len(p.entries)+len(p.Scope.EarlyExits()) == 0 {
 		return nil, errNoShare
 	}
 	return &planning.Plan{Version: p.version(), Gain: max(gain, 1), Parallel: true, Doubtful: true, Verdict: p.verdict}, nil

@@ -26,3 +26,11 @@ void too_many(SIXTY_THREE(PAIR) int n) {
 void deep(double *a, int n) {
   NINE(LOOP, a) NINE(LOOP, b) THREE(LOOP, c) a[ic2] /= 3; // MISSED: too deep
 }
+
+// CHECK-LABEL: define {{.*}} @conditional(
+// CHECK: @weft_rt_readable
+// CHECK: detach
+struct arrays { double *to; };
+void conditional(struct arrays *s, const char *wanted, int n) {
+  for (int i = 0; i < n; i++) if (wanted[i]) s->to[i] /= 3; // REMARK: run-time checks
+}
