@@ -92,16 +92,6 @@ func RunAhead(loop *loops.Loop, aa *alias.Analysis) (*Ahead, error) {
 	return a, err
 }
 
-// Flows reports whether the ordered slice loads any value but to update it, as a recurrence through memory does.
-func (a *Ahead) Flows() bool {
-	updated := func(load *ssa.Instr) bool {
-		return seq.Any(load.Block().Instrs(), func(in *ssa.Instr) bool {
-			return in.Op == ssa.OpStore && in.Address() == load.Address() && isUpdate(in, a.Loop.Loop)
-		})
-	}
-	return seq.Any(a.Instrs(), func(in *ssa.Instr) bool { return a.Ordered[in] && in.Op == ssa.OpLoad && !updated(in) })
-}
-
 // mayRunAhead is Reorderable, but for a call that only reads unless it fails, which the ordered slice can make.
 func mayRunAhead(in *ssa.Instr, aa *alias.Analysis) error {
 	if in.Op != ssa.OpCall {

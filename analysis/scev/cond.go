@@ -118,6 +118,8 @@ type Count struct {
 	Needs []Need
 	Exit  loops.Edge
 	Stay  *ssa.Block // the exit test's other successor
+	// Early are the other exits, which the scope ignores.
+	Early []loops.Edge
 }
 
 // Count returns how long a loop of the scope runs, or nil if that is not known when it starts.
@@ -139,6 +141,7 @@ func (s *Scope) count(l *loops.Loop) *Count {
 		return nil
 	}
 	count := &Count{Exit: exits[0], Stay: test.Succs()[0]}
+	count.Early = slices.DeleteFunc(l.Exits(), func(e loops.Edge) bool { return e == count.Exit })
 	if count.Stay == count.Exit.To {
 		count.Stay = test.Succs()[1]
 	}

@@ -43,7 +43,7 @@ KERNEL void halves(int *a, int n) {
 
 KERNEL int search(const int *a, int n) {
   int i = 0;
-  for (; i < n; i++) // missed: left early
+  for (; i < n; i++) // remark: ahead of an early exit
     if (a[i] == 7) break;
   return i;
 }

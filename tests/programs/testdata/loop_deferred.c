@@ -40,7 +40,7 @@ KERNEL double norm_of_rows(int n, int m, const double *a) {
 
 KERNEL double feeds_a_store(int n, const double *x, double *y) {
   double sum = 0;
-  for (int i = 0; i < n; i++) y[i] = sum += exp(-x[i]); // missed: uses the value of 'sum'
+  for (int i = 0; i < n; i++) y[i] = sum += exp(-x[i]); // remark: ahead of its writes and the values that it carries
   return sum;
 }
 

@@ -17,7 +17,7 @@ KERNEL double pairs(double *force, const double *x, const int *other, int n) {
   for (int i = 0; i < n; i++) // remark: ahead of its writes and the values that it carries
     for (int k = 0; k < other[i] % 9; k++) {
       int j = other[i + k];
-      double d = x[i] - x[j];
+      double d = sin(x[i]) * 4 - cos(x[j]) * 4;
       if (d * d < 30) force[i] += d, force[j] -= d, energy += d * d;
     }
   return energy;
@@ -34,7 +34,7 @@ KERNEL int keep(double *out, const double *in, int n) {
 KERNEL long packed(double *out, const double *x, const int *length, int n) {
   long k = 0;
   for (int i = 0; i < n; i++) // remark: ahead of
-    for (int j = 0; j < length[i]; j++) out[k++] = x[i] / (j + 1);
+    for (int j = 0; j < length[i]; j++) out[k++] = log(x[i] + j + 1);
   return k;
 }
 

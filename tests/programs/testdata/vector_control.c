@@ -114,7 +114,7 @@ KERNEL void unreached(int *out, const int *absent, int zero, int n, int m) {
 }
 
 KERNEL static int find(const int *table, int key, int m) {
-  for (int j = 0; j < m; j++)
+  for (int j = 0; j < m; j += 1 + table[j] % 2)
     for (int k = 0; k < j; k++)
       if (table[j] + table[k] == key) return j;
   return -1;

@@ -82,8 +82,8 @@ func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, blocks []*ssa.Block) *ss
 	backEdge.SetTarget(b.backEdge, end)
 	backEdge.Meta = nil
 
-	for _, exit := range b.Exits() {
-		if exit == b.Count.Exit || !slices.Contains(blocks, exit.From) {
+	for _, exit := range b.Count.Early {
+		if !slices.Contains(blocks, exit.From) {
 			continue
 		}
 		from := c.Block(exit.From)

@@ -62,7 +62,8 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, errUnfit
 	}
 	gain := p.gain(cost.For(p.Scope, f.Calls))
-	if gain == 0 && (!f.NoCostModel || p.Flows()) || p.Count.Trips.Plus(-2).Negative() || len(p.entries)+len(p.Scope.EarlyExits()) == 0 {
+	small := p.work.MostCycles() < leastCycles || p.breaks() && p.work.Iteration().Cycles(nil) < leastSearch
+	if gain == 0 || small && !f.NoCostModel || p.Count.Trips.Plus(-2).Negative() || len(p.entries)+len(p.Scope.EarlyExits()) == 0 {
 		return nil, errNoShare
 	}
 	return &planning.Plan{Version: p.version(), Gain: max(gain, 1), Parallel: true, Doubtful: true, Verdict: p.verdict}, nil
@@ -93,8 +94,7 @@ func (p *plan) gain(model cost.Model) float64 {
 	whole := p.work.Cycles(nil)
 	mostOrdered, leastOrdered := model.Part(p.work, ordered)
 	mostExtra, leastExtra := model.Part(p.work, extra)
-	if p.work.MostCycles() < leastCycles || p.breaks() && p.work.Iteration().Cycles(nil) < leastSearch ||
-		mostOrdered > whole || mostExtra > whole || leastOrdered > whole/3 || leastExtra > whole/3 {
+	if mostOrdered > whole || mostExtra > whole || leastOrdered > whole/3 || leastExtra > whole/3 {
 		return 0
 	}
 	return whole / max(leastOrdered, cost.InParallel(whole+leastExtra, 1))
