@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -30,6 +31,8 @@ const (
 	// be very long on the second. Each grows by a step for so many instructions of the file.
 	heavySteps, heavyShare = 4000, 10
 	lightSteps, lightShare = 700, 400
+	// Deep nests of floating-point arithmetic are what a numerical file is for, and first draw on an allowance of their own.
+	deepLoops, deepShare = 3, 2
 	// moverShare is how many times larger than its movers a file may be, and still count as little else.
 	moverShare = 5
 )
@@ -60,6 +63,12 @@ type claim struct {
 
 func (c claim) steps() int { return c.instrs + versionSteps }
 
+func (c claim) isDeep() bool {
+	return seq.Any(c.loop.Nest(), func(l *loops.Loop) bool {
+		return l.Depth-c.loop.Depth+1 >= deepLoops && seq.Any(l.Instrs(), alias.Rounds)
+	})
+}
+
 func (c claim) promise() float64 { return c.runs * c.cycles / float64(c.steps()) }
 
 // shareBudget marks the nests of m that are to get no version. With a GPU none is marked, as a loop that
@@ -87,10 +96,13 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 	}
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.promise(), a.promise()) })
 	heavy, light, lone := heavySteps+size/heavyShare, lightSteps+size/lightShare, !spawns && onlyStrayMovers(claims, size)
+	deep := size / deepShare
 	for _, next := range claims {
 		left := &light
 		if next.cycles >= cost.Parallel {
-			left = &heavy
+			if left = &heavy; next.isDeep() && next.steps() <= deep {
+				left = &deep
+			}
 		}
 		switch {
 		case lone:

@@ -138,12 +138,16 @@ func (p *plan) describe() string {
 	if len(deferred) > 0 {
 		parts = append(parts, strings.Join(deferred, ", ")+" computed afterwards")
 	}
+	var scratch []string
 	for _, c := range p.Copies {
 		if c.Operator != nil {
 			parts = append(parts, "a reduction into "+c.Name())
 		} else {
-			parts = append(parts, "private copies of "+c.Name())
+			scratch = append(scratch, c.Name())
 		}
+	}
+	if len(scratch) > 0 {
+		parts = append(parts, "private copies of "+strings.Join(scratch, ", "))
 	}
 	if p.isChecked() {
 		parts = append(parts, "run-time checks")
