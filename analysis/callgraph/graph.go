@@ -39,6 +39,7 @@ type node struct {
 	size, callSites        int
 	defined, exact, brief  bool
 	live, loops, recursive bool
+	robust                 bool
 }
 
 // MaxSize is where Size stops counting.
@@ -85,8 +86,9 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 		for _, n := range component {
 			if changed[n] = again; again {
 				g.inferPassing(n)
+				n.robust = g.hasRobustBody(n)
 			} else {
-				n.summary, n.passing = old[n.fn].summary, old[n.fn].passing
+				n.summary, n.passing, n.robust = old[n.fn].summary, old[n.fn].passing, old[n.fn].robust
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package callgraph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -108,4 +109,35 @@ func (g *Graph) findTargets(symbols *pointer.Symbols) {
 func Returning(f *ssa.Func) map[*ssa.Block]bool {
 	leaves := func(b *ssa.Block) bool { return len(b.Succs()) == 0 && b.Terminator().Op != ssa.OpUnreachable }
 	return seq.Set(flood.From((*ssa.Block).Preds, seq.Filter(f.Blocks(), leaves)...))
+}
+
+// Robust reports whether a call, or each of its Targets, does no worse than fault on any arguments: it soon ends,
+// writes to no frame, and jumps through no table that lacks a test of its index.
+func (g *Graph) Robust(call *ssa.Instr) bool {
+	callees := g.Targets(call)
+	if f := call.CalledFunc(); f != nil {
+		callees = []*ssa.Func{f}
+	}
+	return len(callees) > 0 && !slices.ContainsFunc(callees, func(f *ssa.Func) bool { return !g.isRobust(f) })
+}
+
+func (g *Graph) isRobust(f *ssa.Func) bool {
+	if n := g.node(f); n.defined {
+		return n.robust
+	}
+	if f.IsIntrinsic() {
+		return !strings.HasPrefix(f.Name, "llvm.assume")
+	}
+	name := libc.Declared(f).Name // the time of a Bessel function grows with its order
+	return name != "" && !strings.HasPrefix(name, "jn") && !strings.HasPrefix(name, "yn")
+}
+
+func (g *Graph) hasRobustBody(n *node) bool {
+	return n.exact && !n.loops && n.size <= maxChecker && !seq.Any(n.fn.Instrs(), func(in *ssa.Instr) bool {
+		switch in.Op {
+		case ssa.OpAlloca, ssa.OpUnreachable, ssa.OpIndirectBr, ssa.OpSwitch:
+			return true
+		}
+		return in.Call != nil && (in.CalledFunc() == nil || !g.isRobust(in.CalledFunc()))
+	})
 }

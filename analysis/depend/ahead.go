@@ -11,7 +11,6 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
@@ -41,7 +40,7 @@ type Ahead struct {
 	// Speculative says that an iteration may run that the original would never have begun, or on stale data. It
 	// may then fault, or never end, but it writes only within its Locals.
 	Speculative bool
-	// Bounded are then the loops of the nest that end whatever they read.
+	// Bounded are then the loops of the nest that need no more than the Fuel, whatever they read.
 	Bounded map[*loops.Loop]bool
 }
 
@@ -225,41 +224,4 @@ func (a *Ahead) findAddressing(addresses []*ssa.Instr) bool {
 	}, addresses...)
 	a.Addressing = seq.Set(part)
 	return !slices.ContainsFunc(part, func(in *ssa.Instr) bool { return in.Op != ssa.OpPhi && (!isArithmetic(in) || in.Op.MayTrap()) })
-}
-
-// harmless makes sure that, whatever an iteration reads, it writes only within its variables, and calls nothing that
-// could fail to end.
-func (a *Ahead) harmless() bool {
-	aa := a.Scope.Alias
-	for in := range a.Instrs() {
-		if a.Ordered[in] || in.LifetimeObject() != nil || in.Call == nil && in.Op != ssa.OpStore {
-			continue
-		}
-		if in.Call != nil && slices.ContainsFunc(append(slices.Clone(targets(in, aa)), in.CalledFunc()), aa.Calls().HasLoop) {
-			return false
-		}
-		for _, w := range seq.Keep(AccessesOf(a.Scope, in), isWrite) {
-			size, sized := objectSize(a.Scope, w.Base)
-			inside := []scev.Need{{Poly: w.Poly, At: in.Block()}, {Poly: w.Size, At: in.Block()}, {Poly: size.Sub(w.Poly).Sub(w.Size), At: in.Block()}}
-			if w.Anywhere || !sized || !a.Assume(slices.Concat(w.Needs, inside)...) {
-				return false
-			}
-		}
-	}
-	a.Bounded = map[*loops.Loop]bool{}
-	for inner := range a.Nest() {
-		if inner.Irreducible || inner.Preheader() == nil || inner.Latch() == nil {
-			return false
-		}
-		count := a.Scope.Count(inner)
-		a.Bounded[inner] = count != nil && count.Trips.Known()
-	}
-	return true
-}
-
-// Computable reports whether all values in a polynomial have been computed by the end of a block.
-func (l *Loop) Computable(poly scev.Poly, at *ssa.Block) bool {
-	return !poly.Mentions(func(a *scev.Atom) bool {
-		return a.Kind == scev.Varying && !l.Available(a.Value, at) || a.Kind == scev.Counter && !a.Loop.Contains(at)
-	})
 }

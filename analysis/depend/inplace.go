@@ -39,16 +39,17 @@ func (p *Prover) inPlace(xs, ys []*Access) Clause {
 func (l *Loop) storesOnce(store *Access) bool {
 	around := l.Scope.LoopsAround(store.Instr.Block())
 	stride, rest := store.Poly.Split(l.Scope.Counter(around[len(around)-1]))
-	return len(around) <= 2 && l.Assumed(store.Needs...) && stride.Abs().Sub(store.Size).NonNegative() && !scev.ChangesIn(rest, around[len(around)-1])
+	walks := stride.Abs().Sub(store.Size).NonNegative() && !scev.ChangesIn(rest, around[len(around)-1])
+	return len(around) <= 2 && l.Assumed(store.Needs...) && walks
 }
 
 // isOverBy reports whether nothing but a store, and arithmetic that leads to it, uses what a load reads.
 func (l *Loop) isOverBy(load, store *ssa.Instr) bool {
-	innermost := loops.Of(l.Header.Func()).Innermost
-	own := innermost(store.Block())
-	return load.Op == ssa.OpLoad && innermost(load.Block()) == own && !slices.ContainsFunc(flood.From((*ssa.Instr).Users, load), func(in *ssa.Instr) bool {
-		late := !runsBefore(in, store) && slices.Contains(flood.Until((*ssa.Block).Succs, func(b *ssa.Block) bool { return b == own.Header },
-			store.Block()), in.Block())
-		return in != store && (!own.Defines(in) || in.Op == ssa.OpStore || in.Op.IsTerminator() || late || in.Op == ssa.OpPhi && in.Block() == own.Header)
-	})
+	own := loops.Of(l.Header.Func()).Innermost(store.Block())
+	after := flood.Until((*ssa.Block).Succs, func(b *ssa.Block) bool { return b == own.Header }, store.Block())
+	outlasts := func(in *ssa.Instr) bool {
+		carried, late := in.Op == ssa.OpPhi && in.Block() == own.Header, !runsBefore(in, store) && slices.Contains(after, in.Block())
+		return in != store && (!own.Defines(in) || in.Op == ssa.OpStore || in.Op.IsTerminator() || late || carried)
+	}
+	return load.Op == ssa.OpLoad && !slices.ContainsFunc(flood.From((*ssa.Instr).Users, load), outlasts)
 }

@@ -100,7 +100,8 @@ func (s *Scatter) findUpdates() bool {
 		steps := pending[:len(pending)-1]
 		stray := func(in *ssa.Instr) bool {
 			computes := in == pending[0] || in.Op.IsPure() && in.Op != ssa.OpPhi || in.HasCallAttr("speculatable")
-			return !computes || in.Block() != a.Instr.Block() || slices.ContainsFunc(in.Users(), func(user *ssa.Instr) bool { return !s.Defines(user) })
+			outside := func(user *ssa.Instr) bool { return !s.Defines(user) }
+			return !computes || in.Block() != a.Instr.Block() || slices.ContainsFunc(in.Users(), outside)
 		}
 		if pending[len(steps)] != a.Instr || pending[0].Address() != a.Instr.Address() || slices.ContainsFunc(steps, stray) {
 			return false

@@ -69,7 +69,8 @@ func (a *Ahead) oneAtATime(web []*ssa.Instr) bool {
 			}
 			return b.Preds()
 		}
-		return !slices.ContainsFunc(flood.From(earlier, blocks...), func(b *ssa.Block) bool { return !a.Contains(b) || last[b] != nil && last[b] != v })
+		hasOther := func(b *ssa.Block) bool { return !a.Contains(b) || last[b] != nil && last[b] != v }
+		return !slices.ContainsFunc(flood.From(earlier, blocks...), hasOther)
 	}
 	for _, v := range web {
 		for _, use := range v.Uses() {

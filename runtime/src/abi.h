@@ -70,6 +70,12 @@ enum { WEFT_SITE_SIZE = 256, WEFT_SITE_ALIGN = 64 };
 WEFT_PUBLIC int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure);
 WEFT_PUBLIC void weft_rt_chosen(struct weft_site *site, int64_t token);
 
+// The same choice within one run, for a version that can hand over to the original at any iteration. Each call returns
+// twice the number of iterations to run next, plus 1 if the new version is to run them. After 0, the rest is the
+// original's. The words are 0 at first.
+enum { WEFT_SLICES_WORDS = 4 };
+WEFT_PUBLIC int64_t weft_rt_next_slice(int64_t words[WEFT_SLICES_WORDS], int64_t iterations);
+
 // Memory aligned to a cache line, or NULL. The function that takes it releases it, before it returns or
 // comes to the same call again.
 WEFT_PUBLIC void *weft_rt_scratch(uint64_t bytes);
@@ -110,10 +116,12 @@ WEFT_PUBLIC int64_t weft_rt_hulls_apart(struct weft_hull *table, int64_t rows, i
 //   }
 //
 // The iterations from `done` on are left to the caller. With GUARDED, a fault in a chunk comes back at its
-// checkpoint. With ON_CALLER, the turns are taken after the tasks have ended. `cycles` estimates an iteration.
+// checkpoint. With ON_CALLER, the turns are taken after the tasks have ended, and need not return. With TIMED,
+// the loop gives up if they take too long. `cycles` estimates an iteration. A chunk is too long once it has spent
+// its fuel, which another thread may take away.
 // Bit j of clashes[i] says that hull i is read, hull j is written, and they must not meet. A loop starts with
 // room for the values that it carries, and a log has room for one entry beyond its limit.
-enum { WEFT_AHEAD_GUARDED = 1, WEFT_AHEAD_ON_CALLER = 2 };
+enum { WEFT_AHEAD_GUARDED = 1, WEFT_AHEAD_ON_CALLER = 2, WEFT_AHEAD_TIMED = 4 };
 enum { WEFT_AHEAD_HULLS = 64, WEFT_AHEAD_VALUES = 16, WEFT_AHEAD_VALUE_SIZE = 16, WEFT_AHEAD_ENTRY_SIZE = 4096 };
 enum { WEFT_CHUNK_LEFT, WEFT_CHUNK_FINISHED, WEFT_CHUNK_TOO_LONG };
 struct weft_ahead;
@@ -121,11 +129,12 @@ struct weft_chunk {
   int64_t first, end;
   char *log, *limit, *logged;
   int64_t outcome;
+  _Atomic int64_t fuel;
   void *checkpoint;
   struct weft_hull hulls[WEFT_AHEAD_HULLS];
 };
-WEFT_PUBLIC struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64_t workers, const uint64_t *clashes,
-                                                   int64_t hulls, int64_t options);
+WEFT_PUBLIC struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64_t fuel, int64_t workers,
+                                                   const uint64_t *clashes, int64_t hulls, int64_t options);
 WEFT_PUBLIC int64_t weft_rt_ahead_round(struct weft_ahead *loop);
 WEFT_PUBLIC struct weft_chunk *weft_rt_ahead_take(struct weft_ahead *loop);
 WEFT_PUBLIC void weft_rt_ahead_finish(struct weft_ahead *loop, struct weft_chunk *chunk);
@@ -137,7 +146,8 @@ WEFT_PUBLIC int64_t weft_rt_ahead_end(struct weft_ahead *loop);
 // Whether the callee is one of the known functions.
 WEFT_PUBLIC int64_t weft_rt_among(const void *const *known, int64_t count, const void *callee);
 
-// Returns the address if so many bytes, at most 8, can be read there, and else that of some zeros.
+// Returns the address if so many bytes, at most 8, can be read there, and else that of some zeros. But if a
+// handler might make them readable, it returns NULL.
 WEFT_PUBLIC const void *weft_rt_readable(const void *address, uint64_t size);
 
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.

@@ -42,7 +42,8 @@ func (k *kernel) exit(s scope) obstacle {
 		cell := k.cell(s, k.arrays[0], "i > shift + 20 ? "+wild+" : i", "")
 		return obstacle{body: lines("if (key[i] == key[shift + 20]) "+leave, "x = "+k.blend("x", k.squashed(cell))+";")}
 	}
-	test := "if (" + pick(k, "key[i] == 7", "key[i] > width", "shift == 3", "i >= width", "i + shift > 70", "i == 9 * p", "!raw", "x == beta") + ") " + leave
+	test := pick(k, "key[i] == 7", "key[i] > width", "shift == 3", "i >= width", "i + shift > 70", "i == 9 * p", "!raw", "x == beta")
+	test = "if (" + test + ") " + leave
 	if k.chance(25) {
 		test = block("for (int at = 0; at < key[i] % 4; at++)", lines("if (key[at] == key[i] + 30) fail(at);", "x = "+k.blend("x", "x")+";"))
 	}
@@ -54,7 +55,8 @@ func (k *kernel) callback(scope) obstacle {
 	var names string
 	for range pad {
 		name := k.freshGlobal("curve")
-		body := pick(k, "return x / 2;", "return x / 3;", "return -x;", "return -x;", "if (i == 33) fail(i);\nreturn x;", "in.totals[1] += i;\nreturn x;")
+		body := pick(k, "return x / 2;", "return x / 3;", "return -x;", "return -x;",
+			"if (i == 33) fail(i);\nreturn x;", "in.totals[1] += i;\nreturn x;")
 		k.definitions = append(k.definitions, block(fmt.Sprintf("static %s %s(%[1]s x, int i)", k.element, name), body))
 		names += name + ", "
 	}
@@ -116,6 +118,7 @@ func (k *kernel) throughStruct() string {
 		block(fmt.Sprintf("NOINLINE void %s(struct %[1]s *s, const int *key, int n, int least)", name),
 			"for (int i = 0; i < n; i++)\n  if (key[i] >= least) s->inner->to[i] = s->inner->from[i] / 2;"))
 	return block("", lines(
-		fmt.Sprintf("struct %s inner = {%s, %[2]s + %s}, outer = {0, 0, shift ? &inner : (void *)%d};", name, vector, pick(k, "0", "p", "DIM"), pick(k, 0, 1<<20)),
+		fmt.Sprintf("struct %s inner = {%s, %[2]s + %s}, outer = {0, 0, shift ? &inner : (void *)%d};",
+			name, vector, pick(k, "0", "p", "DIM"), pick(k, 0, 1<<20)),
 		name+"(&outer, key, n, shift ? 5 : DIM);"))
 }

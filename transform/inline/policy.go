@@ -74,7 +74,8 @@ func (i *inliner) copiesOf(f *ssa.Func) int {
 // writesThroughArgument reports whether the callee writes no memory but through its arguments, and does so.
 func writesThroughArgument(s site, calls *callgraph.Graph) bool {
 	e := calls.Of(s.call)
-	return e.Writes() && e.Other&callgraph.Mod == 0 && !slices.ContainsFunc(e.Globals, func(g callgraph.GlobalEffect) bool { return g.Access&callgraph.Mod != 0 })
+	written := func(g callgraph.GlobalEffect) bool { return g.Access&callgraph.Mod != 0 }
+	return e.Writes() && e.Other&callgraph.Mod == 0 && !slices.ContainsFunc(e.Globals, written)
 }
 
 func isSize(v ssa.Value) bool {

@@ -127,7 +127,8 @@ func selectBound(head *ssa.Block) bool {
 	b := ssa.Before(br)
 	chosen := b.Load(phi.Type(), b.Select(br.Arg(0), loads[0].Address(), loads[1].Address()))
 	chosen.Align = min(loads[0].Align, loads[1].Align)
-	if scalar := loads[0].Meta.Get("tbaa").At(1); scalar != nil && scalar == loads[1].Meta.Get("tbaa").At(1) && loads[0].Meta.Get("tbaa").At(3) == nil {
+	tag, other := loads[0].Meta.Get("tbaa"), loads[1].Meta.Get("tbaa")
+	if scalar := tag.At(1); scalar != nil && scalar == other.At(1) && tag.At(3) == nil {
 		chosen.Meta = chosen.Meta.With("tbaa", ssa.Tuple(scalar, scalar, ssa.MDValue{Value: ssa.Zero(ssa.I64)}))
 	}
 	for _, load := range loads {

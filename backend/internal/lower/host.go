@@ -22,7 +22,7 @@ const loopAllocates = math.MinInt64
 
 // quietCalls start the names of the runtime's functions that call no allocator.
 var quietCalls = []string{
-	"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_hulls_apart", "weft_rt_among", "weft_rt_readable",
+	"weft_rt_scratch", "weft_rt_release", "weft_rt_apart", "weft_rt_hulls_apart", "weft_rt_among", "weft_rt_readable", "weft_rt_next_slice",
 	"weft_rt_choose", "weft_rt_chosen",
 	"weft_rt_ahead_", code.Checkpoint,
 }

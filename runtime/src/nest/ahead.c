@@ -38,12 +38,16 @@ struct slot {
 
 struct weft_ahead {
   char values[WEFT_AHEAD_VALUES][WEFT_AHEAD_VALUE_SIZE];
-  int64_t iterations, workers, hulls, options, slot_count;
+  int64_t iterations, fuel, workers, hulls, options, slot_count;
   const uint64_t *clashes;
 
   // Only the thread whose turn it is uses these.
   struct weft_hull written[WEFT_AHEAD_HULLS];
   int error;
+  uint64_t turn_began;
+  int slow_turns; // less the quick ones
+
+  bool catching; // faults
 
   _Alignas(64) atomic_bool lock;
   bool committing, draining, given_up;
@@ -57,24 +61,36 @@ struct weft_ahead {
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
 
-struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64_t workers, const uint64_t *clashes, int64_t hulls,
-                                       int64_t options) {
+// A turn on the caller may throw or jump out of its loop. The next loop that is no deeper in the stack releases it.
+static _Thread_local struct {
+  struct weft_ahead *loop;
+  uintptr_t frame;
+} unfinished;
+
+struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64_t fuel, int64_t workers, const uint64_t *clashes,
+                                       int64_t hulls, int64_t options) {
   // A handler could jump away while the loop holds its lock, or has the handlers of faults.
   if (weft_rt_host_uses_signals()) return NULL;
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  if (unfinished.loop && unfinished.frame <= frame) {
+    weft_rt_release(unfinished.loop);
+    unfinished.loop = NULL;
+  }
   workers = least(workers, MOST_SLOTS / 2);
   int64_t slots = least(workers * (options & WEFT_AHEAD_ON_CALLER ? 8 : 3), MOST_SLOTS);
   size_t head = sizeof(struct weft_ahead) + (size_t)slots * sizeof(struct slot);
   size_t log = (size_t)least(LARGEST_LOG, ALL_LOGS / slots) / WEFT_CACHE_LINE * WEFT_CACHE_LINE;
   char *memory = weft_rt_scratch(head + (size_t)slots * log);
   if (!memory) return NULL;
-  if (options & WEFT_AHEAD_GUARDED && !weft_rt_catch_faults()) {
-    weft_rt_release(memory);
-    return NULL;
-  }
   struct weft_ahead *loop = (struct weft_ahead *)memory;
   int64_t longest = (iterations - 1) / most(slots, 4 * workers) + 1;
-  *loop = (struct weft_ahead){.iterations = iterations, .workers = workers, .hulls = hulls, .options = options, .slot_count = slots,
-                              .clashes = clashes, .longest = longest, .length = least(most(CHUNK_CYCLES / most(cycles, 1), 1), longest)};
+  *loop = (struct weft_ahead){.iterations = iterations, .fuel = fuel, .workers = workers, .hulls = hulls, .options = options,
+                              .slot_count = slots, .clashes = clashes, .longest = longest};
+  loop->length = least(most(CHUNK_CYCLES / most(cycles, 1), 1), longest);
+  if (options & WEFT_AHEAD_ON_CALLER && !unfinished.loop) {
+    unfinished.loop = loop;
+    unfinished.frame = frame;
+  }
   for (int64_t i = 0; i < hulls; i++) loop->written[i] = (struct weft_hull){INT64_MAX, INT64_MIN};
   for (int64_t i = 0; i < slots; i++) {
     struct slot *slot = &loop->slots[i];
@@ -86,8 +102,20 @@ struct weft_ahead *weft_rt_ahead_begin(int64_t iterations, int64_t cycles, int64
   return loop;
 }
 
+static void stop_catching(struct weft_ahead *loop) {
+  if (loop->catching) weft_rt_release_faults();
+  loop->catching = false;
+}
+
+static void give_up(struct weft_ahead *loop) {
+  weft_lock(&loop->lock);
+  loop->draining = loop->given_up = true;
+  weft_unlock(&loop->lock);
+}
+
 int64_t weft_rt_ahead_round(struct weft_ahead *loop) {
   if (loop->given_up || loop->done == loop->iterations) return 0;
+  if (loop->options & WEFT_AHEAD_GUARDED && !loop->catching && !(loop->catching = weft_rt_catch_faults())) return 0;
   for (int64_t i = 0; i < loop->slot_count; i++) loop->slots[i].state = FREE;
   loop->next = loop->done;
   loop->retired = loop->taken = 0;
@@ -123,6 +151,7 @@ static struct slot *claim(struct weft_ahead *loop) {
     if (slot) {
       slot->state = RUNNING;
       slot->thread = &errno;
+      atomic_store_explicit(&slot->chunk.fuel, loop->fuel, memory_order_relaxed);
       slot->chunk.first = loop->next;
       slot->chunk.end = loop->next += least(loop->length, loop->iterations - loop->next);
       loop->order[loop->taken++ % MOST_SLOTS] = slot;
@@ -137,9 +166,7 @@ struct weft_chunk *weft_rt_ahead_take(struct weft_ahead *loop) {
   struct slot *slot = claim(loop);
   if (!slot) return NULL;
   if (loop->options & WEFT_AHEAD_GUARDED && !weft_rt_jump_on_fault(&slot->checkpoint)) {
-    weft_lock(&loop->lock);
-    loop->draining = loop->given_up = true;
-    weft_unlock(&loop->lock);
+    give_up(loop);
     return NULL;
   }
   slot->chunk.outcome = WEFT_CHUNK_LEFT;
@@ -174,14 +201,18 @@ void weft_rt_ahead_finish(struct weft_ahead *loop, struct weft_chunk *chunk) {
 
   weft_lock(&loop->lock);
   slot->state = READY;
-  if (chunk->outcome != WEFT_CHUNK_FINISHED)
+  if (chunk->outcome != WEFT_CHUNK_FINISHED) {
     loop->draining = true;
-  else if (!loop->draining)
+    for (struct slot *other = loop->slots; other < loop->slots + loop->slot_count; other++)
+      if (other->state == RUNNING && other->chunk.first > chunk->first) atomic_store_explicit(&other->chunk.fuel, 0, memory_order_relaxed);
+  } else if (!loop->draining) {
     adapt(loop, slot);
+  }
   weft_unlock(&loop->lock);
 }
 
 struct weft_chunk *weft_rt_ahead_turn(struct weft_ahead *loop) {
+  if (loop->options & WEFT_AHEAD_ON_CALLER) stop_catching(loop);
   weft_lock(&loop->lock);
   struct slot *oldest = loop->retired < loop->taken && !loop->committing ? loop->order[loop->retired % MOST_SLOTS] : NULL;
   struct weft_chunk *chunk = oldest && oldest->state == READY ? &oldest->chunk : NULL;
@@ -193,6 +224,7 @@ struct weft_chunk *weft_rt_ahead_turn(struct weft_ahead *loop) {
     chunk = NULL;
   }
   weft_unlock(&loop->lock);
+  if (chunk) loop->turn_began = weft_rt_now_ns();
   return chunk;
 }
 
@@ -210,9 +242,7 @@ static bool read_stale(struct weft_ahead *loop, const struct weft_chunk *chunk) 
 
 int64_t weft_rt_ahead_accept(struct weft_ahead *loop, struct weft_chunk *chunk) {
   if (read_stale(loop, chunk)) {
-    weft_lock(&loop->lock);
-    loop->draining = loop->given_up = true;
-    weft_unlock(&loop->lock);
+    give_up(loop);
     return false;
   }
   const struct slot *slot = (struct slot *)chunk;
@@ -225,7 +255,17 @@ int64_t weft_rt_ahead_accept(struct weft_ahead *loop, struct weft_chunk *chunk) 
   return true;
 }
 
+// The cost model can only guess how often a loop logs. Where the replay takes nearly half as long as the rest,
+// the traffic of the logs has eaten the gain.
+static bool is_too_slow(struct weft_ahead *loop, const struct slot *slot) {
+  enum { PERCENT = 40, EVIDENCE = 24 };
+  bool slow = 100 * (weft_rt_now_ns() - loop->turn_began) > PERCENT * slot->ns;
+  loop->slow_turns = (int)most(loop->slow_turns + (slow ? 1 : -1), 0);
+  return loop->slow_turns >= EVIDENCE;
+}
+
 void weft_rt_ahead_retire(struct weft_ahead *loop, struct weft_chunk *chunk) {
+  if (loop->options & WEFT_AHEAD_TIMED && is_too_slow(loop, (struct slot *)chunk)) give_up(loop);
   weft_lock(&loop->lock);
   loop->done = chunk->end;
   ((struct slot *)chunk)->state = FREE;
@@ -236,7 +276,8 @@ void weft_rt_ahead_retire(struct weft_ahead *loop, struct weft_chunk *chunk) {
 
 int64_t weft_rt_ahead_end(struct weft_ahead *loop) {
   int64_t done = loop->done;
-  if (loop->options & WEFT_AHEAD_GUARDED) weft_rt_release_faults();
+  stop_catching(loop);
+  if (unfinished.loop == loop) unfinished.loop = NULL;
   if (loop->error) errno = loop->error;
   weft_rt_release(loop);
   return done;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "../abi.h"
+#include "../system/host.h"
 
 int64_t weft_rt_among(const void *const *known, int64_t count, const void *callee) {
   for (int64_t i = 0; i < count; i++)
@@ -27,5 +28,6 @@ static bool can_read(uintptr_t address) {
 const void *weft_rt_readable(const void *address, uint64_t size) {
   static const char zeros[WORD];
   uintptr_t first = (uintptr_t)address, last = first + size - 1;
-  return can_read(first) && (first / SMALLEST_PAGE == last / SMALLEST_PAGE || can_read(last)) ? address : zeros;
+  if (can_read(first) && (first / SMALLEST_PAGE == last / SMALLEST_PAGE || can_read(last))) return address;
+  return weft_rt_faults_are_handled() ? NULL : zeros;
 }

@@ -30,9 +30,11 @@ static bool is_handled(int signal) {
   return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
 }
 
+bool weft_rt_faults_are_handled(void) { return is_handled(SIGSEGV) || is_handled(SIGBUS); }
+
 bool weft_rt_handler_forbids_workers(void) {
   if (&weft_rt_uses_signals && &weft_rt_forks && &weft_rt_handler_calls_out) return true;
-  return &weft_rt_handles_faults && (is_handled(SIGSEGV) || is_handled(SIGBUS) || is_handled(SIGFPE));
+  return &weft_rt_handles_faults && (weft_rt_faults_are_handled() || is_handled(SIGFPE));
 }
 
 // The allocator

@@ -16,6 +16,9 @@ bool weft_rt_host_uses_signals(void);
 bool weft_rt_host_awaits_signals(void);
 bool weft_rt_host_sets_stack_limit(void);
 
+// Reports whether a bad access would run a handler, the program's or a library's.
+bool weft_rt_faults_are_handled(void);
+
 // Reports whether a handler of the program's needs work to stay on the calling thread. One for a fault
 // must run there, once for each fault and in serial order, as it may jump or repair the page. One that
 // forks leaves its child without the workers, and so with their iterations half done.

@@ -130,4 +130,8 @@ int main(void) {
   for (int f = hide(2); f >= 0; f--) {
     TRY(respond_to_rows(out, a, n, failing[f]), out, n);
   }
+  // The jump out of the last loop has left no handler behind. The runtime would notice a call of sigaction.
+  char line[256];
+  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status) || fclose(status);)
+    if (strncmp(line, "SigCgt:", 7) == 0) printf("faults caught: %llx\n", strtoull(line + 7, NULL, 16) & 0x4c0);
 }

@@ -146,7 +146,7 @@ func (m Model) live(l *loops.Loop) map[*ssa.Instr]bool {
 // HasCalls reports whether l calls what no vector instruction does.
 func HasCalls(l *loops.Loop) bool {
 	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
-		return in.Call != nil && in.Type() != ssa.Void && code.Elementwise(in) == "" && !(code.IsSqrt(in) && neverNegative(in.Arg(0), 0))
+		return in.Call != nil && in.Type() != ssa.Void && code.Elementwise(in) == "" && (!code.IsSqrt(in) || !neverNegative(in.Arg(0), 0))
 	})
 }
 

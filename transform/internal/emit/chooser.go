@@ -94,3 +94,24 @@ func (e *Emitter) reportOriginal() {
 		b.Br(rest)
 	}
 }
+
+// A Slice emits the iterations from first up to end, and takes the state of a loop through them.
+type Slice func(first, end ssa.Value, state []ssa.Value) []ssa.Value
+
+// InSlices has the runtime time two ways to run a loop on some of its iterations. If the new one wins it runs the
+// others too. The original must go on from the state that is returned.
+func (e *Emitter) InSlices(iterations ssa.Value, state []ssa.Value, asWritten, version Slice) []ssa.Value {
+	words := ssa.ArrayType(4, ssa.I64)
+	memory := e.Local(words)
+	e.Store(ssa.Zero(words), memory)
+	var next ssa.Value
+	more := func(ssa.Value) ssa.Value {
+		next = e.CallNamed("weft_rt_next_slice", ssa.I64, RuntimeAttrs, memory, iterations)
+		return e.Compare(ssa.NE, next, I64(0))
+	}
+	return e.While(I64(0), I64(1), more, append([]ssa.Value{I64(0)}, state...), func(_ ssa.Value, now []ssa.Value) []ssa.Value {
+		first, end := now[0], e.Add(now[0], e.FloorDiv(next, I64(2)))
+		by := func(run Slice) func() []ssa.Value { return func() []ssa.Value { return run(first, end, now[1:]) } }
+		return append([]ssa.Value{end}, e.Choose(e.Resize(next, ssa.I1, false), by(version), by(asWritten))...)
+	})[1:]
+}

@@ -193,6 +193,7 @@ func (e *Emitter) Invariant(v ssa.Value) ssa.Value {
 	}
 	address, size := b.Emit(ssa.OpFreeze, ssa.Ptr, copied.Arg(0)), I64(e.Func().Module().Layout.StoreSize(in.Type()))
 	copied.SetArg(0, b.CallNamed("weft_rt_readable", ssa.Ptr, RuntimeAttrs, address, size))
+	e.Require(e.Compare(ssa.NE, copied.Arg(0), ssa.Zero(ssa.Ptr)))
 	copied.Align = 1
 	e.hoisted.Values[in] = b.Emit(ssa.OpFreeze, in.Type(), b.Insert(copied))
 	return e.hoisted.Values[in]

@@ -26,6 +26,8 @@ type Version struct {
 	Original Fate
 	// Site, if set, is where the chooser times the version against the original. They must give the same bits.
 	Site *ssa.Global
+	// Unsure says that the estimate may be far too high, so that the chooser should soon try the original.
+	Unsure bool
 	// Marks are put on the originals.
 	Marks []Mark
 
@@ -77,7 +79,11 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 	}
 	choose := func() {
 		if v.Site != nil {
-			e.choose(v.Site, ways, e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))))
+			var sure ssa.Value = ssa.False
+			if !v.Unsure {
+				sure = e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence)))
+			}
+			e.choose(v.Site, ways, sure)
 		}
 	}
 	if v.Original != Reopened {

@@ -5,6 +5,7 @@ package speculate
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -20,6 +21,7 @@ const (
 	limitField
 	loggedField
 	outcomeField
+	fuelField
 	checkpointField
 	hullsField
 )
@@ -27,13 +29,10 @@ const (
 // More of runtime/src/abi.h.
 const (
 	finished, tooLong            = 1, 2
-	guarded, onCaller            = 1, 2
+	guarded, onCaller, timed     = 1, 2, 4
 	mostVariables, variableBytes = 16, 16
 	largestEntry                 = 4096
 )
-
-// fuel is how many iterations a chunk may spend in loops that only its data ends.
-const fuel = 1 << 24
 
 type rewriter struct {
 	*plan
@@ -45,14 +44,14 @@ type rewriter struct {
 // A task holds the variables of one thread.
 type task struct {
 	*rewriter
-	cursor, fuel ssa.Value
-	variables    map[int]ssa.Value
-	hulls        emit.Hulls
-	locals       *ssa.Cloner
+	cursor, spent ssa.Value
+	variables     map[int]ssa.Value
+	hulls         emit.Hulls
+	locals        *ssa.Cloner
 
-	// Of the chunk that runs: the end of its log, and where it goes if it leaves the loop or grows too long.
-	limit      ssa.Value
-	left, full *ssa.Block
+	// Of the chunk that runs: the end of its log, the address of its fuel, and where it goes if it leaves the loop or grows too long.
+	limit, fuel ssa.Value
+	left, full  *ssa.Block
 }
 
 func (r *rewriter) call(name string, result *ssa.Type, args ...ssa.Value) ssa.Value {
@@ -99,7 +98,7 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 	r.begin(inCaller)
 	r.whileSome(func() ssa.Value { return r.call("round", ssa.I64, r.state) }, func(tasks ssa.Value) {
 		e.Parallel(tasks, func(ssa.Value) {
-			t := r.newTask(e.Builder.Alloca)
+			t := r.newTask(e.Alloca)
 			t.declareLocals()
 			r.whileSome(func() ssa.Value { return r.call("take", ssa.Ptr, r.state) }, func(chunk ssa.Value) {
 				t.run(chunk)
@@ -132,12 +131,19 @@ func (r *rewriter) begin(inCaller bool) {
 	if inCaller {
 		options |= onCaller
 	}
+	if r.timed {
+		options |= timed
+	}
+	fuel := int64(depend.Fuel)
+	if r.breaks() {
+		fuel = searchFuel
+	}
 	clashes := e.Local(ssa.ArrayType(int64(len(r.Clashes)+1), ssa.I64))
 	for i, bits := range r.Clashes {
 		e.Store(emit.I64(int64(bits)), r.field(clashes, int64(i)))
 	}
 	cycles := e.FloorDiv(e.Work(r.work.Iteration(), cost.LikelyTicks), emit.I64(cost.Tick))
-	r.state = r.call("begin", ssa.Ptr, r.iterations, cycles, e.Workers(), clashes, emit.I64(int64(len(r.Clashes))), emit.I64(options))
+	r.state = r.call("begin", ssa.Ptr, r.iterations, cycles, emit.I64(fuel), e.Workers(), clashes, emit.I64(int64(len(r.Clashes))), emit.I64(options))
 	e.Require(e.Compare(ssa.NE, r.state, ssa.Zero(ssa.Ptr)))
 	for i, phi := range r.Carried {
 		e.Store(e.Initial(phi), r.carried(i))
@@ -145,7 +151,7 @@ func (r *rewriter) begin(inCaller bool) {
 }
 
 func (r *rewriter) newTask(declare func(*ssa.Type) *ssa.Instr) *task {
-	t := &task{rewriter: r, cursor: declare(ssa.Ptr), fuel: declare(ssa.I64), variables: map[int]ssa.Value{}}
+	t := &task{rewriter: r, cursor: declare(ssa.Ptr), spent: declare(ssa.I64), variables: map[int]ssa.Value{}}
 	for in := range r.Instrs() {
 		if n, outlasts := r.Variables[in]; outlasts && t.variables[n] == nil {
 			t.variables[n] = declare(in.Type())
@@ -177,7 +183,8 @@ func (t *task) run(chunk ssa.Value) {
 	}
 	t.hulls = t.hullsOf(chunk)
 	t.hulls.Clear(e.Writer)
-	e.Store(emit.I64(fuel), t.fuel)
+	e.Store(emit.I64(0), t.spent)
+	t.fuel = t.field(chunk, fuelField)
 	log := e.Load(ssa.Ptr, t.field(chunk, logField))
 	t.limit = e.Load(ssa.Ptr, t.field(chunk, limitField))
 	first, end := e.Load(ssa.I64, t.field(chunk, firstField)), e.Load(ssa.I64, t.field(chunk, endField))
@@ -240,8 +247,11 @@ func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 	body.Leave = t.left
 	end := body.Iteration(e.Writer, c, t.Blocks)
 	for in := range t.Instrs() {
-		if in.Address() != nil && !t.Ordered[in] && !t.Scope.IsEarly(in) {
-			copied := c.Value(in).(*ssa.Instr)
+		if t.Ordered[in] || t.Scope.IsEarly(in) || in.Address() == nil && in.Op != ssa.OpSwitch {
+			continue
+		}
+		copied := c.Value(in).(*ssa.Instr)
+		if distrust(copied); in.Address() != nil {
 			copied.Meta = slices.Concat(copied.Meta.Without("alias.scope").Without("noalias"), t.otherScopes)
 		}
 	}
@@ -258,19 +268,32 @@ func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 
 // burnFuel charges for a loop that has no bound: all at once if it is counted, so that it can still get vectors.
 func (t *task) burnFuel(p *emit.Prober, l *loops.Loop) {
-	if t.Bounded[l] {
-		return
+	switch count := t.Scope.Count(l); {
+	case l == t.Loop.Loop && len(t.Scope.EarlyExits()) > 0 && len(l.Children) > 0:
+		p.At(l.Header, func() { t.burn(emit.I64(0)) })
+	case t.Bounded[l]:
+	case count != nil && t.Computable(count.Trips, l.Preheader()):
+		p.At(l.Preheader(), func() { t.burn(t.e.Max(p.Value(count.Trips, l.Preheader()), emit.I64(0))) })
+	default:
+		p.At(l.Header, func() { t.burn(emit.I64(1)) })
 	}
+}
+
+// burn reads the fuel each time, since the runtime takes it away from a chunk that is no longer needed.
+func (t *task) burn(steps ssa.Value) {
 	e := t.e
-	burn := func(steps ssa.Value) {
-		rest := e.Sub(e.Load(ssa.I64, t.fuel), steps)
-		e.Store(rest, t.fuel)
-		t.leaveIf(e.Compare(ssa.SLT, rest, emit.I64(0)), t.full)
-	}
-	if count := t.Scope.Count(l); count != nil && t.Computable(count.Trips, l.Preheader()) {
-		p.At(l.Preheader(), func() { burn(e.Max(p.Value(count.Trips, l.Preheader()), emit.I64(0))) })
-	} else {
-		p.At(l.Header, func() { burn(emit.I64(1)) })
+	spent, fuel := e.Add(e.Load(ssa.I64, t.spent), steps), e.Load(ssa.I64, t.fuel)
+	fuel.Flags, fuel.Meta = ssa.Volatile, t.logScopes
+	e.Store(spent, t.spent)
+	t.leaveIf(e.Compare(ssa.SGE, spent, fuel), t.full)
+}
+
+// distrust takes from the copy of an instruction what garbage would make untrue, and LLVM could build a jump on.
+func distrust(in *ssa.Instr) {
+	if in.Op == ssa.OpSwitch {
+		in.SetArg(0, ssa.Before(in).Emit(ssa.OpFreeze, in.Arg(0).Type(), in.Arg(0)))
+	} else if in.Op == ssa.OpLoad {
+		in.Meta = in.Meta.Only("tbaa")
 	}
 }
 

@@ -33,6 +33,8 @@ const (
 	leastCycles = 5 * cost.Parallel
 	// leastSearch is what an iteration must take in a loop that may break, as it may well do so at once.
 	leastSearch = 100
+	// The original does the iteration that breaks once more. So that must be short: these bound its cycles, and its fuel.
+	mostSearch, searchFuel = 1_000_000, 1 << 18
 	// entryCycles and operandCycles are the price of writing a log's entry, and again of reading it.
 	entryCycles, operandCycles = 1.5, 0.5
 )
@@ -46,6 +48,7 @@ type plan struct {
 	*depend.Ahead
 	work    cost.Work
 	entries []entry
+	timed   bool // the runtime may give up if the replay takes too long
 }
 
 func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
@@ -57,7 +60,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Ahead: ahead, work: cost.OfLoop(ahead.Scope, l, f.Calls)}
+	p := &plan{Ahead: ahead, work: cost.OfLoop(ahead.Scope, l, f.Calls), timed: !f.NoCostModel && !f.Repeatable()}
 	if p.entries = p.layOut(); !p.fits() || p.Speculative && depend.Sanitised(f.Func) {
 		return nil, errUnfit
 	}
@@ -132,7 +135,12 @@ func (p *plan) version() emit.Version {
 	return emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks,
 		Least: emit.AtLeast(leastCycles), Code: r.rewrite, Marks: []emit.Mark{emit.Settled, emit.Spare},
-		Pays: func(e *emit.Emitter) { e.RequireAtLeast(e.Workers(), emit.I64(2)) },
+		Unsure: p.breaks(),
+		Pays: func(e *emit.Emitter) {
+			if e.RequireAtLeast(e.Workers(), emit.I64(2)); p.breaks() {
+				e.RequireAtLeast(emit.I64(mostSearch*cost.Tick), e.Work(p.work.Iteration(), cost.LikelyTicks))
+			}
+		},
 		Require: func(e *emit.Emitter) {
 			r.iterations = e.Exact(p.Count.Trips)
 			e.RequireAtLeast(r.iterations, emit.I64(2))
