@@ -114,8 +114,8 @@ KERNEL void unreached(int *out, const int *absent, int zero, int n, int m) {
 }
 
 KERNEL static int find(const int *table, int key, int m) {
-  for (int j = 0; j < m; j += 1 + table[j] % 2)
-    for (int k = 0; k < j; k++)
+  for (int j = 0; j < m; j += 1 + table[j] % 2) // no steps are known, so this has no version of its own
+    for (int k = 0; k < j; k += 1 + table[k] % 2)
       if (table[j] + table[k] == key) return j;
   return -1;
 }

@@ -25,7 +25,7 @@ func (p *plan) leastWork() int64 { return workPerRecord + workPerStep*int64(len(
 // outlastsRecurrences reports whether a single loop takes clearly longer than its recurrences and their notes. It then
 // pays with fewer operations than that, since the rest of it gets vectors once they are gone.
 func (p *plan) outlastsRecurrences(model cost.Model) bool {
-	return len(p.Children) == 0 && p.work.Sure >= 1.3*max(model.Recurrence(p.Loop.Loop, nil), cost.Accumulation)+float64(len(p.Deferred.Chain))
+	return len(p.Children) == 0 && p.work.Sure >= 2*max(model.Recurrence(p.Loop.Loop, nil), cyclesPerTerm)+float64(len(p.Deferred.Chain))
 }
 
 // A note is one value in a record: an operand of an instruction, or one of the two that a phi has.

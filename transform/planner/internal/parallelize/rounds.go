@@ -4,6 +4,8 @@ package parallelize
 // in the cache. There are two, and one task works through the last round's while the others fill the next.
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -51,7 +53,7 @@ func (k *chunking) inRounds(totals []ssa.Value, a afterwards) []ssa.Value {
 		})
 		return append([]ssa.Value{next, last, k.count}, folded...)
 	})
-	totals = append(end[3:], replay(end[0], end[2])...)
+	totals = slices.Concat(end[3:], replay(end[0], end[2]))
 	e.Release(memory)
 	return totals
 }

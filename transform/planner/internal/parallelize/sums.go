@@ -20,8 +20,9 @@ import (
 
 const (
 	roundBytes = 1 << 19
-	// cyclesPerTerm is what the loop must spend for each term: clearly more than adding it takes, which one thread must do.
-	cyclesPerTerm = 1.3 * cost.Accumulation
+	// cyclesPerTerm is what the loop must spend for each term: the time to add it, which one thread must do, and twice
+	// that again, since the log and the arrays move between cores that may share no cache.
+	cyclesPerTerm = 3 * cost.Accumulation
 	// loggedChunks keeps the chunks of a short round from being tiny.
 	loggedChunks = 32
 )

@@ -57,7 +57,8 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	scatter.Skippable = slices.DeleteFunc(scatter.Skippable, func(skip depend.Skippable) bool {
 		return skip.Probes[0].Lo.Known() || scatter.Scope.Count(skip.Loop).Trips.Interval().Hi < leastTrips && len(skip.Children) == 0
 	})
-	p, work, tests := &plan{Scatter: scatter, timed: !f.NoCostModel && !f.Repeatable()}, cost.OfLoop(scatter.Scope, l, f.Calls), map[*loops.Loop]float64{}
+	p := &plan{Scatter: scatter, timed: !f.NoCostModel && !f.Repeatable()}
+	work, tests := cost.OfLoop(scatter.Scope, l, f.Calls), map[*loops.Loop]float64{}
 	skipped := func(inner *loops.Loop) float64 {
 		if !slices.ContainsFunc(p.Skippable, func(skip depend.Skippable) bool { return skip.Loop == inner }) {
 			return 0

@@ -290,9 +290,10 @@ func (t *task) burn(steps ssa.Value) {
 
 // distrust takes from the copy of an instruction what garbage would make untrue, and LLVM could build a jump on.
 func distrust(in *ssa.Instr) {
-	if in.Op == ssa.OpSwitch {
+	switch in.Op {
+	case ssa.OpSwitch:
 		in.SetArg(0, ssa.Before(in).Emit(ssa.OpFreeze, in.Arg(0).Type(), in.Arg(0)))
-	} else if in.Op == ssa.OpLoad {
+	case ssa.OpLoad:
 		in.Meta = in.Meta.Only("tbaa")
 	}
 }
