@@ -63,7 +63,7 @@ KERNEL void roots(int n, int m, double offset) {
 
 KERNEL void two_errors(int n, int m) {
   for (int i = 1; i < n; i++) // missed: in errno depends on the order
-    for (int j = 0; j < m; j++) c[j][i] = (sqrt(a[j][i] - 5) > c[j][i - 1]) + (exp(b[j][i] * 900) > 2);
+    for (int j = 0; j < m; j++) c[j][i] = (sqrt(a[j][i] - 5 - c[j][i - 1]) > 1) + (exp(b[j][i] * 900) > 2);
 }
 
 int main(void) {
