@@ -28,10 +28,12 @@ var pipeline = slices.Concat([]transform.Pass{
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.DeadCode,
 	// This sees the constants where clang has put them, before any pass moves one.
 	rounding.Mark,
-	inline.Pass,
+	scalar.Handlers, inline.Pass,
 
 	// Inlining brings constants, and frees the variables whose addresses were passed.
-	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG,
+	promote.Pass, scalar.Constants, scalar.Handlers, scalar.Simplify, scalar.CFG,
+	// What a function chose among references is a variable like any other once each is loaded by itself.
+	scalar.Choices, promote.Pass,
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
 	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, rounding.Literals, scalar.DeadCode,
 	// Pointers are values by now. The loops over the new arrays are yet to be optimised.

@@ -85,6 +85,11 @@ func (m *Module) Interposable(s *Symbol) bool {
 	return !bound && m.Flag("SemanticInterposition") == MDValue{ConstInt(I32, 1)}
 }
 
+// IsInline reports whether other modules may have a copy of a definition, as of an inline function or a template.
+func (s *Symbol) IsInline() bool {
+	return s.Linkage == "linkonce_odr" || s.Linkage == "weak_odr" || s.Linkage == "available_externally"
+}
+
 // HasCoverage reports whether LLVM will add gcov's counters to the module's code.
 func (m *Module) HasCoverage() bool {
 	return slices.ContainsFunc(m.NamedMeta, func(list NamedMetadata) bool { return list.Name == "llvm.gcov" })

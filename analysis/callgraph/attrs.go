@@ -135,7 +135,7 @@ func intrinsic(in *ssa.Instr) (summary, bool) {
 	case name == "assume", name == "prefetch", name == "donothing", name == "dbg", name == "pseudoprobe",
 		name == "experimental" && in.Calls("llvm.experimental.noalias.scope.decl"):
 		s.Hint = true
-	case name == "objectsize", name == "syncregion", in.Calls(ssa.Workers):
+	case name == "objectsize", in.Calls("llvm.is.constant"), name == "syncregion", in.Calls(ssa.Workers):
 	case in.Calls(ssa.WorkerNumber):
 		s.ThreadLocal = true
 	case in.Calls(ssa.ReducerView): // a new view is new memory, so to fill it in disturbs nothing

@@ -70,6 +70,10 @@ func (g *Graph) call(in *ssa.Instr) summary {
 	} else if f := in.CalledFunc(); f != nil && s.Opaque && !g.node(f).exact {
 		s.narrow(in.Call.Attrs, f.Sig)
 	}
+	if f := in.CalledFunc(); f == nil || !g.node(f).exact {
+		s.MayThrow = f == nil || !f.IsIntrinsic()
+	}
+	s.MayThrow = s.MayThrow && !in.HasCallAttr("nounwind")
 	args := in.CallArgs()
 	access, shared := make([]ModRef, len(args)), make([]sharing, len(args))
 	for i, arg := range args {

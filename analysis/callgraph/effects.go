@@ -32,6 +32,7 @@ type Effects struct {
 	Allocates   bool // takes memory from the heap or gives it back
 	ThreadLocal bool // depends on which thread runs it
 	MayExit     bool // may not come back: exits, traps, throws or jumps away
+	MayThrow    bool // an exception may leave it, or the cancellation of its thread
 	MayLoop     bool // may never end
 	MaySpin     bool // MayLoop, and not by recursion alone, which the stack limits
 	Views       bool // may look up the view of a reducer; ThreadLocal too
@@ -50,7 +51,7 @@ const readWrite = Ref | Mod
 // worst is what code that nobody has seen may do, its arguments aside.
 var worst = Effects{
 	Other: readWrite, Opaque: true, Errno: true, Ordered: true, FloatEnv: true,
-	Allocates: true, ThreadLocal: true, MayExit: true, MayLoop: true, MaySpin: true, Views: true, Forks: true,
+	Allocates: true, ThreadLocal: true, MayExit: true, MayThrow: true, MayLoop: true, MaySpin: true, Views: true, Forks: true,
 }
 
 // reducing is what the runtime may do when it calls the functions of a reducer.
@@ -96,6 +97,7 @@ func (e *Effects) include(other Effects) {
 	e.Allocates = e.Allocates || other.Allocates
 	e.ThreadLocal = e.ThreadLocal || other.ThreadLocal
 	e.MayExit = e.MayExit || other.MayExit
+	e.MayThrow = e.MayThrow || other.MayThrow
 	e.MayLoop = e.MayLoop || other.MayLoop
 	e.MaySpin = e.MaySpin || other.MaySpin
 	e.Views = e.Views || other.Views

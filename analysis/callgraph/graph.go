@@ -101,13 +101,10 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 	return g
 }
 
-// isExact reports whether the body is the one that will run. The linker may pick another copy of an
-// inline function, which can still do what has been optimised out of this one.
+// isExact reports whether the body tells what a call does. The linker may pick another copy of an inline function or
+// a template, but the language has all copies come from one definition. Weft's clean-up drops no effect of that
+// definition, only reads whose values go unused.
 func isExact(f *ssa.Func) bool {
-	switch f.Linkage {
-	case "linkonce_odr", "weak_odr", "available_externally":
-		return false
-	}
 	return !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !f.Attrs.Has("presplitcoroutine")
 }
 

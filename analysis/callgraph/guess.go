@@ -84,7 +84,7 @@ func (g *Graph) inferPassing(n *node) {
 		}
 	}
 	if e := b.summary.Effects; !e.MayExit && onlyReads(e) {
-		e.MayExit, e.MayLoop = true, n.summary.MayLoop
+		e.MayExit, e.MayThrow, e.MayLoop = true, n.summary.MayThrow, n.summary.MayLoop
 		n.passing = &e
 	}
 }
@@ -105,9 +105,9 @@ func (g *Graph) findTargets(symbols *pointer.Symbols) {
 	}
 }
 
-// Returning finds the blocks from which a function may come back to its caller, or throw.
+// Returning finds the blocks from which a function may return.
 func Returning(f *ssa.Func) map[*ssa.Block]bool {
-	leaves := func(b *ssa.Block) bool { return len(b.Succs()) == 0 && b.Terminator().Op != ssa.OpUnreachable }
+	leaves := func(b *ssa.Block) bool { return b.Terminator().Op == ssa.OpRet }
 	return seq.Set(flood.From((*ssa.Block).Preds, seq.Filter(f.Blocks(), leaves)...))
 }
 

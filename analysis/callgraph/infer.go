@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/ssa"
@@ -58,7 +59,7 @@ func newBody(g *Graph, n *node) *body {
 
 func (b *body) scan() {
 	s := &b.summary
-	for in := range b.fn.Instrs() {
+	for in := range ssa.InstrsOf(b.reached()) {
 		b.instr(in)
 	}
 	for i, p := range b.fn.Params {
@@ -71,6 +72,19 @@ func (b *body) scan() {
 	}
 	s.MaySpin = s.MaySpin || slices.ContainsFunc(backEdges(b.fn), func(edge *ssa.Instr) bool { return s.Ordered || MayRepeatForever(edge) })
 	s.MayLoop = s.MayLoop || s.MaySpin || b.recursive && (s.Ordered || !b.fn.Attrs.Has("mustprogress"))
+}
+
+// reached lists the blocks less the handlers of calls that cannot throw.
+func (b *body) reached() []*ssa.Block {
+	if b.fn.Personality == nil {
+		return slices.Collect(b.fn.Blocks())
+	}
+	return flood.From(func(from *ssa.Block) []*ssa.Block {
+		if last := from.Terminator(); last.Op == ssa.OpInvoke && !b.graph.Of(last).MayThrow {
+			return from.Succs()[:1]
+		}
+		return from.Succs()
+	}, b.fn.Entry())
 }
 
 // MayRepeatForever reports whether a back edge lacks the language's promise that its loop ends
@@ -98,7 +112,7 @@ func (b *body) instr(in *ssa.Instr) {
 		b.access(address, access)
 		s.Ordered = s.Ordered || !in.IsPlainAccess()
 	case in.Op == ssa.OpResume:
-		s.MayExit = true
+		s.MayExit, s.MayThrow = true, true
 	case in.Op == ssa.OpDetach, in.Op == ssa.OpSync:
 		s.Forks = true
 	case in.Op == ssa.OpFence:

@@ -97,7 +97,7 @@ func mayRunAhead(in *ssa.Instr, aa *alias.Analysis) error {
 		return Reorderable(in, aa)
 	}
 	effects := aa.Effects(in)
-	if effects.Allocates {
+	if effects.Allocates || effects.MayExit && effects.MayThrow { // an exception would leave the logs behind
 		return errUnsafe
 	}
 	if err := immovable(in); err != nil {

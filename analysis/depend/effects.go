@@ -106,7 +106,7 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return theCall(call, "depends on the locale, and each thread may have its own")
 	case effects.ThreadLocal && effects.Opaque:
 		return theCall(call, "reads memory that weft cannot see, which may differ from thread to thread")
-	case effects.ThreadLocal, call.HasCallAttr("convergent"), call.HasCallAttr("noduplicate"):
+	case effects.ThreadLocal, call.HasCallAttr("convergent") && !call.Calls("llvm.is.constant"), call.HasCallAttr("noduplicate"):
 		return theCall(call, "depends on the thread that runs it, as errno, thread-locals and reducers do")
 	case effects.Other&callgraph.Mod != 0:
 		return theCall(call, "writes through pointers that weft cannot follow")

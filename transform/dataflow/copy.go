@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/ir/hpvmir"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
@@ -101,7 +102,7 @@ func inlineCall(call *ssa.Instr) {
 	b.Br(rest)
 	call.ReplaceWith(result)
 	if handler != nil {
-		handler.Catch(blocks)
+		handler.Catch(blocks, unwind.MayThrow)
 	}
 }
 

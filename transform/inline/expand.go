@@ -1,17 +1,21 @@
 package inline
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/graft"
 )
 
-// expand replaces a call by a copy of its callee, and returns the map from the callee to the copy.
-func expand(s site) *ssa.Cloner {
+// expand replaces a call by a copy of its callee, and returns the calls in the copy for the callee's own.
+func (i *inliner) expand(s site, inner []site) []site {
 	caller, callee, call := s.caller(), s.callee(), s.call
+	var handler *graft.Handler
 	if call.Op == ssa.OpInvoke {
+		handler = graft.HandlerOf(call)
 		call = code.DropUnwinding(call)
 	}
 	head, tail := call.Block(), ssa.SplitBefore(call.Next())
@@ -38,7 +42,20 @@ func expand(s site) *ssa.Cloner {
 	}
 	graft.CopyByValue(call, args)
 	call.ReplaceWith(result)
-	return c.Cloner
+	sites := seq.Map(inner, func(own site) site {
+		frame := s.frame
+		if own.frame != callee.Entry() {
+			frame = c.Block(own.frame)
+		}
+		return site{c.Value(own.call).(*ssa.Instr), s.inLoop || own.inLoop, s.whole, frame}
+	})
+	if handler != nil {
+		invokes := handler.Catch(blocks, func(in *ssa.Instr) bool { return i.Calls.Of(in).MayThrow })
+		for n, copied := range sites {
+			sites[n].call = cmp.Or(invokes[copied.call], copied.call)
+		}
+	}
+	return sites
 }
 
 // markLifetime confines an alloca to the call, unless the callee has done better. The markers are

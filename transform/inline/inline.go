@@ -10,6 +10,7 @@
 package inline
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -20,6 +21,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/flow"
+	"github.com/weft-compiler/weft/transform/promote"
+	"github.com/weft-compiler/weft/transform/scalar"
 )
 
 // Pass is the inliner.
@@ -28,7 +31,7 @@ var Pass = transform.Pass{
 	Needs: transform.Values | transform.RoundingMarks, Spoils: transform.Values | transform.LoopForm | transform.Hoisted,
 	Summary: "inline the calls that hide something from the loop optimiser",
 	Module: func(c *transform.Context, m *ssa.Module) {
-		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, failing: map[*ssa.Func]bool{}, budget: moduleGrowth}
+		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, failing: map[*ssa.Func]bool{}, layered: map[*ssa.Func]bool{}, budget: moduleGrowth}
 		for _, f := range m.Funcs() {
 			i.budget += size(f) / moduleGrowthDivisor
 		}
@@ -52,18 +55,22 @@ type inliner struct {
 	*transform.Context
 	profiles map[*ssa.Func]*profile
 	failing  map[*ssa.Func]bool // those that never return
+	layered  map[*ssa.Func]bool // those that called an inline function, or one of these
 	budget   int
 
 	// Of the function that is being inlined into. Each takes a walk over all of it to find.
 	callerSpawns bool
 	// callerInherits says that its bits depend on whether LLVM inlines it, so it should keep its size.
 	callerInherits bool
+	// opened are the variables that no call should be left to see.
+	opened map[ssa.Value]bool
 }
 
 // A site is a direct call of a definition.
 type site struct {
 	call   *ssa.Instr
 	inLoop bool       // in one that is promising
+	whole  bool       // it is part of a call that is inlined with all that it calls
 	frame  *ssa.Block // the entry of the function or task, where its allocas are
 }
 
@@ -76,6 +83,9 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 	i.callerSpawns = task.Spawns(f)
 	i.callerInherits = slices.ContainsFunc(slices.Collect(f.Instrs()), inheritsMark)
 	work := sitesOf(f, i.promisingLoops(f))
+	i.layered[f] = slices.ContainsFunc(work, func(s site) bool { return i.reachesInline(s.callee()) })
+	i.opened = i.variablesToOpen(f, work)
+	before := f.Version()
 	cutLongBlocks(work)
 	slices.Reverse(work) // in program order, so that a constructor has shown its objects to later calls
 	for len(work) > 0 {
@@ -83,6 +93,9 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 		callee := s.callee()
 		p := i.profile(callee)
 		gain := i.gain(s, p)
+		if reason := i.wholeGain(s, p); reason != "" {
+			gain, s.whole = cmp.Or(gain, reason), true
+		}
 		if gain == "" {
 			continue
 		}
@@ -102,20 +115,30 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 		if p.size > tinySize {
 			i.budget -= p.size
 		}
-		copies := expand(s)
+		inner := i.expand(s, p.sites)
+		slices.Reverse(inner)
+		work = append(work, inner...)
 		i.callerSpawns = i.callerSpawns || p.spawns
-		for _, inner := range slices.Backward(p.sites) {
-			frame := s.frame
-			if inner.frame != callee.Entry() {
-				frame = copies.Block(inner.frame)
-			}
-			work = append(work, site{copies.Value(inner.call).(*ssa.Instr), s.inLoop || inner.inLoop, frame})
-		}
 		if p.spawns {
 			i.Improved(f)
 		}
 	}
+	if f.Version() != before {
+		flow.Prune(f) // a handler may have lost its last invoke
+		i.tidy(f)
+	}
 	delete(i.profiles, f) // a member of its cycle may have asked already
+}
+
+// tidy cleans up after inlining into a function that is built on inline ones. A library wraps a few instructions in many of those, and
+// each would else count, and be copied, with the temporaries of all the others.
+func (i *inliner) tidy(f *ssa.Func) {
+	if !i.reachesInline(f) || i.callerSpawns || i.Calls.CallSites(f) == 0 {
+		return
+	}
+	for _, pass := range []transform.Pass{promote.Pass, scalar.Simplify, scalar.CFG, scalar.Choices, promote.Pass, scalar.CFG} {
+		pass.Func(i.Context, f)
+	}
 }
 
 // endAtFailures ends each block that calls a function which never returns, though nobody has declared it so. The
@@ -151,7 +174,7 @@ func sitesOf(f *ssa.Func, promising map[*loops.Loop]bool) []site {
 	forest, tasks := loops.Of(f), task.Of(f)
 	for in := range ssa.InstrsOf(f.ReversePostorder()) {
 		if callee := in.CalledFunc(); callee != nil && !callee.IsDeclaration() {
-			sites = append(sites, site{in, promising[forest.Innermost(in.Block())], tasks.Innermost(in.Block()).Entry})
+			sites = append(sites, site{call: in, inLoop: promising[forest.Innermost(in.Block())], frame: tasks.Innermost(in.Block()).Entry})
 		}
 	}
 	return sites

@@ -91,8 +91,8 @@ func (i *inliner) obstacle(s site, p *profile) string {
 		return "LLVM rounds by the constants that it sees, so the choice must stay its own"
 	case !compiledAlike(caller, callee):
 		return "it is compiled with other options than its caller"
-	case s.call.Op == ssa.OpInvoke && p.mayUnwind:
-		return "it may throw to a handler of its caller"
+	case s.call.Op == ssa.OpInvoke && p.mayUnwind && (p.spawns || i.callerSpawns):
+		return "it may throw to a handler that has tasks to wait for"
 	case callee.Personality != nil && (s.frame != caller.Entry() || caller.Personality != nil && caller.Personality != callee.Personality):
 		return "its exception handlers do not fit in its caller"
 	case p.frameSize > maxFrame, p.frameSize > maxRecursiveFrame && i.Calls.Recursive(caller):

@@ -106,7 +106,7 @@ func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
 		p.mayUnwind = true
 	case ssa.OpCall, ssa.OpInvoke:
 		e := calls.Of(in)
-		p.mayUnwind = p.mayUnwind || in.Op == ssa.OpCall && e.MayExit && !in.HasCallAttr("nounwind")
+		p.mayUnwind = p.mayUnwind || in.Op == ssa.OpCall && e.MayThrow
 		p.allocates = p.allocates || e.Allocates && !e.FloatEnv || calls.Fresh(in)
 	}
 }
@@ -116,7 +116,7 @@ func (i *inliner) isUnknown(in *ssa.Instr) bool {
 	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Hoped(in).FloatEnv {
 		return false
 	}
-	// The call graph does not trust the body of an inline function, but inlining will reveal it.
+	// It may do so only on its way to a failure, which inlining will move out of the loop.
 	f := in.CalledFunc()
 	return f == nil || f.IsDeclaration() || i.Calls.Recursive(f) || i.profile(f).callsUnknown
 }

@@ -18,6 +18,11 @@ var (
 	Simplify = local("simplify", "simplify integer arithmetic, comparisons, casts, selects and phis", simplify, 0, 0)
 	CFG      = local("cfg", "fold and thread branches, merge blocks, and turn small branches into selects", simplifyCFG, 0, transform.LoopForm)
 	Loops    = local("loop-form", "give each loop a preheader, one latch and exit blocks of its own", formLoops, transform.LoopForm, 0)
+	Choices  = local("unfold-loads", "load from each of a choice of addresses, as std::max leaves one", unfoldLoads, 0, transform.LoopForm)
+	Handlers = transform.Pass{
+		Name: "unwind", Summary: "drop the exception handlers of calls that cannot throw", Func: dropHandlers,
+		Needs: transform.RoundingMarks, Spoils: transform.LoopForm,
+	}
 	DeadCode = transform.Pass{Name: "dce", Summary: "remove code that nothing depends on", Func: removeDeadCode}
 )
 

@@ -23,30 +23,34 @@ func HandlerOf(invoke *ssa.Instr) *Handler {
 	return &Handler{block.InsertionPoint().Prev(), phis, seq.Map(phis, func(phi *ssa.Instr) ssa.Value { return phi.ValueFrom(invoke.Block()) })}
 }
 
-// Catch sends to the handler each exception that leaves a copy of the callee.
-func (h *Handler) Catch(blocks []*ssa.Block) {
+// Catch sends to the handler each exception that leaves a copy of the callee. It returns the invoke that it
+// has made of each call that may throw.
+func (h *Handler) Catch(blocks []*ssa.Block, mayThrow func(*ssa.Instr) bool) map[*ssa.Instr]*ssa.Instr {
 	var resumes []*ssa.Instr
+	invokes := map[*ssa.Instr]*ssa.Instr{}
 	for _, in := range slices.Collect(ssa.InstrsOf(blocks)) {
 		switch {
 		case in.Op == ssa.OpResume:
 			resumes = append(resumes, in)
 		case in.Op == ssa.OpLandingPad:
 			h.lendClauses(in)
-		case unwind.MayThrow(in):
-			h.invoke(in)
+		case unwind.MayThrow(in) && mayThrow(in):
+			invokes[in] = h.invoke(in)
 		}
 	}
 	if len(resumes) > 0 {
 		h.enterPastPad(resumes)
 	}
+	return invokes
 }
 
-func (h *Handler) invoke(call *ssa.Instr) {
+func (h *Handler) invoke(call *ssa.Instr) *ssa.Instr {
 	block := call.Block()
 	unwind.Invoke(call, h.pad.Block())
 	for i, phi := range h.phis {
 		phi.AddIncoming(h.values[i], block)
 	}
+	return block.Terminator()
 }
 
 // lendClauses makes a pad of the callee catch what the handler does, since the unwinder sees only one.
