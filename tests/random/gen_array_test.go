@@ -25,12 +25,15 @@ type array struct {
 	// pitch is the row length of the flat layouts. A subscript may run past it, into the next row.
 	pitch string
 	level int
+	// container is its type, if that is a class of C++. If it is checked, so is every access to it.
+	container string
+	checked   bool
 }
 
 // declareArrays gives the kernel a vector and some matrices, mostly of one layout.
 func (k *kernel) declareArrays() {
 	layouts := []layout{flat, flat, flat, global, global, fixed, vla, vla, rows, rows, pairs, planes}
-	usual := pick(k, layouts...)
+	usual, checks := pick(k, layouts...), k.cxx && k.chance(45)
 	for i := range 4 + k.IntN(3) {
 		a := &array{name: string(rune('a' + i)), layout: usual, pitch: k.sizes[len(k.sizes)-1]}
 		switch {
@@ -48,6 +51,9 @@ func (k *kernel) declareArrays() {
 		if i != 1 && i != 2 { // two matrices stay at level 0, to be the factors of products
 			a.level = k.IntN(maxLevel + 1)
 		}
+		if k.cxx {
+			k.chooseContainer(a, checks)
+		}
 		k.arrays = append(k.arrays, a)
 	}
 }
@@ -59,6 +65,9 @@ func (k *kernel) passedArrays() []*array {
 
 func (k *kernel) declaration(a *array) string {
 	name := a.name
+	if a.container != "" {
+		return a.container + " &" + name
+	}
 	if k.restrict && a.layout != global {
 		name = "restrict " + name
 	}
@@ -83,7 +92,7 @@ func (k *kernel) allocation(a *array) string {
 		memory = "array(2)"
 	}
 	if a.layout == rows {
-		return fmt.Sprintf("%s_rows(%s)", k.element, memory)
+		return fmt.Sprintf("%s_rows((%[1]s *)%s)", k.element, memory)
 	}
 	return memory
 }
@@ -92,16 +101,16 @@ func (k *kernel) allocation(a *array) string {
 func (k *kernel) cell(s scope, a *array, row, col string) string {
 	switch a.layout {
 	case vector:
-		return fmt.Sprintf("%s[%s]", a.name, row)
+		return a.element(row)
 	case flat:
-		return fmt.Sprintf("%s[(%s) * %s + (%s)]", a.name, row, a.pitch, col)
+		return a.element(fmt.Sprintf("(%s) * %s + (%s)", row, a.pitch, col))
 	case pairs:
-		return fmt.Sprintf("%s[(%s) * %s + (%s)].%s", a.name, row, a.pitch, col, pick(k, "x", "y"))
+		return a.element(fmt.Sprintf("(%s) * %s + (%s)", row, a.pitch, col)) + pick(k, ".x", ".y")
 	case planes:
 		i := s.indices[0].name
-		return fmt.Sprintf("%s[%s][%s][%s]", a.name, pick(k, "0", "1", i+" % 2", "("+i+" + 1) % 2"), row, col)
+		return a.element(pick(k, "0", "1", i+" % 2", "("+i+" + 1) % 2"), row, col)
 	}
-	return fmt.Sprintf("%s[%s][%s]", a.name, row, col)
+	return a.element(row, col)
 }
 
 // ownCell is the element that belongs to the current iteration of the outer loops.

@@ -95,12 +95,14 @@ func (k *kernel) scalarHelper() string {
 		steps = append(steps, "x = "+k.foldableExpression(constantsOf(literalNames), "x", "y")+";",
 			"y = "+k.fillIn(pick(k, "X", "Y", pick(k, libmForms[:unaryForms]...)), "y", "x")+";")
 	}
-	head := fmt.Sprintf("%s%s %s(%[2]s x, %[2]s y, %[4]s)", k.linkage(), k.element, name, k.literalParameters())
-	k.definitions = append(k.definitions, block(head, lines(lines(steps...), "return (x + y) / 2;")))
-	return name
+	params := fmt.Sprintf("%s x, %[1]s y, %s", k.element, k.literalParameters())
+	return k.defineHelper(helper{k.element, name, params, lines(lines(steps...), "return (x + y) / 2;")})
 }
 
 func (k *kernel) linkage() string {
+	if k.cxx && k.chance(50) {
+		return "inline "
+	}
 	return pick(k, "", "", "", "static ", "static ", "static inline ", "ALWAYS_INLINE static inline ", "NOINLINE static ")
 }
 

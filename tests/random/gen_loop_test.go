@@ -74,7 +74,7 @@ func (k *kernel) inner(s scope) string {
 	switch roll := k.IntN(100); {
 	case innermost && roll < 20:
 		return k.accumulation(s)
-	case innermost && roll < 28:
+	case innermost && roll < 28, innermost && k.cxx && roll >= 75:
 		return k.temporaryArray(s)
 	case innermost && roll < 34:
 		return k.pointerWalk(s)
@@ -122,6 +122,9 @@ func (k *kernel) bounds(s scope, i *index) (low, high string) {
 		reach := i.low + 1 + k.IntN(9)
 		low = fmt.Sprintf("MAX(%s, %d) - %d", outer.name, reach+i.low, reach)
 		high = fmt.Sprintf("MIN(%s + %d, %s)", outer.name, reach, i.size)
+		if k.cxx && k.chance(40) {
+			high = fmt.Sprintf("std::clamp<%s>(%s + %d, 0, %s)", k.sizeType, outer.name, reach, i.size)
+		}
 	}
 	return low, high
 }
@@ -170,10 +173,18 @@ func (k *kernel) temporaryArray(s scope) string {
 	i := index{name: k.fresh("at"), size: k.size(s)}
 	head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", k.sizeType, i.name, i.size)
 	s = s.withIndex(i)
+	onHeap := k.cxx && k.chance(80)
+	if onHeap {
+		name.use = k.fresh("t")
+	}
 	element := fmt.Sprintf("%s[%s]", name.use, pick(k, i.name, i.size+" - 1 - "+i.name))
 	loops := lines(
 		block(head, fmt.Sprintf("%s[%s] = %s;", name.use, i.name, k.value(s, 0, 1))),
 		block(head, fmt.Sprintf("%s = %s;", k.written(s), k.blend(element, k.value(s, s.target.level, 1)))))
+	if onHeap {
+		declaration, release := k.heapTemporary(name.use, pick(k, i.size, "width", "DIM"))
+		return lines(declaration, loops, release)
+	}
 	if name.first == name.use {
 		return loops
 	}
@@ -183,7 +194,7 @@ func (k *kernel) temporaryArray(s scope) string {
 // pointerWalk runs a pointer along the first vector, reading or updating it.
 func (k *kernel) pointerWalk(s scope) string {
 	a, q, size := k.arrays[0], k.fresh("q"), k.size(s)
-	start := fmt.Sprintf("%s + %s * %s", a.name, s.indices[0].name, pick(k, size, "DIM", "1"))
+	start := fmt.Sprintf("%s + %s * %s", a.start(), s.indices[0].name, pick(k, size, "DIM", "1"))
 	head := fmt.Sprintf("for (%s *%s = %s, *end = %[2]s + %[4]s; %[2]s %[5]s end; %[2]s++)", k.element, q, start, size, pick(k, "<", "!="))
 	s = s.withScalar("(*"+q+")", a.level)
 	if k.chance(60) {

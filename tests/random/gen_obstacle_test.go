@@ -25,6 +25,9 @@ func (k *kernel) obstacles() string {
 	var all obstacle
 	for range 1 + k.IntN(2) {
 		kinds := []func(scope) obstacle{k.exit, k.exit, k.callback, k.scatter, k.scatter, k.counter, k.buffer, k.buffer, k.carried}
+		if k.cxx {
+			kinds = append(kinds, k.pushBack, k.pushBack, k.pushBack, k.pushBack)
+		}
 		one := pick(k, kinds...)(s)
 		all = obstacle{lines(all.before, one.before), lines(all.body, one.body), lines(all.after, one.after)}
 	}
@@ -57,7 +60,9 @@ func (k *kernel) callback(scope) obstacle {
 		name := k.freshGlobal("curve")
 		body := pick(k, "return x / 2;", "return x / 3;", "return -x;", "return -x;",
 			"if (i == 33) fail(i);\nreturn x;", "in.totals[1] += i;\nreturn x;")
-		k.definitions = append(k.definitions, block(fmt.Sprintf("static %s %s(%[1]s x, int i)", k.element, name), body))
+		if h := (helper{k.element, name, k.element + " x, int i", body}); !k.sendsAway(h) {
+			k.definitions = append(k.definitions, block("static "+h.head(), body))
+		}
 		names += name + ", "
 	}
 	k.definitions = append(k.definitions, fmt.Sprintf("%s (*%s[])(%[1]s, int) = {%[3]s};", k.element, table, names))
@@ -113,12 +118,12 @@ func (k *kernel) carried(s scope) obstacle {
 // throughStruct gives a call of a function that follows pointers only under a condition. Where that is never true,
 // they may lead nowhere. The two arrays may be one.
 func (k *kernel) throughStruct() string {
-	name, vector := k.freshGlobal("through"), k.arrays[0].name
+	name, vector := k.freshGlobal("through"), k.arrays[0].start()
 	k.definitions = append(k.definitions, fmt.Sprintf("struct %s { %s *to, *from; struct %[1]s *inner; };", name, k.element),
 		block(fmt.Sprintf("NOINLINE void %s(struct %[1]s *s, const int *key, int n, int least)", name),
 			"for (int i = 0; i < n; i++)\n  if (key[i] >= least) s->inner->to[i] = s->inner->from[i] / 2;"))
 	return block("", lines(
-		fmt.Sprintf("struct %s inner = {%s, %[2]s + %s}, outer = {0, 0, shift ? &inner : (void *)%d};",
+		fmt.Sprintf("struct %s inner = {%s, %[2]s + %s}, outer = {0, 0, shift ? &inner : (struct %[1]s *)%[4]d};",
 			name, vector, pick(k, "0", "p", "DIM"), pick(k, 0, 1<<20)),
 		name+"(&outer, key, n, shift ? 5 : DIM);"))
 }

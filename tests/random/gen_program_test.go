@@ -20,25 +20,25 @@ import (
 // pad is the harness's PAD.
 const pad = 4
 
-// kernelsPerProgram is large because starting compilers and linkers costs as much as three kernels do.
-const kernelsPerProgram = 32
-
 var obstacleShare = flag.Int("obstacles", 20, "the percentage of nests that have the obstacles of real loops")
 
 // generateKernels returns the kernels of a seed. None depends on the others.
-func generateKernels(seed uint64) []*kernel {
+func generateKernels(d dialect, seed uint64) []*kernel {
 	var kernels []*kernel
-	for i := range uint64(kernelsPerProgram) {
-		k := newKernel(fmt.Sprint("kernel", i), rand.New(rand.NewPCG(seed, i)))
+	for i := range d.kernelCount() {
+		k := newKernel(d, fmt.Sprint("kernel", i), rand.New(rand.NewPCG(seed, i)))
 		k.define()
 		kernels = append(kernels, k)
 	}
 	return kernels
 }
 
-// A nestProgram is a generated file, to be linked with testdata/nests/harness.c.
+// A nestProgram is a generated file, or two, to be linked with testdata/nests/harness.c.
 type nestProgram struct {
-	source  string
+	dialect
+	source string
+	// helpers is the second file, in the dialects that have one.
+	helpers string
 	kernels []*kernel
 	nests   []nest
 }
@@ -56,7 +56,8 @@ const (
 )
 
 func programOf(kernels []*kernel) nestProgram {
-	p := nestProgram{source: "#include \"harness.h\"\n", kernels: kernels}
+	d := kernels[0].dialect
+	p := nestProgram{dialect: d, source: d.include(), helpers: d.include(), kernels: kernels}
 	var table []string
 	for _, k := range kernels {
 		p.add(k)
@@ -79,11 +80,13 @@ func (p *nestProgram) add(k *kernel) {
 		}
 	}
 	p.source += text
+	p.helpers += "\n" + lines(k.elsewhere...) + "\n"
 }
 
 // A kernel is one function, with its helpers and its caller.
 type kernel struct {
 	*rand.Rand
+	dialect
 	name       string
 	inputSeed  uint32
 	element    string
@@ -99,8 +102,8 @@ type kernel struct {
 	callsLibm bool
 	// foldable says that the results may depend on what the optimiser knows, as those of pow(x, 2) do.
 	foldable bool
-	// definitions holds what is at file scope.
-	definitions []string
+	// definitions holds what is at file scope, and elsewhere what is in the second file.
+	definitions, elsewhere []string
 	// hoisted declares the temporaries that live outside the loops that use them.
 	hoisted []string
 	// constants holds what the current nest may use of them.
@@ -108,8 +111,8 @@ type kernel struct {
 	names     int
 }
 
-func newKernel(name string, r *rand.Rand) *kernel {
-	k := &kernel{Rand: r, name: name, inputSeed: r.Uint32()}
+func newKernel(d dialect, name string, r *rand.Rand) *kernel {
+	k := &kernel{Rand: r, dialect: d, name: name, inputSeed: r.Uint32()}
 	k.element = pick(k, "unsigned", "unsigned", "float", "double", "double")
 	k.sizes = pick(k, []string{"n"}, []string{"n", "m"})
 	k.callsLibm = k.element != "unsigned" && k.chance(35)
@@ -152,8 +155,12 @@ func (k *kernel) define() {
 	}
 	k.function("NOINLINE void "+k.name, nil, func() string {
 		var parts []string
+		makePart := k.part
+		if k.cxx {
+			makePart = k.cxxPart
+		}
 		for range 1 + k.IntN(3) {
-			parts = append(parts, k.part())
+			parts = append(parts, makePart())
 		}
 		return lines(parts...)
 	})
@@ -221,21 +228,34 @@ func (k *kernel) arrayArguments() (args string) {
 
 // caller gives the function that calls the kernel on the harness's current inputs.
 func (k *kernel) caller() string {
-	before := []string{k.element + " out[2] = {-0.0, -0.0};", "void *raw = raw_memory(), *twin = same_or_raw_memory(raw);"}
+	before := []string{
+		fmt.Sprintf("%s out[2] = {(%[1]s)-0.0, (%[1]s)-0.0};", k.element),
+		"void *raw = raw_memory(), *twin = same_or_raw_memory(raw);",
+	}
 	after, factors := []string{"absorb(out, 2);"}, "in.alpha, in.beta"
 	if k.element == "unsigned" {
 		factors = "in.totals[0] | 1, in.totals[1] + 2"
 	}
 	for _, a := range k.arrays {
-		if a.layout == global {
+		switch {
+		case a.layout == global:
 			before = append(before, fmt.Sprintf("fill(%s, DIM * DIM);", a.name))
 			after = append(after, fmt.Sprintf("absorb(%s, DIM * DIM);", a.name))
-		} else {
+		case a.container != "":
+			construction, hashing := k.construction(a)
+			before, after = append(before, construction), append(after, hashing)
+		case k.cxx:
+			before = append(before, fmt.Sprintf("%s = (decltype(%s))%s;", k.declaration(a), a.name, k.allocation(a)))
+		default:
 			before = append(before, fmt.Sprintf("void *%s = %s;", a.name, k.allocation(a)))
 		}
 	}
 	call := fmt.Sprintf("%s(in.n, in.m, in.p, in.shift, in.width, %s, in.key, in.totals, out, raw, twin%s);", k.name, factors, k.arrayArguments())
-	return block("static void call_"+k.name+"(void)", lines(lines(before...), call, lines(after...)))
+	head := "static void call_" + k.name + "(void)"
+	if k.cxx {
+		head, call = "UNOPTIMISED "+head, handled(call)
+	}
+	return block(head, lines(lines(before...), call, lines(after...)))
 }
 
 func lines(statements ...string) string { return strings.Join(statements, "\n") }

@@ -47,8 +47,8 @@ func (k *kernel) retyping() string {
 	element := itemType{name: k.element, real: k.element != "unsigned"}
 	source, result := r.item(r.source, r.from), r.item(r.result, r.to)
 	return lines(before,
-		fmt.Sprintf("%s *%s = %s;", r.from.name, r.source, memory),
-		fmt.Sprintf("%s *%s = %s;", r.to.name, r.result, other),
+		fmt.Sprintf("%s *%s = (%[1]s *)%[3]s;", r.from.name, r.source, memory),
+		fmt.Sprintf("%s *%s = (%[1]s *)%[3]s;", r.to.name, r.result, other),
 		r.exactSweep(source+" = "+converted(k.value(r.scope, 0, 1), element, r.from)+";", false),
 		r.exactSweep(result+" = "+converted(source, r.from, r.to)+";", r.to.size > r.from.size),
 		r.exactSweep(k.ownCell(r.scope, r.target)+" = "+converted(result, r.to, element)+";", k.chance(15)),

@@ -31,7 +31,7 @@ func (k *kernel) scratchAddresses() string {
 	case roll < 80:
 		k.hoisted = append(k.hoisted, declaration)
 	default:
-		before = lines(fmt.Sprintf("%s*%s = raw;", typ, sc.array), before)
+		before = lines(fmt.Sprintf("%s*%s = (%[1]s*)raw;", typ, sc.array), before)
 	}
 	switch roll := k.IntN(100); { // In these, an iteration uses what an earlier one left.
 	case roll < 8:
@@ -63,7 +63,7 @@ func (sc scratch) content(i string) string {
 func (sc scratch) chosen() string {
 	slot := sc.slot(fmt.Sprint(pick(sc.kernel, 0, 0, sc.IntN(sc.length))))
 	if sc.pointers {
-		return fmt.Sprintf("(%s - %s)", slot, sc.arrays[0].name)
+		return fmt.Sprintf("(%s - %s)", slot, sc.arrays[0].start())
 	}
 	return slot
 }
@@ -107,7 +107,9 @@ func (sc scratch) addressTable() (body, after string) {
 	if len(sc.indices) > 1 {
 		at = "i * DIM + j"
 	}
-	if sc.chance(70) { // the cost model looks harder at a subscript of an array of known length
+	// The cost model looks harder at a subscript of an array of known length. An exception would leave
+	// addresses in the table for a later run, so in C++ the array must last too.
+	if sc.cxx || sc.chance(70) {
 		base = sc.freshGlobal("bucket")
 		sc.definitions = append(sc.definitions, fmt.Sprintf("%s %s[DIM];", sc.element, base))
 	}

@@ -34,6 +34,8 @@ func (k *kernel) statement(s scope) string {
 func (k *kernel) assignment(s scope) string {
 	cell, level := k.written(s), s.target.level
 	switch roll := k.IntN(100); {
+	case k.callsHelper():
+		return k.helperAssignment(cell, k.value(s, level, 1))
 	case roll < 55 && (level > 0 || k.element == "unsigned"):
 		return fmt.Sprintf("%s %s %s;", cell, pick(k, "+=", "+=", "-="), k.term(s, max(level-1, 0)))
 	case roll < 70:
@@ -45,6 +47,9 @@ func (k *kernel) assignment(s scope) string {
 }
 
 func (k *kernel) reduction(s scope) string {
+	if k.cxx && k.chance(40) {
+		return k.cxxReduction(s)
+	}
 	v := k.integer(s)
 	return fmt.Sprintf(pick(k,
 		"sum += %s;",
@@ -120,6 +125,9 @@ func (k *kernel) read(s scope, level int) string {
 
 // term is what a sum adds up: mostly a bare product, which contracts with the addition.
 func (k *kernel) term(s scope, level int) string {
+	if k.callsHelper() {
+		return k.helperValue(s, level)
+	}
 	if k.chance(65) {
 		return pick(k, "", "", "alpha * ") + k.read(s, level) + " * " + k.read(s, 0)
 	}
@@ -133,6 +141,12 @@ func (k *kernel) value(s scope, level, depth int) string {
 	}
 	if depth > 0 && k.callsLibm && k.chance(30) {
 		return k.libmCall(s)
+	}
+	if depth > 0 && k.callsHelper() {
+		return k.helperValue(s, level)
+	}
+	if depth > 0 && k.cxx && k.chance(12) {
+		return k.cxxValue(k.value(s, level, depth-1))
 	}
 	if depth == 0 || k.chance(15) {
 		if k.chance(8) {

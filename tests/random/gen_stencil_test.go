@@ -37,9 +37,11 @@ func (k *kernel) stencil() string {
 		return st.pass(a, b)
 	case roll < 20:
 		return k.sweep(st.pass(a, a), time)
-	case roll < 35 || a.layout != b.layout:
+	case roll < 35 || !a.isLike(b):
 		back := k.sweep(st.at(a, 0, 0)+" = "+st.at(b, 0, 0)+";", st.axes...)
 		return k.sweep(lines(st.pass(a, b), pick(k, st.pass(b, a), back)), time)
+	case a.container != "":
+		return k.sweep(lines(st.pass(a, b), "std::swap("+a.name+", "+b.name+");"), time)
 	}
 	return st.throughPointers(a, b)
 }

@@ -26,11 +26,18 @@ type level struct {
 
 var levels = []level{{"O2", []string{"-w", "-O2"}}, {"O3-native", []string{"-w", "-O3", "-march=native"}}}
 
-func TestNests(t *testing.T) { testNests(t, 2, 2) }
+func TestNests(t *testing.T) { testNests(t, plainC, 2, 2) }
+
+func TestDialects(t *testing.T) {
+	for i, d := range dialects {
+		t.Run(d.name, func(t *testing.T) { testNests(t, d, 1+uint64(i)/2, 1) }) // C++ gets each library once
+	}
+}
 
 // testNests builds each program at every level. One seed in eight keeps the cost model, which leaves
-// most of such small nests alone, so its reach is logged apart and not held to a share.
-func testNests(t *testing.T, first, count uint64) {
+// most of such small nests alone, so its reach is logged apart and not held to a share. Nor is that of
+// the other dialects, whose checks and helpers are often meant to stop weft.
+func testNests(t *testing.T, d dialect, first, count uint64) {
 	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	var nests atomic.Int64
 	forced, costed := newReach(), newReach()
@@ -38,12 +45,15 @@ func testNests(t *testing.T, first, count uint64) {
 		t.Logf("%d nests; below, each counts once for each level that it was built at", nests.Load())
 		t.Logf("in the builds without the cost model, %v", forced)
 		t.Logf("in the builds with it, %v", costed)
+		if d != plainC {
+			return
+		}
 		for _, complaint := range forced.shortfalls() {
 			t.Error(complaint)
 		}
 	})
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		generated := generateProgram(t, seed)
+		generated := generateProgram(t, d, seed)
 		nests.Add(int64(len(generated.nests)))
 		trial := nestTrial{nestProgram: generated, seed: seed, path: writeNests(t, generated), harness: harness, reach: costed}
 		if seed%8 != 0 {
@@ -53,7 +63,7 @@ func testNests(t *testing.T, first, count uint64) {
 			trial.weftFlags = append(trial.weftFlags, fmt.Sprintf("-fweft-tile=%d,%d,%d", 2+seed%7, 3+seed%5, 4+seed%13))
 		}
 		for _, l := range levels {
-			t.Run(l.name, func(t *testing.T) { trial.run(t, l.flags) })
+			t.Run(l.name, func(t *testing.T) { trial.run(t, slices.Concat(l.flags, d.flags(seed))) })
 		}
 	})
 }
@@ -97,7 +107,7 @@ func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 1) }
 func testNestsOnGPU(t *testing.T, first, count uint64) {
 	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		source := writeNests(t, generateProgram(t, seed))
+		source := writeNests(t, generateProgram(t, plainC, seed))
 		flags := []string{"-w", "-O3"}
 		if seed%2 == 1 {
 			flags = append(flags, "-g", "-march=native")
@@ -111,11 +121,13 @@ func testNestsOnGPU(t *testing.T, first, count uint64) {
 	})
 }
 
-func TestGeneratorIsSound(t *testing.T) { testGenerator(t, 1, 1) }
+func TestGeneratorIsSound(t *testing.T) { testGenerator(t, plainC, 1, 1) }
+
+func TestGeneratorIsSoundInDialects(t *testing.T) { testGenerator(t, mixed, 1, 1) }
 
 // testGenerator checks that the programs are free of undefined behaviour, and that only the output of
 // foldable kernels depends on the optimiser. An uninitialised variable is NaN in the checked build.
-func testGenerator(t *testing.T, first, count uint64) {
+func testGenerator(t *testing.T, d dialect, first, count uint64) {
 	sanitized := cprog.Clang(t, "-w", "-O0", "-ftrivial-auto-var-init=pattern", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 	if _, err := sanitized.TryBuild(t, writeSource(t, "int main(void) {}")); err != nil {
 		t.Log(err)
@@ -123,13 +135,17 @@ func testGenerator(t *testing.T, first, count uint64) {
 	}
 	checkedHarness, harness := compileHarness(t, sanitized.With("-O1")), compileHarness(t, cprog.Clang(t, "-O2"))
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		generated := generateProgram(t, seed)
-		if generated.source != generateProgram(t, seed).source {
+		generated := generateProgram(t, d, seed)
+		if generated.source != generateProgram(t, d, seed).source {
 			t.Fatal("one seed gave two programs")
 		}
 		source := writeNests(t, generated)
-		target := [][]string{nil, {"-march=native"}}[seed%2]
-		want := generated.linesByKernel(t, sanitized.With(target...).Compile(t, source).Link(t, checkedHarness))
+		target := append([][]string{nil, {"-march=native"}}[seed%2], d.flags(seed)...)
+		checked := sanitized.With(target...).Compile(t, source).Link(t, checkedHarness)
+		if d != plainC { // a helper that fails, or a check that throws, may come between malloc and free
+			checked = checked.Env("ASAN_OPTIONS=detect_leaks=0")
+		}
+		want := generated.linesByKernel(t, checked)
 		got := generated.linesByKernel(t, cprog.Clang(t, "-w", "-O3").With(target...).Compile(t, source).Link(t, harness))
 		for _, k := range generated.kernels {
 			if !k.foldable && got[k.name] != want[k.name] {
@@ -140,21 +156,25 @@ func testGenerator(t *testing.T, first, count uint64) {
 }
 
 // generateProgram honours the flag -kernel.
-func generateProgram(t *testing.T, seed uint64) nestProgram {
-	kernels := slices.DeleteFunc(generateKernels(seed), func(k *kernel) bool { return *onlyKernel != "" && k.name != *onlyKernel })
+func generateProgram(t *testing.T, d dialect, seed uint64) nestProgram {
+	kernels := slices.DeleteFunc(generateKernels(d, seed), func(k *kernel) bool { return *onlyKernel != "" && k.name != *onlyKernel })
 	if len(kernels) == 0 {
 		t.Fatalf("no kernel is named %s", *onlyKernel)
 	}
 	return programOf(kernels)
 }
 
-// writeNests puts the harness beside the program, so that a failure can be built from its folder alone.
+// writeNests returns the folder of the program. The harness is below it, so that a failure can be built from there alone.
 func writeNests(t *testing.T, p nestProgram) string {
-	path := writeSource(t, p.source)
-	if err := os.CopyFS(filepath.Dir(path), os.DirFS("testdata/nests")); err != nil {
+	dir := keptOnFailure(t)
+	writeFile(t, dir, mainFile+p.extension(), p.source)
+	if p.twoFiles {
+		writeFile(t, dir, "helpers"+p.extension(), p.helpers)
+	}
+	if err := os.CopyFS(filepath.Join(dir, "harness"), os.DirFS("testdata/nests")); err != nil {
 		t.Fatal(err)
 	}
-	return path
+	return dir
 }
 
 // compileHarness returns an object that all programs share. weft never sees its loops.

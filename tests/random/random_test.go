@@ -7,6 +7,9 @@
 // A seed of Csmith's is 12 programs. A program of nests holds 32 kernels, of two nests on average,
 // each with its own inputs and hashes. The flag -kernel keeps just one of them, and
 // -run Soak/nests/seed/O2 just one level of optimisation.
+//
+// Smaller programs of the same nests are written in C++ (-run Soak/cxx), with their helpers in a second
+// file (Soak/files), and in both ways at once (Soak/mixed).
 package random
 
 import (
@@ -43,20 +46,31 @@ func forSeeds(t *testing.T, first, count uint64, test func(*testing.T, uint64)) 
 	})
 }
 
+// mainFile is the name of a program's first file.
+const mainFile = "program"
+
 // writeSource puts text in a file that outlives the test if the test fails.
 func writeSource(t *testing.T, text string) string {
+	return writeFile(t, keptOnFailure(t), mainFile+".c", text)
+}
+
+func keptOnFailure(t *testing.T) string {
 	dir, err := os.MkdirTemp("", "weft-random-")
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := filepath.Join(dir, "program.c")
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the source is kept in %s", path)
+			t.Logf("the source is kept in %s", dir)
 		} else {
 			os.RemoveAll(dir)
 		}
 	})
+	return dir
+}
+
+func writeFile(t *testing.T, dir, name, text string) string {
+	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,7 @@ func (r *reach) addNests(nests []nest, remarks []cprog.Remark) {
 	for _, n := range nests {
 		transformed := false
 		for _, pass := range loopPasses {
-			if slices.ContainsFunc(remarks, func(m cprog.Remark) bool { return m.Pass == pass && !m.Missed && n.holds(m.Line) }) {
+			if slices.ContainsFunc(remarks, func(m cprog.Remark) bool { return m.Pass == pass && !m.Missed && n.holds(m) }) {
 				r.byPass[pass]++
 				transformed = true
 			}
@@ -62,7 +62,9 @@ func (r *reach) addNests(nests []nest, remarks []cprog.Remark) {
 	}
 }
 
-func (n nest) holds(line int) bool { return n.first <= line && line <= n.last }
+func (n nest) holds(m cprog.Remark) bool {
+	return cprog.Name(m.File) == mainFile && n.first <= m.Line && m.Line <= n.last
+}
 
 // addRun takes a run of one kernel.
 func (r *reach) addRun(run cprog.Result) {
@@ -93,7 +95,7 @@ func (r *reach) shortfalls() []string {
 }
 
 func TestNestsThatAreLeftAloneFallShort(t *testing.T) {
-	generated, r := programOf(generateKernels(1)[:leastSample]), newReach()
+	generated, r := programOf(generateKernels(plainC, 1)[:leastSample]), newReach()
 	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	program := cprog.Weft(t, "-w", "-O1", "-Rpass=weft", noCostModel).Compile(t, writeNests(t, generated)).Link(t, harness)
 	r.addNests(generated.nests, program.Remarks)

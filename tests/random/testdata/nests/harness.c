@@ -25,7 +25,7 @@ static uint64_t seed, hash;
 
 static uint64_t advance(uint64_t state) { return state * 6364136223846793005u + 1442695040888963407u; }
 
-static int draw(int low, int high) {
+int draw(int low, int high) {
   seed = advance(seed);
   return low + (int)((seed >> 33) % (unsigned)(high - low + 1));
 }
@@ -85,6 +85,10 @@ void absorb(const void *data, int count) {
   hash = state;
 }
 
+void absorb_text(const char *text) {
+  while (*text) hash = mix(hash, *text++);
+}
+
 static void begin_run(void) {
   in.n = draw(1, 15) | 1, in.m = draw(2, 35), in.p = draw(1, 5);
   if (run == EMPTY) *(draw(0, 1) ? &in.n : &in.m) = 0, in.p = draw(0, 2);
@@ -107,9 +111,11 @@ void *fresh_array(void) {
   return p;
 }
 
+int overlaps(void) { return run >= OVERLAPPING && draw(0, 3) != 0; }
+
 // In the overlapping runs, an array mostly starts a few whole items into an earlier one.
 void *array(int elements_per_item) {
-  if (run < OVERLAPPING || buffer_count == 0 || draw(0, 3) == 0) return fresh_array();
+  if (buffer_count == 0 || !overlaps()) return fresh_array();
   int offsets[] = {0, 0, 1, 2, in.m, DIM, draw(0, SLACK)};
   int offset = offsets[draw(0, 6)] / elements_per_item * elements_per_item;
   return (char *)buffers[draw(0, buffer_count - 1)] + offset * element_size();

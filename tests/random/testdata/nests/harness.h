@@ -4,6 +4,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE __attribute__((always_inline))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -37,6 +41,12 @@ extern const struct kernel {
 // Ends the current run, as a failed assertion would end a program.
 _Noreturn void fail(long where);
 
+// Returns a random number from low to high.
+int draw(int low, int high);
+// Decides whether an array is to share the memory of an earlier one.
+int overlaps(void);
+void absorb_text(const char *text);
+
 // These count in elements of the current kernel's type.
 void fill(void *data, int count);
 void absorb(const void *data, int count);
@@ -50,3 +60,7 @@ double **double_rows(double *base);
 // The memory has room for 2 * DIM * DIM items of any type.
 void *raw_memory(void);
 void *same_or_raw_memory(void *memory);
+
+#ifdef __cplusplus
+}
+#endif
