@@ -3,10 +3,11 @@ GOLANGCI_LINT := .tools/golangci-lint
 
 .PHONY: build dist setup demo test lint soak bench experiments benchmarks gpu-bundle
 
+LINKS := weft-clang weft-clang++ weft-cc weft-c++
+
 build:
 	go build -o bin/weft ./cmd/weft
-	ln -sf weft bin/weft-cc
-	ln -sf weft bin/weft-c++
+	for name in $(LINKS); do ln -sf weft bin/$$name || exit; done
 
 # The archive is named for the version that the binary reports, and has the licences of what is linked in.
 STAGE := dist/stage
@@ -14,8 +15,7 @@ STAGE := dist/stage
 dist:
 	rm -rf $(STAGE)
 	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -o $(STAGE)/bin/weft ./cmd/weft
-	ln -s weft $(STAGE)/bin/weft-cc
-	ln -s weft $(STAGE)/bin/weft-c++
+	for name in $(LINKS); do ln -s weft $(STAGE)/bin/$$name || exit; done
 	mkdir $(STAGE)/completions $(STAGE)/licenses
 	cp -R LICENSE README.md docs examples $(STAGE)
 	for shell in bash zsh fish; do $(STAGE)/bin/weft completion $$shell > $(STAGE)/completions/weft.$$shell || exit; done

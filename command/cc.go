@@ -12,9 +12,9 @@ import (
 )
 
 func compilerCommand(name, summary string, mode ...string) *cobra.Command {
-	extension, variable := "c", "CC"
+	extension, variable, link := "c", "CC", "weft-clang"
 	if len(mode) > 0 {
-		extension, variable = "cpp", "CXX"
+		extension, variable, link = "cpp", "CXX", "weft-clang++"
 	}
 	return &cobra.Command{
 		Use:   name + " ARGS...",
@@ -22,8 +22,8 @@ func compilerCommand(name, summary string, mode ...string) *cobra.Command {
 		Long:  summary + ". -O2 and above transform loops. ARGS are clang's, and these:\n\n" + driver.FlagHelp(),
 		Example: fmt.Sprintf(`  weft %[1]s -O3 -march=native main.%[2]s kernel.%[2]s -o prog
   weft %[1]s -O3 -Rpass=weft -Rpass-missed=weft -c kernel.%[2]s
-  make %[3]s='weft %[1]s'
-  %[3]s=weft-%[1]s cmake -B build`, name, extension, variable),
+  make %[3]s=%[4]s
+  %[3]s=%[4]s cmake -B build`, name, extension, variable, link),
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
 		ValidArgsFunction:     completeCompilerFlags(driver.FlagHelp()),

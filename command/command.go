@@ -47,10 +47,10 @@ func execute(argv []string) int {
 	return 0
 }
 
-// impliedCommand lets a link called weft-cc or weft-c++ serve tools that want a compiler in one word.
+// impliedCommand lets a link such as weft-clang serve tools that want a compiler in one word.
 func impliedCommand(program string) []string {
-	for _, name := range []string{"cc", "c++"} {
-		if strings.HasSuffix(program, "weft-"+name) {
+	for link, name := range map[string]string{"weft-clang": "cc", "weft-clang++": "c++", "weft-cc": "cc", "weft-c++": "c++"} {
+		if strings.HasSuffix(program, link) {
 			return []string{name}
 		}
 	}
@@ -82,7 +82,7 @@ func rootCommand() *cobra.Command {
 		Short: "weft makes ordinary C run on every core, and print the same bits",
 		Example: `  weft run --compare prog.c                    # is it faster than clang's build, and the same?
   weft cc -O3 -march=native prog.c -o prog     # build, as with clang
-  make CC='weft cc'`,
+  make CC=weft-clang`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Version:       version(),

@@ -1,7 +1,7 @@
 // Heat spreads over a plate. MPI gives each rank a band of rows, and weft shares a band among the
 // rank's own CPUs:
 //
-//   OMPI_CC=weft-cc mpicc -O3 heat.c -o heat
+//   OMPI_CC=weft-clang mpicc -O3 heat.c -o heat
 //   WEFT_STATS=1 mpirun -np 2 --bind-to none ./heat
 #include <mpi.h>
 #include <stdio.h>

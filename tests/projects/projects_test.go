@@ -31,11 +31,11 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// runScript gives a script weft, weft-cc and weft-c++ on PATH, $CLANG, $EXAMPLES and $HALF_THE_CPUS.
+// runScript gives a script weft and its links on PATH, $CLANG, $EXAMPLES and $HALF_THE_CPUS.
 func runScript(t *testing.T, file string) {
 	clang, weft, bin := testenv.Clang(t), testenv.Weft(t), t.TempDir()
 	examples, err := filepath.Abs("../../examples")
-	for _, name := range []string{"weft", "weft-cc", "weft-c++"} {
+	for _, name := range []string{"weft", "weft-clang", "weft-clang++", "weft-cc", "weft-c++"} {
 		err = errors.Join(err, os.Symlink(weft, filepath.Join(bin, name)))
 	}
 	if err != nil {

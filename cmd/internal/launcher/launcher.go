@@ -1,4 +1,4 @@
-// Package launcher lets go install make weft-cc and weft-c++, as it cannot make links.
+// Package launcher lets go install make weft-clang and its kin, as it cannot make links.
 package launcher
 
 import (
@@ -16,6 +16,6 @@ func Become(command string) {
 		weft := filepath.Join(filepath.Dir(self), "weft")
 		err = fmt.Errorf("cannot run %s: %w", weft, syscall.Exec(weft, slices.Concat([]string{weft, command}, os.Args[1:]), os.Environ()))
 	}
-	fmt.Fprintf(os.Stderr, "weft-%s: error: %v; install both with go install ./cmd/...\n", command, err)
+	fmt.Fprintf(os.Stderr, "%s: error: %v; install both with go install ./cmd/...\n", filepath.Base(os.Args[0]), err)
 	os.Exit(1)
 }

@@ -1,0 +1,6 @@
+// Command weft-clang is weft cc, for Makefiles that tell a compiler by its name.
+package main
+
+import "github.com/weft-compiler/weft/cmd/internal/launcher"
+
+func main() { launcher.Become("cc") }
