@@ -42,6 +42,9 @@ type Options struct {
 	VectorLibrary bool
 	// Clang is the program that turns kernels into PTX. When it is empty, one is looked for.
 	Clang string
+	// Optimizer, if set, is a command that does to the IR on its input what the build's own run of LLVM will, and prints
+	// the result. Loops whose bits depend on that can then be transformed too.
+	Optimizer []string
 	// NoCostModel applies, and runs in parallel, whatever is legal, however small.
 	NoCostModel bool
 	// Reassociate lets floating-point sums and products be regrouped, whatever their own flags say.
@@ -80,6 +83,14 @@ type Result struct {
 func targetsFor(opts Options) []backend.Target {
 	own := []backend.Target{cilk.Target, openmp.Target, serial.Target, &cuda.Target{Clang: opts.Clang, Read: reader.Read}}
 	return append(own, addedTargets...)
+}
+
+// target returns a new one of the options' kind, or nil.
+func (o Options) target() backend.Target {
+	if o.Target == "" {
+		return nil
+	}
+	return targetsFor(o)[slices.Index(Targets(), o.Target)]
 }
 
 // Targets lists the targets; the first is the default of the commands.
@@ -133,10 +144,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 
-	var target backend.Target
-	if opts.Target != "" {
-		target = targetsFor(opts)[slices.Index(Targets(), opts.Target)]
-	}
+	target := opts.target()
 	gpu, hasGPU := target.(*cuda.Target)
 	manager := opts.manager()
 	manager.KeepOnlyGains, manager.Admits = opts.keepsOnlyGains(), opts.Admits
@@ -155,7 +163,12 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	unchanged := func() bool {
 		return opts.mayOmit() && !manager.Gained() && slices.Equal(m.Funcs(), funcs) && len(m.Globals()) == globals
 	}
-	if result.IR, err = write(m, target, opts, unchanged); err != nil {
+	if opts.markHeldBack(m, manager.HeldBack) {
+		result.IR, err = result.writeTwice(name, m, opts, unchanged)
+	} else {
+		result.IR, err = write(m, target, opts, unchanged)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
 	}
 	if hasGPU {

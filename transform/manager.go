@@ -23,6 +23,7 @@ type Manager struct {
 	LinkTime      bool
 	AllReasons    bool
 	VectorLibrary bool
+	Only          string
 	Tile          []int64
 	VerifyEach    bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
@@ -42,6 +43,7 @@ type Manager struct {
 	Remarks  []Remark
 	Warnings []string
 	Timings  []Timing
+	HeldBack []*ssa.Node
 
 	module   *ssa.Module
 	scope    *scope
@@ -188,13 +190,13 @@ func (m *Manager) age() (age uint64) {
 func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
-		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons,
+		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons, Only: m.Only,
 		coverage: m.module.HasCoverage(), pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 
 func (m *Manager) collect(c *Context) {
-	m.Remarks = append(m.Remarks, c.remarks...)
+	m.Remarks, m.HeldBack = append(m.Remarks, c.remarks...), append(m.HeldBack, c.heldBack...)
 	for _, w := range c.warnings {
 		m.Warnings = seq.Add(m.Warnings, w)
 	}

@@ -78,6 +78,8 @@ type Context struct {
 	VectorLibrary bool
 	// LooseFloats says that somewhere in the module LLVM is allowed to change the bits of a result.
 	LooseFloats bool
+	// Only, if set, is a property that a loop must have to get a version.
+	Only string
 	// AllReasons asks for every obstacle to a change, where the first would be enough to decline.
 	AllReasons bool
 	// Calls is the call graph, with the effects of each function, from before the pass.
@@ -91,6 +93,7 @@ type Context struct {
 	remarks   []Remark
 	warnings  []string
 	improved  []*ssa.Func
+	heldBack  []*ssa.Node
 	redefined []ssa.Value
 	globals   []*ssa.Global
 }
@@ -135,6 +138,9 @@ func (c *Context) AddGlobal(g *ssa.Global) { c.globals = append(c.globals, g) }
 
 // Repeatable reports whether sites are being left out on request. Each run of the program must then take the same code.
 func (c *Context) Repeatable() bool { return c.admits != nil }
+
+// HoldBack records, by its ID, a loop that must stay as it is until LLVM has optimised the module.
+func (c *Context) HoldBack(loop *ssa.Node) { c.heldBack = append(c.heldBack, loop) }
 
 // Warn tells the user of a problem with the installation. Each message is shown once.
 func (c *Context) Warn(message string) { c.warnings = append(c.warnings, message) }

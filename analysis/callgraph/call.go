@@ -131,7 +131,7 @@ func (g *Graph) usage(u ssa.Use) usage {
 func (g *Graph) follow(t *pointer.Tracer, uses []ssa.Use, ignore ...ssa.Op) usage {
 	var all usage
 	complete := t.Follow(uses, func(u ssa.Use) {
-		if all != anyUsage && !slices.Contains(ignore, u.User.Op) {
+		if all != anyUsage && !t.OnlyMeasures(u.User) && !slices.Contains(ignore, u.User.Op) {
 			one := g.usage(u)
 			all.access |= one.access
 			all.sharing |= one.sharing

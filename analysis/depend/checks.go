@@ -39,6 +39,8 @@ type Guard interface {
 	Address(base *scev.Atom, offset scev.Poly) ssa.Value
 	// Inspect runs an inspector, and tests what it finds.
 	Inspect(*Inspection)
+	// Scan runs a scan, and tests what it finds.
+	Scan(*Scan)
 	// Ask calls a function of the runtime, with the address of an array of words and then the other
 	// arguments, and tests that the answer is not 0. If there are no words, there is no array.
 	Ask(name string, words []ssa.Value, args ...ssa.Value)

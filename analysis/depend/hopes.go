@@ -33,17 +33,23 @@ func targets(in *ssa.Instr, aa *alias.Analysis) []*ssa.Func {
 	return aa.Calls().Targets(in)
 }
 
-// avoidExits makes sure that no early exit is taken.
-func (l *Loop) avoidExits() bool {
+// avoidExits makes sure that no early exit is taken, but for those that it leaves to a scan.
+func (l *Loop) avoidExits() (unsure []loops.Edge, ok bool) {
 	for _, exit := range l.Scope.EarlyExits() {
-		conditions, ok := l.Scope.Avoids(exit)
-		if !ok {
-			return false
+		branch := exit.From.Terminator()
+		if l.isTemporary(branch) {
+			continue
 		}
-		l.demand(conditions)
+		if conditions, ok := l.Scope.Avoids(exit); ok {
+			l.demand(conditions)
+			l.avoidsExits = true
+		} else if branch.Op == ssa.OpCondBr && Fails(exit) {
+			unsure = append(unsure, exit)
+		} else {
+			return nil, false
+		}
 	}
-	l.avoidsExits = len(l.Scope.EarlyExits()) > 0
-	return true
+	return unsure, true
 }
 
 // guardCalls makes sure that each indirect call reaches one of its targets.
@@ -91,6 +97,9 @@ func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, erro
 		if l.hopeful = hasHopes(loop, aa); l.hopeful {
 			known = aa.Hopeful()
 		}
+		if !Sanitised(loop.Header.Func()) {
+			l.findTemporaries(aa)
+		}
 		_, err := analyse(l, known)
 		return l, err
 	}
@@ -103,6 +112,7 @@ func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, erro
 	switch {
 	case err == nil:
 		return l, nil
+	case l.hopeful && l.Arrays != nil && !errors.Is(err, errNoHope): // the exits are not what stands in its way
 	case l.hopeful:
 		return Deferring(loop, aa, reassociate)
 	}

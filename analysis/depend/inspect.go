@@ -20,7 +20,7 @@ import (
 
 // An Inspection is the check that the addresses which an inspector finds lie apart.
 type Inspection struct {
-	Loop   *Loop
+	Cut
 	Arrays []*Array
 	// EachIteration says that no iteration may touch the hull of what another writes. Otherwise the hull of a
 	// written array, over the whole loop, may meet that of no other.
@@ -32,9 +32,6 @@ type Inspection struct {
 	Probes []Probe
 	// Written says of each hull whether it is.
 	Written []bool
-	// Slice is what the inspector keeps of the loop's instructions. A branch that is not in it goes to its Skip.
-	Slice map[*ssa.Instr]bool
-	Skip  map[*ssa.Block]*ssa.Block
 }
 
 // Condition implements Check.

@@ -27,6 +27,10 @@ type Loop struct {
 	Generators []Generator
 	Sums       []Sum
 	Inspection *Inspection
+	// Only Hoping finds these.
+	Scan        *Scan
+	Temporaries []*Temporary
+	Deletes     []*ssa.Instr
 	// Locals are the allocas of variables that the body declares, each followed by the addresses in
 	// it that are computed before the loop.
 	Locals []*ssa.Instr
@@ -77,7 +81,7 @@ func (l *Loop) begin(aa *alias.Analysis, reorderable func(*ssa.Instr, *alias.Ana
 		return errTooDeep
 	}
 	for in := range loop.Instrs() {
-		if managesScope(in, loop) || l.trusted.coversCall(in) {
+		if managesScope(in, loop) || l.isLeftOut(in) || l.trusted.coversCall(in) {
 			continue
 		}
 		if err := reorderable(in, aa); err != nil {
@@ -102,11 +106,13 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	if err := l.begin(aa, Reorderable); err != nil {
 		return nil, err
 	}
-	if !l.avoidExits() {
+	unsure, ok := l.avoidExits()
+	if !ok {
 		return nil, errNoHope
 	}
+	l.boundTemporaries()
 	if l.excused = l.trusted; l.mayDefer {
-		l.inspection = &Inspection{Loop: l}
+		l.inspection = &Inspection{Cut: Cut{Loop: l}}
 	}
 	if err := cmp.Or(l.classifyScalars()...); err != nil {
 		return nil, err
@@ -123,6 +129,9 @@ func analyse(l *Loop, aa *alias.Analysis) (*Loop, error) {
 	}
 	if err := l.Separate(l.Arrays); err != nil {
 		return nil, err
+	}
+	if !l.scan(unsure) {
+		return nil, errNoHope
 	}
 	if l.inspection != nil {
 		return l, l.inspection.finish()
@@ -162,7 +171,7 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 	var blind *ssa.Instr
 	setsErrno := false
 	for in := range l.Instrs() {
-		if managesScope(in, l.Loop) || l.trusted.coversCall(in) {
+		if managesScope(in, l.Loop) || l.isLeftOut(in) || l.trusted.coversCall(in) {
 			continue
 		}
 		if in.Calls("llvm.lifetime.start") && !slices.ContainsFunc(l.Locals, func(v *ssa.Instr) bool { return v == in.LifetimeObject() }) {

@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -346,13 +347,17 @@ func onlyAdds(v ssa.Value, phi *ssa.Instr, chain []*ssa.Instr, seen map[ssa.Valu
 // leftEarly is the reason for a loop with a second exit.
 func leftEarly(exit loops.Edge) error {
 	branch := exit.From.Terminator()
+	if mark, ok := branch.Foldable(); ok {
+		return mayFold(mark)
+	}
 	if branch.Op == ssa.OpInvoke {
 		return mayThrow(branch)
 	}
-	if last := exit.To.Terminator(); last.Op == ssa.OpUnreachable {
-		calls := slices.DeleteFunc(slices.Collect(exit.To.Instrs()), func(in *ssa.Instr) bool { return in.Call == nil })
-		if len(calls) > 0 {
-			return mayNotReturn(calls[len(calls)-1])
+	if Fails(exit) {
+		for in := range ssa.InstrsOf(flood.From(normally, exit.To)) {
+			if in.Call != nil && (in.HasCallAttr("noreturn") || in.Op == ssa.OpCall && in.Next().Op == ssa.OpUnreachable) {
+				return mayNotReturn(in)
+			}
 		}
 	}
 	return finding.New("it may be left early", finding.Line(branch, "this test can end the loop")).

@@ -13,35 +13,60 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// This file cuts a loop down to its inspector, as aggressive dead-code elimination would (Cytron and others,
+// This file cuts a loop down to its inspector or its scan, as aggressive dead-code elimination would (Cytron and others,
 // 1991): an instruction is kept if a probe needs it, and a branch if it decides whether a kept one runs.
 
+// A Cut is the part of a loop that a check runs.
+type Cut struct {
+	Loop *Loop
+	// Slice is what it keeps of the loop's instructions. A branch that is not in it goes to its Skip.
+	Slice map[*ssa.Instr]bool
+	Skip  map[*ssa.Block]*ssa.Block
+}
+
 type slicer struct {
-	*Inspection
+	*Cut
 	control map[*ssa.Block][]*ssa.Block // the branches that each block depends on
 	reached map[*ssa.Block]bool
 	ok      bool
 }
 
-// slice reports whether the addresses can be had without the rest of the loop.
-func (in *Inspection) slice() bool {
-	l, post := in.Loop, dom.PostOf(in.Loop.Header.Func())
-	s := &slicer{Inspection: in, control: map[*ssa.Block][]*ssa.Block{}, reached: map[*ssa.Block]bool{}, ok: true}
-	in.Slice, in.Skip = map[*ssa.Instr]bool{}, map[*ssa.Block]*ssa.Block{}
+// newSlicer starts a cut that keeps nothing. What follows an early exit does not depend on it, as none is taken.
+func (l *Loop) newSlicer(cut *Cut) *slicer {
+	*cut = Cut{Loop: l, Slice: map[*ssa.Instr]bool{}, Skip: map[*ssa.Block]*ssa.Block{}}
+	s := &slicer{Cut: cut, control: map[*ssa.Block][]*ssa.Block{}, reached: map[*ssa.Block]bool{}, ok: true}
+	ways := func(b *ssa.Block) []*ssa.Block { return seq.Keep(b.Succs(), l.Contains) }
+	post := dom.PostAmong(l.Blocks, l.Latch(), ways)
 	for _, b := range l.Blocks {
 		if len(b.Succs()) < 2 || b == l.Count.Exit.From {
 			continue
 		}
 		join := post.Idom(b)
-		if join == nil || !l.Contains(join) || join == l.Header {
-			return false
+		if join == nil || slices.Contains(b.Succs(), l.Header) {
+			s.ok = false
+			break
 		}
-		in.Skip[b] = join
-		for _, way := range b.Succs() {
+		cut.Skip[b] = join
+		for _, way := range ways(b) {
 			for ; way != join; way = post.Idom(way) {
 				s.control[way] = append(s.control[way], b)
 			}
 		}
+	}
+	return s
+}
+
+// finish reports whether the cut can run without the rest of the loop.
+func (s *slicer) finish() bool {
+	maps.DeleteFunc(s.Skip, func(b, _ *ssa.Block) bool { return s.Slice[b.Terminator()] })
+	return s.ok
+}
+
+// slice reports whether the addresses can be had without the rest of the loop.
+func (in *Inspection) slice() bool {
+	l, s := in.Loop, in.Loop.newSlicer(&in.Cut)
+	if !s.ok {
+		return false
 	}
 	var hulls []string
 	for i, array := range in.Arrays {
@@ -60,8 +85,7 @@ func (in *Inspection) slice() bool {
 			in.Probes = l.addProbe(in.Probes, s.probe(a, slices.Index(hulls, name)))
 		}
 	}
-	maps.DeleteFunc(in.Skip, func(b, _ *ssa.Block) bool { return in.Slice[b.Terminator()] })
-	return s.ok
+	return s.finish()
 }
 
 func (s *slicer) probe(a *Access, hull int) Probe {
@@ -135,14 +159,14 @@ func (s *slicer) keep(v ssa.Value) {
 		return
 	case kept.Op == ssa.OpPhi:
 		for _, pred := range kept.Incoming() {
-			if s.reach(pred); s.Skip[pred] != nil {
+			if s.reach(pred); s.Skip[pred] != nil && !slices.ContainsFunc(pred.Succs(), func(to *ssa.Block) bool { return !l.Contains(to) }) {
 				s.keep(pred.Terminator())
 			}
 		}
 	case kept.Op == ssa.OpLoad:
 		s.ok = !l.mayChange(kept)
-	case kept.Op == ssa.OpCall:
-		s.ok = kept.HasCallAttr("speculatable") && !alias.Rounds(kept)
+	case kept.Call != nil:
+		s.ok = kept.Op == ssa.OpCall && kept.HasCallAttr("speculatable") && !kept.Calls("llvm.is.constant") && !alias.Rounds(kept)
 	case !kept.Op.IsTerminator():
 		// Another copy of a freeze, or of arithmetic that LLVM may contract, could give another value.
 		s.ok = kept.Op.IsPure() && kept.Op != ssa.OpFreeze && !kept.IsLoose()

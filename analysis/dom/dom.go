@@ -29,6 +29,19 @@ func Of(f *ssa.Func) *Tree { return dominators.Of(f) }
 // leaving the function, and for staying forever in a loop that has no way out.
 func PostOf(f *ssa.Func) *Tree { return postDominators.Of(f) }
 
+// PostAmong returns the post-dominators within some blocks, which all lead to the last by the ways that are given.
+func PostAmong(some []*ssa.Block, last *ssa.Block, ways func(*ssa.Block) []*ssa.Block) *Tree {
+	ids := last.Func().NumBlockIDs()
+	blocks, preds := make([]*ssa.Block, ids), make([][]int, ids)
+	for _, b := range some {
+		blocks[b.ID()] = b
+		for _, to := range ways(b) {
+			preds[to.ID()] = append(preds[to.ID()], b.ID())
+		}
+	}
+	return &Tree{domtree.New(preds, last.ID()), blocks, last.ID()}
+}
+
 func graph(f *ssa.Func, edges func(*ssa.Block) []*ssa.Block) ([]*ssa.Block, [][]int) {
 	blocks, succs := make([]*ssa.Block, f.NumBlockIDs()), make([][]int, f.NumBlockIDs())
 	for b := range f.Blocks() {

@@ -212,6 +212,10 @@ func (s *Scope) factsAt(b *ssa.Block) []Cond {
 		if count := s.Count(l); count != nil && count.Exit.From == idom {
 			return remember(s, s.facts, b, append(facts, Cond{Op: NonNeg, Poly: count.Trips.Plus(-1), Needs: count.Needs}))
 		}
+		if slices.ContainsFunc(idom.Succs(), isFailure) { // a check of what has bounds anyway would only make those long
+			known := func(c Cond) bool { return c.Poly.Known() }
+			return remember(s, s.facts, b, append(facts, slices.DeleteFunc(s.Branch(idom, b).facts(), known)...))
+		}
 	}
 	return remember(s, s.facts, b, append(facts, s.Branch(idom, b).facts()...))
 }
@@ -228,6 +232,12 @@ func (c Cond) facts() []Cond {
 		}
 	}
 	return facts
+}
+
+// isFailure guesses whether a block ends the program or throws.
+func isFailure(b *ssa.Block) bool {
+	last := b.Terminator()
+	return last.Op == ssa.OpUnreachable || last.Op == ssa.OpInvoke && last.Targets()[0].Terminator().Op == ssa.OpUnreachable
 }
 
 func leaves(b *ssa.Block, l *loops.Loop) bool {

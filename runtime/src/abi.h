@@ -153,6 +153,9 @@ WEFT_PUBLIC const void *weft_rt_readable(const void *address, uint64_t size);
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 
+// Whether operator new and operator delete are those of the C++ library, so that a loop may do without them.
+WEFT_PUBLIC int64_t weft_rt_library_new(void);
+
 // Between these no floating-point exception traps. The second puts the flags back as they were, and says
 // whether any new one was raised. Each takes the memory for the results, so that LLVM keeps the
 // arithmetic between them. They exist on the machines for which weft writes vector code.

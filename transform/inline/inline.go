@@ -142,11 +142,11 @@ func (i *inliner) tidy(f *ssa.Func) {
 }
 
 // endAtFailures ends each block that calls a function which never returns, though nobody has declared it so. The
-// block then lies outside its loop, as one that calls exit does.
+// same goes for a trap. The block then lies outside its loop, as one that calls exit does.
 func (i *inliner) endAtFailures(f *ssa.Func) {
 	fails := func(in *ssa.Instr) bool {
 		callee := in.CalledFunc()
-		return in.Op == ssa.OpCall && i.failing[callee] && in.Next().Op != ssa.OpUnreachable && !in.IsMustTail() && !task.Spawns(f)
+		return in.Op == ssa.OpCall && (i.failing[callee] || in.Calls("llvm.trap")) && in.Next().Op != ssa.OpUnreachable && !in.IsMustTail() && !task.Spawns(f)
 	}
 	calls := seq.Filter(f.Instrs(), fails)
 	for _, call := range calls {

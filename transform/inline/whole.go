@@ -30,8 +30,6 @@ func (i *inliner) wholeGain(s site, p *profile) string {
 		return "its caller is inlined whole"
 	case !s.inLoop || i.Calls.Size(callee) > wholeSize || !i.reachesInline(callee) || i.Calls.Recursive(callee):
 		return ""
-	case e.Allocates && changesOutside(s.call, e):
-		return "" // it grows a container that outlives the iteration
 	case e.MayExit:
 		return "a test before the loop may rule out its failure"
 	case e.Allocates, e.Other != 0, callee.Sig.Elem.IsPtr():
@@ -53,10 +51,14 @@ func variableOf(address ssa.Value) ssa.Value {
 	return nil
 }
 
-// changesOutside reports whether a call that follows pointers writes to an argument other than a variable of a loop's body.
-func changesOutside(call *ssa.Instr, e callgraph.Effects) bool {
+// growsOutside reports whether an instruction may add to a container that outlives the iteration.
+func (i *inliner) growsOutside(in *ssa.Instr) bool {
+	if in.Call == nil {
+		return false
+	}
+	e := i.Calls.Of(in)
 	for n, access := range e.Args {
-		if access == callgraph.Ref|callgraph.Mod && e.Other&callgraph.Mod != 0 && !isInLoop(variableOf(call.Arg(n))) {
+		if e.Allocates && e.MayThrow && e.Other&callgraph.Mod != 0 && access == callgraph.Ref|callgraph.Mod && !isInLoop(variableOf(in.Arg(n))) {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -67,7 +68,7 @@ func run(c *transform.Context, f *ssa.Func, r row, table []row) {
 // open lists those of some loops that the row may still take.
 func (p *planner) open(siblings []*loops.Loop) []*loops.Loop {
 	c := cmp.Or(p.candidate, &planning.Candidate{})
-	return slices.DeleteFunc(slices.Clone(siblings), func(l *loops.Loop) bool {
+	return slices.DeleteFunc(p.wanted(siblings), func(l *loops.Loop) bool {
 		switch {
 		case l.Property(ssa.GPUKernel) != nil, c.GPU && emit.Offered.On(l):
 			return true
@@ -76,6 +77,16 @@ func (p *planner) open(siblings []*loops.Loop) []*loops.Loop {
 		}
 		// A function that spawns itself has parallelism enough, and must stay small to be inlined.
 		return emit.Settled.On(l) || task.Of(p.Func).Innermost(l.Header).Parent != nil || p.Calls.Recursive(p.Func) && task.Spawns(p.Func)
+	})
+}
+
+// wanted returns a copy of some loops, less those that the context leaves out. The loops inside stand in for those.
+func (p *planner) wanted(siblings []*loops.Loop) []*loops.Loop {
+	return seq.Flat(siblings, func(l *loops.Loop) []*loops.Loop {
+		if p.Only == "" || l.Property(p.Only) != nil || emit.Settled.On(l) {
+			return []*loops.Loop{l}
+		}
+		return p.wanted(l.Children)
 	})
 }
 

@@ -59,6 +59,7 @@ func mark(c *transform.Context, m *ssa.Module) {
 		if !p.leadsToSensitive[f] || !c.Wants(f) {
 			continue
 		}
+		holdBack(c, f, calls)
 		for in := range f.Instrs() {
 			if !in.IsFoldable() && (kindOf(in) != insensitive || p.leadsToSensitive[in.CalledFunc()]) {
 				p.certain.write(in)

@@ -305,6 +305,8 @@ func (r *runner) call(f *frame, in *ssa.Instr, operands []value) (v value) {
 	case in.Calls("llvm.memcpy"), in.Calls("llvm.memmove"), in.Calls("llvm.memset"):
 		r.storeBlock(f, in, operands)
 		return v
+	case in.Calls(fence):
+		return v
 	case libc.Called(in).Name == "calloc":
 		v.addPlace(f.own(in))
 		r.store(f, in, v, write{size: math.MaxInt32, value: r.valueOf(f, ssa.Zero(ssa.I8))})

@@ -97,6 +97,10 @@ func rewrite(in *ssa.Instr) ssa.Value {
 		if cond, _, _ := asChoice(in); cond != nil { // Fold takes the other three outcomes
 			return not(ssa.Before(in), cond)
 		}
+	case in.Op == ssa.OpPhi:
+		return joinEnds(in)
+	case in.Op == ssa.OpSub:
+		return distance(in)
 	case in.Op == ssa.OpXor:
 		if compare := ssa.Match(negated(in), ssa.OpICmp); compare != nil && len(compare.Uses()) == 1 {
 			opposite := ssa.Before(in).Compare(compare.Pred.Negated(), compare.Arg(0), compare.Arg(1))

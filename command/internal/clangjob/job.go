@@ -129,6 +129,17 @@ func (j Job) BackEnd(overlay string) Job {
 	return append(back, "-ivfsoverlay", overlay)
 }
 
+// Optimizer runs the job's optimiser on the IR on standard input, and prints the result. It is nil if the optimiser
+// does something that must not be done twice, or is not the last to see the code.
+func (j Job) Optimizer() Job {
+	if j.HasPrefix("-fsanitize", "-fprofile", "-fcoverage", "-coverage", "-ftest-coverage", "-flto", "-fveclib", "-finstrument", "-pg",
+		"-fxray", "-fpass-plugin", "-opt-record", "-mllvm", "-fembed", "-fmemory-profile", "-fpseudo-probe", "-disable-llvm-passes") {
+		return nil
+	}
+	job := j[:len(j)-1].without(append([]string{"-emit-llvm-uselists", "-discard-value-names"}, codeActions...), append([]string{"-x", "-o"}, sideOutputs...))
+	return job.With("-emit-llvm", "-o", "-", "-x", "ir", "-")
+}
+
 // Overlay describes, for -ivfsoverlay, a file system in which the file called name has the contents
 // of another. LLVM names a module after the file that it reads, and sanitizers and LTO put that name
 // in their output, so it must not be a temporary file's.

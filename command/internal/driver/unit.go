@@ -136,7 +136,7 @@ func (u *unit) request(job clangjob.Job) request {
 	_, input := job.Input()
 	req := request{Name: displayName(input), Options: u.options, Sites: u.sites, Record: u.inTrial}
 	req.Options.Optimize, req.Options.LinkTime = optimizes(job), job.HasPrefix("-flto")
-	req.Options.VectorLibrary = job.HasPrefix("-fveclib=")
+	req.Options.VectorLibrary, req.Options.Optimizer = job.HasPrefix("-fveclib="), job.Optimizer()
 	return req
 }
 

@@ -58,6 +58,21 @@ func (t *Tracer) sources(v ssa.Value) ([]ssa.Value, bool) {
 	return bases, bases != nil
 }
 
+// OnlyMeasures reports whether an instruction makes an integer of a pointer just to find its distance from others
+// into the same object. That tells nobody where the object is.
+func (t *Tracer) OnlyMeasures(cast *ssa.Instr) bool {
+	if cast.Op != ssa.OpPtrToInt {
+		return false
+	}
+	object := t.Origins(cast.Arg(0))
+	elsewhere := func(v ssa.Value) bool {
+		other := ssa.Match(v, ssa.OpPtrToInt)
+		return other == nil || IsNothing(other.Arg(0)) || !slices.Equal(t.Origins(other.Arg(0)), object)
+	}
+	return len(object) == 1 && object[0] != Untraced &&
+		!slices.ContainsFunc(cast.Users(), func(user *ssa.Instr) bool { return user.Op != ssa.OpSub || slices.ContainsFunc(user.Args(), elsewhere) })
+}
+
 // UsesOf lists the uses of an origin that belongs to the function.
 func (t *Tracer) UsesOf(origin ssa.Value) []ssa.Use {
 	call, ok := origin.(*ssa.Instr)

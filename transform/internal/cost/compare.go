@@ -1,6 +1,9 @@
 package cost
 
 import (
+	"maps"
+
+	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
@@ -79,6 +82,26 @@ func (m Model) Inspection(w Work, in *depend.Inspection) float64 {
 	if in.EachIteration { // its hulls are then sorted
 		own[in.Loop.Loop] += float64(CheckStep * len(in.Written))
 	}
+	return w.Weigh(own) / w.Cycles(nil)
+}
+
+// MostScan is the share of a loop's time that a scan may take. It runs on one thread.
+const MostScan = 0.2
+
+// Scan returns that share. LLVM makes one test of an inner loop that does nothing but count up to its checks.
+func (m Model) Scan(w Work, scan *depend.Scan) float64 {
+	own, loads := map[*loops.Loop]float64{}, map[*loops.Loop]bool{scan.Loop.Loop: true}
+	for kept := range scan.Loop.Instrs() {
+		if l := m.loopOf(kept.Block()); scan.Slice[kept] && (kept.Op.IsTerminator() || l.Moves(kept)) {
+			issue, latency := m.Scalar(kept)
+			own[l] += issue
+			if alias.Rounds(kept) {
+				own[l] += latency
+			}
+			loads[l] = loads[l] || kept.Op == ssa.OpLoad && l.Moves(kept.Address()) || alias.Rounds(kept) || len(l.Children) > 0
+		}
+	}
+	maps.DeleteFunc(own, func(l *loops.Loop, _ float64) bool { return !loads[l] })
 	return w.Weigh(own) / w.Cycles(nil)
 }
 

@@ -3,6 +3,7 @@ package emit
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -44,7 +45,7 @@ type way struct {
 // waysOut lists the exits of a loop, but for those by which it fails.
 func waysOut(l *loops.Loop) (ways []way) {
 	for i, exit := range l.Exits() {
-		if i == 0 || exit.To.Terminator().Op != ssa.OpUnreachable {
+		if i == 0 || !depend.Fails(exit) {
 			ways = seq.Add(ways, way{exit.From, slices.Index(exit.From.Succs(), exit.To)})
 		}
 	}

@@ -39,6 +39,7 @@ type Emitter struct {
 	invariants map[*scev.Atom]ssa.Value
 	computed   map[operation]ssa.Value
 	hoisted    *ssa.Cloner
+	scanned    map[*depend.Temporary]ssa.Value
 	overflowed ssa.Value  // since the last test
 	last       *ssa.Instr // once open, the test for overflow in what is computed only later
 }
@@ -50,6 +51,7 @@ func Before(branch *ssa.Instr, s *scev.Scope, loc *ssa.Node) *Emitter {
 		Writer: code.At(ssa.AtEnd(head)), Counters: map[*scev.Atom]ssa.Value{}, scope: s, entry: branch,
 		frame:      task.Of(head.Func()).Innermost(head).Entry,
 		invariants: map[*scev.Atom]ssa.Value{}, computed: map[operation]ssa.Value{}, hoisted: ssa.NewCloner(), overflowed: ssa.False,
+		scanned: map[*depend.Temporary]ssa.Value{},
 	}
 	e.Loc, e.Fallback = loc, ssa.SplitBefore(branch)
 	head.Terminator().Erase()

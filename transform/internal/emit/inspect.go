@@ -20,11 +20,7 @@ const inspectedChunks = 32
 func (e *Emitter) Inspect(in *depend.Inspection) {
 	const hullBytes = 16
 	arrays, iterations := int64(len(in.Written)), e.Exact(in.Loop.Count.Trips)
-	// The emitter remembers an invariant where it first computes it, and that must not be inside a task.
-	e.Counters[in.Loop.Scope.Counter(in.Loop.Loop)] = I64(0)
-	for _, induction := range in.Loop.Inductions {
-		e.Expr(induction.Value, induction.Phi.Type())
-	}
+	e.prepare(in.Loop)
 	for _, probe := range in.Probes {
 		for _, a := range seq.Keep(probe.Atoms(), (*scev.Atom).Invariant) {
 			e.atom(a)
@@ -60,6 +56,58 @@ func (e *Emitter) Inspect(in *depend.Inspection) {
 }
 
 func (e *Emitter) inspectIteration(in *depend.Inspection, index ssa.Value, hulls Hulls) {
+	e.cutIteration(&in.Cut, index, nil, func(p *Prober, _ *ssa.Cloner) { p.Probe(in.Probes, hulls) })
+}
+
+// Scan implements depend.Guard.
+func (e *Emitter) Scan(scan *depend.Scan) {
+	iterations, failed := e.Exact(scan.Loop.Count.Trips), e.NewBlock("")
+	e.prepare(scan.Loop)
+	e.RequireAtLeast(iterations, I64(1))
+	largest := seq.Map(scan.Sizes, func(*depend.Temporary) ssa.Value { return e.Local(ssa.I64) })
+	for _, place := range largest {
+		e.Store(I64(0), place)
+	}
+	e.For(I64(0), iterations, 1, func(index ssa.Value) {
+		e.cutIteration(&scan.Cut, index, failed, func(p *Prober, c *ssa.Cloner) {
+			for i, t := range scan.Sizes {
+				p.At(t.Call.Block(), func() {
+					size, fits := c.Value(t.Call.Arg(0)), e.NewBlock("")
+					e.CondBr(e.Compare(ssa.ULE, size, I64(cost.Scratch)), fits, failed)
+					e.MoveToEnd(fits)
+					e.Store(e.Max(e.Load(ssa.I64, largest[i]), size), largest[i])
+				})
+			}
+		})
+	}, Settled.Property())
+	for i, t := range scan.Sizes {
+		e.scanned[t] = e.Load(ssa.I64, largest[i])
+	}
+	passed := e.Block()
+	e.MoveToEnd(failed)
+	e.Br(e.Fallback)
+	e.MoveToEnd(passed)
+}
+
+// Room returns the bytes that a temporary needs, once the checks have passed.
+func (e *Emitter) Room(t *depend.Temporary) ssa.Value {
+	if t.Scanned {
+		return e.scanned[t]
+	}
+	return e.Max(e.Exact(t.Bytes), I64(0))
+}
+
+// prepare computes the invariants of a loop's inductions. The emitter remembers one where it first computes it, and
+// that must not be inside a check's own loop.
+func (e *Emitter) prepare(l *depend.Loop) {
+	e.Counters[l.Scope.Counter(l.Loop)] = I64(0)
+	for _, induction := range l.Inductions {
+		e.Expr(induction.Value, induction.Phi.Type())
+	}
+}
+
+// cutIteration emits one iteration of a cut, to which add adds. The early exits that it keeps lead to failed.
+func (e *Emitter) cutIteration(in *depend.Cut, index ssa.Value, failed *ssa.Block, add func(*Prober, *ssa.Cloner)) {
 	l, c := in.Loop, ssa.NewCloner()
 	for original := range l.Instrs() {
 		switch {
@@ -83,14 +131,19 @@ func (e *Emitter) inspectIteration(in *depend.Inspection, index ssa.Value, hulls
 		return seq.Keep(b.Succs(), l.Contains)
 	}, l.Header)
 	blocks := seq.Keep(l.Blocks, func(b *ssa.Block) bool { return slices.Contains(reached, b) })
-	end := BodyOf(l.Loop, l.Count).Iteration(e.Writer, c, blocks)
+	body := BodyOf(l.Loop, l.Count)
+	body.Leave = failed
+	end := body.Iteration(e.Writer, c, blocks)
 	for _, b := range blocks {
+		if copied := c.Block(b).Terminator(); b.Terminator().Op == ssa.OpInvoke {
+			copied.Prev().ReplaceWith(ssa.Poison(ssa.Ptr)) // the allocation of a temporary
+		}
 		if in.Skip[b] != nil {
 			code.BranchTo(c.Block(b), c.Block(in.Skip[b]))
 		} else if backEdge := c.Block(b).Terminator(); backEdge.LoopID() != nil {
 			backEdge.AddLoopProperties(Settled.Property())
 		}
 	}
-	e.Prober(l, c).Probe(in.Probes, hulls)
+	add(e.Prober(l, c), c)
 	e.MoveToEnd(end)
 }

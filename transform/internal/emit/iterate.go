@@ -87,7 +87,9 @@ func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, blocks []*ssa.Block) *ss
 			continue
 		}
 		from := c.Block(exit.From)
-		if way := slices.Index(from.Succs(), exit.To); b.Leave != nil {
+		if way, last := slices.Index(from.Succs(), exit.To), exit.From.Terminator(); last.Op == ssa.OpInvoke {
+			c.Values[last] = code.DropUnwinding(from.Terminator())
+		} else if b.Leave != nil {
 			from.Terminator().SetTarget(way, b.Leave)
 		} else {
 			code.BranchTo(from, from.Succs()[1-way])

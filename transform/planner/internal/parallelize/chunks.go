@@ -30,6 +30,7 @@ type chunking struct {
 	chunks, recordBytes ssa.Value
 	slots               []int64     // the offset in a record of each accumulator, which its flag follows
 	locals              []int64     // the offset of each large variable, which is to be rounded down to its alignment
+	temporaries         []ssa.Value // the offset of each
 	starts, bytes       []ssa.Value // the offset and size of each copy
 
 	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
@@ -126,15 +127,21 @@ func (k *chunking) layOut() {
 		k.starts, k.bytes = append(k.starts, k.recordBytes), append(k.bytes, bytes)
 		k.recordBytes = e.Add(k.recordBytes, k.lines(bytes))
 	}
+	for _, t := range k.Temporaries {
+		bytes := e.Room(t)
+		e.RequireAtLeast(emit.I64(maxRecordBytes), bytes)
+		k.temporaries = append(k.temporaries, k.recordBytes)
+		k.recordBytes = e.Add(k.recordBytes, k.lines(e.Add(bytes, emit.I64(1)))) // so that no two have one address
+	}
 	switch {
 	case k.gpu:
 		k.chunks = e.Max(e.Min(emit.I64(emit.ThreadChunks), e.FloorDiv(emit.I64(maxRecordBytes), e.Max(k.recordBytes, emit.I64(1)))), emit.I64(1))
-	case len(k.Copies)+len(k.locals) > 0:
+	case len(k.Copies)+len(k.locals)+len(k.Temporaries) > 0:
 		room := e.Binary(ssa.OpUDiv, 0, emit.I64(cost.Scratch), e.Max(k.recordBytes, emit.I64(1)))
 		e.RequireAtLeast(room, emit.I64(2))
 		if scalars > largeRecord {
 			k.chunks = e.Workers()
-		} else if len(k.Copies) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker {
+		} else if len(k.Copies)+len(k.Temporaries) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker {
 			k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
 		}
 		k.chunks = e.Min(k.chunks, room)
@@ -203,6 +210,7 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 		for i := range k.Copies {
 			k.redirect(c, i, record)
 		}
+		k.placeTemporaries(c, record)
 		var next []ssa.Value
 		for i, acc := range k.Accumulators {
 			next = append(next, c.Value(acc.Phi.ValueFrom(k.Latch())), k.finishChain(c, acc, now[2*i+1]))
@@ -231,7 +239,7 @@ func (k *chunking) chunkProperties() []ssa.Metadata {
 	takesBack := func(sum depend.Sum) bool {
 		return slices.ContainsFunc(sum.Chain, func(in *ssa.Instr) bool { return in.Op == ssa.OpSelect })
 	}
-	if len(k.Copies)+len(k.Locals) > 0 || slices.ContainsFunc(k.Sums, takesBack) {
+	if len(k.Copies)+len(k.Locals)+len(k.Temporaries) > 0 || slices.ContainsFunc(k.Sums, takesBack) {
 		return k.scalar()
 	}
 	return k.scalar(emit.Independent.Property())
@@ -289,6 +297,17 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 		if k.Copies[i].Operator != nil && a.Write {
 			dropWrapFlags(in.Arg(0))
 		}
+	}
+}
+
+// placeTemporaries puts the memory that the copy of an iteration would allocate in the chunk's record.
+func (k *chunking) placeTemporaries(c *ssa.Cloner, record ssa.Value) {
+	for i, t := range k.Temporaries {
+		call := c.Value(t.Call).(*ssa.Instr)
+		call.ReplaceWith(ssa.Before(call).GEP(ssa.InBounds, ssa.I8, record, k.temporaries[i]))
+	}
+	for _, call := range k.Deletes {
+		c.Value(call).(*ssa.Instr).Erase()
 	}
 }
 

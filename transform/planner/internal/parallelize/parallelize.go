@@ -78,6 +78,10 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
 		reasons = append(reasons, p.Inspection.Declined())
 	}
+	// A loop that allocates cannot run ahead, which is else the way round a dear scan.
+	if p.Scan != nil && (!f.NoCostModel || len(p.Temporaries) == 0) && cost.For(p.Scope, f.Calls).Scan(p.work, p.Scan) > cost.MostScan {
+		reasons = append(reasons, p.Scan.Declined())
+	}
 	if len(p.Sums) > 0 && (f.GPU || !f.NoCostModel && !p.outweighsSums()) {
 		reasons = append(reasons, p.Deferred.Reason)
 	}
@@ -148,6 +152,9 @@ func (p *plan) describe() string {
 	}
 	if len(scratch) > 0 {
 		parts = append(parts, "private copies of "+strings.Join(scratch, ", "))
+	}
+	if len(p.Temporaries) > 0 {
+		parts = append(parts, "room for its temporaries")
 	}
 	if p.isChecked() {
 		parts = append(parts, "run-time checks")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -14,7 +15,8 @@ import (
 type rewriter struct {
 	*plan
 	e          *emit.Emitter
-	aliasing   []ssa.Attachments // for each array
+	apart      [][]*ssa.Instr    // accesses, in groups that share nothing that is written
+	aliasing   []ssa.Attachments // for each group
 	iterations ssa.Value         // those that run in parallel
 }
 
@@ -62,11 +64,11 @@ func (r *rewriter) requireIterations(e *emit.Emitter) {
 }
 
 func (r *rewriter) rewrite(e *emit.Emitter) {
-	if r.e = e; !r.gpu && r.isChecked() && (r.Inspection == nil || !r.Inspection.EachIteration) {
-		r.aliasing = e.AliasScopes(len(r.Arrays))
+	if r.e, r.apart = e, r.accessesApart(); len(r.apart) > 0 {
+		r.aliasing = e.AliasScopes(len(r.apart))
 	}
 	final := map[*ssa.Instr]ssa.Value{}
-	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.Generators)+len(r.Sums)+len(r.largeLocals()) == 0 {
+	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.Generators)+len(r.Sums)+len(r.largeLocals())+len(r.Temporaries) == 0 {
 		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.scalar(r.properties()...)...)
 	} else {
 		r.inChunks(final)
@@ -76,6 +78,25 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 		final[induction.Phi] = r.e.Expr(induction.Value, induction.Phi.Type())
 	}
 	r.finish(final)
+}
+
+// accessesApart groups the accesses by what the checks have told apart, and by temporary.
+func (p *plan) accessesApart() (groups [][]*ssa.Instr) {
+	for _, array := range p.Arrays {
+		groups = append(groups, seq.Map(array.Accesses, func(a *depend.Access) *ssa.Instr { return a.Instr }))
+	}
+	if p.gpu || !p.isChecked() || p.Inspection != nil && p.Inspection.EachIteration {
+		if len(p.Temporaries) == 0 {
+			return nil
+		}
+		groups = [][]*ssa.Instr{slices.Concat(groups...)}
+	}
+	for _, t := range p.Temporaries {
+		groups = append(groups, seq.Filter(p.Instrs(), func(in *ssa.Instr) bool {
+			return in.Address() != nil && slices.Equal(p.Scope.Alias.Objects(in.Address()), []ssa.Value{t.Call})
+		}))
+	}
+	return groups
 }
 
 // finish ends the new code where the original ends. If more than the last test is left to do, a copy
@@ -162,9 +183,9 @@ func (p *plan) largeLocals() (large []*ssa.Instr) {
 func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
 	r.iterationOf(depend.Level{Loop: r.Loop.Loop, Count: r.Count, Inductions: r.Inductions}, r.inner, c, index)
 	for i, scopes := range r.aliasing {
-		for _, a := range r.Arrays[i].Accesses {
-			if a.Instr.Call == nil && !r.Scope.IsEarly(a.Instr) {
-				copied := c.Value(a.Instr).(*ssa.Instr)
+		for _, access := range r.apart[i] {
+			if access.Call == nil && !r.Scope.IsEarly(access) {
+				copied := c.Value(access).(*ssa.Instr)
 				copied.Meta = slices.Concat(copied.Meta.Without("alias.scope").Without("noalias"), scopes)
 			}
 		}

@@ -105,7 +105,7 @@ func (p *plan) gain(model cost.Model) float64 {
 
 // breaks reports whether the program may go on after an early exit.
 func (p *plan) breaks() bool {
-	return slices.ContainsFunc(p.Scope.EarlyExits(), func(exit loops.Edge) bool { return exit.To.Terminator().Op != ssa.OpUnreachable })
+	return slices.ContainsFunc(p.Scope.EarlyExits(), func(exit loops.Edge) bool { return !depend.Fails(exit) })
 }
 
 func (p *plan) verdict(*loops.Loop) *finding.Finding {

@@ -1,0 +1,55 @@
+package depend
+
+// Where no formula shows that a check in a loop passes, or how much a temporary takes, a scan finds out: a copy of
+// the loop with nothing left but what leads to those. Like an inspector, it loads only what the loop cannot write.
+// It runs in order and stops at the first failure, so it does nothing that the original would not.
+
+import (
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Scan is the check that none of some exits is taken, and that some temporaries are small.
+type Scan struct {
+	Cut
+	Exits []loops.Edge
+	Sizes []*Temporary
+}
+
+// Condition implements Check.
+func (s *Scan) Condition() string {
+	if len(s.Sizes) > 0 {
+		return "a scan finds how much memory each iteration takes"
+	}
+	return "a scan finds that none of its checks fails"
+}
+
+// Require implements Check.
+func (s *Scan) Require(g Guard) { g.Scan(s) }
+
+// Declined is the reason for a caller that does without the check.
+func (s *Scan) Declined() error {
+	if len(s.Exits) > 0 {
+		return leftEarly(s.Exits[0])
+	}
+	return mayThrow(s.Sizes[0].Call)
+}
+
+// Fails reports whether all that can follow an exit is the end of the program, or an exception.
+func Fails(exit loops.Edge) bool {
+	const mostBlocks = 12
+	seen := []*ssa.Block{exit.To}
+	for i := 0; i < len(seen) && !exit.To.IsPad(); i++ {
+		if len(seen) > mostBlocks || seen[i] == exit.From || seen[i].Terminator().Op == ssa.OpRet {
+			return false
+		}
+		seen = seq.Union(seen, normally(seen[i]))
+	}
+	return true
+}
+
+// normally lists where a block goes unless it throws.
+func normally(b *ssa.Block) []*ssa.Block {
+	return seq.Keep(b.Succs(), func(to *ssa.Block) bool { return !to.IsPad() })
+}

@@ -1,0 +1,86 @@
+package depend
+
+// A container that the body declares takes its memory from operator new, which may throw, and which threads would
+// contend for. The language lets a compiler leave such calls out. So each task gets room for the largest block
+// before the loop starts, and uses that in every iteration.
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/pointer"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// A Temporary is a call of operator new whose memory is no longer used when the call comes round again.
+type Temporary struct {
+	Call *ssa.Instr
+	// Bytes bounds its size, unless that is left to the Scan.
+	Bytes   scev.Poly
+	Scanned bool
+}
+
+// findTemporaries also lists the Deletes of their memory.
+func (l *Loop) findTemporaries(aa *alias.Analysis) {
+	for in := range l.Instrs() {
+		if row := libc.Called(in); row.Has(libc.Replaceable) && row.Does(libc.Allocates) && len(row.Params) == 1 &&
+			aa.Effects(in).Other == 0 && !aa.Escapes(in) && !outlastsIteration(in) {
+			l.Temporaries = append(l.Temporaries, &Temporary{Call: in})
+		}
+	}
+	isOther := func(object ssa.Value) bool { return !l.isTemporary(object) }
+	l.Deletes = seq.Filter(l.Instrs(), func(in *ssa.Instr) bool {
+		row := libc.Called(in)
+		return in.Op == ssa.OpCall && row.Has(libc.Replaceable) && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
+	})
+}
+
+// outlastsIteration reports whether a pointer may be carried round a loop that computes it.
+func outlastsIteration(allocation *ssa.Instr) bool {
+	forest := loops.Of(allocation.Block().Func())
+	derived := func(p *ssa.Instr) []*ssa.Instr {
+		return seq.Keep(p.Users(), func(user *ssa.Instr) bool { return slices.Contains(pointer.Bases(user), ssa.Value(p)) })
+	}
+	return slices.ContainsFunc(flood.From(derived, allocation), func(p *ssa.Instr) bool {
+		around := forest.Innermost(p.Block())
+		stored := slices.ContainsFunc(p.Uses(), func(u ssa.Use) bool { return u.User.Op == ssa.OpStore && u.Index == 0 })
+		return stored || p.Op == ssa.OpPhi && around != nil && around.Header == p.Block() && around.Defines(allocation)
+	})
+}
+
+func (l *Loop) isTemporary(v ssa.Value) bool {
+	return slices.ContainsFunc(l.Temporaries, func(t *Temporary) bool { return ssa.Value(t.Call) == v })
+}
+
+// isLeftOut reports whether the new code does without a call.
+func (l *Loop) isLeftOut(in *ssa.Instr) bool {
+	return in.Call != nil && (l.isTemporary(in) || slices.Contains(l.Deletes, in))
+}
+
+// boundTemporaries finds how large each may be.
+func (l *Loop) boundTemporaries() {
+	for _, t := range l.Temporaries {
+		size := l.Scope.Signed(t.Call.Arg(0), t.Call.Block())
+		most := l.upper(size.Poly, t.Call.Block())
+		needs := append(slices.Clone(size.Needs), scev.Need{Poly: size.Poly, At: t.Call.Block()})
+		if t.Scanned = most == nil || !size.Poly.Known() || !l.Assume(needs...); !t.Scanned {
+			t.Bytes = most.Poly
+			l.demand(most.Given)
+		}
+	}
+	if len(l.Temporaries) > 0 {
+		l.Checks.Others = append(l.Checks.Others, libraryNew{})
+	}
+}
+
+// libraryNew is the check that nobody counts on the calls of operator new.
+type libraryNew struct{}
+
+func (libraryNew) Condition() string { return "the program has not replaced operator new" }
+
+func (libraryNew) Require(g Guard) { g.Ask("weft_rt_library_new", nil) }
