@@ -18,8 +18,8 @@ import (
 	"github.com/weft-compiler/weft/transform/rounding"
 )
 
-// heldBack is the property by which such a loop is found again. Those that start with "weft." are not written out.
-const heldBack = "held.for.weft"
+// heldBack is the property by which such a loop is found again.
+const heldBack = "weft.rounding.held"
 
 // firstRoundOnly are the passes that want loops as the source has them.
 var firstRoundOnly = []string{"heap-sra", "rotate-buffers", "polyhedral", "split-loops"}

@@ -44,7 +44,9 @@ func Fails(exit loops.Edge) bool {
 		if len(seen) > mostBlocks || seen[i] == exit.From || seen[i].Terminator().Op == ssa.OpRet {
 			return false
 		}
-		seen = seq.Union(seen, normally(seen[i]))
+		for _, next := range normally(seen[i]) {
+			seen = seq.Add(seen, next)
+		}
 	}
 	return true
 }
@@ -52,4 +54,27 @@ func Fails(exit loops.Edge) bool {
 // normally lists where a block goes unless it throws.
 func normally(b *ssa.Block) []*ssa.Block {
 	return seq.Keep(b.Succs(), func(to *ssa.Block) bool { return !to.IsPad() })
+}
+
+// scan adds the check, if anything is left to it, and reports whether that can be done.
+func (l *Loop) scan(exits []loops.Edge) bool {
+	scan := &Scan{Exits: exits, Sizes: seq.Keep(l.Temporaries, func(t *Temporary) bool { return t.Scanned })}
+	if len(scan.Exits)+len(scan.Sizes) == 0 {
+		return true
+	}
+	s := l.newSlicer(&scan.Cut)
+	for _, exit := range exits {
+		s.keep(exit.From.Terminator())
+	}
+	for _, t := range scan.Sizes {
+		s.reach(t.Call.Block())
+		s.keep(t.Call.Arg(0))
+	}
+	for _, t := range scan.Sizes { // its size is tested at the end of its block
+		for in := t.Call.Next(); in != nil; in = in.Next() {
+			s.ok = s.ok && (!scan.Slice[in] || in.Op != ssa.OpLoad && !in.Op.MayTrap())
+		}
+	}
+	l.Scan, l.Checks.Others = scan, append(l.Checks.Others, scan)
+	return s.finish()
 }
