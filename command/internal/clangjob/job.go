@@ -132,7 +132,7 @@ func (j Job) BackEnd(overlay string) Job {
 // Optimizer runs the job's optimiser on the IR on standard input, and prints the result. It is nil if the optimiser
 // does something that must not be done twice, or is not the last to see the code.
 func (j Job) Optimizer() Job {
-	if j.HasPrefix("-fsanitize", "-fprofile", "-fcoverage", "-coverage", "-ftest-coverage", "-flto", "-fveclib", "-finstrument", "-pg",
+	if j.HasPrefix("-fsanitize", "-fprofile", "-coverage", "-ftest-coverage", "-flto", "-fveclib", "-finstrument", "-pg",
 		"-fxray", "-fpass-plugin", "-opt-record", "-mllvm", "-fembed", "-fmemory-profile", "-fpseudo-probe", "-disable-llvm-passes") {
 		return nil
 	}
