@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/heapsra"
 )
 
 // arraysOf yields the allocations of arrays of structs in unoptimised IR, each with the reason why
@@ -45,8 +46,8 @@ func asArray(call *ssa.Instr) *finding.Finding {
 		return finding.Of(finding.Array, finding.Unsplit, append([]any{"'", holder.Name, "' not split: "}, reason...)...)
 	}
 	switch {
-	case !slices.Contains([]string{"malloc", "calloc", "realloc"}, call.CalledFunc().Name):
-		return unsplit("only memory from malloc, calloc or realloc can be").Advise("allocate it with one of those")
+	case !heapsra.Allocates(call):
+		return unsplit("only memory from malloc, calloc, realloc, aligned_alloc or new can be").Advise("allocate it with one of those")
 	case transform.Untouchable(f) != "":
 		return unsplit(transform.Untouchable(f))
 	case holder.Indirect:

@@ -140,7 +140,7 @@ func testGenerator(t *testing.T, d dialect, first, count uint64) {
 			t.Fatal("one seed gave two programs")
 		}
 		source := writeNests(t, generated)
-		target := append([][]string{nil, {"-march=native"}}[seed%2], d.flags(seed)...)
+		target := slices.Concat([][]string{nil, {"-march=native"}}[seed%2], d.flags(seed))
 		checked := sanitized.With(target...).Compile(t, source).Link(t, checkedHarness)
 		if d != plainC { // a helper that fails, or a check that throws, may come between malloc and free
 			checked = checked.Env("ASAN_OPTIONS=detect_leaks=0")

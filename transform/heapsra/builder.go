@@ -13,6 +13,24 @@ type builder struct {
 
 func before(in *ssa.Instr) builder { return builder{Builder: ssa.Before(in)} }
 
+// makeRoomAfter gives an invoke a block of its own to return to. No phi may be half made.
+func makeRoomAfter(call *ssa.Instr) {
+	if call.Op == ssa.OpInvoke {
+		ssa.SplitEdge(call.Block(), 0)
+	}
+}
+
+// after builds where the result of a call is first known, once there is room.
+func after(call *ssa.Instr) builder {
+	next := call.Next()
+	if call.Op == ssa.OpInvoke {
+		next = call.Targets()[0].InsertionPoint()
+	}
+	b := before(next)
+	b.Loc = call.Loc
+	return b
+}
+
 var i64 = code.I64
 
 func (b builder) index(v ssa.Value) ssa.Value { return b.Resize(v, ssa.I64, true) }

@@ -21,8 +21,9 @@ type family struct {
 	members  []*member
 	obstacle *obstacle // the first; the walk goes on, so that no family is walked twice
 
-	sites       []*ssa.Instr // malloc, calloc, realloc
-	releases    []*ssa.Instr // free, realloc
+	sites       []*ssa.Instr // the allocations
+	releases    []*ssa.Instr // free, realloc, delete
+	assumptions []*ssa.Instr // about the alignment or the extent of a member
 	accesses    []*access
 	comparisons []*ssa.Instr
 	differences []*ssa.Instr // subtractions of two ptrtoints
@@ -164,6 +165,8 @@ func (f *family) redeclares(fn *ssa.Func, at *ssa.Instr) {
 	f.noted[fn], f.functions = true, append(f.functions, fn)
 	name := cmp.Or(fn.Subprogram().Text("name"), fn.Name)
 	switch {
+	case !fn.IsLocal() && fn.IsInline():
+		f.refuse(because(at, "'%s', which other files share and which is not inlined, takes or returns it", name))
 	case !fn.IsLocal():
 		f.refuse(because(at, "other files can call '%s', which takes or returns it", name).advise(wholeProgramAdvice))
 	case f.hasFixedSignature(fn):
@@ -191,7 +194,7 @@ func (f *family) visitOrigin(m *member) {
 			f.refuseMixing(m.at)
 		}
 		flows(v, m)
-	case heapCallOf(in).allocates():
+	case Allocates(in):
 		f.sites = append(f.sites, in)
 		if heapCallOf(in) == realloc {
 			f.join(in.Arg(0), in)
@@ -290,6 +293,8 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 	call, callee := u.User, u.User.CalledFunc()
 	byval, isByval := call.ArgAttr(u.Index, "byval")
 	switch {
+	case call.Calls("llvm.assume"):
+		f.assumptions = seq.Add(f.assumptions, call)
 	case u.Index >= len(call.CallArgs()):
 		f.refuse(because(call, "its address escapes"))
 	case isByval && byval.Type != nil && !call.IsMustTail():
@@ -315,10 +320,15 @@ func (f *family) visitArgument(m *member, u ssa.Use) {
 	}
 }
 
+// siteOf returns the first allocation of that kind, or nil.
+func (f *family) siteOf(kind heapCall) *ssa.Instr {
+	return seq.Find(slices.Values(f.sites), func(site *ssa.Instr) bool { return heapCallOf(site) == kind })
+}
+
 // findMoveTest finds a comparison of the same spot in two blocks, if there is a realloc. A program that
 // asks whether its block has moved may go on using its old pointers, but the columns move regardless.
 func (f *family) findMoveTest() *obstacle {
-	if !slices.ContainsFunc(f.sites, func(site *ssa.Instr) bool { return heapCallOf(site) == realloc }) {
+	if f.siteOf(realloc) == nil {
 		return nil
 	}
 	offsets, gaps := constantOffsets(f)

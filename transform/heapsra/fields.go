@@ -76,6 +76,9 @@ func elementOfSize(f *family, size int64) (*element, *obstacle) {
 	if why := placeMembers(f, size); why != nil {
 		return nil, why
 	}
+	if why := checkSizes(f, size); why != nil {
+		return nil, why
+	}
 	if why := checkPlaces(f, size); why != nil {
 		return nil, why
 	}
@@ -89,6 +92,23 @@ func elementOfSize(f *family, size int64) (*element, *obstacle) {
 		why = findPunning(e, f.accesses)
 	}
 	return e, why
+}
+
+// checkSizes makes sure that operator new is asked for whole elements, since its size must not be rounded up.
+func checkSizes(f *family, size int64) *obstacle {
+	for _, site := range f.sites {
+		if heapCallOf(site) != operatorNew {
+			continue
+		}
+		bytes, known := constant(site.Arg(0))
+		if !known {
+			bytes = factorOf(site.Arg(0))
+		}
+		if bytes%size != 0 {
+			return because(nil, "its block holds more than its elements, as it does if they have destructors")
+		}
+	}
+	return nil
 }
 
 // checkPlaces makes sure that what is freed is a first element, and that pointers are ordered as

@@ -10,12 +10,15 @@ import (
 // All columns share the block that the program asked for, so free needs no change. A size that ends inside
 // an element, as one that has wrapped may, is rounded up: the program may use the first fields of that
 // element. The capacity is stored nowhere, since it follows from the distance between two columns.
+//
+// A program may replace operator new, in any of its files, with one that counts or limits bytes. So new gets the size
+// that it always got, and fails when it always did. Only a product that has wrapped is rounded up, for delete too.
 
 // A long array's capacity is an odd multiple of stagger. With a power of two, the elements of all columns
 // would fall in the same set of each cache.
 const stagger, leastStaggered = 16, 256
 
-// allocate replaces a malloc, a calloc or a realloc, and returns the start of each column.
+// allocate replaces an allocation, and returns the start of each column.
 func (w *web) allocate(site *ssa.Instr) []ssa.Value {
 	var old, second ssa.Value
 	moves := heapCallOf(site) == realloc && len(w.columns) > 1
@@ -23,14 +26,17 @@ func (w *web) allocate(site *ssa.Instr) []ssa.Value {
 		old, second = w.part(site.Arg(0), 0), w.part(site.Arg(0), 1)
 	}
 	b := before(site)
-	call := ssa.NewCloner().CloneInstr(site, b.Func())
+	call := site
+	if moves {
+		call = ssa.NewCloner().CloneInstr(site, b.Func())
+		w.replace(site, call)
+	}
 	capacity := w.roundSize(b, call)
 	if moves {
 		w.reallocate(b, call, old, second, capacity)
 	} else {
-		b.Insert(call)
+		b = after(site)
 	}
-	w.replace(site, call)
 
 	// All parts of null are null. Behind its select, a column is also an array of its own to the loop
 	// optimiser, which would otherwise have to solve for how the capacity makes columns overlap.
@@ -51,19 +57,42 @@ func (w *web) roundSize(b builder, call *ssa.Instr) ssa.Value {
 		bytes = b.Resize(b.Select(b.Compare(ssa.ULT, wide, most), wide, most), ssa.I64, false)
 		call.SetArg(0, i64(1))
 	}
-	count := b.Binary(ssa.OpUDiv, 0, bytes, i64(w.size))
-	if !w.isWholeElements(bytes) {
-		partial := b.Compare(ssa.NE, b.Binary(ssa.OpURem, 0, bytes, i64(w.size)), i64(0))
-		count = b.Binary(ssa.OpAdd, 0, count, b.Resize(partial, ssa.I64, false))
-		bytes = b.Math("llvm.umax", bytes, b.times(count, w.size)) // if that wraps, bytes is too many already
+	asked := bytes
+	count, bytes := w.wholeElements(b, asked)
+	if heapCallOf(call) == operatorNew {
+		call.SetArg(0, bytes)
+		return count
 	}
 	if len(w.columns) > 1 {
 		spare := b.Binary(ssa.OpAnd, 0, b.Binary(ssa.OpSub, 0, i64(stagger), count), i64(2*stagger-1))
 		count = b.Binary(ssa.OpAdd, 0, count, b.Select(b.Compare(ssa.UGE, count, i64(leastStaggered)), spare, i64(0)))
 		bytes = b.Math("llvm.umax", bytes, b.times(count, w.size))
 	}
+	if heapCallOf(call) == alignedAlloc { // a size that is a multiple of the alignment must stay one
+		mask := b.add(b.Resize(call.Arg(0), ssa.I64, false), i64(-1))
+		bytes = b.Math("llvm.umax", bytes, b.add(bytes, b.and(b.sub(asked, bytes), mask)))
+	}
 	call.SetArg(len(call.CallArgs())-1, bytes)
 	return count
+}
+
+// wholeElements rounds a size up to the end of an element.
+func (w *web) wholeElements(b builder, size ssa.Value) (count, bytes ssa.Value) {
+	count = b.Binary(ssa.OpUDiv, 0, size, i64(w.size))
+	if w.isWholeElements(size) {
+		return count, size
+	}
+	partial := b.Compare(ssa.NE, b.Binary(ssa.OpURem, 0, size, i64(w.size)), i64(0))
+	count = b.Binary(ssa.OpAdd, 0, count, b.Resize(partial, ssa.I64, false))
+	return count, b.Math("llvm.umax", size, b.times(count, w.size)) // if that wraps, size is too many already
+}
+
+// roundRelease gives a sized delete the size that its new was given.
+func (w *web) roundRelease(call *ssa.Instr) {
+	if isSizedDelete(call) && call.Arg(1).Type() == ssa.I64 {
+		_, bytes := w.wholeElements(before(call), call.Arg(1))
+		call.SetArg(1, bytes)
+	}
 }
 
 // isWholeElements reports whether a number of bytes is sure to be a multiple of the element's size.

@@ -44,15 +44,15 @@ func run(c *transform.Context, m *ssa.Module) {
 		if why == nil {
 			l, why = chooseLayout(f, e, c.NoCostModel)
 		}
-		if why == nil && c.Admit(site.Block().Func(), site.Loc) != nil {
+		if why == nil && c.Admit(site.Block().Func(), locationOf(site)) != nil {
 			continue
 		}
 		if why == nil {
-			c.Applied(site.Block().Func(), site.Loc, "%v", f.verdict(finding.Split, " split: ", l))
+			c.Applied(site.Block().Func(), locationOf(site), "%v", f.verdict(finding.Split, " split: ", l))
 			for _, symbol := range rewrite(f, l) {
 				c.Redefined(symbol)
 			}
-		} else if f.looksLikeStructs() {
+		} else if f.looksLikeStructs() && !isInContainer(site) {
 			why.report(c, f)
 		}
 	}

@@ -32,7 +32,7 @@ func elementSizes(f *family) []int64 {
 	var factors, scales []int64
 	for _, site := range f.sites {
 		for _, arg := range slices.Backward(sizeFactors(site)) {
-			_, factor := scaled(arg)
+			factor := factorOf(arg)
 			if c, ok := constant(arg); ok && heapCallOf(site) == calloc && arg == site.Arg(1) && site.Arg(0) != i64(1) {
 				factor = c
 			}

@@ -41,12 +41,31 @@ func chooseLayout(f *family, e *element, noCostModel bool) (*layout, *obstacle) 
 		}
 	}
 	if after < worthwhile*before {
-		return l, nil
+		return l, findConflict(f, visits)
 	}
 	if i := slices.IndexFunc(visits, func(v *visit) bool { return v.random && v.takesMost(e) }); i >= 0 {
 		return nil, because(visits[i].at, "its elements are visited whole and at random")
 	}
 	return nil, because(nil, "its hot loops would not read much less memory")
+}
+
+// findConflict finds a loop that walks more columns than a set of the cache is sure to hold. The columns of an array
+// from operator new cannot be staggered, so with some lengths they all fall in the same sets.
+func findConflict(f *family, visits []*visit) *obstacle {
+	const mostColumns = 6
+	if f.siteOf(operatorNew) == nil {
+		return nil
+	}
+	for _, v := range visits {
+		columns := map[*column]bool{}
+		for field := range v.touched {
+			columns[field.column] = true
+		}
+		if len(columns) > mostColumns && !v.onlyFills {
+			return because(v.at, "a loop would walk so many columns that they may evict each other from the cache")
+		}
+	}
+	return nil
 }
 
 // unsuitable finds what speaks against a split, whatever the loops do.

@@ -28,9 +28,9 @@ func newProgram(m *ssa.Module, graph *callgraph.Graph) *program {
 	return &program{Module: m, Tracer: pointer.Tracer{Symbols: symbols}, graph: graph, untouchable: map[*ssa.Func]string{}}
 }
 
-// allocations lists the calls of malloc, calloc and realloc that may run.
+// allocations lists those that may run.
 func (p *program) allocations() (sites []*ssa.Instr) {
-	return seq.Filter(p.Instrs(), func(in *ssa.Instr) bool { return heapCallOf(in).allocates() && p.runs(in) })
+	return seq.Filter(p.Instrs(), func(in *ssa.Instr) bool { return Allocates(in) && p.runs(in) })
 }
 
 func (p *program) runs(in *ssa.Instr) bool { return p.graph.Live(in.Block().Func()) }
@@ -47,7 +47,7 @@ func (p *program) whyUntouchable(f *ssa.Func) string {
 // hasFixedSignature reports whether an internal function has callers or callees that rely on its type.
 func (p *program) hasFixedSignature(f *ssa.Func) bool {
 	special := func(call *ssa.Instr) bool {
-		return call.Op != ssa.OpCall || call.IsMustTail() || len(call.Call.Bundles) > 0 ||
+		return call.Op != ssa.OpCall && call.Op != ssa.OpInvoke || call.IsMustTail() || len(call.Call.Bundles) > 0 ||
 			p.whyUntouchable(call.Block().Func()) != ""
 	}
 	if f.Sig.Variadic || p.Symbols.Taken(f) || slices.ContainsFunc(p.Symbols.Calls[f], special) {

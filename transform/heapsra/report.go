@@ -35,14 +35,14 @@ func (o *obstacle) report(c *transform.Context, f *family) {
 	if o.at != nil && o.at.Loc.Int("line") != 0 {
 		at, line = o.at, finding.Line(o.at, "this is what keeps it whole")
 	}
-	c.Missed(at.Block().Func(), at.Loc, "%v", f.verdict(finding.Unsplit, " not split: ", o.reason, line).Advise(o.advice))
+	c.Missed(at.Block().Func(), srcname.InOwnFile(at.Loc), "%v", f.verdict(finding.Unsplit, " not split: ", o.reason, line).Advise(o.advice))
 }
 
 // verdict is a finding about each allocation of the family.
 func (f *family) verdict(outcome finding.Outcome, parts ...any) *finding.Finding {
 	found := finding.Of(finding.Array, outcome, append([]any{f.name()}, parts...)...)
 	for _, site := range f.sites {
-		loc := outsideAllocators(site.Loc)
+		loc := outsideAllocators(locationOf(site))
 		at := finding.SiteOf(site.Block().Func(), loc)
 		if len(f.sites) > 1 {
 			at.Name = srcname.At(site, &ssa.Instr{Loc: loc}, "")
@@ -50,6 +50,20 @@ func (f *family) verdict(outcome finding.Outcome, parts ...any) *finding.Finding
 		found.Sites = append(found.Sites, at)
 	}
 	return found
+}
+
+// locationOf leads from an operator new in a container's header to the line that makes the container.
+func locationOf(site *ssa.Instr) *ssa.Node {
+	if heapCallOf(site) == operatorNew {
+		return srcname.InOwnFile(site.Loc)
+	}
+	return site.Loc
+}
+
+// isInContainer reports whether an allocation is likely to be in the part of a container that was not inlined.
+// A remark there would speak of a library's header.
+func isInContainer(site *ssa.Instr) bool {
+	return heapCallOf(site) == operatorNew && site.Block().Func().IsInline()
 }
 
 // outsideAllocators leads from an inlined function that returns a void pointer to its call.

@@ -12,6 +12,9 @@ import (
 func rewrite(f *family, l *layout) []ssa.Value {
 	w := &web{family: f, layout: l, parts: map[*member][]ssa.Value{}, advances: map[*member]ssa.Value{}}
 	changed := f.symbols()
+	for _, site := range f.sites {
+		makeRoomAfter(site)
+	}
 	for _, m := range f.members {
 		forgetLayout(m)
 		if m.step != nil {
@@ -20,6 +23,12 @@ func rewrite(f *family, l *layout) []ssa.Value {
 	}
 	for _, site := range f.sites {
 		w.part(site, 0)
+	}
+	for _, call := range f.releases {
+		w.roundRelease(call)
+	}
+	for _, call := range f.assumptions {
+		w.replace(call, nil)
 	}
 	for _, a := range f.accesses {
 		w.rewriteAccess(a)

@@ -77,12 +77,18 @@ func (w *web) widenReturns(m *member) *ssa.Type {
 }
 
 func (w *web) widenCall(old *ssa.Instr, f *ssa.Func, params []*ssa.Param, extra []passed) *ssa.Instr {
-	args, b := slices.Clone(old.CallArgs()), ssa.Before(old)
+	args := slices.Clone(old.CallArgs())
 	for _, x := range extra {
 		args = append(args, w.part(old.Arg(x.param.Index()), x.part))
 	}
-	call := b.Call(f, args...)
-	*call.Call, call.Name, call.Flags, call.Meta = *old.Call, old.Name, old.Flags, old.Meta
+	if w.results[f] != nil {
+		makeRoomAfter(old)
+	}
+	call, site := ssa.Before(old).Emit(old.Op, f.Sig.Elem, append(args, f)...), *old.Call
+	for _, target := range old.Targets() {
+		call.AddTarget(target)
+	}
+	call.Call, call.Name, call.Flags, call.Meta = &site, old.Name, old.Flags, old.Meta
 	call.Call.Sig, call.Call.Attrs = f.Sig, old.Call.Attrs.Without(allocatorAttrs...)
 	for i, p := range params {
 		if w.values[p] != nil {
@@ -92,6 +98,7 @@ func (w *web) widenCall(old *ssa.Instr, f *ssa.Func, params []*ssa.Param, extra 
 	var first ssa.Value = call
 	if m := w.results[f]; m != nil {
 		call.Call.RetAttrs = nil
+		b := after(call)
 		for i, k := range w.furtherParts(m) {
 			if i == 0 {
 				first = b.ExtractValue(call, 0)

@@ -15,6 +15,8 @@ type visit struct {
 	depth   int
 	random  bool
 	touched map[*field]bool // true if written
+	// onlyFills says that it clears or copies elements and does nothing else, as a constructor does once.
+	onlyFills bool
 }
 
 // A pace is how a value changes from one iteration to the next.
@@ -61,11 +63,12 @@ func findVisits(f *family, e *element) []*visit {
 		b, random := s.bodyOf(a)
 		v := known[key{b, random}]
 		if v == nil {
-			v = &visit{at: a.User, depth: f.depth(b.header()), random: random, touched: map[*field]bool{}}
+			v = &visit{at: a.User, depth: f.depth(b.header()), random: random, touched: map[*field]bool{}, onlyFills: true}
 			if known[key{b, random}] = v; v.depth > 0 {
 				visits = append(visits, v)
 			}
 		}
+		v.onlyFills = v.onlyFills && a.manner == columnwise
 		for _, field := range e.within(a.extent()) {
 			if field.read {
 				v.touched[field] = v.touched[field] || !a.reads
@@ -160,7 +163,7 @@ func (s *surveyor) derivePace(in *ssa.Instr, b body) pace {
 		if in.Calls("llvm.smin") || in.Calls("llvm.smax") || in.Calls("llvm.umin") || in.Calls("llvm.umax") {
 			return s.fastest(in.Args(), b)
 		}
-		if !heapCallOf(in).allocates() {
+		if !Allocates(in) {
 			return erratic
 		}
 		return still

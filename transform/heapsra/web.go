@@ -73,7 +73,7 @@ func (w *web) newPart(m *member, k int) ssa.Value {
 	switch {
 	case m.step != nil:
 		return w.stepPart(m, in, k)
-	case in != nil && heapCallOf(in).allocates():
+	case in != nil && Allocates(in):
 		copy(w.parts[m], w.allocate(in))
 		return w.parts[m][k]
 	case k == 0:

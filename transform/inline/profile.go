@@ -21,13 +21,14 @@ type profile struct {
 	obstacle  string // why it can be inlined nowhere
 	feeding   []int  // the parameters on which its kernels depend
 
-	foldable      bool // it has a mark that holds for every call
-	spawns        bool
-	mayUnwind     bool
-	callsUnknown  bool
-	hasKernel     bool // it runs a promising, counted loop, itself or through a call
-	allocates     bool
-	storesPointer bool
+	foldable         bool // it has a mark that holds for every call
+	spawns           bool
+	mayUnwind        bool
+	callsUnknown     bool
+	hasKernel        bool // it runs a promising, counted loop, itself or through a call
+	allocates        bool
+	storesPointer    bool
+	stepsOverStructs bool // itself or through a call
 }
 
 func (i *inliner) profile(f *ssa.Func) *profile {
@@ -43,6 +44,7 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 	for _, s := range p.sites {
 		if p.obstacle == "" {
 			p.loops = min(p.loops+i.profile(s.callee()).loops, math.MaxInt32)
+			p.stepsOverStructs = p.stepsOverStructs || i.profile(s.callee()).stepsOverStructs
 		}
 	}
 	for l := range promising {
@@ -100,6 +102,8 @@ func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
 		p.frameSize += bytes
 	case ssa.OpStore:
 		p.storesPointer = p.storesPointer || in.AccessType().IsPtr()
+	case ssa.OpGEP:
+		p.stepsOverStructs = p.stepsOverStructs || stepsOverStructs(in)
 	case ssa.OpDetach:
 		p.spawns = true
 	case ssa.OpResume:

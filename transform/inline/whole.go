@@ -82,6 +82,7 @@ func (i *inliner) variablesToOpen(f *ssa.Func, sites []site) map[ssa.Value]bool 
 		}
 	}
 	wanted, owners, stuck := map[ssa.Value]bool{}, map[ssa.Value]bool{}, map[ssa.Value]bool{}
+	maps.Copy(wanted, i.ownersOfStructs(sites))
 	for _, s := range sites {
 		p, loop := i.profile(s.callee()), forest.Innermost(s.call.Block())
 		for _, v := range seq.Map(s.call.CallArgs(), variableOf) {

@@ -17,20 +17,20 @@ func Function(loc *ssa.Node) *ssa.Node {
 
 // OnLine returns " on line N" for an instruction, or "" if its line is not known.
 func OnLine(in *ssa.Instr) string {
-	if _, line, _ := ssa.Position(inOwnFile(in.Loc)); line > 0 {
+	if _, line, _ := ssa.Position(InOwnFile(in.Loc)); line > 0 {
 		return fmt.Sprintf(" on line %d", line)
 	}
 	return ""
 }
 
-// inOwnFile leads from code that was inlined from another file to its call. A bare line number means
+// InOwnFile leads from code that was inlined from another file to its call. A bare line number means
 // the file of the remark, and the names inside a library's header mean nothing to its user.
-func inOwnFile(loc *ssa.Node) *ssa.Node {
+func InOwnFile(loc *ssa.Node) *ssa.Node {
 	caller := loc.Node("inlinedAt")
 	if caller == nil {
 		return loc
 	}
-	own := inOwnFile(caller)
+	own := InOwnFile(caller)
 	file, _, _ := ssa.Position(loc)
 	if ownFile, _, _ := ssa.Position(own); file == ownFile {
 		return loc

@@ -117,7 +117,7 @@ func inScope(records []*ssa.Record, user *ssa.Instr) *ssa.Record {
 	if user == nil {
 		return nil
 	}
-	for loc := inOwnFile(user.Loc); loc != nil; loc = loc.Node("inlinedAt") {
+	for loc := InOwnFile(user.Loc); loc != nil; loc = loc.Node("inlinedAt") {
 		for scope := loc.Node("scope"); scope != nil; scope = scope.Node("scope") {
 			var last *ssa.Record
 			for _, r := range records {
