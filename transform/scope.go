@@ -1,6 +1,9 @@
 package transform
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
@@ -84,14 +87,26 @@ func (s *scope) restore(m *ssa.Module) {
 }
 
 // nearLoops finds the functions that have a loop or a task, their callers, which know their arguments,
-// and all that these call.
+// and all that these call. It adds those that a call through a pointer may reach in C++, whose effects show only
+// once their layers of wrappers are inlined.
 func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
 	central := map[*ssa.Func]bool{}
 	for _, f := range m.Funcs() {
 		central[f] = !f.IsDeclaration() && (len(loops.Of(f).Roots) > 0 || task.Spawns(f))
 	}
+	indirect := map[*ssa.Type]bool{}
+	for in := range m.Instrs() {
+		if in.Call != nil && in.CalledFunc() == nil {
+			indirect[in.Call.Sig] = true
+		}
+	}
+	callsCXX := func(f *ssa.Func) bool {
+		return slices.ContainsFunc(pointer.Callees(f), func(callee *ssa.Func) bool { return strings.HasPrefix(callee.Name, "_Z") })
+	}
+	symbols := pointer.SymbolsOf(m)
 	near := func(f *ssa.Func) bool {
-		return central[f] || seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return central[in.CalledFunc()] })
+		wrapper := indirect[f.Sig] && symbols.Taken(f) && (f.IsInline() || callsCXX(f))
+		return central[f] || wrapper || seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return central[in.CalledFunc()] })
 	}
 	return seq.Set(flood.From(pointer.Callees, seq.Keep(m.Funcs(), near)...))
 }

@@ -59,6 +59,9 @@ func (a *Analysis) Hopeful() *Analysis {
 	return &hopeful
 }
 
+// IsHopeful reports whether the analysis is such a one.
+func (a *Analysis) IsHopeful() bool { return a.hopeful }
+
 // Calls returns the call graph that the analysis rests on.
 func (a *Analysis) Calls() *callgraph.Graph { return a.calls }
 

@@ -23,6 +23,8 @@ type Graph struct {
 	order   []*ssa.Func
 	globals map[*ssa.Global]GlobalFacts
 	targets map[*ssa.Type][]*ssa.Func // of indirect calls, by signature
+	// wrapped are the signatures of the functions of C++ that may become targets once their wrappers are inlined.
+	wrapped map[*ssa.Type]bool
 	// openStreams is set if the program can see what stdio does to memory.
 	openStreams bool
 	// ownAllocator is set if the library gets its memory from a function of the module.
@@ -35,6 +37,7 @@ type node struct {
 	callees []*node // the definitions among them, once for each call
 	summary summary
 	passing *Effects // if it only reads, but for checks that may fail
+	reach   []int64  // by parameter; see Reach
 
 	size, callSites        int
 	defined, exact, brief  bool
@@ -86,9 +89,10 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 		for _, n := range component {
 			if changed[n] = again; again {
 				g.inferPassing(n)
-				n.robust = g.hasRobustBody(n)
+				n.robust, n.reach = g.hasRobustBody(n), g.reachOf(n)
 			} else {
-				n.summary, n.passing, n.robust = old[n.fn].summary, old[n.fn].passing, old[n.fn].robust
+				was := old[n.fn]
+				n.summary, n.passing, n.robust, n.reach = was.summary, was.passing, was.robust, was.reach
 			}
 		}
 	}

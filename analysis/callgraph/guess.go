@@ -29,6 +29,11 @@ func (g *Graph) Targets(call *ssa.Instr) []*ssa.Func {
 	return g.targets[call.Call.Sig]
 }
 
+// MayGetTargets reports whether inlining may yet give an indirect call some.
+func (g *Graph) MayGetTargets(call *ssa.Instr) bool {
+	return call.CalledFunc() == nil && !call.CallsAssembly() && g.wrapped[call.Call.Sig]
+}
+
 // Hoped is Of for a call that reaches one of its Targets, if it has any. Of a failure, such as an assertion's,
 // only MayExit is left.
 func (g *Graph) Hoped(call *ssa.Instr) Effects {
@@ -95,10 +100,13 @@ func onlyReads(e Effects) bool {
 
 // findTargets takes first the functions whose addresses the module takes, and then those that it exports.
 func (g *Graph) findTargets(symbols *pointer.Symbols) {
-	g.targets = map[*ssa.Type][]*ssa.Func{}
-	exported := func(f *ssa.Func) bool { return g.nodes[f].exact && !f.IsLocal() && !symbols.Taken(f) }
+	g.targets, g.wrapped = map[*ssa.Type][]*ssa.Func{}, map[*ssa.Type]bool{}
+	exported := func(f *ssa.Func) bool { return g.nodes[f].exact && !f.IsLocal() && !f.IsInline() && !symbols.Taken(f) }
 	for _, f := range slices.Concat(seq.Keep(g.module.Funcs(), symbols.Taken), seq.Keep(g.module.Funcs(), exported)) {
 		n := g.nodes[f]
+		if len(n.callees) > 0 && symbols.Taken(f) && strings.HasPrefix(f.Name, "_Z") && !n.summary.Ordered && !n.summary.Allocates {
+			g.wrapped[f.Sig] = true
+		}
 		if e := g.passing(n); onlyReads(e) && (!e.MayExit || n.passing != nil) && !f.Sig.Variadic && len(g.targets[f.Sig]) < maxTargets {
 			g.targets[f.Sig] = append(g.targets[f.Sig], f)
 		}

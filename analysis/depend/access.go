@@ -44,12 +44,15 @@ func (a *Access) Name() string { return srcname.At(a.Location.Ptr, a.Instr, "an 
 func isWrite(a *Access) bool { return a.Write }
 
 // AccessesOf lists what a load, a store or a call accesses through pointers that it names.
-func AccessesOf(s *scev.Scope, in *ssa.Instr) []*Access {
+func AccessesOf(s *scev.Scope, in *ssa.Instr) []*Access { return accessesOf(s, in, false) }
+
+// accessesOf narrows, if it is to be bounded, the access of a call to the bytes that the callee may touch.
+func accessesOf(s *scev.Scope, in *ssa.Instr, bounded bool) []*Access {
 	if in.Call == nil {
 		return []*Access{plainAccess(s, in)}
 	}
 	var list []*Access
-	add := func(ptr ssa.Value, how callgraph.ModRef) {
+	add := func(ptr ssa.Value, how callgraph.ModRef, reach int64) {
 		if how == 0 || ptr.Type() != ssa.Ptr {
 			return
 		}
@@ -57,15 +60,21 @@ func AccessesOf(s *scev.Scope, in *ssa.Instr) []*Access {
 		if a.Anywhere = !in.Calls("llvm.memcpy") && !in.Calls("llvm.memmove") && !in.Calls("llvm.memset"); !a.Anywhere {
 			size := s.Signed(in.Arg(2), in.Block())
 			a.Size, a.Needs = size.Poly, slices.Concat(a.Needs, size.Needs)
+		} else if reach > 0 {
+			a.Anywhere, a.Size, a.Location.Size = false, scev.Const(reach), reach
 		}
 		list = append(list, withRow(s, a))
 	}
 	effects := s.Alias.Effects(in)
 	for i, how := range effects.Args {
-		add(in.Arg(i), how)
+		var reach int64
+		if bounded && (in.CalledFunc() != nil || s.Alias.IsHopeful()) {
+			reach, _ = s.Alias.Calls().Reach(in, i)
+		}
+		add(in.Arg(i), how, reach)
 	}
 	for _, g := range effects.Globals {
-		add(g.Global, g.Access)
+		add(g.Global, g.Access, 0)
 	}
 	return list
 }

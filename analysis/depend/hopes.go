@@ -112,7 +112,7 @@ func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, erro
 	switch {
 	case err == nil:
 		return l, nil
-	case l.hopeful && l.Arrays != nil && !errors.Is(err, errNoHope): // the exits are not what stands in its way
+	case l.hopeful && l.Prover != nil && l.Count != nil && !errors.Is(err, errNoHope): // the exits are not what stands in its way
 	case l.hopeful:
 		return Deferring(loop, aa, reassociate)
 	}

@@ -194,7 +194,7 @@ func (l *Loop) sharedAccesses() ([]*Access, error) {
 			}
 		}
 		if in.Call != nil || in.Address() != nil {
-			shared = append(shared, AccessesOf(l.Scope, in)...)
+			shared = append(shared, accessesOf(l.Scope, in, true)...)
 		}
 	}
 	if shared = slices.DeleteFunc(shared, l.private); len(shared) > maxAccesses {

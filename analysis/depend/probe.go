@@ -19,7 +19,7 @@ type Probe struct {
 	Hull int
 	At   *ssa.Block
 
-	// Over is the outermost of those loops, whose preheader is At. If it is nil, the Range is constant, and counts
+	// Over is the outermost of those loops, whose preheader is At. If it is nil, the Range counts
 	// from the address of the access.
 	Over *loops.Loop
 	// Range holds the addresses, if nothing in Runs is negative. Each of those can be computed once the ones before it hold.
@@ -55,7 +55,7 @@ func (l *Loop) lifted(a *Access, stable func(load *ssa.Instr) bool) (Probe, bool
 
 func (l *Loop) liftedOver(a *Access, over *loops.Loop, stable func(*ssa.Instr) bool) (Probe, bool) {
 	s, p := l.Scope, Probe{Access: a, Over: over, At: over.Preheader()}
-	if a.Anywhere || p.At == nil {
+	if _, fixed := a.Size.Const(); a.Anywhere || !fixed || p.At == nil {
 		return p, false
 	}
 	offset, at := a.Number(), a.Instr.Block()

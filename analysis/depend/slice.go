@@ -79,7 +79,7 @@ func (in *Inspection) slice() bool {
 			in.Written = append(in.Written, array.Written())
 		}
 		for _, a := range array.Accesses {
-			if _, fixed := a.Size.Const(); a.Anywhere || !fixed || a.Location.Size == alias.UnknownSize {
+			if _, fixed := a.Size.Const(); a.Anywhere || !fixed && !l.Assume(a.Needs...) {
 				return false
 			}
 			in.Probes = l.addProbe(in.Probes, s.probe(a, slices.Index(hulls, name)))
@@ -91,7 +91,9 @@ func (in *Inspection) slice() bool {
 func (s *slicer) probe(a *Access, hull int) Probe {
 	p, lifted := s.Loop.lifted(a, func(load *ssa.Instr) bool { return !s.Loop.mayChange(load) })
 	if p.Hull = hull; !lifted {
-		p.At = s.highest(a)
+		if _, fixed := a.Size.Const(); fixed {
+			p.At = s.highest(a)
+		}
 		s.keepOperands(a.Location.Ptr, p.At)
 	}
 	s.reach(p.At)

@@ -117,7 +117,7 @@ func (p *profile) add(in *ssa.Instr, calls *callgraph.Graph) {
 
 // isUnknown reports whether the instruction calls code that may do anything, and then goes on.
 func (i *inliner) isUnknown(in *ssa.Instr) bool {
-	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Hoped(in).FloatEnv {
+	if in.Call == nil || in.HasCallAttr("noreturn") || !i.Calls.Hoped(in).FloatEnv || i.Calls.MayGetTargets(in) {
 		return false
 	}
 	// It may do so only on its way to a failure, which inlining will move out of the loop.

@@ -77,7 +77,19 @@ func (h *hoister) run(forest *loops.Forest) (fromTask bool) {
 
 func (h *hoister) movable(in *ssa.Instr) bool {
 	return !slices.ContainsFunc(in.Args(), h.loop.Defines) && h.aliases.OnlyComputes(in) && (in.Op != ssa.OpLoad || !in.IsFoldable()) &&
-		(in.Call == nil || h.aliases.Effects(in).Removable())
+		(in.Op == ssa.OpGEP || !slices.ContainsFunc(in.Args(), h.isDeclaredInside)) && (in.Call == nil || h.aliases.Effects(in).Removable())
+}
+
+// isDeclaredInside reports whether v points into a variable of the loop's body. Each task is to have its own.
+func (h *hoister) isDeclaredInside(v ssa.Value) bool {
+	if v.Type() != ssa.Ptr {
+		return false
+	}
+	base, _ := h.aliases.Split(v)
+	variable := ssa.Match(base, ssa.OpAlloca)
+	return variable != nil && slices.ContainsFunc(variable.Users(), func(in *ssa.Instr) bool {
+		return in.Calls("llvm.lifetime.start") && h.loop.Defines(in)
+	})
 }
 
 // harmless reports whether the instruction may run where the program would not have run it.

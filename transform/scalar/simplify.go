@@ -61,7 +61,11 @@ func (s *simplifier) visit(in *ssa.Instr) {
 	}
 	s.push(result)
 	for _, u := range in.Uses() {
-		s.push(u.User)
+		if s.push(u.User); u.User.Op == ssa.OpPtrToInt { // a distance may have come to light
+			for _, user := range u.User.Users() {
+				s.push(user)
+			}
+		}
 	}
 	if result != ssa.Value(in) {
 		in.ReplaceWith(result)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -68,45 +69,96 @@ func (s span) count(b *ssa.Builder) ssa.Value {
 	return b.Binary(ssa.OpAdd, 0, s.index, ssa.ConstInt(ssa.I64, s.steps))
 }
 
-// joinEnds replaces a phi of two addresses by the one, if that equals the other wherever the other is chosen.
+// joinEnds rewrites a phi of addresses, as rewrite does.
 func joinEnds(phi *ssa.Instr) ssa.Value {
 	if phi.Type() != ssa.Ptr || len(phi.Args()) != 2 || phi.Block().IsPad() {
 		return nil
 	}
-	f := phi.Block().Func()
-	for i, pred := range phi.Incoming() {
-		fixed := spanOf(f.Module().Layout, phi.Arg(i), nil)
-		general := spanOf(f.Module().Layout, phi.Arg(1-i), fixed.base)
-		if fixed.index != nil || general.index == nil || fixed.base != general.base {
-			continue
+	if twin := phiOf(phi, phi.Args()...); twin != nil {
+		return twin
+	}
+	for i := range phi.Args() {
+		if end := endReached(phi.Arg(i), phi.Incoming()[i], phi.Block()); end != nil {
+			phi.SetArg(i, end)
+			return phi
 		}
-		index, known := valueOn(general.index, pred, phi.Block())
-		if !known || (index+general.steps)*general.scale != fixed.steps || general.base == ssa.Value(phi) ||
-			!dom.Of(f).Available(general.base, phi.Block().First()) || !dom.Of(f).Available(general.index, phi.Block().First()) {
-			continue
+		if joined := coverBy(phi, i); joined != nil {
+			return joined
 		}
-		b := ssa.Before(phi.Block().InsertionPoint())
-		return b.GEP(ssa.InBounds, ssa.ArrayType(general.scale, ssa.I8), general.base, general.count(b))
 	}
 	return nil
 }
 
-// valueOn returns the value that the branch before an edge leaves to x, if there is just one.
-func valueOn(x ssa.Value, from, to *ssa.Block) (int64, bool) {
+// phiOf finds another phi of the same block that has some values on its two edges, or nil.
+func phiOf(phi *ssa.Instr, values ...ssa.Value) ssa.Value {
+	for _, other := range ssa.UsesOf(seq.Find(slices.Values(values), func(v ssa.Value) bool { return !ssa.IsConst(v) })) {
+		if twin := other.User; twin != phi && twin.Op == ssa.OpPhi && twin.Block() == phi.Block() &&
+			twin.ValueFrom(phi.Incoming()[0]) == values[0] && twin.ValueFrom(phi.Incoming()[1]) == values[1] {
+			return twin
+		}
+	}
+	return nil
+}
+
+// endReached returns the end of the range that a cursor has walked through, if an edge is taken only once it is there.
+func endReached(v ssa.Value, from, to *ssa.Block) ssa.Value {
+	cursor := ssa.Match(v, ssa.OpPhi)
+	test, holds := testOn(from, to)
+	if cursor == nil || len(cursor.Args()) != 2 || holds != ssa.EQ || test.Arg(0) != v || ssa.Match(test.Arg(1), ssa.OpGEP) == nil {
+		return nil
+	}
+	// Equal addresses may yet belong to different objects.
+	layout := from.Func().Module().Layout
+	for i, start := range cursor.Args() {
+		if spanOf(layout, cursor.Arg(1-i), v).base == v && spanOf(layout, test.Arg(1), start).base == start {
+			return test.Arg(1)
+		}
+	}
+	return nil
+}
+
+// coverBy returns one address for a phi, if its other value's formula also gives the one on edge i.
+func coverBy(phi *ssa.Instr, i int) ssa.Value {
+	f, first := phi.Block().Func(), phi.Block().First()
+	fixed := spanOf(f.Module().Layout, phi.Arg(i), nil)
+	general := spanOf(f.Module().Layout, phi.Arg(1-i), fixed.base)
+	test, holds := testOn(phi.Incoming()[i], phi.Block())
+	if fixed.index != nil || general.index == nil || holds != ssa.EQ && holds != ssa.ULE || !is(test.Arg(1), 0) {
+		return nil
+	}
+	tested, n := lessConstants(test.Arg(0))
+	if tested != general.index || (general.steps-n)*general.scale != fixed.steps || !dom.Of(f).Available(tested, first) {
+		return nil
+	}
+	base := general.base
+	if base != fixed.base {
+		bases := []ssa.Value{base, base}
+		bases[i] = fixed.base
+		base = phiOf(phi, bases...)
+	} else if !dom.Of(f).Available(base, first) {
+		return nil
+	}
+	if base == nil {
+		return nil
+	}
+	b := ssa.Before(phi.Block().InsertionPoint())
+	return b.GEP(ssa.InBounds, ssa.ArrayType(general.scale, ssa.I8), base, general.count(b))
+}
+
+// testOn returns the comparison just before an edge, and what holds of its operands there; or nil and "".
+func testOn(from, to *ssa.Block) (*ssa.Instr, ssa.Predicate) {
 	if from.Terminator().Op == ssa.OpBr && len(from.Preds()) == 1 {
 		from, to = from.Preds()[0], from
 	}
 	branch := from.Terminator()
 	if branch.Op != ssa.OpCondBr || branch.Targets()[0] == branch.Targets()[1] || ssa.Match(branch.Arg(0), ssa.OpICmp) == nil {
-		return 0, false
+		return nil, ""
 	}
 	test := branch.Arg(0).(*ssa.Instr)
-	holds := test.Pred
 	if branch.Targets()[0] != to {
-		holds = holds.Negated()
+		return test, test.Pred.Negated()
 	}
-	tested, n := lessConstants(test.Arg(0))
-	return -n, tested == x && is(test.Arg(1), 0) && slices.Contains([]ssa.Predicate{ssa.EQ, ssa.ULE}, holds)
+	return test, test.Pred
 }
 
 // distance rewrites the difference of two pointers, one of which is computed from the other, and its quotients.

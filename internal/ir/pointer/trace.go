@@ -67,10 +67,13 @@ func (t *Tracer) OnlyMeasures(cast *ssa.Instr) bool {
 	object := t.Origins(cast.Arg(0))
 	elsewhere := func(v ssa.Value) bool {
 		other := ssa.Match(v, ssa.OpPtrToInt)
-		return other == nil || IsNothing(other.Arg(0)) || !slices.Equal(t.Origins(other.Arg(0)), object)
+		return len(object) != 1 || object[0] == Untraced || other == nil || IsNothing(other.Arg(0)) || !slices.Equal(t.Origins(other.Arg(0)), object)
 	}
-	return len(object) == 1 && object[0] != Untraced &&
-		!slices.ContainsFunc(cast.Users(), func(user *ssa.Instr) bool { return user.Op != ssa.OpSub || slices.ContainsFunc(user.Args(), elsewhere) })
+	// Only the subtraction of pointers divides exactly, and the language keeps that within one object.
+	inexact := func(in *ssa.Instr) bool { return in.Op != ssa.OpSDiv || !in.Flags.Has(ssa.Exact) }
+	return !slices.ContainsFunc(cast.Users(), func(user *ssa.Instr) bool {
+		return user.Op != ssa.OpSub || slices.ContainsFunc(user.Users(), inexact) && slices.ContainsFunc(user.Args(), elsewhere)
+	})
 }
 
 // UsesOf lists the uses of an origin that belongs to the function.

@@ -135,7 +135,7 @@ func (p *Prober) ends(probe depend.Probe) (lo, hi ssa.Value) {
 	if probe.At != probe.Instr.Block() { // where the access is not made, its address may be poison
 		address = p.Emit(ssa.OpFreeze, ssa.I64, address)
 	}
-	return p.Add(address, p.Poly(probe.Lo)), p.Add(address, p.Poly(probe.Hi))
+	return p.Add(address, p.Value(probe.Lo, probe.At)), p.Add(address, p.Value(probe.Hi, probe.At))
 }
 
 // Value computes a polynomial at the end of a block, from within At.

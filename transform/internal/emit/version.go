@@ -63,10 +63,9 @@ func AtLeast(cycles int64) func(*Emitter) ssa.Value {
 // Write puts the version before its nests, and returns the block through which a failed test goes to
 // them. With always, it leaves out the tests on which only speed depends.
 func (v *Version) Write(always bool) (fallback *ssa.Block) {
-	first := v.Nests[0]
+	first, ways := v.Nests[0], waysOut(v.Nests[len(v.Nests)-1])
 	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
 	e.Exit, fallback = v.Nests[len(v.Nests)-1].Exits()[0], e.Fallback
-	ways := waysOut(v.Nests[len(v.Nests)-1])
 	var results []*ssa.Instr
 	if v.Original != Kept {
 		results, e.Fallback = depend.Results(first), e.NewBlock("")

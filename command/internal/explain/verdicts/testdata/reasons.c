@@ -76,7 +76,7 @@ double layouts(int n, struct world *w) {
     struct particle *p = calloc(n, sizeof *p); // split: 'p' split
     struct particle *sorted = calloc(n, sizeof *sorted); // unsplit: 'sorted' not split | 'fwrite'
     struct particle *one = malloc(sizeof *one);
-    struct particle *wide = aligned_alloc(64, n * sizeof *wide); // unsplit: only memory from malloc
+    struct particle *wide = aligned_alloc(64, n * sizeof *wide); // unsplit: 'wide' not split
     w->all = malloc(n * sizeof(struct particle)); // unsplit: 'w->all' not split | other memory
     for (int i = 0; i < n; i++) p[i].x += p[i].v + sorted[i].x; // parallel:
     fwrite(sorted, sizeof *sorted, n, stdout);
