@@ -8,6 +8,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cuda"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/crossfile"
 	"github.com/weft-compiler/weft/transform/gvn"
 	"github.com/weft-compiler/weft/transform/heapsra"
 	"github.com/weft-compiler/weft/transform/inline"
@@ -65,7 +66,8 @@ func (o Options) gpuPasses(target *cuda.Target) []transform.Pass {
 }
 
 func allPasses() []transform.Pass {
-	return slices.Concat(graphPasses, pipeline, Options{ManagedMemory: true}.gpuPasses(&cuda.Target{}))
+	return slices.Concat(graphPasses, Options{Summarize: true}.acrossFiles(slices.Clone(pipeline), nil, &crossfile.Summary{}),
+		Options{ManagedMemory: true}.gpuPasses(&cuda.Target{}))
 }
 
 // PassInfo describes a pass to users.

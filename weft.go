@@ -19,6 +19,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/crossfile"
 	"github.com/weft-compiler/weft/transform/rounding"
 	"github.com/weft-compiler/weft/transform/tapir"
 )
@@ -59,15 +60,20 @@ type Options struct {
 	OmitUnchanged bool
 	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
 	Survey bool
+	// Summarize has the standard pipeline fill in Result.Summary.
+	Summarize bool
+	// Imports are files whose functions the standard pipeline may see, for a CPU target. Result.IR is nil if the
+	// result would need a static variable of theirs.
+	Imports []Import
 
 	// Admits, if set, says which sites the optional passes may change. See transform.Manager.
-	Admits func(transform.Site) bool
+	Admits func(transform.Site) bool `json:"-"`
 
 	// VerifyEach verifies the module after every pass. The output is always verified.
 	VerifyEach bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
-	Dump                    io.Writer
+	Dump                    io.Writer `json:"-"`
 }
 
 // Result is what Compile made.
@@ -77,6 +83,7 @@ type Result struct {
 	Remarks  []transform.Remark
 	Warnings []string
 	Timings  []transform.Timing
+	Summary  crossfile.Summary
 }
 
 // targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
@@ -148,8 +155,15 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	gpu, hasGPU := target.(*cuda.Target)
 	manager := opts.manager()
 	manager.KeepOnlyGains, manager.Admits = opts.keepsOnlyGains(), opts.Admits
-	if err := result.run(manager, m, opts.passes()); err != nil {
+	imports, err := importInto(m, opts.Imports)
+	if err != nil {
 		return nil, err
+	}
+	if err := result.run(manager, m, opts.acrossFiles(opts.passes(), imports, &result.Summary)); err != nil {
+		return nil, err
+	}
+	if imports != nil && !imports.Remove() {
+		return result, nil
 	}
 	rounding.ForgetUnits(m)
 	if hasGPU { // these must reach every function, and none may be restored afterwards

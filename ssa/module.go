@@ -201,6 +201,14 @@ func (m *Module) RemoveFuncs(unused func(*Func) bool) {
 	m.funcs, m.declared = slices.DeleteFunc(m.funcs, remove), slices.DeleteFunc(m.declared, remove)
 }
 
+// RemoveGlobals is RemoveFuncs for globals.
+func (m *Module) RemoveGlobals(unused func(*Global) bool) {
+	for _, g := range seq.Keep(m.globals, unused) {
+		delete(m.symbols, g.Name)
+	}
+	m.globals = slices.DeleteFunc(m.globals, unused)
+}
+
 // Declare returns the function of that name, which it first declares if the module has none.
 // Function passes may call it.
 func (m *Module) Declare(name string, sig *Type, attrs Attrs) *Func {

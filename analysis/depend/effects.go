@@ -117,9 +117,12 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 // streamFunction matches the members of C++'s streams, and the functions that take one.
 var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
+const adviseLinking = "if weft compiles that code too, the link looks at this loop again, " +
+	"and weft explain shows about the same if it gets both files and -fweft-whole-program"
+
 // orderedCall tells from the other effects of a call why it is Ordered.
 func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
-	const adviseShowing = "define it in this file, or build with -fweft-whole-program; " +
+	const adviseShowing = adviseLinking + "; " +
 		"if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
 	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
 	switch {
@@ -136,7 +139,7 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
 	case unseen:
 		return theCall(call, "leads to code that weft cannot see, which may do anything").
-			Advise("build with -fweft-whole-program if that code is yours")
+			Advise(adviseLinking)
 	case effects.FloatEnv:
 		return theCall(call, "uses the rounding mode or the exception flags, which each thread has for itself").Advise("move it out of the loop")
 	case !callee.IsDeclaration():

@@ -1,4 +1,4 @@
-// Package whole tests -fweft-whole-program and -fweft-emit-ptx, with one script in testdata per topic.
+// Package whole tests calls across files, -fweft-whole-program and -fweft-emit-ptx, with one script in testdata per topic.
 package whole
 
 import (
@@ -13,7 +13,9 @@ import (
 
 func TestScripts(t *testing.T) {
 	clang, weft, cache := testenv.Clang(t), testenv.Weft(t), t.TempDir()
-	testenv.Tool(t, "nm")
+	for _, tool := range []string{"nm", "ar", "objcopy"} {
+		testenv.Tool(t, tool)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

@@ -121,6 +121,8 @@ func (p *program) inlineCost(f *ssa.Func) int {
 		case in.Call == nil || cost > inlineThreshold || callee != nil && callee.IsIntrinsic():
 		case callee == nil || callee.IsDeclaration():
 			cost += callCost
+		case !inOneUnit(f, &callee.Symbol): // it is a call for clang, and weft may inline it
+			cost += max(callCost, p.inlineCost(callee))
 		default:
 			cost += p.inlineCost(callee)
 		}

@@ -43,7 +43,9 @@ func (h *hazard) restoreBorders() (changed []*ssa.Func) {
 		for f := o.frame; f != top; f = f.caller {
 			if reveal(&f.fn.Symbol); !inOneUnit(f.caller.user(), &f.fn.Symbol) {
 				f.call.Call.Attrs = f.call.Call.Attrs.With(ssa.Attr{Name: "noinline"})
-				changed = append(changed, f.caller.fn)
+				if f.fn.Linkage != "available_externally" && f.caller.fn.Linkage != "available_externally" { // LLVM gets no imported body
+					changed = append(changed, f.caller.fn)
+				}
 			}
 		}
 	}

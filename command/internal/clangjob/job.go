@@ -83,6 +83,11 @@ func (j Job) isCC1() bool { return len(j) > 1 && j[1] == "-cc1" }
 // links recognises a Linux linker, whatever its name, by the emulation that clang always selects.
 func (j Job) links() bool { return !j.isCC1() && j.Has("-m") }
 
+// ChoosesDefinitions reports whether a link may bind a name to another than its one definition.
+func (j Job) ChoosesDefinitions() bool {
+	return j.HasPrefix("-wrap", "--wrap", "--allow-multiple-definition", "-zmuldefs") || j.Has("muldefs")
+}
+
 // Splits reports whether the job generates code in a way that FrontEnd and BackEnd reproduce.
 func (j Job) Splits() bool {
 	language, _ := j.Input()

@@ -104,7 +104,7 @@ func (b *build) follow(ctx context.Context, plan clangjob.Plan) error {
 			return b.withoutRuntime(ctx, plan.Link, err)
 		}
 		b.clangArgs = appendOptions(b.clangArgs, linkArgs)
-		if transforming {
+		if transforming = transforming || b.scanForImports(plan.Link) != nil; transforming {
 			plan, transforming = b.plan(ctx)
 		}
 	}
@@ -219,7 +219,7 @@ func (b *build) carryOut(ctx context.Context, plan clangjob.Plan) error {
 	if err := b.compileAll(ctx, plan); err != nil || plan.Link == nil {
 		return err
 	}
-	return b.link(ctx, plan.Link)
+	return b.linkWithImports(ctx, plan.Link)
 }
 
 func (b *build) verbose() bool { return clangjob.Job(b.clangArgs).Has("-v", "--verbose") }

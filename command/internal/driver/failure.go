@@ -90,6 +90,9 @@ func (f *failure) keep() (dir string, err error) {
 	}
 	write("input.ll", f.IR)
 	write("log.txt", fmt.Appendf(nil, "%s\n%s\n\n%s", f.summary, f.replay("input.ll"), f.log))
+	for i, other := range f.Options.Imports {
+		write(fmt.Sprintf("import-%d.ll", i+1), other.IR)
+	}
 	if f.output != nil {
 		write("output.ll", f.output)
 	}
@@ -101,6 +104,9 @@ func (f *failure) keep() (dir string, err error) {
 
 // replay spells the request as a command for a shell. If it was clang that objected, it gets the output.
 func (f *failure) replay(input string) string {
+	if len(f.Options.Imports) > 0 {
+		return "link the same objects again"
+	}
 	var words []string
 	add := func(wanted bool, more ...string) {
 		if wanted {

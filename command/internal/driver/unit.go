@@ -118,6 +118,7 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 		u.paused.abandon()
 		return u.compileGraphs(ctx, job)
 	}
+	req.Options.Summarize = u.mayEmbed(job, req.IR)
 	failed, err := u.attempt(ctx, job, req, front.stderr)
 	if failed == nil || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
@@ -211,6 +212,9 @@ func (u *unit) attempt(ctx context.Context, job clangjob.Job, req request, diagn
 
 // conclude accepts the run that has written the job's output, after what the front end and weft have to say.
 func (u *unit) conclude(job clangjob.Job, req request, result *weft.Result, diagnostics []byte, back outcome) error {
+	if back.err == nil {
+		embed(job, req, result)
+	}
 	u.stderr.Write(diagnostics)
 	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
 	u.warnings = append(u.warnings, result.Warnings...)

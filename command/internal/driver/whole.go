@@ -43,7 +43,7 @@ func (b *build) isWholeProgram(plan clangjob.Plan) bool {
 		reason = "this command does not link an executable"
 	case link.Has("-E") || link.HasPrefix("-export-dynamic", "--export-dynamic") || exportsByList(link):
 		reason = "the executable exports its symbols"
-	case link.HasPrefix("-wrap", "--wrap", "--allow-multiple-definition", "-zmuldefs") || link.Has("muldefs"):
+	case link.ChoosesDefinitions():
 		reason = "the linker is to choose between definitions"
 	case !slices.ContainsFunc(plan.Units, isMergeable):
 		reason = "no source is compiled straight to an object at -O2 or above"

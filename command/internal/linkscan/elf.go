@@ -11,6 +11,13 @@ import (
 	"github.com/weft-compiler/weft/internal/system/ar"
 )
 
+func (s *scanner) addSymbols(path string, data []byte) error {
+	if bytes.HasPrefix(data, []byte(ar.Magic)) {
+		return s.archive(data)
+	}
+	return s.object(data, filepath.Dir(path))
+}
+
 func (s *scanner) object(data []byte, folder string) error {
 	f, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil {
@@ -19,19 +26,11 @@ func (s *scanner) object(data []byte, folder string) error {
 	if f.Type == elf.ET_DYN {
 		return errors.Join(s.sharedLibrary(f), s.dependencies(f, folder))
 	}
-	symbols, err := f.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return err
+	symbols, err := symbolsOf(f)
+	for _, name := range slices.Concat(symbols.Defined, symbols.Undefined) {
+		s.names[name] = true
 	}
-	for _, symbol := range symbols {
-		if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
-			s.names[symbol.Name] = true
-		}
-	}
-	if s.names["__gnu_lto_slim"] { // gcc keeps the real table in a section of its own
-		return errUnreadable
-	}
-	return nil
+	return err
 }
 
 // sharedLibrary adds what a library looks up as it runs. A program's symbol is nothing to one that

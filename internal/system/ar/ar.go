@@ -9,6 +9,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,12 +23,15 @@ const Magic = "!<arch>\n"
 const (
 	memberHeaderSize = 60
 	memberNameSize   = 16
+	// The size of a member is between these places in its header.
+	sizeStart, sizeEnd = 48, 58
 )
 
 // A Member is a file in an archive.
 type Member struct {
 	Name   string
 	Object []byte
+	Offset int // of its header in the archive that it was read from
 }
 
 // Write returns an archive of ELF objects.
@@ -60,6 +65,10 @@ func Write(members []Member) ([]byte, error) {
 func appendMember(archive []byte, name string, data []byte) []byte {
 	const date, owner, group, mode = 0, 0, 0, 0o644
 	archive = fmt.Appendf(archive, "%-16s%-12d%-6d%-6d%-8o%-10d`\n", name+"/", date, owner, group, mode, len(data))
+	return appendPadded(archive, data)
+}
+
+func appendPadded(archive, data []byte) []byte {
 	archive = append(archive, data...)
 	if len(data)%2 != 0 {
 		archive = append(archive, '\n')
@@ -68,22 +77,61 @@ func appendMember(archive []byte, name string, data []byte) []byte {
 }
 
 // Read returns the members of an archive, less its indexes. Long names are left as their numbers.
-func Read(archive []byte) (members []Member, err error) {
+func Read(archive []byte) ([]Member, error) {
+	members, err := split(archive)
+	return slices.DeleteFunc(members, func(m Member) bool { return m.Name == "" || m.Name == "/" || m.Name == wideIndex }), err
+}
+
+// wideIndex is the name of an index with offsets of 64 bits. The usual one has no name.
+const wideIndex = "/SYM64"
+
+// split returns all members, each without the slash that ends its name.
+func split(archive []byte) (members []Member, err error) {
 	for rest := bytes.TrimPrefix(archive, []byte(Magic)); len(rest) > 0; {
 		if len(rest) < memberHeaderSize {
 			return nil, errDamaged
 		}
 		name, data := string(bytes.TrimSpace(rest[:memberNameSize])), rest[memberHeaderSize:]
-		size, err := strconv.Atoi(string(bytes.TrimSpace(rest[48:58])))
+		size, err := strconv.Atoi(string(bytes.TrimSpace(rest[sizeStart:sizeEnd])))
 		if err != nil || size < 0 || size > len(data) {
 			return nil, errDamaged
 		}
-		if name != "/" && name != "//" && name != "/SYM64/" {
-			members = append(members, Member{strings.TrimSuffix(name, "/"), data[:size]})
-		}
+		members = append(members, Member{strings.TrimSuffix(name, "/"), data[:size], len(archive) - len(rest)})
 		rest = data[min(size+size%2, len(data)):]
 	}
 	return members, nil
+}
+
+// Replace returns an archive with new contents for the members at some offsets. They must define what the old did.
+func Replace(archive []byte, objects map[int][]byte) ([]byte, error) {
+	members, err := split(archive)
+	if err != nil {
+		return nil, err
+	}
+	out, moved := append(make([]byte, 0, len(archive)), Magic...), map[uint32]uint32{}
+	for _, m := range members {
+		if object, ok := objects[m.Offset]; ok {
+			m.Object = object
+		}
+		if m.Name == wideIndex || uint64(len(out)) > math.MaxUint32 {
+			return nil, errors.New("the archive is too large")
+		}
+		moved[uint32(m.Offset)] = uint32(len(out))
+		header := archive[m.Offset:]
+		out = fmt.Appendf(out, "%s%-10d%s", header[:sizeStart], len(m.Object), header[sizeEnd:memberHeaderSize])
+		out = appendPadded(out, m.Object)
+	}
+	if len(members) == 0 || members[0].Name != "" {
+		return out, nil
+	}
+	index := out[len(Magic)+memberHeaderSize:][:len(members[0].Object)]
+	if len(index) < 4 || int(binary.BigEndian.Uint32(index)) >= len(index)/4 {
+		return nil, errDamaged
+	}
+	for offset := range slices.Chunk(index[4:][:4*binary.BigEndian.Uint32(index)], 4) {
+		binary.BigEndian.PutUint32(offset, moved[binary.BigEndian.Uint32(offset)])
+	}
+	return out, nil
 }
 
 var errDamaged = errors.New("the archive is damaged")

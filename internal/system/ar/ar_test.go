@@ -11,7 +11,7 @@ func TestReadsWhatWasWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	archive, err := Write([]Member{{"a.o", object}})
+	archive, err := Write([]Member{{Name: "a.o", Object: object}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func TestReadsWhatWasWritten(t *testing.T) {
 	if _, err := Read(archive[:len(archive)-1]); err == nil {
 		t.Error("an archive that was cut short is read")
 	}
-	if _, err := Write([]Member{{"a.o", []byte("text")}}); err == nil {
+	if _, err := Write([]Member{{Name: "a.o", Object: []byte("text")}}); err == nil {
 		t.Error("a member that is not ELF is written")
 	}
 }

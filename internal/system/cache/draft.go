@@ -116,17 +116,10 @@ func (d *draft) discard() {
 
 // Sweep removes the drafts of commands that were killed.
 func Sweep() {
-	for _, place := range places {
-		dir, err := place(false)
-		if err != nil {
-			continue
-		}
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if strings.HasSuffix(entry.Name(), draftSuffix) {
-				if d, err := claim(filepath.Join(dir, entry.Name())); err == nil {
-					d.discard()
-				}
+	for _, path := range entries() {
+		if strings.HasSuffix(path, draftSuffix) {
+			if d, err := claim(path); err == nil {
+				d.discard()
 			}
 		}
 	}
