@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -365,8 +366,11 @@ func leftEarly(exit loops.Edge) error {
 }
 
 func mayThrow(call *ssa.Instr) error {
-	return theCall(call, "may throw before the later iterations run").
-		Advise("move it out of the loop, or declare the function noexcept if it is yours and never throws")
+	reason := theCall(call, "may throw before the later iterations run")
+	if f := call.CalledFunc(); f != nil && f.IsDeclaration() && !libc.Reserved(f.Name) && libc.Declared(f).Name == "" {
+		return reason.Advise(adviseLinking)
+	}
+	return reason.Advise("move it out of the loop, or declare the function noexcept if it is yours and never throws")
 }
 
 func mayNotReturn(call *ssa.Instr) error {

@@ -227,7 +227,7 @@ func (c *copier) copyGlobal(g *ssa.Global) {
 	c.copies[g], c.added[copied] = copied, true
 	switch {
 	case !g.IsLocal() && isData && existing == nil:
-		copied.Name = g.Name
+		copied.Name, c.standIns[copied] = g.Name, g.Init != nil && g.Linkage != ""
 		if g.Linkage == "extern_weak" {
 			copied.Linkage = g.Linkage
 		}

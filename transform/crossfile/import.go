@@ -37,6 +37,13 @@ func Import(m *ssa.Module, sources []Source) *Imports {
 		module: m, own: map[*ssa.Func]bool{}, added: map[ssa.Value]bool{}, standIns: map[ssa.Value]bool{},
 		types: typeTable{map[string]*ssa.Node{}, map[*ssa.Node]*ssa.Node{}},
 	}
+	// LLVM cannot read a static variable whose address leaves the file, though the imports may show that nothing writes it.
+	confined := confinedGlobals(m)
+	for _, g := range m.Globals() {
+		if isStatic(g) && !confined[g] {
+			g.Attrs = g.Attrs.With(unitAttr(0))
+		}
+	}
 	for _, f := range m.Funcs() {
 		if !f.IsDeclaration() {
 			x.own[f], f.Attrs = true, f.Attrs.With(unitAttr(0))

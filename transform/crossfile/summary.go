@@ -12,9 +12,6 @@ package crossfile
 // A summary only chooses what to try. No result rests on it, so it may be wrong either way.
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
@@ -193,11 +190,7 @@ func (s *surveyor) call(r *reach, in *ssa.Instr) {
 	}
 }
 
-// libraryPrefixes start the names that the C and C++ libraries keep for themselves.
-var libraryPrefixes = []string{"llvm.", "__", "_ZS", "_ZNS", "_ZNKS", "pthread_"}
-
 // isForeign reports whether a declaration may be of a function in another of the program's files.
 func isForeign(f *ssa.Func) bool {
-	return f.Linkage == "" && !f.Sig.Variadic && libc.Declared(f).Name == "" &&
-		!slices.ContainsFunc(libraryPrefixes, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
+	return f.Linkage == "" && !f.Sig.Variadic && libc.Declared(f).Name == "" && !libc.Reserved(f.Name)
 }

@@ -378,7 +378,7 @@ func (r *runner) follow(caller *frame, call *ssa.Instr, callee *ssa.Func, operan
 		r.putOff(callee, operands)
 	}
 	if r.steps < 0 || callee.Attrs.Has("optnone") || !inlined && (!callee.IsLocal() || !r.leadsToSensitive[callee]) {
-		if result := r.agreedResult(callee); result != nil {
+		if result := r.agreedResult(callee); result != nil && (inlined || callee.Linkage != "available_externally") {
 			return value{numbers: []ssa.Value{result}, origin: caller.step(call, nil)}
 		}
 		return value{}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,11 +115,15 @@ func (b *build) withoutRuntime(ctx context.Context, link clangjob.Job, cause err
 	return b.clangAlone(ctx, link)
 }
 
-func (b *build) link(ctx context.Context, job clangjob.Job) error {
-	b.trace(os.Stderr, job)
+func (b *build) linker(ctx context.Context, job clangjob.Job) *exec.Cmd {
 	cmd := command(ctx, b.fitted(job)...)
 	b.confine(cmd)
-	err := attend(ctx, cmd)
+	return cmd
+}
+
+func (b *build) link(ctx context.Context, job clangjob.Job) error {
+	b.trace(os.Stderr, job)
+	err := attend(ctx, b.linker(ctx, job))
 	if err == nil {
 		return nil
 	}

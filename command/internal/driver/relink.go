@@ -63,10 +63,32 @@ func (b *build) linkWithImports(ctx context.Context, job clangjob.Job) error {
 			paths[file] = path
 		}
 	}
-	if err := b.link(ctx, job[:1].With(link.Replace(paths)...)); err != nil {
+	if len(paths) == 0 {
+		return b.link(ctx, job)
+	}
+	improved := job[:1].With(link.Replace(paths)...)
+	b.trace(os.Stderr, improved)
+	done := capture(b.linker(ctx, improved), nil)
+	if done.err != nil {
+		return b.linkOriginals(ctx, job, done)
+	}
+	fmt.Fprintf(os.Stdout, "%s", done.stdout)
+	fmt.Fprintf(os.Stderr, "%s", done.stderr)
+	return mendDependencies(job, paths)
+}
+
+// linkOriginals follows a link of new objects that has failed. Mostly this one fails too, and names the user's own files.
+func (b *build) linkOriginals(ctx context.Context, job clangjob.Job, failed outcome) error {
+	if err := b.link(ctx, job); err != nil {
 		return err
 	}
-	return mendDependencies(job, paths)
+	message := fmt.Sprintf("the linker refused the objects that weft compiled again (%s)", firstLine(string(failed.stderr)))
+	if b.strict {
+		removeOutput(job)
+		return errors.New(message + "; without -fweft-strict, the originals would be linked")
+	}
+	warn(message + "; linked the originals")
+	return nil
 }
 
 // recompileAll returns the new objects, by their files and their offsets in those.

@@ -147,7 +147,7 @@ func (l *Link) linked() []*Object {
 // binds reports whether a call of a name in user is sure to reach the definition in another object.
 func (l *Link) binds(user *Object, name string, definer *Object) bool {
 	visibility, strong := definer.Functions[name]
-	if !strong || len(l.definers[name]) != 1 || definer.IsMember() && l.Incomplete {
+	if !strong || len(l.definers[name]) != 1 || l.Named[name] || definer.IsMember() && l.Incomplete {
 		return false
 	}
 	if !l.job.Has("-shared", "-Bshareable") {

@@ -149,6 +149,12 @@ func (f Func) Sizes(call *ssa.Instr) (factors []ssa.Value) {
 // Named returns the row for a name in the source. It is for callers that know whose function it is.
 func Named(name string) Func { return table[name] }
 
+// Reserved reports whether a symbol's name starts as only those of LLVM and of the C and C++ libraries do.
+func Reserved(symbol string) bool {
+	prefixes := []string{"llvm.", "__", "_ZS", "_ZNS", "_ZNKS", "pthread_"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+}
+
 // Declared returns the row for a function, if the module shows that it is the library's.
 func Declared(f *ssa.Func) Func {
 	if f == nil || !f.IsDeclaration() && f.Linkage != "available_externally" {
