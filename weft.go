@@ -67,13 +67,13 @@ type Options struct {
 	Imports []Import
 
 	// Admits, if set, says which sites the optional passes may change. See transform.Manager.
-	Admits func(transform.Site) bool `json:"-"`
+	Admits func(transform.Site) bool
 
 	// VerifyEach verifies the module after every pass. The output is always verified.
 	VerifyEach bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
-	Dump                    io.Writer `json:"-"`
+	Dump                    io.Writer
 }
 
 // Result is what Compile made.

@@ -141,7 +141,8 @@ func (j Job) Optimizer() Job {
 		"-fxray", "-fpass-plugin", "-opt-record", "-mllvm", "-fembed", "-fmemory-profile", "-fpseudo-probe", "-disable-llvm-passes") {
 		return nil
 	}
-	job := j[:len(j)-1].without(append([]string{"-emit-llvm-uselists", "-discard-value-names"}, codeActions...), append([]string{"-x", "-o"}, sideOutputs...))
+	job := j[:len(j)-1].without(append([]string{"-emit-llvm-uselists", "-discard-value-names"}, codeActions...),
+		append([]string{"-x", "-o"}, sideOutputs...))
 	return job.With("-emit-llvm", "-o", "-", "-x", "ir", "-")
 }
 

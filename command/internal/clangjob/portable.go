@@ -35,6 +35,9 @@ func (j Job) Portable() Job {
 	}
 	options := slices.Concat(j[1:at-1], j[at+2:]).without([]string{"-v", "-w", "-H"}, frontValued)
 	options = slices.DeleteFunc(options, func(word string) bool { return hasPrefixAmong(word, frontPrefixes) })
+	if i := slices.Index(options, "-treat-scalable-fixed-error-as-warning"); i > 0 { // clang 16 always passes this to LLVM
+		options = slices.Delete(options, i-1, i+1)
+	}
 	if slices.ContainsFunc(options, func(word string) bool { return strings.Contains(word, "/") || hasPrefixAmong(word, unportable) }) {
 		return nil
 	}

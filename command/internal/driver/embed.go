@@ -37,12 +37,14 @@ func embed(job clangjob.Job, req request, result *weft.Result) {
 	if info, err := os.Lstat(job.Output()); maker == "" || job.Output() == "-" || err != nil || !info.Mode().IsRegular() {
 		return
 	}
+	o := req.Options
 	record := summary.Record{
-		Summary: result.Summary, Maker: maker, Name: filepath.Base(req.Name), Job: job.Portable(), Options: req.Options,
-		Skip: req.Sites.Skip, StopAt: req.Sites.StopAt, Gains: gainsOf(result.Remarks),
+		Summary: result.Summary, Maker: maker, Name: filepath.Base(req.Name), Job: job.Portable(), Gains: gainsOf(result.Remarks),
+		Settings: summary.Settings{
+			Target: o.Target, Disable: o.Disable, Skip: req.Sites.Skip, StopAt: req.Sites.StopAt, Tile: o.Tile,
+			NoCostModel: o.NoCostModel, StripDebug: o.StripDebug, StripReassoc: o.StripReassoc,
+		},
 	}
-	o := &record.Options
-	o.Clang, o.VerifyEach, o.OmitUnchanged, o.Summarize = "", false, false, false
 	object, err := os.ReadFile(job.Output())
 	if err == nil {
 		object, err = summary.Embed(object, record, req.IR)

@@ -180,14 +180,14 @@ func (b *build) recompileOnce(ctx context.Context, task summary.Task) (r recompi
 }
 
 func (b *build) recompile(ctx context.Context, task summary.Task) recompilation {
-	req, err := b.importRequest(task)
 	dir, dirErr := b.tempDir()
-	if err = cmp.Or(err, dirErr); err != nil {
-		return recompilation{failed: req.refuse(err)}
-	}
 	job := task.Job.Resume(b.clang.Path, filepath.Join(dir, "object.o"))
 	if !slices.Equal(job.Portable(), task.Job) { // an object does not get to choose what clang loads or writes
 		return recompilation{}
+	}
+	req, err := b.importRequest(task, job)
+	if err = cmp.Or(dirErr, err); err != nil {
+		return recompilation{failed: req.refuse(err)}
 	}
 	result, failed := req.compile(ctx)
 	if failed != nil {
@@ -209,9 +209,12 @@ func (b *build) recompile(ctx context.Context, task summary.Task) recompilation 
 }
 
 // importRequest repeats the first compilation's request, less the passes and sites that the link leaves out.
-func (b *build) importRequest(task summary.Task) (req request, err error) {
-	req = request{Name: task.Name, Options: task.Options, Record: b.inTrial}
-	req.Options.VerifyEach, req.Options.Disable = b.options.VerifyEach, slices.Concat(task.Options.Disable, b.options.Disable)
+func (b *build) importRequest(task summary.Task, job clangjob.Job) (req request, err error) {
+	req = requestFor(job, weft.Options{
+		Target: task.Target, Disable: slices.Concat(task.Disable, b.options.Disable), Tile: task.Tile, VerifyEach: b.options.VerifyEach,
+		NoCostModel: task.NoCostModel, StripDebug: task.StripDebug, StripReassoc: task.StripReassoc,
+	})
+	req.Name, req.Record = task.Name, b.inTrial
 	req.Sites = bisect.Filter{
 		Skip: slices.Concat(task.Skip, b.sites.Skip), StopAt: cmp.Or(b.sites.StopAt, task.StopAt), Only: b.sites.Only, Listed: b.sites.Listed,
 	}

@@ -134,8 +134,15 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 func (f *flags) wantsLocations() bool { return f.remarks.onlyWeft() || f.sites.Active() || f.inTrial }
 
 func (u *unit) request(job clangjob.Job) request {
+	req := requestFor(job, u.options)
+	req.Sites, req.Record = u.sites, u.inTrial
+	return req
+}
+
+// requestFor adds to the options what follows from a job.
+func requestFor(job clangjob.Job, options weft.Options) request {
 	_, input := job.Input()
-	req := request{Name: displayName(input), Options: u.options, Sites: u.sites, Record: u.inTrial}
+	req := request{Name: displayName(input), Options: options}
 	req.Options.Optimize, req.Options.LinkTime = optimizes(job), job.HasPrefix("-flto")
 	req.Options.VectorLibrary, req.Options.Optimizer = job.HasPrefix("-fveclib="), job.Optimizer()
 	return req

@@ -15,7 +15,6 @@ import (
 	"io"
 	"path"
 
-	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/transform/crossfile"
 )
@@ -26,14 +25,22 @@ const MaxIR = 32 << 20
 // A Record describes how an object was compiled.
 type Record struct {
 	crossfile.Summary
-	Maker   string // tells one build of weft, and one version of clang, from another
-	Name    string // of the source, without its folder
-	Job     clangjob.Job
-	Options weft.Options
-	Skip    []string
-	StopAt  string
-	Gains   []uint32 // a digest of each change to a loop
-	Size    int      // of the IR
+	Maker string // tells one build of weft, and one version of clang, from another
+	Name  string // of the source, without its folder
+	Job   clangjob.Job
+	Settings
+	Gains []uint32 // a digest of each change to a loop
+	Size  int      // of the IR
+}
+
+// Settings are what weft's own flags have said to a compilation. None names a file or a program, which a link must not
+// take from an object.
+type Settings struct {
+	Target                                string
+	Disable, Skip                         []string
+	StopAt                                string
+	Tile                                  []int64
+	NoCostModel, StripDebug, StripReassoc bool
 }
 
 // The section holds the compressed IR, the record as JSON, and a trailer: their two lengths, the checksum and the magic.

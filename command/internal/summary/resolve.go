@@ -110,7 +110,7 @@ func (l *Link) Tasks() (tasks []Task) {
 		if helpers := l.helpers(o, names); len(helpers) > 0 && trusted(o) {
 			for i, h := range helpers {
 				helpers[i].Bound = seq.Keep(h.Defined, func(name string) bool { return l.binds(o, name, h.Object) })
-				helpers[i].Alike = h.Job.RoundsLike(o.Job) && h.Options.StripReassoc == o.Options.StripReassoc
+				helpers[i].Alike = h.Job.RoundsLike(o.Job) && h.StripReassoc == o.StripReassoc
 			}
 			tasks = append(tasks, Task{o, helpers})
 		}
