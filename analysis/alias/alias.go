@@ -160,6 +160,9 @@ func (a *Analysis) extent(base ssa.Value) (size, align int64) {
 		if byval, ok := v.Attrs.Get("byval"); ok && byval.Type != nil {
 			return a.sizeOf(byval.Type), v.Attrs.Int("align")
 		}
+		if result, ok := v.Attrs.Get("sret"); ok && result.Type != nil {
+			return a.sizeOf(result.Type), v.Attrs.Int("align")
+		}
 		return v.Attrs.Int("dereferenceable"), v.Attrs.Int("align")
 	case *ssa.Global:
 		if isVariable(v) && v.Linkage != "extern_weak" {

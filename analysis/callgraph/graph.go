@@ -38,6 +38,7 @@ type node struct {
 	summary summary
 	passing *Effects // if it only reads, but for checks that may fail
 	reach   []int64  // by parameter; see Reach
+	appends *Append
 
 	size, callSites        int
 	defined, exact, brief  bool
@@ -89,10 +90,10 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 		for _, n := range component {
 			if changed[n] = again; again {
 				g.inferPassing(n)
-				n.robust, n.reach = g.hasRobustBody(n), g.reachOf(n)
+				n.robust, n.reach, n.appends = g.hasRobustBody(n), g.reachOf(n), g.appendOf(n)
 			} else {
 				was := old[n.fn]
-				n.summary, n.passing, n.robust, n.reach = was.summary, was.passing, was.robust, was.reach
+				n.summary, n.passing, n.robust, n.reach, n.appends = was.summary, was.passing, was.robust, was.reach, was.appends
 			}
 		}
 	}

@@ -35,8 +35,11 @@ func (g *Graph) MayGetTargets(call *ssa.Instr) bool {
 }
 
 // Hoped is Of for a call that reaches one of its Targets, if it has any. Of a failure, such as an assertion's,
-// only MayExit is left.
+// only MayExit is left. If the call Appends, what it does to the elements is left out.
 func (g *Graph) Hoped(call *ssa.Instr) Effects {
+	if g.Appends(call) != nil {
+		return appendingEffects(call)
+	}
 	callees := g.Targets(call)
 	if f := call.CalledFunc(); f != nil && g.node(f).passing != nil && f.Sig == call.Call.Sig && len(call.Call.Bundles) == 0 {
 		callees = []*ssa.Func{f}

@@ -7,6 +7,7 @@ package depend
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -35,6 +36,7 @@ type Ahead struct {
 	Late       []Probe
 	Addressing map[*ssa.Instr]bool
 
+	Appends []*Append
 	// MayFail says that the slice has a call which may end the program.
 	MayFail bool
 	// Speculative says that an iteration may run that the original would never have begun, or on stale data. It
@@ -55,6 +57,9 @@ func RunAhead(loop *loops.Loop, aa *alias.Analysis) (*Ahead, error) {
 		return nil, errNoHope
 	}
 	a := &Ahead{Loop: &Loop{Loop: loop, inTasks: true, hopeful: true, bold: true}}
+	if !a.findAppends(aa) {
+		return nil, errNotAhead
+	}
 	if err := a.begin(aa.Hopeful(), mayRunAhead); err != nil {
 		return nil, err
 	}
@@ -73,7 +78,8 @@ func RunAhead(loop *loops.Loop, aa *alias.Analysis) (*Ahead, error) {
 	for _, access := range shared {
 		access.Row = nil // nothing here tells rows apart
 	}
-	if !a.findOrdered(shared) || !a.assignVariables() || !a.placeProbes(shared) {
+	shared, ok := a.appendedAccesses(shared)
+	if !ok || !a.findOrdered(shared) || !a.assignVariables() || !a.placeProbes(shared) {
 		return nil, errNotAhead
 	}
 	if a.Speculative = a.MayFail || len(a.Clashes)+len(a.Scope.EarlyExits()) > 0; a.Speculative && !a.harmless() {
@@ -97,7 +103,7 @@ func mayRunAhead(in *ssa.Instr, aa *alias.Analysis) error {
 		return Reorderable(in, aa)
 	}
 	effects := aa.Effects(in)
-	if effects.Allocates || effects.MayExit && effects.MayThrow { // an exception would leave the logs behind
+	if effects.Allocates {
 		return errUnsafe
 	}
 	if err := immovable(in); err != nil {
@@ -112,7 +118,7 @@ func (a *Ahead) findOrdered(shared []*Access) bool {
 	aa, seeds := a.Scope.Alias, slices.Clone(a.Carried)
 	writes := seq.Keep(shared, isWrite)
 	for _, access := range shared {
-		if access.Write && access.Instr.Op != ssa.OpStore {
+		if access.Write && access.Instr.Op != ssa.OpStore && a.AppendOf(access.Instr) == nil {
 			return false
 		}
 		if access.Write || slices.ContainsFunc(writes, func(w *Access) bool { return a.mustFollow(access, w) }) {
@@ -130,7 +136,9 @@ func (a *Ahead) findOrdered(shared []*Access) bool {
 
 	local := func(v ssa.Value) bool { return v.Type().IsPtr() && slices.ContainsFunc(aa.Objects(v), a.isLocal) }
 	setsErrno := func(in *ssa.Instr) bool { return in.Call != nil && aa.Effects(in).Errno }
-	usesErrno := a.MayFail || slices.ContainsFunc(slice, setsErrno)
+	// A container fails for want of memory, and that sets errno afresh.
+	slice = slices.DeleteFunc(slice, func(in *ssa.Instr) bool { return a.AppendOf(in) != nil })
+	usesErrno := slices.ContainsFunc(slice, func(in *ssa.Instr) bool { return setsErrno(in) || in.Call != nil && aa.Effects(in).MayExit })
 	return !slices.ContainsFunc(slice, func(in *ssa.Instr) bool { return in.Op.IsTerminator() || slices.ContainsFunc(in.Args(), local) }) &&
 		!slices.ContainsFunc(a.Locals, func(v *ssa.Instr) bool { return v.Op == ssa.OpAlloca && aa.Escapes(v) }) &&
 		!(usesErrno && seq.Any(a.Instrs(), func(in *ssa.Instr) bool { return !a.Ordered[in] && setsErrno(in) }))
@@ -165,7 +173,10 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 	hulls := map[*Access]int{}
 	hullOf := func(access *Access) int {
 		return seq.Memo(hulls, access, func() int {
-			name := a.path(access) + map[bool]string{true: " written"}[access.Write]
+			name := fmt.Sprintf("%p", access) // the room of a container
+			if access.Base != nil {
+				name = a.path(access) + map[bool]string{true: " written"}[access.Write]
+			}
 			if names = seq.Add(names, name); len(names) > len(a.Clashes) {
 				a.Clashes = append(a.Clashes, 0)
 			}
@@ -189,6 +200,10 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 		if !probed {
 			continue
 		}
+		if p := a.AppendOf(access.Instr); p != nil && p.room == access {
+			p.Hull = hull
+			continue
+		}
 		if access.Anywhere {
 			return false
 		}
@@ -206,7 +221,7 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 // apart compares the ranges of two accesses before the loop, if both walk through their arrays.
 func (a *Ahead) apart(write, read *Access) bool {
 	const mostClauses = 48
-	if !write.affine() || !read.affine() || len(a.Checks.Clauses) > mostClauses {
+	if write.Anywhere || !write.affine() || !read.affine() || len(a.Checks.Clauses) > mostClauses {
 		return false
 	}
 	return compareRanges(a.Prover, overlap{xs: []*Access{write}, ys: []*Access{read}})

@@ -38,6 +38,7 @@ type Loop struct {
 	// Inspection of each iteration is all that tells them apart.
 	Arrays []*Array
 
+	appends     []*ssa.Instr // that the caller accounts for
 	reassociate bool
 	mayDefer    bool
 	hopeful     bool   // early exits and indirect calls are left to checks

@@ -57,9 +57,9 @@ func (l *Loop) isTemporary(v ssa.Value) bool {
 	return slices.ContainsFunc(l.Temporaries, func(t *Temporary) bool { return ssa.Value(t.Call) == v })
 }
 
-// isLeftOut reports whether the new code does without a call.
+// isLeftOut reports whether the tasks do without a call.
 func (l *Loop) isLeftOut(in *ssa.Instr) bool {
-	return in.Call != nil && (l.isTemporary(in) || slices.Contains(l.Deletes, in))
+	return in.Call != nil && (l.isTemporary(in) || slices.Contains(l.Deletes, in) || slices.Contains(l.appends, in))
 }
 
 // boundTemporaries finds how large each may be.

@@ -189,7 +189,7 @@ func (s *Scope) writtenFirst(load *ssa.Instr) bool {
 			if in == load {
 				break
 			}
-			if in.Op.MayWrite() && s.Alias.ModRef(in, where)&callgraph.Mod != 0 {
+			if in.Op.MayWrite() && !marksOther(in, load, s.Alias) && s.Alias.ModRef(in, where)&callgraph.Mod != 0 {
 				return true
 			}
 		}
@@ -208,7 +208,7 @@ func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
 	where := alias.LocationOf(load)
 	for in := range ssa.InstrsOf(s.Blocks) {
 		switch {
-		case !in.Op.MayWrite():
+		case !in.Op.MayWrite(), marksOther(in, load, s.Alias):
 		case in.Op == ssa.OpStore:
 			if in.Address() == load.Address() || s.Alias.Alias(alias.LocationOf(in), where) == alias.Must {
 				return true
@@ -219,6 +219,12 @@ func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
 		}
 	}
 	return false
+}
+
+// marksOther reports whether in starts or ends the life of a variable that a load does not name. An address
+// from before the scope cannot lead to one that begins inside.
+func marksOther(in, load *ssa.Instr, aa *alias.Analysis) bool {
+	return in.LifetimeObject() != nil && !slices.Contains(aa.Objects(load.Address()), in.LifetimeObject())
 }
 
 // Unavoidable reports whether one of blocks, which lie in the same innermost loop, runs in each

@@ -18,6 +18,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -150,7 +151,9 @@ func sameSite(x, y *ssa.CallSite) bool {
 func weaken(kept, gone *ssa.Instr) {
 	kept.Flags &= gone.Flags
 	if !slices.Equal(kept.Meta, gone.Meta) {
+		tag := code.CommonTag(kept.Meta.Get("tbaa"), gone.Meta.Get("tbaa"))
 		kept.Meta = slices.DeleteFunc(slices.Clone(kept.Meta), func(a ssa.Attachment) bool { return !slices.Contains(gone.Meta, a) })
+		kept.Meta = kept.Meta.With("tbaa", tag)
 	}
 }
 

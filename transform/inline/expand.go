@@ -64,14 +64,18 @@ func markLifetime(alloca, call *ssa.Instr, tail *ssa.Block) {
 	if alloca.Type() != ssa.Ptr || slices.ContainsFunc(alloca.Uses(), func(u ssa.Use) bool { return u.User.LifetimeObject() != nil }) {
 		return
 	}
+	mark(lifetimeStart, alloca, call)
+	mark(lifetimeEnd, alloca, tail.InsertionPoint())
+}
+
+func mark(name string, alloca, before *ssa.Instr) {
 	args := []ssa.Value{ssa.ConstInt(ssa.I64, -1), alloca} // newer LLVMs still read the form with a size
-	for _, name := range []string{lifetimeStart, lifetimeEnd} {
-		if f, ok := tail.Func().Module().Lookup(name).(*ssa.Func); ok && len(f.Params) == 1 {
+	for _, known := range []string{lifetimeStart, lifetimeEnd} {
+		if f, ok := before.Block().Func().Module().Lookup(known).(*ssa.Func); ok && len(f.Params) == 1 {
 			args = []ssa.Value{alloca}
 		}
 	}
-	ssa.Before(call).CallNamed(lifetimeStart, ssa.Void, ssa.NewAttrs("nounwind"), args...)
-	ssa.Before(tail.InsertionPoint()).CallNamed(lifetimeEnd, ssa.Void, ssa.NewAttrs("nounwind"), args...)
+	ssa.Before(before).CallNamed(name, ssa.Void, ssa.NewAttrs("nounwind"), args...)
 }
 
 const (

@@ -31,7 +31,10 @@ var Pass = transform.Pass{
 	Needs: transform.Values | transform.RoundingMarks, Spoils: transform.Values | transform.LoopForm | transform.Hoisted,
 	Summary: "inline the calls that hide something from the loop optimiser",
 	Module: func(c *transform.Context, m *ssa.Module) {
-		i := &inliner{Context: c, profiles: map[*ssa.Func]*profile{}, failing: map[*ssa.Func]bool{}, layered: map[*ssa.Func]bool{}, budget: moduleGrowth}
+		i := &inliner{
+			Context: c, profiles: map[*ssa.Func]*profile{}, budget: moduleGrowth,
+			failing: map[*ssa.Func]bool{}, layered: map[*ssa.Func]bool{}, flat: map[*ssa.Func]bool{},
+		}
 		for _, f := range m.Funcs() {
 			i.budget += size(f) / moduleGrowthDivisor
 		}
@@ -56,6 +59,7 @@ type inliner struct {
 	profiles map[*ssa.Func]*profile
 	failing  map[*ssa.Func]bool // those that never return
 	layered  map[*ssa.Func]bool // those that called an inline function, or one of these
+	flat     map[*ssa.Func]bool // those into which all is inlined
 	budget   int
 
 	// Of the function that is being inlined into. Each takes a walk over all of it to find.
@@ -79,10 +83,13 @@ func (s site) callee() *ssa.Func { return s.call.CalledFunc() }
 
 func (i *inliner) inlineInto(f *ssa.Func) {
 	i.endAtFailures(f)
-	budget := callerGrowth
+	work, budget := sitesOf(f, i.promisingLoops(f)), callerGrowth
+	i.flattenAppends(work)
+	for n := range work {
+		work[n].whole = i.flat[f]
+	}
 	i.callerSpawns = task.Spawns(f)
 	i.callerInherits = slices.ContainsFunc(slices.Collect(f.Instrs()), inheritsMark)
-	work := sitesOf(f, i.promisingLoops(f))
 	i.layered[f] = slices.ContainsFunc(work, func(s site) bool { return i.reachesInline(s.callee()) })
 	i.opened = i.variablesToOpen(f, work)
 	before := f.Version()

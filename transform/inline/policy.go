@@ -33,6 +33,8 @@ func (i *inliner) gain(s site, p *profile) string {
 	switch {
 	case !hasLoop && !p.spawns && p.size <= tinySize && !p.callsUnknown:
 		return "it is tiny"
+	case s.inLoop && !s.whole && i.growsOutside(s.call):
+		return "" // it can be replayed as a call
 	case i.Calls.Recursive(s.caller()) && (p.spawns || i.callerSpawns):
 		return "" // a target copies such a function, and its entry and its frame must stay cheap
 	case p.spawns && p.size <= spawnerSize && !i.Calls.Recursive(callee) && i.callerSpawns:

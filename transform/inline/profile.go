@@ -130,7 +130,7 @@ func (i *inliner) promisingLoops(f *ssa.Func) map[*loops.Loop]bool {
 	forest := loops.Of(f)
 	promising := seq.Set(slices.Collect(forest.All()))
 	for in := range f.Instrs() {
-		if l := forest.Innermost(in.Block()); promising[l] && (i.isUnknown(in) || i.growsOutside(in)) {
+		if l := forest.Innermost(in.Block()); promising[l] && (i.isUnknown(in) || i.growsOutside(in) && !i.outweighs(l, in)) {
 			for ; l != nil; l = l.Parent {
 				delete(promising, l)
 			}

@@ -28,7 +28,7 @@ func (i *inliner) wholeGain(s site, p *profile) string {
 		return "it holds a variable in memory"
 	case s.whole && (e.MayExit || e.Allocates || e.Access() != 0 || callee.Sig.Elem.IsPtr() || p.size <= loopBodySize):
 		return "its caller is inlined whole"
-	case !s.inLoop || i.Calls.Size(callee) > wholeSize || !i.reachesInline(callee) || i.Calls.Recursive(callee):
+	case !s.inLoop || i.growsOutside(s.call) || i.Calls.Size(callee) > wholeSize || !i.reachesInline(callee) || i.Calls.Recursive(callee):
 		return ""
 	case e.MayExit:
 		return "a test before the loop may rule out its failure"
@@ -51,20 +51,6 @@ func variableOf(address ssa.Value) ssa.Value {
 	return nil
 }
 
-// growsOutside reports whether an instruction may add to a container that outlives the iteration.
-func (i *inliner) growsOutside(in *ssa.Instr) bool {
-	if in.Call == nil {
-		return false
-	}
-	e := i.Calls.Of(in)
-	for n, access := range e.Args {
-		if e.Allocates && e.MayThrow && e.Other&callgraph.Mod != 0 && access == callgraph.Ref|callgraph.Mod && !isInLoop(variableOf(in.Arg(n))) {
-			return true
-		}
-	}
-	return false
-}
-
 // isInLoop reports whether a variable, which may be nil, is declared in a loop.
 func isInLoop(variable ssa.Value) bool {
 	return variable != nil && slices.ContainsFunc(ssa.UsesOf(variable), func(u ssa.Use) bool {
@@ -85,9 +71,10 @@ func (i *inliner) variablesToOpen(f *ssa.Func, sites []site) map[ssa.Value]bool 
 	maps.Copy(wanted, i.ownersOfStructs(sites))
 	for _, s := range sites {
 		p, loop := i.profile(s.callee()), forest.Innermost(s.call.Block())
-		for _, v := range seq.Map(s.call.CallArgs(), variableOf) {
+		e := i.Calls.Hoped(s.call)
+		for n, v := range seq.Map(s.call.CallArgs(), variableOf) {
 			wanted[v] = wanted[v] || s.inLoop && (blind[loop] || isInLoop(v))
-			owners[v] = owners[v] || i.Calls.Hoped(s.call).Allocates
+			owners[v] = owners[v] || e.Allocates && e.Args[n]&callgraph.Mod != 0 && !(s.inLoop && i.growsOutside(s.call))
 			stuck[v] = stuck[v] || p.obstacle != "" || p.callsUnknown || i.Calls.Size(s.callee()) > wholeSize
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -127,10 +128,7 @@ func selectBound(head *ssa.Block) bool {
 	b := ssa.Before(br)
 	chosen := b.Load(phi.Type(), b.Select(br.Arg(0), loads[0].Address(), loads[1].Address()))
 	chosen.Align = min(loads[0].Align, loads[1].Align)
-	tag, other := loads[0].Meta.Get("tbaa"), loads[1].Meta.Get("tbaa")
-	if scalar := tag.At(1); scalar != nil && scalar == other.At(1) && tag.At(3) == nil {
-		chosen.Meta = chosen.Meta.With("tbaa", ssa.Tuple(scalar, scalar, ssa.MDValue{Value: ssa.Zero(ssa.I64)}))
-	}
+	chosen.Meta = chosen.Meta.With("tbaa", code.CommonTag(loads[0].Meta.Get("tbaa"), loads[1].Meta.Get("tbaa")))
 	for _, load := range loads {
 		load.ReplaceWith(chosen)
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/ir/unwind"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -29,6 +30,7 @@ import (
 // asked before anything moves.
 func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 	var moved []*ssa.Instr
+	var handled []*nest
 	for _, f := range m.Funcs() {
 		if f.IsDeclaration() || !canGiveUpCode(f) {
 			continue
@@ -39,6 +41,9 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 		}
 		// All facts come first: a pointer that one call is given would seem to have escaped.
 		for _, n := range nests {
+			n.throws = !f.Attrs.Has("nounwind") && slices.ContainsFunc(n.instrs(), func(in *ssa.Instr) bool {
+				return unwind.MayThrow(in) && calls().Of(in).MayThrow
+			}) || n.pad != nil
 			n.findFacts(calls())
 			for _, in := range n.inputs {
 				in.noCapture = in.value.Type().IsPtr() && !n.keeps(in.value, calls())
@@ -47,12 +52,17 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 		late := lateTrue(f)
 		for _, n := range nests {
 			n.fork.SetArg(0, late)
-			moved = append(moved, n.replace())
+			if moved = append(moved, n.replace()); n.pad != nil {
+				n.call, handled = moved[len(moved)-1].Block(), append(handled, n)
+			}
 		}
 		sinkSubscripts(f)
 		reportCheaply(f)
 	}
 	mergeNests(m, moved)
+	for _, n := range handled {
+		n.rejoinHandler()
+	}
 }
 
 // A nest is the part of a version that leaves its function.
@@ -61,6 +71,11 @@ type nest struct {
 	fork  *ssa.Instr
 	frame []*ssa.Instr // the allocas of the parent that only it uses
 	exits []*ssa.Block // of the parent, in which it may end
+
+	throws bool
+	// pad is the parent's handler of its exceptions, or nil, and padValues is what its phis take. call is the block that calls it.
+	pad, call *ssa.Block
+	padValues []ssa.Value
 
 	ends    []*ssa.Block // the last block on the way to each exit
 	results []*ssa.Instr // their phis, which are the only values that the parent uses
@@ -74,6 +89,7 @@ func nestsOf(f *ssa.Func) (nests []*nest) {
 		}
 	}
 	for _, n := range nests {
+		n.leaveHandler()
 		n.gatherExits()
 		n.findInputs()
 		n.findFrame()
@@ -110,7 +126,9 @@ func (n *nest) findFrame() {
 func (n *nest) findExits() {
 	for _, b := range n.blocks {
 		for _, succ := range b.Succs() {
-			if !n.inside[succ] {
+			if !n.inside[succ] && succ.IsPad() {
+				n.pad = succ
+			} else if !n.inside[succ] {
 				n.exits = seq.Add(n.exits, succ)
 			}
 		}
@@ -120,8 +138,26 @@ func (n *nest) findExits() {
 // movable is false only for IR in which other passes have worked on a version.
 func (n *nest) movable() bool {
 	return len(n.exits) > 0 && !slices.ContainsFunc(n.instrs(), func(in *ssa.Instr) bool {
-		return in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Op == ssa.OpInvoke || n.tiedToParent(in)
+		return in.Op == ssa.OpRet || in.Op == ssa.OpResume || in.Op == ssa.OpInvoke && in.Targets()[1] != n.pad || n.tiedToParent(in)
 	})
+}
+
+// leaveHandler lets the nest's exceptions leave it. Its invokes all bring the same values to their handler.
+func (n *nest) leaveHandler() {
+	for _, b := range n.blocks {
+		if last := b.Terminator(); last.Op == ssa.OpInvoke {
+			n.padValues = seq.Map(slices.Collect(n.pad.Phis()), func(phi *ssa.Instr) ssa.Value { return phi.ValueFrom(b) })
+			code.DropUnwinding(last)
+		}
+	}
+}
+
+// rejoinHandler leads them there from the call of the nest.
+func (n *nest) rejoinHandler() {
+	unwind.Invoke(seq.Find(n.call.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && in.LifetimeObject() == nil }), n.pad)
+	for i, phi := range slices.Collect(n.pad.Phis()) {
+		phi.AddIncoming(n.padValues[i], n.call)
+	}
 }
 
 // lateTrue returns a value that is true in the end, but that LLVM's inliner takes for false, so that it
@@ -208,6 +244,9 @@ func (n *nest) build(out *Outlined) *ssa.Func {
 	returned := ssa.StructType(false, append([]*ssa.Type{ssa.I32}, seq.Map(n.results, (*ssa.Instr).Type)...)...)
 	f, b := out.newFunc("nest", ssa.FuncType(returned, false, out.ContextType().Fields...))
 	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}).With(ssa.Attr{Name: versionAttr}), preservingConvention(f)
+	if n.throws { // the unwinder restores only the registers that C's convention preserves
+		f.Conv, f.Attrs = "", f.Attrs.Without("nounwind")
+	}
 	n.avoidGathers(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)
 	c := n.beginCode(b)

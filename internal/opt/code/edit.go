@@ -71,6 +71,17 @@ func PinContraction(in *ssa.Instr, fused bool) {
 	in.ReplaceWith(result)
 }
 
+// CommonTag returns a TBAA tag for an access that stands for two others, or nil. Members of one type have that in common.
+func CommonTag(x, y *ssa.Node) *ssa.Node {
+	switch scalar := x.At(1); {
+	case x == y:
+		return x
+	case scalar != nil && scalar == y.At(1) && x.At(3) == nil:
+		return ssa.Tuple(scalar, scalar, ssa.MDValue{Value: ssa.Zero(ssa.I64)})
+	}
+	return nil
+}
+
 // Unshare leads the edges from own to copies of the shared blocks, which it puts after the last of own. All
 // that those lead to must be shared too, or be an exit that gets their values only by its phis.
 func Unshare(own, shared []*ssa.Block) {

@@ -14,12 +14,13 @@ const (
 
 	division    = 8
 	libraryCall = 50
+	appending   = 8 // a container seldom grows
 )
 
 // Of estimates one execution of an instruction.
 func Of(in *ssa.Instr, calls *callgraph.Graph) int64 {
 	switch callee := in.CalledFunc(); {
-	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op.IsTerminator(), in.LifetimeObject() != nil:
+	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op.IsTerminator() && in.Call == nil, in.LifetimeObject() != nil:
 		return 0
 	case in.Op.MayTrap(), in.Op == ssa.OpFDiv:
 		return division
@@ -29,6 +30,8 @@ func Of(in *ssa.Instr, calls *callgraph.Graph) int64 {
 		return libraryCall
 	case callee.IsIntrinsic():
 		return 2
+	case calls.Appends(in) != nil:
+		return appending
 	case calls.HasLoop(callee):
 		return int64(calls.Size(callee)) * UnknownTrips
 	default:

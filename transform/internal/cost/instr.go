@@ -81,6 +81,8 @@ func (m Model) Scalar(in *ssa.Instr) (issue, latency float64) {
 		return 30, 30
 	case (in.Calls("llvm.memcpy") || in.Calls("llvm.memset") || in.Calls("llvm.memmove")) && isInt(in.Arg(2)):
 		return 1 + float64(in.Arg(2).(ssa.Int).Int64())/streamBytes, 5
+	case in.Call != nil && m.Calls.Appends(in) != nil:
+		return float64(work.Of(in, m.Calls)) / 2, float64(work.Of(in, m.Calls))
 	case in.Call != nil && code.Elementwise(in) == "":
 		cycles := max(float64(work.Of(in, m.Calls))/2, 20)
 		return cycles, cycles

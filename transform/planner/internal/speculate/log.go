@@ -23,7 +23,7 @@ func (p *plan) layOut() (entries []entry) {
 	for _, b := range p.Blocks {
 		e := entry{block: b, instrs: seq.Filter(b.Instrs(), func(in *ssa.Instr) bool { return p.Ordered[in] && in.Op != ssa.OpPhi })}
 		for _, v := range seq.Flat(e.instrs, (*ssa.Instr).Args) {
-			if p.Defines(v) && !p.Ordered[v.(*ssa.Instr)] && !p.Scope.IsEarly(v.(*ssa.Instr)) {
+			if p.Defines(v) && !p.Ordered[v.(*ssa.Instr)] && !p.Scope.IsEarly(v.(*ssa.Instr)) || p.copiedBytes(e, v) > 0 {
 				e.operands = seq.Add(e.operands, v)
 			}
 		}
@@ -32,7 +32,12 @@ func (p *plan) layOut() (entries []entry) {
 		}
 	}
 	for i, e := range entries {
-		fields := seq.Map(e.operands, ssa.Value.Type)
+		fields := seq.Map(e.operands, func(v ssa.Value) *ssa.Type {
+			if bytes := p.copiedBytes(e, v); bytes > 0 {
+				return ssa.ArrayType((bytes+7)/8, ssa.I64)
+			}
+			return v.Type()
+		})
 		if len(entries) > 1 || len(fields) == 0 {
 			fields = slices.Insert(fields, 0, ssa.I32)
 		}
@@ -76,6 +81,10 @@ func (t *task) write(n int, c *ssa.Cloner, record ssa.Value) (next ssa.Value) {
 		t.inLog(e.Store(ssa.ConstInt(ssa.I32, int64(n)), entry.field(e.Builder, record, -1)))
 	}
 	for i, v := range entry.operands {
+		if bytes := t.copiedBytes(entry, v); bytes > 0 {
+			t.copyBytes(e.Builder, entry.field(e.Builder, record, i), t.elements[v], bytes)
+			continue
+		}
 		t.inLog(e.Store(c.Value(v), entry.field(e.Builder, record, i)))
 	}
 	return t.after(entry, record)
@@ -127,6 +136,11 @@ func (t *task) replayEntry(entry entry, record ssa.Value, part map[*ssa.Instr]bo
 	e, c := t.e, ssa.NewCloner()
 	e.UseEarly(c)
 	for i, v := range entry.operands {
+		if bytes := t.copiedBytes(entry, v); bytes > 0 {
+			c.Values[v] = t.elements[v]
+			t.copyBytes(e.Builder, t.elements[v], entry.field(e.Builder, record, i), bytes)
+			continue
+		}
 		c.Values[v] = t.inLog(e.Load(v.Type(), entry.field(e.Builder, record, i)))
 	}
 	for _, v := range seq.Flat(entry.instrs, (*ssa.Instr).Args) {
@@ -135,7 +149,9 @@ func (t *task) replayEntry(entry entry, record ssa.Value, part map[*ssa.Instr]bo
 		}
 	}
 	for _, in := range entry.instrs {
-		if part[in] {
+		if part[in] && in.Op == ssa.OpInvoke {
+			t.invoke(in, c)
+		} else if part[in] {
 			copied := e.Insert(c.CloneInstr(in, e.Func()))
 			copied.Meta = copied.Meta.Without("alias.scope").Without("noalias").Without("llvm.access.group")
 			if n, outlasts := t.Variables[in]; outlasts {

@@ -39,6 +39,7 @@ type rewriter struct {
 	e                      *emit.Emitter
 	iterations, state      ssa.Value
 	logScopes, otherScopes ssa.Attachments
+	room                   [][2]ssa.Value // the ends of each container's
 }
 
 // A task holds the variables of one thread.
@@ -48,6 +49,7 @@ type task struct {
 	variables     map[int]ssa.Value
 	hulls         emit.Hulls
 	locals        *ssa.Cloner
+	elements      map[ssa.Value]ssa.Value // where each that is appended is kept
 
 	// Of the chunk that runs: the end of its log, the address of its fuel, and where it goes if it leaves the loop or grows too long.
 	limit, fuel ssa.Value
@@ -95,6 +97,7 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 			return in.Call != nil && (r.Scope.Alias.Effects(in).MayExit || r.Scope.Alias.Effects(in).Errno)
 		})
 	})
+	r.findRoom()
 	r.begin(inCaller)
 	r.whileSome(func() ssa.Value { return r.call("round", ssa.I64, r.state) }, func(tasks ssa.Value) {
 		e.Parallel(tasks, func(ssa.Value) {
@@ -157,6 +160,7 @@ func (r *rewriter) newTask(declare func(*ssa.Type) *ssa.Instr) *task {
 			t.variables[n] = declare(in.Type())
 		}
 	}
+	t.declareElements(declare)
 	return t
 }
 
@@ -183,6 +187,7 @@ func (t *task) run(chunk ssa.Value) {
 	}
 	t.hulls = t.hullsOf(chunk)
 	t.hulls.Clear(e.Writer)
+	t.noteRoom()
 	e.Store(emit.I64(0), t.spent)
 	t.fuel = t.field(chunk, fuelField)
 	log := e.Load(ssa.Ptr, t.field(chunk, logField))
@@ -212,7 +217,7 @@ func (t *task) runEvenly(log ssa.Value, bytes int64, first, end ssa.Value) {
 	place := func(index ssa.Value) ssa.Value { return e.Offset(log, e.Mul(e.Sub(index, first), emit.I64(bytes))) }
 	t.leaveIf(e.Compare(ssa.UGT, place(end), t.limit), t.full)
 	var marks []ssa.Metadata
-	if len(t.Probes)+len(t.Locals)+len(t.Scope.EarlyExits()) == 0 && len(t.Children) > 0 {
+	if len(t.Probes)+len(t.Locals)+len(t.Appends)+len(t.Scope.EarlyExits()) == 0 && len(t.Children) > 0 {
 		marks = []ssa.Metadata{emit.Scalar.Property(), emit.Independent.Property()}
 	}
 	e.For(first, end, 1, func(index ssa.Value) {
@@ -232,6 +237,8 @@ func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 	e, c := t.e, t.locals
 	for in := range t.Instrs() {
 		switch {
+		case t.AppendOf(in) != nil:
+			delete(c.Values, in)
 		case t.Ordered[in] && in.Type() == ssa.Void:
 			c.Values[in] = nil
 		case t.Ordered[in]:
@@ -246,6 +253,7 @@ func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 	body := emit.BodyOf(t.Loop.Loop, t.Count)
 	body.Leave = t.left
 	end := body.Iteration(e.Writer, c, t.Blocks)
+	t.keepElements(c)
 	for in := range t.Instrs() {
 		if t.Ordered[in] || t.Scope.IsEarly(in) || in.Address() == nil && in.Op != ssa.OpSwitch {
 			continue

@@ -75,7 +75,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 func (p *plan) fits() bool {
 	layout := p.Header.Func().Module().Layout
 	tooLarge := func(phi *ssa.Instr) bool { return !layout.Sized(phi.Type()) || layout.Size(phi.Type()) > variableBytes }
-	return p.LocalsFitStack() && len(p.Carried) <= mostVariables && !slices.ContainsFunc(p.Carried, tooLarge) &&
+	return p.LocalsFitStack() && !p.elementsClash() && len(p.Carried) <= mostVariables && !slices.ContainsFunc(p.Carried, tooLarge) &&
 		!slices.ContainsFunc(p.entries, func(e entry) bool { return !layout.Sized(e.record) || layout.Size(e.record) > largestEntry })
 }
 
@@ -116,10 +116,12 @@ func (p *plan) verdict(*loops.Loop) *finding.Finding {
 	if len(p.Carried) > 0 {
 		ordered = append(ordered, "the values that it carries")
 	}
-	if p.MayFail {
+	if len(p.Appends) > 0 {
+		ordered = append(ordered, "what it appends")
+	} else if p.MayFail {
 		ordered = append(ordered, "the calls that may fail")
 	}
-	if len(p.Scope.EarlyExits()) > 0 {
+	if slices.ContainsFunc(p.Scope.EarlyExits(), func(exit loops.Edge) bool { return !exit.To.IsPad() }) {
 		ordered = append(ordered, "an early exit")
 	}
 	conditions := []string{"it has enough work, at least " + finding.Number(leastCycles) + " cycles", "the program handles no signals"}
