@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/backend/cuda"
 	writer "github.com/weft-compiler/weft/backend/llvm"
 	reader "github.com/weft-compiler/weft/frontend/llvm"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/rounding"
@@ -73,12 +74,21 @@ func (r *Result) again(name string, ir []byte, opts Options) ([]byte, error) {
 	if err != nil || !rounding.Pin(m) {
 		return nil, err
 	}
-	opts.Survey, opts.Disable = false, slices.Concat(opts.Disable, firstRoundOnly)
+	opts.Survey, opts.Summarize, opts.Disable = false, false, slices.Concat(opts.Disable, firstRoundOnly)
 	manager, second := opts.manager(), &Result{}
 	manager.KeepOnlyGains, manager.Admits, manager.Only = opts.keepsOnlyGains(), opts.Admits, heldBack
-	if err := second.run(manager, m, opts.passes()); err != nil {
+	// No body may be inlined now, as none is pinned.
+	imports, err := importInto(m, seq.Map(opts.Imports, func(file Import) Import {
+		file.Alike = false
+		return file
+	}), "weftagain")
+	if err != nil {
 		return nil, err
 	}
+	if err := second.run(manager, m, opts.acrossFiles(opts.passes(), imports, nil)); err != nil || imports != nil && !imports.Remove() {
+		return nil, err
+	}
+	rounding.ForgetUnits(m)
 	r.Timings = append(r.Timings, second.Timings...)
 	if !r.revise(second.Remarks) {
 		return nil, nil

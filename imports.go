@@ -22,14 +22,14 @@ type Import struct {
 	crossfile.Terms
 }
 
-// importInto returns nil if there is nothing to import.
-func importInto(m *ssa.Module, files []Import) (*crossfile.Imports, error) {
+// importInto returns nil if there is nothing to import. The names of the files' types get a tag, and a number.
+func importInto(m *ssa.Module, files []Import, tag string) (*crossfile.Imports, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
 	var sources []crossfile.Source
 	for i, file := range files {
-		prefix := fmt.Sprintf("weft%d.", i+1)
+		prefix := fmt.Sprintf("%s%d.", tag, i+1)
 		other, err := reader.Read(file.Name, renameTypes(file.IR, prefix))
 		if err != nil {
 			return nil, err

@@ -155,7 +155,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	gpu, hasGPU := target.(*cuda.Target)
 	manager := opts.manager()
 	manager.KeepOnlyGains, manager.Admits = opts.keepsOnlyGains(), opts.Admits
-	imports, err := importInto(m, opts.Imports)
+	imports, err := importInto(m, opts.Imports, "weft")
 	if err != nil {
 		return nil, err
 	}

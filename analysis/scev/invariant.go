@@ -214,6 +214,7 @@ func (s *Scope) surelyOverwritten(load *ssa.Instr) bool {
 				return true
 			}
 		case in.Calls("llvm.memcpy"), in.Calls("llvm.memset"), in.Calls("llvm.memmove"):
+		case in.Call != nil && s.Alias.IsHopeful() && s.Alias.Calls().Appends(in) != nil: // its client knows what that writes
 		case s.Alias.ModRef(in, where)&callgraph.Mod != 0:
 			return true
 		}
