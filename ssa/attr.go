@@ -26,6 +26,8 @@ const (
 	UnitAttr = `"weft-unit"`
 	// HiddenAttr says that the symbol was not local there.
 	HiddenAttr = `"weft-hidden"`
+	// LentAttr says that a body which is available externally is the one that the link will use.
+	LentAttr = `"weft-lent"`
 )
 
 // Attrs is a list of attributes. Lists are shared, so they are replaced and never changed in place.

@@ -70,8 +70,9 @@ func (g *Graph) call(in *ssa.Instr) summary {
 	} else if f := in.CalledFunc(); f != nil && s.Opaque && !g.node(f).exact {
 		s.narrow(in.Call.Attrs, f.Sig)
 	}
+	// Of intrinsics only those throw that run other code, as the resumption of a coroutine does.
 	if f := in.CalledFunc(); f == nil || !g.node(f).exact {
-		s.MayThrow = f == nil || !f.IsIntrinsic()
+		s.MayThrow = f == nil || !f.IsIntrinsic() || s.Opaque
 	}
 	s.MayThrow = s.MayThrow && !in.HasCallAttr("nounwind")
 	args := in.CallArgs()

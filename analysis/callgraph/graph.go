@@ -8,6 +8,7 @@ package callgraph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/libc"
@@ -110,6 +111,10 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 // a template, but the language has all copies come from one definition. Weft's clean-up drops no effect of that
 // definition, only reads whose values go unused.
 func isExact(f *ssa.Func) bool {
+	// C has no one-definition rule: the external definition of an inline function may do something else.
+	if f.Linkage == "available_externally" && !strings.HasPrefix(f.Name, "_Z") && !f.Attrs.Has(ssa.LentAttr) {
+		return false
+	}
 	return !f.Module().Interposable(&f.Symbol) && !f.Attrs.Has("naked") && !f.Attrs.Has("presplitcoroutine")
 }
 

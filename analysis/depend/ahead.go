@@ -32,6 +32,7 @@ type Ahead struct {
 	// Clashes has, for each hull of reads, a bit for each hull of writes that it must not meet. The others have 0.
 	Clashes []uint64
 	Probes  []Probe
+	Windows []*Window
 	// Late are the probes of stores whose addresses only the slice finds, and Addressing is the part of it that does so.
 	Late       []Probe
 	Addressing map[*ssa.Instr]bool
@@ -82,7 +83,7 @@ func RunAhead(loop *loops.Loop, aa *alias.Analysis) (*Ahead, error) {
 	if !ok || !a.findOrdered(shared) || !a.assignVariables() || !a.placeProbes(shared) {
 		return nil, errNotAhead
 	}
-	if a.Speculative = a.MayFail || len(a.Clashes)+len(a.Scope.EarlyExits()) > 0; a.Speculative && !a.harmless() {
+	if a.Speculative = a.MayFail || len(a.Clashes)+len(a.Windows)+len(a.Scope.EarlyExits()) > 0; a.Speculative && !a.harmless() {
 		return nil, errUnsafe
 	}
 	err = a.Scope.Seal(func(load *ssa.Instr) error {
@@ -136,7 +137,7 @@ func (a *Ahead) findOrdered(shared []*Access) bool {
 
 	local := func(v ssa.Value) bool { return v.Type().IsPtr() && slices.ContainsFunc(aa.Objects(v), a.isLocal) }
 	setsErrno := func(in *ssa.Instr) bool { return in.Call != nil && aa.Effects(in).Errno }
-	// A container fails for want of memory, and that sets errno afresh.
+	// The runtime replays no append in a chunk that has changed errno.
 	slice = slices.DeleteFunc(slice, func(in *ssa.Instr) bool { return a.AppendOf(in) != nil })
 	usesErrno := slices.ContainsFunc(slice, func(in *ssa.Instr) bool { return setsErrno(in) || in.Call != nil && aa.Effects(in).MayExit })
 	return !slices.ContainsFunc(slice, func(in *ssa.Instr) bool { return in.Op.IsTerminator() || slices.ContainsFunc(in.Args(), local) }) &&
@@ -183,16 +184,23 @@ func (a *Ahead) placeProbes(shared []*Access) bool {
 			return slices.Index(names, name)
 		})
 	}
-	for _, read := range seq.Keep(shared, func(access *Access) bool { return !a.Ordered[access.Instr] }) {
-		for _, w := range shared {
-			if w.Write && w.Base != read.Base && !a.Scope.Alias.NeverSees(w.Location, read.Location) && !a.apart(w, read) {
-				reads, writes := hullOf(read), hullOf(w)
-				a.Clashes[reads] |= 1 << writes
-			}
-		}
-	}
 	stable := func(load *ssa.Instr) bool {
 		return !a.Ordered[load] && !a.private(&Access{Location: alias.LocationOf(load)})
+	}
+	for _, read := range seq.Keep(shared, func(access *Access) bool { return !a.Ordered[access.Instr] }) {
+		seen := seq.Keep(shared, func(w *Access) bool {
+			return w.Write && w.Base != read.Base && !a.Scope.Alias.NeverSees(w.Location, read.Location) && !a.apart(w, read)
+		})
+		for len(seen) > 0 {
+			inArray := func(w *Access) bool { return w.Base == seen[0].Base }
+			if array := seq.Keep(seen, inArray); !a.window(read, array, stable) {
+				for _, w := range array {
+					reads, writes := hullOf(read), hullOf(w)
+					a.Clashes[reads] |= 1 << writes
+				}
+			}
+			seen = seq.Keep(seen, func(w *Access) bool { return !inArray(w) })
+		}
 	}
 	var late []*ssa.Instr
 	for _, access := range shared {

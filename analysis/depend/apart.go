@@ -85,12 +85,17 @@ func compareRanges(p *Prover, h overlap) bool {
 	before := len(p.Checks.Clauses)
 	ok := okX && okY && p.choose(Clause{{distance.Add(y.Lo).Sub(x.Hi)}, {x.Lo.Sub(distance).Sub(y.Hi)}}, p.inPlace(xs, ys)...)
 	if len(p.Checks.Clauses) > before {
-		if !slices.ContainsFunc(xs, isWrite) {
-			xs, ys = ys, xs
-		}
-		p.toldApart = append(p.toldApart, [2]*Access{xs[0], ys[0]})
+		p.noteApart(xs, ys)
 	}
 	return ok
+}
+
+// noteApart records a test of two arrays, the written one first, for the conditions of a verdict.
+func (p *Prover) noteApart(xs, ys []*Access) {
+	if !slices.ContainsFunc(xs, isWrite) {
+		xs, ys = ys, xs
+	}
+	p.toldApart = append(p.toldApart, [2]*Access{xs[0], ys[0]})
 }
 
 // protect makes sure that no array overwrites its own pointers or sizes.

@@ -43,12 +43,17 @@ func (a *Ahead) findAppends(aa *alias.Analysis) bool {
 		p := &Append{Append: aa.Calls().Appends(in), Call: in, Copied: map[ssa.Value]int64{}, Hull: -1}
 		container := in.Arg(0)
 		if len(in.Uses()) > 0 || a.Defines(container) || !aa.Dereferenceable(container, p.Fields, 1) || in.IsFoldable() ||
-			in.Op == ssa.OpInvoke && a.feedsHandler(in) || len(a.Appends) > 0 && (p.End != a.Appends[0].End || p.Limit != a.Appends[0].Limit) {
+			in.Op == ssa.OpInvoke && a.feedsHandler(in) || slices.ContainsFunc(a.Appends, p.differs) {
 			return false
 		}
 		a.Appends, a.appends = append(a.Appends, p), append(a.appends, in)
 	}
 	return true
+}
+
+// differs reports whether two calls lay out what may be one container in different ways.
+func (p *Append) differs(other *Append) bool {
+	return p.End != other.End || p.Limit != other.Limit || p.Call.Arg(0) == other.Call.Arg(0) && p.Stride != other.Stride
 }
 
 // feedsHandler reports whether the handler of an invoke uses anything that the loop computes, or is not the only one.

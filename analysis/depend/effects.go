@@ -26,6 +26,10 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 	if err := immovable(in); err != nil {
 		return err
 	}
+	if in.Call != nil && aa.Calls().Appends(in) != nil {
+		return theCall(in, "adds to a container in order, which only a loop with much other work can run ahead of").
+			Advise("give the container its size first, and assign to its elements")
+	}
 	switch in.Op {
 	case ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpPhi:
 	case ssa.OpDetach, ssa.OpReattach, ssa.OpSync:

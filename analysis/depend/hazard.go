@@ -10,6 +10,7 @@ import (
 // the prover's Checks what rules the hazard out, or returns false.
 var remedies = []remedy{
 	against(compareRanges),
+	against(compareStarts),
 	against(compareRows),
 	against(askForHeap),
 	// An inspector costs far more than those.

@@ -99,6 +99,9 @@ func (h carried) reason() error {
 		if a.Anywhere && a.Instr.Call != nil {
 			return mayMeet(theCall(a.Instr, "may access any part of ", write.Name(), ", which the loop writes"), write, other)
 		}
+		if callee := a.Instr.CalledFunc(); a.Instr.Call != nil && (callee == nil || !callee.IsDeclaration()) {
+			return mayMeet(theCall(a.Instr, "may access the same part of ", write.Name(), " as another iteration, and the loop writes it"), write, other)
+		}
 	}
 	if write.Row == nil && !write.Base.Invariant() {
 		return mayMeet(finding.New(write.mention(), write.line(),

@@ -33,20 +33,37 @@ func (l *Loop) findTemporaries(aa *alias.Analysis) {
 			l.Temporaries = append(l.Temporaries, &Temporary{Call: in})
 		}
 	}
-	isOther := func(object ssa.Value) bool { return !l.isTemporary(object) }
-	l.Deletes = seq.Filter(l.Instrs(), func(in *ssa.Instr) bool {
-		row := libc.Called(in)
-		return in.Op == ssa.OpCall && row.Has(libc.Replaceable) && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
-	})
+	// A task's room must reach no other call that frees. Each temporary that is given up may leave such a call behind.
+	for before := -1; before != len(l.Temporaries); {
+		before = len(l.Temporaries)
+		isOther := func(object ssa.Value) bool { return !l.isTemporary(object) }
+		l.Deletes = seq.Filter(l.Instrs(), func(in *ssa.Instr) bool {
+			row := libc.Called(in)
+			return in.Op == ssa.OpCall && row.Has(libc.Replaceable) && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
+		})
+		l.Temporaries = slices.DeleteFunc(l.Temporaries, func(t *Temporary) bool {
+			return slices.ContainsFunc(derivedFrom(t.Call), func(p *ssa.Instr) bool {
+				return slices.ContainsFunc(p.Users(), func(in *ssa.Instr) bool { return l.mayFreeOtherwise(in, aa) })
+			})
+		})
+	}
+}
+
+func (l *Loop) mayFreeOtherwise(in *ssa.Instr, aa *alias.Analysis) bool {
+	return in.Call != nil && l.Defines(in) && aa.Effects(in).Allocates && !slices.Contains(l.Deletes, in)
+}
+
+// derivedFrom lists a pointer, and all that are computed from it.
+func derivedFrom(origin *ssa.Instr) []*ssa.Instr {
+	return flood.From(func(p *ssa.Instr) []*ssa.Instr {
+		return seq.Keep(p.Users(), func(user *ssa.Instr) bool { return slices.Contains(pointer.Bases(user), ssa.Value(p)) })
+	}, origin)
 }
 
 // outlastsIteration reports whether a pointer may be carried round a loop that computes it.
 func outlastsIteration(allocation *ssa.Instr) bool {
 	forest := loops.Of(allocation.Block().Func())
-	derived := func(p *ssa.Instr) []*ssa.Instr {
-		return seq.Keep(p.Users(), func(user *ssa.Instr) bool { return slices.Contains(pointer.Bases(user), ssa.Value(p)) })
-	}
-	return slices.ContainsFunc(flood.From(derived, allocation), func(p *ssa.Instr) bool {
+	return slices.ContainsFunc(derivedFrom(allocation), func(p *ssa.Instr) bool {
 		around := forest.Innermost(p.Block())
 		stored := slices.ContainsFunc(p.Uses(), func(u ssa.Use) bool { return u.User.Op == ssa.OpStore && u.Index == 0 })
 		return stored || p.Op == ssa.OpPhi && around != nil && around.Header == p.Block() && around.Defines(allocation)

@@ -14,7 +14,6 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda/internal/device"
-	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/footprint"
 	"github.com/weft-compiler/weft/ssa"
@@ -55,9 +54,6 @@ func (t *Target) run(c *transform.Context, m *ssa.Module) {
 		boundAllocas(f)
 	}
 	announceMain(m)
-	if libc.Mentioned(m, libc.SeesFlags) != "" { // the runtime cannot see a file that reads the register itself
-		addMarker(m, "flags_read")
-	}
 }
 
 // A host is a function that has versions for the GPU.

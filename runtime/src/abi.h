@@ -23,6 +23,7 @@ WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count
 //   weft_rt_uses_signals       installs a handler, signals a thread, or makes one cancellable anywhere
 //   weft_rt_handles_faults     may install a handler for SIGSEGV, SIGBUS or SIGFPE
 //   weft_rt_awaits_signals     collects signals that it has blocked
+//   weft_rt_reads_flags        reads the floating-point exception flags
 //   weft_rt_forks              calls fork
 //   weft_rt_handler_calls_out  has what may be a handler, which may reach fork or another module
 //   weft_rt_sets_memory_limit  sets RLIMIT_AS or RLIMIT_DATA

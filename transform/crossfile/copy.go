@@ -95,6 +95,7 @@ func (c *copier) lend(f *ssa.Func) {
 	c.lent = append(c.lent, loan{declared, declared.Symbol, declared.RetAttrs, declared.Snapshot()})
 	declared.Symbol = ssa.Symbol{Name: f.Name, Linkage: "available_externally", Visibility: "dso_local", AddrSpace: f.AddrSpace}
 	c.fill(declared, f)
+	declared.Attrs = declared.Attrs.With(ssa.Attr{Name: ssa.LentAttr})
 	reached := flood.From(func(v ssa.Value) []ssa.Value { return c.uses[v] }, ssa.Value(f))
 	if !c.Alike || slices.ContainsFunc(reached, func(v ssa.Value) bool { return c.pinned[v] }) {
 		keepCalled(declared)
@@ -219,6 +220,10 @@ func (c *copier) copyGlobal(g *ssa.Global) {
 		c.copies[g] = same
 		return
 	}
+	if shared := c.shadowed[g.Name]; shared != nil && !g.IsLocal() {
+		c.copies[g], c.pinned[g] = shared, true
+		return
+	}
 	copied := &ssa.Global{Kind: g.Kind, ValueType: g.ValueType, ThreadLocal: g.ThreadLocal}
 	copied.Name, copied.Linkage, copied.AddrSpace = g.Name+suffix, "external", g.AddrSpace
 	if align := g.Align(); align > 0 {
@@ -244,6 +249,9 @@ func (c *copier) copyGlobal(g *ssa.Global) {
 	default:
 		if copied.Kind = ssa.Variable; !isData {
 			copied.ValueType = ssa.I8
+		}
+		if !g.IsLocal() {
+			c.shadowed[g.Name] = copied
 		}
 		c.pinned[g], c.standIns[copied] = true, true
 	}

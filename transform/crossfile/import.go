@@ -20,6 +20,8 @@ type Imports struct {
 	private  []*ssa.Func        // the copies of what those call in their own files
 	added    map[ssa.Value]bool // all the symbols that it did not have
 	standIns map[ssa.Value]bool // those among them that no emitted code may mention
+	// shadowed has the stand-ins for exported variables whose names mean something else in the module.
+	shadowed map[string]*ssa.Global
 }
 
 // A loan is a declaration that has been given a body, and all that it takes to make it a declaration again.
@@ -35,7 +37,7 @@ type loan struct {
 func Import(m *ssa.Module, sources []Source) *Imports {
 	x := &Imports{
 		module: m, own: map[*ssa.Func]bool{}, added: map[ssa.Value]bool{}, standIns: map[ssa.Value]bool{},
-		types: typeTable{map[string]*ssa.Node{}, map[*ssa.Node]*ssa.Node{}},
+		shadowed: map[string]*ssa.Global{}, types: typeTable{map[string]*ssa.Node{}, map[*ssa.Node]*ssa.Node{}},
 	}
 	// LLVM cannot read a static variable whose address leaves the file, though the imports may show that nothing writes it.
 	confined := confinedGlobals(m)

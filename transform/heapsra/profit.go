@@ -29,6 +29,9 @@ func chooseLayout(f *family, e *element, noCostModel bool) (*layout, *obstacle) 
 		return nil, why
 	}
 	visits := findVisits(f, e)
+	if shift := findShift(f, deepest(visits)); shift != nil {
+		return nil, because(shift, "its elements are shifted about as often as they are used, which would take a call for each column")
+	}
 	keys := groupKeys(e, visits)
 	l := arrange(e, func(f *field) string { return keys[f] })
 	var before, after float64
@@ -47,6 +50,25 @@ func chooseLayout(f *family, e *element, noCostModel bool) (*layout, *obstacle) 
 		return nil, because(visits[i].at, "its elements are visited whole and at random")
 	}
 	return nil, because(nil, "its hot loops would not read much less memory")
+}
+
+// findShift finds a move within the array, as to erase or insert, that is a loop as deep as the hottest.
+func findShift(f *family, hottest int) *ssa.Instr {
+	var root func(ssa.Value) ssa.Value
+	root = func(p ssa.Value) ssa.Value {
+		if gep := ssa.Match(p, ssa.OpGEP); gep != nil {
+			return root(gep.Arg(0))
+		}
+		return p
+	}
+	for _, a := range f.accesses {
+		if in := a.User; a.size == unknownSize && in.Calls("llvm.memmove") && root(in.Arg(0)) == root(in.Arg(1)) {
+			if depth := f.depth(in.Block()); depth > 0 && depth+1 >= hottest {
+				return in
+			}
+		}
+	}
+	return nil
 }
 
 // findConflict finds a loop that walks more columns than a set of the cache is sure to hold. The columns of an array

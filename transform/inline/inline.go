@@ -153,7 +153,8 @@ func (i *inliner) tidy(f *ssa.Func) {
 func (i *inliner) endAtFailures(f *ssa.Func) {
 	fails := func(in *ssa.Instr) bool {
 		callee := in.CalledFunc()
-		return in.Op == ssa.OpCall && (i.failing[callee] || in.Calls("llvm.trap")) && in.Next().Op != ssa.OpUnreachable && !in.IsMustTail() && !task.Spawns(f)
+		return in.Op == ssa.OpCall && (i.failing[callee] || in.Calls("llvm.trap")) &&
+			in.Next().Op != ssa.OpUnreachable && !in.IsMustTail() && !task.Spawns(f)
 	}
 	calls := seq.Filter(f.Instrs(), fails)
 	for _, call := range calls {

@@ -89,6 +89,8 @@ func (i *inliner) obstacle(s site, p *profile) string {
 		return "the call must stay a call"
 	case s.call.IsFoldable(), p.foldable, p.size > tinySize && i.callerInherits:
 		return "LLVM rounds by the constants that it sees, so the choice must stay its own"
+	case p.border.Matters(s.call):
+		return "LLVM picks the zero of fmin and fmax by what it sees, so the choice must stay its own"
 	case !compiledAlike(caller, callee):
 		return "it is compiled with other options than its caller"
 	case s.call.Op == ssa.OpInvoke && p.mayUnwind && (p.spawns || i.callerSpawns):
@@ -114,7 +116,7 @@ func compiledAlike(f, g *ssa.Func) bool {
 
 func steersCode(attr string) bool {
 	switch attr {
-	case graft.VectorWidth, ssa.OutlinedAttr, ssa.UnitAttr, ssa.HiddenAttr:
+	case graft.VectorWidth, ssa.OutlinedAttr, ssa.UnitAttr, ssa.HiddenAttr, ssa.LentAttr:
 		return false
 	case "null_pointer_is_valid", "noimplicitfloat", "noprofile", "skipprofile", "safestack", "shadowcallstack",
 		"speculative_load_hardening", "ssp", "sspstrong", "sspreq", "denormal_fpenv", "vscale_range", "noredzone":

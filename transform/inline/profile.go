@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/rounding"
 )
 
 // A profile is what the inliner needs to know of a callee.
@@ -20,6 +21,7 @@ type profile struct {
 	sites     []site
 	obstacle  string // why it can be inlined nowhere
 	feeding   []int  // the parameters on which its kernels depend
+	border    rounding.Border
 
 	foldable         bool // it has a mark that holds for every call
 	spawns           bool
@@ -55,6 +57,7 @@ func (i *inliner) profile(f *ssa.Func) *profile {
 			p.feeding = append(p.feeding, n)
 		}
 	}
+	p.border = rounding.BorderOf(f)
 	returning := callgraph.Returning(f)
 	p.callsUnknown = !returning[f.Entry()]
 	for in := range f.Instrs() {

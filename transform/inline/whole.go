@@ -74,7 +74,7 @@ func (i *inliner) variablesToOpen(f *ssa.Func, sites []site) map[ssa.Value]bool 
 		e := i.Calls.Hoped(s.call)
 		for n, v := range seq.Map(s.call.CallArgs(), variableOf) {
 			wanted[v] = wanted[v] || s.inLoop && (blind[loop] || isInLoop(v))
-			owners[v] = owners[v] || e.Allocates && e.Args[n]&callgraph.Mod != 0 && !(s.inLoop && i.growsOutside(s.call))
+			owners[v] = owners[v] || e.Allocates && e.Args[n]&callgraph.Mod != 0 && (!s.inLoop || !i.growsOutside(s.call))
 			stuck[v] = stuck[v] || p.obstacle != "" || p.callsUnknown || i.Calls.Size(s.callee()) > wholeSize
 		}
 	}

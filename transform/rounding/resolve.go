@@ -64,6 +64,9 @@ func Pin(m *ssa.Module) bool {
 			return false // LLVM might yet find out which calls lead there
 		}
 		for _, in := range slices.Collect(f.Instrs()) {
+			if in.Op.IsTerminator() && in.LoopID() != nil { // LLVM has unrolled it as far as it does for clang
+				in.AddLoopProperties(ssa.NewProperty("llvm.loop.unroll.disable"))
+			}
 			switch kind := kindOf(in); {
 			case kind == insensitive:
 			case !target.Known || kind == contraction && in.Type().Scalar().Bits < 32:
@@ -72,7 +75,8 @@ func Pin(m *ssa.Module) bool {
 				code.PinContraction(in, target.FMA && isReal(in.Type().Scalar()))
 			default:
 				for i, arg := range in.CallArgs() {
-					if !ssa.IsConst(arg) && arg.Type().Scalar().IsFloat() {
+					// A fence would hide that an operand is no NaN.
+					if !ssa.IsConst(arg) && arg.Type().Scalar().IsFloat() && (kind != extremum || i == 0 || !mayBeKnownNumber(arg)) {
 						in.SetArg(i, ssa.Before(in).Math(fence, arg))
 					}
 				}

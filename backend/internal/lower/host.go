@@ -79,6 +79,9 @@ func defineMarkers(m *ssa.Module) {
 			defineMarker(m, marker.name)
 		}
 	}
+	if libc.Mentioned(m, libc.SeesFlags) != "" {
+		defineMarker(m, "weft_rt_reads_flags")
+	}
 	if handlerCallsOut(m, symbols) {
 		defineMarker(m, "weft_rt_handler_calls_out")
 	}

@@ -144,6 +144,7 @@ func lowerCheckpoints(m *ssa.Module) {
 	}
 	attrs := ssa.NewAttrs("nounwind", "returns_twice")
 	for _, call := range pointer.SymbolsOf(m).Calls[checkpoint] {
+		outline.PastCheckpoint(call)
 		setjmp := ssa.Before(call).CallNamed("_setjmp", ssa.I32, attrs, call.Arg(0))
 		setjmp.Call.Attrs = attrs
 		call.ReplaceWith(setjmp)

@@ -37,7 +37,7 @@ var Analyses = []View{
 	{Name: "postdom", Summary: "the post-dominator tree", Show: eachFunc("post-dominators", printPostDominators)},
 	{Name: "loops", Summary: "natural loops, with their latches and exits", Show: eachFunc("loops", printLoops)},
 	{Name: "regions", Summary: "single-entry single-exit regions", Show: eachFunc("regions", printRegions)},
-	{Name: "tasks", Summary: "tasks, what runs beside seq.Map, and their syncs", Show: eachFunc("tasks", printTasks)},
+	{Name: "tasks", Summary: "tasks, what runs beside each, and their syncs", Show: eachFunc("tasks", printTasks)},
 	{Name: "calls", Summary: "each call, and its effects", Show: eachFunc("calls", printCalls)},
 	{Name: "alias", Summary: "the alias sets of each loop nest, and of the function", NeedsValues: true,
 		Show: eachFunc("alias sets", printAliasSets)},

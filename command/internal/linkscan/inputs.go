@@ -97,6 +97,8 @@ type Symbols struct {
 	Defined, Undefined []string
 	// Functions has the visibility of those that are plain functions, and not weak.
 	Functions map[string]elf.SymVis
+	// Aliased are the variables that have another name too.
+	Aliased []string
 }
 
 // SymbolsOf reads an ELF file's. It drops their versions.
@@ -118,6 +120,7 @@ func symbolsOf(f *elf.File) (Symbols, error) {
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return all, err
 	}
+	all.Aliased = aliased(symbols)
 	for _, symbol := range symbols {
 		switch name, _, _ := strings.Cut(symbol.Name, "@"); {
 		case elf.ST_BIND(symbol.Info) == elf.STB_LOCAL:
@@ -133,4 +136,24 @@ func symbolsOf(f *elf.File) (Symbols, error) {
 		}
 	}
 	return all, nil
+}
+
+func aliased(symbols []elf.Symbol) (names []string) {
+	type place struct {
+		section elf.SectionIndex
+		offset  uint64
+	}
+	first := map[place]string{}
+	for _, s := range symbols {
+		kind := elf.ST_TYPE(s.Info)
+		// LLVM gives a variable a second, local name for the references from its own file.
+		if kind != elf.STT_OBJECT && kind != elf.STT_TLS || s.Size == 0 || s.Section >= elf.SHN_LORESERVE || strings.HasSuffix(s.Name, "$local") {
+			continue
+		}
+		if other, taken := first[place{s.Section, s.Value}]; taken {
+			names = append(names, other, s.Name)
+		}
+		first[place{s.Section, s.Value}] = s.Name
+	}
+	return names
 }

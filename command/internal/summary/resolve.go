@@ -101,7 +101,7 @@ func (l *Link) Tasks() (tasks []Task) {
 		var names []string
 		for _, loop := range l.satisfied(o, func(name string) bool {
 			from := l.offers[name].from
-			return from != nil && l.binds(o, name, from) && trusted(from)
+			return from != nil && l.binds(o, name, from) && trusted(from) && !l.usesAlias(from)
 		}) {
 			if more := slices.Concat(names, loop); fits(l.helpers(o, more)) {
 				names = more
@@ -129,6 +129,13 @@ func (l *Link) readSymbols() {
 			l.definers[name] = seq.Add(l.definers[name], o)
 		}
 	}
+}
+
+// usesAlias reports whether an object names a variable that has two names, which the passes would take for two variables.
+func (l *Link) usesAlias(o *Object) bool {
+	return len(o.Aliased) > 0 || slices.ContainsFunc(o.Undefined, func(name string) bool {
+		return slices.ContainsFunc(l.definers[name], func(definer *Object) bool { return slices.Contains(definer.Aliased, name) })
+	})
 }
 
 // linked lists the objects that the linker may take. Most of a large archive is not among them.

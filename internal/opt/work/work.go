@@ -20,7 +20,8 @@ const (
 // Of estimates one execution of an instruction.
 func Of(in *ssa.Instr, calls *callgraph.Graph) int64 {
 	switch callee := in.CalledFunc(); {
-	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt, in.Op.IsTerminator() && in.Call == nil, in.LifetimeObject() != nil:
+	case in.Op == ssa.OpPhi, in.Op == ssa.OpGEP, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt,
+		in.Op.IsTerminator() && in.Call == nil, in.LifetimeObject() != nil:
 		return 0
 	case in.Op.MayTrap(), in.Op == ssa.OpFDiv:
 		return division

@@ -68,7 +68,7 @@ struct weft_footprint {
 enum {
   WEFT_FAST_MATH = 1, // the code does not mind whether subnormals are flushed to zero
   // Its kernels compute in floating point. They are not launched in a program that reads the exception
-  // flags: one that imports a function for that, or has a module that defines weft_rt_gpu_flags_read.
+  // flags: one that imports a function for that, or has a module that defines weft_rt_reads_flags.
   WEFT_RAISES_FLAGS = 2,
 };
 

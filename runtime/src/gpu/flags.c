@@ -1,12 +1,10 @@
 // Only a dynamically linked program uses the GPU. So whichever compiler built the file that reads the
 // flags, a relocation names the function of libm by which it does.
 #include "flags.h"
-#include "abi.h"
+#include "../system/host.h"
 
 #include <link.h>
 #include <string.h>
-
-WEFT_PUBLIC extern const char weft_rt_gpu_flags_read __attribute__((weak));
 
 static bool reads_flags(const char *name) {
   static const char *const readers[] = {"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept"};
@@ -49,4 +47,4 @@ static int object_reads_flags(struct dl_phdr_info *object, size_t size, void *un
   return 0;
 }
 
-bool weft_rt_finds_flag_reader(void) { return &weft_rt_gpu_flags_read || dl_iterate_phdr(object_reads_flags, NULL); }
+bool weft_rt_finds_flag_reader(void) { return weft_rt_host_reads_flags() || dl_iterate_phdr(object_reads_flags, NULL); }

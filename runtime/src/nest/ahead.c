@@ -181,6 +181,8 @@ struct weft_chunk *weft_rt_ahead_take(struct weft_ahead *loop) {
 static void adapt(struct weft_ahead *loop, const struct slot *slot) {
   int64_t length = slot->chunk.end - slot->chunk.first, bytes = slot->chunk.logged - slot->chunk.log;
   int64_t ns = loop->options & WEFT_AHEAD_ON_CALLER ? 4 * CHUNK_NS : CHUNK_NS;
+  // Prefetchers need long runs, and far from the end nobody waits for the last chunk.
+  if (loop->iterations - loop->next > 8 * loop->workers * length) ns *= 8;
   if (bytes > 2 * USUAL_LOG || slot->ns > (uint64_t)(4 * ns))
     loop->length = most(length / 2, 1);
   else if (bytes < USUAL_LOG / 2 && slot->ns < (uint64_t)ns / 2 && length == loop->length)
@@ -240,12 +242,18 @@ static bool read_stale(struct weft_ahead *loop, const struct weft_chunk *chunk) 
   return false;
 }
 
+// A replay on the caller may fail half way, and nothing tells which of the chunk's errors came before that.
+static bool may_show_too_soon(const struct weft_ahead *loop, const struct slot *slot) {
+  return loop->options & WEFT_AHEAD_ON_CALLER &&
+         ((slot->error && slot->error != errno) || (slot->raised & ~weft_fpenv_get().flags && weft_rt_host_reads_flags()));
+}
+
 int64_t weft_rt_ahead_accept(struct weft_ahead *loop, struct weft_chunk *chunk) {
-  if (read_stale(loop, chunk)) {
+  const struct slot *slot = (struct slot *)chunk;
+  if (read_stale(loop, chunk) || may_show_too_soon(loop, slot)) {
     give_up(loop);
     return false;
   }
-  const struct slot *slot = (struct slot *)chunk;
   if (slot->error) loop->error = slot->error;
   if (slot->raised) {
     struct weft_fpenv now = weft_fpenv_get(), next = now;

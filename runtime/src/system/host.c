@@ -15,11 +15,12 @@
 #define OPTIONAL __attribute__((weak, visibility("default")))
 
 // The markers of abi.h.
-OPTIONAL extern const char weft_rt_uses_signals, weft_rt_sets_memory_limit, weft_rt_sets_stack_limit;
+OPTIONAL extern const char weft_rt_uses_signals, weft_rt_sets_memory_limit, weft_rt_sets_stack_limit, weft_rt_reads_flags;
 OPTIONAL extern const char weft_rt_awaits_signals, weft_rt_handles_faults, weft_rt_forks, weft_rt_handler_calls_out;
 
 bool weft_rt_host_uses_signals(void) { return &weft_rt_uses_signals; }
 bool weft_rt_host_awaits_signals(void) { return &weft_rt_awaits_signals; }
+bool weft_rt_host_reads_flags(void) { return &weft_rt_reads_flags; }
 bool weft_rt_host_sets_stack_limit(void) { return &weft_rt_sets_stack_limit; }
 
 // Handlers

@@ -11,9 +11,10 @@
 bool weft_rt_allocator_is_standard(void);
 
 // Whether the program has code that handles signals or cancels threads, that collects blocked signals,
-// or that sets its stack limit.
+// that reads the floating-point exception flags, or that sets its stack limit.
 bool weft_rt_host_uses_signals(void);
 bool weft_rt_host_awaits_signals(void);
+bool weft_rt_host_reads_flags(void);
 bool weft_rt_host_sets_stack_limit(void);
 
 // Reports whether a bad access would run a handler, the program's or a library's.

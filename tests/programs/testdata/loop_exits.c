@@ -33,7 +33,7 @@ KERNEL void bounds(double *out, const struct vector *v, int n) {
 }
 
 KERNEL void lookup(double *out, const double *table, const int *index, int n) {
-  for (int i = 0; i < n; i++) { // remark: ahead of its writes and an early exit
+  for (int i = 0; i < n; i++) { // remark: runs in parallel, with run-time checks
     if (index[i] < 0) fail("negative", i);
     out[i] = log(table[index[i]]);
   }

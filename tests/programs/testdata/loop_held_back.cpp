@@ -15,7 +15,11 @@ float shade(const Point &p, float power, int bounces) {
   return bounces == 0 ? sum : sum + shade({p.y, p.z * 0.3f, p.x}, 2.0f, bounces - 1) * 0.7f;
 }
 
+// The second round must leave LLVM its knowledge that an operand is no NaN.
+KERNEL double larger(double x, int i) { return std::fmax(x, double(i)); }
+
 int main(int argc, char **) {
+  std::printf("%g\n", larger(-0.0 * argc, argc - 1));
   std::vector<float> image(2000 * argc);
   for (std::size_t i = 0; i < image.size(); i++) // remark: runs in parallel
     image[i] = shade({0.1f, i * 0.001f, 0.3f}, 2.0f, 3) + Point{0.1f, 0.3f, float(i)}.dot({0.7f, 0.9f, 0.1f});

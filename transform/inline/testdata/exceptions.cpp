@@ -14,7 +14,7 @@ inline int thrower(int x) {
 }
 static int guarded(int x, int &count) {
   Guard g{count};
-  return thrower(x); // MISSED: may throw
+  return thrower(x); // REMARK: it is tiny
 }
 
 // CHECK-LABEL: define {{.*}}@_Z3sum{{.*}} personality

@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/work"
@@ -81,6 +82,8 @@ func (m Model) Scalar(in *ssa.Instr) (issue, latency float64) {
 		return 30, 30
 	case (in.Calls("llvm.memcpy") || in.Calls("llvm.memset") || in.Calls("llvm.memmove")) && isInt(in.Arg(2)):
 		return 1 + float64(in.Arg(2).(ssa.Int).Int64())/streamBytes, 5
+	case IsElided(in):
+		return 0, 0
 	case in.Call != nil && m.Calls.Appends(in) != nil:
 		return float64(work.Of(in, m.Calls)) / 2, float64(work.Of(in, m.Calls))
 	case in.Call != nil && code.Elementwise(in) == "":
@@ -149,4 +152,18 @@ func isPowerOfTwo(v ssa.Value) bool {
 func isInt(v ssa.Value) bool {
 	_, ok := v.(ssa.Int)
 	return ok
+}
+
+// IsElided reports whether a call of operator new or delete is for a block so small that LLVM may well make registers of it.
+func IsElided(in *ssa.Instr) bool {
+	const largest = 128
+	if !libc.Called(in).Has(libc.Replaceable) {
+		return false
+	}
+	if libc.Called(in).Does(libc.Frees) {
+		block, _ := in.Arg(0).(*ssa.Instr)
+		return block != nil && IsElided(block)
+	}
+	bytes, fixed := in.Arg(0).(ssa.Int)
+	return fixed && bytes.Int64() >= 0 && bytes.Int64() <= largest
 }

@@ -190,20 +190,21 @@ func (e *Emitter) Join(results []*ssa.Instr, replacement func(ssa.Value) ssa.Val
 	join := ssa.SplitBefore(left.Terminator())
 	arrival := e.Br(join)
 	merge := func(original, replaced ssa.Value) ssa.Value {
-		phi := ssa.Before(join.Terminator()).Phi(original.Type())
+		phi := ssa.Before(join.First()).Phi(original.Type())
 		phi.AddIncoming(original, left)
 		phi.AddIncoming(replaced, arrival.Block())
 		return phi
 	}
 	for _, in := range results {
 		uses := slices.DeleteFunc(slices.Clone(in.Uses()), func(use ssa.Use) bool { return e.scope.Defines(use.User) })
-		if len(uses) == 1 && uses[0].User.Op == ssa.OpTrunc { // LLVM narrows the loop's arithmetic only if it sees this
-			narrow := func(at *ssa.Instr, v ssa.Value) ssa.Value {
-				return ssa.Before(at).Emit(ssa.OpTrunc, uses[0].User.Type(), v)
-			}
-			uses[0].User.ReplaceUses(merge(narrow(left.Terminator(), in), narrow(arrival, replacement(in))))
+		var merged ssa.Value
+		if narrow := e.narrowed(uses); narrow != nil { // LLVM narrows the loop's arithmetic only if it sees this
+			cut := func(at *ssa.Instr, v ssa.Value) ssa.Value { return ssa.Before(at).Emit(ssa.OpTrunc, narrow, v) }
+			low := merge(cut(left.Terminator(), in), cut(arrival, replacement(in)))
+			merged = ssa.Before(join.Terminator()).Emit(ssa.OpZExt, in.Type(), low)
+		} else {
+			merged = merge(in, replacement(in))
 		}
-		merged := merge(in, replacement(in))
 		for _, use := range uses {
 			use.User.SetArg(use.Index, merged)
 		}

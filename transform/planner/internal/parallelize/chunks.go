@@ -31,6 +31,7 @@ type chunking struct {
 	slots               []int64     // the offset in a record of each accumulator, which its flag follows
 	locals              []int64     // the offset of each large variable, which is to be rounded down to its alignment
 	temporaries         []ssa.Value // the offset of each
+	elided              []ssa.Value // the variable that stands for each, or nil
 	starts, bytes       []ssa.Value // the offset and size of each copy
 
 	first, count ssa.Value // the iterations of this round: all, unless some recurrences are deferred
@@ -85,7 +86,7 @@ func (k *chunking) round(memory ssa.Value, totals []ssa.Value, beside func()) []
 			c.Values[local] = e.CallNamed("llvm.ptrmask.p0.i64", ssa.Ptr, ssa.PureAttrs(), e.Offset(own, emit.I64(k.locals[i])),
 				emit.I64(-local.Align))
 		}
-		if k.newTask(c); beside == nil {
+		if k.declareTemporaries(c); beside == nil {
 			k.runChunk(c, chunk, own)
 		} else {
 			e.If(e.Compare(ssa.EQ, index, emit.I64(0)), beside, func() { k.runChunk(c, chunk, own) })
@@ -128,9 +129,11 @@ func (k *chunking) layOut() {
 		k.recordBytes = e.Add(k.recordBytes, k.lines(bytes))
 	}
 	for _, t := range k.Temporaries {
+		if k.temporaries = append(k.temporaries, k.recordBytes); cost.IsElided(t.Call) {
+			continue
+		}
 		bytes := e.Room(t)
 		e.RequireAtLeast(emit.I64(maxRecordBytes), bytes)
-		k.temporaries = append(k.temporaries, k.recordBytes)
 		k.recordBytes = e.Add(k.recordBytes, k.lines(e.Add(bytes, emit.I64(1)))) // so that no two have one address
 	}
 	switch {
@@ -143,6 +146,9 @@ func (k *chunking) layOut() {
 			k.chunks = e.Workers()
 		} else if len(k.Copies)+len(k.Temporaries) > 0 || scalars > largeRecord/scalarChunks*copiesPerWorker {
 			k.chunks = e.Mul(e.Workers(), emit.I64(copiesPerWorker))
+		}
+		if len(k.Temporaries) > 0 { // a rare large one must not be multiplied
+			k.chunks = e.Select(e.Compare(ssa.SGT, k.recordBytes, emit.I64(largeRecord)), e.Workers(), k.chunks)
 		}
 		k.chunks = e.Min(k.chunks, room)
 	}
@@ -300,11 +306,27 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 	}
 }
 
+// declareTemporaries starts a task. Its smallest temporaries are variables, which LLVM can keep in registers.
+func (k *chunking) declareTemporaries(c *ssa.Cloner) {
+	const newAlignment = 16
+	k.newTask(c)
+	k.elided = make([]ssa.Value, len(k.Temporaries))
+	for i, t := range k.Temporaries {
+		if cost.IsElided(t.Call) {
+			variable := k.e.Alloca(ssa.ArrayType(t.Call.Arg(0).(ssa.Int).Int64()+1, ssa.I8))
+			variable.Align, k.elided[i] = newAlignment, variable
+		}
+	}
+}
+
 // placeTemporaries puts the memory that the copy of an iteration would allocate in the chunk's record.
 func (k *chunking) placeTemporaries(c *ssa.Cloner, record ssa.Value) {
 	for i, t := range k.Temporaries {
-		call := c.Value(t.Call).(*ssa.Instr)
-		call.ReplaceWith(ssa.Before(call).GEP(ssa.InBounds, ssa.I8, record, k.temporaries[i]))
+		call, room := c.Value(t.Call).(*ssa.Instr), k.elided[i]
+		if room == nil {
+			room = ssa.Before(call).GEP(ssa.InBounds, ssa.I8, record, k.temporaries[i])
+		}
+		call.ReplaceWith(room)
 	}
 	for _, call := range k.Deletes {
 		c.Value(call).(*ssa.Instr).Erase()

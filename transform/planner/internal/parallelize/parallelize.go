@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -60,11 +61,25 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, err
 	}
 	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true,
-		Doubtful: p.Inspection != nil && p.Inspection.EachIteration,
+		Doubtful: p.Inspection != nil && p.Inspection.EachIteration, Reluctant: p.inspectsShortRows(f),
 		Verdict: func(*loops.Loop) *finding.Finding {
 			return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
 		}}, nil
 }
+
+// inspectsShortRows reports whether much of the time would go to an inspector of rows whose lengths vary, as those of a
+// sparse matrix do. Vectors are of no use there, and each row ends in a mispredicted branch, in both passes.
+func (p *plan) inspectsShortRows(f *planning.Facts) bool {
+	in := p.Inspection
+	return in != nil && !in.EachIteration && !f.NoCostModel && slices.ContainsFunc(in.Probes, func(probe depend.Probe) bool {
+		row := loops.Of(f.Func).Innermost(probe.At)
+		count := p.Scope.Count(row)
+		return row != p.Loop.Loop && (count == nil || !count.Trips.Known()) && seq.Count(row.Instrs()) <= lightRow
+	})
+}
+
+// lightRow is the most instructions that such a row's loop has.
+const lightRow = 32
 
 func (p *plan) drawbacks(f *planning.Facts) error {
 	var reasons []error

@@ -25,6 +25,7 @@ func (p *plan) version() emit.Version {
 	v := emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, GPU: p.gpu,
 		Least: emit.AtLeast(cost.Parallel), Require: r.requireIterations, Code: r.rewrite, Marks: []emit.Mark{emit.Offered},
+		Unsure: len(p.Temporaries) > 0, // LLVM may leave out the allocations too
 	}
 	if !p.gpu {
 		v.Pays = func(e *emit.Emitter) {

@@ -43,7 +43,7 @@ func FirstOf(first *Candidate, others ...*Candidate) *Candidate {
 	all := *first
 	all.Propose = func(f *Facts, l *loops.Loop) (*Plan, error) {
 		plan, reason := first.Propose(f, l)
-		if reason == nil {
+		if reason == nil && !plan.Reluctant {
 			return plan, nil
 		}
 		for _, other := range others {
@@ -51,7 +51,7 @@ func FirstOf(first *Candidate, others ...*Candidate) *Candidate {
 				return plan, nil
 			}
 		}
-		return nil, reason
+		return plan, reason
 	}
 	return &all
 }
@@ -65,6 +65,8 @@ type Plan struct {
 	Parallel bool
 	// Doubtful says that its checks may well fail, so that the loops inside need plans of their own.
 	Doubtful bool
+	// Reluctant says that its checks eat much of the gain, so FirstOf prefers any other plan.
+	Reluctant bool
 	// Small says that it pays only by keeping data on the GPU, between kernels that pay by themselves.
 	Small bool
 	// Verdict, if set, says what becomes of one of the nests.

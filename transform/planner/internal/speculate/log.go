@@ -112,11 +112,11 @@ func (t *task) replay(chunk ssa.Value, part map[*ssa.Instr]bool, each func(*ssa.
 	if len(t.entries) == 0 {
 		return
 	}
-	e.Store(e.Load(ssa.Ptr, t.field(chunk, logField)), t.cursor)
+	e.Store(e.Load(ssa.Ptr, t.field(chunk, logField)), t.reading)
 	end := e.Load(ssa.Ptr, t.field(chunk, loggedField))
-	more := func(ssa.Value) ssa.Value { return e.Compare(ssa.ULT, e.Load(ssa.Ptr, t.cursor), end) }
+	more := func(ssa.Value) ssa.Value { return e.Compare(ssa.ULT, e.Load(ssa.Ptr, t.reading), end) }
 	e.While(emit.I64(0), emit.I64(1), more, nil, func(ssa.Value, []ssa.Value) []ssa.Value {
-		record := e.Load(ssa.Ptr, t.cursor)
+		record := e.Load(ssa.Ptr, t.reading)
 		var from func(n int)
 		from = func(n int) {
 			own := func() { t.replayEntry(t.entries[n], record, part, each) }
@@ -162,5 +162,5 @@ func (t *task) replayEntry(entry entry, record ssa.Value, part map[*ssa.Instr]bo
 			each(in, c)
 		}
 	}
-	e.Store(t.after(entry, record), t.cursor)
+	e.Store(t.after(entry, record), t.reading)
 }

@@ -40,12 +40,15 @@ type rewriter struct {
 	iterations, state      ssa.Value
 	logScopes, otherScopes ssa.Attachments
 	room                   [][2]ssa.Value // the ends of each container's
+	windows                []ssa.Value    // where each starts
 }
 
 // A task holds the variables of one thread.
 type task struct {
 	*rewriter
 	cursor, spent ssa.Value
+	reading       ssa.Value // the cursor of a replay
+	strayed       ssa.Value // the bits of every offset into a window
 	variables     map[int]ssa.Value
 	hulls         emit.Hulls
 	locals        *ssa.Cloner
@@ -98,6 +101,7 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 		})
 	})
 	r.findRoom()
+	r.placeWindows()
 	r.begin(inCaller)
 	r.whileSome(func() ssa.Value { return r.call("round", ssa.I64, r.state) }, func(tasks ssa.Value) {
 		e.Parallel(tasks, func(ssa.Value) {
@@ -154,7 +158,8 @@ func (r *rewriter) begin(inCaller bool) {
 }
 
 func (r *rewriter) newTask(declare func(*ssa.Type) *ssa.Instr) *task {
-	t := &task{rewriter: r, cursor: declare(ssa.Ptr), spent: declare(ssa.I64), variables: map[int]ssa.Value{}}
+	t := &task{rewriter: r, variables: map[int]ssa.Value{}}
+	t.cursor, t.reading, t.spent, t.strayed = declare(ssa.Ptr), declare(ssa.Ptr), declare(ssa.I64), declare(ssa.I64)
 	for in := range r.Instrs() {
 		if n, outlasts := r.Variables[in]; outlasts && t.variables[n] == nil {
 			t.variables[n] = declare(in.Type())
@@ -183,12 +188,15 @@ func (t *task) run(chunk ssa.Value) {
 	t.left, t.full = e.NewBlock(""), e.NewBlock("")
 	if t.Speculative {
 		resumed := e.CallNamed(code.Checkpoint, ssa.I32, ssa.NewAttrs("nounwind"), e.Load(ssa.Ptr, t.field(chunk, checkpointField)))
-		t.leaveIf(e.Compare(ssa.NE, resumed, ssa.Zero(ssa.I32)), t.left)
+		guarded := e.NewBlock("")
+		e.CondBr(e.Compare(ssa.EQ, resumed, ssa.Zero(ssa.I32)), guarded, t.left)
+		e.MoveToEnd(guarded)
 	}
 	t.hulls = t.hullsOf(chunk)
 	t.hulls.Clear(e.Writer)
 	t.noteRoom()
 	e.Store(emit.I64(0), t.spent)
+	e.Store(emit.I64(0), t.strayed)
 	t.fuel = t.field(chunk, fuelField)
 	log := e.Load(ssa.Ptr, t.field(chunk, logField))
 	t.limit = e.Load(ssa.Ptr, t.field(chunk, limitField))
@@ -199,6 +207,7 @@ func (t *task) run(chunk ssa.Value) {
 		e.Store(log, t.cursor)
 		e.For(first, end, 1, func(index ssa.Value) { t.iteration(index, t.writeEntries) })
 	}
+	t.leaveIfStrayed()
 	e.Store(e.Load(ssa.Ptr, t.cursor), t.field(chunk, loggedField))
 	e.Store(emit.I64(finished), t.field(chunk, outcomeField))
 	e.Br(t.left)
@@ -217,7 +226,7 @@ func (t *task) runEvenly(log ssa.Value, bytes int64, first, end ssa.Value) {
 	place := func(index ssa.Value) ssa.Value { return e.Offset(log, e.Mul(e.Sub(index, first), emit.I64(bytes))) }
 	t.leaveIf(e.Compare(ssa.UGT, place(end), t.limit), t.full)
 	var marks []ssa.Metadata
-	if len(t.Probes)+len(t.Locals)+len(t.Appends)+len(t.Scope.EarlyExits()) == 0 && len(t.Children) > 0 {
+	if len(t.Probes)+len(t.Windows)+len(t.Locals)+len(t.Appends)+len(t.Scope.EarlyExits()) == 0 && len(t.Children) > 0 {
 		marks = []ssa.Metadata{emit.Scalar.Property(), emit.Independent.Property()}
 	}
 	e.For(first, end, 1, func(index ssa.Value) {
@@ -263,6 +272,7 @@ func (t *task) iteration(index ssa.Value, log func(*emit.Prober, *ssa.Cloner)) {
 			copied.Meta = slices.Concat(copied.Meta.Without("alias.scope").Without("noalias"), t.otherScopes)
 		}
 	}
+	t.watchWindows(c)
 	p := e.Prober(t.Loop, c)
 	p.Probe(t.Probes, t.hulls)
 	log(p, c)

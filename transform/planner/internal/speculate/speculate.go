@@ -94,6 +94,11 @@ func (p *plan) gain(model cost.Model) float64 {
 	for _, probe := range p.Probes {
 		extra[probe.At] += cost.ProbeCycles(probe)
 	}
+	for _, w := range p.Windows {
+		for _, read := range w.Reads {
+			extra[read.Instr.Block()] += windowCycles
+		}
+	}
 	whole := p.work.Cycles(nil)
 	mostOrdered, leastOrdered := model.Part(p.work, ordered)
 	mostExtra, leastExtra := model.Part(p.work, extra)
@@ -125,7 +130,7 @@ func (p *plan) verdict(*loops.Loop) *finding.Finding {
 		ordered = append(ordered, "an early exit")
 	}
 	conditions := []string{"it has enough work, at least " + finding.Number(leastCycles) + " cycles", "the program handles no signals"}
-	if len(p.Clashes) > 0 {
+	if len(p.Clashes)+len(p.Windows) > 0 {
 		conditions = append(conditions, "what it reads turns out not to overlap what it writes")
 	}
 	return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel, ahead of "+finding.List(ordered)).
@@ -137,7 +142,7 @@ func (p *plan) version() emit.Version {
 	return emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks,
 		Least: emit.AtLeast(leastCycles), Code: r.rewrite, Marks: []emit.Mark{emit.Settled, emit.Spare},
-		Unsure: p.breaks(),
+		Unsure: p.breaks() || len(p.Appends) > 0,
 		Pays: func(e *emit.Emitter) {
 			if e.RequireAtLeast(e.Workers(), emit.I64(2)); p.breaks() {
 				e.RequireAtLeast(emit.I64(mostSearch*cost.Tick), e.Work(p.work.Iteration(), cost.LikelyTicks))

@@ -17,7 +17,7 @@ void use(std::vector<double> &a, std::vector<long> &b, std::vector<Body> &bodies
     scan(a);
     scan(b);
     for (Body &body : bodies) body.x += body.v; // parallel: runs in parallel
-    for (int i = 0; i < n; i++) a.push_back(i); // serial: 'push_back' | may throw
+    for (int i = 0; i < n; i++) a.push_back(i); // serial: 'push_back' | adds to a container
     for (int i = 0; i < n; i++) out[i] = new Body; // serial: 'operator new'
     Body *all = new Body[n]; // unsplit: 'all' not split
     *out = all;

@@ -43,7 +43,7 @@ void calls(int n, double *a, double (*f)(double), volatile int *flag) {
     for (int i = 0; i < n; i++) a[i] = elsewhere(i); // serial: 'elsewhere' | -fweft-whole-program
     for (int i = 0; i < n; i++) a[i] = f(i); // serial: through a pointer
     for (int i = 0; i < n; i++) a[i] = *flag; // serial: '*flag' | volatile
-    for (int i = 0; i < 99; i++) assert(a[i] > 0); // serial: the assertion | -DNDEBUG
+    for (int i = 0; i < n; i++) assert(a[i] > 0); // serial: the assertion | -DNDEBUG
     for (int i = 1; i < n; i++) { // serial: read as 'a[i - 1]' | !a loop of its own
         a[i] += a[i - 1];
         printf("%d\n", i);

@@ -1,0 +1,56 @@
+package depend
+
+// A gather in an inner loop would spend as long on its hull as on its work. But where the range that the loop writes is
+// known beforehand, the gather need only stay on one side of it. That takes an addition and an or for each element:
+//
+//	for (k...) s += x[col[k]];    →    for (k...) s += x[col[k]], seen |= &x[col[k]] - start;
+//	                                   if (seen >= 1 << WindowBits) give up;
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// WindowBits gives the width of a window, which is more than that of any address space.
+const WindowBits = 60
+
+// mostWindows keeps them all in registers.
+const mostWindows = 3
+
+// A Window is the addresses on that side of a written range where the base of some reads lies.
+type Window struct {
+	Reads []*Access // with one base and one size
+	// Written counts from Base.
+	Base    *scev.Atom
+	Written Range
+}
+
+// window puts a read in one for an array, if that is possible and better than a hull.
+func (a *Ahead) window(read *Access, writes []*Access, stable func(*ssa.Instr) bool) bool {
+	unbounded := func(w *Access) bool { return w.Anywhere || !w.affine() }
+	if _, fixed := read.Size.Const(); !fixed || read.Anywhere || !read.Base.Invariant() ||
+		slices.ContainsFunc(writes, unbounded) || len(a.Scope.LoopsAround(read.Instr.Block())) == 1 {
+		return false
+	}
+	before := a.mark()
+	_, walks := a.lifted(read, stable)
+	a.rewind(before)
+	written, bounded := a.extent(writes)
+	same := seq.Find(slices.Values(a.Windows), func(w *Window) bool {
+		return w.Base == writes[0].Base && w.Reads[0].Base == read.Base && w.Reads[0].Size.Equal(read.Size) &&
+			w.Written.Lo.Equal(written.Lo) && w.Written.Hi.Equal(written.Hi)
+	})
+	switch {
+	case walks || !bounded || same == nil && len(a.Windows) == mostWindows:
+		a.rewind(before)
+		return false
+	case same == nil:
+		a.Windows = append(a.Windows, &Window{[]*Access{read}, writes[0].Base, written})
+	default:
+		same.Reads = append(same.Reads, read)
+	}
+	return true
+}

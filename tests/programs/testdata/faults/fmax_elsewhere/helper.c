@@ -1,0 +1,2 @@
+#include <math.h>
+double hi(double a, double b) { return fmax(a, b); }

@@ -1,0 +1,2 @@
+extern int level;
+int get(void) { return level; }

@@ -1,0 +1,4 @@
+#include <math.h>
+int level;
+void set(int x) { level = x; }
+double work(double x) { return sin(x); }
