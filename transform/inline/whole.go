@@ -60,6 +60,7 @@ func isInLoop(variable ssa.Value) bool {
 
 // variablesToOpen finds the variables that own memory, and that a promising loop declares or fills beside a call
 // which follows pointers. In the one case each task can then have its own, and in the other the call cannot reach it.
+// It also finds those that a loop swaps.
 func (i *inliner) variablesToOpen(f *ssa.Func, sites []site) map[ssa.Value]bool {
 	forest, blind := loops.Of(f), map[*loops.Loop]bool{}
 	for _, s := range sites {
@@ -73,13 +74,20 @@ func (i *inliner) variablesToOpen(f *ssa.Func, sites []site) map[ssa.Value]bool 
 		p, loop := i.profile(s.callee()), forest.Innermost(s.call.Block())
 		e := i.Calls.Hoped(s.call)
 		for n, v := range seq.Map(s.call.CallArgs(), variableOf) {
-			wanted[v] = wanted[v] || s.inLoop && (blind[loop] || isInLoop(v))
+			wanted[v] = wanted[v] || s.inLoop && (blind[loop] || isInLoop(v) || swaps(s, e))
 			owners[v] = owners[v] || e.Allocates && e.Args[n]&callgraph.Mod != 0 && (!s.inLoop || !i.growsOutside(s.call))
 			stuck[v] = stuck[v] || p.obstacle != "" || p.callsUnknown || i.Calls.Size(s.callee()) > wholeSize
 		}
 	}
 	maps.DeleteFunc(wanted, func(v ssa.Value, is bool) bool { return v == nil || !is || !owners[v] || stuck[v] })
 	return wanted
+}
+
+// swaps guesses whether a call exchanges the contents of two variables. Once they are values, the loop is seen to rotate its buffers.
+func swaps(s site, e callgraph.Effects) bool {
+	args := s.call.CallArgs()
+	return len(args) == 2 && !e.Allocates && e.Other == 0 && e.Args[0]&e.Args[1] == callgraph.Ref|callgraph.Mod &&
+		variableOf(args[0]) != nil && variableOf(args[1]) != nil
 }
 
 // staysACall reports whether some part of a call is sure to stay a call.
