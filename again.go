@@ -74,8 +74,8 @@ func (r *Result) again(name string, ir []byte, opts Options) ([]byte, error) {
 	if err != nil || !rounding.Pin(m) {
 		return nil, err
 	}
+	manager, second := opts.manager(), &Result{Unit: r.Unit}
 	opts.Survey, opts.Summarize, opts.Disable = false, false, slices.Concat(opts.Disable, firstRoundOnly)
-	manager, second := opts.manager(), &Result{}
 	manager.KeepOnlyGains, manager.Admits, manager.Only = opts.keepsOnlyGains(), opts.Admits, heldBack
 	// No body may be inlined now, as none is pinned.
 	imports, err := importInto(m, seq.Map(opts.Imports, func(file Import) Import {
@@ -93,6 +93,7 @@ func (r *Result) again(name string, ir []byte, opts Options) ([]byte, error) {
 	if !r.revise(second.Remarks) {
 		return nil, nil
 	}
+	r.Versions = append(r.Versions, second.Versions...)
 	return write(m, opts.target(), opts, func() bool { return false })
 }
 

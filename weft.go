@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/backend"
 	"github.com/weft-compiler/weft/backend/cilk"
 	"github.com/weft-compiler/weft/backend/cuda"
@@ -60,6 +61,8 @@ type Options struct {
 	OmitUnchanged bool
 	// Survey adds a remark on every loop to those of the standard pipeline, for weft explain.
 	Survey bool
+	// Sample has the program that the output becomes part of take samples for a profile.
+	Sample bool
 	// Summarize has the standard pipeline fill in Result.Summary.
 	Summarize bool
 	// Imports are files whose functions the standard pipeline may see, for a CPU target. Result.IR is nil if the
@@ -84,6 +87,27 @@ type Result struct {
 	Warnings []string
 	Timings  []transform.Timing
 	Summary  crossfile.Summary
+	// Unit and Versions are what a profile may speak of.
+	Unit     transform.Unit
+	Versions []finding.Finding
+}
+
+// Stamp is a hash of the unit's code, its lines and its versions. A program that is built to be sampled keeps it.
+func (r *Result) Stamp() uint64 {
+	stamp := r.Unit.Code + r.Unit.Lines
+	for _, v := range r.Versions {
+		stamp += v.Key
+	}
+	return stamp
+}
+
+// StampSection holds, for each unit of such a program, its name and its stamp, in 8 bytes each.
+const StampSection = ".weft.units"
+
+// sampling returns the assembly that stamps the output, and brings the sampler into its link.
+func (r *Result) sampling() []byte {
+	return fmt.Appendf(nil, `module asm ".pushsection %s,\22\22,%%progbits; .quad %d, %d; .popsection; .globl weft_rt_sampler"`+"\n",
+		StampSection, r.Unit.Name, int64(r.Stamp()))
 }
 
 // targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
@@ -137,6 +161,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 	funcs, globals := m.Funcs(), len(m.Globals())
+	result.Unit = transform.UnitOf(m)
 	if opts.Target != "" || len(opts.passes()) > 0 {
 		tapir.Normalize(m)
 	}
@@ -185,6 +210,9 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the transformed module is not valid: %w", err)
 	}
+	if opts.Sample {
+		result.IR = append(result.IR, result.sampling()...)
+	}
 	if hasGPU {
 		result.PTX = gpu.PTX()
 	}
@@ -194,7 +222,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 
 // mayOmit reports whether OmitUnchanged is set, and no other option changes a module that gains nothing.
 func (o Options) mayOmit() bool {
-	return o.OmitUnchanged && !o.StripDebug && !o.StripReassoc && !o.WholeProgram &&
+	return o.OmitUnchanged && !o.Sample && !o.StripDebug && !o.StripReassoc && !o.WholeProgram &&
 		slices.Contains([]string{cilk.Target.Name(), openmp.Target.Name(), serial.Target.Name()}, o.Target)
 }
 
@@ -211,7 +239,9 @@ func (r *Result) run(manager *transform.Manager, m *ssa.Module, passes []transfo
 	if len(passes) == 0 {
 		return nil
 	}
+	manager.Unit = r.Unit
 	err := manager.Run(m, passes...)
+	r.Versions = append(r.Versions, manager.Versions...)
 	r.Remarks, r.Warnings = append(r.Remarks, manager.Remarks...), append(r.Warnings, manager.Warnings...)
 	r.Timings = append(r.Timings, manager.Timings...)
 	return err

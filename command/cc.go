@@ -39,14 +39,15 @@ func compilerCommand(name, summary string, mode ...string) *cobra.Command {
 
 func runCommand() *cobra.Command {
 	const summary = "Build a program with -O3 -march=native and run it"
-	flags := fmt.Sprintf("  %-24s %s\n", driver.CompareFlag, "build with clang too, check that both print the same, and give the speed-up") +
-		driver.FlagHelp()
+	flags := driver.RunHelp + driver.FlagHelp()
 	return &cobra.Command{
 		Use:   "run [FLAGS] FILE... [-- ARGS]",
 		Short: summary,
 		Long:  summary + ". FLAGS are clang's, and these:\n\n" + flags,
 		Example: `  weft run prog.c -- 1000
   weft run --compare prog.c -- 1000 < input.txt
+  weft run --profile prog.c -- 1000
+  weft run --compare --build 'make -B CC=$CC' -- ./prog 1000
   weft run -Rpass=weft -fweft-target=openmp main.c kernel.c`,
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
@@ -67,13 +68,13 @@ func asksForHelp(args []string) bool {
 func explainCommand() *cobra.Command {
 	const summary = "Say of each loop what weft does with it, or why nothing"
 	return &cobra.Command{
-		Use:   "explain [--format FORMAT] [-o FILE] [FLAGS] FILE...",
+		Use:   "explain [OPTIONS] [FLAGS] FILE... | -p FOLDER",
 		Short: summary,
 		Long: summary + ". Tasks and heap arrays of structs get a verdict too.\n\n" +
-			"  --format FORMAT          text, json or html; the default follows the name of the output, or is text\n" +
-			"  -o FILE                  write the verdicts to FILE\n\n" +
+			driver.ExplainHelp + "\n" +
 			"FLAGS are as for weft run: clang's, after -O3 -march=native, and these:\n\n" + driver.FlagHelp(),
 		Example: `  weft explain prog.c
+  weft explain -p build --profile run.prof -o report/
   weft explain -fassociative-math -fweft-target=cuda prog.c
   weft explain -fweft-whole-program -o report.html main.c solver.c`,
 		DisableFlagParsing:    true,

@@ -99,6 +99,12 @@ func rootCommand() *cobra.Command {
 		versionCommand(),
 		completionCommand(),
 		&cobra.Command{
+			Use:                driver.SurveyCommand,
+			Hidden:             true,
+			DisableFlagParsing: true,
+			RunE:               func(cmd *cobra.Command, args []string) error { return driver.Survey(cmd.Context(), args, os.Stdout) },
+		},
+		&cobra.Command{
 			Use:    driver.WorkerCommand,
 			Hidden: true,
 			RunE:   func(*cobra.Command, []string) error { return driver.Worker(os.Stdin, os.Stdout) },

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -25,6 +26,7 @@ type Manager struct {
 	VectorLibrary bool
 	Only          string
 	Tile          []int64
+	Unit          Unit
 	VerifyEach    bool
 	// PrintBefore and PrintAfter name the passes, or "all", around which the IR goes to Dump.
 	PrintBefore, PrintAfter []string
@@ -44,6 +46,7 @@ type Manager struct {
 	Warnings []string
 	Timings  []Timing
 	HeldBack []*ssa.Node
+	Versions []finding.Finding
 
 	module   *ssa.Module
 	scope    *scope
@@ -190,13 +193,14 @@ func (m *Manager) age() (age uint64) {
 func (m *Manager) newContext(pass Pass) *Context {
 	return &Context{
 		NoCostModel: m.NoCostModel, Reassociate: m.Reassociate, GPU: m.GPU, LinkTime: m.LinkTime, Tile: m.Tile, Calls: m.calls,
-		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons, Only: m.Only,
+		LooseFloats: m.loose, VectorLibrary: m.VectorLibrary, AllReasons: m.AllReasons, Only: m.Only, Unit: m.Unit,
 		coverage: m.module.HasCoverage(), pass: pass.Name, later: m.later, wanted: m.scope.wants, admits: m.siteFilter(),
 	}
 }
 
 func (m *Manager) collect(c *Context) {
 	m.Remarks, m.HeldBack = append(m.Remarks, c.remarks...), append(m.HeldBack, c.heldBack...)
+	m.Versions = append(m.Versions, c.versions...)
 	for _, w := range c.warnings {
 		m.Warnings = seq.Add(m.Warnings, w)
 	}

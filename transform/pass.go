@@ -82,6 +82,8 @@ type Context struct {
 	Only string
 	// AllReasons asks for every obstacle to a change, where the first would be enough to decline.
 	AllReasons bool
+	// Unit names the module in a profile.
+	Unit Unit
 	// Calls is the call graph, with the effects of each function, from before the pass.
 	Calls *callgraph.Graph
 
@@ -94,6 +96,7 @@ type Context struct {
 	warnings  []string
 	improved  []*ssa.Func
 	heldBack  []*ssa.Node
+	versions  []finding.Finding
 	redefined []ssa.Value
 	globals   []*ssa.Global
 }
@@ -141,6 +144,9 @@ func (c *Context) Repeatable() bool { return c.admits != nil }
 
 // HoldBack records, by its ID, a loop that must stay as it is until LLVM has optimised the module.
 func (c *Context) HoldBack(loop *ssa.Node) { c.heldBack = append(c.heldBack, loop) }
+
+// Versioned records a version of which a profile may speak.
+func (c *Context) Versioned(version *finding.Finding) { c.versions = append(c.versions, *version) }
 
 // Warn tells the user of a problem with the installation. Each message is shown once.
 func (c *Context) Warn(message string) { c.warnings = append(c.warnings, message) }

@@ -59,6 +59,16 @@ func (a *Analysis) Hopeful() *Analysis {
 	return &hopeful
 }
 
+// Without returns an analysis for which some calls do nothing. It serves only to find what else stands in a loop's way.
+func (a *Analysis) Without(calls []*ssa.Instr) *Analysis {
+	rest := *a
+	rest.effects = map[*ssa.Instr]callgraph.Effects{}
+	for _, call := range calls {
+		rest.effects[call] = callgraph.Effects{Args: make([]callgraph.ModRef, len(call.CallArgs()))}
+	}
+	return &rest
+}
+
 // IsHopeful reports whether the analysis is such a one.
 func (a *Analysis) IsHopeful() bool { return a.hopeful }
 

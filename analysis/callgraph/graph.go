@@ -40,6 +40,7 @@ type node struct {
 	passing *Effects // if it only reads, but for checks that may fail
 	reach   []int64  // by parameter; see Reach
 	appends *Append
+	causes  Causes
 
 	size, callSites        int
 	defined, exact, brief  bool
@@ -92,9 +93,11 @@ func build(m *ssa.Module, old map[*ssa.Func]*node) *Graph {
 			if changed[n] = again; again {
 				g.inferPassing(n)
 				n.robust, n.reach, n.appends = g.hasRobustBody(n), g.reachOf(n), g.appendOf(n)
+				n.causes = g.causesOf(n)
 			} else {
 				was := old[n.fn]
 				n.summary, n.passing, n.robust, n.reach, n.appends = was.summary, was.passing, was.robust, was.reach, was.appends
+				n.causes = was.causes
 			}
 		}
 	}

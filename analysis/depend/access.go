@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -38,8 +39,20 @@ func (a *Array) Written() bool { return slices.ContainsFunc(a.Accesses, isWrite)
 // Name returns what the source calls the array.
 func (a *Array) Name() string { return a.Accesses[0].Name() }
 
-// Name returns what the source calls the array that is accessed.
-func (a *Access) Name() string { return srcname.At(a.Location.Ptr, a.Instr, "an array") }
+// Name returns what the function of the loop calls the array that is accessed.
+func (a *Access) Name() string { return srcname.Seen(a.Location.Ptr, a.placeInLoop(), "an array") }
+
+// placeInLoop leads out of the inlined calls between an access and its innermost loop.
+func (a *Access) placeInLoop() *ssa.Node {
+	if l := loops.Of(a.Instr.Block().Func()).Innermost(a.Instr.Block()); l != nil {
+		for at := a.Instr.Loc; at != nil; at = at.Node("inlinedAt") {
+			if at.Node("inlinedAt") == l.Loc().Node("inlinedAt") {
+				return at
+			}
+		}
+	}
+	return a.Instr.Loc
+}
 
 func isWrite(a *Access) bool { return a.Write }
 

@@ -111,7 +111,7 @@ func mayRunAhead(in *ssa.Instr, aa *alias.Analysis) error {
 		return err
 	}
 	effects.MayExit = effects.MayExit && effects.Writes()
-	return reorderableCall(in, effects)
+	return reorderableCall(in, effects, aa.Calls())
 }
 
 // findOrdered reports whether the slice can run by itself.

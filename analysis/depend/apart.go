@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/finding"
@@ -90,12 +91,13 @@ func compareRanges(p *Prover, h overlap) bool {
 	return ok
 }
 
-// noteApart records a test of two arrays, the written one first, for the conditions of a verdict.
+// noteApart records that the newest clause tests two arrays, the written one first, for the conditions of a verdict.
 func (p *Prover) noteApart(xs, ys []*Access) {
 	if !slices.ContainsFunc(xs, isWrite) {
 		xs, ys = ys, xs
 	}
 	p.toldApart = append(p.toldApart, [2]*Access{xs[0], ys[0]})
+	p.Checks.pairs[fmt.Sprint(p.Checks.Clauses[len(p.Checks.Clauses)-1])] = [2]*Access{xs[0], ys[0]}
 }
 
 // protect makes sure that no array overwrites its own pointers or sizes.

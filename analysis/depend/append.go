@@ -46,7 +46,7 @@ func (a *Ahead) findAppends(aa *alias.Analysis) bool {
 			in.Op == ssa.OpInvoke && a.feedsHandler(in) || slices.ContainsFunc(a.Appends, p.differs) {
 			return false
 		}
-		a.Appends, a.appends = append(a.Appends, p), append(a.appends, in)
+		a.Appends, a.accounted = append(a.Appends, p), append(a.accounted, in)
 	}
 	return true
 }
@@ -66,7 +66,7 @@ func (a *Ahead) feedsHandler(invoke *ssa.Instr) bool {
 		}
 	}
 	other := func(in *ssa.Instr) bool { return in.Op == ssa.OpInvoke && in.Targets()[1] != pad }
-	return slices.ContainsFunc(a.appends, other) || seq.Any(a.Instrs(), func(in *ssa.Instr) bool {
+	return slices.ContainsFunc(a.accounted, other) || seq.Any(a.Instrs(), func(in *ssa.Instr) bool {
 		return slices.ContainsFunc(in.Uses(), func(u ssa.Use) bool { return !a.Defines(u.User) && after[u.Block()] })
 	})
 }

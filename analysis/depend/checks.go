@@ -15,6 +15,36 @@ type Checks struct {
 	Clauses []Clause
 	// Others are only safe to test once the clauses hold. The cheapest come first.
 	Others []Check
+
+	pairs       map[string][2]*Access // for each clause that tells two arrays apart, an access to each
+	avoidsExits bool                  // some of the clauses rule out early exits
+}
+
+// SizesFit is what most clauses say.
+const SizesFit = "its sizes are such that no subscripts overflow or collide"
+
+const staysToTheEnd = "a test before it shows that it will not be left early"
+
+// Apart returns what puts a clause in words, if it tells two arrays apart, and else nil.
+func (c *Checks) Apart(clause Clause) func() string {
+	pair, ok := c.pairs[fmt.Sprint(clause)]
+	if !ok {
+		return nil
+	}
+	return func() string {
+		if name, other := pair[0].Name(), pair[1].Name(); name != other {
+			return name + " does not overlap " + other
+		}
+		return "its arrays do not overlap"
+	}
+}
+
+// OtherClauses puts all the rest in words.
+func (c *Checks) OtherClauses() string {
+	if c.avoidsExits {
+		return staysToTheEnd + ", and " + SizesFit
+	}
+	return SizesFit
 }
 
 // A Check is a run-time test that is more than a Clause.
@@ -59,10 +89,9 @@ type Prover struct {
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 
-	avoidsExits bool // some of the clauses rule out early exits
-
 	inspection *Inspection // that hazards may be left to, or nil
 	excused    *doubt      // whose accesses are taken never to conflict, or nil
+	passedOver *[]error    // if set, it takes the reasons of the hazards, and the analysis goes on
 
 	weighed int // conditions so far
 	assumed []scev.Need
@@ -77,7 +106,7 @@ type boundKey struct {
 
 // NewProver returns a prover for a scope that has not been asked anything yet.
 func NewProver(s *scev.Scope) *Prover {
-	p := &Prover{Scope: s, clauses: map[string]bool{}, bounds: map[boundKey]*scev.Bound{}}
+	p := &Prover{Scope: s, Checks: Checks{pairs: map[string][2]*Access{}}, clauses: map[string]bool{}, bounds: map[boundKey]*scev.Bound{}}
 	p.demand(s.ValidateCounts())
 	return p
 }
@@ -173,11 +202,11 @@ func (p *Prover) Conditions() []string {
 	for _, check := range p.Checks.Others {
 		list = append(list, check.Condition())
 	}
-	if p.avoidsExits {
-		list = append(list, "a test before it shows that it will not be left early")
+	if p.Checks.avoidsExits {
+		list = append(list, staysToTheEnd)
 	}
 	if len(p.Checks.Clauses) > len(p.toldApart) {
-		list = append(list, "its sizes are such that no subscripts overflow or collide")
+		list = append(list, SizesFit)
 	}
 	return slices.Compact(list)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -14,7 +15,12 @@ type Deferred struct {
 	Phis   []*ssa.Instr // of the header
 	Chain  []*ssa.Instr // all that is computed from them, each after its operands
 	Reason error        // why the loop is not independent with them
+
+	each []error // the reason of each phi
 }
+
+// Reasons is Reason, with those of the other phis.
+func (d Deferred) Reasons() error { return finding.All(append([]error{d.Reason}, d.each...)...) }
 
 // Has reports whether v is one of the phis, or computed from them.
 func (d Deferred) Has(v ssa.Value) bool {

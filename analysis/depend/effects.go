@@ -1,7 +1,7 @@
 package depend
 
 import (
-	"regexp"
+	"cmp"
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -27,8 +27,7 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 		return err
 	}
 	if in.Call != nil && aa.Calls().Appends(in) != nil {
-		return theCall(in, "adds to a container in order, which only a loop with much other work can run ahead of").
-			Advise("give the container its size first, and assign to its elements")
+		return theCall(in, "adds to a container in order, which only a loop with much other work can run ahead of").Advise(advisePresizing)
 	}
 	switch in.Op {
 	case ssa.OpBr, ssa.OpCondBr, ssa.OpSwitch, ssa.OpPhi:
@@ -39,9 +38,9 @@ func Reorderable(in *ssa.Instr, aa *alias.Analysis) error {
 			return orderedAccess(in, in.Address())
 		}
 	case ssa.OpCall:
-		return reorderableCall(in, aa.Effects(in))
+		return reorderableCall(in, aa.Effects(in), aa.Calls())
 	case ssa.OpInvoke:
-		return mayThrow(in)
+		return cmp.Or(reorderableCall(in, aa.Effects(in), aa.Calls()), mayThrow(in))
 	case ssa.OpAtomicRMW, ssa.OpCmpXchg:
 		return orderedAccess(in, in.Arg(0))
 	case ssa.OpAlloca:
@@ -96,16 +95,16 @@ func growsStack(in *ssa.Instr) error {
 		Advise("use a variable-length array that the loop's body declares")
 }
 
-func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
+func reorderableCall(call *ssa.Instr, effects callgraph.Effects, calls *callgraph.Graph) error {
 	switch {
 	case call.Calls(ssa.SyncRegionStart):
 		return errHasTasks
 	case call.Calls("llvm.stacksave"), call.Calls("llvm.stackrestore"):
 		return growsStack(call)
 	case effects.Ordered:
-		return orderedCall(call, effects)
+		return orderedCall(call, effects, calls.CausesOf(call))
 	case effects.MayExit:
-		return mayNotReturn(call)
+		return mayFail(call, calls.CausesOf(call))
 	case libc.Called(call).Has(libc.Locale):
 		return theCall(call, "depends on the locale, and each thread may have its own")
 	case effects.ThreadLocal && effects.Opaque:
@@ -116,45 +115,6 @@ func reorderableCall(call *ssa.Instr, effects callgraph.Effects) error {
 		return theCall(call, "writes through pointers that weft cannot follow")
 	}
 	return nil
-}
-
-// streamFunction matches the members of C++'s streams, and the functions that take one.
-var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
-
-const adviseLinking = "if weft compiles that code too, the link looks at this loop again, " +
-	"and weft explain shows about the same if it gets both files and -fweft-whole-program"
-
-// orderedCall tells from the other effects of a call why it is Ordered.
-func orderedCall(call *ssa.Instr, effects callgraph.Effects) error {
-	const adviseShowing = adviseLinking + "; " +
-		"if it computes a value from its arguments and touches no memory, declare it __attribute__((const))"
-	callee, unseen := call.CalledFunc(), effects.Opaque && effects.FloatEnv
-	switch {
-	case call.CallsAssembly():
-		return finding.New("the assembly", finding.Line(call, "it is here"), " may have effects that must keep their order")
-	case callee == nil:
-		reason := finding.New("the call", finding.Line(call, "called here"), " goes through a pointer, so weft cannot see what it does").
-			Advise("call the function by its name")
-		return &doubt{Finding: reason, premise: "the function computes its result from its arguments alone", call: call}
-	case streamFunction.MatchString(callee.Name), effects.Errno && callee.IsDeclaration() && !effects.MayExit:
-		return theCall(call, "does input or output, which must keep its order").
-			Advise("keep the values in an array, and move the call to a loop of its own")
-	case unseen && callee.IsDeclaration():
-		return theCall(call, "may do anything, as weft cannot see that function's body").Advise(adviseShowing)
-	case unseen:
-		return theCall(call, "leads to code that weft cannot see, which may do anything").
-			Advise(adviseLinking)
-	case effects.FloatEnv:
-		return theCall(call, "uses the rounding mode or the exception flags, which each thread has for itself").Advise("move it out of the loop")
-	case !callee.IsDeclaration():
-		return theCall(call, "has effects that must keep their order, such as output, rand or a volatile access").Advise("move those out of the loop")
-	case effects.MayExit:
-		return mayNotReturn(call)
-	case libc.Called(call).Has(libc.Sequence):
-		return theCall(call, "takes the next of one sequence of random numbers").
-			Advise("draw them into an array first, or, if other numbers will do, seed a generator from the loop's counter in each iteration")
-	}
-	return theCall(call, "has effects that must keep their order").Advise("move it out of the loop")
 }
 
 // TouchesErrno reports why accesses cannot be reordered with calls that set errno. It is a single

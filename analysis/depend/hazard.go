@@ -57,5 +57,9 @@ func (p *Prover) overcome(h hazard) error {
 	if slices.ContainsFunc(remedies, func(try remedy) bool { return try(p, h) }) {
 		return nil
 	}
+	if p.passedOver != nil {
+		*p.passedOver = append(*p.passedOver, h.reason())
+		return nil
+	}
 	return h.reason()
 }

@@ -42,7 +42,7 @@ func (l *Loop) avoidExits() (unsure []loops.Edge, ok bool) {
 		}
 		if conditions, ok := l.Scope.Avoids(exit); ok {
 			l.demand(conditions)
-			l.avoidsExits = true
+			l.Checks.avoidsExits = true
 		} else if branch.Op == ssa.OpCondBr && Fails(exit) {
 			unsure = append(unsure, exit)
 		} else {

@@ -38,7 +38,7 @@ type Loop struct {
 	// Inspection of each iteration is all that tells them apart.
 	Arrays []*Array
 
-	appends     []*ssa.Instr // that the caller accounts for
+	accounted   []*ssa.Instr // the calls that the caller sees to
 	reassociate bool
 	mayDefer    bool
 	hopeful     bool   // early exits and indirect calls are left to checks
@@ -75,7 +75,7 @@ func (l *Loop) begin(aa *alias.Analysis, reorderable func(*ssa.Instr, *alias.Ana
 	if seq.Any(loop.Instrs(), callsRuntime) {
 		return errHasVersion
 	}
-	if err := shape(loop, l.hopeful); err != nil {
+	if err := shape(loop, aa, l.hopeful); err != nil {
 		return err
 	}
 	if seq.Any(loop.Nest(), func(inner *loops.Loop) bool { return inner.Depth > maxDepth }) {
@@ -146,16 +146,16 @@ func hasTasks(l *loops.Loop) bool {
 
 // Shape reports why a loop is not one that is entered at one place and left at one place, or that LLVM
 // rounds in a way that no other loop could follow.
-func Shape(l *loops.Loop) error { return shape(l, false) }
+func Shape(l *loops.Loop) error { return shape(l, nil, false) }
 
-func shape(l *loops.Loop, mayLeave bool) error {
+func shape(l *loops.Loop, aa *alias.Analysis, mayLeave bool) error {
 	switch exits := l.Exits(); {
 	case l.Header.Func().Module().Layout.IntPtr() != ssa.I64:
 		return errors.New("loops are only transformed for 64-bit targets")
 	case len(exits) == 0:
 		return errors.New("it has no exit, and so no count of iterations")
 	case len(exits) > 1 && !mayLeave:
-		return leftEarly(exits[1])
+		return leftEarly(exits[1], aa)
 	case l.Preheader() == nil || l.Latch() == nil || l.Irreducible:
 		return errors.New("a goto or a case label leads into it, or into a loop inside it")
 	}

@@ -4,24 +4,21 @@ package depend
 // the answer is no.
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
-	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
-	"github.com/weft-compiler/weft/internal/base/seq"
-	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 const (
-	adviseRestrict   = "if they never overlap, restrict would tell them apart"
 	adviseSeeding    = "if that is a generator of random numbers, and other numbers will do, seed it from the loop's counter in each iteration"
+	adviseCopying    = "if none does, copy the pointer, and any size beside it, to a local variable before the loop"
 	adviseRegrouping = "-fassociative-math allows it"
 )
 
@@ -30,63 +27,28 @@ type certain struct{ *finding.Finding }
 
 func (c certain) Unwrap() error { return c.Finding }
 
-// Obstacles lists every reason why Independent would fail, where that gives up at the first.
-func Obstacles(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (reasons []error) {
-	if len(loop.Exits()) == 0 || loop.Preheader() == nil || loop.Latch() == nil || loop.Irreducible || hasTasks(loop) ||
-		loop.Header.Func().Module().Layout.IntPtr() != ssa.I64 {
-		return nil
+// mention names an access. An operator's own names mean nothing to whoever wrote the expression.
+func (a *Access) mention() finding.Phrase {
+	if strings.HasPrefix(srcname.Function(a.Instr.Loc).Text("name"), "operator") && a.placeInLoop() != a.Instr.Loc {
+		return a.array()
 	}
-	reasons = seq.Map(loop.Exits()[1:], leftEarly)
-	for in := range loop.Instrs() {
-		if len(loop.Exits()) > 1 || !managesScope(in, loop) {
-			reasons = append(reasons, Reorderable(in, aa))
-		}
-	}
-	l := &Loop{Loop: loop, Prover: NewProver(scev.New(loop.Blocks, aa)), reassociate: reassociate}
-	if l.Count = l.Scope.Count(loop); l.Count == nil && len(loop.Exits()) == 1 {
-		reasons = append(reasons, uncounted(loop))
-	}
-	reasons = append(reasons, l.classifyScalars()...)
-	shared, err := l.sharedAccesses()
-	reasons = append(reasons, err, splitSums(loop))
-	if arrays := Group(shared); err == nil {
-		reasons = append(reasons, seq.Map(arrays, l.share)...)
-		if l.Count != nil {
-			reasons = append(reasons, l.Separate(arrays))
-		}
-	}
-	return slices.DeleteFunc(reasons, func(reason error) bool { return reason == nil })
+	return finding.Access(a.Instr, srcname.At(a.Location.Ptr, a.Instr, "an array"))
 }
 
-// Flow returns the reason, or nil if there is none, why a loop would be serial even without its early
-// exits, and the calls and accesses that must keep their order. To remove those would then gain nothing.
-func Flow(loop *loops.Loop, aa *alias.Analysis) error {
-	for _, reason := range Obstacles(loop, aa, true) {
-		if flow, ok := errors.AsType[certain](reason); ok && flow.Advice == "" {
-			return flow
-		}
+// array names an access as the loop's own function knows its array.
+func (a *Access) array() finding.Phrase {
+	name := a.Name()
+	if at := a.placeInLoop(); at != a.Instr.Loc && strings.HasPrefix(name, "'") {
+		return finding.Phrase{Text: name}
 	}
-	return nil
+	return finding.Phrase{Text: name, Access: finding.Trail(a.placeInLoop())}
 }
-
-// Removable reports whether a reason is one that the user might do away with, or know to be groundless.
-func Removable(reason error) bool {
-	_, doubtful := errors.AsType[*doubt](reason)
-	return doubtful || finding.New(reason).Advice != ""
-}
-
-func (a *Access) mention() finding.Phrase { return finding.Access(a.Instr, a.Name()) }
 
 func (a *Access) line() finding.Phrase {
 	if a.Write {
 		return finding.Line(a.Instr, "written here")
 	}
 	return finding.Line(a.Instr, "read here")
-}
-
-// theCall starts a reason with "the call of 'f' on line N".
-func theCall(call *ssa.Instr, rest ...any) *finding.Finding {
-	return finding.New(append([]any{"the call of ", finding.Callee(call), finding.Line(call, "called here"), " "}, rest...)...)
 }
 
 func (h allocation) reason() error {
@@ -102,6 +64,10 @@ func (h carried) reason() error {
 		if callee := a.Instr.CalledFunc(); a.Instr.Call != nil && (callee == nil || !callee.IsDeclaration()) {
 			return mayMeet(theCall(a.Instr, "may access the same part of ", write.Name(), " as another iteration, and the loop writes it"), write, other)
 		}
+	}
+	if load := ssa.Match(write.Base.Value, ssa.OpLoad); write.Row == nil && !write.Base.Invariant() && load != nil && !l.Moves(load.Address()) {
+		return finding.New("a write in it may change the pointer ", write.Name(), finding.Line(load, "read here"), ", which it follows").
+			Advise(adviseCopying)
 	}
 	if write.Row == nil && !write.Base.Invariant() {
 		return mayMeet(finding.New(write.mention(), write.line(),
@@ -257,27 +223,42 @@ func (h overlap) reason() error {
 	}
 	write := xs[slices.IndexFunc(xs, isWrite)]
 	other := ys[max(0, slices.IndexFunc(ys, func(a *Access) bool { return !a.Poly.Known() }))]
-	reason := finding.New(write.mention(), write.line(), " may overlap ", other.mention(), other.line())
+	reason := finding.New(write.array(), write.line(), " may overlap ", other.array(), other.line())
 	if !write.Base.Invariant() || !other.Base.Invariant() {
 		reason = finding.New(reason, ", as the loop does not keep to one pointer for each")
 		return &doubt{Finding: reason, premise: "they never do", write: write, other: other}
 	}
 	reason = finding.New(reason, ", and no check can tell beforehand which elements the loop will use")
-	if slices.ContainsFunc([]*Access{write, other}, func(a *Access) bool { _, ok := a.Base.Value.(*ssa.Param); return ok }) {
-		return reason.Advise(adviseRestrict)
+	return reason.Advise(adviseRestrict(write, other))
+}
+
+// adviseRestrict says how the language lets the user promise that arrays are apart. One restrict pointer is enough.
+func adviseRestrict(accesses ...*Access) string {
+	const premise = "if they never overlap, "
+	word := "restrict"
+	if srcname.IsCXX(accesses[0].Instr.Block().Func()) {
+		word = "__restrict"
 	}
-	return reason.Advise(adviseRestrict + " as parameters of the function")
+	for _, a := range accesses {
+		if param, ok := a.Base.Value.(*ssa.Param); ok && srcname.IsPlainPointer(param) {
+			return premise + "declare " + srcname.Of(param, "the parameter") + " as " + word
+		}
+	}
+	if slices.ContainsFunc(accesses, func(a *Access) bool { return srcname.InContainer(a.Base.Value) }) {
+		return premise + "move the loop to a function that takes each container's data() as a " + word + " pointer"
+	}
+	return premise + "move the loop to a function that takes them as " + word + " pointers"
 }
 
 func (h amongRows) reason() error {
 	array, first := h.array, h.array.Accesses[0]
 	if !array.Rows {
 		return finding.New("the extent of ", array.Name(), " is not known in advance, so it cannot be told apart from the rows of a table",
-			finding.Note(first.Instr, "accessed here")).Advise(adviseRestrict)
+			finding.Note(first.Instr, "accessed here")).Advise(adviseRestrict(first))
 	}
 	if !slices.ContainsFunc(array.Accesses, func(a *Access) bool { return !a.Row.Poly.Invariant() }) {
 		return finding.New("a write in it may change the pointer ", array.Name(), finding.Note(first.Row.Instr, "read here"), ", which it follows").
-			Advise("if none does, copy the pointer, and any size beside it, to a local variable before the loop")
+			Advise(adviseCopying)
 	}
 	return finding.New("the rows of ", array.Name(), " cannot be checked for overlap, as it is not known in advance which parts the loop uses",
 		finding.Note(first.Instr, "accessed here")).Advise("keep the rows in one block")
@@ -287,7 +268,7 @@ func (h amongRows) reason() error {
 func (l *Loop) recurrence(phi *ssa.Instr, chain []*ssa.Instr) error {
 	name := srcname.Of(phi, "a variable")
 	if other, ok := phi.ValueFrom(l.Latch()).(*ssa.Instr); ok && phi.Type().IsPtr() && other.Op == ssa.OpPhi && other.Block() == l.Header {
-		return certain{finding.New("its buffers, such as ", name, ", trade places, so each iteration works on the results of the one before")}
+		return certain{finding.New("its buffers, such as ", srcname.Of(firstOf(phi, other), name), ", trade places, so each iteration works on the results of the one before")}
 	}
 	var note finding.Phrase
 	update := lastUpdate(phi.ValueFrom(l.Latch()), chain)
@@ -307,6 +288,13 @@ func (l *Loop) recurrence(phi *ssa.Instr, chain []*ssa.Instr) error {
 		reason.Advice = "it is a running total, which a loop of its own could first store for each iteration"
 	}
 	return certain{reason}
+}
+
+func firstOf(a, b *ssa.Instr) *ssa.Instr {
+	if b.Precedes(a) {
+		return b
+	}
+	return a
 }
 
 // lastUpdate looks through the joins of branches for the statement that computes v.
@@ -348,14 +336,17 @@ func onlyAdds(v ssa.Value, phi *ssa.Instr, chain []*ssa.Instr, seen map[ssa.Valu
 	return false
 }
 
-// leftEarly is the reason for a loop with a second exit.
-func leftEarly(exit loops.Edge) error {
+// leftEarly is the reason for a loop with a second exit. With aa, which may be nil, it looks into a call.
+func leftEarly(exit loops.Edge, aa *alias.Analysis) error {
 	branch := exit.From.Terminator()
 	if mark, ok := branch.Foldable(); ok {
 		return mayFold(mark)
 	}
 	if branch.Op == ssa.OpInvoke {
-		return mayThrow(branch)
+		if aa == nil {
+			return mayThrow(branch)
+		}
+		return Reorderable(branch, aa)
 	}
 	if Fails(exit) {
 		for in := range ssa.InstrsOf(flood.From(normally, exit.To)) {
@@ -366,26 +357,6 @@ func leftEarly(exit loops.Edge) error {
 	}
 	return finding.New("it may be left early", finding.Line(branch, "this test can end the loop")).
 		Advise("if the later iterations do no harm, let them run, and note the first hit as a minimum of the counter")
-}
-
-func mayThrow(call *ssa.Instr) error {
-	reason := theCall(call, "may throw before the later iterations run")
-	if f := call.CalledFunc(); f != nil && f.IsDeclaration() && !libc.Reserved(f.Name) && libc.Declared(f).Name == "" {
-		return reason.Advise(adviseLinking)
-	}
-	return reason.Advise("move it out of the loop, or declare the function noexcept if it is yours and never throws")
-}
-
-func mayNotReturn(call *ssa.Instr) error {
-	if f := call.CalledFunc(); f != nil && f.Name == "__assert_fail" {
-		return finding.New("the assertion", finding.Line(call, "asserted here"), " may end the program before the later iterations run").
-			Advise("-DNDEBUG leaves it out")
-	}
-	if !call.HasCallAttr("nounwind") {
-		return mayThrow(call)
-	}
-	return theCall(call, "may end the program before the later iterations run").
-		Advise("if they do no harm after a failure, count the failures in the loop, and act on them after it")
 }
 
 // uncounted is the reason for a loop whose one exit has no known count.

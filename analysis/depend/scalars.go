@@ -54,6 +54,7 @@ func (l *Loop) classifyScalars() (reasons []error) {
 			l.Generators = append(l.Generators, generator)
 		case l.mayDefer:
 			l.Deferred.Phis, l.Deferred.Reason = append(l.Deferred.Phis, phi), unavoidable(l.Deferred.Reason, err)
+			l.Deferred.each = append(l.Deferred.each, err)
 		default:
 			reasons = append(reasons, err)
 		}
@@ -70,7 +71,8 @@ func (l *Loop) induces(phi *ssa.Instr) bool {
 		return false
 	}
 	value := l.Scope.Wrapped(phi, l.Header)
-	if !value.Number().Known() || !l.Assume(value.Needs...) {
+	echo := l.passedOver != nil && l.Count == nil // for Diagnose, the count is then the obstacle
+	if !value.Number().Known() || !l.Assume(value.Needs...) && !echo {
 		return false
 	}
 	l.Inductions = append(l.Inductions, Induction{phi, value})

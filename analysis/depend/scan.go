@@ -1,10 +1,13 @@
 package depend
 
 // Where no formula shows that a check in a loop passes, or how much a temporary takes, a scan finds out: a copy of
-// the loop with nothing left but what leads to those. Like an inspector, it loads only what the loop cannot write.
-// It runs in order and stops at the first failure, so it does nothing that the original would not.
+// the loop with nothing left but what leads to those. It loads only what the loop cannot write, if need be
+// by the checks before it. It runs in order and stops at the first failure, so it does nothing that the
+// original would not.
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
@@ -31,7 +34,7 @@ func (s *Scan) Require(g Guard) { g.Scan(s) }
 // Declined is the reason for a caller that does without the check.
 func (s *Scan) Declined() error {
 	if len(s.Exits) > 0 {
-		return leftEarly(s.Exits[0])
+		return leftEarly(s.Exits[0], s.Loop.Scope.Alias)
 	}
 	return mayThrow(s.Sizes[0].Call)
 }
@@ -63,6 +66,10 @@ func (l *Loop) scan(exits []loops.Edge) bool {
 		return true
 	}
 	s := l.newSlicer(&scan.Cut)
+	// Of all checks, only the inspector comes after the scan.
+	s.apart = seq.Keep(l.Arrays, func(array *Array) bool {
+		return !array.Written() && (l.inspection == nil || !slices.Contains(l.inspection.Arrays, array))
+	})
 	for _, exit := range exits {
 		s.keep(exit.From.Terminator())
 	}

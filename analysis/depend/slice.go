@@ -28,6 +28,7 @@ type slicer struct {
 	*Cut
 	control map[*ssa.Block][]*ssa.Block // the branches that each block depends on
 	reached map[*ssa.Block]bool
+	apart   []*Array // that earlier checks tell from all that the loop writes
 	ok      bool
 }
 
@@ -166,7 +167,9 @@ func (s *slicer) keep(v ssa.Value) {
 			}
 		}
 	case kept.Op == ssa.OpLoad:
-		s.ok = !l.mayChange(kept)
+		s.ok = !l.mayChange(kept) || slices.ContainsFunc(s.apart, func(array *Array) bool {
+			return slices.ContainsFunc(array.Accesses, func(a *Access) bool { return a.Instr == kept })
+		})
 	case kept.Call != nil:
 		s.ok = kept.Op == ssa.OpCall && kept.HasCallAttr("speculatable") && !kept.Calls("llvm.is.constant") && !alias.Rounds(kept)
 	case !kept.Op.IsTerminator():

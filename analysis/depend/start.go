@@ -19,11 +19,12 @@ func compareStarts(p *Prover, h overlap) bool {
 		return false
 	}
 	distance := y.Poly().Sub(x.Poly())
-	if !p.choose(Clause{{distance.Plus(-1)}, {distance.Neg().Plus(-1)}}) {
-		return false
+	before := len(p.Checks.Clauses)
+	ok := p.choose(Clause{{distance.Plus(-1)}, {distance.Neg().Plus(-1)}})
+	if len(p.Checks.Clauses) > before {
+		p.noteApart(h.xs, h.ys)
 	}
-	p.noteApart(h.xs, h.ys)
-	return true
+	return ok
 }
 
 func (p *Prover) startsObject(base *scev.Atom) bool {

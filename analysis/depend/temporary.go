@@ -76,7 +76,7 @@ func (l *Loop) isTemporary(v ssa.Value) bool {
 
 // isLeftOut reports whether the tasks do without a call.
 func (l *Loop) isLeftOut(in *ssa.Instr) bool {
-	return in.Call != nil && (l.isTemporary(in) || slices.Contains(l.Deletes, in) || slices.Contains(l.appends, in))
+	return in.Call != nil && (l.isTemporary(in) || slices.Contains(l.Deletes, in) || slices.Contains(l.accounted, in))
 }
 
 // boundTemporaries finds how large each may be.

@@ -23,6 +23,10 @@ const (
 	Array Subject = "array"
 	// Function gets no verdict. Its two Sites are its first and last lines.
 	Function Subject = "function"
+	// Call gets none either. It leads to loops in the function that its Phrase names as the IR does.
+	Call Subject = "call"
+	// Version is new code for the nests at its Sites. A profile knows it by its Key, and counts which of its Conditions failed.
+	Version Subject = "version"
 )
 
 // An Outcome is how a subject ends up.
@@ -58,8 +62,10 @@ type Finding struct {
 	// Nest says that the finding speaks for the loops inside too, and that whatever later passes say
 	// of these loops concerns a fallback.
 	Nest bool
-	// Weak says that any other finding about the same loop says more, and Firm that no other reason does.
-	Weak, Firm bool
+	// Weak says that any other finding about the same loop says more.
+	Weak bool
+	// Final says that a value flows from one iteration to the next, and that no advice changes that.
+	Final bool
 	// OnGPU says that the finding concerns only the version for the GPU.
 	OnGPU bool
 
@@ -71,6 +77,12 @@ type Finding struct {
 	// call the function which has it.
 	Around   *Site
 	Uncalled bool
+	// It also knows where a loop Ends, a guess of its Cycles in a whole run, and that it is Trivial: short whatever the input.
+	Ends    Place
+	Cycles  float64
+	Trivial bool
+
+	Key uint64
 }
 
 // A Phrase is a part of a sentence. Whoever has the source can say an access or a line better than Text does.
@@ -96,7 +108,10 @@ func Line(in *ssa.Instr, note string) Phrase {
 }
 
 // Note asks for a note, and adds nothing to the sentence.
-func Note(in *ssa.Instr, note string) Phrase { return Phrase{Line: Trail(in.Loc), Note: note} }
+func Note(in *ssa.Instr, note string) Phrase { return At(in.Loc, note) }
+
+// At is Note for a location.
+func At(loc *ssa.Node, note string) Phrase { return Phrase{Line: Trail(loc), Note: note} }
 
 // New makes a sentence of strings, phrases and errors, and of anything else as fmt prints it. From an
 // error that is or wraps a Finding it takes the structure too.
@@ -123,7 +138,7 @@ func (f *Finding) quote(err error) {
 	}
 	before, after, _ := strings.Cut(err.Error(), inner.Error())
 	f.Phrases = slices.Concat(f.Phrases, []Phrase{{Text: before}}, inner.Phrases, []Phrase{{Text: after}})
-	f.Advice, f.Weak, f.Others = inner.Advice, inner.Weak, inner.Others
+	f.Advice, f.Weak, f.Final, f.Others = inner.Advice, inner.Weak, inner.Final, inner.Others
 }
 
 // All makes one reason of several: it reads as the first, and has the rest as its Others. Those that are
@@ -137,7 +152,7 @@ func All(reasons ...error) error {
 	for _, reason := range reasons[1:] {
 		next := New(reason)
 		for _, other := range slices.Concat([]*Finding{next}, next.Others) {
-			if !slices.ContainsFunc(append(slices.Clip(all.Others), all), func(f *Finding) bool { return f.Error() == other.Error() }) {
+			if !slices.ContainsFunc(append(slices.Clip(all.Others), all), func(f *Finding) bool { return f.Sentence() == other.Sentence() }) {
 				all.Others = append(slices.Clip(all.Others), other)
 			}
 		}
@@ -192,22 +207,21 @@ func (f *Finding) Weakly() *Finding {
 	return f
 }
 
-// Firmly sets Firm.
-func (f *Finding) Firmly() *Finding {
-	f.Firm = true
-	return f
-}
-
-// Error is the sentence, and then the advice.
-func (f *Finding) Error() string {
+// Sentence is the text of the phrases.
+func (f *Finding) Sentence() string {
 	var text strings.Builder
 	for _, p := range f.Phrases {
 		text.WriteString(p.Text)
 	}
-	if f.Advice != "" {
-		text.WriteString("; " + f.Advice)
-	}
 	return text.String()
+}
+
+// Error is the sentence, and then the advice.
+func (f *Finding) Error() string {
+	if f.Advice != "" {
+		return f.Sentence() + "; " + f.Advice
+	}
+	return f.Sentence()
 }
 
 // List joins words as in "a, b and c".

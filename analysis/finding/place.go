@@ -13,13 +13,14 @@ type Place struct {
 	File      string
 	Line, Col int
 	Func      string // as the source names it
+	Member    bool   // of a class
 }
 
 // PlaceOf returns the place that a debug location names. File leads there from the working directory.
 func PlaceOf(loc *ssa.Node) Place {
 	p, function := Place{}, srcname.Function(loc)
 	p.File, p.Line, p.Col = ssa.Position(loc)
-	p.Func = function.Text("name")
+	p.Func, p.Member = srcname.Plain(function.Text("name")), function.Node("declaration") != nil
 	// clang moves what an absolute path shares with the working directory into a field of its own.
 	dir := loc.Node("scope").Node("file").Text("directory")
 	if dir != function.Node("unit").Node("file").Text("directory") && !filepath.IsAbs(p.File) {
@@ -59,4 +60,32 @@ func Numbered(loc *ssa.Node, nth int) *ssa.Node {
 	return loc.With("scope", &ssa.Node{Kind: "DILexicalBlockFile", Fields: []ssa.Field{
 		{Name: "scope", Value: scope}, {Name: "file", Value: scope.Node("file")}, {Name: "discriminator", Value: ssa.MDWord(fmt.Sprint(nth))},
 	}})
+}
+
+// Resolve makes the files of a finding's places absolute, for a compilation that has run in a folder.
+func (f *Finding) Resolve(folder string) {
+	resolve := func(p *Place) {
+		if p.File != "" && !filepath.IsAbs(p.File) {
+			p.File = filepath.Join(folder, p.File)
+		}
+	}
+	var trails [][]Place
+	for _, p := range f.Phrases {
+		trails = append(trails, p.Access, p.Callee, p.Line)
+	}
+	for _, site := range f.Sites {
+		trails = append(trails, site.Trail)
+	}
+	if f.Around != nil {
+		trails = append(trails, f.Around.Trail)
+	}
+	for _, trail := range trails {
+		for i := range trail {
+			resolve(&trail[i])
+		}
+	}
+	resolve(&f.Ends)
+	for _, other := range f.Others {
+		other.Resolve(folder)
+	}
 }

@@ -12,7 +12,9 @@ import (
 // exits of the loop but the first, so the scope describes a run up to where it takes one of those.
 func UntilLeft(l *loops.Loop, aa *alias.Analysis) *Scope {
 	s := New(l.Blocks, aa)
-	s.earlyExits = l.Exits()[1:]
+	if exits := l.Exits(); len(exits) > 0 {
+		s.earlyExits = exits[1:]
+	}
 	return s
 }
 

@@ -69,3 +69,22 @@ func holdsSeveral(call *ssa.Instr, elementSize int64) bool {
 	}
 	return bytes >= 2*elementSize
 }
+
+// vectorsOf lists the local vectors of structs, each with the reason why heap-sra would pass it over in silence.
+func vectorsOf(f *ssa.Func) (all []*finding.Finding) {
+	for in := range f.Instrs() {
+		for _, r := range in.Debug() {
+			if r.Kind != ssa.DeclareRecord || r.Variable.Int("arg") > 0 || !srcname.IsVectorOfStructs(r.Variable) {
+				continue
+			}
+			found := finding.Of(finding.Array, finding.Unsplit, "'", r.Variable.Text("name"),
+				"' not split: weft cannot follow its elements from one allocation to accesses by a subscript").
+				Advise("give the vector its size where it is declared, and use it only in that function and in those that are inlined there")
+			site := finding.SiteOf(f, r.Loc)
+			site.Nth = -1 // as what the library does in its constructor has
+			found.Sites, found.Weak = []finding.Site{site}, true
+			all = append(all, found)
+		}
+	}
+	return all
+}

@@ -11,44 +11,54 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/planner"
 )
 
 // Source runs first. It reports each function, loop, task and heap array of structs, with the verdict
 // for when no copy of it is left.
-var Source = eachFunction("survey-source", source)
+var Source = transform.Pass{Name: "survey-source", Module: func(c *transform.Context, m *ssa.Module) {
+	for _, f := range described(m) {
+		source(c, f)
+	}
+}}
 
 // Copies runs just before the loop optimisers. It reports each loop and task that inlining and clean-up
-// have left, and what is around it.
-var Copies = eachFunction("survey-copies", copies)
+// have left, and what is around it, and each call that leads to loops.
+var Copies = transform.Pass{Name: "survey-copies", Module: func(c *transform.Context, m *ssa.Module) {
+	estimates := planner.Estimates(m, c.Calls)
+	for _, f := range described(m) {
+		copies(c, f, estimates)
+	}
+}}
 
-// eachFunction makes a pass that also sees the functions which no pass may change.
-func eachFunction(name string, visit func(*transform.Context, *ssa.Func)) transform.Pass {
-	return transform.Pass{Name: name, Module: func(c *transform.Context, m *ssa.Module) {
-		for _, f := range m.Funcs() {
-			if !f.IsDeclaration() && f.Subprogram() != nil {
-				visit(c, f)
-			}
-		}
-	}}
+// described lists the definitions that have debug information, also those which no pass may change.
+func described(m *ssa.Module) []*ssa.Func {
+	return seq.Keep(m.Funcs(), func(f *ssa.Func) bool { return !f.IsDeclaration() && f.Subprogram() != nil })
 }
 
 func source(c *transform.Context, f *ssa.Func) {
 	c.Applied(f, nil, "%v", extentOf(f))
-	report := func(subject finding.Subject, loc *ssa.Node, fate string) {
+	removed := func(subject finding.Subject, fate string) *finding.Finding {
 		if !c.Calls.Live(f) {
 			fate = "its function is never called"
 		}
-		c.Applied(f, loc, "%v", finding.Of(subject, finding.Removed, subject, " left out: ", fate))
+		return finding.Of(subject, finding.Removed, subject, " left out: ", fate)
+	}
+	report := func(subject finding.Subject, loc *ssa.Node, fate string) {
+		c.Applied(f, loc, "%v", removed(subject, fate))
 	}
 	for _, backEdge := range numberLoops(f) {
-		start := backEdge.LoopID().At(1).(*ssa.Node)
+		found := removed(finding.Loop, "with the values that weft knows, it is never reached or never repeats")
 		if c.Calls.Live(f) && isEnteredSideways(backEdge) {
-			c.Applied(f, start, "%v", serial("a goto or a case label leads into it"))
-		} else {
-			report(finding.Loop, start, "with the values that weft knows, it is never reached or never repeats")
+			found = serial("a goto or a case label leads into it")
 		}
+		if end, ok := backEdge.LoopID().At(2).(*ssa.Node); ok && end.Kind == "DILocation" {
+			found.Ends = finding.PlaceOf(end)
+		}
+		c.Applied(f, backEdge.LoopID().At(1).(*ssa.Node), "%v", found)
 	}
 	for in := range f.Instrs() {
 		if in.Op == ssa.OpDetach && !isLoopOfTasks(in) {
@@ -60,6 +70,11 @@ func source(c *transform.Context, f *ssa.Func) {
 			c.Applied(f, call.Loc, "%v", found)
 		} else {
 			report(finding.Array, call.Loc, "")
+		}
+	}
+	if c.Calls.Live(f) {
+		for _, found := range vectorsOf(f) {
+			c.Applied(f, nil, "%v", found)
 		}
 	}
 }
@@ -115,7 +130,7 @@ func isLoopOfTasks(detach *ssa.Instr) bool {
 	return t != nil && t.Loop() != nil
 }
 
-func copies(c *transform.Context, f *ssa.Func) {
+func copies(c *transform.Context, f *ssa.Func, estimates map[*loops.Loop]planner.Estimate) {
 	if !c.Calls.Live(f) {
 		return
 	}
@@ -128,7 +143,14 @@ func copies(c *transform.Context, f *ssa.Func) {
 	}
 	aa, forest := alias.Of(f, c.Calls), loops.Of(f)
 	for l := range forest.All() {
-		report(l.Loc(), innermostOf(l.Parent, l.Header), loopAsItIs(c, l, aa))
+		found := loopAsItIs(c, l, aa)
+		found.Cycles, found.Trivial = estimates[l].Cycles, estimates[l].Trivial
+		report(l.Loc(), innermostOf(l.Parent, l.Header), found)
+	}
+	for in := range f.Instrs() {
+		if callee := in.CalledFunc(); callee != nil && in.Loc != nil && c.Calls.HasLoop(callee) {
+			c.Applied(f, in.Loc, "%v", finding.Of(finding.Call, "", callee.Name))
+		}
 	}
 	for _, b := range f.ReversePostorder() {
 		if in := b.Terminator(); in.Op == ssa.OpDetach && !isLoopOfTasks(in) {
@@ -162,13 +184,12 @@ func loopAsItIs(c *transform.Context, l *loops.Loop, aa *alias.Analysis) *findin
 	if c.Calls.Recursive(f) && task.Spawns(f) {
 		return serial("its function is recursive and spawns tasks, which is parallelism enough").Advise(depend.AdviseCilkFor(l, aa, "it is long"))
 	}
-	if _, err := depend.Deferring(l, aa, c.Reassociate); err != nil {
-		if flow := depend.Flow(l, aa); flow != nil && depend.Removable(err) {
-			return serial(flow).Firmly() // to remove the first obstacle would be in vain
-		}
-		return serial(err)
-	}
-	if _, err := depend.Independent(l, aa, c.Reassociate); err != nil {
+	recurrences := func(rest *depend.Loop) error { return rest.Deferred.Reasons() }
+	if found, err := depend.Hoping(l, aa, c.Reassociate); err != nil {
+		return serial(depend.Diagnose(err, l, aa, c.Reassociate, recurrences))
+	} else if !c.Precedes("parallelize") {
+		return serial("the pass that would run it in parallel is disabled").Advise("take parallelize out of -fweft-disable")
+	} else if err := recurrences(found); err != nil {
 		return serial(err)
 	}
 	return serial("its iterations are independent, but no pass has taken it up").Weakly()

@@ -60,16 +60,29 @@ WEFT_PUBLIC void *weft_rt_reducer_view(void *reducer, uint64_t size, weft_identi
 
 // The choice between a nest and its new version, around the checks and whichever code then runs:
 //
-//   token = weft_rt_choose(&site, cycles, sure);
-//   if (token & 1) run the new version; else run the original;
+//   token = weft_rt_choose(&site, cycles, standing);
+//   if (token & 1 && the tests pass) run the new version; else run the original;
 //   if ((uint64_t)token > 1) weft_rt_chosen(&site, token);
 //
-// A site is zero at first. `cycles` is the cost model's estimate of the original, and `sure` is 1 if the
-// model is confident that the new version wins, else 0. The second call need not come.
+// `cycles` is the cost model's estimate of the original. A test that fails puts the number of its stage in the token; the
+// first stage is for the tests on which only speed depends. The second call need not come. A site is zero at first, but
+// for the unit and the key by which a profile names it.
 struct weft_site;
-enum { WEFT_SITE_SIZE = 256, WEFT_SITE_ALIGN = 64 };
-WEFT_PUBLIC int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure);
+enum { WEFT_SITE_SIZE = 256, WEFT_SITE_ALIGN = 64, WEFT_SITE_UNIT = 52, WEFT_SITE_KEY = 56 };
+enum { WEFT_STAGE_SHIFT = 17, WEFT_STAGES = 32 };
+enum weft_standing {
+  WEFT_UNSURE,    // that the new version wins
+  WEFT_SURE,
+  WEFT_UNCLOCKED, // the versions may differ in their bits, so it is always the new one
+  WEFT_TOO_SMALL, // it is always the original, and the call is only counted
+};
+WEFT_PUBLIC int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t standing);
 WEFT_PUBLIC void weft_rt_chosen(struct weft_site *site, int64_t token);
+
+// A nest's size is ored with this before it is tested. It is 0, unless a profile is counting the nests that are too small.
+#define WEFT_SIZE_BIAS (INT64_C(1) << 62)
+WEFT_PUBLIC extern _Atomic int64_t weft_rt_size_bias;
+WEFT_PUBLIC int64_t weft_rt_bias(void);
 
 // The same choice within one run, for a version that can hand over to the original at any iteration. Each call returns
 // twice the number of iterations to run next, plus 1 if the new version is to run them. After 0, the rest is the

@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
@@ -111,13 +112,13 @@ func (i *inliner) inlineInto(f *ssa.Func) {
 			obstacle = "the code has grown enough"
 		}
 		if obstacle != "" {
-			i.Missed(f, s.call.Loc, "%s not inlined: %s", callee.Name, obstacle)
+			i.Missed(f, s.call.Loc, "%s not inlined: %s", srcname.Demangled(callee.Name), obstacle)
 			continue
 		}
 		if i.Admit(f, s.call.Loc) != nil {
 			continue
 		}
-		i.Applied(f, s.call.Loc, "%s inlined: %s", callee.Name, gain)
+		i.Applied(f, s.call.Loc, "%s inlined: %s", srcname.Demangled(callee.Name), gain)
 		budget -= p.size
 		if p.size > tinySize {
 			i.budget -= p.size

@@ -89,8 +89,8 @@ func (p *planner) replace(r *planning.Rewrite) error {
 		return err
 	}
 	p.announce(chosen)
-	chosen.Original = emit.Kept
-	chosen.Write(p.NoCostModel).Terminator().SetTarget(0, draft.Fallback)
+	chosen.Original = emit.Dropped
+	p.writeVersion(&chosen.Version).SetTarget(0, draft.Fallback)
 	if draft.Keep != nil {
 		draft.Keep()
 	}
@@ -147,5 +147,5 @@ func (p *planner) fork(l *loops.Loop) {
 		Least: emit.AtLeast(cost.Call),
 		Code:  func(e *emit.Emitter) { e.Br(e.Fallback) },
 	}
-	p.writeTimed(&version)
+	p.writeVersion(&version)
 }

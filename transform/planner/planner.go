@@ -26,6 +26,7 @@ type planner struct {
 	taken    int                     // nests
 	copied   int                     // instructions, for drafts
 	changed  bool
+	keys     []uint64 // of the sites so far
 }
 
 // maxTaken keeps compile time linear, since each change has the whole function analysed again.
@@ -259,32 +260,13 @@ func (p *planner) write(plans []*planning.Plan) {
 	}
 	// A loop may use what an earlier one computes, so its code must exist when those uses are replaced.
 	for _, chosen := range slices.Backward(ready) {
-		p.writeTimed(&chosen.Version)
+		p.writeVersion(&chosen.Version)
 	}
 	if p.changed = len(ready) > 0; p.changed {
 		for _, tidy := range p.candidate.Tidy {
 			tidy.Func(p.Context, p.Func)
 		}
 	}
-}
-
-// writeTimed writes a version, with a site for the chooser if it may have one.
-func (p *planner) writeTimed(v *emit.Version) {
-	if p.mayTime(v) {
-		v.Site = emit.NewSite()
-		p.AddGlobal(v.Site)
-	} else if least := v.Least; least != nil && !v.GPU && !p.Repeatable() { // nothing will correct a near miss
-		v.Least = func(e *emit.Emitter) ssa.Value { return e.Mul(least(e), emit.I64(cost.Confidence)) }
-	}
-	v.Write(p.NoCostModel)
-}
-
-// mayTime reports whether the clock may choose between a version and its original.
-func (p *planner) mayTime(v *emit.Version) bool {
-	if p.Calls.Recursive(p.Func) { // the clock's token would add to each of its frames
-		return false
-	}
-	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && p.Exact(v.Scope.Blocks)
 }
 
 // withoutLoneSmall drops the small plans, but for those that take turns with a large one: a border, say, for

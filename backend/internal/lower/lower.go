@@ -50,6 +50,7 @@ func (t Target) Lower(m *ssa.Module) error {
 		outline.Merge(m)
 	}
 	lowerCheckpoints(m)
+	lowerBias(m)
 	for _, f := range m.Funcs() {
 		if f.Attrs.Has(ssa.OutlinedAttr) {
 			machine.AllowVectors(f)

@@ -22,7 +22,7 @@ func expand(args []string, enclosing []os.FileInfo) []string {
 	var expanded []string
 	for _, arg := range args {
 		if text, file, ok := readResponse(arg, enclosing); ok {
-			expanded = append(expanded, expand(splitWords(text), append(enclosing, file))...)
+			expanded = append(expanded, expand(Words(text), append(enclosing, file))...)
 		} else {
 			expanded = append(expanded, arg)
 		}
@@ -46,7 +46,8 @@ func readResponse(arg string, enclosing []os.FileInfo) (text string, file os.Fil
 
 const blanks = " \t\r\n"
 
-func splitWords(text string) []string {
+// Words splits a response file, or a command of a compilation database, which are quoted alike.
+func Words(text string) []string {
 	var words []string
 	var word []byte
 	var quote byte

@@ -1,6 +1,9 @@
 package clangjob
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // This file splits a job between the preprocessor and the parser.
 
@@ -77,4 +80,16 @@ func (j Job) Expanding() Job {
 // Descriptive is the job with the names of values and the lifetimes of variables in its IR, at any level.
 func (j Job) Descriptive() Job {
 	return j.without([]string{"-discard-value-names", "-disable-lifetime-markers"}, nil).With("-fsanitize-address-use-after-scope")
+}
+
+// Quick is a job that leaves out all of LLVM's optimisation.
+func (j Job) Quick() Job { return j.With("-O0", "-disable-llvm-passes") }
+
+// WithoutOutputs drops from the arguments of a driver those that name, or ask for, a file to write.
+func WithoutOutputs(args []string) []string {
+	kept := Job(args).without(strings.Fields("-c -S -MD -MMD -MP -save-temps --save-temps -ftime-trace"),
+		strings.Fields("-o -MF -MT -MQ -MJ --serialize-diagnostics"))
+	return slices.DeleteFunc(kept, func(word string) bool {
+		return hasPrefixAmong(word, strings.Fields("-Wp,-MD -Wp,-MMD -MF -MJ -save-temps= -ftime-trace= -fweft-emit-ptx"))
+	})
 }

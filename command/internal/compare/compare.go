@@ -3,13 +3,17 @@
 package compare
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"time"
 )
@@ -18,22 +22,31 @@ import (
 type Entrant struct {
 	Name string
 	Cmd  *exec.Cmd
+	// Build, if set, is called just before the run.
+	Build func() error
 }
 
 // A finish is what came of an entrant's run.
 type finish struct {
 	name    string
 	stdout  *io.SectionReader
+	judged  *io.SectionReader // what is compared of it
 	state   *os.ProcessState
 	elapsed time.Duration
 }
 
 // Run runs the two in turn, keeping their output in dir. If they agree it prints that output and the
-// speed-up on standard output, and if not, the first difference on standard error.
-func Run(ctx context.Context, dir string, reference, challenger Entrant) (agree bool, err error) {
+// speed-up on standard output, and if not, the first difference on standard error. The lines that ignored matches,
+// if it is set, count as empty.
+func Run(ctx context.Context, dir string, ignored *regexp.Regexp, reference, challenger Entrant) (agree bool, err error) {
 	in := newInput(os.Stdin)
 	var finishes []finish
 	for _, e := range []Entrant{reference, challenger} {
+		if e.Build != nil {
+			if err := e.Build(); err != nil {
+				return false, err
+			}
+		}
 		stdout, err := os.Create(filepath.Join(dir, e.Name+".stdout"))
 		if err != nil {
 			return false, err
@@ -42,6 +55,16 @@ func Run(ctx context.Context, dir string, reference, challenger Entrant) (agree 
 		f, err := e.run(in, stdout)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return false, err
+		}
+		if f.judged = f.stdout; ignored != nil {
+			judged, err := os.Create(filepath.Join(dir, e.Name+".judged"))
+			if err != nil {
+				return false, err
+			}
+			defer judged.Close()
+			if f.judged, err = blankLines(judged, f.stdout, ignored); err != nil {
+				return false, err
+			}
 		}
 		finishes = append(finishes, f)
 	}
@@ -52,6 +75,23 @@ func Run(ctx context.Context, dir string, reference, challenger Entrant) (agree 
 		return false, err
 	}
 	return true, summarize(os.Stdout, want, got)
+}
+
+// blankLines copies an output to a file, less the text of the lines that match.
+func blankLines(file *os.File, output *io.SectionReader, ignored *regexp.Regexp) (*io.SectionReader, error) {
+	in, out := bufio.NewReader(io.NewSectionReader(output, 0, output.Size())), bufio.NewWriter(file)
+	for size := int64(0); ; {
+		line, err := in.ReadBytes('\n')
+		if text := bytes.TrimSuffix(line, []byte("\n")); ignored.Match(text) {
+			line = line[len(text):]
+		}
+		n, writeErr := out.Write(line)
+		if size += int64(n); errors.Is(err, io.EOF) {
+			return io.NewSectionReader(file, 0, size), cmp.Or(writeErr, out.Flush())
+		} else if err = cmp.Or(err, writeErr); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (e Entrant) run(in *input, stdout *os.File) (finish, error) {

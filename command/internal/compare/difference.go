@@ -16,20 +16,20 @@ func differences(want, got finish) (string, error) {
 	if want.state.String() != got.state.String() {
 		fmt.Fprintf(&report, "weft: error: the builds end differently\n  %-6s %s\n  %-6s %s\n", want.name+":", want.state, got.name+":", got.state)
 	}
-	at, differ, err := firstDifference(want.stdout, got.stdout)
+	at, differ, err := firstDifference(want.judged, got.judged)
 	if differ {
 		fmt.Fprintf(&report, "weft: error: the outputs differ at line %d, column %d\n", at.line, at.offset-at.lineStart+1)
 		var caret int
 		for _, f := range []finish{want, got} {
 			var text string
-			text, caret = at.show(f.stdout)
+			text, caret = at.show(f.judged)
 			fmt.Fprintf(&report, "  %-6s %s\n", f.name+":", text)
 		}
 		fmt.Fprintf(&report, "  %-6s %*s^\n", "", caret, "")
 	}
 	if report.Len() > 0 {
 		report.WriteString("weft: note: the time, addresses, races, undefined behaviour, -ffast-math and -fassociative-math can cause this; " +
-			"anything else is a bug in weft\n")
+			"anything else is a bug in weft\nweft: note: --ignore REGEXP leaves out the lines that may differ\n")
 	}
 	return report.String(), err
 }

@@ -67,7 +67,11 @@ func CC(ctx context.Context, args []string) error {
 	}
 	defer b.close()
 	if !b.bisect {
-		return b.run(ctx)
+		clangArgs := slices.Clone(b.clangArgs)
+		if err = b.buildInMode(ctx); err != nil || os.Getenv(recordVariable) == "" {
+			return err
+		}
+		return b.record(ctx, os.Getenv(recordVariable), args, clangArgs)
 	}
 	if b.clang, err = b.clang.Confirm(ctx, ""); err != nil {
 		return err

@@ -42,7 +42,7 @@ func embed(job clangjob.Job, req request, result *weft.Result) {
 		Summary: result.Summary, Maker: maker, Name: filepath.Base(req.Name), Job: job.Portable(), Gains: gainsOf(result.Remarks),
 		Settings: summary.Settings{
 			Target: o.Target, Disable: o.Disable, Skip: req.Sites.Skip, StopAt: req.Sites.StopAt, Tile: o.Tile,
-			NoCostModel: o.NoCostModel, StripDebug: o.StripDebug, StripReassoc: o.StripReassoc,
+			NoCostModel: o.NoCostModel, StripDebug: o.StripDebug, StripReassoc: o.StripReassoc, Sample: o.Sample,
 		},
 	}
 	object, err := os.ReadFile(job.Output())

@@ -9,140 +9,143 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/weft-compiler/weft/backend/serial"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
 	"github.com/weft-compiler/weft/command/internal/explain"
-	"github.com/weft-compiler/weft/frontend/cilk"
-	"github.com/weft-compiler/weft/internal/system/toolchain"
-	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/command/internal/profile"
 )
 
 // An explanation is one weft explain command.
 type explanation struct {
-	format, output string
-	args           []string // for the compiler
+	format, output   string
+	profile, project string
+	filter           explain.Filter
+	args             []string // for the compiler
 }
 
-// Explain compiles as Run does, links nothing, and writes a verdict for each loop, task and heap array.
+// ExplainHelp describes the options that weft explain adds to the compiler's.
+const ExplainHelp = `  -p FOLDER                explain the compilations that compile_commands.json in FOLDER lists
+  --profile FILE           rank the loops by what a run under WEFT_PROFILE=FILE has recorded
+  --file PATTERN           show only the verdicts in such files
+  --function PATTERN       show only those in such functions
+  --line N[-M]             show only those on such lines
+  --all                    fold no verdict, however short or cold its loop
+  --format FORMAT          text, json or html; the default follows the name of the output, or is text
+  -o FILE                  write the verdicts to FILE; a folder gets an overview and a page for each source
+`
+
+// Explain compiles as Run or a project's build does, and writes a verdict for each loop, task and heap array.
 func Explain(ctx context.Context, args []string) error {
 	x, err := parseExplanation(clangjob.Expand(args))
 	if err != nil {
 		return err
 	}
-	program, err := x.survey(ctx)
+	return x.carryOut(ctx)
+}
+
+func (x explanation) carryOut(ctx context.Context) (err error) {
+	var measured *profile.Profile
+	if x.profile != "" {
+		if measured, err = profile.Read(x.profile); err != nil {
+			return err
+		}
+	}
+	var surveys []*survey
+	var failed error // of some of a project's sources, which leaves the others their verdicts
+	if x.project != "" {
+		surveys, failed, err = surveyProject(ctx, x.project, x.args)
+	} else {
+		surveys = make([]*survey, 1)
+		surveys[0], err = surveyCommand(ctx, slices.Concat(runDefaults(x.args), x.args))
+	}
 	if err != nil {
 		return err
 	}
-	text, err := explain.Formats[x.format](explain.New(program))
+	program, err := x.link(ctx, surveys)
 	if err != nil {
 		return err
 	}
-	return save(x.output, text)
+	report, err := explain.New(program, measured)
+	if err != nil {
+		return err
+	}
+	if err := report.Narrow(x.filter); err != nil {
+		return err
+	}
+	return cmp.Or(x.write(report), failed)
+}
+
+func (x explanation) wantsPages() bool {
+	info, err := os.Stat(x.output)
+	return strings.HasSuffix(x.output, "/") || x.output != "-" && err == nil && info.IsDir()
+}
+
+func (x explanation) write(report *explain.Report) error {
+	if !x.wantsPages() {
+		text, err := explain.Formats[x.format](report)
+		if err != nil {
+			return err
+		}
+		return save(x.output, text)
+	}
+	pages, err := report.Pages()
+	if err = cmp.Or(err, os.MkdirAll(x.output, 0o777)); err != nil {
+		return err
+	}
+	for name, text := range pages {
+		if err := save(filepath.Join(x.output, name), text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parseExplanation(args []string) (explanation, error) {
-	x := explanation{output: "-", args: runDefaults(args)}
-	valued := map[string]*string{"--format": &x.format, "--output": &x.output, "-o": &x.output}
-	for i := 0; i < len(args) && args[i] != "--"; i++ { // what follows is for a program that is not run
-		name, value, joined := strings.Cut(args[i], "=")
-		switch field := valued[name]; {
-		case args[i] == "-c", args[i] == "-S": // nothing is kept anyway
-		case field == nil:
-			x.args = append(x.args, args[i])
-		case joined:
-			*field = value
-		case i+1 == len(args):
-			return x, fmt.Errorf("%s needs a value", name)
-		default:
-			i++
-			*field = args[i]
-		}
+	x := explanation{output: "-"}
+	set := func(field *string) func(string) { return func(value string) { *field = value } }
+	add := func(list *[]string) func(string) { return func(value string) { *list = append(*list, value) } }
+	if i := slices.Index(args, "--"); i >= 0 { // what follows is for a program that is not run
+		args = args[:i]
 	}
+	rest, err := takeOptions(args, map[string]func(string){
+		"--format": set(&x.format), "--output": set(&x.output), "-o": set(&x.output), profileOption: set(&x.profile), "-p": set(&x.project),
+		"--file": add(&x.filter.Files), "--function": add(&x.filter.Functions), "--line": add(&x.filter.Lines),
+	})
+	if err != nil {
+		return x, err
+	}
+	x.filter.All = slices.Contains(rest, "--all")
+	x.args = slices.DeleteFunc(rest, func(arg string) bool { return arg == "--all" || arg == "-c" || arg == "-S" }) // nothing is kept anyway
 	if named := strings.TrimPrefix(filepath.Ext(x.output), "."); x.format == "" && explain.Formats[named] != nil {
 		x.format = named
+	}
+	if x.wantsPages() && cmp.Or(x.format, "html") != "html" {
+		return x, fmt.Errorf("%s is a folder, and only html has several pages", x.output)
 	}
 	if x.format = cmp.Or(x.format, "text"); explain.Formats[x.format] == nil {
 		return x, fmt.Errorf("unknown format %q; the formats are text, json and html", x.format)
 	}
-	return x, nil
+	if x.project == "" && len(x.args) == 0 {
+		return x, errors.New("name the sources with the flags of their build, or the build's folder with -p")
+	}
+	return x, cmp.Or(x.filter.Check(), checkOverwrite(x.profile, x.output))
 }
 
-// survey compiles into a folder that it then removes.
-func (x explanation) survey(ctx context.Context) (program explain.Program, err error) {
-	b, err := newBuild(ctx, x.args, toolchain.Find)
-	if err != nil {
-		return program, err
-	}
-	defer b.close()
-	if b.noScratch != nil {
-		return program, b.noScratch
-	}
-
-	var mu sync.Mutex
-	b.remarks = remarkFilter{collect: func(remarks []transform.Remark) {
-		mu.Lock()
-		defer mu.Unlock()
-		program.Remarks = append(program.Remarks, remarks)
-	}}
-	b.strict = true // after a fall back on clang, no verdict would be true
-	b.options.Survey, program.OneThread = true, b.options.Target == serial.Target.Name()
-	// The survey needs the names and types of variables, whatever -g the user has given.
-	b.clangArgs = append(b.clangArgs, "-g0", "-o", filepath.Join(b.scratch, programName))
-	plan, ok := b.plan(ctx)
-	if !ok {
-		return program, cmp.Or(foreground(ctx, b.clangCommand("-fsyntax-only", "-Qunused-arguments")...), errors.New("clang refuses these flags"))
-	}
-	sources, err := x.sourcesOf(plan)
-	if err != nil {
-		return program, err
-	}
-	skipCodeGeneration(plan)
-	if err := b.compileAll(ctx, plan); err != nil {
-		return program, err
-	}
-	for _, job := range sources {
-		done := capture(command(ctx, b.including(job, cilk.IncludeDir, cilk.IncludeDir).Expanding().Preprocess()...), nil)
-		if done.err != nil {
-			return program, childError(job[0], done.err)
-		}
-		program.Preprocessed = append(program.Preprocessed, done.stdout)
-	}
-	return program, nil
-}
-
-// skipCodeGeneration spares clang the slowest of its work, none of which bears on a verdict.
-func skipCodeGeneration(plan clangjob.Plan) {
-	for _, jobs := range plan.Units {
-		if i := slices.Index(jobs[0], "-emit-obj"); i >= 0 && isMergeable(jobs) {
-			jobs[0][i] = "-emit-llvm-bc"
-			jobs[0] = slices.DeleteFunc(jobs[0], func(word string) bool { return word == "-vectorize-loops" || word == "-vectorize-slp" })
+// takeOptions gives each option its value, which follows it or its "=", and returns the other arguments.
+func takeOptions(args []string, options map[string]func(value string)) (rest []string, err error) {
+	for i := 0; i < len(args); i++ {
+		name, value, joined := strings.Cut(args[i], "=")
+		switch take := options[name]; {
+		case take == nil:
+			rest = append(rest, args[i])
+		case joined:
+			take(value)
+		case i+1 == len(args):
+			return nil, fmt.Errorf("%s needs a value", name)
+		default:
+			i++
+			take(args[i])
 		}
 	}
-}
-
-// sourcesOf returns the jobs that read C or C++, or says why there would be nothing to explain.
-func (x explanation) sourcesOf(plan clangjob.Plan) ([]clangjob.Job, error) {
-	sources := slices.DeleteFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return !job.ReadsSource() || !job.Parses() })
-	if len(sources) == 0 {
-		return nil, errors.New("there is no C or C++ to explain; name a source, as in: weft explain prog.c")
-	}
-	for _, job := range sources {
-		_, input := job.Input()
-		if err := checkOverwrite(input, x.output); err != nil {
-			return nil, err
-		}
-		switch info, err := os.Stat(input); {
-		case err != nil || !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s is not a file, and weft explain must read its source again to quote it", displayName(input))
-		case !strings.Contains(plan.Triple, "linux"):
-			return nil, fmt.Errorf("weft transforms code only for Linux, not for %s", plan.Triple)
-		case !optimizes(job):
-			return nil, errors.New("weft transforms loops only at -O2 and above, and not with -ffreestanding")
-		case !job.Splits():
-			return nil, fmt.Errorf("with these flags %s is compiled by clang alone", input)
-		}
-	}
-	return sources, nil
+	return rest, nil
 }

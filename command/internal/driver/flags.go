@@ -10,6 +10,8 @@ import (
 
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/command/internal/bisect"
+	"github.com/weft-compiler/weft/internal/base/lazy"
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // flags is a command line, less what only weft understands, and what that part said.
@@ -39,6 +41,7 @@ func FlagHelp() string {
   -fweft-disable=PASS,...  leave passes out; weft opt --list names them
   -fweft-tile=SIZE,...     the sizes of tiles, from the outside in, in place of weft's choice
   -fweft-no-cost-model     apply, and run in parallel, whatever is legal, however small
+  -fweft-profile           under WEFT_PROFILE=FILE, also time the loops that weft leaves alone
   -fweft-strict            fail where weft would warn and fall back on clang
   -fweft-bisect[=COMMAND]  find the transform after which COMMAND fails, or the output is not that of clang's build
   -fweft-skip=SITE,...     leave out the transforms at these sites, each PASS:FUNCTION:FILE:LINE:COLUMN or its first fields
@@ -57,6 +60,8 @@ func parseFlags(args []string) (flags, error) {
 		switch name, value, _ := strings.Cut(arg, "="); {
 		case arg == "-fweft-strict":
 			f.strict = true
+		case arg == profileFlag:
+			f.options.Sample = true
 		case arg == "--print-link-flags":
 			f.printLink = true
 		case arg == "-fopencilk":
@@ -93,8 +98,24 @@ func parseFlags(args []string) (flags, error) {
 			f.clangArgs = append(f.clangArgs, arg)
 		}
 	}
+	if f.options.Sample = f.options.Sample || os.Getenv(modeVariable) == withProfile; f.options.Sample {
+		f.keepLines()
+	}
 	err := cmp.Or(f.options.Check(), checkSites(f.sites), f.joinTrial())
 	return f, err
+}
+
+const profileFlag = "-fweft-profile"
+
+var debugLevel = lazy.Regexp(`^-g(gdb|lldb)?[0-3]?$|^-g(dwarf|line-tables-only|mlt)`)
+
+// keepLines makes sure of what the sampler needs: the lines of the program's addresses, and tables to unwind its stack by.
+func (f *flags) keepLines() {
+	options := []string{"--start-no-unused-arguments", "-fasynchronous-unwind-tables"}
+	if levels := seq.Keep(f.clangArgs, debugLevel().MatchString); len(levels) == 0 || strings.HasSuffix(levels[len(levels)-1], "0") {
+		options = append(options, "-gline-tables-only")
+	}
+	f.clangArgs = appendOptions(f.clangArgs, append(options, "-gno-split-dwarf", "--end-no-unused-arguments"))
 }
 
 func setTile(o *weft.Options, sizes string) error {

@@ -212,7 +212,7 @@ func (b *build) recompile(ctx context.Context, task summary.Task) recompilation 
 func (b *build) importRequest(task summary.Task, job clangjob.Job) (req request, err error) {
 	req = requestFor(job, weft.Options{
 		Target: task.Target, Disable: slices.Concat(task.Disable, b.options.Disable), Tile: task.Tile, VerifyEach: b.options.VerifyEach,
-		NoCostModel: task.NoCostModel, StripDebug: task.StripDebug, StripReassoc: task.StripReassoc,
+		NoCostModel: task.NoCostModel, StripDebug: task.StripDebug, StripReassoc: task.StripReassoc, Sample: task.Sample,
 	})
 	req.Name, req.Record = task.Name, b.inTrial
 	req.Sites = bisect.Filter{

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft"
 	verdicts "github.com/weft-compiler/weft/command/internal/explain"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/transform"
+	"github.com/weft-compiler/weft/transform/inline"
 )
 
 // A remarkFilter selects remarks as -Rpass and -Rpass-missed do.
@@ -16,8 +19,8 @@ type remarkFilter struct {
 	applied, missed *regexp.Regexp
 	// shared is set when clang's own passes were asked for remarks too.
 	shared bool
-	// collect, if set, takes the remarks of each module, and none is printed.
-	collect func([]transform.Remark)
+	// collect, if set, takes what came of each module, with the name of its object, and no remark is printed.
+	collect func(object string, result *weft.Result)
 }
 
 // claim notes what arg asks for, and reports whether it is of no concern to clang.
@@ -50,7 +53,6 @@ func (f *remarkFilter) onlyWeft() bool {
 
 func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
 	if f.collect != nil {
-		f.collect(remarks)
 		return nil
 	}
 	return slices.DeleteFunc(remarks, func(r transform.Remark) bool {
@@ -58,7 +60,8 @@ func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
 		if r.Missed {
 			re = f.missed
 		}
-		return re == nil || !re.MatchString("weft-"+r.Pass)
+		// Inlining only serves the other passes, and C++ has much of it. So it must be asked for by its name.
+		return re == nil || !re.MatchString("weft-"+r.Pass) || r.Pass == inline.Pass.Name && re.MatchString("weft-")
 	})
 }
 
@@ -74,7 +77,7 @@ func printRemarks(w io.Writer, input string, remarks []transform.Remark, carets 
 		at := verdicts.Position{File: r.File, Line: r.Line, Column: r.Col}
 		start := fmt.Sprint(at, ": remark:")
 		if r.File == "" || r.Line == 0 {
-			start = fmt.Sprintf("%s: remark: in function '%s':", input, r.Func)
+			start = fmt.Sprintf("%s: remark: in function '%s':", input, srcname.Demangled(r.Func))
 		}
 		line := fmt.Sprintf("%s %s [%s=weft-%s]", start, sources.Quoted(r), flag, r.Pass)
 		if printed[line] {

@@ -222,6 +222,9 @@ func (u *unit) conclude(job clangjob.Job, req request, result *weft.Result, diag
 	if back.err == nil {
 		embed(job, req, result)
 	}
+	if u.remarks.collect != nil {
+		u.remarks.collect(job.Output(), result)
+	}
 	u.stderr.Write(diagnostics)
 	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
 	u.warnings = append(u.warnings, result.Warnings...)
@@ -243,6 +246,9 @@ func (u *unit) backEnd(ctx context.Context, job clangjob.Job, result *weft.Resul
 	var stdin []byte
 	if input == "-" {
 		stdin = result.IR
+	}
+	if u.options.Survey { // only the object's symbols matter
+		job = job.Quick()
 	}
 	return capture(command(ctx, job.BackEnd(overlayFile)...), stdin), nil
 }

@@ -37,8 +37,12 @@ func (e *explainer) addCopies(remarks []transform.Remark) {
 		}
 		return byKey[key]
 	}
+	calls := map[string][]finding.Site{}
 	for _, r := range remarks {
 		f := &r.Finding
+		if f.Subject == finding.Call {
+			calls[f.Sentence()] = append(calls[f.Sentence()], f.Sites...)
+		}
 		if f.Outcome == "" || f.Dead || r.Pass == survey.Source.Name {
 			continue
 		}
@@ -52,12 +56,32 @@ func (e *explainer) addCopies(remarks []transform.Remark) {
 	}
 	link(all, byKey)
 	for _, c := range all {
-		if place, depth := e.inventory.own(c.site.Trail); depth >= 0 && c.own() != nil {
-			c.verdict = e.judge(c, place.File)
-			s := e.subjectAt(c.site, c.kind)
-			s.copies = append(s.copies, c)
+		if c.own() == nil {
+			continue
+		}
+		for _, site := range e.reached(c.site, calls, map[string]bool{}) {
+			place, _ := e.inventory.own(site.Trail)
+			seen := *c
+			seen.site, seen.verdict = site, e.judge(c, place.File)
+			s := e.subjectAt(site, c.kind)
+			s.copies = append(s.copies, &seen)
 		}
 	}
+}
+
+// reached returns a site as it is, if that is in the user's files or was inlined there. Otherwise it is a library's, and
+// counts at each of the user's calls that lead to it.
+func (e *explainer) reached(site finding.Site, calls map[string][]finding.Site, seen map[string]bool) []finding.Site {
+	if _, depth := e.inventory.own(site.Trail); depth >= 0 {
+		return []finding.Site{site}
+	}
+	if seen[site.Func] {
+		return nil
+	}
+	seen[site.Func] = true
+	return seq.Flat(calls[site.Func], func(call finding.Site) []finding.Site {
+		return e.reached(finding.Site{Trail: slices.Concat(site.Trail, call.Trail), Func: call.Func, Name: site.Name}, calls, seen)
+	})
 }
 
 func link(all []*instance, byKey map[string]*instance) {
@@ -101,10 +125,7 @@ func (c *instance) own() *finding.Finding {
 		return c.first(func(f *finding.Finding) bool { return slices.Contains(outcomes, f.Outcome) && !f.Weak && !f.OnGPU })
 	}
 	reason := with(finding.Serial, finding.Unsplit)
-	if reason == nil || c.surveyed != nil && c.surveyed.Firm {
-		reason = c.surveyed
-	}
-	return cmp.Or(c.nest(), with(finding.Parallel, finding.Split), reason)
+	return cmp.Or(c.nest(), with(finding.Parallel, finding.Split), reason, c.surveyed)
 }
 
 func (c *instance) isParallel() bool { return c.own() != nil && c.own().Outcome == finding.Parallel }
@@ -146,7 +167,7 @@ func (e *explainer) onCPU(c *instance, file string) Case {
 	}
 	if own.Outcome == finding.Optimised && c.surveyed != nil && c.surveyed.Outcome == finding.Serial && !c.surveyed.Weak {
 		serial := e.say(c.surveyed, file)
-		v.Also, v.Notes, v.Advice = []string{serial.Message}, serial.Notes, serial.Advice
+		v.Also, v.Notes, v.Advice, v.Obstacles = []string{serial.Message}, serial.Notes, serial.Advice, serial.Obstacles
 	}
 	if own.Outcome == finding.Serial && c.kind == finding.Loop {
 		v = e.serialLoop(c, v, file)
@@ -193,6 +214,9 @@ func (e *explainer) serialLoop(c *instance, v Case, file string) Case {
 	if outer == nil {
 		return v
 	}
+	if _, depth := e.inventory.own(outer.site.Trail); depth < 0 {
+		return Case{Outcome: finding.Inside, Message: "loop runs inside a parallel one"}
+	}
 	if outer.kind == finding.Task {
 		return Case{Outcome: finding.Inside, Message: "loop runs in order, inside the task" + e.onLine(outer.site.Trail, file)}
 	}
@@ -214,13 +238,13 @@ func (e *explainer) pointInside(c *instance, v *Case, file string) {
 	}
 	if visit(c); len(places) > 0 && !e.OneThread {
 		slices.SortFunc(places, Position.compare)
-		v.Also = append(v.Also, "code inside it runs in parallel,"+onLines(file, slices.Compact(places)...))
+		v.Also, v.drives = append(v.Also, "code inside it runs in parallel,"+onLines(file, slices.Compact(places)...)), true
 	}
 }
 
 // say words a finding for a verdict in file, with the source's own text for the accesses.
 func (e *explainer) say(f *finding.Finding, file string) Case {
-	v := Case{Outcome: f.Outcome, Conditions: slices.Clone(f.Conditions), Advice: f.Advice}
+	v := Case{Outcome: f.Outcome, Conditions: slices.Clone(f.Conditions), Advice: f.Advice, drives: f.Final}
 	for _, p := range f.Phrases {
 		text := p.Text
 		if at, depth := e.inventory.own(p.Access); depth == 0 ||
@@ -235,10 +259,34 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 			if text != "" {
 				text = e.onLine(p.Line, file)
 			}
+		} else if p.Line != nil { // a line of a library
+			text = ""
 		}
 		v.Message += text
 	}
+	// The same reason on several lines is given once, with a note for each.
+	kinds := []string{withoutLines(f)}
+	for _, other := range f.Others {
+		said := e.say(other, file)
+		switch i := slices.Index(kinds, withoutLines(other)); i {
+		case -1:
+			kinds, v.Obstacles = append(kinds, withoutLines(other)), append(v.Obstacles, Obstacle{said.Message, said.Notes, said.Advice})
+		case 0:
+			v.Notes = seq.Union(v.Notes, said.Notes)
+		default:
+			v.Obstacles[i-1].Notes = seq.Union(v.Obstacles[i-1].Notes, said.Notes)
+		}
+	}
 	return v
+}
+
+func withoutLines(f *finding.Finding) (text string) {
+	for _, p := range f.Phrases {
+		if p.Line == nil && !strings.HasSuffix(p.Text, ": ") {
+			text += p.Text
+		}
+	}
+	return text
 }
 
 func (e *explainer) onLine(trail []finding.Place, file string) string {

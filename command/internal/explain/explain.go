@@ -2,7 +2,8 @@
 //
 // The preprocessor's output says which loops there are (inventory.go). The survey says which of them
 // clang has compiled, and what copies inlining has made. Each copy is judged by the remarks on it and
-// on the loops around it (copies.go), and the copies of a loop are then summed up (this file).
+// on the loops around it (copies.go), and the copies of a loop are then summed up (this file). A profile says what each
+// did in a run (measure.go), and that or the cost model ranks them (rank.go).
 package explain
 
 import (
@@ -10,8 +11,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/command/internal/profile"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/survey"
 	"github.com/weft-compiler/weft/transform"
@@ -20,9 +23,20 @@ import (
 // A Report is the verdicts on a program, in the order of the source.
 type Report struct {
 	Verdicts []Verdict `json:"verdicts"`
+	// Profile is nil without one.
+	Profile *Overview `json:"profile,omitempty"`
+	// Skipped are the sources that weft would leave to clang, or that could not be compiled.
+	Skipped []Skipped `json:"skipped,omitempty"`
 
-	files   []string // that a page shows even if they have no verdict
-	sources Sources
+	unfolded bool     // every verdict is to be shown in full
+	files    []string // that a page shows even if they have no verdict
+	sources  Sources
+}
+
+// Skipped says why a source has no verdicts.
+type Skipped struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
 }
 
 // A Position is a place in a file. Column counts bytes, from 1, as clang does.
@@ -46,6 +60,17 @@ type Verdict struct {
 	Case
 	// Others are the copies that end up otherwise.
 	Others []Case `json:"others,omitempty"`
+
+	// Rank counts from 1 the nests that most deserve a look. The loops inside one, and all other subjects, have none.
+	Rank int `json:"rank,omitempty"`
+	// Cycles is the cost model's guess of a loop's time in a run, and Trivial says that it is short whatever the input.
+	Cycles  int64 `json:"cycles,omitempty"`
+	Trivial bool  `json:"trivial,omitempty"`
+	// Ran is nil unless a profile speaks of the loop.
+	Ran *Ran `json:"ran,omitempty"`
+
+	key subjectKey
+	end Position // of a loop's statement
 }
 
 // A Case is how a subject ends up, in all of its copies or Where it says.
@@ -57,6 +82,18 @@ type Case struct {
 	Also       []string        `json:"also,omitempty"`
 	Notes      []Note          `json:"notes,omitempty"`
 	Advice     string          `json:"advice,omitempty"`
+	// Obstacles are what stands in a loop's way besides its Message.
+	Obstacles []Obstacle `json:"obstacles,omitempty"`
+
+	// drives says that the loop must keep its order, as a time loop does, so that any gain lies inside it.
+	drives bool
+}
+
+// An Obstacle is one reason against a loop.
+type Obstacle struct {
+	Message string `json:"message"`
+	Notes   []Note `json:"notes,omitempty"`
+	Advice  string `json:"advice,omitempty"`
 }
 
 // A Note points at an access, a call or a test that a message speaks of.
@@ -65,11 +102,31 @@ type Note struct {
 	Message string `json:"message"`
 }
 
+// Equal reports whether two notes are.
+func (n Note) Equal(other Note) bool { return n == other }
+
 // A Program is what a report is made from.
 type Program struct {
-	Preprocessed [][]byte             // each source, with line markers
-	Remarks      [][]transform.Remark // of each module, compiled with a survey
-	OneThread    bool                 // the target runs parallel code serially
+	Sources   []Source
+	Modules   []Module
+	Skipped   []Skipped
+	OneThread bool // the target runs parallel code serially
+}
+
+// A Source is the preprocessor's output, with line markers, and the folder in which that ran.
+type Source struct {
+	Folder string
+	Text   []byte
+}
+
+// A Module is what came of one compilation with a survey.
+type Module struct {
+	Folder  string
+	Remarks []transform.Remark
+	// A profile knows it by these. If a link compiles it again, they are those of both compilations.
+	Unit     uint32
+	Stamps   []uint64
+	Versions []finding.Finding
 }
 
 // A subjectKey names a subject as it is written.
@@ -87,6 +144,8 @@ type subject struct {
 	function string
 	written  []*finding.Finding // by the survey of the source, once for each module and instance
 	copies   []*instance
+	// algorithm says that it is a loop in a library's function which is no member, as std::transform is none.
+	algorithm bool
 }
 
 type explainer struct {
@@ -97,41 +156,87 @@ type explainer struct {
 	functions [][2]Position // the first and last lines of those that clang has compiled
 }
 
-// New judges a program.
-func New(p Program) *Report {
-	e := &explainer{Program: p, inventory: newInventory(p.Preprocessed), sources: Sources{}, subjects: map[subjectKey]*subject{}}
-	for _, remarks := range p.Remarks {
-		e.addSubjects(remarks)
-		e.addCopies(remarks)
+// New judges a program. The profile may be nil. The error says why it is not one of this program.
+func New(p Program, measured *profile.Profile) (*Report, error) {
+	e := &explainer{Program: p, inventory: newInventory(p.Sources), sources: Sources{}, subjects: map[subjectKey]*subject{}}
+	for _, m := range p.Modules {
+		for i := range m.Remarks {
+			m.Remarks[i].Finding.Resolve(m.Folder)
+		}
+		for i := range m.Versions {
+			m.Versions[i].Resolve(m.Folder)
+		}
+		e.addSubjects(m.Remarks)
+		e.addCopies(m.Remarks)
 	}
-	r := &Report{Verdicts: []Verdict{}, files: e.inventory.inputs, sources: e.sources}
+	r := &Report{Verdicts: e.verdicts(), Skipped: p.Skipped, files: e.inventory.inputs, sources: e.sources}
+	nests := newForest(r.Verdicts)
+	if measured != nil {
+		var err error
+		if r.Profile, err = e.measure(nests, measured); err != nil {
+			return nil, err
+		}
+	}
+	nests.rank(r.Profile)
+	return r, nil
+}
+
+func (e *explainer) verdicts() []Verdict {
+	all := []Verdict{}
 	keys := slices.SortedFunc(maps.Keys(e.subjects), subjectKey.compare)
 	written := e.inventory.claim(slices.DeleteFunc(slices.Clone(keys), func(k subjectKey) bool {
 		return k.kind != finding.Loop || len(e.subjects[k].written) == 0
 	}))
 	for _, key := range keys {
 		v := e.sumUp(key)
-		// A loop that no keyword stands for, such as a library's, matters only if it has gained.
+		// A loop that no keyword stands for, such as one in a container, matters only if it has gained.
 		gained := (v.Outcome == finding.Parallel || v.Outcome == finding.GPU) && !e.inventory.pragmas[Position{File: v.File, Line: v.Line}]
-		if key.kind != finding.Loop || written[key] || gained {
-			r.Verdicts = append(r.Verdicts, v)
+		if key.kind != finding.Loop && !e.isSaidElsewhere(key) || written[key] || gained || e.subjects[key].algorithm {
+			all = append(all, v)
 		}
 	}
-	r.Verdicts = append(r.Verdicts, e.uncompiled(r.Verdicts)...)
-	slices.SortStableFunc(r.Verdicts, func(a, b Verdict) int { return a.compare(b.Position) })
-	return r
+	all = append(all, e.uncompiled(all)...)
+	slices.SortStableFunc(all, func(a, b Verdict) int { return a.compare(b.Position) })
+	return all
+}
+
+// isSaidElsewhere reports whether a vector has a verdict at the call that allocates its elements, beside this one
+// at its declaration.
+func (e *explainer) isSaidElsewhere(key subjectKey) bool {
+	s := e.subjects[key]
+	if len(s.copies) > 0 || !s.written[0].Weak {
+		return false
+	}
+	name, _, _ := strings.Cut(s.written[0].Sentence(), " ")
+	for k, other := range e.subjects {
+		if k.kind == key.kind && k.File == key.File && other.function == s.function &&
+			slices.ContainsFunc(other.copies, func(c *instance) bool { return strings.HasPrefix(c.verdict.Message, name+" ") }) {
+			return true
+		}
+	}
+	return false
+}
+
+// keyOf returns a depth of -1 for a site that is not reached from the user's own files.
+func (e *explainer) keyOf(site finding.Site, kind finding.Subject) (key subjectKey, depth int) {
+	place, depth := e.inventory.own(site.Trail)
+	if depth > 0 {
+		return subjectKey{place, -1, kind}, depth // the loops of one call of a library count as one
+	}
+	return subjectKey{place, site.Nth, kind}, depth
 }
 
 func (e *explainer) subjectAt(site finding.Site, kind finding.Subject) *subject {
-	place, depth := e.inventory.own(site.Trail)
+	key, depth := e.keyOf(site, kind)
 	if depth < 0 {
 		return &subject{}
 	}
-	key := subjectKey{place, site.Nth, kind}
-	if depth > 0 {
-		key.nth = -1 // the loops of one call of a library count as one
+	s := seq.Memo(e.subjects, key, func() *subject { return &subject{function: site.Trail[depth].Func} })
+	if depth > 0 && kind == finding.Loop {
+		called := site.Trail[depth-1]
+		s.algorithm = !called.Member && !strings.HasPrefix(called.Func, "operator") && !strings.HasPrefix(called.Func, "_")
 	}
-	return seq.Memo(e.subjects, key, func() *subject { return &subject{function: site.Trail[depth].Func} })
+	return s
 }
 
 func (e *explainer) addSubjects(remarks []transform.Remark) {
@@ -152,9 +257,14 @@ func (e *explainer) addSubjects(remarks []transform.Remark) {
 // sumUp leads with the best of the copies that the program is seen to use.
 func (e *explainer) sumUp(key subjectKey) Verdict {
 	s := e.subjects[key]
-	v := Verdict{Position: key.Position, Function: s.function, Subject: key.kind}
+	v := Verdict{Position: key.Position, Function: s.function, Subject: key.kind, key: key, end: key.Position}
 	if key.kind != finding.Array {
 		v.Column = e.sources.keywordNear(key.Position)
+	}
+	for _, f := range s.written {
+		if end, _ := e.inventory.own([]finding.Place{f.Ends}); end.File == v.File && end.compare(v.end) > 0 {
+			v.end = end
+		}
 	}
 	if len(s.copies) == 0 {
 		v.Case = e.say(slices.MinFunc(s.written, func(a, b *finding.Finding) int { return falseFirst(a.Dead, b.Dead) }), v.File)
@@ -167,8 +277,15 @@ func (e *explainer) sumUp(key subjectKey) Verdict {
 	})
 	cases := e.casesOf(s.copies, v.File)
 	v.Case, v.Others = cases[0], cases[1:]
-	if key.nth < 0 {
+	if key.nth < 0 && key.kind == finding.Loop {
 		v.Message = "in this call of a library, a " + v.Message
+	}
+	const mostCycles = 1e18
+	v.Trivial = key.kind == finding.Loop
+	for _, c := range s.copies {
+		if v.Trivial = v.Trivial && c.surveyed != nil && c.surveyed.Trivial; c.surveyed != nil {
+			v.Cycles = max(v.Cycles, int64(min(c.surveyed.Cycles, mostCycles)))
+		}
 	}
 	return v
 }

@@ -23,33 +23,90 @@ func (r *Report) json() ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// A printer writes a report as text.
+type printer struct {
+	*Report
+	out bytes.Buffer
+}
+
+func (p *printer) line(format string, args ...any) {
+	fmt.Fprintln(&p.out, readable(fmt.Sprintf(format, args...)))
+}
+
 func (r *Report) text() ([]byte, error) {
-	var out bytes.Buffer
-	line := func(format string, args ...any) { fmt.Fprintln(&out, readable(fmt.Sprintf(format, args...))) }
-	details := func(c Case) {
-		for _, n := range c.Notes {
-			line("  %s: note: %s", n.Position, n.Message)
-			r.sources.Caret(&out, n.Position)
+	p, o := &printer{Report: r}, r.outline()
+	for _, sentence := range r.Headline() {
+		p.line("%s", sentence)
+	}
+	p.section("The hottest serial loops", o.Serial)
+	p.section("The others", o.Rest)
+	if r.Profile != nil && len(o.Serial)+len(o.Rest) == 0 {
+		p.line("")
+	}
+	if len(o.Folded) > 0 {
+		p.line("%s", r.FoldedSummary(o.Folded))
+	}
+	for _, s := range r.Skipped {
+		p.line("%s: no verdicts: %s", s.File, s.Reason)
+	}
+	p.line("%s", r.Summary())
+	return p.out.Bytes(), nil
+}
+
+func (p *printer) section(heading string, groups []Group) {
+	if p.Profile != nil && len(groups) > 0 {
+		if !bytes.HasSuffix(p.out.Bytes(), []byte("\n\n")) {
+			p.line("")
 		}
-		for _, d := range c.Details() {
-			line("  %s: %s", d.Label, d.Text)
+		p.line("%s:", heading)
+		p.line("")
+	}
+	for _, g := range groups {
+		p.verdict(g.Verdict)
+		for _, v := range g.Inner {
+			p.verdict(v)
 		}
 	}
-	for _, v := range r.Verdicts {
-		line("%s: %s: %s", v.Position, v.Outcome, v.Message)
-		r.sources.Caret(&out, v.Position)
-		if v.Where != "" {
-			line("  this holds %s", v.Where)
-		}
-		details(v.Case)
-		for _, other := range v.Others {
-			line("  but %s: %s", other.Where, other.Message)
-			details(other)
-		}
-		line("")
+}
+
+func (p *printer) verdict(v *Verdict) {
+	p.line("%s: %s: %s", v.Position, v.Outcome, v.Message)
+	p.sources.Caret(&p.out, v.Position)
+	p.details(p.Measures(v))
+	if v.Where != "" {
+		p.line("  this holds %s", v.Where)
 	}
-	line("%s", r.Summary())
-	return out.Bytes(), nil
+	p.rest(v.Case)
+	for _, other := range v.Others {
+		p.line("  but %s: %s", other.Where, other.Message)
+		p.rest(other)
+	}
+	p.line("")
+}
+
+// rest writes what follows a message.
+func (p *printer) rest(c Case) {
+	p.notes(c.Notes)
+	p.details(c.Details())
+	for _, o := range c.Obstacles {
+		p.line("  and: %s", o.Message)
+		if p.notes(o.Notes); o.Advice != "" {
+			p.line("  help: %s", o.Advice)
+		}
+	}
+}
+
+func (p *printer) notes(notes []Note) {
+	for _, n := range notes {
+		p.line("  %s: note: %s", n.Position, n.Message)
+		p.sources.Caret(&p.out, n.Position)
+	}
+}
+
+func (p *printer) details(list []Detail) {
+	for _, d := range list {
+		p.line("  %s: %s", d.Label, d.Text)
+	}
 }
 
 // A Detail is a labelled line under a message.

@@ -17,7 +17,8 @@ import (
 
 type inventory struct {
 	inputs   []string
-	files    map[string]string // the user's own, as the command spells them, by absolute path
+	folder   string            // in which the source that is being read was compiled
+	files    map[string]string // the user's own, as the report spells them, by absolute path
 	spelling map[string]string // a cache of the same, by any path
 	keywords map[Position][]*keyword
 	pragmas  map[Position]bool // clang puts the loops that it makes for OpenMP there
@@ -30,11 +31,12 @@ type keyword struct {
 	claimed bool // by a loop of the IR
 }
 
-func newInventory(preprocessed [][]byte) *inventory {
+func newInventory(sources []Source) *inventory {
 	inv := &inventory{files: map[string]string{}, spelling: map[string]string{}, keywords: map[Position][]*keyword{}, pragmas: map[Position]bool{}}
-	for _, text := range preprocessed {
+	for _, source := range sources {
 		lines := map[Position][]*keyword{}
-		for _, k := range loopsAmong(inv.tokens(text)) {
+		inv.folder = source.Folder
+		for _, k := range loopsAmong(inv.tokens(source.Text)) {
 			lines[k.Position] = append(lines[k.Position], k)
 		}
 		for line, list := range lines {
@@ -125,11 +127,21 @@ func (inv *inventory) enter(quoted string) string {
 	if err != nil || name == "<built-in>" || name == "<command line>" {
 		return ""
 	}
-	abs := absolute(name)
-	if inv.files[abs] == "" {
-		inv.files[abs] = filepath.Clean(name)
+	if inv.folder != absolute(".") {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(inv.folder, name)
+		}
+		name = Shortened(name)
 	}
-	return inv.files[abs]
+	return seq.Memo(inv.files, absolute(name), func() string { return filepath.Clean(name) })
+}
+
+// Shortened spells an absolute path from the working directory, if it lies in that.
+func Shortened(path string) string {
+	if short, err := filepath.Rel(absolute("."), path); err == nil && filepath.IsLocal(short) {
+		return short
+	}
+	return path
 }
 
 var (

@@ -41,6 +41,7 @@ type Settings struct {
 	StopAt                                string
 	Tile                                  []int64
 	NoCostModel, StripDebug, StripReassoc bool
+	Sample                                bool
 }
 
 // The section holds the compressed IR, the record as JSON, and a trailer: their two lengths, the checksum and the magic.

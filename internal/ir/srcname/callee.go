@@ -3,24 +3,27 @@ package srcname
 import (
 	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/weft-compiler/weft/ssa"
 )
 
 // Callee names the function that a call calls.
-func Callee(call *ssa.Instr) string {
-	f := call.CalledFunc()
+func Callee(call *ssa.Instr) string { return Func(call.CalledFunc()) }
+
+// Func names a function, which may be nil, without its scope and its template's arguments.
+func Func(f *ssa.Func) string {
 	switch {
 	case f == nil:
 		return "an unknown function"
 	case f.Subprogram() != nil:
-		return "'" + f.Subprogram().Text("name") + "'"
+		return "'" + Plain(f.Subprogram().Text("name")) + "'"
 	case f.IsIntrinsic():
 		return cmp.Or(builtins[strings.Split(f.Name, ".")[1]], "a built-in function")
 	case isMangled(f.Name):
-		return demangled(f.Name)
+		return "'" + unqualified(Demangled(f.Name)) + "'"
 	}
 	return "'" + libcAlias.ReplaceAllString(f.Name, "$1$2") + "'"
 }
@@ -35,29 +38,29 @@ var libcAlias = regexp.MustCompile(`^__isoc\d+_(\w+)$|^__(\w+)_chk$`)
 
 func isMangled(name string) bool { return strings.HasPrefix(name, "_Z") }
 
-var (
-	qualifiers = regexp.MustCompile(`^_ZL?(N[KV]*)?(S[a-z])?`)
-	identifier = regexp.MustCompile(`^\d+`)
-	operators  = map[string]string{"nw": "new", "na": "new[]", "dl": "delete", "da": "delete[]", "ls": "operator<<", "rs": "operator>>"}
-)
+// Demangled returns a symbol's name as C++ spells it, without parameters and the arguments of templates.
+func Demangled(symbol string) string {
+	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoClones)
+}
 
-// demangled reads the simplest names of C++, for the few declarations that clang does not describe.
-func demangled(name string) string {
-	start := qualifiers.FindStringSubmatch(name)
-	rest, last := name[len(start[0]):], ""
-	for nested := true; nested; nested = start[1] != "" {
-		digits := identifier.FindString(rest)
-		length, _ := strconv.Atoi(digits)
-		if length == 0 || len(digits)+length > len(rest) {
-			if !strings.HasPrefix(rest, "E") { // the name goes on, with an operator or a template
-				last = operators[rest[:min(2, len(rest))]]
-			}
-			break
-		}
-		last, rest = rest[len(digits):][:length], rest[len(digits)+length:]
+func unqualified(name string) string {
+	parts := strings.Split(name, "::")
+	return parts[len(parts)-1]
+}
+
+// Plain drops the arguments of a template from a name that the debug information gives.
+func Plain(name string) string {
+	if operator := operatorName.FindString(name); operator != "" {
+		return operator
 	}
-	if last == "" {
-		return "a function of a library"
-	}
-	return "'" + last + "'"
+	name, _, _ = strings.Cut(name, "<")
+	return name
+}
+
+var operatorName = regexp.MustCompile(`^operator(<=>|<<=?|<=?|[^<]+)`)
+
+// IsCXX reports whether a function is written in C++.
+func IsCXX(f *ssa.Func) bool {
+	language, _ := f.Subprogram().Node("unit").Get("language").(ssa.MDWord)
+	return isMangled(f.Name) || strings.Contains(string(language), "C_plus_plus")
 }

@@ -1,15 +1,20 @@
 package srcname
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"strings"
+
+	"github.com/weft-compiler/weft/ssa"
+)
 
 // A Declaration is what the debug information says of a variable, or of a member within one.
 type Declaration struct {
 	Name     string // as in "p->next"
 	Indirect bool   // it is reached through a pointer
 
-	typ     *ssa.Node
-	offset  int64 // within it, were all variable subscripts 0
-	through bool  // Name is that of the pointer to it
+	typ       *ssa.Node
+	offset    int64 // within it, were all variable subscripts 0
+	through   bool  // Name is that of the pointer to it
+	contained bool  // it is a part of a library's object, and Name is that of the whole
 }
 
 // Declared describes the scalar at an address. Its Name is empty if nothing is known.
@@ -25,8 +30,22 @@ func (d Declaration) StructSize() int64 {
 	return 0
 }
 
+// IsVectorOfStructs reports whether a variable is a std::vector of the user's own structs, with several members.
+func IsVectorOfStructs(v *ssa.Node) bool {
+	t := bare(v.Node("type"))
+	parameter, _ := t.Node("templateParams").At(0).(*ssa.Node)
+	element := bare(parameter.Node("type"))
+	members := 0
+	for i := 0; isStruct(element) && element.Node("elements").At(i) != nil; i++ {
+		if m, _ := element.Node("elements").At(i).(*ssa.Node); tag(m) == "DW_TAG_member" && !strings.HasPrefix(m.Text("name"), "_") {
+			members++
+		}
+	}
+	return Plain(t.Text("name")) == "vector" && members > 1
+}
+
 // objectAt prefers the variables that are in scope at user, which may be nil.
-func objectAt(address ssa.Value, layout *ssa.Layout, user *ssa.Instr, steps int) Declaration {
+func objectAt(address ssa.Value, layout *ssa.Layout, user *ssa.Node, steps int) Declaration {
 	if g, ok := address.(*ssa.Global); ok {
 		return variable(g.Meta.Get("dbg").Node("var"))
 	}
@@ -50,7 +69,7 @@ func variable(v *ssa.Node) Declaration { return Declaration{Name: v.Text("name")
 
 func (d Declaration) pointee() Declaration {
 	if t := bare(d.typ); isPointer(t) {
-		return Declaration{Name: d.Name, Indirect: true, typ: bare(t.Node("baseType")), through: true}
+		return Declaration{Name: d.Name, Indirect: true, typ: bare(t.Node("baseType")), through: tag(t) == "DW_TAG_pointer_type"}
 	}
 	return Declaration{}
 }
@@ -67,18 +86,31 @@ func (d Declaration) scalar() Declaration {
 	}
 	for i := 0; isStruct(t) && t.Node("elements").At(i) != nil; i++ {
 		m, _ := t.Node("elements").At(i).(*ssa.Node)
-		if within := d.offset - int64(m.Int("offset")/8); tag(m) == "DW_TAG_member" && 0 <= within && within < int64(m.Int("size")/8) {
+		if within := d.offset - int64(m.Int("offset")/8); 0 <= within && within < sizeOfPart(m) {
 			return d.member(m, within).scalar()
 		}
 	}
 	return d
 }
 
+// sizeOfPart returns the bytes of a member or of a base class, and else 0.
+func sizeOfPart(m *ssa.Node) int64 {
+	switch tag(m) {
+	case "DW_TAG_member":
+		return int64(m.Int("size") / 8)
+	case "DW_TAG_inheritance":
+		if size := bare(m).Int("size") / 8; size > 1 { // an empty one takes no room
+			return int64(size)
+		}
+	}
+	return 0
+}
+
 func (d Declaration) member(m *ssa.Node, offset int64) Declaration {
 	switch name := m.Text("name"); {
 	case name == "":
 	case name[0] == '_': // a library's own, so that the user knows it by the name of the whole
-		return Declaration{Name: d.Name, Indirect: d.Indirect}
+		return Declaration{Name: d.Name, Indirect: d.Indirect, contained: true}
 	case d.Name == "this":
 		d.Name, d.through = name, false
 	case d.through:

@@ -25,6 +25,14 @@ const maxSteps = 12
 
 // At is Of, and prefers a variable that is in scope at user, which may be nil.
 func At(v ssa.Value, user *ssa.Instr, otherwise string) string {
+	if user == nil {
+		return Seen(v, nil, otherwise)
+	}
+	return Seen(v, user.Loc, otherwise)
+}
+
+// Seen is Of, and prefers a variable that is in scope at a location, which may be nil.
+func Seen(v ssa.Value, user *ssa.Node, otherwise string) string {
 	elsewhere := ""
 	for range maxSteps {
 		var records []*ssa.Record
@@ -69,19 +77,31 @@ func At(v ssa.Value, user *ssa.Instr, otherwise string) string {
 }
 
 // memberLoaded returns a name such as "m->data" if v is a pointer that is loaded from a struct, or "".
-func memberLoaded(v ssa.Value, user *ssa.Instr) string {
+func memberLoaded(v ssa.Value, user *ssa.Node) string {
 	load, ok := v.(*ssa.Instr)
 	if !ok || load.Op != ssa.OpLoad || !load.Type().IsPtr() || load.Block() == nil {
 		return ""
 	}
-	if d := objectAt(load.Address(), load.Block().Func().Module().Layout, user, maxSteps).scalar(); !d.through && isPointer(bare(d.typ)) {
+	if d := objectAt(load.Address(), load.Block().Func().Module().Layout, user, maxSteps).scalar(); d.contained || !d.through && isPointer(bare(d.typ)) {
 		return d.Name
 	}
 	return ""
 }
 
+// InContainer reports whether v, which may be nil, is a pointer that a library's container holds.
+func InContainer(v ssa.Value) bool {
+	load := ssa.Match(v, ssa.OpLoad)
+	return load != nil && Declared(load.Address(), load.Block().Func().Module().Layout).contained
+}
+
+// IsPlainPointer reports whether the source declares a parameter as a pointer, for all that is known.
+func IsPlainPointer(param *ssa.Param) bool {
+	r := recordOf(param, nil)
+	return r == nil || tag(bare(r.Variable.Node("type"))) == "DW_TAG_pointer_type" && r.Variable.Text("name") != "this"
+}
+
 // recordOf returns that of a variable which is, or is at, v. With a user it must be in scope there.
-func recordOf(v ssa.Value, user *ssa.Instr) *ssa.Record {
+func recordOf(v ssa.Value, user *ssa.Node) *ssa.Record {
 	holder, ok := v.(interface{ Records() []*ssa.Record })
 	if !ok {
 		return nil
@@ -113,11 +133,11 @@ func nameOf(r *ssa.Record) string {
 
 // inScope returns the record of the variable that is declared last before user, in the innermost
 // scope that has one. After those of an inlined function come those of its caller.
-func inScope(records []*ssa.Record, user *ssa.Instr) *ssa.Record {
+func inScope(records []*ssa.Record, user *ssa.Node) *ssa.Record {
 	if user == nil {
 		return nil
 	}
-	for loc := InOwnFile(user.Loc); loc != nil; loc = loc.Node("inlinedAt") {
+	for loc := InOwnFile(user); loc != nil; loc = loc.Node("inlinedAt") {
 		for scope := loc.Node("scope"); scope != nil; scope = scope.Node("scope") {
 			var last *ssa.Record
 			for _, r := range records {

@@ -2,18 +2,25 @@ package srcname
 
 import "testing"
 
-func TestDemangled(t *testing.T) {
-	for name, want := range map[string]string{
-		"_Znam":                       "'new[]'",
-		"_Z5solvePdi":                 "'solve'",
-		"_ZSt20__throw_length_errorv": "'__throw_length_error'",
-		"_ZNK4grid4sizeEv":            "'size'",
-		"_ZNSolsEd":                   "'operator<<'",
-		"_ZNSt6vectorIdE5clearEv":     "a function of a library",
-		"_Z99x":                       "a function of a library",
-		"_Z":                          "a function of a library",
+func TestNamesOfFunctions(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"_Znam":                   "operator new[]",
+		"_Z5solvePdi":             "solve",
+		"_ZNSolsEd":               "operator<<",
+		"_ZNSt6vectorIdE5clearEv": "clear",
+		"main":                    "main",
 	} {
-		if got := demangled(name); got != want {
+		if got := unqualified(Demangled(symbol)); got != want {
+			t.Errorf("%s: got %s, want %s", symbol, got, want)
+		}
+	}
+	for name, want := range map[string]string{
+		"transform<double *, (lambda at a.cpp:1:2)>": "transform",
+		"operator<<<std::char_traits<char> >":        "operator<<",
+		"operator+<double>":                          "operator+",
+		"operator()":                                 "operator()",
+	} {
+		if got := Plain(name); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}

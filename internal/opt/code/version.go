@@ -69,3 +69,6 @@ func IsSite(v ssa.Value) bool {
 // Checkpoint is called as setjmp is, and the targets make it that once they have outlined its task. Until then
 // it does not keep weft from moving code.
 const Checkpoint = "weft_rt_checkpoint"
+
+// SizeBias gives the runtime's weft_rt_size_bias, which the targets load in its place.
+const SizeBias = "weft_rt_bias"

@@ -9,8 +9,10 @@
 // Threads and signal handlers update a record with no lock, so an update may be lost or mixed with another.
 // Any mixture is a valid record, and costs at worst a wrong choice until the next trial.
 #include "../abi.h"
+#include "../system/profile.h"
 #include "../system/system.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,13 +71,25 @@ enum { CLASSES = 12, RECORD_WORDS = sizeof(struct record) / sizeof(uint32_t) };
 struct weft_site {
   // The winner, plus twice the time of one of its runs. It is 0 during a streak.
   _Alignas(WEFT_SITE_ALIGN) _Atomic uint32_t verdicts[CLASSES];
+  _Atomic uint32_t tally;
+  uint32_t unit;
+  uint64_t key;
   _Alignas(WEFT_SITE_ALIGN) _Atomic uint32_t records[CLASSES][RECORD_WORDS];
 };
 
 _Static_assert(sizeof(struct record) == 16 && sizeof(struct weft_site) == WEFT_SITE_SIZE, "compiled code reserves a site");
+_Static_assert(offsetof(struct weft_site, unit) == WEFT_SITE_UNIT && offsetof(struct weft_site, key) == WEFT_SITE_KEY, "and names it");
 
-// A token has the version in bit 0, then two flags, the logarithm of the cycles, and the low bits of the clock.
-enum { TOKEN_TIMED = 2, TOKEN_SURE = 4, SIZE_SHIFT = 3, START_SHIFT = 17 };
+// A token has the version in bit 0, then two flags, the logarithm of the cycles, the stage, and the low bits of the clock, in
+// units of 4 ns. One that only a profile times has no logarithm, and says in its place whether the nest was too small.
+enum { TOKEN_TIMED = 2, TOKEN_SURE = 4, SIZE_SHIFT = 3, START_SHIFT = 22, CLOCK_SHIFT = 2 };
+enum { TOKEN_PROFILED = 1 << SIZE_SHIFT, TOKEN_SMALL = 2 << SIZE_SHIFT };
+
+static uint64_t stamp(uint64_t now) { return now >> CLOCK_SHIFT << START_SHIFT; }
+
+static uint64_t time_since(int64_t token, uint64_t now) {
+  return (stamp(now) - ((uint64_t)token >> START_SHIFT << START_SHIFT)) >> START_SHIFT << CLOCK_SHIFT;
+}
 
 static int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t max(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -209,10 +223,25 @@ static void end_streak(struct record *r) {
   }
 }
 
+static struct weft_tally *tally_of(struct weft_site *site) { return weft_rt_profile_tally(&site->tally, site->unit, site->key); }
+
+__attribute__((noinline)) static void end_profiled(struct weft_site *site, int64_t token) {
+  struct weft_tally *tally = tally_of(site);
+  if (!tally || !((uint64_t)token >> START_SHIFT) || weft_rt_profile.regions > 0) return;
+  uint64_t now = weft_rt_now_ns(), ns = (uint64_t)max((int64_t)time_since(token, now), (int64_t)(now - tally->began)); // the stamp wraps
+  unsigned stage = (unsigned)(token >> WEFT_STAGE_SHIFT) % WEFT_STAGES, outcome = WEFT_RAN_LOST;
+  if ((token & (TOKEN_TIMED | TOKEN_SMALL)) == TOKEN_SMALL)
+    outcome = WEFT_RAN_SMALL;
+  else if (token & NEW)
+    outcome = stage ? WEFT_RAN_FAILED + stage : now - weft_rt_profile.forked <= ns ? WEFT_RAN_PARALLEL : WEFT_RAN_ALONE;
+  weft_rt_profile_time(tally, outcome, ns);
+}
+
 void weft_rt_chosen(struct weft_site *site, int64_t token) {
+  if (weft_is_profiling()) end_profiled(site, token);
   if (!(token & TOKEN_TIMED)) return;
-  int64_t ns = (int64_t)((weft_rt_now_ns() - ((uint64_t)token >> START_SHIFT)) & UINT64_MAX >> START_SHIFT);
-  int size = (int)(token & ((1 << START_SHIFT) - 1)) >> SIZE_SHIFT;
+  int64_t ns = (int64_t)time_since(token, weft_rt_now_ns());
+  int size = (int)(token & ((1 << WEFT_STAGE_SHIFT) - 1)) >> SIZE_SHIFT;
   enum version ran = token & 1;
   unsigned class = class_of(size / TWICE);
   struct record r = load(site, class);
@@ -263,7 +292,7 @@ __attribute__((noinline)) static int64_t start_timing(struct weft_site *site, in
     store(site, class, &r);
   }
   uint64_t flags = running(&r) | TOKEN_TIMED | (sure ? TOKEN_SURE : 0) | (uint64_t)size << SIZE_SHIFT;
-  return (int64_t)(weft_rt_now_ns() << START_SHIFT | flags);
+  return (int64_t)(stamp(weft_rt_now_ns()) | flags);
 }
 
 __attribute__((noinline)) static int64_t choose_by_policy(struct weft_site *site, int64_t cycles, bool sure) {
@@ -284,7 +313,9 @@ __attribute__((noinline)) static int64_t end_period(struct weft_site *site, int6
   return start_timing(site, cycles, sure);
 }
 
-int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure) {
+static inline int64_t choose(struct weft_site *site, int64_t cycles, int64_t standing) {
+  if (standing > WEFT_SURE) return standing == WEFT_UNCLOCKED;
+  bool sure = standing == WEFT_SURE;
   uint32_t verdict = GET(site->verdicts[class_of(top_bit((uint64_t)cycles))]);
   if (!verdict) return choose_by_policy(site, cycles, sure);
   _Atomic int32_t *counter = countdown();
@@ -292,4 +323,19 @@ int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure) {
   if (left < 0) return end_period(site, cycles, sure, left);
   SET(*counter, left);
   return verdict & 1;
+}
+
+// What runs in a parallel region is only counted, as its time is the region's.
+__attribute__((noinline)) static int64_t begin_profiled(struct weft_site *site, int64_t cycles, int64_t standing) {
+  int64_t token = choose(site, cycles, standing);
+  struct weft_tally *tally = tally_of(site);
+  bool small = standing == WEFT_TOO_SMALL, inside = weft_rt_profile.regions > 0;
+  if (!tally || ((small || inside) && !weft_rt_profile_brief(tally, inside ? WEFT_RAN_INSIDE : WEFT_RAN_SMALL))) return token;
+  uint64_t now = weft_rt_now_ns();
+  tally->began = now;
+  return token & TOKEN_TIMED ? token : (int64_t)stamp(now) | token | TOKEN_PROFILED | (small ? TOKEN_SMALL : 0);
+}
+
+int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t standing) {
+  return weft_is_profiling() ? begin_profiled(site, cycles, standing) : choose(site, cycles, standing);
 }

@@ -1,6 +1,7 @@
 // What the openmp target adds around the GOMP calls of a loop: the number of threads, a default
 // schedule, and the caller's thread state.
 #include "../scheduler/state.h"
+#include "../system/profile.h"
 #include "../system/stats.h"
 #include "task.h"
 #include "team.h"
@@ -55,6 +56,7 @@ unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ct
     weft_rt_omp_loop_as_tasks(body, ctx, count, !divisible ? count : grain ? grain : default_chunk(count));
     return 0;
   }
+  weft_profile_fork();
   weft_rt_state_capture(&loop->state);
   loop->body = body;
   loop->ctx = ctx;
@@ -72,4 +74,5 @@ void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi) {
 void weft_rt_omp_end(struct weft_omp_loop *loop) {
   if (!schedule_given) omp_set_schedule(loop->user_kind, loop->user_chunk);
   weft_rt_state_finish(&loop->state);
+  weft_profile_join();
 }

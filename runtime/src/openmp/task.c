@@ -3,6 +3,7 @@
 // the others go straight to the closing barrier, where they run tasks.
 #include "task.h"
 #include "team.h"
+#include "../system/profile.h"
 #include "../system/stats.h"
 #include "../system/system.h"
 #include "../scheduler/task.h"
@@ -55,6 +56,7 @@ static void open_region(struct weft_task *task) {
   GOMP_parallel_start(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers());
   weft_rt_state_finish(&state);
   opener = task;
+  weft_profile_fork();
 }
 
 // libomp goes back to the floating-point environment in which the region began.
@@ -62,6 +64,7 @@ static void close_region(void) {
   opener = NULL;
   struct weft_fpenv wanted = weft_fpenv_get();
   GOMP_parallel_end();
+  weft_profile_join();
   struct weft_fpenv now = weft_fpenv_get();
   weft_fpenv_switch(&now, &wanted);
 }

@@ -26,6 +26,7 @@
 #include "../abi.h"
 #include "contention.h"
 #include "pace.h"
+#include "../system/profile.h"
 #include "../system/stats.h"
 #include "../system/system.h"
 #include "worker.h"
@@ -413,6 +414,7 @@ static struct weft_worker *borrow_worker(void) {
   POKE(self->root, self);
   POKE(pool.regions, PEEK(pool.regions) + 1);
   weft_rt_pace_start();
+  weft_profile_fork();
   return self;
 }
 
@@ -420,6 +422,7 @@ static void give_up(struct weft_worker *self) { atomic_store_explicit(&self->bor
 
 // Beside another caller, this frees a CPU for one of the pool's workers.
 void weft_rt_return_worker(struct weft_worker *self) {
+  weft_profile_join();
   self->dealt = false;
   POKE(weft_rt_thread.worker, NULL);
   if (!PEEK(pool.guests)) {

@@ -1,4 +1,5 @@
 #include "stats.h"
+#include "profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@ struct weft_stats weft_rt_stats;
 __attribute__((constructor(101))) static void enable(void) {
   const char *value = getenv("WEFT_STATS");
   if (value && strcmp(value, "1") == 0) weft_rt_stats.enabled = true;
+  weft_rt_profile_start(); // so that any program which can print this line can write a profile too
 }
 
 __attribute__((destructor(101))) static void report(void) {

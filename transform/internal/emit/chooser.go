@@ -10,30 +10,58 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// The runtime times a version and its original, and keeps the faster:
+// The runtime times a version and its original, keeps the faster, and tells a profile what became of each run:
 //
-//	token = weft_rt_choose(&site, cycles, sure);
-//	if (token & 1 && checks) the new code; else the original;
+//	token = weft_rt_choose(&site, cycles, standing);
+//	if (token & 1 && the tests pass) the new code; else the original, with the stage of the failed test in the token;
 //	if (token > 1) weft_rt_chosen(&site, token);
 //
 // A nest that is too small to get this far has the token 0.
 
-// NewSite returns the runtime's record for one version, struct weft_site.
-func NewSite() *ssa.Global {
-	t := ssa.ArrayType(256, ssa.I8)
-	symbol := ssa.Symbol{Name: code.Site, Linkage: "internal", Placement: []string{"align 64"}}
-	return &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: ssa.Zero(t)}
+// Of runtime/src/abi.h.
+const (
+	siteBytes, siteUnit, siteKey      = 256, 52, 56
+	stageShift, mostStages            = 17, 32
+	unsure, sure, unclocked, tooSmall = 0, 1, 2, 3
+)
+
+// A Site is the runtime's record for one version, struct weft_site.
+type Site struct {
+	*ssa.Global
+	// Clocked lets the runtime choose between the version and its original. They must give the same bits.
+	Clocked bool
+	// Counted has the nest call the runtime when it is too small, if a profile is being made.
+	Counted bool
+	// Stages say what the tests require, once they are written. The first is for those on which only speed depends.
+	Stages []func() string
 }
+
+// NewSite returns one that a profile knows by a unit and a key.
+func NewSite(unit uint32, key uint64) *Site {
+	zeros := func(n int64) ssa.Value { return ssa.Zero(ssa.ArrayType(n, ssa.I8)) }
+	fields := []ssa.Value{zeros(siteUnit), ssa.ConstInt(ssa.I32, int64(unit)), I64(int64(key)), zeros(siteBytes - siteKey - 8)}
+	t := ssa.StructType(false, seq.Map(fields, ssa.Value.Type)...)
+	symbol := ssa.Symbol{Name: code.Site, Linkage: "internal", Placement: []string{"align 64"}}
+	return &Site{
+		Global: &ssa.Global{Symbol: symbol, Kind: ssa.Variable, ValueType: t, Init: &ssa.Aggregate{Typ: t, Elems: fields}},
+		Stages: []func() string{says("it would gain")},
+	}
+}
+
+func says(text string) func() string { return func() string { return text } }
 
 var chooserAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(argmem: readwrite, inaccessiblemem: readwrite)"})
 
 // A choice is a call of the chooser.
 type choice struct {
-	site     *ssa.Global
+	site     *Site
 	token    ssa.Value
 	fallback *ssa.Block
 	unasked  []*ssa.Block // the ways to the fallback that come before the call
 	ways     []way        // out of the original
+
+	stage  int                // of the tests that are being written, from 1, or 0 for none
+	failed map[*ssa.Instr]int // the stage of each branch to the fallback
 }
 
 // A way is an edge that outlasts its being split.
@@ -52,19 +80,58 @@ func waysOut(l *loops.Loop) (ways []way) {
 	return ways
 }
 
-func (e *Emitter) choose(site *ssa.Global, ways []way, sure ssa.Value) {
-	cycles := e.Max(e.FloorDiv(e.estimate, I64(e.perCycle)), I64(1))
+func (e *Emitter) choose(site *Site, ways []way, standing ssa.Value) {
+	cycles := I64(1)
+	if site.Clocked {
+		cycles = e.Max(e.FloorDiv(e.estimate, I64(e.perCycle)), cycles)
+	}
 	e.choice = &choice{
-		site: site, token: e.CallNamed("weft_rt_choose", ssa.I64, chooserAttrs, site, cycles, e.Resize(sure, ssa.I64, false)),
-		fallback: e.Fallback, unasked: slices.Clone(e.Fallback.Preds()), ways: ways,
+		site: site, token: e.CallNamed("weft_rt_choose", ssa.I64, chooserAttrs, site.Global, cycles, standing),
+		fallback: e.Fallback, unasked: slices.Clone(e.Fallback.Preds()), ways: ways, failed: map[*ssa.Instr]int{},
 	}
 	e.Require(e.Resize(e.choice.token, ssa.I1, false))
+	e.choice.enter(0)
+}
+
+// enter ends the current stage, and returns it. c may be nil.
+func (c *choice) enter(stage int) (ended int) {
+	if c == nil {
+		return 0
+	}
+	for _, pred := range c.fallback.Preds() {
+		seq.Memo(c.failed, pred.Terminator(), func() int { return c.stage })
+	}
+	ended, c.stage = c.stage, stage
+	return ended
+}
+
+// staged writes tests that require one thing.
+func (e *Emitter) staged(condition func() string, tests func()) {
+	c := e.choice
+	if c == nil {
+		tests()
+		return
+	}
+	if c.site.Stages = append(c.site.Stages, condition); len(c.site.Stages) >= mostStages {
+		c.site.Stages = append(c.site.Stages[:mostStages-2], says("its other checks pass"))
+	}
+	e.inStage(len(c.site.Stages), tests)
+}
+
+// forSpeed writes tests on which only speed depends.
+func (e *Emitter) forSpeed(tests func()) { e.inStage(1, tests) }
+
+func (e *Emitter) inStage(stage int, tests func()) {
+	c := e.choice
+	outer := c.enter(stage)
+	tests()
+	c.enter(outer)
 }
 
 // report ends a run that the chooser may be timing.
 func (c *choice) report(w *code.Writer, token ssa.Value) {
 	test := w.Block()
-	w.If(w.Compare(ssa.UGT, token, I64(1)), func() { w.CallNamed("weft_rt_chosen", ssa.Void, chooserAttrs, c.site, token) }, nil)
+	w.If(w.Compare(ssa.UGT, token, I64(1)), func() { w.CallNamed("weft_rt_chosen", ssa.Void, chooserAttrs, c.site.Global, token) }, nil)
 	code.Expect(test.Terminator(), 1)
 }
 
@@ -72,19 +139,29 @@ func (c *choice) report(w *code.Writer, token ssa.Value) {
 func (c *choice) arriving() ssa.Value {
 	phi := ssa.Before(c.fallback.First()).Phi(ssa.I64)
 	for _, pred := range c.fallback.Preds() {
-		if slices.Contains(c.unasked, pred) {
+		switch stage := c.failed[pred.Terminator()]; {
+		case slices.Contains(c.unasked, pred):
 			phi.AddIncoming(I64(0), pred)
-		} else {
+		case stage > 0:
+			phi.AddIncoming(ssa.Before(pred.Terminator()).Binary(ssa.OpOr, 0, c.token, I64(int64(stage)<<stageShift)), pred)
+		default:
 			phi.AddIncoming(c.token, pred)
 		}
 	}
 	return phi
 }
 
-// reportOriginal puts a report on the original's exits.
-func (e *Emitter) reportOriginal() {
+// reportOriginal puts a report on the original's exits, or before it if it is to be dropped.
+func (e *Emitter) reportOriginal(dropped bool) {
 	c := e.choice
 	token := c.arriving()
+	if dropped {
+		b, rest := code.CutBefore(e.entry)
+		b.Loc = e.Loc
+		c.report(code.At(b), token)
+		b.Br(rest)
+		return
+	}
 	if e.resumed != nil {
 		token = e.resumed(token, c.token)
 	}

@@ -28,7 +28,7 @@ type Emitter struct {
 	// estimate is the work of a Version, or nil if that is to run whether or not it pays. perCycle is its unit.
 	estimate ssa.Value
 	perCycle int64
-	choice   *choice                                  // nil unless the clock chooses
+	choice   *choice                                  // nil unless the version has a site
 	resumed  func(initial, final ssa.Value) ssa.Value // what Resume returned, if it was called
 	// defined, if set, tells which parameters cannot be poison. Nothing is then tested for overflow.
 	defined func(*scev.Atom) bool
@@ -118,11 +118,31 @@ func (e *Emitter) check(checks *depend.Checks) {
 	if tests := len(seq.Keep(early, e.scope.Tested)); tests > 0 {
 		e.Outweigh(I64(int64(tests) * cost.SystemCall))
 	}
-	for _, in := range early {
-		e.Invariant(in)
-	}
-	var all ssa.Value = ssa.True
+	e.staged(says("its pointers and bounds can be read before it starts"), func() {
+		for _, in := range early {
+			e.Invariant(in)
+		}
+	})
+	var sizes, apart []depend.Clause
 	for _, clause := range checks.Clauses {
+		if checks.Apart(clause) == nil {
+			sizes = append(sizes, clause)
+		} else {
+			apart = append(apart, clause)
+		}
+	}
+	e.staged(says(checks.OtherClauses()), func() { e.requireClauses(sizes...) })
+	for _, clause := range apart {
+		e.staged(checks.Apart(clause), func() { e.requireClauses(clause) })
+	}
+	for _, check := range checks.Others {
+		e.staged(check.Condition, func() { check.Require(e) })
+	}
+}
+
+func (e *Emitter) requireClauses(clauses ...depend.Clause) {
+	var all ssa.Value = ssa.True
+	for _, clause := range clauses {
 		var some ssa.Value = ssa.False
 		for _, alternative := range clause {
 			some = or(e.Builder, some, e.all(alternative))
@@ -130,9 +150,6 @@ func (e *Emitter) check(checks *depend.Checks) {
 		all = and(e.Builder, all, some)
 	}
 	e.Require(all)
-	for _, check := range checks.Others {
-		check.Require(e)
-	}
 }
 
 // Afford implements depend.Guard.
@@ -141,7 +158,7 @@ func (e *Emitter) Afford(steps ssa.Value) { e.Outweigh(e.Mul(steps, I64(cost.Che
 // Outweigh falls back unless the original would take at least so many cycles.
 func (e *Emitter) Outweigh(cycles ssa.Value) {
 	if e.estimate != nil {
-		e.RequireAtLeast(e.estimate, e.Mul(cycles, I64(e.perCycle)))
+		e.forSpeed(func() { e.RequireAtLeast(e.estimate, e.Mul(cycles, I64(e.perCycle))) })
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 // A Version describes new code for some neighbouring nests. It is written as
 //
-//	if (work >= Least && Pays && the chooser wants it && Require && Checks) Code; else the original
+//	if (work >= Least && the chooser wants it && Pays && Require && Checks) Code; else the original
 //
 // with the cheapest test first, so that a small nest pays for one comparison.
 type Version struct {
@@ -24,8 +24,8 @@ type Version struct {
 	Checks   *depend.Checks
 	GPU      bool
 	Original Fate
-	// Site, if set, is where the chooser times the version against the original. They must give the same bits.
-	Site *ssa.Global
+	// Site, if set, is where the runtime keeps its record of the version.
+	Site *Site
 	// Unsure says that the estimate may be far too high, so that the chooser should soon try the original.
 	Unsure bool
 	// Marks are put on the originals.
@@ -41,7 +41,7 @@ type Version struct {
 	Code func(*Emitter)
 }
 
-// A Fate is what becomes of the loop that a version is for. Unless it is Kept, it must be a single nest, and a
+// A Fate is what becomes of the loop that a version is for. If it is Used or Reopened, it must be a single nest, and a
 // copy takes its place in the user's code, to run where the nest is small.
 type Fate uint8
 
@@ -53,6 +53,8 @@ const (
 	Used
 	// Reopened leaves it to later passes. The chooser times the version against what they make of it.
 	Reopened
+	// Dropped is Kept for a draft, whose caller leads the failed tests to the nest as it was written.
+	Dropped
 )
 
 // AtLeast returns a Least that is constant.
@@ -60,42 +62,60 @@ func AtLeast(cycles int64) func(*Emitter) ssa.Value {
 	return func(*Emitter) ssa.Value { return I64(cycles) }
 }
 
-// Write puts the version before its nests, and returns the block through which a failed test goes to
+// Write puts the version before its nests, and returns the branch by which a failed test goes to
 // them. With always, it leaves out the tests on which only speed depends.
-func (v *Version) Write(always bool) (fallback *ssa.Block) {
+func (v *Version) Write(always bool) (toOriginal *ssa.Instr) {
 	first, ways := v.Nests[0], waysOut(v.Nests[len(v.Nests)-1])
 	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
-	e.Exit, fallback = v.Nests[len(v.Nests)-1].Exits()[0], e.Fallback
+	e.Exit = v.Nests[len(v.Nests)-1].Exits()[0]
+	fallback, copied := e.Fallback, v.Original == Used || v.Original == Reopened
 	var results []*ssa.Instr
-	if v.Original != Kept {
+	if copied {
 		results, e.Fallback = depend.Results(first), e.NewBlock("")
 	}
 	// A target moves all behind the fork to a function of its own, but for what leads up to the test of size.
 	e.require(ssa.True).Meta = ssa.Attachments{{Kind: code.Fork, Node: ssa.Tuple()}}
-	var least ssa.Value
-	if !always {
-		least = v.requireProfit(e)
+	standing := I64(unclocked)
+	if !always && v.Least != nil {
+		standing = v.requireSize(e)
 	}
 	choose := func() {
 		if v.Site != nil {
-			var sure ssa.Value = ssa.False
-			if !v.Unsure {
-				sure = e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence)))
-			}
-			e.choose(v.Site, ways, sure)
+			e.choose(v.Site, ways, standing)
 		}
 	}
 	if v.Original != Reopened {
 		choose()
 	}
-	if v.Original != Kept {
+	if !always && v.Pays != nil {
+		e.forSpeed(func() { v.Pays(e) })
+	}
+	if copied {
 		e.leaveCopy(first, results, fallback)
 	}
 	if v.Original == Reopened {
 		choose()
 	}
+	v.requireChecks(e)
+	if v.Original == Used {
+		v.Code(e)
+	} else {
+		e.staged(says("it gets the memory that it needs"), func() { v.Code(e) })
+	}
+	if v.Site != nil {
+		e.reportOriginal(v.Original == Dropped)
+	}
+	for _, l := range v.Nests {
+		for _, mark := range v.Marks {
+			mark.Put(l)
+		}
+	}
+	return e.entry
+}
+
+func (v *Version) requireChecks(e *Emitter) {
 	if v.Require != nil {
-		v.Require(e)
+		e.staged(says("its sizes suit the new code"), func() { v.Require(e) })
 	}
 	if v.Checks != nil {
 		e.check(v.Checks)
@@ -105,17 +125,8 @@ func (v *Version) Write(always bool) (fallback *ssa.Block) {
 		e.Require(e.CallNamed(ssa.GPUWanted, ssa.I1, askingAttrs))
 	}
 	if v.Checks != nil {
-		e.Open()
+		e.staged(says(depend.SizesFit), e.Open)
 	}
-	if v.Code(e); v.Site != nil {
-		e.reportOriginal()
-	}
-	for _, l := range v.Nests {
-		for _, mark := range v.Marks {
-			mark.Put(l)
-		}
-	}
-	return fallback
 }
 
 func (v *Version) estimate(e *Emitter, measure cost.Measure) ssa.Value {
@@ -126,32 +137,52 @@ func (v *Version) estimate(e *Emitter, measure cost.Measure) ssa.Value {
 	return sum
 }
 
-// requireProfit returns the least estimate that it lets pass.
-func (v *Version) requireProfit(e *Emitter) (least ssa.Value) {
-	if v.Least != nil {
-		measure := cost.Measure(cost.LikelyTicks)
-		if e.perCycle = cost.Tick; v.GPU {
-			measure, e.perCycle = cost.Operations, cost.Offload/cost.Parallel
-		}
-		least = e.Mul(v.Least(e), I64(e.perCycle))
-		var large ssa.Value
-		if bound, fixed := least.(ssa.Int); fixed && len(v.Work) == 1 && len(v.Work[0].Inner) == 0 && measure(v.Work[0]) > 0 {
-			each := measure(v.Work[0]) // so that a short loop does not pay for the product
-			large = e.Compare(ssa.SGE, e.Poly(v.Work[0].Trips), I64((bound.Int64()+each-1)/each))
-		} else {
-			large = e.Compare(ssa.SGE, v.estimate(e, measure), least)
-		}
-		if v.GPU { // even a little work may pay, when its data is on the device
-			large = or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs))
-		}
-		e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
-		e.estimate = v.estimate(e, measure)
+// A profile counts no nest with fewer iterations or cycles than these. So a tiny nest pays for one comparison, and none at
+// all where LLVM finds its size.
+const countedTrips, countedCycles = 32, 256
+
+// requireSize tests the estimate against Least, and returns the version's standing with the chooser.
+func (v *Version) requireSize(e *Emitter) (standing ssa.Value) {
+	measure := cost.Measure(cost.LikelyTicks)
+	if e.perCycle = cost.Tick; v.GPU {
+		measure, e.perCycle = cost.Operations, cost.Offload/cost.Parallel
 	}
-	if v.Pays != nil {
-		v.Pays(e)
+	least := e.Mul(v.Least(e), I64(e.perCycle))
+	var size ssa.Value
+	bound, counted := least, int64(countedCycles*cost.Tick)
+	if ticks, fixed := least.(ssa.Int); fixed && len(v.Work) == 1 && len(v.Work[0].Inner) == 0 && measure(v.Work[0]) > 0 {
+		each := measure(v.Work[0]) // so that a short loop does not pay for the product
+		size, bound, counted = e.Poly(v.Work[0].Trips), I64((ticks.Int64()+each-1)/each), min(countedTrips, (counted+each-1)/each)
+	} else {
+		size = v.estimate(e, measure)
 	}
-	return least
+	biased, counts := size, v.Site != nil && v.Site.Counted && !ssa.IsConst(size)
+	if counts {
+		code.Expect(e.require(e.Compare(ssa.SGE, size, I64(counted))), 1)
+		biased = e.Binary(ssa.OpOr, 0, size, e.CallNamed(code.SizeBias, ssa.I64, biasAttrs))
+	}
+	var large ssa.Value = e.Compare(ssa.SGE, biased, bound)
+	if v.GPU { // even a little work may pay, when its data is on the device
+		large = or(e.Builder, large, e.CallNamed(ssa.GPUBusy, ssa.I1, askingAttrs))
+	}
+	e.require(large).Meta = ssa.Attachments{{Kind: code.SizeTest, Node: ssa.Tuple()}}
+	e.estimate = v.estimate(e, measure)
+
+	switch {
+	case v.Site == nil || !v.Site.Clocked:
+		standing = I64(unclocked)
+	case v.Unsure:
+		standing = I64(unsure)
+	default:
+		standing = e.Select(e.Compare(ssa.SGE, v.estimate(e, cost.SureTicks), e.Mul(least, I64(cost.Confidence))), I64(sure), I64(unsure))
+	}
+	if counts {
+		return e.Select(e.Compare(ssa.SGE, size, bound), standing, I64(tooSmall))
+	}
+	return standing
 }
+
+var biasAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(none)"})
 
 var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
 

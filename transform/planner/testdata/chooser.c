@@ -12,7 +12,8 @@ void scale(long n, double *y) {
 
 // Its parts give other bits than the original does, so no clock may choose between the two.
 // CHECK-LABEL: define {{.*}} @regrouped(
-// CHECK-NOT: @weft_rt_choose
+// CHECK: select i1 {{.*}}, i64 2, i64 3
+// CHECK: @weft_rt_choose
 // CHECK: detach
 double regrouped(long n, const double *x) {
 #pragma clang fp reassociate(on)

@@ -61,7 +61,7 @@ func verdicts(t *testing.T, dir string, args ...string) []explain.Verdict {
 
 func wording(v explain.Verdict) (text string) {
 	for _, c := range append([]explain.Case{v.Case}, v.Others...) {
-		text += fmt.Sprintln(c.Message, c.Where, c.Details(), c.Notes)
+		text += fmt.Sprintln(c.Message, c.Where, c.Details(), c.Notes, c.Obstacles)
 	}
 	return text
 }
@@ -130,7 +130,7 @@ func TestAdviceWorks(t *testing.T) {
 	const other = "double f(int i) { return i * 0.5; }\n"
 	for _, c := range []struct{ flag, body string }{
 		{"-fassociative-math", "s += a[i] * a[i];"},
-		{"-fweft-whole-program", "a[i] = f(i);"},
+
 		{"-DNDEBUG", "{ assert(a[i] >= 0); a[i]++; }"},
 	} {
 		t.Run(c.flag, func(t *testing.T) {

@@ -88,7 +88,7 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 			finding.Number(int64(p.work.MostCycles())), finding.Number(cost.Parallel)))
 	}
 	if p.needsWork && p.work.Iteration().Most() < float64(p.leastWork()) {
-		reasons = append(reasons, p.Deferred.Reason)
+		reasons = append(reasons, p.Deferred.Reasons())
 	}
 	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
 		reasons = append(reasons, p.Inspection.Declined())
@@ -98,26 +98,34 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 		reasons = append(reasons, p.Scan.Declined())
 	}
 	if len(p.Sums) > 0 && (f.GPU || !f.NoCostModel && !p.outweighsSums()) {
-		reasons = append(reasons, p.Deferred.Reason)
+		reasons = append(reasons, p.Deferred.Reasons())
 	}
 	return finding.All(reasons...)
 }
 
 func analyse(f *planning.Facts, l *loops.Loop, test planning.Test) (*plan, error) {
 	independent, err := f.Dependences(l, test)
+	if err != nil && f.AllReasons {
+		err = depend.Diagnose(err, l, f.Alias(), f.Reassociate, func(rest *depend.Loop) error { return planFor(f, rest).drawbacks(f) })
+	}
 	if l.Directed() {
 		err = finding.All(planning.ErrDirected, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{Loop: independent, work: cost.OfLoop(independent.Scope, l, f.Calls), widened: map[*ssa.Instr]scev.Expr{}}
+	p := planFor(f, independent)
 	if p.Count.Trips.Plus(-2).Negative() {
 		return nil, errors.New("it has too little work to share, as it runs at most once")
 	}
-	p.needsWork = len(p.Deferred.Phis) > 0 && !p.outlastsRecurrences(cost.For(p.Scope, f.Calls))
 	p.findWidened()
 	return p, nil
+}
+
+func planFor(f *planning.Facts, l *depend.Loop) *plan {
+	p := &plan{Loop: l, work: cost.OfLoop(l.Scope, l.Loop, f.Calls), widened: map[*ssa.Instr]scev.Expr{}}
+	p.needsWork = len(p.Deferred.Phis) > 0 && !p.outlastsRecurrences(cost.For(p.Scope, f.Calls))
+	return p
 }
 
 func (p *plan) findWidened() {

@@ -51,13 +51,9 @@ func (f *Facts) LoopAt(header *ssa.Block) *loops.Loop { return loops.Of(f.Func).
 // A Test is depend.Independent, or one of its kin.
 type Test func(*loops.Loop, *alias.Analysis, bool) (*depend.Loop, error)
 
-// Dependences puts a loop to a test, and adds all other obstacles if those are asked for.
+// Dependences puts a loop to a test.
 func (f *Facts) Dependences(l *loops.Loop, test Test) (*depend.Loop, error) {
-	found, err := test(l, f.Alias(), f.Reassociate)
-	if err != nil && f.AllReasons {
-		err = finding.All(append([]error{err}, depend.Obstacles(l, f.Alias(), f.Reassociate)...)...)
-	}
-	return found, err
+	return test(l, f.Alias(), f.Reassociate)
 }
 
 // Declare notes that the programmer has made a nest parallel.

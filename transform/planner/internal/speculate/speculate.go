@@ -85,11 +85,7 @@ func (p *plan) gain(model cost.Model) float64 {
 	ordered, extra := map[*ssa.Block]float64{}, map[*ssa.Block]float64{}
 	for _, e := range p.entries {
 		traffic := entryCycles + operandCycles*float64(len(e.operands))
-		ordered[e.block], extra[e.block] = traffic, 2*traffic
-		for _, in := range e.instrs {
-			_, latency := model.Scalar(in)
-			ordered[e.block] += latency / 2 // some of it overlaps
-		}
+		ordered[e.block], extra[e.block] = traffic+replayCycles(model, e), 2*traffic
 	}
 	for _, probe := range p.Probes {
 		extra[probe.At] += cost.ProbeCycles(probe)
@@ -106,6 +102,22 @@ func (p *plan) gain(model cost.Model) float64 {
 		return 0
 	}
 	return whole / max(leastOrdered, cost.InParallel(whole+leastExtra, 1))
+}
+
+// replayCycles is the time of an entry's instructions. Those that do not wait for each other overlap, as the updates
+// of an element's corners do, and so does some of each chain with the next entry.
+func replayCycles(model cost.Model, e entry) float64 {
+	var issued, inTurn, longest float64
+	ready := map[ssa.Value]float64{}
+	for _, in := range e.instrs {
+		issue, latency := model.Scalar(in)
+		for _, arg := range in.Args() {
+			ready[in] = max(ready[in], ready[arg])
+		}
+		ready[in] += latency
+		issued, inTurn, longest = issued+issue, inTurn+latency, max(longest, ready[in])
+	}
+	return min(inTurn/2, issued+longest/2)
 }
 
 // breaks reports whether the program may go on after an early exit.

@@ -4,7 +4,7 @@ unsigned mix(int n, int stop) {
   unsigned h = 1;
   for (int i = 0; i < n; i++) {
     report(i);
-    if (i == stop) break;
+    if (h == stop) break;
     h = h * h + i;
   }
   return h;

@@ -15,7 +15,7 @@ void flow(int n, double *a, double **m) {
 double sums(int n, const double *a) {
     double s = 0, t = 1, u = 0;
     for (int i = 0; i < n; i++) s += a[i]; // serial: summing 's' in parallel would change its rounding | -fassociative-math
-    for (int i = 0; i < n; i++) { // serial: the value of 't' from the one before | !-fassociative-math
+    for (int i = 0; i < n; i++) { // serial: the value of 't' from the one before | summing 'u'
         u += a[i];
         t = t * a[i] + 1;
     }
@@ -40,11 +40,11 @@ void calls(int n, double *a, double (*f)(double), volatile int *flag) {
     for (int i = 0; i < n; i++) printf("%g\n", a[i]); // serial: the call of 'printf' | input or output | a loop of its own
     for (int i = 0; i < n; i++) scanf("%lf", &a[i]); // serial: the call of 'scanf'
     for (int i = 0; i < n; i++) a[i] = rand(); // serial: 'rand' | random numbers
-    for (int i = 0; i < n; i++) a[i] = elsewhere(i); // serial: 'elsewhere' | -fweft-whole-program
+    for (int i = 0; i < n; i++) a[i] = elsewhere(i); // serial: 'elsewhere' | when it gets both files
     for (int i = 0; i < n; i++) a[i] = f(i); // serial: through a pointer
     for (int i = 0; i < n; i++) a[i] = *flag; // serial: '*flag' | volatile
-    for (int i = 0; i < n; i++) assert(a[i] > 0); // serial: the assertion | -DNDEBUG
-    for (int i = 1; i < n; i++) { // serial: read as 'a[i - 1]' | !a loop of its own
+    for (int i = 0; i < n; i++) assert((a[i] *= 2) > 0); // serial: the assertion | -DNDEBUG
+    for (int i = 1; i < n; i++) { // serial: read as 'a[i - 1]' | 'printf'
         a[i] += a[i - 1];
         printf("%d\n", i);
     }
@@ -63,7 +63,7 @@ int shapes(int n, double *a, char *text) {
 }
 
 void swaps(int n, double *u, double *v) {
-    for (int t = 0; t < n; t++) { // serial: trade places | !a loop of its own
+    for (int t = 0; t < n; t++) { // serial: trade places | 'printf'
         printf("%g\n", v[t] = u[t / 2]);
         double *old = u; u = v; v = old;
     }

@@ -14,8 +14,26 @@ void scatter(double *restrict bins, const int *to, const double *x, int n) {
 // CHECK: @weft_rt_checkpoint
 void checked(double *y, const double *x, int n) {
   for (int i = 0; i < n; i++) { // REMARK: ahead of its writes and an early exit
-    if (x[i] < 0) fail();
     y[i] = log(x[i]);
+    if (y[i] < 0) fail();
+  }
+}
+
+// The updates of the corners do not wait for each other, so their replay is short beside the rest.
+void corners(double *restrict force, const int *node, const double *x, int n) {
+  for (int i = 0; i < n; i++) { // REMARK: ahead of its writes
+    double share = log(x[i]) / log(x[i] + 1);
+    force[node[4 * i]] += share, force[node[4 * i + 1]] += share, force[node[4 * i + 2]] += share, force[node[4 * i + 3]] += share;
+  }
+}
+
+// CHECK-LABEL: define {{.*}} @sparse(
+// CHECK: icmp uge i64 {{.*}}, 1152921504606846976
+void sparse(double *y, const double *x, const double *a, const int *start, const int *column, int n) {
+  for (int i = 0; i < n; i++) { // REMARK: ahead of its writes
+    double sum = 0;
+    for (int k = start[i]; k < start[i + 1]; k++) sum += a[k] * x[column[k]];
+    y[i] = sum;
   }
 }
 

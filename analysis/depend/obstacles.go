@@ -1,0 +1,131 @@
+package depend
+
+// A test gives up at a loop's first obstacle. To find the others, each is set aside in turn: the calls count as doing
+// nothing, the early exits as not taken, and what follows from a recurrence is not looked at. So none of the
+// reasons is the mere echo of another.
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// Diagnose adds all other obstacles to the reason that Hoping has given, with the root cause first. drawbacks says what
+// the caller would hold against the loop once those were gone.
+func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate bool, drawbacks func(*Loop) error) error {
+	if finding.New(first).Weak || len(loop.Exits()) == 0 || loop.Preheader() == nil || loop.Latch() == nil || loop.Irreducible ||
+		errors.Is(first, errTooDeep) || loop.Header.Func().Module().Layout.IntPtr() != ssa.I64 {
+		return first
+	}
+	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: true}
+	reasons := l.obstacles(aa)
+	if len(l.accounted) > 0 { // nobody knows how much work would be left without them
+		reasons = append(reasons, l.Deferred.Reasons())
+	} else if l.Count != nil {
+		reasons = append(reasons, drawbacks(l))
+	}
+	// The first has the advice that holds for a loop with one obstacle.
+	if i := slices.IndexFunc(reasons, func(reason error) bool { return reason != nil && sameSentence(reason, first) }); i >= 0 {
+		reasons = slices.Concat([]error{first}, reasons[:i], reasons[i+1:], seq.Map(finding.New(reasons[i]).Others, asError))
+	}
+	// To remove any other would be in vain while a value flows between the iterations.
+	if i := slices.IndexFunc(reasons, isFinal); i > 0 && isRemovable(reasons[0]) {
+		reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
+	}
+	if all := finding.All(reasons...); all != nil {
+		found := finding.New(all)
+		found.Final = slices.ContainsFunc(reasons, isFinal)
+		return found
+	}
+	return first
+}
+
+func asError(f *finding.Finding) error { return f }
+
+func sameSentence(a, b error) bool { return finding.New(a).Sentence() == finding.New(b).Sentence() }
+
+func isFinal(reason error) bool {
+	flow, ok := errors.AsType[certain](reason)
+	return ok && flow.Advice == ""
+}
+
+// isRemovable reports whether a reason is one that the user might do away with, or know to be groundless.
+func isRemovable(reason error) bool {
+	_, doubtful := errors.AsType[*doubt](reason)
+	return doubtful || finding.New(reason).Advice != ""
+}
+
+// obstacles lists the causes before what they could bring about: calls, exits, the count, variables, and then memory.
+func (l *Loop) obstacles(aa *alias.Analysis) (reasons []error) {
+	if l.hopeful = hasHopes(l.Loop, aa); l.hopeful {
+		aa = aa.Hopeful()
+	}
+	l.findTemporaries(aa)
+	for in := range l.Instrs() {
+		if managesScope(in, l.Loop) || l.isLeftOut(in) {
+			continue
+		}
+		if err := Reorderable(in, aa); err != nil {
+			if reasons = append(reasons, err); in.Call != nil {
+				l.accounted = append(l.accounted, in)
+			}
+		}
+	}
+	l.Prover = NewProver(scev.UntilLeft(l.Loop, aa.Without(l.accounted)).Bold())
+	l.Count, l.inspection, l.passedOver = l.Scope.Count(l.Loop), &Inspection{Cut: Cut{Loop: l}}, &[]error{}
+	exits, unsure := l.exitObstacles(aa)
+	reasons = append(reasons, exits...)
+	if l.classifyScalars() != nil {
+		reasons = append(reasons, l.Deferred.each...)
+	}
+	reasons = append(append(reasons, l.memoryObstacles(aa)...), splitSums(l.Loop))
+	if l.Count != nil && !l.scan(unsure) {
+		l.Scan, reasons = nil, append(reasons, seq.Map(unsure, func(exit loops.Edge) error { return leftEarly(exit, aa) })...)
+	}
+	return seq.Keep(reasons, func(reason error) bool { return reason != nil })
+}
+
+// exitObstacles also returns the exits that a scan might rule out.
+func (l *Loop) exitObstacles(aa *alias.Analysis) (reasons []error, unsure []loops.Edge) {
+	for _, exit := range l.Scope.EarlyExits() {
+		branch := exit.From.Terminator()
+		switch _, avoided := l.Scope.Avoids(exit); {
+		case avoided, branch.Op == ssa.OpInvoke: // that call has its own reason
+		case branch.Op == ssa.OpCondBr && Fails(exit) && l.Count != nil:
+			unsure = append(unsure, exit)
+		default:
+			reasons = append(reasons, leftEarly(exit, aa))
+		}
+	}
+	if l.Count == nil && len(reasons) == 0 {
+		reasons = append(reasons, uncounted(l.Loop))
+	}
+	return reasons, unsure
+}
+
+func (l *Loop) memoryObstacles(aa *alias.Analysis) (reasons []error) {
+	shared, err := l.sharedAccesses()
+	if err != nil {
+		return []error{err}
+	}
+	echoes := seq.Set(slices.Concat(l.Deferred.Phis, seq.Flat(l.Deferred.Phis, l.computedFrom)))
+	l.Arrays = Group(slices.DeleteFunc(shared, func(a *Access) bool {
+		address, _ := a.Location.Ptr.(*ssa.Instr)
+		return echoes[address]
+	}))
+	reasons = seq.Map(l.Arrays, l.share)
+	if l.Count == nil { // no range is known then, so only what is certain counts
+		return seq.Keep(*l.passedOver, func(reason error) bool {
+			_, flows := errors.AsType[certain](reason)
+			return flows
+		})
+	}
+	reasons = append(reasons, l.Separate(l.Arrays), l.inspection.finish())
+	return seq.Map(append(*l.passedOver, reasons...), func(reason error) error { return adviseOnDoubt(reason, l.Loop, aa) })
+}

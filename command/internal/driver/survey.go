@@ -1,0 +1,175 @@
+package driver
+
+// weft explain compiles each source as its build does, with a survey, and then does what the link would: it compiles
+// again those that gain by the functions of others.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft-compiler/weft"
+	"github.com/weft-compiler/weft/backend/serial"
+	"github.com/weft-compiler/weft/command/internal/clangjob"
+	"github.com/weft-compiler/weft/command/internal/explain"
+	"github.com/weft-compiler/weft/command/internal/summary"
+	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/system/toolchain"
+	"github.com/weft-compiler/weft/transform/crossfile"
+)
+
+// A survey is what came of one command.
+type survey struct {
+	explain.Program
+	Inputs  []string // the sources, as absolute paths
+	Objects [][]byte // of the Modules, not optimised; empty where a link could not compile one again
+	// Library names the shared library that they go into, if that is known.
+	Library string
+}
+
+// An unsuited is the error that weft would leave a source to clang.
+type unsuited struct{ error }
+
+// surveyCommand compiles into a folder that it then removes.
+func surveyCommand(ctx context.Context, args []string) (*survey, error) {
+	b, err := newBuild(ctx, args, toolchain.Find)
+	if err != nil {
+		return nil, err
+	}
+	defer b.close()
+	here, err := os.Getwd()
+	if err = cmp.Or(b.noScratch, err); err != nil {
+		return nil, err
+	}
+	s := &survey{}
+	var mu sync.Mutex
+	b.remarks = remarkFilter{collect: func(path string, result *weft.Result) {
+		object, _ := os.ReadFile(path) // without it, the module only takes no part in the link
+		mu.Lock()
+		defer mu.Unlock()
+		s.Objects, s.Modules = append(s.Objects, object), append(s.Modules, explain.Module{
+			Folder: here, Remarks: result.Remarks, Unit: result.Unit.Name, Stamps: []uint64{result.Stamp()}, Versions: result.Versions,
+		})
+	}}
+	b.strict = true // after a fall back on clang, no verdict would be true
+	b.options.Survey, s.OneThread = true, b.options.Target == serial.Target.Name()
+	// The survey needs the names and types of variables, whatever -g the user has given.
+	b.clangArgs = append(b.clangArgs, "-g0", "-o", filepath.Join(b.scratch, programName))
+	plan, ok := b.plan(ctx)
+	if !ok {
+		return nil, cmp.Or(foreground(ctx, b.clangCommand("-fsyntax-only", "-Qunused-arguments")...), errors.New("clang refuses these flags"))
+	}
+	sources, err := sourcesOf(plan)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Link.Has("-shared") {
+		s.Library = programName
+	}
+	if err := b.compileAll(ctx, plan); err != nil {
+		return nil, err
+	}
+	for _, job := range sources {
+		done := capture(command(ctx, b.including(job, cilk.IncludeDir, cilk.IncludeDir).Expanding().Preprocess()...), nil)
+		if done.err != nil {
+			return nil, childError(job[0], done.err)
+		}
+		_, input := job.Input()
+		s.Sources, s.Inputs = append(s.Sources, explain.Source{Folder: here, Text: done.stdout}), append(s.Inputs, input)
+		if !filepath.IsAbs(input) {
+			s.Inputs[len(s.Inputs)-1] = filepath.Join(here, input)
+		}
+	}
+	return s, nil
+}
+
+// sourcesOf returns the jobs that read C or C++, or says why there would be nothing to explain.
+func sourcesOf(plan clangjob.Plan) ([]clangjob.Job, error) {
+	sources := slices.DeleteFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return !job.ReadsSource() || !job.Parses() })
+	if len(sources) == 0 {
+		return nil, unsuited{errors.New("there is no C or C++ to explain; name a source, as in: weft explain prog.c")}
+	}
+	for _, job := range sources {
+		_, input := job.Input()
+		switch info, err := os.Stat(input); {
+		case err != nil || !info.Mode().IsRegular():
+			return nil, fmt.Errorf("%s is not a file, and weft explain must read its source again to quote it", displayName(input))
+		case !strings.Contains(plan.Triple, "linux"):
+			return nil, unsuited{fmt.Errorf("weft transforms code only for Linux, not for %s", plan.Triple)}
+		case !optimizes(job):
+			return nil, unsuited{errors.New("weft transforms loops only at -O2 and above, and not with -ffreestanding")}
+		case !job.Splits():
+			return nil, unsuited{fmt.Errorf("with these flags %s is compiled by clang alone", input)}
+		}
+	}
+	return sources, nil
+}
+
+// link makes one program of some surveys. Each shared library is linked by itself, and all the rest together.
+func (x explanation) link(ctx context.Context, surveys []*survey) (program explain.Program, err error) {
+	b, err := newBuild(ctx, nil, toolchain.Find)
+	if err != nil {
+		return program, err
+	}
+	defer b.close()
+	links, modules := map[string]clangjob.Job{}, map[string]int{}
+	for _, s := range surveys {
+		for _, input := range s.Inputs {
+			if err := checkOverwrite(input, x.output); err != nil {
+				return program, err
+			}
+		}
+		if links[s.Library] == nil {
+			if links[s.Library] = (clangjob.Job{"ld"}); s.Library != "" {
+				links[s.Library] = clangjob.Job{"ld", "-shared"}
+			}
+		}
+		for i, object := range s.Objects {
+			number := len(program.Modules) + i
+			path := filepath.Join(b.scratch, fmt.Sprint(number, ".o"))
+			if err := cmp.Or(b.noScratch, os.WriteFile(path, object, 0o600)); err != nil {
+				return program, err
+			}
+			links[s.Library], modules[path] = append(links[s.Library], path), number
+		}
+		program.Sources, program.Modules = append(program.Sources, s.Sources...), append(program.Modules, s.Modules...)
+		program.Skipped, program.OneThread = append(program.Skipped, s.Skipped...), program.OneThread || s.OneThread
+	}
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, job := range links {
+		if link := b.scanForImports(job); link != nil {
+			for _, task := range link.Tasks() {
+				workers.Go(func() error { return b.surveyAgain(ctx, task, &program.Modules[modules[task.File.Path]]) })
+			}
+		}
+	}
+	return program, cmp.Or(workers.Wait(), ctx.Err())
+}
+
+// surveyAgain puts the remarks of a task in place of its module's.
+func (b *build) surveyAgain(ctx context.Context, task summary.Task, m *explain.Module) error {
+	req, err := b.importRequest(task, task.Job.Resume(b.clang.Path, os.DevNull))
+	if err != nil || slices.Contains(task.Disable, crossfile.Name) {
+		return err
+	}
+	req.Options.Survey = true
+	result, failed := req.compile(ctx)
+	if failed != nil {
+		failed.report(os.Stderr, "error", "a link would take its object as it is")
+		return errReported
+	}
+	if result.IR != nil {
+		m.Remarks, m.Stamps, m.Versions = result.Remarks, append(m.Stamps, result.Stamp()), append(m.Versions, result.Versions...)
+	}
+	return nil
+}
