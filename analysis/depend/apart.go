@@ -103,6 +103,9 @@ func (p *Prover) noteApart(xs, ys []*Access) {
 // protect makes sure that no array overwrites its own pointers or sizes.
 func (p *Prover) protect(arrays []*Array) error {
 	unchanged := func(load *ssa.Instr) error {
+		if slices.Contains(p.setAside, load) {
+			return nil
+		}
 		for _, array := range arrays {
 			if i := slices.IndexFunc(array.Accesses, func(a *Access) bool { return a.Instr == load }); i >= 0 {
 				return p.unchanged(array.Accesses[i], array)
@@ -125,10 +128,18 @@ func (p *Prover) protect(arrays []*Array) error {
 func (p *Prover) unchanged(load *Access, array *Array) error {
 	for _, w := range array.Accesses {
 		if p.mayConflict(w, load) && !p.neverMeet(w, load, nil) {
-			return finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"),
-				", which the loop may change", w.line()).
-				Advise("if it never does, read it into a local variable before the loop")
+			return mayChangeBound(load, w)
 		}
 	}
 	return nil
+}
+
+// A changingBound is the reason that a loop may overwrite what it takes for invariant.
+type changingBound struct{ *finding.Finding }
+
+func (c changingBound) Unwrap() error { return c.Finding }
+
+func mayChangeBound(load, write *Access) error {
+	return changingBound{finding.New("a bound or an address comes from ", load.mention(), finding.Note(load.Instr, "read here"),
+		", which the loop may change", write.line()).Advise("if it never does, read it into a local variable before the loop")}
 }

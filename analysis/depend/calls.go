@@ -36,15 +36,14 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects, causes callgraph.Ca
 	case callee.IsDeclaration() && effects.MayExit && !isUnseen(effects):
 		return mayNotReturn(call)
 	case callee.IsDeclaration(), streamFunction.MatchString(callee.Name):
-		does, advice := disorder(callee, effects)
-		return theCall(call, does).Advise(advice)
+		return disorder(theCall(call), callee, effects)
 	case causes.Order != nil && causes.Order.Callee == nil:
 		return theCall(call, "leads to a call through a pointer", finding.At(causes.Order.Loc, "that call is here"),
 			", so weft cannot see what it does").Advise("call the function by its name")
 	case causes.Order != nil:
-		does, advice := disorder(causes.Order.Callee, causes.Order.Effects)
 		name := srcname.Func(causes.Order.Callee)
-		return theCall(call, "leads to ", name, finding.At(causes.Order.Loc, name+" is called here"), ", which ", does).Advise(advice)
+		return disorder(theCall(call, "leads to ", name, finding.At(causes.Order.Loc, name+" is called here"), ", which "),
+			causes.Order.Callee, causes.Order.Effects)
 	case causes.OrdersItself:
 		return theCall(call, "makes a volatile or atomic access, which must keep its order").Advise("move that out of the loop")
 	case causes.Allocation != nil || causes.Exit != nil:
@@ -58,8 +57,16 @@ func isUnseen(effects callgraph.Effects) bool { return effects.Opaque && effects
 // streamFunction matches the members of C++'s streams, and the functions that take one.
 var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
-// disorder tells from the other effects of a function with no body why it is Ordered, and what would help.
-func disorder(callee *ssa.Func, effects callgraph.Effects) (does, advice string) {
+// disorder ends a sentence about a function with no body.
+func disorder(start *finding.Finding, callee *ssa.Func, effects callgraph.Effects) error {
+	does, advice := orderedEffect(callee, effects)
+	reason := finding.New(start, does).Advise(advice)
+	reason.Unseen = isUnseen(effects) && !libc.Reserved(callee.Name)
+	return reason
+}
+
+// orderedEffect tells from the other effects of such a function why it is Ordered, and what would help.
+func orderedEffect(callee *ssa.Func, effects callgraph.Effects) (does, advice string) {
 	switch {
 	case streamFunction.MatchString(callee.Name), effects.Errno && !effects.MayExit:
 		return "does input or output that must keep its order", "keep the values in an array, and move the call to a loop of its own"

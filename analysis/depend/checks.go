@@ -89,9 +89,10 @@ type Prover struct {
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 
-	inspection *Inspection // that hazards may be left to, or nil
-	excused    *doubt      // whose accesses are taken never to conflict, or nil
-	passedOver *[]error    // if set, it takes the reasons of the hazards, and the analysis goes on
+	inspection *Inspection  // that hazards may be left to, or nil
+	excused    *doubt       // whose accesses are taken never to conflict, or nil
+	setAside   []*ssa.Instr // the loads that Diagnose takes to keep their values
+	passedOver *[]error     // if set, it takes the reasons of the hazards, and the analysis goes on
 
 	weighed int // conditions so far
 	assumed []scev.Need

@@ -34,6 +34,9 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 	if i := slices.IndexFunc(reasons, func(reason error) bool { return reason != nil && sameSentence(reason, first) }); i >= 0 {
 		reasons = slices.Concat([]error{first}, reasons[:i], reasons[i+1:], seq.Map(finding.New(reasons[i]).Others, asError))
 	}
+	if i := slices.IndexFunc(reasons, isChangingBound); i > 0 && len(l.accounted) == 0 {
+		reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
+	}
 	// To remove any other would be in vain while a value flows between the iterations.
 	if i := slices.IndexFunc(reasons, isFinal); i > 0 && isRemovable(reasons[0]) {
 		reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
@@ -49,6 +52,11 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 func asError(f *finding.Finding) error { return f }
 
 func sameSentence(a, b error) bool { return finding.New(a).Sentence() == finding.New(b).Sentence() }
+
+func isChangingBound(reason error) bool {
+	_, ok := errors.AsType[changingBound](reason)
+	return ok
+}
 
 func isFinal(reason error) bool {
 	flow, ok := errors.AsType[certain](reason)
@@ -119,6 +127,7 @@ func (l *Loop) memoryObstacles(aa *alias.Analysis) (reasons []error) {
 		address, _ := a.Location.Ptr.(*ssa.Instr)
 		return echoes[address]
 	}))
+	bounds := l.boundsAtRisk()
 	reasons = seq.Map(l.Arrays, l.share)
 	if l.Count == nil { // no range is known then, so only what is certain counts
 		return seq.Keep(*l.passedOver, func(reason error) bool {
@@ -127,5 +136,25 @@ func (l *Loop) memoryObstacles(aa *alias.Analysis) (reasons []error) {
 		})
 	}
 	reasons = append(reasons, l.Separate(l.Arrays), l.inspection.finish())
-	return seq.Map(append(*l.passedOver, reasons...), func(reason error) error { return adviseOnDoubt(reason, l.Loop, aa) })
+	return seq.Map(slices.Concat(bounds, *l.passedOver, reasons), func(reason error) error { return adviseOnDoubt(reason, l.Loop, aa) })
+}
+
+// boundsAtRisk takes out of the arrays the loads that are presumed invariant, and that a write may reach which no test of
+// ranges could tell them from. It returns a reason for each.
+func (l *Loop) boundsAtRisk() (reasons []error) {
+	all := seq.Flat(l.Arrays, func(array *Array) []*Access { return array.Accesses })
+	l.Arrays = Group(slices.DeleteFunc(slices.Clone(all), func(load *Access) bool {
+		reaches := func(w *Access) bool {
+			if !w.Write || !l.mayConflict(w, load) {
+				return false
+			}
+			return w.Base == load.Base && !l.neverMeet(w, load, nil) || w.Base != load.Base && w.Base.Invariant() && !w.Poly.Known()
+		}
+		if i := slices.IndexFunc(all, reaches); slices.Contains(l.Scope.Presumed(), load.Instr) && i >= 0 {
+			reasons, l.setAside = append(reasons, mayChangeBound(load, all[i])), append(l.setAside, load.Instr)
+			return true
+		}
+		return false
+	}))
+	return reasons
 }

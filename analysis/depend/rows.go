@@ -27,7 +27,7 @@ type Span struct {
 // Condition implements Check.
 func (spans *Spans) Condition() string {
 	if slices.ContainsFunc(*spans, func(s Span) bool { return s.Stride != 0 }) {
-		return "no row that it writes overlaps another row or array"
+		return "no row that it writes overlaps another row or array, and it has work enough to pay for that test"
 	}
 	return "no array that it writes overlaps another"
 }

@@ -66,6 +66,8 @@ type Finding struct {
 	Weak bool
 	// Final says that a value flows from one iteration to the next, and that no advice changes that.
 	Final bool
+	// Unseen says that the reason is a function whose body may be in another file.
+	Unseen bool
 	// OnGPU says that the finding concerns only the version for the GPU.
 	OnGPU bool
 
@@ -138,7 +140,8 @@ func (f *Finding) quote(err error) {
 	}
 	before, after, _ := strings.Cut(err.Error(), inner.Error())
 	f.Phrases = slices.Concat(f.Phrases, []Phrase{{Text: before}}, inner.Phrases, []Phrase{{Text: after}})
-	f.Advice, f.Weak, f.Final, f.Others = inner.Advice, inner.Weak, inner.Final, inner.Others
+	f.Advice, f.Others = inner.Advice, inner.Others
+	f.Weak, f.Final, f.Unseen = inner.Weak, inner.Final, inner.Unseen
 }
 
 // All makes one reason of several: it reads as the first, and has the rest as its Others. Those that are

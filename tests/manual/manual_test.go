@@ -109,3 +109,28 @@ func TestTutorial(t *testing.T) {
 	const declines = "./myweft cc -O2 -fweft-strict -Rpass-missed=weft-overlap -c ../weft/examples/tutorial/testdata/chaos.c"
 	expect(t, shell(t, module, declines), "chaos.c:12:26: remark: call not spawned")
 }
+
+func TestGuide(t *testing.T) {
+	t.Parallel()
+	const page = "docs/guide.md"
+	dir, commands, code := t.TempDir(), blocks(t, page, "sh"), blocks(t, page, "c")
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples/orbits"))))
+	run := func(script string) string { return shell(t, dir, script, testenv.PathWithWeft(t)) }
+	expect(t, run(commands[0]), "Same output")
+	before := run("./orbits")
+	report := run(commands[1])
+	expect(t, report, "\n0% of the run was parallel", "The hottest serial loops:\n\nfield.c:7:3: serial")
+	if strings.Contains(report, "'farthest'") {
+		t.Errorf("the call into the other file is blamed:\n%s", report)
+	}
+	for line := range strings.Lines(read(t, page)) {
+		if strings.HasPrefix(line, "  help:") || strings.HasPrefix(line, "  and:") || strings.Contains(line, ": serial:") {
+			expect(t, report, line)
+		}
+	}
+
+	edited := strings.Replace(read(t, "examples/orbits/orbits.c"), code[0], code[1], 1)
+	check(t, os.WriteFile(filepath.Join(dir, "orbits.c"), []byte(edited), 0o600))
+	expect(t, run(commands[0]), before, "Same output")
+	expect(t, run(commands[2]+"weft explain -p . --profile run.prof; ls report"), "orbits.c:11:3: parallel", "runs: 1 in parallel", "index.html")
+}

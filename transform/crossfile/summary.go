@@ -13,6 +13,7 @@ package crossfile
 
 import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/pointer"
@@ -30,6 +31,11 @@ type Summary struct {
 	Offers []Offer
 	// Wants has, for each loop that only functions of other files may keep serial, its calls of them.
 	Wants [][]Call
+
+	// Where all reasons are asked for, Withheld are the exported functions that are not offered, and Called those of other
+	// files that any loop calls. With their bodies, weft explain can say what else keeps a loop serial.
+	Withheld []Offer  `json:",omitempty"`
+	Called   []string `json:",omitempty"`
 }
 
 // A Call is of a function in another file.
@@ -49,7 +55,7 @@ type Offer struct {
 }
 
 // Empty reports whether the file has nothing to do with others.
-func (s Summary) Empty() bool { return len(s.Offers)+len(s.Wants) == 0 }
+func (s Summary) Empty() bool { return len(s.Offers)+len(s.Wants)+len(s.Withheld)+len(s.Called) == 0 }
 
 // Summarize returns a pass that fills in a summary, and changes nothing.
 func Summarize(summary *Summary) transform.Pass {
@@ -60,13 +66,31 @@ func Summarize(summary *Summary) transform.Pass {
 			if isExported(f) && f.Name != "main" {
 				if r := s.function(f); !r.ordered && !r.sharesStatic {
 					summary.Offers = append(summary.Offers, Offer{f.Name, r.foreign, r.relinks})
+				} else if c.AllReasons {
+					summary.Withheld = append(summary.Withheld, Offer{Name: f.Name, Needs: r.foreign})
 				}
 			}
 			if c.Wants(f) && c.Calls.Live(f) {
 				s.addWants(summary, f)
 			}
+			if c.AllReasons && c.Wants(f) && c.Calls.Live(f) {
+				s.addCalled(summary, f)
+			}
 		}
 	}}
+}
+
+func (s *surveyor) addCalled(summary *Summary, f *ssa.Func) {
+	for _, l := range loops.Of(f).Roots {
+		for in := range l.Instrs() {
+			if r := (&reach{}); in.Call != nil {
+				s.call(r, in)
+				for _, name := range r.foreign {
+					summary.Called = seq.Add(summary.Called, name)
+				}
+			}
+		}
+	}
 }
 
 // isExported reports whether f is a definition that other files can call, and that a static link cannot replace.

@@ -24,7 +24,6 @@ import (
 	"github.com/weft-compiler/weft/command/internal/summary"
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
-	"github.com/weft-compiler/weft/transform/crossfile"
 )
 
 // A survey is what came of one command.
@@ -144,26 +143,49 @@ func (x explanation) link(ctx context.Context, surveys []*survey) (program expla
 		program.Sources, program.Modules = append(program.Sources, s.Sources...), append(program.Modules, s.Modules...)
 		program.Skipped, program.OneThread = append(program.Skipped, s.Skipped...), program.OneThread || s.OneThread
 	}
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, job := range links {
-		if link := b.scanForImports(job); link != nil {
-			for _, task := range link.Tasks() {
-				workers.Go(func() error { return b.surveyAgain(ctx, task, &program.Modules[modules[task.File.Path]]) })
+	maker := func() string { return makerOf(b.clang.Version) }
+	each := func(scan func(clangjob.Job, func() string) *summary.Link, do func(context.Context, summary.Task, *explain.Module) error) error {
+		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
+		for _, job := range links {
+			if link := scan(job, maker); link != nil {
+				for _, task := range link.Tasks() {
+					workers.Go(func() error { return do(ctx, task, &program.Modules[modules[task.File.Path]]) })
+				}
 			}
 		}
+		return cmp.Or(workers.Wait(), ctx.Err())
 	}
-	return program, cmp.Or(workers.Wait(), ctx.Err())
+	if err := each(summary.Scan, b.surveyAgain); err != nil {
+		return program, err
+	}
+	err = each(summary.Inquire, b.inquire)
+	return program, err
+}
+
+func (b *build) surveyTask(ctx context.Context, task summary.Task) (*weft.Result, *failure) {
+	req, err := b.importRequest(task, task.Job.Resume(b.clang.Path, os.DevNull))
+	if req.Options.Survey = true; err != nil {
+		return nil, req.refuse(err)
+	}
+	return req.compile(ctx)
+}
+
+// inquire serves the loops for which a link imports nothing, as they have other obstacles too. To blame the functions
+// that it would import once those were gone would be untrue, so their reasons come from a compilation that sees them.
+func (b *build) inquire(ctx context.Context, task summary.Task, m *explain.Module) error {
+	if !m.BlamesUnseenCode() {
+		return nil
+	}
+	if result, failed := b.surveyTask(ctx, task); failed == nil { // else the reasons stay as they are
+		m.TakeReasons(result.Remarks)
+	}
+	return nil
 }
 
 // surveyAgain puts the remarks of a task in place of its module's.
 func (b *build) surveyAgain(ctx context.Context, task summary.Task, m *explain.Module) error {
-	req, err := b.importRequest(task, task.Job.Resume(b.clang.Path, os.DevNull))
-	if err != nil || slices.Contains(task.Disable, crossfile.Name) {
-		return err
-	}
-	req.Options.Survey = true
-	result, failed := req.compile(ctx)
+	result, failed := b.surveyTask(ctx, task)
 	if failed != nil {
 		failed.report(os.Stderr, "error", "a link would take its object as it is")
 		return errReported

@@ -245,6 +245,9 @@ func (e *explainer) pointInside(c *instance, v *Case, file string) {
 // say words a finding for a verdict in file, with the source's own text for the accesses.
 func (e *explainer) say(f *finding.Finding, file string) Case {
 	v := Case{Outcome: f.Outcome, Conditions: slices.Clone(f.Conditions), Advice: f.Advice, drives: f.Final}
+	if e.isNameless(f) {
+		return Case{Outcome: f.Outcome, Message: "loop not parallelised: its iterations may use the same elements", drives: f.Final}
+	}
 	for _, p := range f.Phrases {
 		text := p.Text
 		if at, depth := e.inventory.own(p.Access); depth == 0 ||
@@ -266,7 +269,7 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 	}
 	// The same reason on several lines is given once, with a note for each.
 	kinds := []string{withoutLines(f)}
-	for _, other := range f.Others {
+	for _, other := range seq.Keep(f.Others, func(other *finding.Finding) bool { return !e.isNameless(other) }) {
 		said := e.say(other, file)
 		switch i := slices.Index(kinds, withoutLines(other)); i {
 		case -1:
@@ -280,9 +283,19 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 	return v
 }
 
+// isNameless reports whether a reason against a loop speaks of a library's accesses, for which the user has no names.
+func (e *explainer) isNameless(f *finding.Finding) bool {
+	return f.Subject == finding.Loop && !f.OnGPU && slices.ContainsFunc(f.Phrases, func(p finding.Phrase) bool {
+		_, depth := e.inventory.own(p.Access)
+		return p.Access != nil && depth < 0 && !strings.HasPrefix(p.Text, "'")
+	})
+}
+
+// withoutLines also leaves out the names that the notes give.
 func withoutLines(f *finding.Finding) (text string) {
 	for _, p := range f.Phrases {
-		if p.Line == nil && !strings.HasSuffix(p.Text, ": ") {
+		noted := slices.ContainsFunc(f.Phrases, func(q finding.Phrase) bool { return strings.HasPrefix(q.Note, p.Text+" gets") })
+		if p.Line == nil && !noted && !strings.HasSuffix(p.Text, ": ") {
 			text += p.Text
 		}
 	}

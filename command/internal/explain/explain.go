@@ -119,16 +119,6 @@ type Source struct {
 	Text   []byte
 }
 
-// A Module is what came of one compilation with a survey.
-type Module struct {
-	Folder  string
-	Remarks []transform.Remark
-	// A profile knows it by these. If a link compiles it again, they are those of both compilations.
-	Unit     uint32
-	Stamps   []uint64
-	Versions []finding.Finding
-}
-
 // A subjectKey names a subject as it is written.
 type subjectKey struct {
 	Position
@@ -278,7 +268,7 @@ func (e *explainer) sumUp(key subjectKey) Verdict {
 	cases := e.casesOf(s.copies, v.File)
 	v.Case, v.Others = cases[0], cases[1:]
 	if key.nth < 0 && key.kind == finding.Loop {
-		v.Message = "in this call of a library, a " + v.Message
+		v.Message = "in this call of a library, a " + libraryWording.Replace(v.Message)
 	}
 	const mostCycles = 1e18
 	v.Trivial = key.kind == finding.Loop
@@ -289,6 +279,8 @@ func (e *explainer) sumUp(key subjectKey) Verdict {
 	}
 	return v
 }
+
+var libraryWording = strings.NewReplacer("loop not ", "loop is not ", "a variable", "its result")
 
 // casesOf has one case for each outcome, and says where it holds if there are several.
 func (e *explainer) casesOf(copies []*instance, file string) (cases []Case) {

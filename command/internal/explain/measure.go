@@ -228,6 +228,11 @@ func (e *explainer) attribute(loops *forest, p *profile.Profile, o *Overview) {
 			}
 			continue
 		}
+		// A loop in another function's parallel nest has no time of its own.
+		if i := slices.IndexFunc(hit, func(n *node) bool { return n.Outcome == finding.Parallel }); i > 0 && hit[0].Outcome == finding.Inside &&
+			!hit[i].holds(hit[0].Position) {
+			hit = hit[i:]
+		}
 		var nest []*node
 		for n := hit[0]; n != nil; n = n.parent {
 			if nest = append(nest, n); s.Parallel {

@@ -16,6 +16,8 @@ import (
 type Group struct {
 	*Verdict
 	Inner []*Verdict
+
+	serves bool // it is shown as the caller of the group before it
 }
 
 // An Outline is the order of a report.
@@ -57,8 +59,11 @@ func (r *Report) outline() (o Outline) {
 		return cmp.Or(falseFirst(a.Rank == 0, b.Rank == 0), cmp.Compare(a.Rank, b.Rank),
 			cmp.Compare(b.seconds(), a.seconds()), cmp.Compare(b.Cycles, a.Cycles))
 	})
+	groups = r.withCallers(groups)
 	for _, g := range groups {
 		switch {
+		case g.serves:
+			o.Serial = append(o.Serial, *g)
 		case r.folds(g, len(o.Serial)):
 			o.Folded = slices.Concat(o.Folded, []*Verdict{g.Verdict}, g.Inner)
 		case g.Rank > 0 && !r.isMostlyParallel(g.Verdict):
@@ -70,6 +75,22 @@ func (r *Report) outline() (o Outline) {
 	slices.SortStableFunc(o.Rest, func(a, b Group) int { return cmp.Compare(b.seconds(), a.seconds()) })
 	slices.SortStableFunc(o.Folded, func(a, b *Verdict) int { return a.compare(b.Position) })
 	return o
+}
+
+// withCallers puts after each hot nest that must keep its order the serial loop that it runs under, since that is the one to change.
+func (r *Report) withCallers(groups []*Group) []*Group {
+	for i := 0; i < min(len(groups), mostRanked); i++ {
+		g := groups[i]
+		if g.Ran == nil || g.Ran.Caller == nil || !g.drives || g.hasThreads() || g.Ran.Own < r.Profile.Seconds/10 {
+			continue
+		}
+		at := slices.IndexFunc(groups, func(other *Group) bool { return other.Position == *g.Ran.Caller })
+		if at > i && !groups[at].drives && !groups[at].hasThreads() {
+			caller := groups[at]
+			caller.serves, groups = true, slices.Insert(slices.Delete(groups, at, at+1), i+1, caller)
+		}
+	}
+	return groups
 }
 
 func (v *Verdict) seconds() float64 {

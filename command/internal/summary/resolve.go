@@ -53,7 +53,12 @@ type offer struct {
 
 // Scan reads the records of a link's objects. It returns nil if they show that nothing is to be imported. maker
 // gives what a record must have as its Maker.
-func Scan(job clangjob.Job, maker func() string) *Link {
+func Scan(job clangjob.Job, maker func() string) *Link { return scan(job, maker, false) }
+
+// Inquire is Scan for a link that imports whatever any loop calls, though it could not gain by that.
+func Inquire(job clangjob.Job, maker func() string) *Link { return scan(job, maker, true) }
+
+func scan(job clangjob.Job, maker func() string, all bool) *Link {
 	if job.Has("-r", "--relocatable") || job.ChoosesDefinitions() ||
 		job.HasPrefix("@", "-T", "--script", "--start-lib", "--format", "--defsym", "-defsym") || job.Has("-b") {
 		return nil
@@ -62,7 +67,10 @@ func Scan(job clangjob.Job, maker func() string) *Link {
 	for _, part := range l.Parts {
 		o := &Object{Part: part}
 		if r := read(part.Data); r != nil && r.Maker == maker() {
-			o.Record = r
+			if o.Record = r; all {
+				r.Offers = append(r.Offers, r.Withheld...)
+				r.Wants = seq.Map(r.Called, func(name string) []crossfile.Call { return []crossfile.Call{{Name: name}} })
+			}
 			for _, f := range r.Offers {
 				l.offers[f.Name] = offer{o, f}
 			}
@@ -70,6 +78,12 @@ func Scan(job clangjob.Job, maker func() string) *Link {
 		l.objects = append(l.objects, o)
 	}
 	offered := func(name string) bool { return l.offers[name].from != nil }
+	for name, f := range l.offers {
+		if all {
+			f.Needs = seq.Keep(f.Needs, offered)
+			l.offers[name] = f
+		}
+	}
 	if !slices.ContainsFunc(l.objects, func(o *Object) bool { return len(l.satisfied(o, offered)) > 0 }) {
 		return nil
 	}

@@ -70,6 +70,16 @@ func Weft(t testing.TB) string {
 	return path
 }
 
+// PathWithWeft returns a setting of PATH in which weft and its links come first.
+func PathWithWeft(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"weft", "weft-clang", "weft-clang++"} {
+		Check(t, os.Symlink(Weft(t), filepath.Join(dir, name)))
+	}
+	return "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
 // Source returns the full path of a file in this source tree, given its path from the root.
 func Source(t testing.TB, path string) string {
 	t.Helper()

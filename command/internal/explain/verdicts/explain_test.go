@@ -82,7 +82,7 @@ var expectation = regexp.MustCompile(`^(gpu|parallel|openmp|inside|optimised|ser
 
 func TestVerdicts(t *testing.T) {
 	for _, files := range [][]string{{"reasons.c"}, {"advice.c"}, {"copies.c", "copies.h"}, {"tasks.c"}, {"library.cpp"}, {"kernels.c"},
-		{"directed.c"}} {
+		{"directed.c"}, {"causes.cpp"}} {
 		t.Run(files[0], func(t *testing.T) {
 			t.Parallel()
 			got := verdicts(t, "testdata", append(cprog.DemandsOf(t, filepath.Join("testdata", files[0])).Flags, files[0])...)
@@ -124,34 +124,6 @@ func meet(t *testing.T, file string, got []explain.Verdict) []explain.Verdict {
 		}
 	}
 	return got
-}
-
-func TestAdviceWorks(t *testing.T) {
-	const other = "double f(int i) { return i * 0.5; }\n"
-	for _, c := range []struct{ flag, body string }{
-		{"-fassociative-math", "s += a[i] * a[i];"},
-
-		{"-DNDEBUG", "{ assert(a[i] >= 0); a[i]++; }"},
-	} {
-		t.Run(c.flag, func(t *testing.T) {
-			t.Parallel()
-			// The product is there because to reschedule it rewrites each a*b + c of the function.
-			dir := folder(t, "other.c", other, "main.c", `#include <assert.h>
-				double f(int), a[1 << 20], m[99][99], p[99][99];
-				int main(void) {
-					double s = 0;
-					for (int i = 0; i < 1 << 20; i++) `+c.body+`
-					for (int j = 0; j < 99; j++) for (int i = 0; i < 99; i++) for (int k = 0; k < 9; k++) p[i][j] += m[k][j];
-					return s + a[5] + p[1][2];
-				}`)
-			if v := verdicts(t, dir, "main.c", "other.c")[0]; isParallel(v) || !strings.Contains(v.Advice, c.flag) {
-				t.Errorf("without it: %s", wording(v))
-			}
-			if v := verdicts(t, dir, c.flag, "main.c", "other.c")[0]; !isParallel(v) {
-				t.Errorf("with it: %s", wording(v))
-			}
-		})
-	}
 }
 
 func TestText(t *testing.T) {

@@ -50,8 +50,8 @@ func loopLines(t *testing.T, source string) (lines []int) {
 
 func isParallel(v explain.Verdict) bool { return v.Outcome == "parallel" }
 
-// compare holds the verdicts on a program against its syntax tree, and returns whether any is parallel.
-func compare(t *testing.T, source string, flags ...string) bool {
+// compare holds the verdicts on a program against its syntax tree.
+func compare(t *testing.T, source string, flags ...string) {
 	got := verdicts(t, ".", append(flags, source)...)
 	var lines []int
 	for _, v := range got {
@@ -62,16 +62,13 @@ func compare(t *testing.T, source string, flags ...string) bool {
 	if want := loopLines(t, source); len(want) == 0 || !slices.Equal(want, lines) {
 		t.Errorf("the lines of the loops and of the verdicts differ:\n%s", cmp.Diff(want, lines))
 	}
-	return slices.ContainsFunc(got, isParallel)
 }
 
 // compareWithRun drops the cost model. No verdict then has a threshold, so a small input must bear them out.
 func compareWithRun(t *testing.T, source string) {
 	const always = "-fweft-no-cost-model"
-	ran := cprog.Weft(t, "-O3", "-march=native", always).Build(t, source).Threads(2).Run(t, "small").Stat("parallel_loops")
-	if parallel := compare(t, source, always); parallel != (ran > 0) {
-		t.Errorf("%d loops ran in parallel; that some verdict is parallel is %t", ran, parallel)
-	}
+	compare(t, source, always)
+	holdAgainstProfile(t, source, []string{always}, "small")
 }
 
 // TestEveryday runs a third of the programs, and the soak test all.

@@ -1,0 +1,6 @@
+CFLAGS = -O3 -march=native
+LDLIBS = -lm
+
+orbits: orbits.o field.o
+
+orbits.o field.o: field.h
