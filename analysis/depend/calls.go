@@ -89,8 +89,7 @@ func mayFail(call *ssa.Instr, causes callgraph.Causes) error {
 	takesPointer := slices.ContainsFunc(call.CallArgs(), func(arg ssa.Value) bool { return arg.Type().IsPtr() })
 	switch exit := causes.Exit; {
 	case causes.Allocation != nil && takesPointer:
-		return theCall(call, "allocates memory, as when it adds to a container, and that must keep its order").
-			Advise("if it does add to one, " + advisePresizing)
+		return mayGrow(call)
 	case exit == nil || exit.Callee == nil:
 		return mayNotReturn(call)
 	case exit.Callee.Name == assertion:
@@ -104,12 +103,24 @@ func mayFail(call *ssa.Instr, causes callgraph.Causes) error {
 		", which may end the program before the later iterations run").Advise(adviseCounting)
 }
 
+// A growth is the reason that a library allocates. It is the cause of all else that the library does there.
+type growth struct{ *finding.Finding }
+
+func (g growth) Unwrap() error { return g.Finding }
+
+func mayGrow(call *ssa.Instr) error {
+	return growth{theCall(call, "allocates memory, as when it adds to a container, and that must keep its order").
+		Advise("if it does add to one, " + advisePresizing)}
+}
+
 const assertion = "__assert_fail"
 
 func mayThrow(call *ssa.Instr) error {
 	switch {
 	case call.Calls("__cxa_throw") && call.Loc.Node("inlinedAt") == srcname.InOwnFile(call.Loc).Node("inlinedAt"):
 		return finding.New("the throw", finding.Line(call, "thrown here"), " may leave it before the later iterations run").Advise(adviseCounting)
+	case libc.Called(call).Sizes(call) != nil && srcname.InOwnFile(call.Loc) != call.Loc:
+		return mayGrow(call)
 	case call.HasCallAttr("noreturn"):
 		return theCall(call, "may throw before the later iterations run").Advise(adviseCounting)
 	}

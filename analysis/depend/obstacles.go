@@ -34,12 +34,23 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 	if i := slices.IndexFunc(reasons, func(reason error) bool { return reason != nil && sameSentence(reason, first) }); i >= 0 {
 		reasons = slices.Concat([]error{first}, reasons[:i], reasons[i+1:], seq.Map(finding.New(reasons[i]).Others, asError))
 	}
-	if i := slices.IndexFunc(reasons, isChangingBound); i > 0 && len(l.accounted) == 0 {
-		reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
+	lead := func(i int) {
+		if i > 0 {
+			reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
+		}
+	}
+	if len(l.accounted) == 0 {
+		lead(slices.IndexFunc(reasons, is[changingBound]))
+	}
+	if slices.ContainsFunc(reasons, is[growth]) { // the container's own pointers have no names
+		reasons = slices.DeleteFunc(reasons, func(reason error) bool {
+			return reason == nil || slices.ContainsFunc(finding.New(reason).Phrases, func(p finding.Phrase) bool { return p.Text == nameless })
+		})
+		lead(slices.IndexFunc(reasons, is[growth]))
 	}
 	// To remove any other would be in vain while a value flows between the iterations.
-	if i := slices.IndexFunc(reasons, isFinal); i > 0 && isRemovable(reasons[0]) {
-		reasons = slices.Concat(reasons[i:i+1], reasons[:i], reasons[i+1:])
+	if len(reasons) > 0 && reasons[0] != nil && isRemovable(reasons[0]) {
+		lead(slices.IndexFunc(reasons, isFinal))
 	}
 	if all := finding.All(reasons...); all != nil {
 		found := finding.New(all)
@@ -53,8 +64,8 @@ func asError(f *finding.Finding) error { return f }
 
 func sameSentence(a, b error) bool { return finding.New(a).Sentence() == finding.New(b).Sentence() }
 
-func isChangingBound(reason error) bool {
-	_, ok := errors.AsType[changingBound](reason)
+func is[E error](reason error) bool {
+	_, ok := errors.AsType[E](reason)
 	return ok
 }
 
@@ -65,8 +76,7 @@ func isFinal(reason error) bool {
 
 // isRemovable reports whether a reason is one that the user might do away with, or know to be groundless.
 func isRemovable(reason error) bool {
-	_, doubtful := errors.AsType[*doubt](reason)
-	return doubtful || finding.New(reason).Advice != ""
+	return is[*doubt](reason) || finding.New(reason).Advice != ""
 }
 
 // obstacles lists the causes before what they could bring about: calls, exits, the count, variables, and then memory.

@@ -19,6 +19,7 @@ import (
 const (
 	adviseSeeding    = "if that is a generator of random numbers, and other numbers will do, seed it from the loop's counter in each iteration"
 	adviseCopying    = "if none does, copy the pointer, and any size beside it, to a local variable before the loop"
+	nameless         = "a variable"
 	adviseRegrouping = "-fassociative-math allows it"
 )
 
@@ -62,7 +63,8 @@ func (h carried) reason() error {
 			return mayMeet(theCall(a.Instr, "may access any part of ", write.Name(), ", which the loop writes"), write, other)
 		}
 		if callee := a.Instr.CalledFunc(); a.Instr.Call != nil && (callee == nil || !callee.IsDeclaration()) {
-			return mayMeet(theCall(a.Instr, "may access the same part of ", write.Name(), " as another iteration, and the loop writes it"), write, other)
+			return mayMeet(theCall(a.Instr, "may access the same part of ", write.Name(), " as another iteration, and the loop writes it"),
+				write, other)
 		}
 	}
 	if load := ssa.Match(write.Base.Value, ssa.OpLoad); write.Row == nil && !write.Base.Invariant() && load != nil && !l.Moves(load.Address()) {
@@ -266,9 +268,10 @@ func (h amongRows) reason() error {
 
 // recurrence is the reason for a variable that is neither an induction nor an accumulator.
 func (l *Loop) recurrence(phi *ssa.Instr, chain []*ssa.Instr) error {
-	name := srcname.Of(phi, "a variable")
+	name := srcname.Of(phi, nameless)
 	if other, ok := phi.ValueFrom(l.Latch()).(*ssa.Instr); ok && phi.Type().IsPtr() && other.Op == ssa.OpPhi && other.Block() == l.Header {
-		return certain{finding.New("its buffers, such as ", srcname.Of(firstOf(phi, other), name), ", trade places, so each iteration works on the results of the one before")}
+		return certain{finding.New("its buffers, such as ", srcname.Of(firstOf(phi, other), name),
+			", trade places, so each iteration works on the results of the one before")}
 	}
 	var note finding.Phrase
 	update := lastUpdate(phi.ValueFrom(l.Latch()), chain)

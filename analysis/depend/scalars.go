@@ -1,7 +1,6 @@
 package depend
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/finding"
@@ -101,8 +100,7 @@ type regrouping struct{ *finding.Finding }
 func (r regrouping) Unwrap() error { return r.Finding }
 
 func isRounding(err error) bool {
-	_, ok := errors.AsType[regrouping](err)
-	return ok
+	return is[regrouping](err)
 }
 
 // unavoidable prefers a reason that no flag lifts, so that the flag is not advised in vain. first may be nil.

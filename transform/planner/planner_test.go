@@ -42,7 +42,7 @@ func TestADeclinedLoopHasAllItsReasons(t *testing.T) {
 		last := manager.Remarks[len(manager.Remarks)-1].Finding
 		want := []string{"left early"}
 		if all {
-			want = append(want, "the call of 'report'", "from the one before")
+			want = []string{"from the one before", "left early", "the call of 'report'"}
 		}
 		got := append([]*finding.Finding{&last}, last.Others...)
 		if !slices.EqualFunc(got, want, func(reason *finding.Finding, words string) bool { return strings.Contains(reason.Error(), words) }) {

@@ -129,7 +129,7 @@ func (b *build) recompileAll(ctx context.Context, link *summary.Link) (map[*link
 
 // printNewRemarks leaves out those that the command has printed when it first compiled the source.
 func (b *build) printNewRemarks(name string, remarks []transform.Remark) {
-	printRemarks(os.Stderr, name, slices.DeleteFunc(b.remarks.apply(remarks), func(r transform.Remark) bool {
+	printRemarks(os.Stderr, name, slices.DeleteFunc(b.remarks.apply(name, remarks), func(r transform.Remark) bool {
 		var line bytes.Buffer
 		printRemarks(&line, name, []transform.Remark{r}, false)
 		return bytes.Contains(b.printed, line.Bytes())

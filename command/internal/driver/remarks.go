@@ -51,7 +51,8 @@ func (f *remarkFilter) onlyWeft() bool {
 	return f.collect != nil || (f.applied != nil || f.missed != nil) && !f.shared
 }
 
-func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
+// apply keeps those of a source that were asked for.
+func (f *remarkFilter) apply(source string, remarks []transform.Remark) []transform.Remark {
 	if f.collect != nil {
 		return nil
 	}
@@ -60,8 +61,8 @@ func (f *remarkFilter) apply(remarks []transform.Remark) []transform.Remark {
 		if r.Missed {
 			re = f.missed
 		}
-		// Inlining only serves the other passes, and C++ has much of it. So it must be asked for by its name.
-		return re == nil || !re.MatchString("weft-"+r.Pass) || r.Pass == inline.Pass.Name && re.MatchString("weft-")
+		// C++ has so much inlining that it would bury the rest, so there it must be asked for by its name.
+		return re == nil || !re.MatchString("weft-"+r.Pass) || r.Pass == inline.Pass.Name && isCXXSource(source) && re.MatchString("weft-")
 	})
 }
 

@@ -226,7 +226,7 @@ func (u *unit) conclude(job clangjob.Job, req request, result *weft.Result, diag
 		u.remarks.collect(job.Output(), result)
 	}
 	u.stderr.Write(diagnostics)
-	printRemarks(&u.stderr, req.Name, u.remarks.apply(result.Remarks), !job.Has("-fno-caret-diagnostics"))
+	printRemarks(&u.stderr, req.Name, u.remarks.apply(req.Name, result.Remarks), !job.Has("-fno-caret-diagnostics"))
 	u.warnings = append(u.warnings, result.Warnings...)
 	return u.accept(job, back)
 }

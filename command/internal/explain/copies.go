@@ -268,12 +268,12 @@ func (e *explainer) say(f *finding.Finding, file string) Case {
 		v.Message += text
 	}
 	// The same reason on several lines is given once, with a note for each.
-	kinds := []string{withoutLines(f)}
+	kinds := []string{e.kindOf(f)}
 	for _, other := range seq.Keep(f.Others, func(other *finding.Finding) bool { return !e.isNameless(other) }) {
 		said := e.say(other, file)
-		switch i := slices.Index(kinds, withoutLines(other)); i {
+		switch i := slices.Index(kinds, e.kindOf(other)); i {
 		case -1:
-			kinds, v.Obstacles = append(kinds, withoutLines(other)), append(v.Obstacles, Obstacle{said.Message, said.Notes, said.Advice})
+			kinds, v.Obstacles = append(kinds, e.kindOf(other)), append(v.Obstacles, Obstacle{said.Message, said.Notes, said.Advice})
 		case 0:
 			v.Notes = seq.Union(v.Notes, said.Notes)
 		default:
@@ -291,9 +291,12 @@ func (e *explainer) isNameless(f *finding.Finding) bool {
 	})
 }
 
-// withoutLines also leaves out the names that the notes give.
-func withoutLines(f *finding.Finding) (text string) {
+// kindOf is a reason without its lines and the names that its notes give. All that one call of a library does is of one kind.
+func (e *explainer) kindOf(f *finding.Finding) (text string) {
 	for _, p := range f.Phrases {
+		if at, depth := e.inventory.own(p.Callee); depth > 0 {
+			return at.String()
+		}
 		noted := slices.ContainsFunc(f.Phrases, func(q finding.Phrase) bool { return strings.HasPrefix(q.Note, p.Text+" gets") })
 		if p.Line == nil && !noted && !strings.HasSuffix(p.Text, ": ") {
 			text += p.Text

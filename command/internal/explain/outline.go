@@ -40,12 +40,13 @@ func (r *Report) outline() (o Outline) {
 	var groups []*Group
 	for _, n := range newForest(r.Verdicts).all {
 		leader := leaders[n.parent]
-		if n.Rank > 0 || leader == nil || leader.Outcome != finding.Parallel && n.Outcome == finding.Parallel {
+		switch {
+		case n.Rank > 0 || leader == nil || leader.Outcome != finding.Parallel && n.Outcome == finding.Parallel:
 			leader = &Group{Verdict: n.Verdict}
 			groups = append(groups, leader)
-		} else if r.foldsInner(n.Verdict, leader.Verdict) {
+		case r.foldsInner(n.Verdict, leader.Verdict):
 			o.Folded = append(o.Folded, n.Verdict)
-		} else {
+		default:
 			leader.Inner = append(leader.Inner, n.Verdict)
 		}
 		leaders[n] = leader
@@ -179,7 +180,8 @@ func (r *Report) Headline() (sentences []string) {
 		names := seq.Map(o.Elsewhere[:min(len(o.Elsewhere), mostNames)], func(s Spent) string {
 			return s.Function + " " + percent(s.Seconds, o.Seconds)
 		})
-		sentences = append(sentences, fmt.Sprintf("%s was serial, and in none of these loops: %s.", percent(total, o.Seconds), strings.Join(names, ", ")))
+		sentences = append(sentences, fmt.Sprintf("%s was serial, and in none of these loops: %s.",
+			percent(total, o.Seconds), strings.Join(names, ", ")))
 	}
 	if o.Waiting >= 2*notable*o.Seconds {
 		sentences = append(sentences, fmt.Sprintf("For %s of it the main thread did not run: it waited, or the machine was busy.",
@@ -208,7 +210,8 @@ func (r *Report) Measures(v *Verdict) (list []Detail) {
 		list = append(list, Detail{"time", strings.Join(times, "; ")})
 	}
 	if ran.Gain >= 1.005 {
-		list = append(list, Detail{"gain", fmt.Sprintf("the program would be at most %.2f times as fast, with this on %d threads", ran.Gain, o.threads())})
+		list = append(list, Detail{"gain", fmt.Sprintf("the program would be at most %.2f times as fast, with this on %d threads",
+			ran.Gain, o.threads())})
 	}
 	if ran.Runs != nil {
 		list = append(list, Detail{"runs", ran.Runs.String(o.capped)})

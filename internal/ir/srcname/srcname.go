@@ -82,7 +82,8 @@ func memberLoaded(v ssa.Value, user *ssa.Node) string {
 	if !ok || load.Op != ssa.OpLoad || !load.Type().IsPtr() || load.Block() == nil {
 		return ""
 	}
-	if d := objectAt(load.Address(), load.Block().Func().Module().Layout, user, maxSteps).scalar(); d.contained || !d.through && isPointer(bare(d.typ)) {
+	d := objectAt(load.Address(), load.Block().Func().Module().Layout, user, maxSteps).scalar()
+	if d.contained || !d.through && isPointer(bare(d.typ)) {
 		return d.Name
 	}
 	return ""

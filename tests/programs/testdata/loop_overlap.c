@@ -36,7 +36,7 @@ KERNEL void prefix(int *a, int n) {
 }
 
 KERNEL void gather(int *to, const int *from, const int *index, int n) {
-  for (int i = 0; i < n; i++) to[i] = from[index[i]]; // missed: restrict would tell them apart
+  for (int i = 0; i < n; i++) to[i] = from[index[i]]; // missed: declare 'to' as restrict
 }
 
 int main(void) {

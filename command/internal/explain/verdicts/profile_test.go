@@ -202,7 +202,8 @@ func holdAgainstProfile(t *testing.T, source string, flags []string, args ...str
 	}
 	flags = slices.Concat([]string{"-O3", "-march=native", "-w"}, demands.Flags, flags)
 	profile := filepath.Join(t.TempDir(), "profile")
-	cprog.Weft(t, flags...).Build(t, source).Threads(2).Env(append(demands.Environment(t), "WEFT_CHOOSE=new", "WEFT_PROFILE="+profile)...).Run(t, args...)
+	settings := append(demands.Environment(t), "WEFT_CHOOSE=new", "WEFT_PROFILE="+profile)
+	cprog.Weft(t, flags...).Build(t, source).Threads(2).Env(settings...).Run(t, args...)
 	if info, err := os.Stat(profile); err != nil || info.Size() == 0 {
 		t.Skip("it does not end by exit")
 	}
@@ -235,7 +236,8 @@ func holdAgainstProfile(t *testing.T, source string, flags []string, args ...str
 func isStated(failed string, stated []string) bool {
 	first, second, isOverlap := strings.Cut(failed, " does not overlap ")
 	return slices.ContainsFunc(stated, func(condition string) bool {
-		return strings.Contains(failed, condition) || strings.Contains(failed+condition, "its arrays do not overlap") && strings.Contains(condition, "overlap") ||
+		return strings.Contains(failed, condition) ||
+			strings.Contains(failed+condition, "its arrays do not overlap") && strings.Contains(condition, "overlap") ||
 			isOverlap && strings.Contains(condition, first) && strings.Contains(condition, second)
 	})
 }
