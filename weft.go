@@ -92,22 +92,13 @@ type Result struct {
 	Versions []finding.Finding
 }
 
-// Stamp is a hash of the unit's code, its lines and its versions. A program that is built to be sampled keeps it.
-func (r *Result) Stamp() uint64 {
-	stamp := r.Unit.Code + r.Unit.Lines
-	for _, v := range r.Versions {
-		stamp += v.Key
-	}
-	return stamp
-}
-
-// StampSection holds, for each unit of such a program, its name and its stamp, in 8 bytes each.
+// StampSection holds, for each unit of a program that is built to be sampled, its name and its stamp, in 8 bytes each.
 const StampSection = ".weft.units"
 
 // sampling returns the assembly that stamps the output, and brings the sampler into its link.
 func (r *Result) sampling() []byte {
 	return fmt.Appendf(nil, `module asm ".pushsection %s,\22\22,%%progbits; .quad %d, %d; .popsection; .globl weft_rt_sampler"`+"\n",
-		StampSection, r.Unit.Name, int64(r.Stamp()))
+		StampSection, r.Unit.Name, int64(r.Unit.Stamp(r.Versions)))
 }
 
 // targetsFor returns new targets, as cuda's serves one module. The first is the default of the commands.
@@ -162,6 +153,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	}
 	funcs, globals := m.Funcs(), len(m.Globals())
 	result.Unit = transform.UnitOf(m)
+	result.Unit.Linked = len(opts.Imports) > 0
 	if opts.Target != "" || len(opts.passes()) > 0 {
 		tapir.Normalize(m)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path"
 
+	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -16,11 +17,43 @@ type Unit struct {
 	Code uint64
 	// Lines is a hash of where its loops are, if it has debug information.
 	Lines uint64
+	// Linked says that a link is compiling it again. What it imports then may differ from link to link.
+	Linked bool
+}
+
+// A key of a version has the unit's Code in its upper half, and in the next bit whether that was Linked.
+const codeMask, linkedBit = 0xffffffff << 32, 1 << 31
+
+// Key names a version of the unit, given a hash of the nest.
+func (u Unit) Key(nest uint32) uint64 {
+	key := u.Code&codeMask | uint64(nest)&^linkedBit
+	if u.Linked {
+		key |= linkedBit
+	}
+	return key
+}
+
+// Owns reports whether a key is from the same code, whatever the flags were.
+func (u Unit) Owns(key uint64) bool { return key&codeMask == u.Code&codeMask }
+
+// IsLinked reports whether a key is from a link.
+func IsLinked(key uint64) bool { return key&linkedBit != 0 }
+
+// Stamp is a hash of the unit's code and lines, and unless it is Linked, of the keys of its versions.
+func (u Unit) Stamp(versions []finding.Finding) uint64 {
+	stamp := u.Code + u.Lines
+	if u.Linked {
+		return ^stamp
+	}
+	for _, v := range versions {
+		stamp += v.Key
+	}
+	return stamp
 }
 
 // UnitOf describes a module that no pass has changed yet.
 func UnitOf(m *ssa.Module) Unit {
-	const prime = 0x100000001b3
+	const prime, spread = 0x100000001b3, 0x9e3779b97f4a7c15
 	u := Unit{Name: crc32.ChecksumIEEE([]byte(path.Base(m.SourceFile)))}
 	for _, f := range m.Funcs() {
 		var code, lines uint64 // functions come in another order with -g
@@ -43,7 +76,7 @@ func UnitOf(m *ssa.Module) Unit {
 				}
 			}
 		}
-		u.Code, u.Lines = u.Code+code, u.Lines+lines
+		u.Code, u.Lines = u.Code+(code^code>>29)*spread, u.Lines+lines
 	}
 	return u
 }

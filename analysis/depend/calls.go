@@ -57,6 +57,11 @@ func isUnseen(effects callgraph.Effects) bool { return effects.Opaque && effects
 // streamFunction matches the members of C++'s streams, and the functions that take one.
 var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
+var (
+	clockFunction = regexp.MustCompile(`^(clock|clock_gettime|gettimeofday|getrusage|time|times)$`)
+	inputFunction = regexp.MustCompile(`^(__isoc\d+_)?(f?scanf|fgets|f?getc|getchar|getline|f?read)$`)
+)
+
 // disorder ends a sentence about a function with no body.
 func disorder(start *finding.Finding, callee *ssa.Func, effects callgraph.Effects) error {
 	does, advice := orderedEffect(callee, effects)
@@ -68,6 +73,10 @@ func disorder(start *finding.Finding, callee *ssa.Func, effects callgraph.Effect
 // orderedEffect tells from the other effects of such a function why it is Ordered, and what would help.
 func orderedEffect(callee *ssa.Func, effects callgraph.Effects) (does, advice string) {
 	switch {
+	case clockFunction.MatchString(callee.Name):
+		return "reads a clock", "move it out of the loop"
+	case inputFunction.MatchString(callee.Name):
+		return "does input or output that must keep its order", "read into an array first, in a loop of its own"
 	case streamFunction.MatchString(callee.Name), effects.Errno && !effects.MayExit:
 		return "does input or output that must keep its order", "keep the values in an array, and move the call to a loop of its own"
 	case isUnseen(effects) && libc.Reserved(callee.Name):

@@ -75,7 +75,7 @@ type knownCallee struct {
 }
 
 func (k knownCallee) Condition() string {
-	names := seq.Map(k.targets, func(f *ssa.Func) string { return srcname.Of(f, "a function") })
+	names := seq.Map(k.targets, srcname.Func)
 	return "the function that it calls through a pointer is among " + finding.List(names)
 }
 

@@ -25,9 +25,13 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 	}
 	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: true}
 	reasons := l.obstacles(aa)
-	if len(l.accounted) > 0 { // nobody knows how much work would be left without them
+	if slices.ContainsFunc(reasons, isRounding) { // the flag may only bring the next one to light
+		regrouped := &Loop{Loop: loop, reassociate: true, mayDefer: true, inTasks: true, onHost: true}
+		reasons = append(reasons, regrouped.obstacles(aa)...)
+	}
+	if len(l.accounted) > 0 || l.Count == nil { // nobody knows how much work there would be
 		reasons = append(reasons, l.Deferred.Reasons())
-	} else if l.Count != nil {
+	} else {
 		reasons = append(reasons, drawbacks(l))
 	}
 	// The first has the advice that holds for a loop with one obstacle.
@@ -49,12 +53,15 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 		lead(slices.IndexFunc(reasons, is[growth]))
 	}
 	// To remove any other would be in vain while a value flows between the iterations.
-	if len(reasons) > 0 && reasons[0] != nil && isRemovable(reasons[0]) {
-		lead(slices.IndexFunc(reasons, isFinal))
-	}
+	lead(slices.IndexFunc(reasons, isFinal))
 	if all := finding.All(reasons...); all != nil {
 		found := finding.New(all)
 		found.Final = slices.ContainsFunc(reasons, isFinal)
+		for _, f := range append([]*finding.Finding{found}, found.Others...) {
+			if found.Final && f.Advice == adviseMinimum { // the later iterations would change what flows
+				f.Advice = ""
+			}
+		}
 		return found
 	}
 	return first
@@ -72,11 +79,6 @@ func is[E error](reason error) bool {
 func isFinal(reason error) bool {
 	flow, ok := errors.AsType[certain](reason)
 	return ok && flow.Advice == ""
-}
-
-// isRemovable reports whether a reason is one that the user might do away with, or know to be groundless.
-func isRemovable(reason error) bool {
-	return is[*doubt](reason) || finding.New(reason).Advice != ""
 }
 
 // obstacles lists the causes before what they could bring about: calls, exits, the count, variables, and then memory.
@@ -99,7 +101,7 @@ func (l *Loop) obstacles(aa *alias.Analysis) (reasons []error) {
 	l.Count, l.inspection, l.passedOver = l.Scope.Count(l.Loop), &Inspection{Cut: Cut{Loop: l}}, &[]error{}
 	exits, unsure := l.exitObstacles(aa)
 	reasons = append(reasons, exits...)
-	if l.classifyScalars() != nil {
+	if l.classifyScalars() != nil || len(exits) > 0 {
 		reasons = append(reasons, l.Deferred.each...)
 	}
 	reasons = append(append(reasons, l.memoryObstacles(aa)...), splitSums(l.Loop))
@@ -117,11 +119,11 @@ func (l *Loop) exitObstacles(aa *alias.Analysis) (reasons []error, unsure []loop
 		case avoided, branch.Op == ssa.OpInvoke: // that call has its own reason
 		case branch.Op == ssa.OpCondBr && Fails(exit) && l.Count != nil:
 			unsure = append(unsure, exit)
-		default:
+		case l.Count != nil || Fails(exit): // without a count, an early exit is just one more way to end
 			reasons = append(reasons, leftEarly(exit, aa))
 		}
 	}
-	if l.Count == nil && len(reasons) == 0 {
+	if l.Count == nil {
 		reasons = append(reasons, uncounted(l.Loop))
 	}
 	return reasons, unsure

@@ -20,6 +20,7 @@ const (
 	adviseSeeding    = "if that is a generator of random numbers, and other numbers will do, seed it from the loop's counter in each iteration"
 	adviseCopying    = "if none does, copy the pointer, and any size beside it, to a local variable before the loop"
 	nameless         = "a variable"
+	adviseMinimum    = "if the later iterations do no harm, let them run, and note the first hit as a minimum of the counter"
 	adviseRegrouping = "-fassociative-math allows it"
 )
 
@@ -358,8 +359,7 @@ func leftEarly(exit loops.Edge, aa *alias.Analysis) error {
 			}
 		}
 	}
-	return finding.New("it may be left early", finding.Line(branch, "this test can end the loop")).
-		Advise("if the later iterations do no harm, let them run, and note the first hit as a minimum of the counter")
+	return finding.New("it may be left early", finding.Line(branch, "this test can end the loop")).Advise(adviseMinimum)
 }
 
 // uncounted is the reason for a loop whose one exit has no known count.

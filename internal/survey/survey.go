@@ -191,6 +191,10 @@ func loopAsItIs(c *transform.Context, l *loops.Loop, aa *alias.Analysis) *findin
 		return serial("the pass that would run it in parallel is disabled").Advise("take parallelize out of -fweft-disable")
 	} else if err := recurrences(found); err != nil {
 		return serial(err)
+	} else if found.Inspection != nil {
+		return serial(found.Inspection.Declined())
+	} else if found.Scan != nil {
+		return serial(found.Scan.Declined())
 	}
 	return serial("its iterations are independent, but no pass has taken it up").Weakly()
 }

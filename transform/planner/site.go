@@ -47,15 +47,14 @@ func (p *planner) mayTime(v *emit.Version) bool {
 // newKey names a site by nothing that -g changes, since most builds know no lines. weft explain compiles the source
 // again, with lines, and comes to the same key.
 func (p *planner) newKey(nests []*loops.Loop) uint64 {
-	hash := fnv.New64a()
-	fmt.Fprint(hash, p.Unit.Code, p.Func.Name, p.name, p.Only)
+	hash := fnv.New32a()
+	fmt.Fprint(hash, p.Func.Name, p.name, p.Only)
 	for _, l := range nests {
 		fmt.Fprint(hash, l.Depth, seq.Count(l.Nest()), len(seq.Filter(l.Instrs(), func(in *ssa.Instr) bool { return in.Address() != nil })))
 	}
-	key := hash.Sum64()
-	for slices.Contains(p.keys, key) {
-		key++
+	for slices.Contains(p.keys, p.Unit.Key(hash.Sum32())) {
+		fmt.Fprint(hash, "again")
 	}
-	p.keys = append(p.keys, key)
-	return key
+	p.keys = append(p.keys, p.Unit.Key(hash.Sum32()))
+	return p.keys[len(p.keys)-1]
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
-// File is the name of the list. The format has no room for links, so weft notes those of shared libraries beside it.
-const File, librariesFile = "compile_commands.json", "weft_libraries.json"
+// File is the name of the list. The format has no room for links, so weft notes those beside it.
+const File, linksFile = "compile_commands.json", "weft_links.json"
 
 // An Entry is the compilation of one source.
 type Entry struct {
@@ -29,13 +29,19 @@ type Entry struct {
 	Arguments []string `json:"arguments,omitempty"`
 	Command   string   `json:"command,omitempty"`
 
-	// Library names the shared library that the object goes into, if that can be told.
-	Library string `json:"-"`
+	// Links are those that are known to take the object.
+	Links []Link `json:"-"`
 }
 
-// A Library is a shared one, with the absolute paths of its link's inputs.
-type Library struct {
-	Output string   `json:"output"`
+// A Link makes an executable or a shared library.
+type Link struct {
+	Output string `json:"output"`
+	Shared bool   `json:"shared,omitempty"`
+}
+
+// A recordedLink also has the absolute paths of its inputs.
+type recordedLink struct {
+	Link
 	Inputs []string `json:"inputs"`
 }
 
@@ -60,10 +66,10 @@ func Read(path string) (entries []Entry, err error) {
 	if err := json.Unmarshal(text, &entries); err != nil {
 		return nil, fmt.Errorf("%s%s: not a list of compilations: %w", path, lineOf(text, err), err)
 	}
-	var libraries []Library
-	if text, err := os.ReadFile(filepath.Join(filepath.Dir(path), librariesFile)); err == nil {
-		if err := json.Unmarshal(text, &libraries); err != nil {
-			return nil, fmt.Errorf("%s: %w", librariesFile, err)
+	var links []recordedLink
+	if text, err := os.ReadFile(filepath.Join(filepath.Dir(path), linksFile)); err == nil {
+		if err := json.Unmarshal(text, &links); err != nil {
+			return nil, fmt.Errorf("%s: %w", linksFile, err)
 		}
 	}
 	for i := range entries {
@@ -77,7 +83,7 @@ func Read(path string) (entries []Entry, err error) {
 		if !filepath.IsAbs(e.Directory) {
 			e.Directory, _ = filepath.Abs(filepath.Join(filepath.Dir(path), e.Directory)) // it has been read from there
 		}
-		e.Library = e.libraryAmong(libraries)
+		e.Links = e.linksAmong(links)
 	}
 	return entries, nil
 }
@@ -92,18 +98,23 @@ func lineOf(text []byte, err error) string {
 // sharedMark matches what CMake and Meson put in the commands for a shared library.
 var sharedMark = regexp.MustCompile(`^-D\w+_EXPORTS$|[^/]+\.so[.\d]*\.p/`)
 
-func (e Entry) libraryAmong(libraries []Library) string {
-	for _, l := range libraries {
-		if slices.Contains(l.Inputs, e.Path(e.Output)) || slices.Contains(l.Inputs, e.Path(e.File)) {
-			return l.Output
+func (e Entry) linksAmong(recorded []recordedLink) (links []Link) {
+	for _, l := range recorded {
+		if l.Output == e.Path(e.Output) { // one command has compiled and linked
+			return []Link{l.Link}
+		}
+	}
+	for _, l := range recorded {
+		if slices.Contains(l.Inputs, e.Path(e.Output)) {
+			links = append(links, l.Link)
 		}
 	}
 	for _, arg := range e.Arguments {
-		if mark := sharedMark.FindString(arg); mark != "" {
-			return mark
+		if mark := sharedMark.FindString(arg); mark != "" && links == nil {
+			return []Link{{Output: mark, Shared: true}}
 		}
 	}
-	return ""
+	return links
 }
 
 // launchers run the compiler that follows them.
@@ -125,12 +136,12 @@ func Add(folder string, entries []Entry) error {
 	return update(filepath.Join(folder, File), entries, func(e Entry) string { return e.Path(e.File) + "\n" + e.Path(e.Output) })
 }
 
-// AddLibrary is Add for the link of a shared library.
-func AddLibrary(folder string, l Library) error {
-	return update(filepath.Join(folder, librariesFile), []Library{l}, func(l Library) string { return l.Output })
+// AddLink is Add for a link, whose paths are absolute.
+func AddLink(folder string, l Link, inputs []string) error {
+	return update(filepath.Join(folder, linksFile), []recordedLink{{l, inputs}}, func(l recordedLink) string { return l.Output })
 }
 
-func update[T Entry | Library](path string, added []T, key func(T) string) error {
+func update[T Entry | recordedLink](path string, added []T, key func(T) string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func TestRemarks(t *testing.T) {
 		t.Fatalf("got %+v, %v", f, err)
 	}
 	var got strings.Builder
-	printRemarks(&got, "in.c", f.remarks.apply([]transform.Remark{
+	printRemarks(&got, "in.c", f.remarks.apply("a.c", []transform.Remark{
 		{Pass: "tile", File: "a.c", Line: 2, Col: 4, Message: "tiled"},
 		{Pass: "fuse", Missed: true, File: "a.c", Line: 2, Col: 4, Message: "not asked for"},
 		{Pass: "tile", Missed: true, File: "gone.c", Line: 9, Col: 1, Message: "too small"},

@@ -81,16 +81,20 @@ func surveyProject(ctx context.Context, folder string, flags []string) (surveys 
 	return surveys, failed, nil
 }
 
-// distinctCommands keeps the first entry for each source, and for each command, which may have several. A source
-// that is gone was most likely a probe of the compiler.
+// distinctCommands makes one entry of those that differ only in their outputs, or in which source of a command they name. A
+// source that is gone was most likely a probe of the compiler.
 func distinctCommands(listed []compdb.Entry) (entries []compdb.Entry) {
-	seen := map[string]bool{}
+	seen := map[string]int{}
 	for _, e := range listed {
-		file, command := e.Path(e.File), fmt.Sprint(e.Directory, e.Arguments)
-		if _, err := os.Stat(file); err == nil && slices.Contains(sourceExtensions, filepath.Ext(file)) && !seen[file] && !seen[command] {
-			entries = append(entries, e)
+		if _, err := os.Stat(e.Path(e.File)); err != nil || !slices.Contains(sourceExtensions, filepath.Ext(e.File)) {
+			continue
 		}
-		seen[file], seen[command] = true, true
+		command := fmt.Sprint(e.Directory, clangjob.WithoutOutputs(e.Arguments))
+		if i, ok := seen[command]; ok {
+			entries[i].Links = append(entries[i].Links, e.Links...)
+		} else {
+			seen[command], entries = len(entries), append(entries, e)
+		}
 	}
 	return entries
 }
@@ -121,6 +125,8 @@ func surveyEntry(ctx context.Context, e compdb.Entry, flags []string) (s *survey
 	for i := range s.Skipped {
 		s.Skipped[i].File = explain.Shortened(e.Path(e.File))
 	}
-	s.Library = cmp.Or(e.Library, s.Library)
+	if e.Links != nil {
+		s.Links = e.Links
+	}
 	return s, complaints
 }

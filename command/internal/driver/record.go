@@ -36,13 +36,19 @@ func (b *build) record(ctx context.Context, folder string, args, clangArgs []str
 	if slices.Contains(args, CXXMode) {
 		compiler, args = "weft-clang++", seq.Keep(args, func(arg string) bool { return arg != CXXMode })
 	}
+	jobs := seq.Keep(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return job.ReadsSource() && job.GeneratesCode() })
+	sources := seq.Map(jobs, func(job clangjob.Job) string {
+		_, input := job.Input()
+		return input
+	})
 	var entries []compdb.Entry
-	for _, job := range slices.Concat(plan.Units...) {
-		if _, input := job.Input(); job.ReadsSource() && job.GeneratesCode() && !isStream(input) {
-			e := compdb.Entry{Directory: here, File: input, Arguments: append([]string{compiler}, args...), Output: job.Output()}
-			if plan.Link != nil {
-				e.Output = plan.Link.Output()
-			}
+	for i, source := range sources {
+		own := seq.Keep(args, func(arg string) bool { return b.whole || arg == source || !slices.Contains(sources, arg) })
+		e := compdb.Entry{Directory: here, File: source, Arguments: append([]string{compiler}, own...), Output: jobs[i].Output()}
+		if plan.Link != nil {
+			e.Output = plan.Link.Output()
+		}
+		if !isStream(source) {
 			entries = append(entries, e)
 		}
 	}
@@ -51,12 +57,12 @@ func (b *build) record(ctx context.Context, folder string, args, clangArgs []str
 			return err
 		}
 	}
-	if !plan.Link.Has("-shared") {
+	if plan.Link == nil || plan.Link.Has("-r") {
 		return nil
 	}
 	files := seq.Keep(args, func(arg string) bool { return !isStream(arg) && filepath.Ext(arg) != "" && arg[0] != '-' })
 	at := compdb.Entry{Directory: here}
-	return compdb.AddLibrary(folder, compdb.Library{Output: at.Path(plan.Link.Output()), Inputs: seq.Map(files, at.Path)})
+	return compdb.AddLink(folder, compdb.Link{Output: at.Path(plan.Link.Output()), Shared: plan.Link.Has("-shared")}, seq.Map(files, at.Path))
 }
 
 // buildInMode is run, in the way that the environment asks for.

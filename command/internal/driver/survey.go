@@ -20,9 +20,11 @@ import (
 	"github.com/weft-compiler/weft"
 	"github.com/weft-compiler/weft/backend/serial"
 	"github.com/weft-compiler/weft/command/internal/clangjob"
+	"github.com/weft-compiler/weft/command/internal/compdb"
 	"github.com/weft-compiler/weft/command/internal/explain"
 	"github.com/weft-compiler/weft/command/internal/summary"
 	"github.com/weft-compiler/weft/frontend/cilk"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/toolchain"
 )
 
@@ -31,8 +33,8 @@ type survey struct {
 	explain.Program
 	Inputs  []string // the sources, as absolute paths
 	Objects [][]byte // of the Modules, not optimised; empty where a link could not compile one again
-	// Library names the shared library that they go into, if that is known.
-	Library string
+	// Links are those that are known to take them.
+	Links []compdb.Link
 }
 
 // An unsuited is the error that weft would leave a source to clang.
@@ -56,7 +58,7 @@ func surveyCommand(ctx context.Context, args []string) (*survey, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		s.Objects, s.Modules = append(s.Objects, object), append(s.Modules, explain.Module{
-			Folder: here, Remarks: result.Remarks, Unit: result.Unit.Name, Stamps: []uint64{result.Stamp()}, Versions: result.Versions,
+			Folder: here, Remarks: result.Remarks, Unit: result.Unit, Stamp: result.Unit.Stamp(result.Versions), Versions: result.Versions,
 		})
 	}}
 	b.strict = true // after a fall back on clang, no verdict would be true
@@ -72,7 +74,7 @@ func surveyCommand(ctx context.Context, args []string) (*survey, error) {
 		return nil, err
 	}
 	if plan.Link.Has("-shared") {
-		s.Library = programName
+		s.Links = []compdb.Link{{Shared: true}}
 	}
 	if err := b.compileAll(ctx, plan); err != nil {
 		return nil, err
@@ -113,23 +115,18 @@ func sourcesOf(plan clangjob.Plan) ([]clangjob.Job, error) {
 	return sources, nil
 }
 
-// link makes one program of some surveys. Each shared library is linked by itself, and all the rest together.
+// link makes one program of some surveys.
 func (x explanation) link(ctx context.Context, surveys []*survey) (program explain.Program, err error) {
 	b, err := newBuild(ctx, nil, toolchain.Find)
 	if err != nil {
 		return program, err
 	}
 	defer b.close()
-	links, modules := map[string]clangjob.Job{}, map[string]int{}
+	modules, objects := map[string]int{}, map[*survey][]string{}
 	for _, s := range surveys {
 		for _, input := range s.Inputs {
 			if err := checkOverwrite(input, x.output); err != nil {
 				return program, err
-			}
-		}
-		if links[s.Library] == nil {
-			if links[s.Library] = (clangjob.Job{"ld"}); s.Library != "" {
-				links[s.Library] = clangjob.Job{"ld", "-shared"}
 			}
 		}
 		for i, object := range s.Objects {
@@ -138,19 +135,24 @@ func (x explanation) link(ctx context.Context, surveys []*survey) (program expla
 			if err := cmp.Or(b.noScratch, os.WriteFile(path, object, 0o600)); err != nil {
 				return program, err
 			}
-			links[s.Library], modules[path] = append(links[s.Library], path), number
+			objects[s], modules[path] = append(objects[s], path), number
 		}
 		program.Sources, program.Modules = append(program.Sources, s.Sources...), append(program.Modules, s.Modules...)
 		program.Skipped, program.OneThread = append(program.Skipped, s.Skipped...), program.OneThread || s.OneThread
 	}
+	links := linksOf(surveys, objects)
 	maker := func() string { return makerOf(b.clang.Version) }
 	each := func(scan func(clangjob.Job, func() string) *summary.Link, do func(context.Context, summary.Task, *explain.Module) error) error {
 		var workers errgroup.Group
 		workers.SetLimit(runtime.GOMAXPROCS(0))
+		taken := map[string]bool{} // an object of several links gets the verdicts of the first
 		for _, job := range links {
 			if link := scan(job, maker); link != nil {
 				for _, task := range link.Tasks() {
-					workers.Go(func() error { return do(ctx, task, &program.Modules[modules[task.File.Path]]) })
+					if path := task.File.Path; !taken[path] {
+						taken[path] = true
+						workers.Go(func() error { return do(ctx, task, &program.Modules[modules[path]]) })
+					}
 				}
 			}
 		}
@@ -161,6 +163,29 @@ func (x explanation) link(ctx context.Context, surveys []*survey) (program expla
 	}
 	err = each(summary.Inquire, b.inquire)
 	return program, err
+}
+
+// linksOf returns a job for each link that is known. An object of none may be in a static library, and so joins every executable.
+func linksOf(surveys []*survey, objects map[*survey][]string) (jobs []clangjob.Job) {
+	var links []compdb.Link
+	for _, s := range surveys {
+		for _, l := range s.Links {
+			links = seq.Add(links, l)
+		}
+	}
+	for _, l := range append(links, compdb.Link{}) {
+		job := clangjob.Job{"ld"}
+		if l.Shared {
+			job = append(job, "-shared")
+		}
+		for _, s := range surveys {
+			if slices.Contains(s.Links, l) || len(s.Links) == 0 && !l.Shared {
+				job = append(job, objects[s]...)
+			}
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs
 }
 
 func (b *build) surveyTask(ctx context.Context, task summary.Task) (*weft.Result, *failure) {
@@ -191,7 +216,7 @@ func (b *build) surveyAgain(ctx context.Context, task summary.Task, m *explain.M
 		return errReported
 	}
 	if result.IR != nil {
-		m.Remarks, m.Stamps, m.Versions = result.Remarks, append(m.Stamps, result.Stamp()), append(m.Versions, result.Versions...)
+		m.Remarks, m.Versions = result.Remarks, append(m.Versions, result.Versions...)
 	}
 	return nil
 }

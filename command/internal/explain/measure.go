@@ -13,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/command/internal/profile"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
+	"github.com/weft-compiler/weft/transform"
 )
 
 // An Overview is what a profile says of the whole run. Its times are in seconds, and summed over the processes.
@@ -27,6 +28,8 @@ type Overview struct {
 	// did not run.
 	Elsewhere []Spent `json:"elsewhere,omitempty"`
 	Waiting   float64 `json:"waiting_seconds,omitempty"`
+	// Unmatched is the time of the versions that these sources do not give: those of other files, or of a link that had more.
+	Unmatched float64 `json:"unmatched_seconds,omitempty"`
 
 	capped bool
 }
@@ -106,9 +109,14 @@ func (e *explainer) measure(loops *forest, p *profile.Profile) (*Overview, error
 	o := &Overview{
 		Seconds: p.Time.Seconds(), Parallel: p.Parallel.Seconds(), Workers: p.Workers, Processes: p.Processes, Sampled: p.Sampled, capped: p.Capped,
 	}
-	e.count(loops, p)
+	o.Unmatched = e.count(loops, p)
 	if p.Sampled {
 		e.attribute(loops, p, o)
+	}
+	for _, n := range loops.all { // a short one may have met no sample
+		if r := n.Ran; r != nil && r.Runs != nil && r.Serial+r.Parallel == 0 {
+			r.Serial, r.Parallel = r.Runs.serial.Seconds(), r.Runs.parallel.Seconds()
+		}
 	}
 	return o, nil
 }
@@ -124,29 +132,34 @@ func (e *explainer) versions() map[uint64]*finding.Finding {
 	return all
 }
 
-// checkBuild makes sure that whatever the profile says of these sources is said of the code that they give here.
+// checkBuild makes sure that whatever the profile says of these sources is said of the code that they give here. Two files
+// of a program may have one name, so a name is at fault only if nothing that the profile has under it fits.
 func (e *explainer) checkBuild(p *profile.Profile) error {
-	units, stamps, versions := map[uint32]bool{}, map[profile.Stamp]bool{}, e.versions()
+	named, versions := map[uint32][]Module{}, e.versions()
 	for _, m := range e.Modules {
-		units[m.Unit] = true
-		for _, hash := range m.Stamps {
-			stamps[profile.Stamp{Unit: uint64(m.Unit), Hash: hash}] = true
-		}
+		named[m.Unit.Name] = append(named[m.Unit.Name], m)
 	}
 	var known, foreign bool
+	fits := map[uint32]bool{}
 	for _, t := range p.Tallies {
-		v := versions[t.Key]
-		known = known || v != nil
-		foreign = foreign || v == nil && units[t.Unit] || v != nil && (t.Outcome < 0 || t.Outcome == profile.Failed ||
-			int(t.Outcome-profile.Failed) > len(v.Conditions))
+		owned, v := slices.ContainsFunc(named[t.Unit], func(m Module) bool { return m.Unit.Owns(t.Key) }), versions[t.Key]
+		fits[t.Unit] = fits[t.Unit] || owned
+		// The real link may have had other files than these.
+		foreign = foreign || owned && v == nil && !transform.IsLinked(t.Key) ||
+			v != nil && (t.Outcome < 0 || t.Outcome == profile.Failed || int(t.Outcome-profile.Failed) > len(v.Conditions))
 	}
-	// Two files of a program may have one name, so a unit is at fault only if none of its stamps fits.
-	fits := map[uint64]bool{}
+	stamped := map[uint32]bool{}
 	for stamp := range p.Stamps {
-		fits[stamp.Unit] = fits[stamp.Unit] || stamps[stamp]
+		name := uint32(stamp.Unit)
+		stamped[name] = stamped[name] || slices.ContainsFunc(named[name], func(m Module) bool {
+			linked := m.Unit
+			linked.Linked = true
+			return stamp.Hash == m.Stamp || stamp.Hash == linked.Stamp(nil)
+		})
 	}
-	for unit, fit := range fits {
-		known, foreign = known || fit, foreign || !fit && units[uint32(unit)]
+	maps.Copy(fits, stamped)
+	for name, fit := range fits {
+		known, foreign = known || fit, foreign || !fit && named[name] != nil
 	}
 	switch {
 	case foreign:
@@ -166,8 +179,9 @@ func (n *node) ran() *Ran {
 }
 
 // count gives each loop the runs of its versions. A copy of the loop may have several, each for when the one before gives
-// way. The one that has run in parallel for longest speaks for it, and else the one that has taken longest.
-func (e *explainer) count(loops *forest, p *profile.Profile) {
+// way. The one that has run in parallel for longest speaks for it, and else the one that has taken longest. The result is
+// the time of the versions that are not known.
+func (e *explainer) count(loops *forest, p *profile.Profile) (unmatched float64) {
 	type group struct {
 		loop *node
 		copy string
@@ -182,6 +196,8 @@ func (e *explainer) count(loops *forest, p *profile.Profile) {
 			t.Time /= time.Duration(len(v.Sites)) // nests that were fused share it
 			tallies[t.Key] = append(tallies[t.Key], t)
 			seq.Memo(totals, t.Key, func() *Runs { return &Runs{} }).add(t, v.Conditions, p.Workers)
+		} else {
+			unmatched += t.Time.Seconds()
 		}
 	}
 	keys := slices.Sorted(maps.Keys(totals))
@@ -202,11 +218,9 @@ func (e *explainer) count(loops *forest, p *profile.Profile) {
 			for _, t := range tallies[key] {
 				r.Runs.add(t, versions[key].Conditions, p.Workers)
 			}
-			if !p.Sampled {
-				r.Serial, r.Parallel = r.Runs.serial.Seconds(), r.Runs.parallel.Seconds()
-			}
 		}
 	}
+	return unmatched
 }
 
 // attribute gives each sample to the innermost of the user's loops on its stack, and to those that the source has around that.

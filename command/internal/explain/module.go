@@ -11,9 +11,9 @@ import (
 type Module struct {
 	Folder  string
 	Remarks []transform.Remark
-	// A profile knows it by these. If a link compiles it again, they are those of both compilations.
-	Unit     uint32
-	Stamps   []uint64
+	// A profile knows it by these. If a link compiles it again, the Versions are those of both compilations.
+	Unit     transform.Unit
+	Stamp    uint64
 	Versions []finding.Finding
 }
 

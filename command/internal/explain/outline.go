@@ -168,10 +168,14 @@ func (r *Report) Headline() (sentences []string) {
 	}
 	sentences = []string{fmt.Sprintf("%s of the run was parallel. %s with %s.", percent(o.Parallel, o.Seconds), run,
 		counted(int64(o.Workers), "worker", "workers"))}
+	if o.Unmatched >= leastShare*o.Seconds {
+		sentences = append(sentences, percent(o.Unmatched, o.Seconds)+" of it was in new code that these sources do not give by themselves. "+
+			"Name all the program's sources to see that, and the verdicts that its link has changed.")
+	}
 	if !o.Sampled {
 		return append(sentences, "Only the loops that have new code were timed. Build with -fweft-profile to time the others too.")
 	}
-	const mostNames, notable = 3, 0.05
+	const mostNames, notable, manyTicks = 3, 0.05, 0.05
 	var total float64
 	for _, s := range o.Elsewhere {
 		total += s.Seconds
@@ -183,7 +187,7 @@ func (r *Report) Headline() (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("%s was serial, and in none of these loops: %s.",
 			percent(total, o.Seconds), strings.Join(names, ", ")))
 	}
-	if o.Waiting >= 2*notable*o.Seconds {
+	if o.Waiting >= max(2*notable*o.Seconds, manyTicks) {
 		sentences = append(sentences, fmt.Sprintf("For %s of it the main thread did not run: it waited, or the machine was busy.",
 			percent(o.Waiting, o.Seconds)))
 	}

@@ -58,13 +58,14 @@ type Stamp struct{ Unit, Hash uint64 }
 
 // A process is the contents of one file.
 type process struct {
-	Version  int           `json:"weft_profile"`
-	Began    int64         // in nanoseconds since 1970
-	Time     time.Duration `json:"ns"`
-	Parallel time.Duration `json:"parallel_ns"`
-	Workers  int
-	Capped   bool
-	Tallies  []Tally
+	Version   int           `json:"weft_profile"`
+	Began     int64         // in nanoseconds since 1970
+	Time      time.Duration `json:"ns"`
+	Parallel  time.Duration `json:"parallel_ns"`
+	Workers   int
+	Pid, Rank int
+	Capped    bool
+	Tallies   []Tally
 
 	Sampled  bool
 	Segments []segment
@@ -88,9 +89,12 @@ func Read(path string) (*Profile, error) {
 			all = append(all, other)
 		}
 	}
+	times := map[[2]int]time.Duration{} // libraries that a process has opened may each write a file
 	for _, one := range all {
-		p.Processes, p.Workers = p.Processes+1, max(p.Workers, one.Workers)
-		p.Time, p.Parallel = p.Time+one.Time, p.Parallel+min(max(one.Parallel, 0), one.Time)
+		id := [2]int{one.Rank, one.Pid}
+		p.Time, times[id] = p.Time+max(one.Time-times[id], 0), max(times[id], one.Time)
+		p.Processes, p.Workers = len(times), max(p.Workers, one.Workers)
+		p.Parallel += min(max(one.Parallel, 0), one.Time)
 		p.Tallies, p.Capped, p.Sampled = append(p.Tallies, one.Tallies...), p.Capped || one.Capped, p.Sampled || one.Sampled
 	}
 	if err := objects.resolve(p, all); err != nil {

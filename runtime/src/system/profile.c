@@ -112,8 +112,8 @@ __attribute__((constructor(101))) void weft_rt_profile_start(void) {
   bool located = *name == '/' || getcwd(folder, sizeof folder);
   int length = snprintf(p->path, sizeof p->path, "%s%s%s", folder, *folder ? "/" : "", name);
   if (located && length < PATH_MAX && (p->tallies = weft_rt_map(MOST_TALLIES * sizeof *p->tallies))) {
-    if (rank() > 0)
-      name_after("rank", rank());
+    if ((p->rank = rank()) > 0)
+      name_after("rank", p->rank);
     else
       memcpy(p->own_path, p->path, sizeof p->path);
     claim_file();
@@ -146,8 +146,8 @@ __attribute__((destructor(101))) static void finish(void) {
   if (out) {
     fprintf(out,
             "{\"weft_profile\":1,\"began\":%" PRIu64 ",\"ns\":%" PRIu64 ",\"parallel_ns\":%" PRIu64 ",\"workers\":%" PRIu64
-            ",\"capped\":%s,\n\"tallies\":[",
-            p->began_at, now - p->began, p->parallel_ns + (p->regions > 0 ? now : 0), weft_rt_workers(),
+            ",\"pid\":%ld,\"rank\":%ld,\"capped\":%s,\n\"tallies\":[",
+            p->began_at, now - p->began, p->parallel_ns + (p->regions > 0 ? now : 0), weft_rt_workers(), (long)p->process, p->rank,
             p->brief_runs >= MOST_BRIEF_RUNS ? "true" : "false");
     print_tallies(out);
     fputs("]", out);

@@ -28,8 +28,10 @@ struct weft_profile {
   struct weft_tally *tallies;
   uint64_t began, began_at; // by the monotonic clock, and by the calendar
   pid_t process;
+  long rank;
   char path[PATH_MAX], own_path[PATH_MAX + 32];
   // A build with -fweft-profile sets these.
+  void (*sampler)(int signal);
   void (*restart_sampling)(void);
   void (*print_samples)(FILE *);
 };

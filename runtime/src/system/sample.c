@@ -1,5 +1,7 @@
 // The sampler that -fweft-profile links in. A timer on the main thread's CPU time has it note its stack, so the program's
-// own code is what it is without the flag, and no system call of a sleeping thread is interrupted.
+// own code is what it is without the flag, and no system call of a sleeping thread is interrupted. The signal is SIGURG,
+// which does no harm if the program resets its handler.
+#include "host.h"
 #include "profile.h"
 #include "system.h"
 
@@ -17,7 +19,7 @@
 // Compiled code names this, and so brings the file into the link.
 const char weft_rt_sampler = 0;
 
-enum { DEPTH = 48, STACKS = 1 << 16, MOST_PROBES = 64, PERIOD_NS = 1000000 };
+enum { DEPTH = 48, STACKS = 1 << 16, MOST_PROBES = 64, PERIOD_NS = 1000000, HANDLER_STACK = 1 << 17 };
 
 #define FNV_START UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
@@ -32,12 +34,16 @@ static struct stack *stacks; // a hash table, and then one for the time that fou
 static uint64_t sampled_until;
 static int timer;
 
-static int sampling_signal(void) { return SIGRTMAX - 3; } // SIGPROF is gprof's
-
 static uint64_t thread_ns(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+// These rewrite their own frames before they jump to a handler, so no walk may go past one.
+static bool is_unwinder(uintptr_t function) {
+  return function == (uintptr_t)_Unwind_RaiseException || function == (uintptr_t)_Unwind_Resume ||
+         function == (uintptr_t)_Unwind_Resume_or_Rethrow || function == (uintptr_t)_Unwind_ForcedUnwind;
 }
 
 // The first frame that counts is the one that the signal has interrupted. The others are known by their calls.
@@ -46,7 +52,7 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *arg)
   int interrupted = 0;
   uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
   if (address && (interrupted || s->depth > 0)) s->frames[s->depth++] = address - !interrupted;
-  return s->depth < DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+  return s->depth < DEPTH && !is_unwinder(_Unwind_GetRegionStart(context)) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static struct stack *slot_of(const struct stack *s) {
@@ -73,7 +79,7 @@ static void take_sample(int signal) {
 
 // The C library's timer_create needs librt before glibc 2.34.
 static void start_timer(void) {
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = sampling_signal()};
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
   event._sigev_un._tid = weft_rt_thread_id();
   const struct itimerspec period = {{0, PERIOD_NS}, {0, PERIOD_NS}};
   sampled_until = thread_ns();
@@ -142,11 +148,20 @@ static void print_samples(FILE *out) {
 
 __attribute__((constructor(101))) static void start_sampling(void) {
   weft_rt_profile_start();
-  if (!weft_is_profiling() || weft_rt_profile.print_samples || !(stacks = weft_rt_map((STACKS + 1) * sizeof *stacks))) return;
+  if (!weft_is_profiling() || weft_rt_profile.print_samples) return;
   int saved = errno;
-  _Unwind_Backtrace(add_frame, &(struct stack){0}); // its first call sets up tables, which a handler must not
-  weft_rt_profile.restart_sampling = restart, weft_rt_profile.print_samples = print_samples;
-  sigaction(sampling_signal(), &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART}, NULL);
-  start_timer();
+  struct sigaction action;
+  stack_t own = {.ss_sp = weft_rt_map(HANDLER_STACK), .ss_size = HANDLER_STACK}, current;
+  sigaction(SIGURG, NULL, &action);
+  if (weft_rt_host_awaits_signals()) {
+    dprintf(2, "weft: warning: no samples are taken, as the program collects its signals\n");
+  } else if (action.sa_handler == SIG_DFL && own.ss_sp && (stacks = weft_rt_map((STACKS + 1) * sizeof *stacks))) {
+    _Unwind_Backtrace(add_frame, &(struct stack){0}); // its first call sets up tables, which a handler must not
+    weft_rt_profile.restart_sampling = restart, weft_rt_profile.print_samples = print_samples, weft_rt_profile.sampler = take_sample;
+    // The program may be on a small stack, and the scheduler must not find the frames of handlers on it.
+    if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE)) sigaltstack(&own, NULL);
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART | SA_ONSTACK}, NULL);
+    start_timer();
+  }
   errno = saved;
 }

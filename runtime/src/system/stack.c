@@ -1,6 +1,7 @@
 // pthread_getattr_np allocates, and knows nothing of coroutines. So a stack is found in the kernel's
 // list of mappings, and a running handler by the frame that the kernel has put on that stack.
 #include "stack.h"
+#include "profile.h"
 #include "host.h"
 #include "system.h"
 
@@ -84,7 +85,7 @@ bool weft_rt_is_on_known_stack(uintptr_t address) {
 bool weft_rt_action_was_set(int signal) {
   int saved = errno;
   struct sigaction action;
-  bool set = sigaction(signal, NULL, &action) == 0 &&
+  bool set = sigaction(signal, NULL, &action) == 0 && (!weft_rt_profile.sampler || action.sa_handler != weft_rt_profile.sampler) &&
              (action.sa_flags || (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN));
   errno = saved;
   return set;

@@ -172,6 +172,52 @@ func TestSamplesRankTheLoops(t *testing.T) {
 	mustFail(t, dir, "weft cc -O1 a.c -o a; weft explain --profile p a.c", "has changed since it ran")
 }
 
+// Samples fall into the unwinder, onto a small stack, and into a program that has reset its handlers.
+func TestSamplingChangesNothing(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, "a.cpp", `#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <ucontext.h>
+static volatile double sink;
+static double a[1 << 20];
+static void spin() { for (int i = 0; i < 30000000; i++) sink = sink * 0.5 + 1; }
+__attribute__((noinline)) static void fail(int depth) {
+  std::string held(40, 'x');
+  if (depth == 0) throw depth;
+  fail(depth - 1);
+}
+__attribute__((noinline)) static void compute() {
+  char line[16384];
+  for (int t = 0; t < 10; t++) {
+    for (int i = 0; i < 1 << 20; i++) a[i] = std::sin(a[i] + i);
+    snprintf(line, sizeof line, "%a", a[t]), puts(line);
+  }
+}
+int main() {
+  for (int i = 0; i < 30000; i++) try { fail(4); } catch (int) {}
+  static char small[2048];
+  static ucontext_t back, coroutine;
+  getcontext(&coroutine);
+  coroutine.uc_stack = {small, 0, sizeof small}, coroutine.uc_link = &back;
+  makecontext(&coroutine, spin, 0);
+  swapcontext(&back, &coroutine);
+  compute();
+}
+`, "reset.c", `#include <signal.h>
+volatile double sink;
+int main(void) {
+  for (int s = 1; s < 64; s++) signal(s, SIG_DFL);
+  for (int i = 0; i < 30000000; i++) sink = sink * 0.5 + 1;
+}`)
+	mustRun(t, dir, `weft c++ -O3 -march=native -fweft-profile a.cpp -o a; ./a > want; WEFT_CHOOSE=new WEFT_PROFILE=p ./a | cmp - want
+		weft cc -O2 -fweft-profile reset.c -o reset; WEFT_PROFILE=q ./reset`)
+	if v := onLine(t, report(t, dir, "--profile", "p", "a.cpp"), "a.cpp", 17); v.Ran == nil || v.Ran.Runs == nil || v.Ran.Runs.Parallel != 10 {
+		t.Errorf("got %+v", v.Ran)
+	}
+}
+
 func TestFilters(t *testing.T) {
 	t.Parallel()
 	dir := folder(t, "a.c", hot)
@@ -221,7 +267,8 @@ func holdAgainstProfile(t *testing.T, source string, flags []string, args ...str
 			continue
 		}
 		runs := v.Ran.Runs
-		excused := runs.Inside > 0 || runs.TooSmall > 0 && slices.ContainsFunc(stated, sizeCondition.MatchString) ||
+		excused := runs.Inside > 0 || runs.OneThread > 0 && strings.Contains(fmt.Sprint(stated), "several tiles") ||
+			runs.TooSmall > 0 && slices.ContainsFunc(stated, sizeCondition.MatchString) ||
 			slices.ContainsFunc(runs.Failed, func(f explain.Failure) bool { return isStated(f.Condition, stated) })
 		if runs.Parallel > 0 && !threads || runs.Parallel == 0 && isParallel(v) && !excused {
 			t.Errorf("%s ran %+v, but: %s: %s", v.Position, *runs, v.Outcome, wording(v))

@@ -86,3 +86,23 @@ func TestMakeProject(t *testing.T) {
 	mustFail(t, dir, "weft explain -p db", "helper.c: no verdicts: it could not be compiled")
 	mustFail(t, dir, "printf '[\\n{,' > db/compile_commands.json; weft explain -p db", "compile_commands.json:2: not a list")
 }
+
+// One source is compiled in two ways, and two executables define the same function.
+func TestProjectWithVariants(t *testing.T) {
+	t.Parallel()
+	dir := project(t, "other.c", "#include <stdio.h>\ndouble helper(double x) { return putchar(x); }\n",
+		"twice.c", "void NAME(int n, TYPE *a) { for (int i = 0; i < n; i++) a[i] /= 3; }\n", "build", `
+		$CC -O2 -DSCALE=3 -c main.c helper.c other.c
+		$CC -O2 -c twice.c -DNAME=f -DTYPE=float -o f.o
+		$CC -O2 -c twice.c -DNAME=d -DTYPE=double -o d.o
+		$CC main.o helper.o f.o d.o -o main
+		$CC main.o other.o -o other`)
+	if text := mustRun(t, dir, "weft run --profile --build 'sh -e build' -- ./main"); !strings.Contains(text, "main.c:6:3: parallel") {
+		t.Errorf("got\n%s", text)
+	}
+	// Without the helper, the link's version is not known, and the profile is still good.
+	text := mustRun(t, dir, "weft cc -O2 -DSCALE=3 main.c helper.c -o main; WEFT_PROFILE=p ./main; weft explain -O2 --profile p main.c")
+	if !strings.Contains(text, "new code that these sources do not give") {
+		t.Errorf("got\n%s", text)
+	}
+}

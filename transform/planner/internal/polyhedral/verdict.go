@@ -12,7 +12,8 @@ import (
 
 // verdict says what becomes of one of the plan's nests, and in words what the version tests.
 func (p *plan) verdict(nest *loops.Loop) *finding.Finding {
-	found := finding.Of(finding.Loop, finding.Optimised, "loop nest ", p.describe(nest)).ForNest()
+	done := p.describe(nest)
+	found := finding.Of(finding.Loop, finding.Optimised, "loop nest ", done).ForNest()
 	if p.gpu {
 		return found.ForGPU()
 	}
@@ -27,8 +28,13 @@ func (p *plan) verdict(nest *loops.Loop) *finding.Finding {
 	default:
 		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " cycles for each start of its threads")
 	}
+	if found.Outcome == finding.Parallel && strings.Contains(done, tiled) {
+		found = found.If("it is large enough for several tiles that can run at once")
+	}
 	return found.If(p.Conditions()...)
 }
+
+const tiled = "tiled"
 
 // describe says what happens to a nest.
 func (p *plan) describe(nest *loops.Loop) string {
@@ -46,7 +52,7 @@ func (p *plan) describe(nest *loops.Loop) string {
 	note("fused", func(st *scop.Statement, _ *loop) bool { return p.fused(st) })
 	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
 	note("computed as a packed product", func(st *scop.Statement, _ *loop) bool { return p.products[st] != nil })
-	note("tiled", func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
+	note(tiled, func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
 	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
 	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
 	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })

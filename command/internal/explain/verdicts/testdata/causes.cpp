@@ -58,3 +58,12 @@ double structs(int n) {
     for (int i = 0; i < n; i++) all.push_back({1, 2}); // serial: give the container its size first
     return all[n / 2].x;
 }
+
+void hidden(double *__restrict force, const int *__restrict node, const double *__restrict v, int n) {
+    for (int i = 0; i < n; i++) force[node[i]] += v[i]; // serial: rounding | range of its subscript is not known
+}
+
+double steps(double t, double dt, int most, const double *a) {
+    for (int c = 0; t < 9 && c < most; c++) t += dt, dt *= a[c] + t; // serial: not parallelised: each iteration uses | !first hit
+    return t;
+}
