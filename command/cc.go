@@ -47,7 +47,7 @@ func runCommand() *cobra.Command {
 		Example: `  weft run prog.c -- 1000
   weft run --compare prog.c -- 1000 < input.txt
   weft run --profile prog.c -- 1000
-  weft run --compare --build 'make -B CC=$CC' -- ./prog 1000
+  weft run --compare --build 'make clean && make CC=$CC' -- ./prog 1000
   weft run -Rpass=weft -fweft-target=openmp main.c kernel.c`,
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,

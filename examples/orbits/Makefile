@@ -4,3 +4,6 @@ LDLIBS = -lm
 orbits: orbits.o field.o
 
 orbits.o field.o: field.h
+
+clean:
+	$(RM) orbits *.o

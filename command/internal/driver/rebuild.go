@@ -48,7 +48,7 @@ func (e errand) compareProject(ctx context.Context) error {
 	return e.compareRuns(ctx, reference, challenger)
 }
 
-const adviseRebuilding = "the command must build everything anew, as make -B and cmake --build DIR --clean-first do"
+const adviseRebuilding = "the command must build everything anew, as make clean && make and cmake --build DIR --clean-first do"
 
 // buildProject returns the sources that were compiled. It records them in a folder with the builder's name.
 func (e errand) buildProject(ctx context.Context, builder, mode string) (sources []string, err error) {
@@ -67,7 +67,7 @@ func (e errand) buildProject(ctx context.Context, builder, mode string) (sources
 	entries, err := compdb.Read(record)
 	if err != nil {
 		return nil, fmt.Errorf("the build has not had weft compile anything; %s, and take its compiler from $CC and $CXX, "+
-			"as in: make -B CC=$CC CXX=$CXX", adviseRebuilding)
+			"as in: make CC=$CC CXX=$CXX", adviseRebuilding)
 	}
 	return seq.Keep(seq.Map(entries, func(e compdb.Entry) string { return e.Path(e.File) }), func(file string) bool {
 		_, err := os.Stat(file) // a probe of the compiler is gone

@@ -61,7 +61,7 @@ func parseErrand(args []string) (e errand, err error) {
 	case e.build != "" && len(e.args) > 0:
 		return e, fmt.Errorf("with %s, %s belongs in that command, or after --", buildOption, e.args[0])
 	case e.build != "" && len(e.programArgs) == 0:
-		return e, fmt.Errorf("name the program after --, as in: weft run %s %s 'make -B' -- ./prog", compareOption, buildOption)
+		return e, fmt.Errorf("name the program after --, as in: weft run %s 'make clean && make' -- ./prog", buildOption)
 	case e.compare && slices.Contains(e.args, "-"):
 		return e, errors.New(compareOption + " builds twice, so the source must be a file and not standard input")
 	}
