@@ -64,6 +64,9 @@ func (g *Graph) causesAt(call *ssa.Instr) Causes {
 	if f != nil && g.node(f).exact {
 		return g.node(f).causes
 	}
+	if call.Calls("llvm.stacksave") || call.Calls("llvm.stackrestore") { // they concern only the function's own frame
+		return Causes{}
+	}
 	effects := g.Of(call)
 	self := func(counts bool) *Cause {
 		if !counts {

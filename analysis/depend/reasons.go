@@ -69,6 +69,11 @@ func (h carried) reason() error {
 		}
 	}
 	if load := ssa.Match(write.Base.Value, ssa.OpLoad); write.Row == nil && !write.Base.Invariant() && load != nil && !l.Moves(load.Address()) {
+		if !l.mayChange(load) {
+			return finding.New("the pointer ", write.Name(), finding.Line(load, "read here"),
+				" is read only if the loop gets that far, so no check before it can use that").
+				Advise("if it can always be read, copy the pointer to a local variable before the loop")
+		}
 		return finding.New("a write in it may change the pointer ", write.Name(), finding.Line(load, "read here"), ", which it follows").
 			Advise(adviseCopying)
 	}

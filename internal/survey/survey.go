@@ -184,17 +184,14 @@ func loopAsItIs(c *transform.Context, l *loops.Loop, aa *alias.Analysis) *findin
 	if c.Calls.Recursive(f) && task.Spawns(f) {
 		return serial("its function is recursive and spawns tasks, which is parallelism enough").Advise(depend.AdviseCilkFor(l, aa, "it is long"))
 	}
-	recurrences := func(rest *depend.Loop) error { return rest.Deferred.Reasons() }
-	if found, err := depend.Hoping(l, aa, c.Reassociate); err != nil {
-		return serial(depend.Diagnose(err, l, aa, c.Reassociate, recurrences))
-	} else if !c.Precedes("parallelize") {
-		return serial("the pass that would run it in parallel is disabled").Advise("take parallelize out of -fweft-disable")
-	} else if err := recurrences(found); err != nil {
+	if err := planner.Obstacles(c, l); err != nil {
 		return serial(err)
-	} else if found.Inspection != nil {
-		return serial(found.Inspection.Declined())
-	} else if found.Scan != nil {
-		return serial(found.Scan.Declined())
+	}
+	if !c.Precedes("parallelize") {
+		return serial("the pass that would run it in parallel is disabled").Advise("take parallelize out of -fweft-disable")
+	}
+	if _, err := depend.Independent(l, aa, c.Reassociate); err != nil { // only costly checks would do, and those inside it need none
+		return serial(err)
 	}
 	return serial("its iterations are independent, but no pass has taken it up").Weakly()
 }

@@ -12,6 +12,8 @@ package planner
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/planner/internal/elision"
@@ -47,9 +49,17 @@ var table = []row{
 	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
 		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
-	{"parallelize", "run loops in parallel, behind run-time checks",
-		planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU), nil, nil},
+	{"parallelize", "run loops in parallel, behind run-time checks", threads, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
+}
+
+var threads = planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU)
+
+// Obstacles returns what the pass parallelize would hold against a loop as it stands, or nil.
+func Obstacles(c *transform.Context, l *loops.Loop) error {
+	f := l.Header.Func()
+	_, err := threads.Propose(&planning.Facts{Context: c, Func: f, Machine: machine.Of(f)}, l)
+	return err
 }
 
 // Passes lists the loop optimisers in their order.
