@@ -219,8 +219,8 @@ func (r *Report) Measures(v *Verdict) (list []Detail) {
 	}
 	if ran.Runs != nil {
 		list = append(list, Detail{"runs", ran.Runs.String(o.capped)})
-	} else if v.Outcome == finding.Parallel && ran.Parallel == 0 && len(v.Conditions) > 0 {
-		list = append(list, Detail{"runs", "none was large enough to be counted"})
+	} else if v.isUncounted() {
+		list = append(list, Detail{"runs", "all were far too small for threads, and were not counted"})
 	}
 	if caller := ran.Caller; caller != nil && v.Rank > 0 {
 		list = append(list, Detail{"under", "the loop" + onLines(v.File, *caller) + r.gist(*caller)})
@@ -261,13 +261,26 @@ func (r *Runs) String(capped bool) string {
 
 // FoldedSummary says in one line what is not shown.
 func (r *Report) FoldedSummary(folded []*Verdict) string {
-	const mostPlaces = 6
 	if r.Profile != nil {
-		return fmt.Sprintf("Not shown: %s with little or none of the time. --all shows them.", counted(int64(len(folded)), "verdict", "verdicts"))
+		text := fmt.Sprintf("Not shown: %s with little or none of the time. --all shows them.", counted(int64(len(folded)), "verdict", "verdicts"))
+		if idle := seq.Keep(folded, (*Verdict).isUncounted); len(idle) > 0 {
+			text += " Never reached, or always far too small for threads: " + somePlaces(idle) + "."
+		}
+		return text
 	}
-	places := seq.Map(folded[:min(len(folded), mostPlaces)], func(v *Verdict) string { return fmt.Sprint(v.File, ":", v.Line) })
-	if len(folded) > mostPlaces {
-		places = append(places, fmt.Sprint(len(folded)-mostPlaces, " more"))
+	return fmt.Sprintf("Too short to matter: %s, at %s. --all shows them.", counted(int64(len(folded)), "loop", "loops"), somePlaces(folded))
+}
+
+// isUncounted reports whether a loop that is parallel from some size on has no runs in the profile.
+func (v *Verdict) isUncounted() bool {
+	return v.Outcome == finding.Parallel && len(v.Conditions) > 0 && (v.Ran == nil || v.Ran.Runs == nil && v.Ran.Parallel == 0)
+}
+
+func somePlaces(verdicts []*Verdict) string {
+	const most = 6
+	places := seq.Map(verdicts[:min(len(verdicts), most)], func(v *Verdict) string { return fmt.Sprint(v.File, ":", v.Line) })
+	if len(verdicts) > most {
+		places = append(places, fmt.Sprint(len(verdicts)-most, " more"))
 	}
-	return fmt.Sprintf("Too short to matter: %s, at %s. --all shows them.", counted(int64(len(folded)), "loop", "loops"), finding.List(places))
+	return finding.List(places)
 }

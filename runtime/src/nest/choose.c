@@ -227,7 +227,7 @@ static struct weft_tally *tally_of(struct weft_site *site) { return weft_rt_prof
 
 __attribute__((noinline)) static void end_profiled(struct weft_site *site, int64_t token) {
   struct weft_tally *tally = tally_of(site);
-  if (!tally || !((uint64_t)token >> START_SHIFT) || weft_rt_profile.regions > 0) return;
+  if (!tally || !tally->weight || !((uint64_t)token >> START_SHIFT) || weft_rt_profile.regions > 0) return;
   uint64_t now = weft_rt_now_ns(), ns = (uint64_t)max((int64_t)time_since(token, now), (int64_t)(now - tally->began)); // the stamp wraps
   unsigned stage = (unsigned)(token >> WEFT_STAGE_SHIFT) % WEFT_STAGES, outcome = WEFT_RAN_LOST;
   if ((token & (TOKEN_TIMED | TOKEN_SMALL)) == TOKEN_SMALL)
@@ -329,10 +329,17 @@ static inline int64_t choose(struct weft_site *site, int64_t cycles, int64_t sta
 __attribute__((noinline)) static int64_t begin_profiled(struct weft_site *site, int64_t cycles, int64_t standing) {
   int64_t token = choose(site, cycles, standing);
   struct weft_tally *tally = tally_of(site);
-  bool small = standing == WEFT_TOO_SMALL, inside = weft_rt_profile.regions > 0;
-  if (!tally || ((small || inside) && !weft_rt_profile_brief(tally, inside ? WEFT_RAN_INSIDE : WEFT_RAN_SMALL))) return token;
+  if (!tally) return token;
+  if (weft_rt_profile.regions > 0) {
+    weft_rt_profile_brief(tally, WEFT_RAN_INSIDE);
+    return token;
+  }
+  bool small = standing == WEFT_TOO_SMALL;
+  unsigned weight = small ? weft_rt_profile_brief(tally, WEFT_RAN_SMALL) : weft_rt_profile_weight(tally, cycles);
+  SET(tally->weight, weight);
+  if (!weight) return token;
   uint64_t now = weft_rt_now_ns();
-  tally->began = now;
+  SET(tally->began, now);
   return token & TOKEN_TIMED ? token : (int64_t)stamp(now) | token | TOKEN_PROFILED | (small ? TOKEN_SMALL : 0);
 }
 

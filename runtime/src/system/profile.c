@@ -19,7 +19,9 @@ static struct weft_profile *const p = &weft_rt_profile;
 enum {
   MOST_TALLIES = 1 << 14,
   TIMED_ONE_IN = 64,         // of the brief runs, after so many
-  MOST_BRIEF_RUNS = 1 << 20, // take some milliseconds to count
+  MOST_BRIEF_RUNS = 1 << 16, // take a millisecond to count
+  SHORT_CYCLES = 10000,      // beside which two readings of the clock would show
+  SHORT_RUNS = 1 << 12,      // of a site, that are all timed
 };
 
 #define ADD(x, amount) atomic_fetch_add_explicit(&(x), amount, memory_order_relaxed)
@@ -37,19 +39,25 @@ struct weft_tally *weft_rt_profile_tally(_Atomic uint32_t *slot, uint32_t unit, 
 }
 
 // Past the limit, only the first runs of each site are counted, and small nests stay out of the runtime again.
-bool weft_rt_profile_brief(struct weft_tally *tally, enum weft_ran outcome) {
-  if (p->brief_runs >= MOST_BRIEF_RUNS && tally->runs[outcome] >= TIMED_ONE_IN) return false;
+unsigned weft_rt_profile_brief(struct weft_tally *tally, enum weft_ran outcome) {
+  if (p->brief_runs >= MOST_BRIEF_RUNS && tally->runs[outcome] >= TIMED_ONE_IN) return 0;
   if (ADD(p->brief_runs, 1) + 1 == MOST_BRIEF_RUNS) weft_rt_size_bias = 0;
   uint64_t before = ADD(tally->runs[outcome], 1);
-  return outcome == WEFT_RAN_SMALL && (before < TIMED_ONE_IN || before % TIMED_ONE_IN == 0);
+  return outcome != WEFT_RAN_SMALL ? 0 : before < TIMED_ONE_IN ? 1 : before % TIMED_ONE_IN == 0 ? TIMED_ONE_IN : 0;
+}
+
+// The count may lose an update, which is cheaper than a lock and moves only the sample. The period is a prime.
+unsigned weft_rt_profile_weight(struct weft_tally *tally, int64_t cycles) {
+  enum { PERIOD = 61 };
+  if (cycles <= 1 || cycles >= SHORT_CYCLES) return 1; // 1 stands for no estimate
+  uint64_t before = atomic_load_explicit(&tally->short_runs, memory_order_relaxed);
+  atomic_store_explicit(&tally->short_runs, before + 1, memory_order_relaxed);
+  return before < SHORT_RUNS ? 1 : before % PERIOD == 0 ? PERIOD : 0;
 }
 
 void weft_rt_profile_time(struct weft_tally *tally, unsigned outcome, uint64_t ns) {
-  if (outcome != WEFT_RAN_SMALL)
-    ADD(tally->runs[outcome], 1);
-  else if (tally->runs[outcome] > TIMED_ONE_IN)
-    ns *= TIMED_ONE_IN;
-  ADD(tally->ns[outcome], ns);
+  if (outcome != WEFT_RAN_SMALL) ADD(tally->runs[outcome], tally->weight);
+  ADD(tally->ns[outcome], ns * tally->weight);
 }
 
 // The times of the starts and of the ends may be added in any order.

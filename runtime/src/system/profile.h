@@ -15,7 +15,8 @@ enum { WEFT_OUTCOMES = WEFT_RAN_FAILED + WEFT_STAGES };
 struct weft_tally {
   uint32_t unit;
   uint64_t key;
-  _Atomic uint64_t began; // its latest run that was timed
+  _Atomic uint64_t began, weight; // of its latest run
+  _Atomic uint64_t short_runs;
   _Atomic uint64_t runs[WEFT_OUTCOMES], ns[WEFT_OUTCOMES];
 };
 
@@ -44,10 +45,12 @@ void weft_rt_profile_start(void);
 // Returns the tally whose number is in *slot, which is 0 at first, or null if there is no room for one.
 struct weft_tally *weft_rt_profile_tally(_Atomic uint32_t *slot, uint32_t unit, uint64_t key);
 
-// Counts a run that is too brief to time, and returns whether this one is to be timed all the same.
-bool weft_rt_profile_brief(struct weft_tally *tally, enum weft_ran outcome);
+// Reading the clock at each short run would slow the program down. So these two return for how many runs this one's
+// time is to stand, or 0. The first counts a run that is too small or inside parallel code, and the second is for any other.
+unsigned weft_rt_profile_brief(struct weft_tally *tally, enum weft_ran outcome);
+unsigned weft_rt_profile_weight(struct weft_tally *tally, int64_t cycles);
 
-// Adds the time of a run. For a brief one that stands for those which were not timed.
+// Adds the time of a run, by the tally's weight.
 void weft_rt_profile_time(struct weft_tally *tally, unsigned outcome, uint64_t ns);
 
 void weft_rt_profile_region(int change);

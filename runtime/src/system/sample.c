@@ -25,12 +25,19 @@ enum { DEPTH = 48, STACKS = 1 << 16, MOST_PROBES = 64, PERIOD_NS = 1000000, HAND
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
 struct stack {
-  uint64_t ns; // 0 in a free slot
+  uint64_t ns;
   uint32_t depth, parallel;
   uintptr_t frames[DEPTH]; // the innermost first
 };
 
-static struct stack *stacks; // a hash table, and then one for the time that found no room
+// The stacks stand in the order in which they came, so that a short run touches little memory. The first takes the time that
+// has found no room.
+static struct table {
+  uint32_t count;
+  uint16_t slots[STACKS]; // a hash table of their numbers
+  struct stack stacks[STACKS];
+} *table;
+
 static uint64_t sampled_until;
 static int timer;
 
@@ -59,11 +66,12 @@ static struct stack *slot_of(const struct stack *s) {
   uint64_t hash = FNV_START + s->parallel;
   for (uint32_t i = 0; i < s->depth; i++) hash = (hash ^ s->frames[i]) * FNV_PRIME;
   for (uint64_t probe = 0; probe < MOST_PROBES; probe++) {
-    struct stack *slot = &stacks[((hash ^ hash >> 32) + probe) % STACKS];
-    if (!slot->ns) *slot = *s;
-    if (slot->parallel == s->parallel && memcmp(slot->frames, s->frames, sizeof s->frames) == 0) return slot;
+    uint16_t *slot = &table->slots[((hash ^ hash >> 32) + probe) % STACKS];
+    if (!*slot && table->count + 1 < STACKS) table->stacks[*slot = (uint16_t)++table->count] = *s;
+    struct stack *known = &table->stacks[*slot];
+    if (known->parallel == s->parallel && memcmp(known->frames, s->frames, sizeof s->frames) == 0) return known;
   }
-  return &stacks[STACKS];
+  return table->stacks;
 }
 
 static void take_sample(int signal) {
@@ -87,12 +95,12 @@ static void start_timer(void) {
 }
 
 static void restart(void) {
-  madvise(stacks, (STACKS + 1) * sizeof *stacks, MADV_DONTNEED);
+  madvise(table, sizeof *table, MADV_DONTNEED);
   start_timer();
 }
 
 static bool has_frame(uintptr_t start, uintptr_t end) {
-  for (const struct stack *s = stacks; s < stacks + STACKS; s++)
+  for (const struct stack *s = table->stacks; s <= table->stacks + table->count; s++)
     for (uint32_t i = 0; i < s->depth; i++)
       if (start <= s->frames[i] && s->frames[i] < end) return true;
   return false;
@@ -136,7 +144,7 @@ static void print_samples(FILE *out) {
   dl_iterate_phdr(print_segments, &(struct listing){out, ""});
   fputs("],\n\"samples\":[", out);
   const char *comma = "";
-  for (const struct stack *s = stacks; s <= stacks + STACKS; s++) {
+  for (const struct stack *s = table->stacks; s <= table->stacks + table->count; s++) {
     if (!s->ns) continue;
     fprintf(out, "%s\n{\"ns\":%" PRIu64 ",\"parallel\":%s,\"frames\":[", comma, s->ns, s->parallel ? "true" : "false");
     for (uint32_t i = 0; i < s->depth; i++) fprintf(out, "%s%" PRIuPTR, i ? "," : "", s->frames[i]);
@@ -155,7 +163,7 @@ __attribute__((constructor(101))) static void start_sampling(void) {
   sigaction(SIGURG, NULL, &action);
   if (weft_rt_host_awaits_signals()) {
     dprintf(2, "weft: warning: no samples are taken, as the program collects its signals\n");
-  } else if (action.sa_handler == SIG_DFL && own.ss_sp && (stacks = weft_rt_map((STACKS + 1) * sizeof *stacks))) {
+  } else if (action.sa_handler == SIG_DFL && own.ss_sp && (table = weft_rt_map(sizeof *table))) {
     _Unwind_Backtrace(add_frame, &(struct stack){0}); // its first call sets up tables, which a handler must not
     weft_rt_profile.restart_sampling = restart, weft_rt_profile.print_samples = print_samples, weft_rt_profile.sampler = take_sample;
     // The program may be on a small stack, and the scheduler must not find the frames of handlers on it.

@@ -137,9 +137,9 @@ func (v *Version) estimate(e *Emitter, measure cost.Measure) ssa.Value {
 	return sum
 }
 
-// A profile counts no nest with fewer iterations or cycles than these. So a tiny nest pays for one comparison, and none at
-// all where LLVM finds its size.
-const countedTrips, countedCycles = 32, 256
+// countedCycles is the least size of a nest that a profile counts. Beside that, a second test costs nothing. A smaller nest
+// pays for one comparison, and for none where LLVM finds its size.
+const countedCycles = 512
 
 // requireSize tests the estimate against Least, and returns the version's standing with the chooser.
 func (v *Version) requireSize(e *Emitter) (standing ssa.Value) {
@@ -152,11 +152,13 @@ func (v *Version) requireSize(e *Emitter) (standing ssa.Value) {
 	bound, counted := least, int64(countedCycles*cost.Tick)
 	if ticks, fixed := least.(ssa.Int); fixed && len(v.Work) == 1 && len(v.Work[0].Inner) == 0 && measure(v.Work[0]) > 0 {
 		each := measure(v.Work[0]) // so that a short loop does not pay for the product
-		size, bound, counted = e.Poly(v.Work[0].Trips), I64((ticks.Int64()+each-1)/each), min(countedTrips, (counted+each-1)/each)
+		size, bound, counted = e.Poly(v.Work[0].Trips), I64((ticks.Int64()+each-1)/each), (counted+each-1)/each
 	} else {
 		size = v.estimate(e, measure)
 	}
-	biased, counts := size, v.Site != nil && v.Site.Counted && !ssa.IsConst(size)
+	// LLVM may find that a bound which varies is never reached, and the bias would keep it from dropping the version.
+	limit, fixed := bound.(ssa.Int)
+	biased, counts := size, v.Site != nil && v.Site.Counted && !ssa.IsConst(size) && fixed && limit.Int64() >= 2*counted
 	if counts {
 		code.Expect(e.require(e.Compare(ssa.SGE, size, I64(counted))), 1)
 		biased = e.Binary(ssa.OpOr, 0, size, e.CallNamed(code.SizeBias, ssa.I64, biasAttrs))

@@ -35,6 +35,7 @@ const (
 	leastSearch = 100
 	// The original does the iteration that breaks once more. So that must be short: these bound its cycles, and its fuel.
 	mostSearch, searchFuel = 1_000_000, 1 << 18
+	heavyIteration         = 200 // cycles
 	// entryCycles and operandCycles are the price of writing a log's entry, and again of reading it.
 	entryCycles, operandCycles = 1.5, 0.5
 )
@@ -85,7 +86,7 @@ func (p *plan) gain(model cost.Model) float64 {
 	ordered, extra := map[*ssa.Block]float64{}, map[*ssa.Block]float64{}
 	for _, e := range p.entries {
 		traffic := entryCycles + operandCycles*float64(len(e.operands))
-		ordered[e.block], extra[e.block] = traffic+replayCycles(model, e), 2*traffic
+		ordered[e.block], extra[e.block] = traffic+p.replayCycles(model, e), 2*traffic
 	}
 	for _, probe := range p.Probes {
 		extra[probe.At] += cost.ProbeCycles(probe)
@@ -105,8 +106,9 @@ func (p *plan) gain(model cost.Model) float64 {
 }
 
 // replayCycles is the time of an entry's instructions. Those that do not wait for each other overlap, as the updates
-// of an element's corners do, and so does some of each chain with the next entry.
-func replayCycles(model cost.Model, e entry) float64 {
+// of an element's corners do, and so does some of each chain with the next entry. But beside a light iteration, what they
+// wait for is their lines, from the cache of the core that replayed last.
+func (p *plan) replayCycles(model cost.Model, e entry) float64 {
 	var issued, inTurn, longest float64
 	ready := map[ssa.Value]float64{}
 	for _, in := range e.instrs {
@@ -116,6 +118,9 @@ func replayCycles(model cost.Model, e entry) float64 {
 		}
 		ready[in] += latency
 		issued, inTurn, longest = issued+issue, inTurn+latency, max(longest, ready[in])
+	}
+	if p.work.Iteration().Cycles(nil) < heavyIteration {
+		return inTurn / 2
 	}
 	return min(inTurn/2, issued+longest/2)
 }

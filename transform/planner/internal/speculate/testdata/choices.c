@@ -22,8 +22,10 @@ void checked(double *y, const double *x, int n) {
 // The updates of the corners do not wait for each other, so their replay is short beside the rest.
 void corners(double *restrict force, const int *node, const double *x, int n) {
   for (int i = 0; i < n; i++) { // REMARK: ahead of its writes
-    double share = log(x[i]) / log(x[i] + 1);
-    force[node[4 * i]] += share, force[node[4 * i + 1]] += share, force[node[4 * i + 2]] += share, force[node[4 * i + 3]] += share;
+    double share = x[i];
+    for (int k = 0; k < 6; k++) share = log(share + 2) / share;
+#define CORNERS(k) force[node[16 * i + k]] += share, force[node[16 * i + k + 1]] += share
+    CORNERS(0), CORNERS(2), CORNERS(4), CORNERS(6), CORNERS(8), CORNERS(10), CORNERS(12), CORNERS(14);
   }
 }
 
