@@ -20,7 +20,7 @@ enum {
   MOST_TALLIES = 1 << 14,
   TIMED_ONE_IN = 64,         // of the brief runs, after so many
   MOST_BRIEF_RUNS = 1 << 16, // take a millisecond to count
-  SHORT_CYCLES = 10000,      // beside which two readings of the clock would show
+  SHORT_CYCLES = 100000,     // beside which two readings of the clock would show
   SHORT_RUNS = 1 << 12,      // of a site, that are all timed
 };
 
