@@ -56,12 +56,13 @@ var withheld = []struct {
 type claim struct {
 	loop   *loops.Loop
 	instrs int
+	inner  int     // the steps of the versions inside it
 	cycles float64 // at a usual size
 	mover  bool
 	runs   float64 // a guess, from the loops around it and around the calls of its function
 }
 
-func (c claim) steps() int { return c.instrs + versionSteps }
+func (c claim) steps() int { return c.instrs + versionSteps + c.inner }
 
 func (c claim) isDeep() bool {
 	return seq.Any(c.loop.Nest(), func(l *loops.Loop) bool {
@@ -153,32 +154,37 @@ func onlyStrayMovers(claims []claim, size int) bool {
 // claims finds the outermost of some loops that a quick candidate would take, or that are affine nests.
 func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 	for _, l := range p.open(siblings) {
-		if scope := p.mayGain(l, table); scope != nil {
-			all = append(all, claim{
-				loop: l, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l),
-			})
-		} else {
+		scope, doubtful := p.mayGain(l, table)
+		if scope == nil {
 			all = append(all, p.claims(l.Children, table)...)
+			continue
 		}
+		own := claim{loop: l, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l)}
+		if doubtful {
+			for _, inner := range p.claims(l.Children, table) {
+				own.inner += inner.steps()
+			}
+		}
+		all = append(all, own)
 	}
 	return all
 }
 
-// mayGain returns the scope in which a nest has been found worth a claim, or nil.
-func (p *planner) mayGain(l *loops.Loop, table []row) *scev.Scope {
+// mayGain returns the scope in which a nest has been found worth a claim, or nil. With doubtful, the loops inside get versions too.
+func (p *planner) mayGain(l *loops.Loop, table []row) (_ *scev.Scope, doubtful bool) {
 	for _, r := range table {
 		if r.candidate != nil && r.candidate.Quick && p.Precedes(r.name) {
 			if proposed, err := p.ask(r.candidate, l); err == nil {
-				return proposed.Scope
+				return proposed.Scope, proposed.Doubtful
 			}
 		}
 	}
 	if len(l.Children) > 0 {
 		if model, err := p.Affine(l); err == nil && cost.OfLoop(model.Scope, l, p.Calls).MostCycles() >= cost.Parallel {
-			return model.Scope
+			return model.Scope, false
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // isMover reports whether a single loop does nothing but walk over memory, and store what it has loaded or was given.

@@ -240,6 +240,9 @@ func (f *frame) compute(in *ssa.Instr, operands []value) (v value) {
 	}
 	contracts := in.Calls("llvm.fmuladd")
 	if !combinations(operands, func(x []ssa.Value) {
+		if v.many { // no further number changes that
+			return
+		}
 		if v.add(evaluate(in, x)); contracts {
 			v.add(ssa.ConstFloat(in.Type(), unfused(in.Type(), number(x[0]), number(x[1]), number(x[2]))))
 		}
