@@ -26,6 +26,14 @@ KERNEL void relax(const int *from, int n, int steps, int one_buffer) {
   free(first), free(second);
 }
 
+KERNEL void interpolate(double *y, const double *knots, int count, int n) {
+  for (int i = 0; i < n; i++) { // remark: runs in parallel
+    const double *at = knots;
+    for (int left = count; left > 1; left -= left / 2) at = at[left / 2] <= y[i] ? at + left / 2 : at;
+    y[i] = sqrt(fabs(y[i] - *at)) + 1;
+  }
+}
+
 static jmp_buf failed;
 
 // The scan reads x, which only the checks before it tell from y.
@@ -52,6 +60,8 @@ int main(void) {
   SHOW(sparse(all, all + n, a, start, column, n), all, 3 * n);
 
   column[n * row - 40] = 0;
+  for (int start_of_knots = 0; start_of_knots <= 2 * n; start_of_knots += n / 2)
+    SHOW(interpolate(all + n, all + start_of_knots, hide(n), n), all, 3 * n);
   relax(column, n, hide(5), hide(0));
   relax(column, n, hide(5), hide(1));
 

@@ -15,7 +15,7 @@ func (r *rewriter) placeWindows() {
 	for _, w := range r.Windows {
 		read := w.Reads[0]
 		lo, hi := e.Exact(w.Base.Poly().Add(w.Written.Lo).Sub(read.Size).Plus(1)), e.Exact(w.Base.Poly().Add(w.Written.Hi))
-		above := e.Compare(ssa.SGE, e.Exact(read.Base.Poly()), hi)
+		above := e.Compare(ssa.SGE, e.Exact(w.Origin.Poly()), hi)
 		r.windows = append(r.windows, e.Select(above, hi, e.Sub(lo, emit.I64(1<<depend.WindowBits))))
 	}
 }
