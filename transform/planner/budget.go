@@ -35,10 +35,12 @@ const (
 	deepLoops, deepShare = 3, 2
 	// moverShare is how many times larger than its movers a file may be, and still count as little else.
 	moverShare = 5
+	// integerShare is the same for light loops on integers, in a file of more instructions than leastStrayFile.
+	integerShare, leastStrayFile = 25, 2000
 )
 
 // The marks of nests that get no version.
-const overBudget, loneMover emit.Mark = "weft.budget.spent", "weft.budget.mover"
+const overBudget, loneMover, loneInteger emit.Mark = "weft.budget.spent", "weft.budget.mover", "weft.budget.integer"
 
 const liftBudget = "build with -fweft-disable=budget"
 
@@ -50,6 +52,8 @@ var withheld = []struct {
 		Advise("move it to a file of its own").OrAdvise(liftBudget)},
 	{loneMover, finding.New("it only copies or fills memory, and no loop in its file computes on threads").
 		Advise("if it moves megabytes, " + liftBudget)},
+	{loneInteger, finding.New("it is a light loop on integers, in a large file where no other loop would gain").
+		Advise("if it runs over megabytes, move it to a file of its own").OrAdvise(liftBudget)},
 }
 
 // A claim is what a nest asks of the budget.
@@ -97,7 +101,7 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 	}
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.promise(), a.promise()) })
 	heavy, light, lone := heavySteps+size/heavyShare, lightSteps+size/lightShare, !spawns && onlyStrayMovers(claims, size)
-	deep := size / deepShare
+	deep, stray := size/deepShare, !spawns && size > leastStrayFile && onlyStrayIntegers(claims, size)
 	for _, next := range claims {
 		left := &light
 		if next.cycles >= cost.Parallel {
@@ -108,6 +112,8 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 		switch {
 		case lone:
 			loneMover.Put(next.loop)
+		case stray:
+			loneInteger.Put(next.loop)
 		case *left <= 0:
 			overBudget.Put(next.loop)
 		default:
@@ -145,6 +151,17 @@ func repeats(l *loops.Loop) float64 {
 func onlyStrayMovers(claims []claim, size int) bool {
 	for _, c := range claims {
 		if size -= moverShare * c.instrs; !c.mover {
+			return false
+		}
+	}
+	return size > 0
+}
+
+// onlyStrayIntegers reports whether all claims are of light loops with no floating-point arithmetic, and a tiny part of their
+// file. A file's first version costs a second run of clang over all of it, and such a file is seldom numerical.
+func onlyStrayIntegers(claims []claim, size int) bool {
+	for _, c := range claims {
+		if size -= integerShare * c.instrs; c.cycles >= cost.Parallel || seq.Any(c.loop.Instrs(), alias.Rounds) {
 			return false
 		}
 	}
@@ -190,10 +207,17 @@ func (p *planner) mayGain(l *loops.Loop, table []row) (_ *scev.Scope, doubtful b
 // isMover reports whether a single loop does nothing but walk over memory, and store what it has loaded or was given.
 func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
 	walks := func(v ssa.Value) bool { return s.Signed(v, l.Header).Poly.Known() }
-	skips := func(in *ssa.Instr) bool { // LLVM makes no memcpy of that
-		stride, _ := s.Signed(in.Address(), l.Header).Poly.Split(s.Counter(l))
+	loaded := map[*scev.Atom]int64{} // the bytes of an iteration, by array
+	for in := range l.Instrs() {
+		if in.Op == ssa.OpLoad {
+			loaded[s.Signed(in.Address(), l.Header).Base] += p.Func.Module().Layout.Size(in.Type())
+		}
+	}
+	skips := func(in *ssa.Instr) bool { // it picks a part of each element, so there is more to it than a copy
+		address := s.Signed(in.Address(), l.Header)
+		stride, _ := address.Poly.Split(s.Counter(l))
 		bytes, fixed := stride.Abs().Const()
-		return !fixed || bytes > p.Func.Module().Layout.Size(in.Type())
+		return !fixed || bytes >= 2*loaded[address.Base]
 	}
 	return len(l.Children) == 0 && !seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
 		switch {
@@ -211,7 +235,7 @@ func (p *planner) isMover(s *scev.Scope, l *loops.Loop) bool {
 
 // claimedAlone reports whether a single loop has a mark of its own, which shows that a quick candidate takes it.
 func claimedAlone(l *loops.Loop) bool {
-	return len(l.Children) == 0 && (overBudget.On(l) || loneMover.On(l))
+	return len(l.Children) == 0 && (overBudget.On(l) || loneMover.On(l) || loneInteger.On(l))
 }
 
 // unfunded returns why a loop is to get no version, if it or one around it has a mark of the budget.

@@ -105,3 +105,11 @@ void vector(std::vector<int> &a) { for (std::size_t i = 0; i < a.size(); i++) a[
 		expect(t, said, fn, "runs in parallel")
 	}
 }
+
+func TestALightIntegerLoopInALargeFileIsLeft(t *testing.T) {
+	large := "int other(int);\nint bulk(int x) {" + strings.Repeat("x = other(x + 1);", 1500) + "return x; }\n" + lightLoops(1)
+	_, said := verdicts(t, lower(t, "a.c", large))
+	expect(t, said, "light0", "light loop on integers")
+	_, said = verdicts(t, lower(t, "a.c", large+"void scale(double *a, int n) { for (int i = 0; i < n; i++) a[i] *= 3; }"))
+	expect(t, said, "light0", " in parallel")
+}

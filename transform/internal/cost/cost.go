@@ -114,7 +114,7 @@ func profiledTrips(l *loops.Loop) (int64, bool) {
 }
 
 // shortestArray returns the least declared length of the arrays that l indexes with its counter in every
-// iteration of in, which is l or a loop inside it, or else 0.
+// iteration of in, which is l or a loop inside it, or else 0. An integer that it shifts by its counter counts as an array of bits.
 func shortestArray(s *scev.Scope, l, in *loops.Loop) (length int64) {
 	consider := func(n int64) {
 		if n > 1 && (length == 0 || n < length) { // an array of 0 or 1 may end a struct, and go on
@@ -131,9 +131,12 @@ func shortestArray(s *scev.Scope, l, in *loops.Loop) (length int64) {
 			}
 			continue
 		}
-		for gep := range b.Instrs() {
-			if gep.Op == ssa.OpGEP && gep.ElemType.Kind == ssa.ArrayKind && len(gep.Args()) == 3 && steps(s, l, gep.Arg(2), b) {
-				consider(gep.ElemType.Len)
+		for use := range b.Instrs() {
+			switch {
+			case use.Op == ssa.OpGEP && use.ElemType.Kind == ssa.ArrayKind && len(use.Args()) == 3 && steps(s, l, use.Arg(2), b):
+				consider(use.ElemType.Len)
+			case (use.Op == ssa.OpShl || use.Op == ssa.OpLShr || use.Op == ssa.OpAShr) && use.Type().IsInt() && steps(s, l, use.Arg(1), b):
+				consider(int64(use.Type().Bits))
 			}
 		}
 	}

@@ -33,3 +33,9 @@ void bytes(void) {
 void doubles(void) {
   for (int i = 0; i < 200000; i++) large[i] = large[i] * 3 + 1; // REMARK: runs in parallel
 }
+
+unsigned long refill(const unsigned char *next, unsigned bits, unsigned wanted) {
+  unsigned long held = 0;
+  for (; bits < wanted; bits += 8) held += (unsigned long)*next++ << bits; // MISSED: too little work
+  return held;
+}
