@@ -23,6 +23,8 @@ const (
 	Array Subject = "array"
 	// Function gets no verdict. Its two Sites are its first and last lines.
 	Function Subject = "function"
+	// Program has Conditions on which all parallel code depends, since one of its files may keep it on one thread.
+	Program Subject = "program"
 	// Call gets none either. It leads to loops in the function that its Phrase names as the IR does.
 	Call Subject = "call"
 	// Version is new code for the nests at its Sites. A profile knows it by its Key, and counts which of its Conditions failed.

@@ -4,6 +4,7 @@ package survey
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -12,6 +13,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/planner"
@@ -22,6 +24,9 @@ import (
 var Source = transform.Pass{Name: "survey-source", Module: func(c *transform.Context, m *ssa.Module) {
 	for _, f := range described(m) {
 		source(c, f)
+	}
+	if conditions := threadConditions(m); conditions != nil && len(described(m)) > 0 {
+		c.Applied(described(m)[0], nil, "%v", finding.Of(finding.Program, "").If(conditions...))
 	}
 }}
 
@@ -37,6 +42,20 @@ var Copies = transform.Pass{Name: "survey-copies", Module: func(c *transform.Con
 // described lists the definitions that have debug information, also those which no pass may change.
 func described(m *ssa.Module) []*ssa.Func {
 	return seq.Keep(m.Funcs(), func(f *ssa.Func) bool { return !f.IsDeclaration() && f.Subprogram() != nil })
+}
+
+// threadConditions lists what the runtime asks before it starts threads, and the module gives cause to doubt.
+func threadConditions(m *ssa.Module) (conditions []string) {
+	if libc.OwnAllocator(m) {
+		conditions = append(conditions, "the program's own malloc is not in use, which would keep it on one thread")
+	}
+	setsLimits := func(f *ssa.Func) bool {
+		return strings.HasPrefix(f.Name, "setrlimit") || strings.HasPrefix(f.Name, "prlimit")
+	}
+	if slices.ContainsFunc(m.Funcs(), setsLimits) {
+		conditions = append(conditions, "the program's limits on memory leave room for threads, and it allocates nothing under one")
+	}
+	return conditions
 }
 
 func source(c *transform.Context, f *ssa.Func) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -52,9 +53,12 @@ func (p *planner) newKey(nests []*loops.Loop) uint64 {
 	for _, l := range nests {
 		fmt.Fprint(hash, l.Depth, seq.Count(l.Nest()), len(seq.Filter(l.Instrs(), func(in *ssa.Instr) bool { return in.Address() != nil })))
 	}
-	for slices.Contains(p.keys, p.Unit.Key(hash.Sum32())) {
+	// clang names OpenMP's regions in another way under -g, so their keys too may not be found again.
+	unit := p.Unit
+	unit.Linked = unit.Linked || strings.Contains(p.Func.Name, "omp_outlined")
+	for slices.Contains(p.keys, unit.Key(hash.Sum32())) {
 		fmt.Fprint(hash, "again")
 	}
-	p.keys = append(p.keys, p.Unit.Key(hash.Sum32()))
+	p.keys = append(p.keys, unit.Key(hash.Sum32()))
 	return p.keys[len(p.keys)-1]
 }

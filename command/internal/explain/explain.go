@@ -140,10 +140,11 @@ type subject struct {
 
 type explainer struct {
 	Program
-	inventory *inventory
-	sources   Sources
-	subjects  map[subjectKey]*subject
-	functions [][2]Position // the first and last lines of those that clang has compiled
+	inventory  *inventory
+	sources    Sources
+	subjects   map[subjectKey]*subject
+	conditions []string      // of all parallel code
+	functions  [][2]Position // the first and last lines of those that clang has compiled
 }
 
 // New judges a program. The profile may be nil. The error says why it is not one of this program.
@@ -233,6 +234,10 @@ func (e *explainer) addSubjects(remarks []transform.Remark) {
 	for _, r := range remarks {
 		switch f := &r.Finding; {
 		case r.Pass != survey.Source.Name:
+		case f.Subject == finding.Program:
+			for _, condition := range f.Conditions {
+				e.conditions = seq.Add(e.conditions, condition)
+			}
 		case f.Subject == finding.Function:
 			first, _ := e.inventory.own(f.Sites[0].Trail)
 			last, _ := e.inventory.own(f.Sites[1].Trail)
@@ -266,7 +271,9 @@ func (e *explainer) sumUp(key subjectKey) Verdict {
 			cmp.Compare(a.verdict.Message, b.verdict.Message))
 	})
 	cases := e.casesOf(s.copies, v.File)
-	v.Case, v.Others = cases[0], cases[1:]
+	if v.Case, v.Others = cases[0], cases[1:]; v.Outcome == finding.Parallel {
+		v.Conditions = slices.Concat(v.Conditions, e.conditions)
+	}
 	if key.nth < 0 && key.kind == finding.Loop {
 		v.Message = "in this call of a library, a " + libraryWording.Replace(v.Message)
 	}

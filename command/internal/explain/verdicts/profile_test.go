@@ -237,7 +237,10 @@ func TestFilters(t *testing.T) {
 	mustFail(t, dir, "weft explain --line x a.c", "is no line")
 }
 
-var sizeCondition = regexp.MustCompile(`at least|work enough|enough work`)
+var (
+	sizeCondition   = regexp.MustCompile(`at least|work enough|enough work`)
+	threadCondition = regexp.MustCompile(`several tiles|own malloc|limits on memory`)
+)
 
 // holdAgainstProfile runs a program with each version forced. A loop that is called parallel must then run in parallel
 // unless one of its stated conditions fails, and no other loop may.
@@ -249,7 +252,12 @@ func holdAgainstProfile(t *testing.T, source string, flags []string, args ...str
 	flags = slices.Concat([]string{"-O3", "-march=native", "-w"}, demands.Flags, flags)
 	profile := filepath.Join(t.TempDir(), "profile")
 	settings := append(demands.Environment(t), "WEFT_CHOOSE=new", "WEFT_PROFILE="+profile)
-	cprog.Weft(t, flags...).Build(t, source).Threads(2).Env(settings...).Run(t, args...)
+	program, err := cprog.Weft(t, flags...).TryBuild(t, source)
+	if err != nil && strings.Contains(err.Error(), "undefined reference") {
+		t.Skip("it is no whole program")
+	}
+	testenv.Check(t, err)
+	program.Threads(2).Env(settings...).Run(t, args...)
 	if info, err := os.Stat(profile); err != nil || info.Size() == 0 {
 		t.Skip("it does not end by exit")
 	}
@@ -267,7 +275,7 @@ func holdAgainstProfile(t *testing.T, source string, flags []string, args ...str
 			continue
 		}
 		runs := v.Ran.Runs
-		excused := runs.Inside > 0 || runs.OneThread > 0 && strings.Contains(fmt.Sprint(stated), "several tiles") ||
+		excused := runs.Inside > 0 || runs.OneThread > 0 && slices.ContainsFunc(stated, threadCondition.MatchString) ||
 			runs.TooSmall > 0 && slices.ContainsFunc(stated, sizeCondition.MatchString) ||
 			slices.ContainsFunc(runs.Failed, func(f explain.Failure) bool { return isStated(f.Condition, stated) })
 		if runs.Parallel > 0 && !threads || runs.Parallel == 0 && isParallel(v) && !excused {
