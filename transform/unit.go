@@ -36,7 +36,7 @@ func (u Unit) Key(nest uint32) uint64 {
 // Owns reports whether a key is from the same code, whatever the flags were.
 func (u Unit) Owns(key uint64) bool { return key&codeMask == u.Code&codeMask }
 
-// IsLinked reports whether a key is from a link.
+// IsLinked reports whether a key is from a link, or may not be found again for a like reason.
 func IsLinked(key uint64) bool { return key&linkedBit != 0 }
 
 // Stamp is a hash of the unit's code and lines, and unless it is Linked, of the keys of its versions.
@@ -46,7 +46,9 @@ func (u Unit) Stamp(versions []finding.Finding) uint64 {
 		return ^stamp
 	}
 	for _, v := range versions {
-		stamp += v.Key
+		if !IsLinked(v.Key) {
+			stamp += v.Key
+		}
 	}
 	return stamp
 }
