@@ -3,6 +3,7 @@
 package compdb
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,7 @@ func Read(path string) (entries []Entry, err error) {
 		return nil, fmt.Errorf("cannot read %s: %w; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, "+
 			"and any build with weft does if WEFT_RECORD names its folder", path, errors.Unwrap(err))
 	}
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if err := json.Unmarshal(text, &entries); err != nil {
 		return nil, fmt.Errorf("%s%s: not a list of compilations: %w", path, lineOf(text, err), err)
 	}

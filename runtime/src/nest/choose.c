@@ -28,6 +28,7 @@ enum {
   WARM_UP = 1 << 18,   // after a switch, for workers to wake and data to change caches
   MEASURING = 1 << 19, // the rest of a streak
   LONG_RUN = 1 << 20,  // needs no warm-up
+  SHORT_DOUBT = 1 << 20, // of short runs, before the original is first tried
   SHORT_RUN = 1 << 16, // takes little more than it does to fetch its data back from other cores afterwards
 };
 
@@ -160,6 +161,8 @@ static bool trial_is_due(const struct record *r, int size, bool sure) {
   int lead = r->rate[NEW] - ESTIMATED_RATE;
   int64_t run = power(r->rate[NEW] + size);
   if (!sure && (lead > -TWICE || run < SHORT_RUN)) return true;
+  // A short run gains little from threads at best, so it is the original that the estimate is likely to have wrong.
+  if (run < SHORT_RUN && r->credit >= (lead > -ESTIMATE_ERROR ? 1 : 4) * SHORT_DOUBT / MICROSECOND) return true;
   if (lead > 0) return run < LONG_RUN || r->credit >= DOUBTED_RUNS * run / MICROSECOND; // the estimate may just be low
   return can_afford_trial(r, ESTIMATED_RATE + (lead < -ESTIMATE_ERROR ? ESTIMATE_ERROR : 0), size);
 }
