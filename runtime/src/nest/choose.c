@@ -162,7 +162,7 @@ static bool trial_is_due(const struct record *r, int size, bool sure) {
   int64_t run = power(r->rate[NEW] + size);
   if (!sure && (lead > -TWICE || run < SHORT_RUN)) return true;
   // A short run gains little from threads at best, so it is the original that the estimate is likely to have wrong.
-  if (run < SHORT_RUN && r->credit >= (lead > -ESTIMATE_ERROR ? 1 : 4) * SHORT_DOUBT / MICROSECOND) return true;
+  if (run < SHORT_RUN && lead > -ESTIMATE_ERROR && r->credit >= SHORT_DOUBT / MICROSECOND) return true;
   if (lead > 0) return run < LONG_RUN || r->credit >= DOUBTED_RUNS * run / MICROSECOND; // the estimate may just be low
   return can_afford_trial(r, ESTIMATED_RATE + (lead < -ESTIMATE_ERROR ? ESTIMATE_ERROR : 0), size);
 }
