@@ -2,6 +2,7 @@ package polyhedral
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
@@ -26,6 +27,10 @@ type generator struct {
 func (p *plan) version() emit.Version {
 	g := &generator{plan: p, values: bindings{}, places: map[*scop.Variable]ssa.Value{}, packers: map[*scop.Statement]*packer{}}
 	v := emit.Version{Nests: p.Nests, Scope: p.Scope, Work: p.work, Checks: &p.Checks, GPU: p.gpu, Require: g.requireSizes, Code: g.rewrite}
+	// What a wavefront gains depends on how far apart the cores are, which the cost model does not know.
+	for _, path := range p.paths {
+		v.Unsure = v.Unsure || slices.ContainsFunc(path, func(l *loop) bool { return l.wavefront })
+	}
 	switch {
 	case p.gpu:
 		v.Least, v.Marks = emit.AtLeast(cost.Parallel), []emit.Mark{emit.Offered}
