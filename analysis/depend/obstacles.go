@@ -157,12 +157,12 @@ func (l *Loop) boundsAtRisk() (reasons []error) {
 	all := seq.Flat(l.Arrays, func(array *Array) []*Access { return array.Accesses })
 	l.Arrays = Group(slices.DeleteFunc(slices.Clone(all), func(load *Access) bool {
 		reaches := func(w *Access) bool {
-			if !w.Write || !l.mayConflict(w, load) {
+			if !w.Write || l.Scope.Alias.NeverSees(w.Location, load.Location) {
 				return false
 			}
 			return w.Base == load.Base && !l.neverMeet(w, load, nil) || w.Base != load.Base && w.Base.Invariant() && !w.Poly.Known()
 		}
-		if i := slices.IndexFunc(all, reaches); slices.Contains(l.Scope.Presumed(), load.Instr) && i >= 0 {
+		if i := slices.IndexFunc(all, reaches); i >= 0 && slices.Contains(l.Scope.Presumed(), load.Instr) && !l.Moves(load.Location.Ptr) {
 			reasons, l.setAside = append(reasons, mayChangeBound(load, all[i])), append(l.setAside, load.Instr)
 			return true
 		}

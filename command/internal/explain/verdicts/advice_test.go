@@ -162,6 +162,39 @@ var remedies = []remedy{
 			kernelHead + " {\nstd::vector<particle> P; /* HERE */\n" +
 			"fill(P, n);\n" + sweep + "}",
 		edits: []string{"> P;", "> P(n);", "fill(P, n);", ""}},
+	{name: "last value", advice: "keep the value in a variable that the loop's body declares", changes: true,
+		kernel: each + "{ a[i] /= 3; if (a[i] > 9) total = a[i]; }", edits: []string{"total = a[i];", "{ double last = a[i]; }"}},
+	{name: "conditional pointer", advice: "copy the pointer to a local variable", stays: true,
+		kernel: "struct atoms { double *x; };\nstruct box { struct atoms *atoms; int *counts; };\nKERNEL void move(struct box *s, int n) {\n" +
+			each + "\nfor (int k = 0; k < s->counts[i]; k++) s->atoms->x[8 * i + k] += 1;\n}\n" + kernelHead +
+			" { int *counts = calloc(n, 4); counts[5] = 2; move(&(struct box){&(struct atoms){a}, counts}, n / 8); }",
+		edits: []string{each, "double *x = s->atoms->x;\n" + each, "s->atoms->x[8", "x[8"}},
+	{name: "passed array", advice: "pass a copy",
+		kernel: particles + kernelHead + " {\nstruct particle *P = malloc(n * sizeof *P); /* HERE */\n" + sweep +
+			"fwrite(&P[1].x, 8, 1, stdout);\n}",
+		edits: []string{"fwrite(&P[1].x,", "double copy = P[1].x;\nfwrite(&copy,"}},
+	{name: "bytes", advice: "access it field by field",
+		kernel: particles + kernelHead + " {\nstruct particle *P = malloc(n * sizeof *P); /* HERE */\n" + sweep +
+			"total += ((double *)P)[to[0]];\n}",
+		edits: []string{"((double *)P)[to[0]]", "P[to[0]].x"}},
+	{name: "rows", advice: "keep the rows in one block",
+		kernel: "double **rows = malloc(n * sizeof *rows);\nfor (int i = 0; i < n; i++) rows[i] = a + i;\n" + each + "rows[i][to[i] / n] /= 3;",
+		edits:  []string{"rows[i][to[i] / n]", "a[i]"}},
+	{name: "input", advice: "read into an array first", kernel: each + "a[i] = sqrt(b[i] + (i < 9 ? getchar() : 0));",
+		edits: []string{each, "double got[9];\nfor (int i = 0; i < 9; i++) got[i] = getchar();\n" + each, "? getchar()", "? got[i]"}},
+	{name: "clock", advice: "move it out of the loop", kernel: "long clock(void);\n" + each + "a[i] = b[i] / 3 + (clock() < 0);",
+		edits: []string{"long clock(void);", "long clock(void), now = clock();", "(clock() <", "(now <"}},
+	{name: "many accesses", advice: "divide it into smaller loops",
+		kernel: "n /= 100;\n" + each + "{ " + strings.Repeat("a[i] += b[i] / 3; b[i] -= a[i] / 5; ", 100) + "/* CUT */" +
+			strings.Repeat("a[i] += b[i] / 3; b[i] -= a[i] / 5; ", 40) + "}",
+		edits: []string{"/* CUT */", "}\nfor (int i = 0; i < n; i++) { ", strings.Repeat("a[i] += b[i] / 3; b[i] -= a[i] / 5; ", 50),
+			strings.Repeat("a[i] += b[i] / 3; b[i] -= a[i] / 5; ", 50) + "}\nfor (int i = 0; i < n; i++) { "}},
+	{name: "contraction", advice: "-ffp-contract=off", more: []string{"-ffp-contract=off"}, changes: true,
+		kernel: "static inline void scale(int n, double *a, double k) {\n" + each + "a[i] = k * 0.3 + a[i];\n}\n" +
+			"void (*escape)(int, double *, double) = scale;\n" + kernelHead + " { scale(n, a, n > 5 ? 0.1 : b[0]); scale(n, b, 0.7); }"},
+	{name: "own file", advice: "move it to a file of its own",
+		kernel: each + "to[i] = to[i] * 3 + 1;\n/* BULK */" + strings.Repeat("total = elsewhere(total + n);", 600),
+		edits:  []string{strings.Repeat("total = elsewhere(total + n);", 600), ""}, changes: true},
 	{name: "budget", advice: "-fweft-disable=budget", more: []string{"-fweft-disable=budget"},
 		kernel: each + "a[i] = b[i];\n" + strings.Repeat("total = elsewhere(total + n);\n", 30)},
 	{name: "disabled", advice: "take parallelize out", kernel: each + "a[i] /= 3;", flags: []string{"-fweft-disable=parallelize"}, without: true},

@@ -67,3 +67,7 @@ double steps(double t, double dt, int most, const double *a) {
     for (int c = 0; t < 9 && c < most; c++) t += dt, dt *= a[c] + t; // serial: not parallelised: each iteration uses | !first hit
     return t;
 }
+
+void typed(Grid *g, const int *to) {
+    for (int i = 0; i < g->n; i++) g->d[to[i]] += 1; // serial: !a bound or an address
+}
