@@ -3,11 +3,11 @@ package depend
 // The reasons that blame a call. Where weft sees the callee's body, they name what in it is at fault.
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
@@ -35,7 +35,7 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects, causes callgraph.Ca
 		return &doubt{Finding: reason, premise: "the function computes its result from its arguments alone", call: call}
 	case callee.IsDeclaration() && effects.MayExit && !isUnseen(effects):
 		return mayNotReturn(call)
-	case callee.IsDeclaration(), streamFunction.MatchString(callee.Name):
+	case callee.IsDeclaration(), streamFunction().MatchString(callee.Name):
 		return disorder(theCall(call), callee, effects)
 	case causes.Order != nil && causes.Order.Callee == nil:
 		return theCall(call, "leads to a call through a pointer", finding.At(causes.Order.Loc, "that call is here"),
@@ -55,11 +55,11 @@ func orderedCall(call *ssa.Instr, effects callgraph.Effects, causes callgraph.Ca
 func isUnseen(effects callgraph.Effects) bool { return effects.Opaque && effects.FloatEnv }
 
 // streamFunction matches the members of C++'s streams, and the functions that take one.
-var streamFunction = regexp.MustCompile(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
+var streamFunction = lazy.Regexp(`^_ZNS[io]|^_ZN?St.*basic_[io]stream`)
 
 var (
-	clockFunction = regexp.MustCompile(`^(clock|clock_gettime|gettimeofday|getrusage|time|times)$`)
-	inputFunction = regexp.MustCompile(`^(__isoc\d+_)?(f?scanf|fgets|f?getc|getchar|getline|f?read)$`)
+	clockFunction = lazy.Regexp(`^(clock|clock_gettime|gettimeofday|getrusage|time|times)$`)
+	inputFunction = lazy.Regexp(`^(__isoc\d+_)?(f?scanf|fgets|f?getc|getchar|getline|f?read)$`)
 )
 
 // disorder ends a sentence about a function with no body.
@@ -73,11 +73,11 @@ func disorder(start *finding.Finding, callee *ssa.Func, effects callgraph.Effect
 // orderedEffect tells from the other effects of such a function why it is Ordered, and what would help.
 func orderedEffect(callee *ssa.Func, effects callgraph.Effects) (does, advice string) {
 	switch {
-	case clockFunction.MatchString(callee.Name):
+	case clockFunction().MatchString(callee.Name):
 		return "reads a clock", "move it out of the loop"
-	case inputFunction.MatchString(callee.Name):
+	case inputFunction().MatchString(callee.Name):
 		return "does input or output that must keep its order", "read into an array first, in a loop of its own"
-	case streamFunction.MatchString(callee.Name), effects.Errno && !effects.MayExit:
+	case streamFunction().MatchString(callee.Name), effects.Errno && !effects.MayExit:
 		return "does input or output that must keep its order", "keep the values in an array, and move the call to a loop of its own"
 	case isUnseen(effects) && libc.Reserved(callee.Name):
 		return "may do anything, as its library comes compiled", "move it out of the loop"

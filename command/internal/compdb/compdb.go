@@ -10,12 +10,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/weft-compiler/weft/command/internal/clangjob"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
@@ -98,7 +98,7 @@ func lineOf(text []byte, err error) string {
 }
 
 // sharedMark matches what CMake and Meson put in the commands for a shared library.
-var sharedMark = regexp.MustCompile(`^-D\w+_EXPORTS$|[^/]+\.so[.\d]*\.p/`)
+var sharedMark = lazy.Regexp(`^-D\w+_EXPORTS$|[^/]+\.so[.\d]*\.p/`)
 
 func (e Entry) linksAmong(recorded []recordedLink) (links []Link) {
 	for _, l := range recorded {
@@ -112,7 +112,7 @@ func (e Entry) linksAmong(recorded []recordedLink) (links []Link) {
 		}
 	}
 	for _, arg := range e.Arguments {
-		if mark := sharedMark.FindString(arg); mark != "" && links == nil {
+		if mark := sharedMark().FindString(arg); mark != "" && links == nil {
 			return []Link{{Output: mark, Shared: true}}
 		}
 	}

@@ -10,9 +10,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/weft-compiler/weft/internal/base/lazy"
 )
 
 // An Outcome is how a run of a nest went, as the runtime's enum weft_ran has it.
@@ -103,7 +104,7 @@ func Read(path string) (*Profile, error) {
 	return p, nil
 }
 
-var siblingSuffix = regexp.MustCompile(`^\.(rank|pid)\d+$`)
+var siblingSuffix = lazy.Regexp(`^\.(rank|pid)\d+$`)
 
 // siblings leaves out the files of earlier runs.
 func siblings(path string, began time.Time) (paths []string) {
@@ -111,7 +112,7 @@ func siblings(path string, began time.Time) (paths []string) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		suffix, ok := strings.CutPrefix(entry.Name(), filepath.Base(path))
-		if info, err := entry.Info(); ok && siblingSuffix.MatchString(suffix) && err == nil && info.ModTime().Add(slack).After(began) {
+		if info, err := entry.Info(); ok && siblingSuffix().MatchString(suffix) && err == nil && info.ModTime().Add(slack).After(began) {
 			paths = append(paths, path+suffix)
 		}
 	}

@@ -2,11 +2,11 @@ package srcname
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -25,7 +25,7 @@ func Func(f *ssa.Func) string {
 	case isMangled(f.Name):
 		return "'" + unqualified(Demangled(f.Name)) + "'"
 	}
-	return "'" + libcAlias.ReplaceAllString(f.Name, "$1$2") + "'"
+	return "'" + libcAlias().ReplaceAllString(f.Name, "$1$2") + "'"
 }
 
 // builtins names, as the source does, the intrinsics that a reason may speak of.
@@ -34,7 +34,7 @@ var builtins = map[string]string{
 }
 
 // libcAlias matches the names that glibc's headers put in place of scanf or printf.
-var libcAlias = regexp.MustCompile(`^__isoc\d+_(\w+)$|^__(\w+)_chk$`)
+var libcAlias = lazy.Regexp(`^__isoc\d+_(\w+)$|^__(\w+)_chk$`)
 
 func isMangled(name string) bool { return strings.HasPrefix(name, "_Z") }
 
@@ -50,14 +50,14 @@ func unqualified(name string) string {
 
 // Plain drops the arguments of a template from a name that the debug information gives.
 func Plain(name string) string {
-	if operator := operatorName.FindString(name); operator != "" {
+	if operator := operatorName().FindString(name); operator != "" {
 		return operator
 	}
 	name, _, _ = strings.Cut(name, "<")
 	return name
 }
 
-var operatorName = regexp.MustCompile(`^operator(<=>|<<=?|<=?|[^<]+)`)
+var operatorName = lazy.Regexp(`^operator(<=>|<<=?|<=?|[^<]+)`)
 
 // IsCXX reports whether a function is written in C++.
 func IsCXX(f *ssa.Func) bool {
