@@ -29,7 +29,9 @@ var (
 	sanitized = flavour{name: "tsan", flags: []string{"-g", "-fsanitize=thread"}}
 	libgomp   = flavour{name: "libgomp", library: "libgomp.so.1"}
 	libomp    = flavour{name: "libomp", library: "libomp.so.5"}
-	warnings  = []string{"-Wall", "-Wextra", "-Werror"}
+	// The scheduler in a program that has run a region on libomp.
+	onLoan   = flavour{name: "loan", linkFlags: []string{"-DON_LOAN", "testdata/region.c", "-Wl,--no-as-needed", "-l:libomp.so.5"}}
+	warnings = []string{"-Wall", "-Wextra", "-Werror"}
 )
 
 func TestMain(m *testing.M) {
@@ -113,6 +115,18 @@ func TestPool(t *testing.T) {
 	for _, check := range []string{"come-and-go", "deep-stacks", "no-room", "late-inner-loop"} {
 		t.Run(check, func(t *testing.T) { run(t, threads(7), program, check) })
 	}
+}
+
+func TestLimitOnWorkers(t *testing.T) {
+	for _, f := range everyFlavour {
+		t.Run(f.name, func(t *testing.T) { run(t, threads(5), f.build(t, "limit.c")) })
+	}
+}
+
+func TestLibompLendsItsThreads(t *testing.T) {
+	program := onLoan.build(t, "loan.c")
+	run(t, append(threads(3), "OMP_NUM_THREADS=3"), program)
+	run(t, []string{"OMP_PROC_BIND=true"}, program)
 }
 
 // TestGuest runs the checks that a program cannot tell the runtime is there. Each is a source's argument.

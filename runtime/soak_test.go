@@ -15,7 +15,7 @@ func TestSoakRandomTrees(t *testing.T) {
 		switch {
 		case f.name == sanitized.name:
 			runs /= 100
-		case f.library != "":
+		case f.library != "" || f.name == onLoan.name:
 			runs /= 20
 		}
 		t.Run(f.name, func(t *testing.T) {

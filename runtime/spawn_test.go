@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-var everyFlavour = []flavour{cilk, sanitized, libgomp, libomp}
+var everyFlavour = []flavour{cilk, sanitized, libgomp, libomp, onLoan}
 
 func TestSpawns(t *testing.T) {
 	for _, f := range everyFlavour {

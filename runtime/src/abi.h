@@ -35,6 +35,11 @@ WEFT_PUBLIC uint64_t weft_rt_workers(void);
 // Which of them is calling.
 WEFT_PUBLIC uint64_t weft_rt_worker_number(void);
 
+// From now on, an outermost loop or tree of spawns that this thread starts has at most n workers, the
+// caller among them. 0 lifts the limit. A limit marks the work as that of an OpenMP construct, which may run
+// on libomp's team: it must not ask OpenMP about its team, or be left by a jump. So lift it after the construct.
+WEFT_PUBLIC void weft_rt_limit_workers(int n);
+
 // A spawn and a sync, where `mark` belongs to the sync region and is 0 at first:
 //
 //   if (weft_rt_eager && (ctx = weft_rt_reserve(size))) { fill ctx; mark = weft_rt_spawn(body, mark); }

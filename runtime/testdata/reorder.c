@@ -11,6 +11,7 @@
 
 uint64_t weft_rt_workers(void) { return 3; }
 uint64_t weft_rt_worker_number(void) { return 0; }
+void weft_rt_limit_workers(int n) { (void)n; }
 
 // Every nest runs its new version, however slow this scheduler makes it.
 int64_t weft_rt_choose(struct weft_site *site, int64_t cycles, int64_t sure) {

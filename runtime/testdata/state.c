@@ -71,6 +71,10 @@ static void fail_nested(void *unused, uint64_t lo, uint64_t hi) {
   for (uint64_t i = lo; i < hi; i++) parallel_for(fail_some, &(uint64_t){i * 1000}, 1000, 0);
 }
 
+#ifndef ON_LOAN
+#define ON_LOAN 0
+#endif
+
 static void check_mask(uint64_t i) {
   (void)i;
   sigset_t mask;
@@ -117,5 +121,5 @@ int main(void) {
   uselocale(locale = LC_GLOBAL_LOCALE);
   on_every_worker(check_locale);
 
-  on_every_worker(check_mask);
+  if (!ON_LOAN) on_every_worker(check_mask); // libomp's threads are the program's
 }

@@ -61,7 +61,7 @@ unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ct
   loop->body = body;
   loop->ctx = ctx;
   if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count));
-  return (unsigned)weft_rt_omp_workers();
+  return weft_omp_team_size();
 }
 
 void weft_rt_omp_run(struct weft_omp_loop *loop, uint64_t lo, uint64_t hi) {

@@ -6,6 +6,7 @@
 #include "../system/profile.h"
 #include "../system/stats.h"
 #include "../system/system.h"
+#include "../scheduler/loan.h"
 #include "../scheduler/task.h"
 
 #include <errno.h>
@@ -53,20 +54,16 @@ static void run(void *arg) {
 static void open_region(struct weft_task *task) {
   struct weft_state state; // starting a library may disturb it
   weft_rt_state_capture(&state);
-  GOMP_parallel_start(weft_rt_omp_shield, NULL, (unsigned)weft_rt_omp_workers());
+  GOMP_parallel_start(weft_rt_omp_shield, NULL, weft_omp_team_size());
   weft_rt_state_finish(&state);
   opener = task;
   weft_profile_fork();
 }
 
-// libomp goes back to the floating-point environment in which the region began.
 static void close_region(void) {
   opener = NULL;
-  struct weft_fpenv wanted = weft_fpenv_get();
-  GOMP_parallel_end();
+  weft_rt_end_parallel(GOMP_parallel_end);
   weft_profile_join();
-  struct weft_fpenv now = weft_fpenv_get();
-  weft_fpenv_switch(&now, &wanted);
 }
 
 static void offer(struct weft_task *task, bool first) {

@@ -6,6 +6,7 @@
 #include "../scheduler/admit.h"
 #include "../system/config.h"
 #include "../system/host.h"
+#include "../scheduler/loan.h"
 #include "../scheduler/pool.h"
 #include "../scheduler/scheduler.h"
 #include "../system/spin.h"
@@ -37,37 +38,11 @@ __attribute__((used)) static void (*const entry_points[])(void) = {
     (void (*)(void))weft_rt_omp_reserve,
 };
 
-// The compiler tells of the program's own handlers. This finds those that other code has installed.
-static bool has_handlers(void) {
-  sigset_t async = weft_rt_async_signals();
-  for (int signal = 1; signal < _NSIG; signal++)
-    if (sigismember(&async, signal) == 1 && weft_rt_action_was_set(signal)) return true;
-  return false;
-}
-
-static bool library_suits_process(void) {
-  static _Atomic enum { UNKNOWN, NONE, SOME } handlers;
-  if (!weft_rt_allocator_is_standard() || weft_rt_host_uses_signals()) return false;
-  if (handlers == UNKNOWN) {
-    weft_rt_read_limits();
-    handlers = has_handlers() ? SOME : NONE;
-  }
-  return handlers == NONE;
-}
-
-// Not this thread's affinity, which OMP_PROC_BIND narrows to one CPU.
-static unsigned processors(void) {
-  if (!library_suits_process()) return weft_rt_affinity_cpus();
-  struct weft_state state;
-  weft_rt_state_capture(&state);
-  int count = omp_get_num_procs();
-  weft_rt_state_finish(&state);
-  return count > 1 ? (unsigned)count : 1;
-}
+static unsigned processors(void) { return weft_rt_library_suits_process() ? weft_rt_unbound_cpus() : weft_rt_affinity_cpus(); }
 
 uint64_t weft_rt_omp_workers(void) { return weft_rt_settle_workers(processors); }
 
-bool weft_rt_omp_in_team(void) { return library_suits_process() && weft_rt_omp_depth; }
+bool weft_rt_omp_in_team(void) { return weft_rt_library_suits_process() && weft_rt_omp_depth; }
 
 uint64_t weft_rt_omp_worker_number(void) {
   return weft_rt_omp_in_team() ? (uint64_t)omp_get_thread_num() : weft_rt_worker_number();
@@ -95,10 +70,11 @@ static void measure_stack(void *least) {
 static bool threads_can_start(void) {
   static atomic_bool lock;
   weft_lock(&lock);
-  bool can = weft_rt_admit(true, true) == WEFT_SHARED && weft_rt_pool_is_full(0);
+  enum weft_verdict verdict = weft_rt_admit(true, true);
+  bool can = verdict == WEFT_SHARED && weft_rt_pool_is_full(0);
   if (can) weft_rt_drain_pool();
   weft_unlock(&lock);
-  return can;
+  return can || verdict == WEFT_ON_LOAN;
 }
 
 // Starts the calling thread's team, and returns the room that the others have on their stacks, or 0.
@@ -131,8 +107,9 @@ static bool team_has_stack(void) {
 }
 
 bool weft_rt_omp_may_start(void) {
+  if (weft_rt_omp_workers() == 1) return false;
   int saved = errno;
-  bool may = weft_rt_omp_workers() > 1 && !forked && library_suits_process() && !weft_rt_memory_is_limited() &&
+  bool may = !forked && weft_rt_library_suits_process() && weft_omp_team_size() > 1 && !weft_rt_memory_is_limited() &&
              !weft_current() && !weft_fpenv_traps() && !omp_in_parallel() && team_has_stack();
   errno = saved;
   return may;

@@ -4,6 +4,7 @@
 
 #include "../abi.h"
 #include "../scheduler/pace.h"
+#include "../scheduler/scheduler.h"
 
 // The same in libgomp and libomp. Their headers need not be installed.
 enum { SCHEDULE_DYNAMIC = 2 };
@@ -16,7 +17,6 @@ void GOMP_taskgroup_start(void);
 void GOMP_taskgroup_end(void);
 void omp_get_schedule(unsigned *kind, int *chunk);
 void omp_set_schedule(unsigned kind, int chunk);
-int omp_get_num_procs(void);
 int omp_get_thread_num(void);
 int omp_in_parallel(void);
 
@@ -30,6 +30,8 @@ static inline void weft_omp_enter(void) {
 static inline void weft_omp_leave(void) {
   if (--weft_rt_omp_depth == 0) weft_set_eager(true);
 }
+
+static inline unsigned weft_omp_team_size(void) { return weft_limited((unsigned)weft_rt_omp_workers()); }
 
 // Reports whether this thread is inside one of weft's own parallel regions.
 bool weft_rt_omp_in_team(void);

@@ -5,6 +5,9 @@
 #include "../abi.h"
 #include "../system/fpenv.h"
 #include "../system/host.h"
+#include "../system/config.h"
+#include "loan.h"
+#include "pace.h"
 #include "pool.h"
 #include "scheduler.h"
 #include "../system/stack.h"
@@ -103,6 +106,25 @@ static size_t stack_needed(struct weft_stack stack) {
   return size < most ? size : most;
 }
 
+void weft_rt_limit_workers(int n) {
+  unsigned limit = n > 0 ? (unsigned)n : 0;
+  if (limit == weft_rt_thread.limit) return;
+  weft_rt_settle_workers(weft_rt_unbound_cpus);
+  if (weft_rt_thread.limit == 1 && !weft_current()) weft_set_eager(true);
+  weft_rt_thread.limit = limit;
+}
+
+// An OpenMP construct has asked for libomp's team. Other work must not be able to tell, and unknown code could.
+static bool should_borrow_team(struct weft_stack stack, bool allocates) {
+  if (!weft_rt_libomp_has_cpus()) return false;
+  return weft_rt_thread.limit || (!allocates && stack.kind == WEFT_MAIN_STACK && !weft_rt_memory_is_limited() &&
+                                  weft_rt_library_suits_process() && weft_rt_libomp_has_stack(WEFT_HERE - stack.low));
+}
+
+struct weft_worker *weft_rt_enter_as(enum weft_verdict verdict) {
+  return verdict == WEFT_SHARED ? weft_rt_enter() : verdict == WEFT_ON_LOAN ? weft_rt_enter_on_loan() : NULL;
+}
+
 enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
   if (!weft_rt_allocator_is_standard() || weft_rt_workers() == 1) return WEFT_ALONE;
   // A trap must come on the caller's thread, with exactly the earlier iterations done.
@@ -116,7 +138,7 @@ enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
       return WEFT_IF_LONG;
     }
   }
-  if (in_openmp_team()) return WEFT_ALONE;
+  if (weft_rt_thread.limit == 1 || in_openmp_team()) return WEFT_ALONE;
   if (!weft_rt_is_on_known_stack(WEFT_HERE)) {
     if (!(may_be_slow = slow_step_pays(is_long))) return WEFT_IF_LONG;
     postpone_slow_steps();
@@ -125,6 +147,7 @@ enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
   struct weft_stack stack = weft_rt_stack;
   if (!stack.high || weft_is_cramped(WEFT_HERE - stack.low) || could_cost_an_arena(stack, allocates) || could_miss_a_jump(stack))
     return WEFT_ALONE;
+  if (should_borrow_team(stack, allocates)) return WEFT_ON_LOAN;
 
   bool limited = weft_rt_memory_is_limited();
   if (limited && !is_long) return WEFT_IF_LONG;

@@ -9,11 +9,15 @@ enum weft_verdict {
   WEFT_ALONE,
   WEFT_IF_LONG, // alone for now, but ask again once the work has lasted weft_rt_long_ns
   WEFT_SHARED,  // the pool is ready, and weft_rt_enter may follow
+  WEFT_ON_LOAN, // weft_rt_enter_on_loan may follow
 };
 
 // `allocates` says that the work may call malloc. It may be called in a signal handler, and leaves
 // errno as it was.
 enum weft_verdict weft_rt_admit(bool allocates, bool is_long);
+
+// Begins an outermost region as the verdict allows, or returns null.
+struct weft_worker *weft_rt_enter_as(enum weft_verdict verdict);
 
 // How long work must last to be worth starting the pool for it alone.
 uint64_t weft_rt_long_ns(void);

@@ -170,8 +170,8 @@ static void choose_units(struct loop *loop, uint64_t grain) {
 }
 
 // Reports whether a region could be had, and so whether the loop has run.
-static bool run_in_region(struct loop *loop, uint64_t grain) {
-  struct weft_worker *self = loop->caller = weft_rt_enter();
+static bool run_in_region(struct loop *loop, uint64_t grain, enum weft_verdict verdict) {
+  struct weft_worker *self = loop->caller = weft_rt_enter_as(verdict);
   if (!self) return false;
   choose_units(loop, grain);
   atomic_init(&loop->pending, loop->units);
@@ -209,7 +209,7 @@ static void prepare(struct loop *loop, const struct request *r) {
 __attribute__((noinline)) static bool share_nested(const struct request *r) {
   struct loop loop;
   prepare(&loop, r);
-  return run_in_region(&loop, r->grain);
+  return run_in_region(&loop, r->grain, WEFT_SHARED);
 }
 
 struct outermost {
@@ -235,7 +235,7 @@ static void abandon(void *arg) {
 }
 #endif
 
-__attribute__((noinline)) static bool share_outermost(const struct request *r) {
+__attribute__((noinline)) static bool share_outermost(const struct request *r, enum weft_verdict verdict) {
   struct outermost outermost;
   outermost.drains = weft_rt_memory_is_limited();
   prepare(&outermost.loop, r);
@@ -244,7 +244,7 @@ __attribute__((noinline)) static bool share_outermost(const struct request *r) {
   _pthread_cleanup_push(&cleanup, abandon, &outermost);
 #endif
   atomic_store_explicit(&weft_rt_thread.may_stop, !r->allocates, memory_order_relaxed);
-  bool ran = run_in_region(&outermost.loop, r->grain);
+  bool ran = run_in_region(&outermost.loop, r->grain, verdict);
   end_outermost(&outermost);
 #ifdef __GLIBC__
   _pthread_cleanup_pop(&cleanup, false);
@@ -273,7 +273,7 @@ static bool run_outermost(struct request *r) {
     }
     if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit(r->allocates, true);
   }
-  return verdict == WEFT_SHARED && share_outermost(r);
+  return (verdict == WEFT_SHARED || verdict == WEFT_ON_LOAN) && share_outermost(r, verdict);
 }
 
 void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {

@@ -49,6 +49,7 @@ bool weft_rt_register(void) {
 uint64_t weft_rt_worker_number(void) {
   struct weft_worker *self = weft_rt_is_registered() ? weft_current() : NULL;
   unsigned number = self ? (unsigned)(self - weft_rt_worker) : 0;
+  if (number >= weft_first_on_loan()) return number - weft_first_on_loan();
   return number < weft_rt_pool.size ? number : 0;
 }
 
@@ -56,6 +57,7 @@ uint64_t weft_rt_worker_number(void) {
 static void forget_pool(void) {
   memset(threads, 0, weft_rt_pool.size * sizeof *threads);
   memset(weft_rt_worker, 0, weft_rt_pool.in_use * sizeof *weft_rt_worker);
+  memset(weft_rt_worker + weft_first_on_loan(), 0, weft_rt_pool.loan.size * sizeof *weft_rt_worker);
   memset(&weft_rt_pool, 0, sizeof weft_rt_pool);
   lock = false;
   stack_size = 0;
@@ -170,17 +172,27 @@ static void dismiss_all(void) {
   }
 }
 
-static void set_up(void) {
+static void set_up(unsigned (*cpus)(void)) {
   unsigned size = (unsigned)weft_rt_workers();
   for (unsigned i = 1; i < size; i++) weft_rt_worker[i].rest = WEFT_NO_THREAD;
-  weft_rt_pool.cpus = weft_rt_affinity_cpus();
+  weft_rt_pool.cpus = cpus();
   weft_rt_pool.in_use = size;
   weft_rt_pool.size = size;
 }
 
+void weft_rt_set_up_pool(unsigned (*cpus)(void)) {
+  if (weft_rt_pool.size) return;
+  struct weft_critical section;
+  weft_rt_begin_critical(&section);
+  weft_lock(&lock);
+  if (!weft_rt_pool.size) set_up(cpus);
+  weft_unlock(&lock);
+  weft_rt_end_critical(&section);
+}
+
 void weft_rt_fill_pool(size_t stack, const sigset_t *callers_mask) {
   weft_lock(&lock);
-  if (!weft_rt_pool.size) set_up();
+  if (!weft_rt_pool.size) set_up(weft_rt_affinity_cpus);
   if (stack > stack_size) {
     dismiss_all();
     size_t least = weft_rt_main_stack_size();

@@ -10,6 +10,9 @@
 bool weft_rt_pool_is_full(size_t stack);
 bool weft_rt_pool_is_usable(size_t stack);
 
+// Settles the size of the pool, and the number of CPUs that it has, unless that has been done.
+void weft_rt_set_up_pool(unsigned (*cpus)(void));
+
 // Starts the threads that are missing, as far as it can, and replaces those with less stack. The
 // caller is a thread of the program, in a critical section and not in a signal handler.
 void weft_rt_fill_pool(size_t stack, const sigset_t *callers_mask);

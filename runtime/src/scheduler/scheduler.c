@@ -21,6 +21,9 @@
 // loop waiting whenever it lost the CPU with a chunk in hand. So it backs off, as contention.c decides. It
 // naps meanwhile, and helps only in a region that has outlasted a nap.
 //
+// In a program that uses libomp, a region may have that library's threads on loan in place of the pool's.
+// They wait for its end as at a join.
+//
 // A thread in a region may be stopped at any instruction, as abandon.c describes. So it changes the
 // pool's counters only in critical sections, all of which lie on paths that are slow anyway.
 #include "../abi.h"
@@ -38,6 +41,7 @@ enum {
   YIELD_NS = 10 * 1000, // after this, the thread with the work may be waiting for this CPU
   SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
   CROWDED_SPIN_NS = 30 * 1000,
+  LOAN_SPIN_NS = 4 * 1000 * 1000, // libomp's threads would spin at its barrier
   NAP_NS = 4 * 1000 * 1000, // about a time slice
   RETIRE_NS = 900 * 1000 * 1000,
   WAKE_FAN_OUT = 2, // those woken wake others in turn
@@ -53,6 +57,13 @@ _Thread_local struct weft_thread weft_rt_thread;
 static unsigned number(const struct weft_worker *w) { return (unsigned)(w - workers); }
 static bool crowded(void) { return pool.size > pool.cpus; }
 
+static bool on_loan(const struct weft_worker *w) { return number(w) >= weft_first_on_loan(); }
+
+// The workers that w may rob, itself among them.
+static struct weft_team peers(const struct weft_worker *w) {
+  return on_loan(w) ? (struct weft_team){weft_first_on_loan(), pool.loan.size} : (struct weft_team){0, pool.in_use};
+}
+
 static unsigned idle_workers(void) { return PEEK(pool.resting) + PEEK(pool.searching); }
 
 static bool displaced(const struct weft_worker *w) {
@@ -62,7 +73,7 @@ static bool displaced(const struct weft_worker *w) {
 
 static bool may_take(const struct weft_worker *w, const struct weft_worker *root, unsigned level) {
   const struct weft_worker *own = PEEK(w->root);
-  return own ? own == root && level >= PEEK(w->level) : !displaced(w) && !w->dismissed;
+  return own ? own == root && level >= PEEK(w->level) : !displaced(w) && !w->dismissed && number(w) < PEEK(root->limit);
 }
 
 // Sleeping and waking
@@ -84,13 +95,27 @@ bool weft_rt_wake(struct weft_worker *w) {
   return is_resting(was);
 }
 
+static bool wake_for(struct weft_worker *w, const struct weft_worker *root, unsigned level) {
+  return is_resting(w->rest) && may_take(w, root, level) && weft_rt_wake(w);
+}
+
+// Where only some workers may help, the count of searchers says nothing, and nobody passes the search on.
+static void recruit_among(struct weft_team team, struct weft_worker *root, unsigned level, unsigned wanted) {
+  unsigned woken = wake_for(root, root, level);
+  for (unsigned i = 1; i < team.size && woken < wanted; i++) woken += wake_for(&workers[team.first + i], root, level);
+}
+
 // Sees to it that up to `wanted` workers are looking for work that has the given root and level.
-static void recruit(const struct weft_worker *root, unsigned level, unsigned wanted) {
+static void recruit(struct weft_worker *root, unsigned level, unsigned wanted) {
+  if (on_loan(root) || PEEK(root->limit) < pool.size) {
+    recruit_among(on_loan(root) ? peers(root) : (struct weft_team){0, PEEK(root->limit)}, root, level, wanted);
+    return;
+  }
   unsigned spare_cpus = pool.cpus > 1 ? pool.cpus - 1 : 1;
   if (wanted > spare_cpus) wanted = spare_cpus;
   for (unsigned i = 0, woken = 0; i < pool.in_use && woken < WAKE_FAN_OUT; i++) {
     if (pool.searching >= wanted) return;
-    if (may_take(&workers[i], root, level)) woken += weft_rt_wake(&workers[i]);
+    woken += wake_for(&workers[i], root, level);
   }
 }
 
@@ -102,7 +127,8 @@ static struct weft_job *oldest_for(const struct weft_worker *thief, const struct
 
 static bool work_exists(struct weft_worker *self) {
   bool found = false;
-  for (struct weft_worker *victim = workers; !found && number(victim) < pool.in_use; victim++) {
+  struct weft_team team = peers(self);
+  for (struct weft_worker *victim = &workers[team.first]; !found && number(victim) < team.first + team.size; victim++) {
     if (!victim->offer) continue;
     weft_lock_deque(victim, self);
     found = oldest_for(self, victim);
@@ -216,8 +242,10 @@ void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job) {
   if (weft_rt_pop(self, job) && split_deal(job, &loot)) loot.run(self, &loot);
 }
 
+static bool is_idle(const atomic_uint *pending) { return !pending || pending == &pool.loan.open; }
+
 // For idle workers only, which get their root here or in rob, before the work leaves its place. All deals
-// are made in the outermost region of worker 0.
+// are made in the outermost region of worker 0, or in one on loan, whose workers have their root already.
 static bool receive(struct weft_worker *self, struct theft *theft) {
   if (!self->inbox.full || self->dismissed) return false;
   for (unsigned i = 0; i < 2; i++) {
@@ -225,8 +253,9 @@ static bool receive(struct weft_worker *self, struct theft *theft) {
     __builtin_prefetch((const void *)soon);
     __builtin_prefetch((const void *)(soon + WEFT_CACHE_LINE / 2));
   }
-  self->root = workers;
   theft->level = 1;
+  if (on_loan(self)) return self->dealt = claim(&self->inbox, &theft->loot);
+  self->root = workers;
   self->dealt = claim(&self->inbox, &theft->loot);
   if (!self->dealt) self->root = NULL;
   return self->dealt;
@@ -237,7 +266,7 @@ static bool receive(struct weft_worker *self, struct theft *theft) {
 static bool linger(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
   self->dealt = false;
   for (uint64_t until = weft_rt_now_ns() + LINGER_NS; !pending || *pending;) {
-    if (!pending && receive(self, theft)) return true;
+    if (is_idle(pending) && receive(self, theft)) return true;
     if (weft_rt_now_ns() > until) break;
   }
   return false;
@@ -268,10 +297,11 @@ static bool rob(struct weft_worker *self, struct weft_worker *victim, struct the
 // Tries each other worker once, nearest below first. *declined counts the searches that have left
 // a job to its heir.
 static bool search(struct weft_worker *self, unsigned *declined, struct theft *theft) {
-  unsigned me = number(self), count = pool.in_use;
+  struct weft_team team = peers(self);
+  unsigned me = number(self), count = team.size;
   bool held_back = false;
   for (unsigned step = 1; step < count; step++) {
-    struct weft_worker *victim = &workers[step <= me ? me - step : me + count - step];
+    struct weft_worker *victim = &workers[step <= me - team.first ? me - step : me + count - step];
     unsigned offer = PEEK(victim->offer);
     if (!offer) continue;
     unsigned heir = offer - 1;
@@ -284,17 +314,21 @@ static bool search(struct weft_worker *self, unsigned *declined, struct theft *t
   return false;
 }
 
+static uint64_t spin_ns(const struct weft_worker *self) {
+  return crowded() || self->contended ? CROWDED_SPIN_NS : on_loan(self) ? LOAN_SPIN_NS : SPIN_NS;
+}
+
 // Searches for a short while, or until *pending is 0.
 static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
   if (self->dealt && linger(self, pending, theft)) return true;
   uint64_t since = 0;
   for (unsigned searches = 1, declined = 0; !pending || *pending; searches++) {
-    if ((!pending && receive(self, theft)) || search(self, &declined, theft)) return true;
+    if ((is_idle(pending) && receive(self, theft)) || search(self, &declined, theft)) return true;
     weft_pause();
     if (searches % SEARCHES_PER_CLOCK_READ) continue;
     uint64_t now = weft_rt_now_ns();
     if (!since) since = now;
-    if (now - since > (crowded() || self->contended ? CROWDED_SPIN_NS : SPIN_NS) || (!pending && self->dismissed)) break;
+    if (now - since > spin_ns(self) || (!pending && self->dismissed)) break;
     // A job that it has left to its heir would keep it from sleeping, so it stays to take that.
     if (!pending && pool.searching > pool.cpus && searches > PATIENCE) break;
     if (crowded() || now - since > YIELD_NS) sched_yield();
@@ -306,7 +340,7 @@ static void run_stolen(struct weft_worker *self, const struct theft *theft) {
   weft_count(&weft_rt_stats.steals);
   unsigned level = PEEK(self->level);
   POKE(self->level, theft->level);
-  pass_on_search(self);
+  if (!on_loan(self)) pass_on_search(self);
   weft_set_eager(true);
   theft->loot.run(self, &theft->loot);
   POKE(self->level, level);
@@ -388,6 +422,7 @@ void weft_rt_complete(struct weft_worker *joiner, atomic_uint *pending, unsigned
 __attribute__((used)) static void (*const entry_points[])(void) = {
     (void (*)(void))weft_rt_parallel_for,
     (void (*)(void))weft_rt_reserve,
+    (void (*)(void))weft_rt_limit_workers,
 };
 
 static bool try_to_borrow(struct weft_worker *w) {
@@ -408,14 +443,54 @@ static struct weft_worker *borrow_guest(void) {
   return i < end ? &workers[i] : NULL;
 }
 
+static void become_root(struct weft_worker *self) {
+  POKE(self->root, self);
+  weft_rt_pace_start();
+  weft_profile_fork();
+}
+
 static struct weft_worker *borrow_worker(void) {
   struct weft_worker *self = try_to_borrow(workers) ? workers : borrow_guest();
   if (!self) return NULL;
-  POKE(self->root, self);
+  unsigned limit = weft_limited(pool.size);
+  if (PEEK(self->limit) != limit) POKE(self->limit, limit); // thieves keep this line in their caches
   POKE(pool.regions, PEEK(pool.regions) + 1);
-  weft_rt_pace_start();
-  weft_profile_fork();
+  become_root(self);
   return self;
+}
+
+static struct weft_worker *descend(struct weft_worker *self) {
+  weft_allow_nesting(false);
+  POKE(weft_rt_thread.worker, self);
+  POKE(self->level, PEEK(self->level) + 1);
+  return self;
+}
+
+struct weft_worker *weft_rt_open_loan(unsigned size, void (*end)(void)) {
+  struct weft_worker *self = &workers[weft_first_on_loan()];
+  if (!try_to_borrow(self)) return NULL;
+  pool.loan.size = size;
+  pool.loan.end = end;
+  POKE(pool.loan.open, 1);
+  become_root(self);
+  return descend(self);
+}
+
+void weft_rt_serve_on_loan(struct weft_worker *root, unsigned rank) {
+  struct weft_worker *self = root + rank;
+  POKE(self->root, root);
+  POKE(weft_rt_thread.worker, self);
+  weft_rt_pace_start();
+  self->dealt = false;
+  weft_rt_join(self, &pool.loan.open);
+  POKE(weft_rt_thread.worker, NULL);
+  weft_set_eager(true);
+}
+
+static void close_loan(struct weft_worker *root) {
+  pool.loan.open = 0;
+  for (unsigned rank = 1; rank < pool.loan.size; rank++) weft_rt_wake(root + rank);
+  pool.loan.end();
 }
 
 static void give_up(struct weft_worker *self) { atomic_store_explicit(&self->borrower, NULL, memory_order_release); }
@@ -425,7 +500,8 @@ void weft_rt_return_worker(struct weft_worker *self) {
   weft_profile_join();
   self->dealt = false;
   POKE(weft_rt_thread.worker, NULL);
-  if (!PEEK(pool.guests)) {
+  if (on_loan(self)) close_loan(self);
+  if (on_loan(self) || !PEEK(pool.guests)) {
     give_up(self);
     return;
   }
@@ -441,10 +517,7 @@ void weft_rt_return_worker(struct weft_worker *self) {
 struct weft_worker *weft_rt_enter(void) {
   struct weft_worker *self = weft_current();
   if (self ? !PEEK(weft_rt_thread.may_nest) : !(self = borrow_worker())) return NULL;
-  weft_allow_nesting(false);
-  POKE(weft_rt_thread.worker, self);
-  POKE(self->level, PEEK(self->level) + 1);
-  return self;
+  return descend(self);
 }
 
 void weft_rt_leave(struct weft_worker *self) {
@@ -459,10 +532,11 @@ void weft_rt_leave(struct weft_worker *self) {
   }
 }
 
-bool weft_rt_machine_is_busy(void) { return PEEK(pool.absent) == PEEK(pool.living); }
+bool weft_rt_machine_is_busy(void) { return PEEK(pool.absent) == PEEK(pool.living) && !on_loan(weft_current()); }
 
 struct weft_team weft_rt_team(const struct weft_worker *self) {
+  if (on_loan(self) && PEEK(self->root) == self && PEEK(self->level) == 1) return peers(self);
   bool has_pool_to_itself = self == workers && PEEK(self->level) == 1 && !crowded() && !PEEK(pool.guests) &&
                             !weft_rt_machine_is_busy();
-  return (struct weft_team){number(self), has_pool_to_itself ? pool.size : 1};
+  return (struct weft_team){number(self), has_pool_to_itself ? PEEK(self->limit) : 1};
 }

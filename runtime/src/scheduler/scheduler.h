@@ -58,7 +58,13 @@ extern _Thread_local struct weft_thread {
   struct weft_worker *_Atomic worker;
   atomic_bool may_nest;
   atomic_bool may_stop; // its outermost region is a loop that takes none of the program's locks
+  unsigned limit;       // on the workers of its outermost regions, or 0
 } weft_rt_thread;
+
+// Returns how many of so many workers the calling thread may use.
+static inline unsigned weft_limited(unsigned count) {
+  return weft_rt_thread.limit && weft_rt_thread.limit < count ? weft_rt_thread.limit : count;
+}
 
 // The calling thread's worker, or null outside any region.
 static inline struct weft_worker *weft_current(void) {

@@ -25,7 +25,7 @@ static enum weft_split take(struct weft_job *job, struct weft_loot *loot) {
 }
 
 static struct weft_worker *enter(void) {
-  return weft_current() || weft_rt_admit(true, false) == WEFT_SHARED ? weft_rt_enter() : NULL;
+  return weft_current() ? weft_rt_enter() : weft_rt_enter_as(weft_rt_admit(true, false));
 }
 
 // The first task of a sync region keeps a region of the scheduler open until its join. If none can
@@ -67,7 +67,7 @@ void *weft_rt_reserve(uint64_t size) {
   static const struct weft_executor executor = {offer, join};
   // Tasks come from malloc, and most likely call it.
   if (weft_rt_workers() == 1 || !weft_rt_allocator_is_standard() || weft_rt_memory_is_limited() ||
-      (!weft_current() && weft_rt_handler_forbids_workers())) {
+      (!weft_current() && (weft_rt_thread.limit == 1 || weft_rt_handler_forbids_workers()))) {
     weft_set_eager(false);
     return NULL;
   }

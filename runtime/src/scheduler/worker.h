@@ -42,6 +42,7 @@ struct weft_worker {
   alignas(WEFT_CACHE_LINE) atomic_bool dismissed; // it takes no more work, and its thread ends
   atomic_bool abandoned;                          // of a root: its caller is leaving
   atomic_bool stopped;                            // it stands still, under such a root
+  atomic_uint limit;                              // of a root: the pool's workers below this may help it
   atomic_int thread_id;
   sigjmp_buf *escape; // where its thread goes to end
 };
@@ -56,12 +57,22 @@ extern struct weft_pool {
   alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are awake, or napping
   alignas(WEFT_CACHE_LINE) atomic_uint regions;   // changes whenever an outermost region begins
   atomic_uint absent;                             // workers that are napping in a long back-off
+
+  // A region whose workers are threads on loan. They are numbered after all possible guests, the root
+  // first, and neither rob the others nor are robbed by them.
+  alignas(WEFT_CACHE_LINE) struct {
+    atomic_uint open;
+    unsigned size;
+    void (*end)(void); // gives the threads back
+  } loan;
 } weft_rt_pool;
 
 extern struct weft_worker weft_rt_worker[WEFT_MAX_WORKERS + WEFT_MAX_GUESTS];
 
 #define PEEK(x) atomic_load_explicit(&(x), memory_order_relaxed)
 #define POKE(x, value) atomic_store_explicit(&(x), value, memory_order_relaxed)
+
+static inline unsigned weft_first_on_loan(void) { return PEEK(weft_rt_pool.size) + WEFT_MAX_GUESTS; }
 
 // Workers never block this signal, by which they are stopped. Programs have hardly any use for it.
 #define WEFT_STOP_SIGNAL SIGSYS
@@ -89,6 +100,12 @@ bool weft_rt_wake(struct weft_worker *w);
 
 // Steals and runs work until the worker's thread should end. It starts out counted as searching.
 void weft_rt_serve(struct weft_worker *self);
+
+// As weft_rt_enter for an outermost region whose `size` workers are on loan. There is one at a time.
+struct weft_worker *weft_rt_open_loan(unsigned size, void (*end)(void));
+
+// Works in such a region until it ends, as its member of that rank. The root has rank 0.
+void weft_rt_serve_on_loan(struct weft_worker *root, unsigned rank);
 
 // Ends the outermost region of a thread of the program.
 void weft_rt_return_worker(struct weft_worker *self);

@@ -1,0 +1,23 @@
+// Once libomp has threads the scheduler starts none, with or without a limit, and the team is as it was afterwards.
+#include "process.h"
+
+#include <sys/resource.h>
+
+int omp_get_max_threads(void);
+int omp_in_parallel(void);
+
+static void in_team(uint64_t i) { CHECK(i < workers() && omp_in_parallel() == (workers() > 1)); }
+
+int main(void) {
+  struct rlimit stack; // libomp's threads get as much, up to a point
+  CHECK(!getrlimit(RLIMIT_STACK, &stack));
+  bool fits = stack.rlim_cur <= 64 * MIB;
+  int threads = omp_get_max_threads();
+  CHECK(workers() <= (uint64_t)threads);
+  for (int round = 0; round < 100; round++) {
+    weft_rt_limit_workers(round % 2 || !fits ? threads : 0);
+    on_every_worker(in_team);
+    CHECK(!omp_in_parallel() && omp_get_max_threads() == threads);
+  }
+  CHECK(thread_count() == threads);
+}
