@@ -168,6 +168,10 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 
+	if err := raiseOpenMP(m, opts, result, false); err != nil {
+		return nil, err
+	}
+
 	target := opts.target()
 	gpu, hasGPU := target.(*cuda.Target)
 	manager := opts.manager()
