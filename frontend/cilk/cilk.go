@@ -24,6 +24,11 @@ const (
 	ProbeDir   = "probe"
 )
 
+// Keywords lists the words that cilk/cilk.h defines, and that -fopencilk reserves without it.
+func Keywords() []string {
+	return []string{"cilk_spawn", "cilk_sync", "cilk_scope", "cilk_for", "cilk_reducer"}
+}
+
 // Elision lists the macros, spelled as for -D, that make a Cilk program its serial elision.
 func Elision() []string {
 	return []string{

@@ -17,6 +17,7 @@ import (
 	"github.com/weft-compiler/weft/frontend/cilk"
 	"github.com/weft-compiler/weft/frontend/cilk/rewrite"
 	"github.com/weft-compiler/weft/frontend/hpvm"
+	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/base/limit"
 	"github.com/weft-compiler/weft/internal/system/cache"
 )
@@ -74,8 +75,20 @@ func (b *build) elisionOptions() []string {
 	if err != nil {
 		return nil
 	}
-	return slices.Concat([]string{"--start-no-unused-arguments"}, searchOptions(dir, cilk.IncludeDir, cilk.IncludeDir),
-		elisionMacros(), []string{"--end-no-unused-arguments"})
+	options := slices.Concat([]string{"--start-no-unused-arguments"}, searchOptions(dir, cilk.IncludeDir, cilk.IncludeDir), elisionMacros())
+	if b.openCilk {
+		options = append(options, "-imacros", keywordHeader)
+	}
+	return append(options, "--end-no-unused-arguments")
+}
+
+// keywordHeader has only the macros of the keywords.
+const keywordHeader = "cilk/weft_keywords.h"
+
+// withKeywords has a job include cilk/cilk.h before all else.
+func withKeywords(job clangjob.Job) clangjob.Job {
+	const program = 2 // clang -cc1
+	return job[:program].With("-include", "cilk/cilk.h").With(job[program:]...)
 }
 
 // probing is the job with stand-ins for the headers that its source is not yet known to include.
@@ -94,8 +107,11 @@ func (u *unit) acceptUnlessExplicit(ctx context.Context, job clangjob.Job, probe
 	if !u.graphs && stoppedAtGraphs(probed) {
 		return u.compileGraphs(ctx, job)
 	}
-	// With a precompiled header, it is a keyword that stops clang.
-	suspect := probed.err != nil && job.ReadsSource() && bytes.Contains(bytes.ToLower(probed.stderr), []byte("cilk"))
+	if u.openCilk && job.ReadsSource() && !job.ReadsPreprocessed() && !job.Parses() && lacksKeywords(job, probed) {
+		return u.accept(job, u.execute(ctx, withKeywords(u.probing(job))))
+	}
+	// With a precompiled header or -fopencilk, it is a keyword that stops clang.
+	suspect := probed.err != nil && job.ReadsSource() && (u.openCilk || bytes.Contains(bytes.ToLower(probed.stderr), []byte("cilk")))
 	if !suspect || !job.Parses() || job.ReadsPreprocessed() {
 		return u.accept(job, probed)
 	}
@@ -105,11 +121,28 @@ func (u *unit) acceptUnlessExplicit(ctx context.Context, job clangjob.Job, probe
 	}
 	job = u.including(job, cilk.IncludeDir, cilk.IncludeDir)
 	preprocessed := u.execute(ctx, job.Preprocess().With("-dD"))
+	if u.openCilk && rewrite.LacksHeader(preprocessed.stdout) {
+		job = withKeywords(job)
+		preprocessed = u.execute(ctx, job.Preprocess().With("-dD"))
+	}
 	if preprocessed.err == nil && !rewrite.IsCilk(preprocessed.stdout) {
 		return u.accept(job, probed)
 	}
 	return u.compileCilk(ctx, job, preprocessed)
 }
+
+// lacksKeywords reports whether a job that preprocesses or precompiles has met keywords that nothing defined.
+func lacksKeywords(job clangjob.Job, done outcome) bool {
+	if job.Has("-E") {
+		return done.err == nil && rewrite.LacksHeader(outputOf(job, done))
+	}
+	return done.err != nil && job.Has("-emit-pch")
+}
+
+// plusHeader matches clang's error for a header of the reducers of Cilk Plus.
+var plusHeader = lazy.Regexp(`'cilk/reducer\w*\.h' file not found`)
+
+const noPlusReducers = "$0: weft does not have the reducers of Cilk Plus; use cilk_reducer, or <cilk/opadd_reducer.h>"
 
 // preprocessedCilk compiles the job, and says so, if its input is Cilk that is already preprocessed.
 func (u *unit) preprocessedCilk(ctx context.Context, job clangjob.Job) (done bool, err error) {
@@ -133,6 +166,7 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 	elision := job.Expanding().With("-Wno-unknown-pragmas").With(elisionMacros()...)
 	checked := u.execute(ctx, elision.Check())
 	if checked.err != nil {
+		checked.stderr = plusHeader().ReplaceAll(checked.stderr, []byte(noPlusReducers))
 		return u.refuse(job, checked)
 	}
 	if preprocessed.err != nil {
@@ -203,14 +237,16 @@ func stoppedAtGraphs(probed outcome) bool {
 
 // leftGraphs reports whether clang, having compiled a source by itself, left calls of HPVM in its output.
 func leftGraphs(job clangjob.Job, done outcome) bool {
-	if done.err != nil || !job.Splits() {
-		return false
-	}
+	return done.err == nil && job.Splits() && hpvm.Mentions(outputOf(job, done))
+}
+
+// outputOf returns what a job has printed, or has written to its file.
+func outputOf(job clangjob.Job, done outcome) []byte {
 	output := done.stdout
 	if info, err := os.Stat(job.Output()); err == nil && info.Mode().IsRegular() && job.Output() != "-" {
 		output, _ = os.ReadFile(job.Output())
 	}
-	return hpvm.Mentions(output)
+	return output
 }
 
 // compileGraphs starts the job again, now that its source is known to have graphs.

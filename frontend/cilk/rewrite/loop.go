@@ -18,6 +18,7 @@ type head struct {
 	variable            string
 	relation            string // with the variable on its left
 	down                bool   // the stride is subtracted
+	terms               bool   // the stride is several terms, of which the first has its sign
 }
 
 var (
@@ -128,9 +129,13 @@ func (r *rewriter) countedHead(at, id int, h head) {
 	r.openTask(at)
 	r.emit(at, "%s __weft_i64 __weft_offset =", hidden)
 	r.emit(at, "__weft_for(%d, &__weft_anchor, %s, %s(__weft_i64)((", id, distance, map[bool]string{true: "-"}[h.down])
-	if h.stride.empty() {
+	switch {
+	case h.stride.empty():
 		r.emit(at, "1")
-	} else {
+	case h.terms:
+		r.emit(at, "(__weft_i64)0")
+		r.quote(h.stride)
+	default:
 		r.quote(h.stride)
 	}
 	direction, inclusive := map[byte]int{'<': 1, '>': -1}[h.relation[0]], map[string]int{"<=": 1, ">=": 1}[h.relation]
@@ -219,10 +224,12 @@ func (r *rewriter) nameAt(s span) string {
 }
 
 func (r *rewriter) parseStep(h *head, step span) {
-	op := r.find(step, "++", "--", "+=", "-=")
+	op := r.find(step, "++", "--", "+=", "-=", "=")
 	left, right := span{step.first, op}, span{op + 1, step.end}
 	switch {
 	case op == step.end:
+	case r.is(op, "="):
+		r.parseSum(h, r.nameAt(left), r.bare(right))
 	case r.is(op, "+=", "-=") && !right.empty() && !r.has(right, ","):
 		h.variable, h.stride = r.nameAt(left), right
 	case r.is(op, "++", "--") && left.empty():
@@ -231,10 +238,25 @@ func (r *rewriter) parseStep(h *head, step span) {
 		h.variable = r.nameAt(left)
 	}
 	if h.variable == "" {
-		r.failf(step.first, "the step of a cilk_for must be one ++, --, += or -= of its control variable; "+
+		r.failf(step.first, "the step of a cilk_for must be one ++, --, += or -= of its control variable, or as in 'i = i + stride'; "+
 			"compute other sequences from it in the body")
 	}
-	h.down = r.is(op, "--", "-=")
+	h.down = h.down || r.is(op, "--", "-=")
+}
+
+// parseSum takes the right side of "i = i + s", "i = i - s" or "i = s + i".
+func (r *rewriter) parseSum(h *head, name string, sum span) {
+	if sum.end-sum.first < 3 || !r.isOperand(sum) || r.has(sum, "<<", ">>") {
+		return
+	}
+	if op := r.after(sum.first); r.is(op, "+", "-") && r.nameAt(span{sum.first, op}) == name {
+		h.variable, h.stride = name, span{op, sum.end}
+		if h.terms = r.has(span{op + 1, sum.end}, "+", "-"); !h.terms {
+			h.stride.first, h.down = op+1, r.is(op, "-")
+		}
+	} else if op := r.before(sum.end - 1); r.is(op, "+") && r.nameAt(span{op + 1, sum.end}) == name {
+		h.variable, h.stride = name, span{sum.first, op}
+	}
 }
 
 func (r *rewriter) parseCondition(h *head, c span) {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/weft-compiler/weft/frontend/cilk"
@@ -29,6 +30,17 @@ const dialectMark = "typedef int __weft_dialect_"
 
 // IsCilk reports whether preprocessed source includes a header of Cilk.
 func IsCilk(preprocessed []byte) bool { return bytes.Contains(preprocessed, []byte(dialectMark)) }
+
+// LacksHeader reports whether preprocessed source uses keywords for which it has not included cilk/cilk.h.
+func LacksHeader(preprocessed []byte) bool {
+	if !bytes.Contains(preprocessed, []byte("ilk_")) && !bytes.Contains(preprocessed, []byte(reducerWord)) {
+		return false
+	}
+	marked := IsCilk(preprocessed)
+	return slices.ContainsFunc(lex(preprocessed).tokens, func(t token) bool {
+		return t.kind == keyword && !marked || t.kind == word && slices.Contains(cilk.Keywords(), t.text)
+	})
+}
 
 // DefinesMacros reports whether rewritten source must be preprocessed once more: the first time left
 // the macros in its pragmas as they were.

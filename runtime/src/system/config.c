@@ -138,8 +138,11 @@ __attribute__((noinline)) static unsigned choose_workers(unsigned (*cpus)(void))
   return count;
 }
 
+static atomic_uint workers;
+
+void weft_rt_replace_workers(unsigned count) { workers = count; }
+
 unsigned weft_rt_settle_workers(unsigned (*cpus)(void)) {
-  static atomic_uint workers;
   if (!workers) atomic_compare_exchange_strong(&workers, &(unsigned){0}, choose_workers(cpus));
   return workers;
 }

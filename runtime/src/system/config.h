@@ -14,4 +14,7 @@ unsigned weft_rt_quota_cpus(const char *root);
 // The number of workers. The first call decides it, and asks cpus if the environment does not say.
 unsigned weft_rt_settle_workers(unsigned (*cpus)(void));
 
+// Overrules that decision. After a count of 0 it is made afresh.
+void weft_rt_replace_workers(unsigned count);
+
 #endif
