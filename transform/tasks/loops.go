@@ -18,6 +18,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/elide"
+	"github.com/weft-compiler/weft/internal/opt/views"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -110,7 +111,7 @@ func (p *spawning) apply(c *transform.Context) {
 	obstacle := serialObstacle(p.Task)
 	if gain := p.serialGain(); gain != "" && obstacle == "" {
 		c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Serial, "parallel loop serialised: ", gain).ForNest())
-		serializeNest(p.Task.Entry)
+		serializeNest(p.Task.Entry, c.Calls)
 		return
 	}
 	grain := p.grain()
@@ -122,7 +123,7 @@ func (p *spawning) apply(c *transform.Context) {
 			c.Applied(f, loc, "%v", finding.Of(finding.Loop, finding.Parallel, "parallel loop runs serially when ", cases).
 				If(p.conditions()...).Weakly())
 			emit.PinContractions(p.Task.Blocks) // so that the two round alike
-			p.addSerialCopy()
+			p.addSerialCopy(c.Calls)
 		} else {
 			c.Missed(f, loc, "parallel loop gets no serial copy: %s", obstacle)
 		}
@@ -216,11 +217,11 @@ func (p *spawning) copyObstacle() string {
 }
 
 // addSerialCopy puts a serial copy beside the loop, and the test that picks it.
-func (p *spawning) addSerialCopy() {
+func (p *spawning) addSerialCopy(calls *callgraph.Graph) {
 	e := emit.Before(p.Preheader.Terminator(), p.scope, p.natural.Loc())
 	e.Require(p.staysSerial(e))
 
-	serializeNest(elide.CopyLoop(p.Loop, e.Builder))
+	serializeNest(elide.CopyLoop(p.Loop, e.Builder), calls)
 }
 
 func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
@@ -244,12 +245,12 @@ func (p *spawning) staysSerial(e *emit.Emitter) ssa.Value {
 }
 
 // serializeNest makes plain loops of a parallel one and of those inside it that have no grain.
-func serializeNest(entry *ssa.Block) {
+func serializeNest(entry *ssa.Block, calls *callgraph.Graph) {
 	top := task.At(entry)
 	nest := slices.DeleteFunc(entries(entry.Func()), func(b *ssa.Block) bool { return !top.Contains(b) })
 	for _, b := range slices.Backward(nest) {
 		if l := task.At(b).Loop(); l != nil && l.Grain == 0 && serialObstacle(l.Task) == "" {
-			elide.Loop(l)
+			views.Serialize(l.Task, calls, func() { elide.Loop(l) })
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/internal/ir/pointer"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/elide"
+	"github.com/weft-compiler/weft/internal/opt/views"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -115,7 +116,8 @@ func (l *lowering) launchTasks(f *ssa.Func) {
 		l.Launch(b, loop, l.loopOptions(loop))
 		iteration := task.Of(loop.Code).Root.Children[0]
 		syncBefore(elide.Reattaches(iteration), iteration)
-		elide.Task(task.Of(loop.Code).Root.Children[0], loop.Code.Entry())
+		iteration = task.Of(loop.Code).Root.Children[0]
+		views.Serialize(iteration, l.calls, func() { elide.Task(iteration, loop.Code.Entry()) })
 		l.lowerFunc(loop.Code)
 	}, func(b *ssa.Builder, spawn *outline.Spawn) {
 		l.spawn(b, spawn, marks.of(spawn.Region, f))
