@@ -13,8 +13,11 @@ typedef void weft_body(void *ctx, uint64_t lo, uint64_t hi);
 
 // Runs the iterations [0, count), in parallel, a grain at a time, or a multiple of a large grain. With
 // a grain of 0 the runtime chooses. The body is never given an empty range, and must return.
-// `options` is the grain, plus this flag if the body may call malloc or unknown code.
+// `options` is the grain, plus flags: the body may call malloc or unknown code; the program spawned the
+// iterations, so each may read the caller's errno, and any may be far longer than the others.
 #define WEFT_LOOP_ALLOCATES (UINT64_C(1) << 63)
+#define WEFT_LOOP_OF_SPAWNS (UINT64_C(1) << 62)
+#define WEFT_LOOP_GRAIN(options) ((options) & (WEFT_LOOP_OF_SPAWNS - 1))
 WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options);
 
 // Markers. Some things that a program does cannot be noticed in time, or only by system calls in every

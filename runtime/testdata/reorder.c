@@ -48,8 +48,7 @@ static uint64_t next_key(const char *seed) {
   return key ^ key >> 29;
 }
 
-void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t grain) {
-  (void)grain;
+void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
   if (weft_rt_handler_forbids_workers()) {
@@ -58,6 +57,7 @@ void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t g
   }
   struct weft_state state;
   weft_rt_state_capture(&state);
+  if (options & WEFT_LOOP_OF_SPAWNS) weft_state_share_errno(&state);
   const char *order = getenv("WEFT_TEST_ORDER");
   bool reverse = !order || strcmp(order, "reverse") == 0;
   uint64_t key = reverse ? 0 : next_key(order);

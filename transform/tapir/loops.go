@@ -22,15 +22,17 @@ import (
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
 
-// Loops does again what Normalize does to loops, for those whose variables were still in memory.
+// Loops does again what Normalize does to loops, for those whose variables were still in memory. It
+// also takes the loops that do nothing but spawn.
 var Loops = transform.Pass{
 	Name:  "tapir-loops",
 	Needs: transform.Values | transform.LoopForm | transform.Hoisted, Gives: transform.ParallelLoops,
-	Summary: "turn Tapir's loops of detaches into parallel loops",
+	Summary: "turn loops that only spawn, and Tapir's loops of detaches, into parallel loops",
 	Func: func(c *transform.Context, f *ssa.Func) {
-		if !hasMarkedLoop(f) {
+		if !task.Spawns(f) {
 			return
 		}
+		formSpawners(c, f)
 		for _, loc := range formLoops(f, c.Calls) {
 			c.Applied(f, loc, "loop of detaches runs as a parallel loop")
 			c.Improved(f)
@@ -43,9 +45,11 @@ var Loops = transform.Pass{
 	},
 }
 
+const spawnStrategy = "tapir.loop.spawn.strategy"
+
 // isMarked reports whether l asks to be a parallel loop, and is not yet a canonical one.
 func isMarked(l *loops.Loop) bool {
-	if strategy, _ := l.Property("tapir.loop.spawn.strategy").IntAt(1); strategy == 0 { // 0 asks for one spawn after another
+	if strategy, _ := l.Property(spawnStrategy).IntAt(1); strategy == 0 { // 0 asks for one spawn after another
 		return false
 	}
 	term := l.Header.Terminator()
@@ -98,6 +102,7 @@ func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
 	control := loops.Of(f).Innermost(s.Header)
 	emit.Settled.Put(control)
 	s.skipAhead(control, calls)
+	s.Header.Terminator().Loc = nil // in remarks, the parallel loop alone stands for the source's
 }
 
 func (s *spawnLoop) addCounter(preheader *ssa.Block) *ssa.Instr {

@@ -12,6 +12,11 @@ import (
 	"github.com/weft-compiler/weft/transform/internal/flow"
 )
 
+var (
+	errUnevenStep = errors.New("one of its variables does not change by a fixed step")
+	errUncounted  = errors.New("its control flow is not that of a counted loop")
+)
+
 // A spawnLoop spawns one task in each iteration, and does nothing else but step its variables.
 type spawnLoop struct {
 	*loops.Loop
@@ -37,7 +42,7 @@ func recognize(l *loops.Loop) (*spawnLoop, error) {
 	for phi := range l.Header.Phis() {
 		next, _ := throughPhis(phi.ValueFrom(s.latch), l).(*ssa.Instr)
 		if step := stepOf(phi, next); step == nil || l.Defines(step) {
-			return nil, errors.New("one of its variables does not change by a fixed step")
+			return nil, errUnevenStep
 		}
 		s.steps[phi] = next
 	}
@@ -74,7 +79,7 @@ func (s *spawnLoop) findEdges() error {
 	nested := slices.ContainsFunc(s.control, func(b *ssa.Block) bool { return loops.Of(f).Innermost(b) != s.Loop })
 	if len(exits) != 1 || s.latch == nil || nested || s.Irreducible || slices.ContainsFunc(s.entries, flow.BordersTask) ||
 		!tree.Dominates(spawner, s.latch) || !tree.Dominates(exits[0].From, s.latch) {
-		return errors.New("its control flow is not that of a counted loop")
+		return errUncounted
 	}
 	s.exit, s.testsLast = exits[0], tree.Dominates(spawner, exits[0].From)
 	return nil

@@ -11,6 +11,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/flow"
+	"github.com/weft-compiler/weft/transform/tapir"
 )
 
 func serializeTasks(c *transform.Context, f *ssa.Func) {
@@ -20,7 +22,7 @@ func serializeTasks(c *transform.Context, f *ssa.Func) {
 			continue
 		}
 		gain := serialGain(c, t)
-		if gain == "" {
+		if gain == "" || tapir.InAwaitedSpawner(t, c.Calls) {
 			continue
 		}
 		if obstacle := serialObstacle(t); obstacle != "" {
@@ -35,7 +37,7 @@ func serializeTasks(c *transform.Context, f *ssa.Func) {
 // serialGain says why a task is better run in place, or "".
 func serialGain(c *transform.Context, t *task.Task) string {
 	switch {
-	case isSyncOf(nextAction(continuation(t).First(), isBookkeeping), t.Region()):
+	case flow.SyncsAtOnce(continuation(t), t.Region()):
 		return "its parent waits for it at once"
 	case c.NoCostModel:
 		return ""

@@ -40,7 +40,7 @@ func tailCalls(f *ssa.Func) (calls []*ssa.Instr, region *ssa.Instr) {
 		if in.Op != ssa.OpCall || in.CalledFunc() != f || in.Type() != ssa.Void {
 			continue
 		}
-		sync := nextAction(in.Next(), isBookkeeping)
+		sync := flow.NextAction(in.Next())
 		if sync != nil && sync.Op == ssa.OpSync && isLast(sync) && (region == nil || isSyncOf(sync, region)) {
 			calls, region = append(calls, in), sync.Arg(0).(*ssa.Instr)
 		}

@@ -71,31 +71,9 @@ func isSyncOf(in *ssa.Instr, region ssa.Value) bool {
 	return in != nil && in.Op == ssa.OpSync && in.Arg(0) == region
 }
 
-// nextAction returns the first instruction from in onwards, across plain branches, that is not idle.
-// It gives nil if there is none near by.
-func nextAction(in *ssa.Instr, idle func(*ssa.Instr) bool) *ssa.Instr {
-	const patience = 64
-	for range patience {
-		switch {
-		case in.Op == ssa.OpBr:
-			in = in.Targets()[0].First()
-		case idle(in):
-			in = in.Next()
-		default:
-			return in
-		}
-	}
-	return nil
-}
-
-// isBookkeeping reports whether an instruction has no effect but on what is alive in the frame.
-func isBookkeeping(in *ssa.Instr) bool {
-	return in.Op == ssa.OpPhi || in.Op.IsPure() || in.Op == ssa.OpCall && in.Calls("llvm.lifetime.end")
-}
-
 // actionAfter returns what the code does next once a sync is over, or nil.
 func actionAfter(sync *ssa.Instr) *ssa.Instr {
-	return nextAction(sync.Targets()[0].First(), isBookkeeping)
+	return flow.NextAction(sync.Targets()[0].First())
 }
 
 func isFixedAlloca(in *ssa.Instr, t *task.Task) bool {

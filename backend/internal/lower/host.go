@@ -17,8 +17,8 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// loopAllocates is the runtime's WEFT_LOOP_ALLOCATES.
-const loopAllocates = math.MinInt64
+// The runtime's WEFT_LOOP_ALLOCATES and WEFT_LOOP_OF_SPAWNS.
+const loopAllocates, loopOfSpawns = math.MinInt64, 1 << 62
 
 // quietCalls start the names of the runtime's functions that call no allocator.
 var quietCalls = []string{
@@ -28,10 +28,14 @@ var quietCalls = []string{
 }
 
 func (l *lowering) loopOptions(loop *outline.Loop) ssa.Value {
+	options := loop.Grain
 	if seq.Any(loop.Code.Instrs(), l.mayAllocate) {
-		return code.I64(loop.Grain | loopAllocates)
+		options |= loopAllocates
 	}
-	return code.I64(loop.Grain)
+	if loop.Spawned {
+		options |= loopOfSpawns
+	}
+	return code.I64(options)
 }
 
 // mayAllocate counts output too, which has buffers, and thread-local data, which may be made on first use.

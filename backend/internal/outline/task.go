@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -13,13 +14,14 @@ type Loop struct {
 	Outlined
 	Context, Count ssa.Value // of the parent
 	Grain          int64     // 0 stands for any
+	Spawned        bool      // it was a loop of spawns
 }
 
 // replaceLoop outlines the region. The loop's header stays, and launches it.
 func (r *region) replaceLoop(launch func(*ssa.Builder, *Loop)) {
 	l := r.loop
 	outlined, b, c := r.outline("loop", "lo", "hi")
-	out := &Loop{outlined, ssa.Zero(ssa.Ptr), l.Count, l.Grain}
+	out := &Loop{outlined, ssa.Zero(ssa.Ptr), l.Count, l.Grain, l.Has(code.Spawned)}
 	r.buildLoop(b, c)
 
 	l.Task.Detach.Erase()

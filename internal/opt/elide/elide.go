@@ -53,6 +53,11 @@ func Reattaches(t *task.Task) (ends []*ssa.Instr) {
 func Loop(l *task.Loop) {
 	region := l.Task.Region().(*ssa.Instr)
 	Task(l.Task, l.Task.Parent.Entry)
+	Region(region)
+}
+
+// Region removes a sync region that has no task, and its syncs.
+func Region(region *ssa.Instr) {
 	for len(region.Uses()) > 0 {
 		sync := region.Uses()[0].User
 		sync.Block().FoldTerminator(sync.Targets()[0])

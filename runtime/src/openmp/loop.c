@@ -11,7 +11,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { CHUNKS_PER_THREAD = 16 };
+enum { CHUNKS_PER_THREAD = 16, SPAWN_CHUNKS_PER_THREAD = 256 };
 
 struct weft_omp_loop {
   weft_body *body;
@@ -37,14 +37,14 @@ static void set_default_schedule(struct weft_omp_loop *loop, uint64_t chunk) {
   omp_set_schedule(SCHEDULE_DYNAMIC, chunk < INT_MAX ? (int)chunk : INT_MAX);
 }
 
-static uint64_t default_chunk(uint64_t count) {
-  return (count - 1) / (weft_rt_omp_workers() * CHUNKS_PER_THREAD) + 1;
+static uint64_t default_chunk(uint64_t count, uint64_t options) {
+  return (count - 1) / (weft_rt_omp_workers() * (options & WEFT_LOOP_OF_SPAWNS ? SPAWN_CHUNKS_PER_THREAD : CHUNKS_PER_THREAD)) + 1;
 }
 
 unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ctx, uint64_t count,
                            uint64_t options) {
   if (!count) return 0;
-  uint64_t grain = options & ~WEFT_LOOP_ALLOCATES;
+  uint64_t grain = WEFT_LOOP_GRAIN(options);
   bool divisible = count > 1 && count > grain && count <= LONG_MAX / 2; // GOMP counts in longs
   bool in_team = weft_rt_omp_in_team();
   if (!in_team && !(divisible && weft_rt_omp_may_start())) {
@@ -53,14 +53,15 @@ unsigned weft_rt_omp_begin(struct weft_omp_loop *loop, weft_body *body, void *ct
   }
   weft_count(&weft_rt_stats.parallel_loops);
   if (in_team) {
-    weft_rt_omp_loop_as_tasks(body, ctx, count, !divisible ? count : grain ? grain : default_chunk(count));
+    weft_rt_omp_loop_as_tasks(body, ctx, count, !divisible ? count : grain ? grain : default_chunk(count, options));
     return 0;
   }
   weft_profile_fork();
   weft_rt_state_capture(&loop->state);
+  if (options & WEFT_LOOP_OF_SPAWNS) weft_state_share_errno(&loop->state);
   loop->body = body;
   loop->ctx = ctx;
-  if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count));
+  if (!schedule_given) set_default_schedule(loop, grain ? grain : default_chunk(count, options));
   return weft_omp_team_size();
 }
 

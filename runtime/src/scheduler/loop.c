@@ -28,6 +28,8 @@ enum {
   MAX_UNIT = 2048,
   COARSE_GRAIN = 256,    // one this large is there to hide overhead, so a chunk may have several
   CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
+  SPAWN_CHUNKS_PER_WORKER = 256, // at least, since a few spawns may have all the work
+  MAX_SPAWN_CHUNK = 64,
   LONE_GROWTH = 4,       // of the chunks of a loop that is not on offer
   CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
 };
@@ -37,6 +39,7 @@ struct loop {
   void *ctx;
   uint64_t first, count, unit; // in iterations
   uint32_t units, max_chunk;
+  bool of_spawns;
   struct weft_worker *caller;
   struct weft_state state;
   alignas(WEFT_CACHE_LINE) atomic_uint pending; // units
@@ -153,20 +156,27 @@ static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot));
 }
 
+// Returns how many of the iterations of a loop of spawns may run as one chunk.
+static uint32_t most_spawns(uint64_t count) {
+  return (uint32_t)clamp(count / (weft_rt_workers() * SPAWN_CHUNKS_PER_WORKER), 1, MAX_SPAWN_CHUNK);
+}
+
 // A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
 static void choose_units(struct loop *loop, uint64_t grain) {
   uint32_t workers = (uint32_t)weft_rt_workers();
-  uint64_t unit = grain;
+  uint64_t unit = grain ? grain : 1;
   bool exact = grain && grain < COARSE_GRAIN;
-  if (!exact && weft_rt_machine_is_busy()) {
+  bool ragged = !grain && loop->of_spawns;
+  if (!exact && !ragged && weft_rt_machine_is_busy()) {
     uint64_t least = grain ? grain : 1;
     unit = least * power_of_two(clamp(loop->count / least / (workers * BUSY_UNITS_PER_WORKER), 1, UINT64_MAX));
-  } else if (!grain) {
+  } else if (!grain && !ragged) {
     unit = power_of_two(clamp(loop->count / (workers * UNITS_PER_WORKER), 1, MAX_UNIT));
   }
   loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
   loop->units = (uint32_t)divide_up(loop->count, loop->unit);
   loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
+  if (ragged) loop->max_chunk = most_spawns(loop->units);
 }
 
 // Reports whether a region could be had, and so whether the loop has run.
@@ -189,7 +199,7 @@ struct request {
   weft_body *body;
   void *ctx;
   uint64_t done, count, grain;
-  bool allocates;
+  bool allocates, of_spawns;
 };
 
 static uint64_t least_chunk(const struct request *r) { return r->grain ? r->grain : 1; }
@@ -201,8 +211,9 @@ static void run_alone(struct request *r, uint64_t chunk) {
 }
 
 static void prepare(struct loop *loop, const struct request *r) {
-  *loop = (struct loop){.body = r->body, .ctx = r->ctx, .first = r->done, .count = r->count - r->done};
+  *loop = (struct loop){.body = r->body, .ctx = r->ctx, .first = r->done, .count = r->count - r->done, .of_spawns = r->of_spawns};
   weft_rt_state_capture(&loop->state);
+  if (r->of_spawns) weft_state_share_errno(&loop->state);
 }
 
 // Neither kind of sharing is inlined, so that a loop that is not shared has a small frame.
@@ -256,6 +267,7 @@ __attribute__((noinline)) static bool share_outermost(const struct request *r, e
 
 static bool run_nested(struct request *r) {
   uint64_t most = clamp(r->count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
+  if (r->of_spawns && !r->grain) most = most_spawns(r->count);
   for (uint64_t chunk = least_chunk(r); exceeds(r, chunk) && !(weft_is_eager() && weft_rt_pace_allows());) {
     run_alone(r, chunk);
     if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
@@ -279,7 +291,7 @@ static bool run_outermost(struct request *r) {
 void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {
   if (!count) return;
   weft_count(&weft_rt_stats.parallel_loops);
-  struct request r = {body, ctx, 0, count, options & ~WEFT_LOOP_ALLOCATES, options & WEFT_LOOP_ALLOCATES};
+  struct request r = {body, ctx, 0, count, WEFT_LOOP_GRAIN(options), options & WEFT_LOOP_ALLOCATES, options & WEFT_LOOP_OF_SPAWNS};
   bool ran = exceeds(&r, least_chunk(&r)) && (weft_rt_is_registered() && weft_current() ? run_nested(&r) : run_outermost(&r));
   if (!ran) body(ctx, r.done, count);
 }

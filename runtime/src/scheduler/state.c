@@ -74,7 +74,7 @@ __attribute__((noinline)) static uint32_t mask_signals(int how, uint32_t chosen)
 
 void weft_rt_state_capture(struct weft_state *state) {
   *state = (struct weft_state){.fpenv = weft_fpenv_get(), .locale = uselocale(NULL), .open_signals = weft_rt_open_signals(),
-                               .error = errno, .views = weft_rt_views};
+                               .untouched = ERRNO_UNTOUCHED, .error = errno, .views = weft_rt_views};
 }
 
 static void record_error(struct weft_state *state, int error, uint64_t key) {
@@ -103,13 +103,13 @@ void weft_rt_state_run(struct weft_state *state, weft_body *body, void *ctx, uin
   struct weft_views *own_views = weft_views_swap(lo == 0 ? state->views : &weft_rt_no_views);
   locale_t own_locale = uselocale(state->locale);
   uint32_t opened = state->open_signals ? mask_signals(SIG_UNBLOCK, state->open_signals) : 0;
-  errno = ERRNO_UNTOUCHED;
+  errno = state->untouched;
 
   body(ctx, lo, hi);
 
   if (opened) mask_signals(SIG_BLOCK, opened);
   uselocale(own_locale);
-  if (errno != ERRNO_UNTOUCHED) record_error(state, errno, lo);
+  if (errno != state->untouched) record_error(state, errno, lo);
   record_views(state, weft_views_swap(own_views), lo);
   uint32_t raised = restore(&own, &state->fpenv);
   if (raised) atomic_fetch_or_explicit(&state->raised, raised, memory_order_relaxed);

@@ -23,6 +23,7 @@ struct weft_state {
   uint32_t open_signals;   // likewise
   _Atomic uint32_t raised; // exception flags that the caller lacked
   atomic_bool lock;
+  int untouched;      // the errno with which each range starts
   int error;          // the caller's errno, until an iteration sets it
   uint64_t error_key; // where the range that did so begins
   // The caller's views, which the first range carries on with, and a list of those of the others.
@@ -31,6 +32,9 @@ struct weft_state {
 
 // Records the calling thread's state, before a loop.
 void weft_rt_state_capture(struct weft_state *state);
+
+// Lets the iterations read the captured errno, as spawned tasks may. Then only a change of it shows.
+static inline void weft_state_share_errno(struct weft_state *state) { state->untouched = state->error; }
 
 // Runs body(ctx, lo, hi) in the captured state, records what it changed, and leaves this thread's
 // own state as it was. The ranges that really run must not interleave, as lo orders them.

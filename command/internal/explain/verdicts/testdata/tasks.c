@@ -16,7 +16,7 @@ void loops(int n, double *a) {
     cilk_for (int i = 0; i < 4; i++) a[i] = 0; // serial: too little work
     if (n   >   1)   cilk_for (int i = 0; i < n; i++) // parallel: as it is written
         for (int k = 0; k < i; k++) work(k); // inside: inside the parallel loop on line 17
-    for (int i = 0; i < n; i++) // serial: already has parallel code
+    for (int i = 0; i < n; i++) // parallel: loop runs in parallel
         cilk_spawn work(i); // parallel: task
     cilk_sync;
 }

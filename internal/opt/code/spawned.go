@@ -1,0 +1,4 @@
+package code
+
+// Spawned is the property of a parallel loop whose iterations the program spawned one by one.
+const Spawned = "weft.loop.spawned"
