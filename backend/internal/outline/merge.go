@@ -23,7 +23,7 @@ func mergeable(f *ssa.Func) bool {
 	return f.Attrs.Has(versionAttr) && !slices.ContainsFunc(f.Attrs, func(a ssa.Attr) bool { return strings.Contains(a.Name, "sanitize_") })
 }
 
-// Merge keeps the first of each set of equal functions that have come from nests.
+// Merge keeps the first of each set of equal functions that have come from nests, and then gives those their variants.
 func Merge(m *ssa.Module) {
 	kept, first := map[*ssa.Func]*ssa.Func{}, map[string]*ssa.Func{}
 	var redirect func(f *ssa.Func)
@@ -53,6 +53,7 @@ func Merge(m *ssa.Module) {
 		}
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return kept[f] != nil && kept[f] != f })
+	copyForVectors(m)
 }
 
 // A twin is the call of a nest, with the operands in which that nest may differ from those that share its code.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
@@ -45,9 +46,7 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 				return unwind.MayThrow(in) && calls().Of(in).MayThrow
 			}) || n.pad != nil
 			n.findFacts(calls())
-			for _, in := range n.inputs {
-				in.noCapture = in.value.Type().IsPtr() && !n.keeps(in.value, calls())
-			}
+			n.findCaptures(calls())
 		}
 		late := lateTrue(f)
 		for _, n := range nests {
@@ -63,14 +62,17 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 	for _, n := range handled {
 		n.rejoinHandler()
 	}
+	moveVariants(m, sync.OnceValue(func() *callgraph.Graph { return calls().Update() }))
+	copyForVectors(m)
 }
 
-// A nest is the part of a version that leaves its function.
+// A nest is the part of a version that leaves its function, or a variant for wider vectors.
 type nest struct {
 	*region
 	fork  *ssa.Instr
-	frame []*ssa.Instr // the allocas of the parent that only it uses
-	exits []*ssa.Block // of the parent, in which it may end
+	level *machine.Level // of a variant
+	frame []*ssa.Instr   // the allocas of the parent that only it uses
+	exits []*ssa.Block   // of the parent, in which it may end
 
 	throws bool
 	// pad is the parent's handler of its exceptions, or nil, and padValues is what its phis take. call is the block that calls it.
@@ -110,6 +112,12 @@ func pastSizeTest(v *code.Version) *region {
 		}
 	}
 	return regionOf(v.Fork, v.Blocks)
+}
+
+func (n *nest) findCaptures(calls *callgraph.Graph) {
+	for _, in := range n.inputs {
+		in.noCapture = in.value.Type().IsPtr() && !n.keeps(in.value, calls)
+	}
 }
 
 func (n *nest) findFrame() {
@@ -163,13 +171,14 @@ func (n *nest) rejoinHandler() {
 // lateTrue returns a value that is true in the end, but that LLVM's inliner takes for false, so that it
 // counts none of the code behind it. The size of an unknown object becomes a constant only after inlining.
 func lateTrue(f *ssa.Func) ssa.Value {
-	at := f.Entry().First()
-	for at.Op == ssa.OpAlloca {
-		at = at.Next()
-	}
-	b := ssa.Before(at)
+	b := ssa.Before(pastFrame(f))
 	size := b.CallNamed("llvm.objectsize.i64.p0", ssa.I64, nil, ssa.Zero(ssa.Ptr), ssa.False, ssa.True, ssa.True)
 	return b.CallNamed("llvm.is.constant.i64", ssa.I1, nil, size)
+}
+
+// pastFrame returns the first instruction of f that is no alloca.
+func pastFrame(f *ssa.Func) *ssa.Instr {
+	return seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })
 }
 
 // replace puts a call in the nest's place. The callee returns the number of its exit, and then the results.
@@ -194,9 +203,10 @@ func (n *nest) replace() *ssa.Instr {
 		b.MoveToEnd(next)
 	}
 	n.from.SetTarget(0, call.Block())
-	// With these weights the original keeps the frequency, and so the registers, that it had.
-	code.Expect(n.from, 1)
-	code.Expect(n.fork, 1)
+	if n.fork != nil { // with these weights the original keeps the frequency, and so the registers, that it had
+		code.Expect(n.from, 1)
+		code.Expect(n.fork, 1)
+	}
 	n.parent().EraseBlocks(n.blocks...)
 	for _, alloca := range n.frame {
 		alloca.Erase()
@@ -242,12 +252,15 @@ func (n *nest) startLifetimes(b *ssa.Builder) {
 
 func (n *nest) build(out *Outlined) *ssa.Func {
 	returned := ssa.StructType(false, append([]*ssa.Type{ssa.I32}, seq.Map(n.results, (*ssa.Instr).Type)...)...)
-	f, b := out.newFunc("nest", ssa.FuncType(returned, false, out.ContextType().Fields...))
+	suffix := "nest"
+	if n.level != nil {
+		suffix = n.level.Name
+	}
+	f, b := out.newFunc(suffix, ssa.FuncType(returned, false, out.ContextType().Fields...))
 	f.Attrs, f.Conv = f.Attrs.With(ssa.Attr{Name: "noinline"}).With(ssa.Attr{Name: versionAttr}), preservingConvention(f)
 	if n.throws { // the unwinder restores only the registers that C's convention preserves
 		f.Conv, f.Attrs = "", f.Attrs.Without("nounwind")
 	}
-	n.avoidGathers(f)
 	n.recomputed = slices.Concat(n.frame, n.recomputed)
 	c := n.beginCode(b)
 	for i, in := range n.inputs {
@@ -266,6 +279,11 @@ func (n *nest) build(out *Outlined) *ssa.Func {
 		b.Ret(all)
 	}
 	n.describeVariables(c, start)
+	if n.level != nil {
+		compileFor(f, *n.level)
+	} else {
+		avoidGathers(f)
+	}
 	return f
 }
 
@@ -297,9 +315,9 @@ func preservingConvention(f *ssa.Func) string {
 
 // avoidGathers keeps LLVM from loading the rows of a jammed loop with one gather, which takes several times as long
 // as their loads. The nest's tasks inherit that.
-func (n *nest) avoidGathers(f *ssa.Func) {
+func avoidGathers(f *ssa.Func) {
 	const key = `"target-features"`
-	jammed := slices.ContainsFunc(n.blocks, func(b *ssa.Block) bool { return b.Terminator().LoopID().Property(code.Jammed) != nil })
+	jammed := seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Terminator().LoopID().Property(code.Jammed) != nil })
 	if features := f.Attrs.Value(key); jammed && strings.Contains(features, "+avx2") && clangVersion(f.Module()) >= 18 {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: key, Arg: `="` + features + `,+prefer-no-gather"`})
 	}

@@ -19,6 +19,8 @@ type Machine struct {
 	FMA, Known bool
 	// SplitsSums says that LLVM vectorises a sum of products in order, and then rounds each product.
 	SplitsSums bool
+	// Modern says that vectors have all integer operations and can be rounded, which on x86-64 takes AVX2.
+	Modern bool
 	// L1 and L2 are the bytes of a core's own data caches.
 	L1, L2 int64
 }
@@ -41,14 +43,15 @@ var caches = []struct {
 
 // Of returns the machine that f is for.
 func Of(f *ssa.Func) Machine {
-	features := strings.Split(f.Attrs.Value(`"target-features"`), ",")
+	features := strings.Split(f.Attrs.Value(featuresAttr), ",")
 	has := func(feature string) bool { return slices.Contains(features, "+"+feature) }
 	m := Machine{L1: 32 * kiB, L2: 256 * kiB}
 	switch arch, _, _ := strings.Cut(f.Module().Triple, "-"); arch {
 	case "x86_64":
 		m.FMA, m.Known, m.Registers = has("fma") || has("fma4"), true, 16
+		m.Modern = m.FMA || has("avx2")
 		switch {
-		case has("avx512f") && !slices.Contains(features, "-evex512") && f.Attrs.Value(`"prefer-vector-width"`) == "":
+		case has("avx512f") && !slices.Contains(features, "-evex512") && f.Attrs.Value(preferAttr) == "":
 			m.VectorBytes, m.Registers = 64, 32
 		case has("avx"):
 			m.VectorBytes = 32
@@ -56,7 +59,7 @@ func Of(f *ssa.Func) Machine {
 			m.VectorBytes = 16
 		}
 	case "aarch64":
-		m.FMA, m.Known, m.SplitsSums, m.Registers = true, true, true, 32
+		m.FMA, m.Known, m.SplitsSums, m.Modern, m.Registers = true, true, true, true, 32
 		if !slices.Contains(features, "-neon") {
 			m.VectorBytes = 16
 		}

@@ -61,7 +61,7 @@ func (m Model) Scalar(in *ssa.Instr) (issue, latency float64) {
 	double := in.Type() == ssa.F64
 	switch {
 	case in.Op == ssa.OpPhi, in.Op == ssa.OpBr, in.Op == ssa.OpGEP, in.Op == ssa.OpTrunc, in.Op == ssa.OpSExt, in.Op == ssa.OpZExt,
-		in.Op == ssa.OpFreeze, in.LifetimeObject() != nil:
+		in.Op == ssa.OpFreeze, isMarker(in):
 		return 0, 0
 	case code.IsSqrt(in) || in.Calls("llvm.sqrt"):
 		if double {
@@ -84,7 +84,7 @@ func (m Model) Scalar(in *ssa.Instr) (issue, latency float64) {
 		return 1 + float64(in.Arg(2).(ssa.Int).Int64())/streamBytes, 5
 	case IsElided(in):
 		return 0, 0
-	case in.Call != nil && m.Calls.Appends(in) != nil:
+	case in.Call != nil && code.Elementwise(in) == "" && m.Calls.Appends(in) != nil:
 		return float64(work.Of(in, m.Calls)) / 2, float64(work.Of(in, m.Calls))
 	case in.Call != nil && code.Elementwise(in) == "":
 		cycles := max(float64(work.Of(in, m.Calls))/2, 20)
@@ -115,8 +115,7 @@ func (m Model) ByLane(in *ssa.Instr) bool {
 	case ssa.OpCall:
 		plain := code.IsSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum",
 			"llvm.maxnum"}, code.Elementwise(in))
-		// A machine without FMA is too old to round vectors, too.
-		return !plain && (code.Elementwise(in) == "" || in.Type().IsFloat() && !m.FMA)
+		return !plain && (code.Elementwise(in) == "" || in.Type().IsFloat() && !m.Modern)
 	}
 	return false
 }
@@ -136,7 +135,7 @@ func (m Model) Vector(in *ssa.Instr, width int64) float64 {
 	case in.Op == ssa.OpMul && in.Type() == ssa.I64, in.Op.MayTrap() && !isPowerOfTwo(in.Arg(1)),
 		in.Calls("llvm.ctpop"), in.Calls("llvm.ctlz"), in.Calls("llvm.cttz"):
 		return 3 * registers
-	case !in.Type().IsFloat() && in.Op != ssa.OpFCmp && !m.FMA: // before AVX2, many take several instructions
+	case !in.Type().IsFloat() && in.Op != ssa.OpFCmp && !m.Modern: // before AVX2, many take several instructions
 		return max(2*issue, 0.7) * registers
 	case m.VectorBytes == 64:
 		return max(2*issue, 0.5) * registers

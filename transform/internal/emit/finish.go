@@ -6,9 +6,11 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
 // Finish keeps LLVM from changing what the new versions of f compute.
@@ -17,10 +19,26 @@ func Finish(f *ssa.Func) {
 		// A sum that LLVM may split is one that the new code has moved to an innermost loop. The original fuses it.
 		pinContractions(v.Blocks, (*ssa.Instr).IsFoldable)
 		for _, b := range v.Blocks {
-			if l := loops.Of(f).Innermost(b); l != nil && l.Header == b && l.Property(vectorised) == nil && dividesOnCondition(l) {
+			switch l := loops.Of(f).Innermost(b); {
+			case l == nil || l.Header != b || l.Property(vectorised) != nil:
+			case dividesOnCondition(l):
 				l.Latch().Terminator().AddLoopProperties(NoVectors())
+			default:
+				noteUsefulVectors(l)
 			}
 		}
+	}
+}
+
+// noteUsefulVectors tells the targets whether a loop is worth a variant for wider vectors.
+func noteUsefulVectors(l *loops.Loop) {
+	// LLVM vectorises a loop around others only if it has unrolled those.
+	const mostLoops = 3
+	if l.Latch() == nil || l.Property(code.VariantBytes) != nil || seq.Count(l.Nest()) > mostLoops {
+		return
+	}
+	if levels := machine.Wider(l.Header.Func(), l.Instrs()); len(levels) > 0 {
+		l.Latch().Terminator().AddLoopProperties(ssa.NewProperty(code.VariantBytes, ssa.MDValue{Value: I64(cost.UsefulBytes(l, levels))}))
 	}
 }
 

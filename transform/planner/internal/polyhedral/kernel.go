@@ -3,6 +3,7 @@ package polyhedral
 // The kernel of a product keeps a tile of elements in vector registers for a whole block of steps. A tile
 // at an edge, or whose elements are not neighbours, goes through a buffer. Where the elements of a tile
 // have different steps, as beside a diagonal, those that not all share are taken one element at a time.
+// With variants for wider vectors, the panels suit the widest, and the others go over them in smaller tiles.
 //
 // The lanes of a buffer that have no element compute all the same. So traps are held meanwhile, and if a
 // new flag is raised, it is taken back and the tile's elements are done again, one at a time.
@@ -10,6 +11,7 @@ package polyhedral
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -120,7 +122,8 @@ func (k *packer) throughRegisters(b, tile box, steps span, panels [2]ssa.Value, 
 		phi.AddIncoming(starts[1][n], arms[1])
 		rows[n] = phi
 	}
-	k.kernel(b, steps, panels, rows)
+	k.prefetchNext(rows)
+	kernel{packer: k, block: b, steps: steps, panels: panels, fixed: k.fixedValues()}.inVariants(k.levels, rows)
 	e.If(inPlace, nil, func() {
 		keep := func() {
 			k.elements(tile, func(row, column ssa.Value) { move(buffered(row, column), k.elementAt(row, column)) })
@@ -139,26 +142,68 @@ func unaligned(access *ssa.Instr) *ssa.Instr {
 	return access
 }
 
-func (k *packer) vectorOf(t *ssa.Type) *ssa.Type { return ssa.VectorType(k.lanes, t, false) }
+// A kernel emits the steps of a pair of panels for one size of registers.
+type kernel struct {
+	*packer
+	registerTile
+	block  box
+	steps  span
+	panels [2]ssa.Value
+	fixed  *ssa.Cloner
+}
 
-// kernel takes some steps for the elements that start at rows.
-func (k *packer) kernel(b box, steps span, panels [2]ssa.Value, rows []ssa.Value) {
+// inVariants takes some steps for the elements that start at rows, with the widest of some levels that the processor has.
+func (k kernel) inVariants(levels []machine.Level, rows []ssa.Value) {
+	if len(levels) == 0 {
+		k.overPanel(k.machine, rows)
+		return
+	}
+	last := len(levels) - 1
+	k.e.ChooseVariant(levels[last], ssa.True,
+		func() []ssa.Value { k.overPanel(k.machine.With(levels[last]), rows); return nil },
+		func() []ssa.Value { k.inVariants(levels[:last], rows); return nil })
+}
+
+// overPanel goes over the elements in tiles that fit the registers of m.
+func (k kernel) overPanel(m machine.Machine, rows []ssa.Value) {
+	e := k.e
+	k.registerTile = k.registersOf(m).within(k.panel)
+	across := func(axis int, size int64, body func(first ssa.Value)) {
+		if size == k.panel[axis] {
+			body(emit.I64(0))
+		} else {
+			e.For(emit.I64(0), emit.I64(k.panel[axis]), size, body, plainly()...)
+		}
+	}
+	across(rowAxis, k.rows, func(row ssa.Value) {
+		own := slices.Clone(rows[:k.rows])
+		for n := k.rows; n < k.panel[rowAxis]; n++ {
+			own[n%k.rows] = e.Select(e.Compare(ssa.EQ, row, emit.I64(n-n%k.rows)), rows[n], own[n%k.rows])
+		}
+		across(columnAxis, k.columns(), func(column ssa.Value) { k.overSteps([2]ssa.Value{row, column}, own) })
+	})
+}
+
+func (k kernel) vectorOf(t *ssa.Type) *ssa.Type { return ssa.VectorType(k.lanes, t, false) }
+
+// overSteps updates the tile that has its corner at some offsets across the panels.
+func (k kernel) overSteps(corner [2]ssa.Value, rows []ssa.Value) {
 	e, vector := k.e, k.vectorOf(k.old.Type())
 	var addresses, sums []ssa.Value
 	for _, row := range rows {
+		row = e.Offset(row, e.Mul(corner[columnAxis], emit.I64(k.size(k.old))))
 		for n := range k.vectors {
 			addresses = append(addresses, e.GEP(ssa.InBounds, vector, row, emit.I64(n)))
 			sums = append(sums, unaligned(e.Load(vector, addresses[len(addresses)-1])))
 		}
 	}
-	k.prefetchNext(rows)
-	c, fixed := ssa.NewCloner(), k.fixedValues()
-	for _, v := range k.fixed {
-		c.Values[v] = e.Splat(fixed.Value(v), k.lanes)
+	c := ssa.NewCloner()
+	for _, v := range k.product.fixed {
+		c.Values[v] = e.Splat(k.fixed.Value(v), k.lanes)
 	}
-	within := func(step ssa.Value) ssa.Value { return e.Compare(ssa.SLE, step, steps.last) }
-	sums = e.While(steps.first, emit.I64(1), within, sums, func(step ssa.Value, sums []ssa.Value) []ssa.Value {
-		return k.takeStep(b, panels, step, c, sums)
+	within := func(step ssa.Value) ssa.Value { return e.Compare(ssa.SLE, step, k.steps.last) }
+	sums = e.While(k.steps.first, emit.I64(1), within, sums, func(step ssa.Value, sums []ssa.Value) []ssa.Value {
+		return k.takeStep(corner, step, c, sums)
 	}, ssa.NewProperty("llvm.loop.unroll.count", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 2)}))
 	for i, sum := range sums {
 		unaligned(e.Store(sum, addresses[i]))
@@ -184,18 +229,20 @@ func (k *packer) prefetchNext(rows []ssa.Value) {
 	}
 }
 
-func (k *packer) takeStep(b box, panels [2]ssa.Value, step ssa.Value, c *ssa.Cloner, sums []ssa.Value) []ssa.Value {
+func (k kernel) takeStep(corner [2]ssa.Value, step ssa.Value, c *ssa.Cloner, sums []ssa.Value) []ssa.Value {
 	e, next := k.e, slices.Clone(sums)
+	slot := func(axis, operand int, offset int64) ssa.Value {
+		return k.slot(k.block, axis, operand, k.panels[axis], step, e.Add(corner[axis], emit.I64(offset)))
+	}
 	columns := make([][]ssa.Value, k.vectors)
 	for n := range columns {
 		for i, v := range k.operands[columnAxis] {
-			address := k.slot(b, columnAxis, i, panels[columnAxis], step, emit.I64(int64(n)*k.lanes))
-			columns[n] = append(columns[n], unaligned(e.Load(k.vectorOf(v.Type()), address)))
+			columns[n] = append(columns[n], unaligned(e.Load(k.vectorOf(v.Type()), slot(columnAxis, i, int64(n)*k.lanes))))
 		}
 	}
-	for row := range k.panel[rowAxis] {
+	for row := range k.rows {
 		for i, v := range k.operands[rowAxis] {
-			c.Values[v] = e.Splat(e.Load(v.Type(), k.slot(b, rowAxis, i, panels[rowAxis], step, emit.I64(row))), k.lanes)
+			c.Values[v] = e.Splat(e.Load(v.Type(), slot(rowAxis, i, row)), k.lanes)
 		}
 		for n := range k.vectors {
 			for i, v := range k.operands[columnAxis] {

@@ -32,11 +32,15 @@ const (
 
 // A blocking is the sizes, in rows, columns and steps, into which a product is cut.
 type blocking struct {
-	lanes, vectors int64    // across the registers' tile
-	panel          [2]int64 // the registers' tile
-	task           [2]int64 // in panels; a width of 0 is chosen at run time
-	mostSteps      int64
+	panel     [2]int64 // the tile of the widest registers
+	task      [2]int64 // in panels; a width of 0 is chosen at run time
+	mostSteps int64
 }
+
+// A registerTile is the elements that a kernel keeps in registers: so many rows, each of some vectors.
+type registerTile struct{ rows, vectors, lanes int64 }
+
+func (t registerTile) columns() int64 { return t.vectors * t.lanes }
 
 func (p *product) size(v ssa.Value) int64 {
 	return p.Loops[0].Header.Func().Module().Layout.Size(v.Type())
@@ -49,16 +53,39 @@ func (p *product) bytesOf(axis int) (sum int64) {
 	return sum
 }
 
-// blockFor gives the registers that the operands leave to the elements. tile may override the rest.
-func (p *product) blockFor(m machine.Machine, tile []int64) blocking {
-	const mostRows, stepLimit = 8, 512
+// registersOf gives the registers that the operands leave to the elements.
+func (p *product) registersOf(m machine.Machine) registerTile {
+	const mostRows = 8
 	widest := p.size(p.old)
 	for _, in := range p.arithmetic {
 		widest = max(widest, p.size(in), p.size(in.Arg(0)))
 	}
-	b := blocking{lanes: m.VectorBytes / widest, vectors: 2 + m.Registers/32}
-	spare := m.Registers - b.vectors*int64(len(p.operands[columnAxis])) - int64(len(p.operands[rowAxis])+len(p.fixed)) - 1
-	b.panel = [2]int64{min(max(spare/b.vectors, 1), mostRows), b.vectors * b.lanes}
+	t := registerTile{lanes: m.VectorBytes / widest, vectors: 2 + m.Registers/32}
+	spare := m.Registers - t.vectors*int64(len(p.operands[columnAxis])) - int64(len(p.operands[rowAxis])+len(p.fixed)) - 1
+	t.rows = min(max(spare/t.vectors, 1), mostRows)
+	return t
+}
+
+// within shrinks a tile until a whole number of them make a panel.
+func (t registerTile) within(panel [2]int64) registerTile {
+	for panel[rowAxis]%t.rows != 0 {
+		t.rows--
+	}
+	for panel[columnAxis]%t.columns() != 0 {
+		t.vectors--
+	}
+	return t
+}
+
+// blockFor cuts a product for the widest of some levels, or else for m. tile may override all but the panels.
+func (p *product) blockFor(m machine.Machine, levels []machine.Level, tile []int64) blocking {
+	const stepLimit = 512
+	widest := p.registersOf(m)
+	if len(levels) > 0 {
+		widest = p.registersOf(m.With(levels[len(levels)-1]))
+		widest.rows = max(widest.rows&^1, 1) // so that fewer registers can take half
+	}
+	b := blocking{panel: [2]int64{widest.rows, widest.columns()}}
 	b.mostSteps = min(max(m.L1/2/(b.panel[columnAxis]*p.bytesOf(columnAxis)), stepLimit/4), stepLimit)
 	if p.trailing {
 		b.mostSteps = blockSteps
@@ -81,6 +108,7 @@ type packer struct {
 	*generator
 	*product
 	blocking
+	levels []machine.Level // for which the kernel has variants
 	whole  box
 	depth  ssa.Value      // the steps of a block
 	sides  [2]ssa.Value   // the most panels of a block
@@ -97,7 +125,11 @@ func (g *generator) count(s span) ssa.Value { return g.e.Add(g.e.Sub(s.last, s.f
 // guardProduct falls back unless a product has points, and is thick enough on every axis to pay.
 func (g *generator) guardProduct(p *product, always bool) *packer {
 	e := g.e
-	k := &packer{generator: g, product: p, blocking: p.blockFor(g.machine, g.tile), outer: map[int]ssa.Value{}}
+	k := &packer{generator: g, product: p, outer: map[int]ssa.Value{}}
+	if !g.facts.GPU {
+		k.levels = machine.Wider(e.Func(), slices.Values(p.arithmetic))
+	}
+	k.blocking = p.blockFor(g.machine, k.levels, g.tile)
 	var nonEmpty []scev.Poly
 	for dim := range p.Loops {
 		if length, ok := p.lengths[dim]; ok {

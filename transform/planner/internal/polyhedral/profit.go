@@ -80,10 +80,13 @@ func (k *packer) cycles() ssa.Value {
 		packing = e.Add(packing, e.Mul(panels[axis], emit.I64(k.panel[axis]*int64(len(k.operands[axis])))))
 	}
 	model, vector := cost.For(k.Scope, k.facts.Calls), 0.0
-	for _, in := range k.arithmetic {
-		vector += model.Vector(in, k.lanes)
+	if len(k.levels) > 0 { // nearly all processors have the first
+		model.Machine = model.With(k.levels[0])
 	}
-	kernel := int64(math.Ceil(float64(k.panel[rowAxis]*k.vectors) * vector))
+	for _, in := range k.arithmetic {
+		vector += model.Vector(in, k.panel[columnAxis])
+	}
+	kernel := int64(math.Ceil(float64(k.panel[rowAxis]) * vector))
 	cycles := e.Mul(e.Add(e.Mul(e.Mul(panels[rowAxis], panels[columnAxis]), emit.I64(kernel)), packing), k.count(k.whole[stepAxis]))
 	if k.variable != nil {
 		const passes = 8

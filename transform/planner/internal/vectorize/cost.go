@@ -12,6 +12,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -30,11 +31,32 @@ const (
 
 var errUnrolled = errors.New("its inner loops are short enough for LLVM to unroll")
 
-func (p *plan) chooseWidth(always bool) error {
-	widths := []int64{p.width}
-	if p.width == 0 {
-		widths = p.widths()
+// chooseShapes keeps a variant only if it is wider or clearly faster than the one before. Without any shape, it
+// returns the reason against the build's own.
+func (p *plan) chooseShapes(levels []machine.Level, always bool) error {
+	const worthVariant = 1.2
+	own := p.in(shape{})
+	err := own.chooseWidth(always)
+	var last *plan
+	if err == nil {
+		p.shapes, last = append(p.shapes, own.shape), own
 	}
+	perLane := func(q *plan) float64 { return q.cycles(q.Loop.Loop, q.width) / float64(q.width) }
+	for i := range levels {
+		next := p.in(shape{variant: &levels[i]})
+		if next.chooseWidth(always) == nil && (last == nil || next.width > last.width ||
+			next.width == last.width && perLane(next)*worthVariant < perLane(last)) {
+			p.shapes, last = append(p.shapes, next.shape), next
+		}
+	}
+	if last != nil {
+		return nil
+	}
+	return err
+}
+
+func (p *plan) chooseWidth(always bool) error {
+	widths := p.widths()
 	if len(widths) == 0 {
 		return errors.New("it has too few iterations to fill a vector")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -34,12 +35,32 @@ type plan struct {
 	needed   map[ssa.Value]bool // what the vector loop computes
 	work     cost.Work
 	trips    map[*loops.Loop]scev.Poly // the most, where that is known
-	width    int64                     // iterations at a time
-	gain     float64                   // the estimated speed-up
+	shape                              // that is being priced or written
+	// shapes are the vector loops that it gets, narrowest first, both in their registers and in their lanes.
+	shapes []shape
 }
 
-func analyse(f *planning.Facts, l *loops.Loop, width int64) (*plan, error) {
-	p := &plan{parallel: task.LoopOf(l), width: width}
+// A shape is a vector loop for one size of registers.
+type shape struct {
+	variant *machine.Level // nil for the build's own target
+	width   int64          // iterations at a time
+	gain    float64        // the estimated speed-up
+}
+
+// in returns the plan for one of its vector loops.
+func (p plan) in(s shape) *plan {
+	if p.shape = s; s.variant != nil {
+		p.model.Machine = p.model.With(*s.variant)
+	}
+	return &p
+}
+
+func (p *plan) widest() shape { return p.shapes[len(p.shapes)-1] }
+
+func (p *plan) narrowest() shape { return p.shapes[0] }
+
+func analyse(f *planning.Facts, l *loops.Loop, shapes []shape) (*plan, error) {
+	p := &plan{parallel: task.LoopOf(l), shapes: shapes}
 	test := depend.Independent
 	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
 		test = depend.Declared
@@ -64,7 +85,14 @@ func analyse(f *planning.Facts, l *loops.Loop, width int64) (*plan, error) {
 	if err := p.seal(); err != nil {
 		return nil, err
 	}
-	return p, p.chooseWidth(f.NoCostModel)
+	if shapes != nil {
+		return p, nil
+	}
+	var levels []machine.Level
+	if !f.GPU {
+		levels = machine.Wider(f.Func, l.Instrs())
+	}
+	return p, p.chooseShapes(levels, f.NoCostModel)
 }
 
 var errTangled = errors.New("its control flow is not that of a plain nest")
@@ -223,7 +251,10 @@ func (p *plan) describe() string {
 	for _, acc := range p.Accumulators {
 		parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
 	}
-	text := fmt.Sprintf("%d iterations at a time", p.width)
+	text := fmt.Sprintf("%d iterations at a time", p.narrowest().width)
+	if p.widest().width > p.narrowest().width {
+		text += fmt.Sprintf(" (up to %d, by the processor)", p.widest().width)
+	}
 	if len(parts) > 0 {
 		text += ", with " + strings.Join(parts, " and ")
 	}

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -36,26 +38,19 @@ func unrolled() ssa.Metadata { return ssa.NewProperty("llvm.loop.unroll.runtime.
 // version puts the vector loop before the scalar one, which goes on from where that ends.
 func (p *plan) version() emit.Version {
 	var trips ssa.Value
+	least := emit.I64(p.narrowest().width)
 	v := emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
 		Require: func(e *emit.Emitter) {
 			trips = e.Exact(p.Count.Trips)
-			e.RequireAtLeast(trips, emit.I64(p.width))
+			e.RequireAtLeast(trips, least)
 		},
-		Code: func(e *emit.Emitter) {
-			w := &widener{
-				plan: p, e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
-				quieted: map[quietKey]ssa.Value{},
-			}
-			final := w.vectorLoop(e.Binary(ssa.OpAnd, 0, trips, emit.I64(-p.width)))
-			w.idle.completePhis()
-			e.ResumeWith(p.Header, final)
-		},
+		Code: func(e *emit.Emitter) { e.ResumeWith(p.Header, p.vectorLoops(e, trips)) },
 	}
 	if !p.declared {
 		v.Least = func(e *emit.Emitter) ssa.Value {
 			const never = 1 << 50
-			return e.Select(e.Compare(ssa.SGE, e.Poly(p.Count.Trips), emit.I64(p.width)), emit.I64(cost.Call), emit.I64(never))
+			return e.Select(e.Compare(ssa.SGE, e.Poly(p.Count.Trips), least), emit.I64(cost.Call), emit.I64(never))
 		}
 	}
 	// A task and new code leave their function, and anywhere else the user's loop is to stay as it was.
@@ -65,31 +60,60 @@ func (p *plan) version() emit.Version {
 	return v
 }
 
-// vectorLoop returns the values that the original's variables have after those iterations.
-func (w *widener) vectorLoop(iterations ssa.Value) map[*ssa.Instr]ssa.Value {
-	e := w.e
-	var parts []ssa.Value
-	for _, acc := range w.Accumulators {
-		parts = append(parts, w.splat(emit.StartOfPart(acc, e.Initial(acc.Phi))))
-	}
-	w.negative = w.newVariable(ssa.False)
-	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, iterations) }
-	parts = e.While(emit.I64(0), emit.I64(w.width), below, parts, w.iteration, unrolled())
-	e.Loc = w.Loc()
-	w.reportNegative()
-
-	final := map[*ssa.Instr]ssa.Value{}
-	e.Counters[w.counter()] = iterations
-	for _, induction := range w.Inductions {
-		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
-	}
-	for i, acc := range w.Accumulators {
-		final[acc.Phi] = e.Initial(acc.Phi)
-		for k := range w.width {
-			e.Fold(final, acc, w.lane(parts[i], emit.I64(k)), nil)
+// vectorLoops returns the values that the original's variables have after all whole vectors.
+func (p *plan) vectorLoops(e *emit.Emitter, trips ssa.Value) map[*ssa.Instr]ssa.Value {
+	// The state is the iterations that are done, and then the accumulators.
+	state := append([]ssa.Value{emit.I64(0)}, seq.Map(p.Accumulators, func(acc depend.Accumulator) ssa.Value { return e.Initial(acc.Phi) })...)
+	for _, s := range slices.Backward(p.shapes) {
+		w := &widener{
+			plan: p.in(s), e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
+			quieted: map[quietKey]ssa.Value{},
+		}
+		end := e.Binary(ssa.OpAnd, 0, trips, emit.I64(-s.width))
+		run, skip := func() []ssa.Value { return w.vectorLoop(state, end) }, func() []ssa.Value { return state }
+		switch {
+		case s.variant != nil:
+			state = e.ChooseVariant(*s.variant, e.Compare(ssa.SLT, state[0], end), run, skip)
+		case len(p.shapes) > 1:
+			state = e.Choose(e.Compare(ssa.SLT, state[0], end), run, skip)
+		default:
+			state = run()
 		}
 	}
+	final := map[*ssa.Instr]ssa.Value{}
+	e.Counters[p.counter()] = state[0]
+	for _, induction := range p.Inductions {
+		final[induction.Phi] = e.Expr(induction.Value, induction.Phi.Type())
+	}
+	for i, acc := range p.Accumulators {
+		final[acc.Phi] = state[1+i]
+	}
 	return final
+}
+
+// vectorLoop takes a state on to the iteration end, which must be a whole number of vectors away.
+func (w *widener) vectorLoop(state []ssa.Value, end ssa.Value) []ssa.Value {
+	e := w.e
+	var parts []ssa.Value
+	for i, acc := range w.Accumulators {
+		parts = append(parts, w.splat(emit.StartOfPart(acc, state[1+i])))
+	}
+	w.negative = w.newVariable(ssa.False)
+	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
+	parts = e.While(state[0], emit.I64(w.width), below, parts, w.iteration, unrolled())
+	e.Loc = w.Loc()
+	w.reportNegative()
+	w.idle.completePhis()
+
+	after := []ssa.Value{end}
+	for i, acc := range w.Accumulators {
+		total := map[*ssa.Instr]ssa.Value{acc.Phi: state[1+i]}
+		for k := range w.width {
+			e.Fold(total, acc, w.lane(parts[i], emit.I64(k)), nil)
+		}
+		after = append(after, total[acc.Phi])
+	}
+	return after
 }
 
 func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {

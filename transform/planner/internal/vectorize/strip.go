@@ -57,13 +57,16 @@ func (p *plan) stripSize(launch *ssa.Instr, always bool) ssa.Value {
 	const small = cost.Parallel / 4 * cost.Tick
 	l, w := p.parallel, code.At(ssa.Before(launch))
 	grain := max(l.Grain, 1)
-	size := code.I64((grain + p.width - 1) / p.width * p.width)
+	whole := func(s shape) ssa.Value { return code.I64((grain + s.width - 1) / s.width * s.width) }
+	size := whole(p.widest())
 	if always {
 		return size
 	}
-	if l.Task.Parent.Parent == nil && grain < p.width {
-		enough := w.Compare(ssa.UGE, l.Count, w.Mul(w.Workers(), code.I64(p.width/2)))
-		size = w.Select(enough, size, code.I64(grain))
+	if l.Task.Parent.Parent == nil && grain < p.widest().width {
+		size = code.I64(grain)
+		for _, s := range p.shapes {
+			size = w.Select(w.Compare(ssa.UGE, l.Count, w.Mul(w.Workers(), code.I64(s.width/2))), whole(s), size)
+		}
 	}
 	if l.Grain > 0 || emit.Settled.On(p.Loop.Loop) || !p.bounded() {
 		return size

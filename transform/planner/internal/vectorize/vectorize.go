@@ -3,7 +3,8 @@
 //
 // The iterations of a parallel loop are known to be independent, and each of its tasks gets a strip of
 // them. A serial loop is tested for dependences.
-// The vector loop does as many whole vectors as there are, and the original does the rest.
+// The vector loop does as many whole vectors as there are, and the original does the rest. With variants for wider
+// registers, each vector loop takes what the wider ones have left.
 //
 //	for (i = 0; i < n; i++) {      for (i = 0; i + 4 <= n; i += 4) {
 //	  s = 0;                   →     s[0:4] = 0;
@@ -28,7 +29,7 @@ import (
 // ForCPU is the candidate.
 var ForCPU = &planning.Candidate{
 	Refines: true, Takes: takes, Declined: planning.Because("outer loop not vectorised"),
-	Propose: func(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) { return propose(f, l, 0) },
+	Propose: func(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) { return propose(f, l, nil) },
 	Tidy:    []transform.Pass{promote.Pass, scalar.DeadCode},
 }
 
@@ -39,17 +40,17 @@ func takes(f *planning.Facts, l *loops.Loop) bool {
 		!slices.ContainsFunc(slices.Collect(l.Nest())[1:], taken)
 }
 
-// propose chooses a width, unless it is given one.
-func propose(f *planning.Facts, l *loops.Loop, width int64) (*planning.Plan, error) {
-	p, err := analyse(f, l, width)
+// propose chooses the shapes, unless it is given them.
+func propose(f *planning.Facts, l *loops.Loop, shapes []shape) (*planning.Plan, error) {
+	p, err := analyse(f, l, shapes)
 	if err != nil {
 		return nil, err
 	}
-	proposed := &planning.Plan{Version: p.version(), Gain: p.gain, Verdict: func(*loops.Loop) *finding.Finding {
+	proposed := &planning.Plan{Version: p.version(), Gain: p.widest().gain, Verdict: func(*loops.Loop) *finding.Finding {
 		return finding.Of(finding.Loop, finding.Optimised, "outer loop vectorised, ", p.describe())
 	}}
 	if p.parallel != nil {
-		proposed.Normalise = func() (*planning.Plan, error) { return propose(f, p.stripMine(f.NoCostModel), p.width) }
+		proposed.Normalise = func() (*planning.Plan, error) { return propose(f, p.stripMine(f.NoCostModel), p.shapes) }
 	}
 	return proposed, nil
 }
