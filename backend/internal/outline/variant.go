@@ -9,6 +9,7 @@ package outline
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
@@ -120,10 +121,15 @@ func usefulLevels(f *ssa.Func) []machine.Level {
 		useful = max(useful, bytes)
 	}
 	if useful <= machine.Of(f).VectorBytes || !isScalar(f.Sig.Elem) || !isScalar(ssa.StructType(false, f.Sig.Fields...)) ||
-		seq.Any(f.Instrs(), reducesZeros) {
+		seq.Any(f.Instrs(), reducesZeros) || seq.Any(f.Instrs(), tellsGPU) {
 		return nil
 	}
 	return slices.DeleteFunc(machine.Wider(f, f.Instrs()), func(l machine.Level) bool { return l.VectorBytes > useful })
+}
+
+// tellsGPU reports whether an instruction keeps the GPU's memory up to date. Such code runs only where no kernel does.
+func tellsGPU(in *ssa.Instr) bool {
+	return in.CalledFunc() != nil && strings.HasPrefix(in.CalledFunc().Name, "weft_rt_gpu_")
 }
 
 // reducesZeros reports whether an fmin or fmax may take its own result. LLVM regroups such a reduction by the width
