@@ -15,8 +15,8 @@ import (
 
 // A Level is a set of vector extensions that a variant may use.
 type Level struct {
-	// Name ends the name of a variant.
-	Name                   string
+	// Name ends the name of a variant, and Title is for users.
+	Name, Title            string
 	VectorBytes, Registers int64
 
 	features []string
@@ -26,8 +26,8 @@ type Level struct {
 
 // levels is narrowest first, as runtime/src/nest/vectors.c tests for them. Each includes those before it.
 var levels = []Level{
-	{"avx2", 32, 16, strings.Fields("sse3 ssse3 sse4.1 sse4.2 avx avx2"), false},
-	{"avx512", 64, 32, strings.Fields("avx512f avx512cd avx512bw avx512dq avx512vl"), true},
+	{"avx2", "AVX2", 32, 16, strings.Fields("sse3 ssse3 sse4.1 sse4.2 avx avx2"), false},
+	{"avx512", "AVX-512", 64, 32, strings.Fields("avx512f avx512cd avx512bw avx512dq avx512vl"), true},
 }
 
 const (

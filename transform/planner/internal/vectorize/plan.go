@@ -252,11 +252,11 @@ func (p *plan) describe() string {
 		parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
 	}
 	text := fmt.Sprintf("%d iterations at a time", p.narrowest().width)
-	if p.widest().width > p.narrowest().width {
-		text += fmt.Sprintf(" (up to %d, by the processor)", p.widest().width)
-	}
 	if len(parts) > 0 {
 		text += ", with " + strings.Join(parts, " and ")
+	}
+	if widest := p.widest(); widest.width > p.narrowest().width {
+		text += fmt.Sprintf(" (%d with %s)", widest.width, widest.variant.Title)
 	}
 	return text
 }
