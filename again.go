@@ -23,7 +23,7 @@ import (
 const heldBack = "weft.rounding.held"
 
 // firstRoundOnly are the passes that want loops as the source has them.
-var firstRoundOnly = []string{"heap-sra", "rotate-buffers", "polyhedral", "split-loops"}
+var firstRoundOnly = []string{"openmp", "heap-sra", "rotate-buffers", "polyhedral", "split-loops"}
 
 // markHeldBack reports whether the module is to get a second round.
 func (o Options) markHeldBack(m *ssa.Module, ids []*ssa.Node) (marked bool) {

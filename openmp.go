@@ -1,6 +1,14 @@
 package weft
 
-import "github.com/weft-compiler/weft/ssa"
+import (
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/openmp"
+)
 
 // raiseOpenMP raises OpenMP's constructs ahead of the pipeline, if they are to run serially under a tool.
-func raiseOpenMP(_ *ssa.Module, _ Options, _ *Result, _ bool) error { return nil }
+func raiseOpenMP(m *ssa.Module, opts Options, result *Result, serial bool) error {
+	if !serial {
+		return nil
+	}
+	return result.run(opts.manager(), m, openmp.ForTool)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/backend/cuda"
+	"github.com/weft-compiler/weft/backend/serial"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/crossfile"
@@ -14,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/transform/inline"
 	"github.com/weft-compiler/weft/transform/licm"
 	"github.com/weft-compiler/weft/transform/managed"
+	"github.com/weft-compiler/weft/transform/openmp"
 	"github.com/weft-compiler/weft/transform/planner"
 	"github.com/weft-compiler/weft/transform/promote"
 	"github.com/weft-compiler/weft/transform/rounding"
@@ -24,6 +26,8 @@ import (
 
 // pipeline is the one table of passes, in the order in which they run.
 var pipeline = slices.Concat([]transform.Pass{
+	// OpenMP's loops are known by the shape that clang gives them.
+	openmp.Copy,
 	// clang keeps every variable in memory, and wraps scopes in branches. Both must go before the
 	// inliner can judge the size of a function and see what its arguments point to.
 	promote.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.DeadCode,
@@ -37,6 +41,8 @@ var pipeline = slices.Concat([]transform.Pass{
 	scalar.Choices, promote.Pass,
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
 	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, rounding.Literals, scalar.DeadCode,
+	// What a thread keeps from one iteration to the next is a phi by now.
+	openmp.Finish,
 	// Pointers are values by now. The loops over the new arrays are yet to be optimised.
 	heapsra.Pass,
 
@@ -105,6 +111,9 @@ func (o Options) passes() []transform.Pass {
 		if o.Survey {
 			list = surveyed()
 		}
+	}
+	if o.Target == serial.Target.Name() { // it has no threads to give in place of libomp's
+		list = slices.DeleteFunc(list, func(p transform.Pass) bool { return p.Name == openmp.Copy.Name })
 	}
 	return o.enabled(list)
 }

@@ -19,6 +19,9 @@ type Attr struct {
 // OutlinedAttr marks a function that is the body of a parallel loop, and so is parallel enough.
 const OutlinedAttr = `"weft-outlined"`
 
+// RaisedAttr marks a copy of OpenMP code until it is kept or dropped, and has the name of the original.
+const RaisedAttr = `"weft-raised"`
+
 // These mark the definitions of a module that was merged from several sources, until the passes that must
 // know what LLVM would have seen of each have run.
 const (

@@ -92,7 +92,7 @@ func (s *scope) restore(m *ssa.Module) {
 func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
 	central := map[*ssa.Func]bool{}
 	for _, f := range m.Funcs() {
-		central[f] = !f.IsDeclaration() && (len(loops.Of(f).Roots) > 0 || task.Spawns(f))
+		central[f] = !f.IsDeclaration() && (len(loops.Of(f).Roots) > 0 || task.Spawns(f) || seq.Any(f.Instrs(), createsOpenMPTask))
 	}
 	indirect := map[*ssa.Type]bool{}
 	for in := range m.Instrs() {
@@ -109,6 +109,10 @@ func nearLoops(m *ssa.Module) map[*ssa.Func]bool {
 		return central[f] || wrapper || seq.Any(f.Instrs(), func(in *ssa.Instr) bool { return central[in.CalledFunc()] })
 	}
 	return seq.Set(flood.From(pointer.Callees, seq.Keep(m.Funcs(), near)...))
+}
+
+func createsOpenMPTask(in *ssa.Instr) bool {
+	return in.CalledFunc() != nil && in.CalledFunc().Name == "__kmpc_omp_task_alloc"
 }
 
 // Untouchable returns the reason why no pass may change, inline or copy the body of f, or "".

@@ -21,6 +21,8 @@ const (
 	Loop  Subject = "loop"
 	Task  Subject = "task"
 	Array Subject = "array"
+	// Region is a parallel region of OpenMP.
+	Region Subject = "region"
 	// Function gets no verdict. Its two Sites are its first and last lines.
 	Function Subject = "function"
 	// Program has Conditions on which all parallel code depends, since one of its files may keep it on one thread.

@@ -116,7 +116,7 @@ func compiledAlike(f, g *ssa.Func) bool {
 
 func steersCode(attr string) bool {
 	switch attr {
-	case graft.VectorWidth, ssa.OutlinedAttr, ssa.UnitAttr, ssa.HiddenAttr, ssa.LentAttr:
+	case graft.VectorWidth, ssa.OutlinedAttr, ssa.RaisedAttr, ssa.UnitAttr, ssa.HiddenAttr, ssa.LentAttr:
 		return false
 	case "null_pointer_is_valid", "noimplicitfloat", "noprofile", "skipprofile", "safestack", "shadowcallstack",
 		"speculative_load_hardening", "ssp", "sspstrong", "sspreq", "denormal_fpenv", "vscale_range", "noredzone":

@@ -22,6 +22,18 @@ import (
 // fence hides a value from LLVM's folding, and costs no instruction.
 const fence = "llvm.arithmetic.fence"
 
+// Sensitive reports whether constants can change the bits of an instruction's result.
+func Sensitive(in *ssa.Instr) bool { return kindOf(in) != insensitive }
+
+// Hide returns a number of at most 64 bits, or any floating-point one, as a value that LLVM cannot fold.
+func Hide(b *ssa.Builder, v ssa.Value) ssa.Value {
+	if v.Type().IsFloat() {
+		return b.Math(fence, v)
+	}
+	hidden := b.Math(fence, b.Emit(ssa.OpBitCast, ssa.F64, b.Resize(v, ssa.I64, false)))
+	return b.Resize(b.Emit(ssa.OpBitCast, ssa.I64, hidden), v.Type(), false)
+}
+
 // holdBack reports the marked loops that may well be worth asking about.
 func holdBack(c *transform.Context, f *ssa.Func, calls *callgraph.Graph) {
 	if !calls.Live(f) || !seq.Any(f.Instrs(), (*ssa.Instr).IsFoldable) {
