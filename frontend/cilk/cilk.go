@@ -33,8 +33,9 @@ func Keywords() []string {
 func Elision() []string {
 	return []string{
 		"_Cilk_spawn=", "_Cilk_sync=((void)0)", "_Cilk_scope=", "_Cilk_for=for",
-		// This counts as a use of both functions. The operators resolve the name of a template.
-		`_Hyperobject(identity,reduce)=__attribute__((__annotate__("",&*(identity),&*(reduce))))`,
+		// This counts as a use of both functions. Where no declaration takes the attribute, clang would warn.
+		`_Hyperobject(...)=_Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"") ` +
+			`__attribute__((__annotate__("",0&&__weft_callbacks(__VA_ARGS__)))) _Pragma("clang diagnostic pop")`,
 		"__weft_workers()=1", "__weft_worker_number()=0",
 	}
 }

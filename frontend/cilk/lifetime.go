@@ -198,15 +198,7 @@ func (l *lifetime) findExposed() {
 const CleanupAnnotation = "weft.cleanup"
 
 func marksCleanup(in *ssa.Instr) bool {
-	if !in.Calls("llvm.var.annotation") {
-		return false
-	}
-	global, ok := in.Arg(1).(*ssa.Global)
-	if !ok {
-		return false
-	}
-	text, _ := global.Init.(ssa.Literal)
-	return strings.Contains(text.Text, CleanupAnnotation)
+	return in.Calls("llvm.var.annotation") && textOf(in.Arg(1)) == CleanupAnnotation
 }
 
 // eraseLifetimeMarkers removes what the rewrite added for this file's sake.

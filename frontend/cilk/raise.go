@@ -3,7 +3,6 @@ package cilk
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -29,7 +28,7 @@ const (
 
 	reducerMarker        = "__weft_reducer"
 	reducerCleanupMarker = "__weft_reducer_cleanup"
-	globalsHolder        = "__weft_globals"
+	declareMarker        = "__weft_declare"
 
 	workersMarker      = "__weft_workers"
 	workerNumberMarker = "__weft_worker_number"
@@ -52,25 +51,26 @@ func markerOf(in *ssa.Instr) string {
 // module must be unoptimised, with lifetime markers and the names of its values. An error in the
 // program is a *Misuse, which debug locations place. A module without markers is left as it is.
 func Raise(m *ssa.Module) error {
-	if !slices.ContainsFunc(markers, func(name string) bool { return m.Lookup(name) != nil }) {
-		return nil
-	}
-	globals, err := globalReducers(m)
-	if err != nil {
+	reducers, err := findReducers(m)
+	if err != nil || reducers == nil && !slices.ContainsFunc(markers, func(name string) bool { return m.Lookup(name) != nil }) {
 		return err
 	}
-	m.RemoveFuncs(func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, globalsHolder) })
 	jumpers := longJumpers(m)
+	var locals []*ssa.Instr
 	for _, f := range m.Funcs() {
 		if len(callsOf(f, markers...)) > 0 {
+			eraseUnreachable(f)
+			locals = append(locals, localReducers(f)...)
 			if err := raiseFunc(f, jumpers); err != nil {
 				return err
 			}
 		}
-		viewGlobals(f, globals)
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return slices.Contains(markers, f.Name) })
-	return nil
+	if reducers == nil {
+		return nil
+	}
+	return reducers.raise(locals)
 }
 
 func callsOf(f *ssa.Func, names ...string) (calls []*ssa.Instr) {
@@ -132,10 +132,8 @@ type raiser struct {
 
 func raiseFunc(f *ssa.Func, jumpers map[*ssa.Func]bool) error {
 	r := &raiser{f: f, regions: map[int64]*ssa.Instr{}, temporaries: map[*ssa.Instr]bool{}, jumpers: jumpers}
-	eraseUnreachable(f)
 	r.unmarked = unmarkedVariables(f)
 	r.raiseSyncs()
-	locals := localReducers(f)
 	constructs := constructsOf(f)
 	for _, c := range constructs {
 		if err := r.raise(c); err != nil {
@@ -149,9 +147,6 @@ func raiseFunc(f *ssa.Func, jumpers map[*ssa.Func]bool) error {
 		g.apply()
 	}
 	r.placeRegions()
-	for _, begin := range locals {
-		viewLocal(begin)
-	}
 	raiseWorkers(f)
 	return nil
 }

@@ -37,13 +37,18 @@ func languageFlags(source string) []string {
 	return []string{"-w", "-lm"}
 }
 
-// matchElision builds the program with each list of flags.
-func matchElision(t *testing.T, source string, variants ...[]string) {
-	language := languageFlags(source)
-	want := cprog.Clang(t, "-O1", "-Itestdata/serial").With(language...).Build(t, source).Run(t, "small")
+// elision returns what clang's build of the serial elision does.
+func elision(t *testing.T, source string) cprog.Result {
+	want := cprog.Clang(t, "-O1", "-Itestdata/serial").With(languageFlags(source)...).Build(t, source).Run(t, "small")
 	if !want.Succeeded() || want.Stdout == "" {
 		t.Fatalf("the serial elision must print something and succeed: %s\n%s", want.Status, want.Stderr)
 	}
+	return want
+}
+
+// matchElision builds the program with each list of flags.
+func matchElision(t *testing.T, source string, variants ...[]string) {
+	language, want := languageFlags(source), elision(t, source)
 	for _, flags := range variants {
 		t.Run(strings.Join(flags, ""), func(t *testing.T) {
 			program := cprog.Weft(t, flags...).With(language...).Verifying().Build(t, source)

@@ -34,7 +34,7 @@ func raise(t *testing.T, name string, text []byte) *ssa.Module {
 	if isCXX(name) {
 		language = "-xc++"
 	}
-	source, err := rewrite.Source(name, clang(text, language, "-E", "-dD", "-isystem", "../../frontend/cilk/"+cilk.IncludeDir))
+	source, err := rewrite.Source(name, clang(text, language, "-E", "-dD", "-Itestdata/programs", "-isystem", "../../frontend/cilk/"+cilk.IncludeDir))
 	if err != nil {
 		t.Fatal(err)
 	}

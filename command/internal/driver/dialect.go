@@ -77,7 +77,7 @@ func (b *build) elisionOptions() []string {
 	}
 	options := slices.Concat([]string{"--start-no-unused-arguments"}, searchOptions(dir, cilk.IncludeDir, cilk.IncludeDir), elisionMacros())
 	if b.openCilk {
-		options = append(options, "-imacros", keywordHeader)
+		options = append(options, "-imacros", keywordHeader, "-D__weft_callbacks(...)=0")
 	}
 	return append(options, "--end-no-unused-arguments")
 }

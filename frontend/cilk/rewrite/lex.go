@@ -17,7 +17,7 @@ const (
 	word
 	literal
 	pragma
-	keyword // of Cilk; also the name of a reducer type, and #pragma cilk
+	keyword // of Cilk; also #pragma cilk
 )
 
 // A place is where a token came from.

@@ -94,7 +94,7 @@ func (r *rewriter) asmGoto(s span) {
 	renewal := r.renewal(s.first, "")
 	r.copyTo(s.first)
 	r.later(s.first, func() string { return "{" + renewal() })
-	r.scan(s, false)
+	r.scan(s)
 	r.copyTo(s.end + 1)
 	r.emit(s.end, "}")
 }

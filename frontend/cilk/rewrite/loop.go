@@ -141,7 +141,7 @@ func (r *rewriter) countedHead(at, id int, h head) {
 	direction, inclusive := map[byte]int{'<': 1, '>': -1}[h.relation[0]], map[string]int{"<=": 1, ">=": 1}[h.relation]
 	// The | refuses a stride that is no integer.
 	r.emit(at, ") | 0), %d, %d, sizeof __weft_first, __weft_llvm_major);", direction, inclusive)
-	r.emit(at, "{ __typeof__(__weft_first) %s = (__typeof__(__weft_first))(__weft_first + __weft_offset);", h.variable)
+	r.emit(at, "{ %s __typeof__(__weft_first) %s = (__typeof__(__weft_first))(__weft_first + __weft_offset);", r.deduced("*"), h.variable)
 	r.emit(at, "if (__weft_control(%d, %s))", id, r.address(h.variable))
 }
 

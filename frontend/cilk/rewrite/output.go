@@ -3,7 +3,10 @@ package rewrite
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/weft-compiler/weft/internal/base/seq"
 )
 
 // A piece of the output is the tokens from first up to end, or else new text that takes the place of
@@ -39,8 +42,52 @@ func (r *rewriter) emit(at int, format string, args ...any) {
 // quote adds an expression or declaration, wherever the cursor was.
 func (r *rewriter) quote(s span) {
 	r.cursor = s.first
-	r.scan(s, false)
+	r.scan(s)
 	r.copyTo(s.end)
+}
+
+// An edit changes one token, wherever that is copied.
+type edit struct {
+	before, after string
+	omitted       bool
+}
+
+func (r *rewriter) edit(i int) *edit { return seq.Memo(r.edits, i, func() *edit { return &edit{} }) }
+
+func (r *rewriter) insertBefore(i int, format string, args ...any) {
+	r.edit(i).before += " " + fmt.Sprintf(format, args...)
+}
+
+func (r *rewriter) insertAfter(i int, format string, args ...any) {
+	r.edit(i).after += " " + fmt.Sprintf(format, args...)
+}
+
+// A wrapping is text around an expression.
+type wrapping struct {
+	span
+	opening, closing string
+}
+
+func (r *rewriter) wrap(s span, opening, closing string) {
+	if !s.empty() {
+		r.wrappings = append(r.wrappings, wrapping{s, opening, closing})
+	}
+}
+
+// nestWrappings turns them into edits, the shorter inside the longer.
+func (r *rewriter) nestWrappings() {
+	slices.SortStableFunc(r.wrappings, func(a, b wrapping) int { return (b.end - b.first) - (a.end - a.first) })
+	for _, w := range r.wrappings {
+		r.insertBefore(w.first, "%s", w.opening)
+		last := r.edit(w.end - 1)
+		last.after = w.closing + last.after
+	}
+}
+
+func (r *rewriter) omit(s span) {
+	for i := s.first; i < s.end; i++ {
+		r.edit(i).omitted = true
+	}
 }
 
 // A printer keeps every token on its line and in its column, by means of line markers.
@@ -50,21 +97,45 @@ type printer struct {
 	next int // the token that would follow on from what is printed, or -1
 }
 
-func render(s source, pieces []piece) []byte {
+func render(s source, pieces []piece, edits map[int]*edit) []byte {
 	p := &printer{source: s}
 	for _, piece := range pieces {
 		if piece.text == nil {
-			p.copy(piece.first, piece.end)
-		} else if text := piece.text(); text != "" {
-			p.moveTo(p.tokens[piece.first])
-			p.out.WriteString(text)
+			p.copyEdited(piece.first, piece.end, edits)
+		} else {
+			p.add(piece.first, piece.text())
 		}
 	}
 	p.out.WriteByte('\n')
 	return p.out.Bytes()
 }
 
+// add prints new text in the place of token at.
+func (p *printer) add(at int, text string) {
+	if text != "" {
+		p.moveTo(p.tokens[at])
+		p.out.WriteString(text)
+	}
+}
+
+func (p *printer) copyEdited(first, end int, edits map[int]*edit) {
+	for i := first; i < end && len(edits) > 0; i++ {
+		if e := edits[i]; e != nil {
+			p.copy(first, i)
+			if p.add(i, e.before); !e.omitted {
+				p.copy(i, i+1)
+			}
+			p.add(i, e.after)
+			first = i + 1
+		}
+	}
+	p.copy(first, end)
+}
+
 func (p *printer) copy(first, end int) {
+	if first == end {
+		return
+	}
 	from, to := p.tokens[first].start, p.tokens[end-1].end
 	switch {
 	case first != p.next:

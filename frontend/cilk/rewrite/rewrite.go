@@ -51,8 +51,9 @@ type rewriter struct {
 	name          string
 	cxx, throwing bool
 	keywordsUpTo  []int // by token
-	reducerTypes  map[string]span
+	reducers
 
+	edits  map[int]*edit // by token
 	pieces []piece
 	cursor int // the first token that is neither copied nor dropped yet
 	ids    int
@@ -66,7 +67,7 @@ func Source(name string, preprocessed []byte) (out []byte, err error) {
 	if err := limit.Size("preprocessed source", len(preprocessed), limit.CilkSize); err != nil {
 		return nil, fmt.Errorf("%s:1:1: error: %w", name, err)
 	}
-	r := &rewriter{source: lex(preprocessed), name: name, reducerTypes: map[string]span{}}
+	r := &rewriter{source: lex(preprocessed), name: name, edits: map[int]*edit{}}
 	r.throwing = bytes.Contains(preprocessed, []byte(dialectMark+"throwing_cxx"))
 	r.cxx = r.throwing || bytes.Contains(preprocessed, []byte(dialectMark+"cxx"))
 	defer func() {
@@ -81,11 +82,13 @@ func Source(name string, preprocessed []byte) (out []byte, err error) {
 		}
 	}()
 	r.pairBrackets()
-	r.findReducerTypes()
+	r.rewriteReducers()
 	r.countKeywords()
-	r.scan(span{0, len(r.tokens)}, true)
-	r.copyTo(len(r.tokens))
-	return render(r.source, r.pieces), nil
+	r.scan(span{0, len(r.tokens)})
+	if r.copyTo(len(r.tokens)); r.used {
+		r.emit(len(r.tokens)-1, "%s}", r.holder(0, "void"))
+	}
+	return render(r.source, r.pieces, r.edits), nil
 }
 
 // failf abandons the rewrite.
@@ -117,20 +120,17 @@ func (r *rewriter) newID() int {
 	return r.ids
 }
 
-// scan goes through tokens that are not statements, to reach the statements nested in them. global
-// says that they are the declarations of a file or a namespace.
-func (r *rewriter) scan(s span, global bool) {
+// scan goes through tokens that are not statements, to reach the statements nested in them.
+func (r *rewriter) scan(s span) {
 	for i := s.first; i < s.end; i = max(r.after(i), r.cursor) {
 		switch {
-		case global && r.isReducer(i):
-			r.reducerDeclaration(span{r.declarationStart(i), r.find(span{i, s.end}, ";")}, i)
 		case r.isKind(i, keyword):
 			r.stray(i)
 		case r.tokens[i].partner <= i || r.scope == nil && !r.hasKeyword(r.inside(i)):
 		case r.is(i, "{"):
 			r.braces(i)
 		default:
-			r.scan(r.inside(i), false)
+			r.scan(r.inside(i))
 			r.annotateCleanup(i)
 		}
 	}
@@ -142,12 +142,10 @@ func (r *rewriter) braces(open int) {
 	switch {
 	case r.is(open-1, "(") && r.is(r.after(open), ")") && r.scope != nil && r.holdsStatements(open):
 		r.block(open)
-	case r.cxx && (r.has(head, "namespace") || r.is(open-2, "extern")):
-		r.scan(r.inside(open), true)
-	case r.isFunctionHead(head):
+	case !r.isNamespace(open) && r.isFunctionHead(head):
 		r.function(open)
 	default:
-		r.scan(r.inside(open), false)
+		r.scan(r.inside(open))
 	}
 }
 
@@ -166,9 +164,6 @@ func (r *rewriter) holdsStatements(open int) bool {
 // declarationStart goes back from token i to the end of the previous declaration or statement.
 func (r *rewriter) declarationStart(i int) int {
 	at := i - 1
-	if r.is(at, "}") && !r.is(i, "{") { // struct { ... } cilk_reducer
-		at = r.before(at)
-	}
 	for at >= 0 && !r.is(at, ";", "{", "}", "(", "[") {
 		at = r.before(at)
 	}
@@ -200,9 +195,6 @@ func (r *rewriter) isFunctionHead(head span) bool {
 
 func (r *rewriter) stray(i int) {
 	switch text := r.tokens[i].text; {
-	case r.isReducer(i):
-		r.failf(i, "only a global or local variable can be a reducer, not a member, a parameter or part of another type; "+
-			"declare a variable of its own")
 	case text[0] == '#':
 		r.failf(i, "#pragma cilk must come right before a cilk_for")
 	case r.scope == nil:

@@ -45,9 +45,8 @@ type scope struct {
 
 type function struct {
 	labels, gotos []site
-	reducers      []string // the local ones in scope
-	items         []*item  // the statements around the current one
-	spawns        int      // so far
+	items         []*item // the statements around the current one
+	spawns        int     // so far
 }
 
 // A site is the name in a label or a goto.
@@ -193,7 +192,7 @@ func (r *rewriter) jump(i int) (end int) {
 	}
 	r.copyTo(i)
 	r.later(i, func() string { opening, _ := wrap(); return opening })
-	r.scan(operand, false)
+	r.scan(operand)
 	r.copyTo(operand.end + 1)
 	r.later(operand.end, func() string { _, closing := wrap(); return closing })
 	return operand.end + 1

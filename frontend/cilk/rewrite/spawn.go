@@ -188,7 +188,7 @@ func (r *rewriter) declares(s span) bool {
 func (r *rewriter) spawnDeclaration(s span) {
 	for rest := s; !rest.empty(); {
 		spawn := r.find(rest, spawnWord)
-		r.scan(span{rest.first, spawn}, false)
+		r.scan(span{rest.first, spawn})
 		if spawn == s.end {
 			return
 		}

@@ -8,7 +8,6 @@ import (
 
 // function rewrites the body of a function or a lambda.
 func (r *rewriter) function(open int) {
-	r.refuseCaptures(r.inside(open))
 	if !r.hasKeyword(r.inside(open)) {
 		return
 	}
@@ -61,12 +60,9 @@ func (r *rewriter) block(i int) (end int) {
 	if !r.is(i, "{") {
 		return r.statement(i)
 	}
-	fn := r.scope.function
-	reducers := len(fn.reducers)
 	for at, body := i+1, r.inside(i); at < body.end; {
 		at = r.blockItem(at, body)
 	}
-	fn.reducers = fn.reducers[:reducers]
 	return r.after(i)
 }
 
@@ -81,7 +77,7 @@ func (r *rewriter) parentheses(i int) (end int) {
 	if !r.is(i, "(") {
 		r.failf(i, "expected '('")
 	}
-	r.scan(r.inside(i), false)
+	r.scan(r.inside(i))
 	return r.after(i)
 }
 
@@ -197,17 +193,11 @@ func (r *rewriter) semicolon(i int) int {
 // simple rewrites an expression statement or a declaration.
 func (r *rewriter) simple(i int) (end int) {
 	s := span{i, r.semicolon(i)}
-	for at := i; at < s.end; at = r.after(at) {
-		if r.isReducer(at) {
-			r.reducerDeclaration(s, at)
-			return s.end + 1
-		}
-	}
 	switch spawn := r.find(s, spawnWord); {
 	case r.is(i, "asm", "__asm", "__asm__") && r.has(s, "goto"):
 		r.asmGoto(s)
 	case spawn == s.end:
-		r.scan(s, false)
+		r.scan(s)
 	case r.declares(span{i, r.find(s, "=")}):
 		r.spawnDeclaration(s)
 	default:

@@ -96,6 +96,14 @@ func (r *rewriter) bare(s span) span {
 // angles says how a token changes the depth of template arguments.
 var angles = map[string]int{"<": 1, ">": -1, ">>": -2}
 
+// angleDepth returns how many more lists of template arguments s opens than it closes.
+func (r *rewriter) angleDepth(s span) (depth int) {
+	for i := s.first; i < s.end; i = r.after(i) {
+		depth += angles[r.tokens[i].text]
+	}
+	return depth
+}
+
 // templateEnd returns the token that closes the template arguments at the start of s, or the end of s.
 func (r *rewriter) templateEnd(s span) int {
 	for i, depth := s.first, 0; i < s.end; i = r.after(i) {

@@ -57,6 +57,17 @@ static __inline__ int __cilkrts_atinit(void (*__callback)(void)) { return (void)
 
 int __cilkrts_atexit(void (*__callback)(void)) __asm__("atexit");
 
+/* A reducer that weft cannot see being born, in memory that another file has allocated, is announced with these. */
+static __inline__ void __cilkrts_reducer_register(__attribute__((__noescape__)) void *__reducer, size_t __size, __cilk_identity_fn __identity,
+                                                  __cilk_reduce_fn __reduce) {
+  (void)__size, (void)__identity, (void)__reduce;
+  __WEFT_RUNTIME(weft_rt_reducers_begin(__reducer, 1, 1, 0, 1, 0), (void)__reducer);
+}
+
+static __inline__ void __cilkrts_reducer_unregister(__attribute__((__noescape__)) void *__reducer) {
+  __WEFT_RUNTIME(weft_rt_reducers_end(__reducer, 1, 1, 0, 1, 0), (void)__reducer);
+}
+
 /* No view is made only to test a reducer. */
 static __inline__ int __cilkrts_get_force_reduce(void) { return 0; }
 

@@ -9,6 +9,6 @@
 #define _Cilk_sync ((void)0)
 #define _Cilk_scope
 #define _Cilk_for for
-#define _Hyperobject(identity, reduce)
+#define _Hyperobject(...)
 
 #include <cilk/cilk.h>

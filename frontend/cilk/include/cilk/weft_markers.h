@@ -36,10 +36,6 @@ __WEFT_MARKER void __weft_sync_cleanup(const int *__region);
 /* Control goes back to the anchor, so the variables that are declared after it will be born again. */
 __WEFT_MARKER void __weft_renew(const void *__anchor);
 
-__WEFT_MARKER void __weft_reducer(const volatile void *__reducer, __weft_u64 __size, void (*__identity)(void *),
-                                  void (*__reduce)(void *, void *));
-__WEFT_MARKER void __weft_reducer_cleanup(const volatile void **__reducer);
-
 /* In parentheses, because the serial elision defines them as macros. */
 __WEFT_MARKER __weft_i64(__weft_workers)(void);
 __WEFT_MARKER __weft_i64(__weft_worker_number)(void);
@@ -139,6 +135,8 @@ struct check_on_return {
 } // namespace __weft
 }
 #endif
+
+#include <cilk/weft_reducers.h>
 
 #undef __WEFT_MARKER
 #endif

@@ -1,0 +1,218 @@
+package cilk
+
+// The strand in which a reducer is born owns it: there the reducer is its own view. A local variable says so
+// with an intrinsic, and a C++ class with a member that the rewrite adds. This file tells the runtime of the
+// rest: arrays and C structs on the stack, and what is allocated for a pointer to a reducer or to such a struct.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/internal/base/lazy"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/ssa"
+)
+
+const beginReducers, endReducers = "weft_rt_reducers_begin", "weft_rt_reducers_end"
+
+// A run is reducers at equal distances in an object.
+type run struct{ offset, count, stride int64 }
+
+// An object is a type that has reducers.
+type object struct {
+	size int64
+	runs []run
+}
+
+func objectOfOne(m monoid) object { return object{m.bytes(), []run{{0, 1, m.bytes()}}} }
+
+// tell calls the runtime for the objects that fill so many bytes.
+func (o object) tell(b *ssa.Builder, function string, address, bytes ssa.Value) {
+	for _, r := range o.runs {
+		code.CallRuntime(b, function, ssa.Void, address, bytes, code.I64(o.size), code.I64(r.offset), code.I64(r.count), code.I64(r.stride))
+	}
+}
+
+type owners struct {
+	*typing
+	objects  map[*ssa.Type]object
+	pointees map[*ssa.Instr]object // of variables that hold pointers
+}
+
+func (t *typing) findOwners(instrs []*ssa.Instr) {
+	o := &owners{typing: t, objects: map[*ssa.Type]object{}, pointees: map[*ssa.Instr]object{}}
+	for _, in := range instrs {
+		switch row := libc.Declared(in.CalledFunc()); {
+		case in.Op == ssa.OpAlloca:
+			o.variable(in)
+		case row.Does(libc.Frees):
+			freed := o.pointee(in.Arg(0))
+			freed.tell(ssa.Before(in), endReducers, in.Arg(0), code.I64(freed.size))
+		case in.Op == ssa.OpStore, in.Op == ssa.OpRet && len(in.Args()) > 0, identityOf(in) == typedMarker:
+			o.allocation(in)
+		}
+	}
+}
+
+// objectOf finds the reducers in a type.
+func (o *owners) objectOf(t *ssa.Type) object {
+	if !t.IsAggregate() || len(o.fields) == 0 {
+		return object{}
+	}
+	return seq.Memo(o.objects, t, func() object {
+		whole := object{size: o.m.Layout.Size(t)}
+		if t.Kind == ssa.ArrayKind {
+			whole.runs = repeat(o.objectOf(t.Elem), t.Len)
+		}
+		for i, member := range t.Fields {
+			part := o.objectOf(member)
+			if h, ok := o.fields[field{t, int64(i)}]; ok && h.shape == "" && h.bytes() > 0 {
+				part.runs = repeat(objectOfOne(h.monoid), o.m.Layout.Size(member)/h.bytes())
+			}
+			for _, r := range part.runs {
+				whole.runs = append(whole.runs, run{o.m.Layout.FieldOffset(t, i) + r.offset, r.count, r.stride})
+			}
+		}
+		return whole
+	})
+}
+
+// repeat returns the runs of an array, as few as it can.
+func repeat(element object, n int64) (runs []run) {
+	for _, r := range element.runs {
+		for i := range min(r.count, n) {
+			if r.count <= n {
+				runs = append(runs, run{r.offset + i*r.stride, n, element.size})
+			} else {
+				runs = append(runs, run{r.offset + i*element.size, r.count, r.stride})
+			}
+		}
+	}
+	return runs
+}
+
+// variable begins the reducers of an alloca before its initialiser. One whose end is missed does no harm.
+func (o *owners) variable(alloca *ssa.Instr) {
+	element := alloca.ElemType
+	for element.Kind == ssa.ArrayKind {
+		element = element.Elem
+	}
+	found := o.objectOf(element)
+	if h, ok := o.declared[alloca]; ok && h.shape == "" {
+		found = objectOfOne(h.monoid)
+	}
+	if found.runs == nil {
+		return
+	}
+	bytes, begun := code.I64(o.m.Layout.Size(alloca.ElemType)), false
+	for _, user := range slices.Clone(alloca.Users()) {
+		if user.Calls("llvm.lifetime.start") {
+			found.tell(ssa.Before(user.Next()), beginReducers, alloca, bytes)
+			begun = true
+		} else if user.Calls("llvm.lifetime.end") {
+			found.tell(ssa.Before(user), endReducers, alloca, bytes)
+		}
+	}
+	switch {
+	case begun:
+	case isVariable(alloca):
+		found.tell(ssa.Before(afterAllocas(alloca.Block())), beginReducers, alloca, bytes)
+	default:
+		w := code.At(ssa.Before(alloca.Next()))
+		found.tell(w.Builder, beginReducers, alloca, w.Mul(w.Resize(alloca.Arg(0), ssa.I64, false), bytes))
+	}
+}
+
+// allocation is for an instruction that gives its first operand a type, if that is new memory.
+func (o *owners) allocation(in *ssa.Instr) {
+	memory, cookie := in.Arg(0), int64(0)
+	if address, ok := o.m.Layout.AddressOf(memory); ok && identityOf(in) == typedMarker && len(address.Terms) == 0 {
+		memory, cookie = address.Base, address.Offset
+	}
+	var sizes []ssa.Value
+	if call, ok := memory.(*ssa.Instr); ok && libc.Declared(call.CalledFunc()).Does(libc.Allocates) {
+		sizes = libc.Declared(call.CalledFunc()).Sizes(call)
+	}
+	isNew := identityOf(in) == typedMarker && !calls(in, "__weft_typed")
+	if sizes == nil && !isNew {
+		return
+	}
+	var found object
+	if h, ok := o.expected(ssa.Use{User: in}); ok && h.shape == "" {
+		found = objectOfOne(h.monoid)
+	} else if in.Op == ssa.OpStore {
+		found = o.pointeeOf(asAlloca(in.Address()))
+	}
+	if found.runs == nil {
+		return
+	}
+	w := code.At(ssa.Before(in))
+	bytes := code.I64(found.size) // of a placement new
+	if sizes != nil {
+		bytes = code.I64(1)
+	}
+	for _, factor := range sizes {
+		bytes = w.Mul(bytes, w.Resize(factor, ssa.I64, false))
+	}
+	found.tell(w.Builder, beginReducers, in.Arg(0), w.Add(bytes, code.I64(-cookie)))
+}
+
+// pointee returns what a pointer is known to point to.
+func (o *owners) pointee(v ssa.Value) object {
+	if h, ok := o.types[v]; ok && h.shape == "" {
+		return objectOfOne(h.monoid)
+	}
+	if load := ssa.Match(v, ssa.OpLoad); load != nil {
+		return o.pointeeOf(asAlloca(load.Address()))
+	}
+	return object{}
+}
+
+// pointeeOf finds the struct that a variable points to, by what its function and their callees do with it.
+func (o *owners) pointeeOf(variable *ssa.Instr) object {
+	if known, asked := o.pointees[variable]; asked || variable == nil || len(o.fields) == 0 {
+		return known
+	}
+	o.pointees[variable] = object{}
+	for _, load := range seq.Keep(variable.Users(), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad }) {
+		for _, use := range load.Uses() {
+			var found object
+			if callee := use.User.CalledFunc(); callee != nil && use.Index >= 0 && use.Index < len(callee.Params) {
+				found = o.pointeeOf(variableOf(callee.Params[use.Index]))
+			} else if use.User.Op == ssa.OpGEP {
+				found = o.objectOf(use.User.ElemType)
+			}
+			if found.runs != nil {
+				o.pointees[variable] = found
+				return found
+			}
+		}
+	}
+	return object{}
+}
+
+var lifeConstructor = lazy.Regexp(`^_ZN6__weft4lifeI.*C[12]E`)
+
+// isUnderConstruction reports whether the address of a member is taken before its object begins its reducers.
+func isUnderConstruction(member *ssa.Instr) bool {
+	f, root := member.Block().Func(), rootOf(member.Arg(0))
+	return seq.Any(f.Instrs(), func(in *ssa.Instr) bool {
+		callee := in.CalledFunc()
+		return callee != nil && strings.HasPrefix(callee.Name, "_ZN6__weft4life") && lifeConstructor().MatchString(callee.Name) &&
+			rootOf(in.Arg(0)) == root && dom.Of(f).Available(member, in)
+	})
+}
+
+// rootOf strips the offsets from an address, which may be a constant.
+func rootOf(address ssa.Value) ssa.Value {
+	if gep := ssa.Match(address, ssa.OpGEP); gep != nil {
+		return rootOf(gep.Arg(0))
+	}
+	if expr, ok := address.(*ssa.ConstExpr); ok && expr.Op == ssa.OpGEP {
+		return rootOf(expr.Args[0])
+	}
+	return address
+}
