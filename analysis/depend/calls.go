@@ -4,6 +4,7 @@ package depend
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
@@ -73,6 +74,8 @@ func disorder(start *finding.Finding, callee *ssa.Func, effects callgraph.Effect
 // orderedEffect tells from the other effects of such a function why it is Ordered, and what would help.
 func orderedEffect(callee *ssa.Func, effects callgraph.Effects) (does, advice string) {
 	switch {
+	case strings.HasPrefix(callee.Name, "__kmpc_"), strings.HasPrefix(callee.Name, "weft_rt_region_"):
+		return "belongs to an OpenMP construct", ""
 	case clockFunction().MatchString(callee.Name):
 		return "reads a clock", "move it out of the loop"
 	case inputFunction().MatchString(callee.Name):

@@ -150,7 +150,7 @@ func isLoopOfTasks(detach *ssa.Instr) bool {
 }
 
 func copies(c *transform.Context, f *ssa.Func, estimates map[*loops.Loop]planner.Estimate) {
-	if !c.Calls.Live(f) {
+	if !c.Calls.Live(f) || f.Attrs.Has(ssa.OutlinedAttr) { // a raised copy runs in its place
 		return
 	}
 	report := func(loc, around *ssa.Node, found *finding.Finding) {

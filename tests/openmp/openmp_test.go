@@ -3,10 +3,12 @@
 package openmp
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/weft-compiler/weft/internal/test/cprog"
+	"github.com/weft-compiler/weft/internal/test/directive"
 )
 
 func TestPrograms(t *testing.T) {
@@ -33,5 +35,45 @@ func TestPrograms(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestLoopsBecomeKernels(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/gpu/plate.c"
+	want := cprog.Reference(t, source, "-O2", "-fopenmp")
+	got := cprog.Weft(t, "-O2", "-fopenmp", "-fweft-target=cuda", "-fweft-no-cost-model").Build(t, source).OnSimulator(t).Expect(t, want)
+	if kernels := got.Stat("kernels"); kernels < 9 {
+		t.Errorf("%d kernels ran, want one for each of 8 sweeps and for the reduction", kernels)
+	}
+}
+
+// TestThreadCounts checks that a raised region has the threads that OpenMP gives it, whatever weft's own number is.
+func TestThreadCounts(t *testing.T) {
+	t.Parallel()
+	program := cprog.Weft(t, "-O2", "-fopenmp").Build(t, "testdata/counts/spin.c").Env("WEFT_STATS=1", "WEFT_NUM_THREADS=4")
+	for _, c := range []struct {
+		env, call string
+		shares    bool
+	}{{"1", "0", false}, {"4", "1", false}, {"1", "4", true}, {"4", "0", true}} {
+		got := program.Env("OMP_NUM_THREADS="+c.env).Run(t, c.call)
+		if want := fmt.Sprintln("shared:", c.shares); got.Stdout != want || got.Stat("parallel_loops") == 0 {
+			t.Errorf("OMP_NUM_THREADS=%s and omp_set_num_threads(%s): got %q and %q, want %q", c.env, c.call, got.Stdout, got.Stderr, want)
+		}
+	}
+}
+
+func TestDetectorChecksRaisedRegions(t *testing.T) {
+	t.Parallel()
+	for _, level := range []string{"-O0", "-O2"} {
+		program := cprog.Weft(t, level, "-fopenmp", "-fsanitize=cilk").Build(t, "testdata/races/mixed.c")
+		if got := program.Run(t); !got.Succeeded() || got.Stderr != "" {
+			t.Errorf("%s: the regions with no race end with %s:\n%s", level, got.Status, got.Stderr)
+		}
+		for _, race := range directive.Read(t, "testdata/races/mixed.c", "race") {
+			if got := program.Run(t, race.Text); got.Succeeded() || !strings.Contains(got.Stderr, fmt.Sprint("mixed.c:", race.Line)) {
+				t.Errorf("%s: %v is not reported:\n%s", level, race, got.Stderr)
+			}
+		}
 	}
 }

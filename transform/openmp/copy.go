@@ -1,6 +1,6 @@
 package openmp
 
-// This file copies a region's body, and each function under it that has tasks.
+// This file copies a region's body, and each function under it that has tasks or no other caller.
 
 import (
 	"slices"
@@ -97,7 +97,7 @@ func (c *copier) raise(f *ssa.Func, rewrite func(*ssa.Func) error) error {
 	c.promote(f)
 	c.inlineHelpers(f) // a task calls its helper through a variable
 	c.promote(f)
-	for _, call := range seq.Filter(f.Instrs(), c.callsTasks) {
+	for _, call := range seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return c.callsTasks(in) || c.isOnlyCall(in) }) {
 		call.SetArg(len(call.Args())-1, c.copy(call.CalledFunc(), func(*ssa.Func) error { return nil }))
 	}
 	if err := c.raiseTasks(f); err != nil {
@@ -181,14 +181,22 @@ func inline(call *ssa.Instr) {
 	call.ReplaceWith(graft.JoinReturns(blocks, tail, call.Type()))
 }
 
+// isOnlyCall reports whether an instruction is the copy of a static function's only call. LLVM inlines such a call
+// whatever its size, and would inline neither of two.
+func (c *copier) isOnlyCall(in *ssa.Instr) bool {
+	callee := in.CalledFunc()
+	return !c.serial && callee != nil && !callee.IsDeclaration() && !isCopy(callee) && !isTaskEntry(callee) && callee.IsLocal() &&
+		c.Calls.CallSites(callee) == 1 && !callee.Attrs.Has("noinline") && c.copyable(callee) == nil
+}
+
 // callsTasks reports whether an instruction calls one of the program's functions that has tasks, or leads to some.
 func (c *copier) callsTasks(in *ssa.Instr) bool {
 	callee := in.CalledFunc()
-	if callee == nil || callee.IsDeclaration() || isCopy(callee) || isTaskEntry(callee) {
+	if callee == nil || callee.IsDeclaration() || isTaskEntry(callee) {
 		return false
 	}
-	return seq.Memo(c.hasTasks, callee, func() bool {
-		return slices.ContainsFunc(flood.From(functionsIn, callee), func(f *ssa.Func) bool {
+	return seq.Memo(c.hasTasks, originalOf(callee), func() bool {
+		return slices.ContainsFunc(flood.From(functionsIn, originalOf(callee)), func(f *ssa.Func) bool {
 			return slices.Contains([]string{taskAlloc, taskWait, endTaskGroup}, strings.TrimPrefix(f.Name, prefix))
 		})
 	})

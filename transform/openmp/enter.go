@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -38,11 +39,8 @@ func (x *finisher) checkForks(r *region) error {
 
 func (x *finisher) enter(r *region, raised *ssa.Func) {
 	first := r.forks[0]
-	x.Applied(first.Block().Func(), first.Loc, "%v", finding.Of(finding.Region, finding.Parallel, "OpenMP region runs as fork-join"))
-	// The copy is as good as the original could be made, so that need not be compiled with new code as well.
-	for _, f := range append(seq.Keep(functionsIn(r.body), isHelper), r.body) {
-		f.Attrs = f.Attrs.With(ssa.Attr{Name: ssa.OutlinedAttr})
-	}
+	x.Applied(first.Block().Func(), first.Loc, "%v", r.describe(finding.Of(finding.Region, finding.Parallel, "OpenMP region runs as fork-join")))
+	x.spare(r, raised)
 	none := ssa.Zero(ssa.Ptr)
 	for _, number := range raised.Params[:2] {
 		number.Attrs = nil
@@ -93,4 +91,15 @@ func (x *finisher) writeChooser(r *region, raised *ssa.Func) *ssa.Func {
 	})
 	w.Ret()
 	return f
+}
+
+// spare keeps the planner from the code that only the original runs, which is seldom.
+func (x *finisher) spare(r *region, raised *ssa.Func) {
+	originals := seq.Set(seq.Map(copiesUnder(raised), originalOf))
+	onlyHere := func(f *ssa.Func) bool {
+		return isHelper(f) || originals[f] && f.IsLocal() && x.Calls.CallSites(f) <= 1
+	}
+	for _, f := range flood.From(func(f *ssa.Func) []*ssa.Func { return seq.Keep(functionsIn(f), onlyHere) }, r.body) {
+		f.Attrs = f.Attrs.With(ssa.Attr{Name: ssa.OutlinedAttr})
+	}
 }

@@ -92,7 +92,19 @@ func regionsOf(m *ssa.Module) (regions []*region) {
 // stays reports why the region is left to libomp.
 func (r *region) stays(c *transform.Context, reason error) {
 	fork := r.forks[0]
-	c.Missed(fork.Block().Func(), fork.Loc, "%v", finding.Of(finding.Region, finding.OpenMP, "OpenMP region stays on libomp: ", reason))
+	c.Missed(fork.Block().Func(), fork.Loc, "%v", r.describe(finding.Of(finding.Region, finding.OpenMP, "OpenMP region stays on libomp: ", reason)))
+}
+
+// describe adds where the region ends to a finding about it.
+func (r *region) describe(found *finding.Finding) *finding.Finding {
+	for _, f := range append(seq.Keep(functionsIn(r.body), isHelper), r.body) {
+		for in := range f.Instrs() {
+			if trail := finding.Trail(in.Loc); len(trail) > 0 && trail[len(trail)-1].Line > found.Ends.Line {
+				found.Ends = trail[len(trail)-1]
+			}
+		}
+	}
+	return found
 }
 
 // These tell Finish what Copy has made.

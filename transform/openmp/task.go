@@ -25,14 +25,14 @@ func isTaskEntry(f *ssa.Func) bool { return strings.HasPrefix(f.Name, ".omp_task
 
 func (c *copier) raiseTasks(f *ssa.Func) error {
 	allocs := callsIn(f, taskAlloc)
-	if err := checkLocks(f); err != nil {
+	if err := c.checkLocks(f); err != nil {
 		return err
 	}
 	var region ssa.Value
 	if len(allocs) > 0 {
 		region = ssa.Before(seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })).SyncRegion()
 	}
-	c.waits.note(f)
+	c.waits.note(f, c.callsTasks)
 	for _, in := range seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpRet || waitsForOwn(in) }) {
 		if region != nil {
 			b, rest := code.CutBefore(in)
@@ -55,10 +55,10 @@ func (c *copier) raiseTasks(f *ssa.Func) error {
 var waitsForOwn = calling(taskWait, endTaskGroup, endSingle, endMaster)
 
 // checkLocks refuses a wait in a critical section, since a worker that waits runs other tasks, which may want the lock.
-func checkLocks(f *ssa.Func) error {
+func (c *copier) checkLocks(f *ssa.Func) error {
 	for _, lock := range callsIn(f, critical) {
 		if slices.ContainsFunc(following(lock, calling(endCritical)), func(in *ssa.Instr) bool {
-			return calling(taskAlloc, taskWait, endTaskGroup)(in) || in.CalledFunc() != nil && isCopy(in.CalledFunc())
+			return calling(taskAlloc, taskWait, endTaskGroup)(in) || c.callsTasks(in)
 		}) {
 			return finding.New("its critical section", finding.Line(lock, "entered here"), " has tasks in it")
 		}

@@ -126,6 +126,8 @@ func sees(in *ssa.Instr, fails bool) (err error) {
 	case name == critical, name == endCritical, name == threadNumber:
 	case name != "":
 		return finding.New("it has ", construct(name), finding.Line(in, "it is here"))
+	case in.CallsAssembly():
+		return finding.New("the assembly", finding.Line(in, "it is here"), " may ask which thread runs it")
 	case callee == nil:
 		return finding.New("the call through a pointer", line, " may ask which thread runs it")
 	case callee.IsIntrinsic(), callee.Name == "omp_get_wtime", isLibrary(in):

@@ -30,7 +30,7 @@ type waiting struct {
 	calls  []copyCall
 }
 
-// A copyCall is a call of another copy, outside the caller's tasks.
+// A copyCall is a call of a copy that has tasks, outside the caller's tasks.
 type copyCall struct {
 	*ssa.Instr
 	// last says that the caller may return after it without waiting, and busy that it may first create more tasks.
@@ -39,19 +39,17 @@ type copyCall struct {
 
 func newWaits() *waits { return &waits{map[*ssa.Func]*waiting{}, map[*ssa.Func][]*ssa.Func{}} }
 
-func callsCopy(in *ssa.Instr) bool { return in.CalledFunc() != nil && isCopy(in.CalledFunc()) }
-
-func (w *waits) note(f *ssa.Func) {
+func (w *waits) note(f *ssa.Func, callsTasks func(*ssa.Instr) bool) {
 	returns := func(in *ssa.Instr) bool { return in.Op == ssa.OpRet }
 	own := &waiting{waits: len(callsIn(f, taskWait)) > 0}
 	for in := range f.Instrs() {
 		switch {
 		case entryPoint(in) == taskStart:
 			own.leaves = own.leaves || slices.ContainsFunc(following(in, waitsForOwn), returns)
-		case callsCopy(in):
+		case callsTasks(in):
 			after := following(in, waitsForOwn)
 			own.calls = append(own.calls, copyCall{
-				in, slices.ContainsFunc(after, returns), slices.ContainsFunc(after, callsCopy) || slices.ContainsFunc(after, calling(taskAlloc)),
+				in, slices.ContainsFunc(after, returns), slices.ContainsFunc(after, callsTasks) || slices.ContainsFunc(after, calling(taskAlloc)),
 			})
 		}
 	}

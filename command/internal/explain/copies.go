@@ -124,7 +124,7 @@ func (c *instance) own() *finding.Finding {
 	with := func(outcomes ...finding.Outcome) *finding.Finding {
 		return c.first(func(f *finding.Finding) bool { return slices.Contains(outcomes, f.Outcome) && !f.Weak && !f.OnGPU })
 	}
-	reason := with(finding.Serial, finding.Unsplit)
+	reason := with(finding.Serial, finding.Unsplit, finding.OpenMP)
 	return cmp.Or(c.nest(), with(finding.Parallel, finding.Split), reason, c.surveyed)
 }
 

@@ -172,9 +172,13 @@ func New(p Program, measured *profile.Profile) (*Report, error) {
 	return r, nil
 }
 
+func (e *explainer) keys() []subjectKey {
+	return slices.SortedFunc(maps.Keys(e.subjects), subjectKey.compare)
+}
+
 func (e *explainer) verdicts() []Verdict {
 	all := []Verdict{}
-	keys := slices.SortedFunc(maps.Keys(e.subjects), subjectKey.compare)
+	keys := e.keys()
 	written := e.inventory.claim(slices.DeleteFunc(slices.Clone(keys), func(k subjectKey) bool {
 		return k.kind != finding.Loop || len(e.subjects[k].written) == 0
 	}))
@@ -182,7 +186,7 @@ func (e *explainer) verdicts() []Verdict {
 		v := e.sumUp(key)
 		// A loop that no keyword stands for, such as one in a container, matters only if it has gained.
 		gained := (v.Outcome == finding.Parallel || v.Outcome == finding.GPU) && !e.inventory.pragmas[Position{File: v.File, Line: v.Line}]
-		if key.kind != finding.Loop && !e.isSaidElsewhere(key) || written[key] || gained || e.subjects[key].algorithm {
+		if key.kind != finding.Loop && key.kind != finding.Region && !e.isSaidElsewhere(key) || written[key] || gained || e.subjects[key].algorithm {
 			all = append(all, v)
 		}
 	}
@@ -340,7 +344,7 @@ func (e *explainer) uncompiled(given []Verdict) (list []Verdict) {
 		switch {
 		case !slices.ContainsFunc(e.functions, func(f [2]Position) bool { return f[0].File == k.File && f[0].Line <= k.Line && k.Line <= f[1].Line }):
 		case k.openMP:
-			v.Outcome, v.Message = finding.OpenMP, "loop is left to OpenMP, as its pragma asks"
+			v = e.directed(k, v)
 		default:
 			v.Message = "loop left out: it is never reached, or its body never comes round to repeat"
 		}

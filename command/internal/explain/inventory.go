@@ -27,8 +27,9 @@ type inventory struct {
 // A keyword is the start of a loop. Its column is 0, as the preprocessor does not keep those.
 type keyword struct {
 	Position
-	openMP  bool // a pragma stands before it
-	claimed bool // by a loop of the IR
+	openMP        bool // a pragma stands before it
+	pragma, level int  // the line of that, and how many loops it has collapsed around this one
+	claimed       bool // by a loop of the IR
 }
 
 func newInventory(sources []Source) *inventory {
@@ -156,7 +157,7 @@ func loopsAmong(tokens []token) (list []*keyword) {
 		depth int
 	}
 	var open []openDo
-	depth, directed := 0, 0
+	var depth, directed, pragma, level int
 	for i, t := range tokens {
 		switch last := len(open) - 1; {
 		case t.text == "{":
@@ -171,10 +172,10 @@ func loopsAmong(tokens []token) (list []*keyword) {
 			}
 			open = open[:last]
 		case t.text == "for", t.text == "while", t.text == "_Cilk_for":
-			list = append(list, &keyword{Position: t.Position, openMP: directed > 0})
-			directed--
+			list = append(list, &keyword{Position: t.Position, openMP: directed > 0, pragma: pragma, level: level})
+			directed, level = directed-1, level+1
 		case t.text[0] == '#' && openMPLoop().MatchString(t.text):
-			directed = 1
+			directed, pragma, level = 1, t.Line, 0
 			if m := collapsed().FindStringSubmatch(t.text); m != nil {
 				directed, _ = strconv.Atoi(m[1])
 			}

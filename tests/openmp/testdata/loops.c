@@ -65,13 +65,21 @@ KERNEL void product(int n, double c[n][n], double a[n][n], double b[n][n]) {
     }
 }
 
+// A static function with one call is copied with the region.
+static double series(double x) {
+#define TERMS(k) sum += sin(x * (k)) / (k), sum += cos(x * (k)) / (k + 1), sum *= exp(-x / (k))
+  double sum = 0;
+  TERMS(1), TERMS(2), TERMS(3), TERMS(4), TERMS(5), TERMS(6), TERMS(7), TERMS(8), TERMS(9);
+  return sum;
+}
+
 KERNEL void scatter(double *y, const double *x, int n, long *count) {
 #pragma omp parallel for // remark: runs as fork-join
   for (int i = 0; i < n; i++) {
     double terms[i % 5 + 1];
     assert(x[i] < 1);
     for (int k = 0; k <= i % 5; k++) terms[k] = x[i] + k;
-    y[(i * 7L) % n] = terms[i % 5 / 2];
+    y[(i * 7L) % n] = terms[i % 5 / 2] + series(x[i]);
     if (x[i] > 0) {
 #pragma omp atomic
       ++*count;

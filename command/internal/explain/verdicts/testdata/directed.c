@@ -3,8 +3,8 @@
 
 void fill(int n, double a[n][n]) {
 #pragma omp parallel for collapse(2)
-    for (int i = 0; i < n; i++) // openmp:
-        for (int j = 0; j < n; j++) a[i][j] = 1; // openmp:
+    for (int i = 0; i < n; i++) // parallel:
+        for (int j = 0; j < n; j++) a[i][j] = 1; // inside: collapsed with
 #pragma clang loop vectorize(enable)
     for (int i = 0; i < n; i++) a[0][i] = 2; // serial: a pragma of its own
 }
@@ -27,4 +27,11 @@ double swapped(int n) {
         next = old;
     }
     return now[3].x;
+}
+
+double unknown(int);
+
+void tabulate(int n, double *y) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) y[i] = unknown(i); // openmp: it calls 'unknown'
 }
