@@ -42,7 +42,7 @@ func TestLoopsBecomeKernels(t *testing.T) {
 	t.Parallel()
 	const source = "testdata/gpu/plate.c"
 	want := cprog.Reference(t, source, "-O2", "-fopenmp")
-	got := cprog.Weft(t, "-O2", "-fopenmp", "-fweft-target=cuda", "-fweft-no-cost-model").Build(t, source).OnSimulator(t).Expect(t, want)
+	got := cprog.Weft(t, "-O2", "-fopenmp", "-fweft-target=cuda", "-fweft-no-cost-model").Build(t, source).OnSimulator(t).Expect(t, want, "small")
 	if kernels := got.Stat("kernels"); kernels < 9 {
 		t.Errorf("%d kernels ran, want one for each of 8 sweeps and for the reduction", kernels)
 	}
