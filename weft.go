@@ -63,6 +63,9 @@ type Options struct {
 	Survey bool
 	// Sample has the program that the output becomes part of take samples for a profile.
 	Sample bool
+	// Tool, if set, is one of Tools, which instruments the module. All but cilkscale-benchmark do so in place of any
+	// passes, and for the serial target. A program for cilksan links with runtime.RaceArchive too.
+	Tool string
 	// Summarize has the standard pipeline fill in Result.Summary.
 	Summarize bool
 	// Imports are files whose functions the standard pipeline may see, for a CPU target. Result.IR is nil if the
@@ -137,7 +140,7 @@ func (o Options) Check() error {
 			return err
 		}
 	}
-	return nil
+	return o.checkTool()
 }
 
 // Compile transforms the module in ir, whose file is called name in errors. An error in the input
@@ -146,6 +149,7 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
+	opts = opts.forTool()
 	result, start := &Result{}, time.Now()
 	m, err := reader.Read(name, ir)
 	if err != nil {
@@ -168,7 +172,10 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 
-	if err := raiseOpenMP(m, opts, result, false); err != nil {
+	if err := raiseOpenMP(m, opts, result, opts.watchesSerialRun()); err != nil {
+		return nil, err
+	}
+	if err := instrument(m, opts, result); err != nil {
 		return nil, err
 	}
 

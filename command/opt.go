@@ -51,6 +51,7 @@ func optFlags(cmd *cobra.Command, opt *driver.Opt) (list *bool) {
 	f.StringSliceVar(&opt.Print, "print", nil, "print these `ANALYSES` in place of the IR")
 	f.StringVar(&opt.HTML, "html", "", "write a `PAGE` with the IR after each pass, in place of the IR")
 	f.BoolVar(&o.StripDebug, "strip-debug", false, "drop debug information from the output")
+	f.StringVar(&o.Tool, "tool", "", "instrument for `TOOL`: "+strings.Join(weft.Tools(), ", "))
 	f.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
 	f.StringSliceVar(&o.PrintBefore, "print-before", nil, "print the IR before these `PASSES`, or \"all\"")
 	f.StringSliceVar(&o.PrintAfter, "print-after", nil, "print the IR after these `PASSES`, or \"all\"")

@@ -67,11 +67,25 @@ func Archive(ctx context.Context, tc Toolchain) (path string, err error) {
 // the work. See CallsGPU.
 func CPUArchive(ctx context.Context, tc Toolchain) (path string, err error) {
 	return tc.cached(ctx, "runtime", func(scratch string) ([]ar.Member, error) {
-		return tc.build(ctx, scratch, func(name string) bool { return !isForGPU(name) })
+		return tc.build(ctx, scratch, func(name string) bool { return !isForGPU(name) && !isForRaces(name) })
 	})
 }
 
 func isForGPU(source string) bool { return strings.HasPrefix(source, "src/gpu/") }
+
+// RaceArchive returns the path of the race detector, which a program links whole, before CPUArchive. With interposing it
+// also sees what libraries allocate; that is for an executable that is linked dynamically.
+func RaceArchive(ctx context.Context, tc Toolchain, interposing bool) (path string, err error) {
+	kind := "runtime-race"
+	if interposing {
+		kind = "runtime-race-malloc"
+	}
+	return tc.cached(ctx, kind, func(scratch string) ([]ar.Member, error) {
+		return tc.build(ctx, scratch, func(name string) bool { return isForRaces(name) && (interposing || name != "src/race/interpose.c") })
+	})
+}
+
+func isForRaces(source string) bool { return strings.HasPrefix(source, "src/race/") }
 
 // CallsGPU reports whether an object, or an archive of them, may need more than CPUArchive has.
 func CallsGPU(object []byte) bool {

@@ -101,7 +101,7 @@ func (b *build) follow(ctx context.Context, plan clangjob.Plan) error {
 	if !strings.Contains(plan.Triple, "linux") {
 		return b.clangAlone(ctx, plan.Link)
 	}
-	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return concernsWeft(job) || job.ReadsSource() })
+	transforming := slices.ContainsFunc(slices.Concat(plan.Units...), func(job clangjob.Job) bool { return b.concerns(job) || job.ReadsSource() })
 	if plan.Link != nil {
 		linkArgs, err := b.linkArgs(ctx, plan)
 		if err != nil {
@@ -131,6 +131,11 @@ func appendOptions(args, options []string) []string {
 func concernsWeft(job clangjob.Job) bool {
 	language, _ := job.Input()
 	return job.Splits() && (language == "ir" || optimizes(job))
+}
+
+// concerns is concernsWeft for this command. A tool must see every source, at any level.
+func (f *flags) concerns(job clangjob.Job) bool {
+	return concernsWeft(job) || f.options.Tool != "" && job.Splits()
 }
 
 func optimizes(job clangjob.Job) bool { return job.OptimizesForSpeed() && !job.Has("-ffreestanding") }

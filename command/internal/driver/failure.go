@@ -122,6 +122,7 @@ func (f *failure) replay(input string) string {
 	add(len(o.Passes) > 0, "--passes", strings.Join(o.Passes, ","))
 	add(len(o.Disable) > 0, "--disable", strings.Join(o.Disable, ","))
 	add(o.Target != "", "--target", o.Target)
+	add(o.Tool != "", "--tool", o.Tool)
 	add(o.ManagedMemory, "--gpu-memory", "managed")
 	add(o.WholeProgram, "--whole-program")
 	for _, size := range o.Tile {

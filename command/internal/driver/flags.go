@@ -47,6 +47,8 @@ func FlagHelp() string {
   -fweft-skip=SITE,...     leave out the transforms at these sites, each PASS:FUNCTION:FILE:LINE:COLUMN or its first fields
   -fweft-stop-at=SITE      of that site's pass apply just that site, and run no pass after it
   -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
+  -fsanitize=cilk          run the tasks one by one, and report their races
+  -fcilktool=TOOL          measure work and span: cilkscale, cilkscale-instructions or cilkscale-benchmark
   --print-link-flags       print what another compiler needs to link weft's objects
   -Rpass=weft              say what was transformed
   -Rpass-missed=weft       say what was not, and why
@@ -56,8 +58,13 @@ func FlagHelp() string {
 func parseFlags(args []string) (flags, error) {
 	f := flags{options: weft.Options{Target: weft.Targets()[0], VerifyEach: os.Getenv("WEFT_VERIFY_EACH") == "1"}}
 	f.sites = sitesFromEnvironment()
+	var tools toolFlags
 	for _, arg := range args {
 		switch name, value, _ := strings.Cut(arg, "="); {
+		case (name == "-fsanitize" || name == "-fno-sanitize") && value != "":
+			f.clangArgs = append(f.clangArgs, tools.sanitizers(name, value)...)
+		case name == toolFlag && value != "":
+			tools.named = value
 		case arg == "-fweft-strict":
 			f.strict = true
 		case arg == profileFlag:
@@ -101,7 +108,7 @@ func parseFlags(args []string) (flags, error) {
 	if f.options.Sample = f.options.Sample || os.Getenv(modeVariable) == withProfile; f.options.Sample {
 		f.keepLines()
 	}
-	err := cmp.Or(f.options.Check(), checkSites(f.sites), f.joinTrial())
+	err := cmp.Or(f.useTool(tools), f.options.Check(), checkSites(f.sites), f.joinTrial())
 	return f, err
 }
 

@@ -33,7 +33,11 @@ func (b *build) linkArgs(ctx context.Context, plan clangjob.Plan) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"-Xlinker", archive}
+	args, err := b.detectorArgs(ctx, link)
+	if err != nil {
+		return nil, err
+	}
+	args = append(args, "-Xlinker", archive)
 	if !link.Has("-lc") { // -nostdlib and its kin: the user lists the libraries
 		return args, nil
 	}
@@ -107,7 +111,7 @@ func abiFlags(args []string) []string {
 
 // withoutRuntime finishes a command whose runtime could not be built.
 func (b *build) withoutRuntime(ctx context.Context, link clangjob.Job, cause error) error {
-	if interrupted(ctx, cause) || b.strict {
+	if interrupted(ctx, cause) || b.strict || b.options.Tool != "" {
 		return cause
 	}
 	warn(firstLine(cause.Error()) + "; building with clang alone; see weft doctor")

@@ -32,7 +32,7 @@ type pausedRun struct {
 
 // mayPause reports whether the front end needs no options of weft's, and each source goes its own way.
 func (b *build) mayPause() bool {
-	return !b.cannotPause && !b.associative && !b.whole && !b.wantsLocations() &&
+	return !b.cannotPause && !b.associative && !b.whole && !b.wantsLocations() && b.options.Tool == "" &&
 		(b.clang.Major == 0 || b.clang.Major >= clangjob.PauseMajor)
 }
 

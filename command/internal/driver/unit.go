@@ -75,7 +75,7 @@ func (u *unit) compile(ctx context.Context, job clangjob.Job, first bool) error 
 	if done, err := u.preprocessedCilk(ctx, job); done {
 		return err
 	}
-	if concernsWeft(job) {
+	if u.concerns(job) {
 		return u.transform(ctx, job, language == "ir" && first)
 	}
 	probed := u.execute(ctx, u.probing(job))
@@ -130,8 +130,10 @@ func (u *unit) transform(ctx context.Context, job clangjob.Job, userIR bool) err
 	return u.fallBack(ctx, job, failed, nil)
 }
 
-// wantsLocations reports whether errors, remarks or the names of sites need debug information.
-func (f *flags) wantsLocations() bool { return f.remarks.onlyWeft() || f.sites.Active() || f.inTrial }
+// wantsLocations reports whether errors, remarks, the names of sites or reports of races need debug information.
+func (f *flags) wantsLocations() bool {
+	return f.remarks.onlyWeft() || f.sites.Active() || f.inTrial || f.checksRaces()
+}
 
 func (u *unit) request(job clangjob.Job) request {
 	req := requestFor(job, u.options)

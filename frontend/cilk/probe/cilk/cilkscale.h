@@ -1,0 +1,2 @@
+/* This header needs no keywords, so it does not stop clang. */
+#include "../../include/cilk/cilkscale.h"

@@ -1,0 +1,49 @@
+package weft
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft-compiler/weft/backend/serial"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/cilktool"
+)
+
+// Tools lists the values of Options.Tool.
+func Tools() []string {
+	return seq.Map(cilktool.All(), func(t cilktool.Tool) string { return string(t) })
+}
+
+func (o Options) checkTool() error {
+	if o.Tool != "" && !slices.Contains(Tools(), o.Tool) {
+		return fmt.Errorf("unknown tool %q; the tools are %s", o.Tool, strings.Join(Tools(), ", "))
+	}
+	return nil
+}
+
+// watchesSerialRun reports whether the tool runs the program's tasks one by one, just as the program has them.
+func (o Options) watchesSerialRun() bool { return cilktool.Tool(o.Tool).Serial() }
+
+// forTool returns the options less those that the tool overrides.
+func (o Options) forTool() Options {
+	if o.Tool != "" {
+		o.OmitUnchanged, o.Summarize = false, false
+	}
+	if o.watchesSerialRun() {
+		o.Optimize, o.Passes, o.Imports, o.Target = false, nil, nil, serial.Target.Name()
+	}
+	return o
+}
+
+// instrument runs the tool's passes. Their remarks are about no optimisation, so none is kept.
+func instrument(m *ssa.Module, opts Options, result *Result) error {
+	if opts.Tool == "" {
+		return nil
+	}
+	manager := opts.manager()
+	err := manager.Run(m, cilktool.Tool(opts.Tool).Passes()...)
+	result.Timings = append(result.Timings, manager.Timings...)
+	return err
+}
