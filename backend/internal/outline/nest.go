@@ -281,7 +281,7 @@ func (n *nest) build(out *Outlined) *ssa.Func {
 	n.describeVariables(c, start)
 	if n.level != nil {
 		compileFor(f, *n.level)
-	} else {
+	} else if seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Terminator().LoopID().Property(code.Jammed) != nil }) {
 		avoidGathers(f)
 	}
 	return f
@@ -317,8 +317,7 @@ func preservingConvention(f *ssa.Func) string {
 // as their loads. The nest's tasks inherit that.
 func avoidGathers(f *ssa.Func) {
 	const key = `"target-features"`
-	jammed := seq.Any(f.Blocks(), func(b *ssa.Block) bool { return b.Terminator().LoopID().Property(code.Jammed) != nil })
-	if features := f.Attrs.Value(key); jammed && strings.Contains(features, "+avx2") && clangVersion(f.Module()) >= 18 {
+	if features := f.Attrs.Value(key); strings.Contains(features, "+avx2") && clangVersion(f.Module()) >= 18 {
 		f.Attrs = f.Attrs.With(ssa.Attr{Name: key, Arg: `="` + features + `,+prefer-no-gather"`})
 	}
 }

@@ -90,7 +90,6 @@ func isScalar(t *ssa.Type) bool {
 func compileFor(f *ssa.Func, level machine.Level) {
 	level.Apply(f)
 	f.Conv, f.Attrs = "", f.Attrs.With(ssa.Attr{Name: "noinline"})
-	avoidGathers(f)
 	for _, in := range seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Calls("llvm.fmuladd") }) {
 		code.PinContraction(in, false)
 	}
@@ -108,6 +107,7 @@ func copyForVectors(m *ssa.Module) {
 		for i, twin := range copies {
 			if twin != nil {
 				compileFor(twin, levels[i])
+				avoidGathers(twin) // which are slow on many of the processors that it is for
 				handOver(f, twin, levels[i])
 			}
 		}

@@ -269,14 +269,22 @@ func (k *packer) pack(b box, axis int, n ssa.Value) {
 	e, first := k.e, k.panelSpan(b, axis, n).first
 	k.each(b[stepAxis], func(step ssa.Value) {
 		needed := k.shadows[1-axis].along(e, axis, box{stepAxis: at(step)})
-		e.For(emit.I64(0), emit.I64(k.panel[axis]), 1, func(offset ssa.Value) {
-			point := [3]ssa.Value{emit.I64(0), emit.I64(0), step}
-			point[axis] = e.Max(e.Min(e.Add(first, offset), needed.last), needed.first)
-			values := k.evaluate(point, k.operands[axis]...)
-			for i, v := range k.operands[axis] {
-				k.describeVariable(e.Store(values.Value(v), k.slot(b, axis, i, n, step, offset)))
-			}
-		})
+		fill := func(nearest func(ssa.Value) ssa.Value, properties ...ssa.Metadata) {
+			e.For(emit.I64(0), emit.I64(k.panel[axis]), 1, func(offset ssa.Value) {
+				point := [3]ssa.Value{emit.I64(0), emit.I64(0), step}
+				point[axis] = nearest(e.Add(first, offset))
+				values := k.evaluate(point, k.operands[axis]...)
+				for i, v := range k.operands[axis] {
+					k.describeVariable(e.Store(values.Value(v), k.slot(b, axis, i, n, step, offset)))
+				}
+			}, properties...)
+		}
+		last := e.Add(first, emit.I64(k.panel[axis]-1))
+		e.If(k.all(e.Compare(ssa.SGE, first, needed.first), e.Compare(ssa.SLE, last, needed.last)),
+			func() { fill(func(place ssa.Value) ssa.Value { return place }) },
+			func() {
+				fill(func(place ssa.Value) ssa.Value { return e.Max(e.Min(place, needed.last), needed.first) }, plainly()...)
+			})
 	})
 }
 
