@@ -30,6 +30,7 @@ import (
 // Nests moves the new versions out of each function of m. Those in a task go with the task. calls is
 // asked before anything moves.
 func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
+	fixGrains(m, calls)
 	var moved []*ssa.Instr
 	var handled []*nest
 	for _, f := range m.Funcs() {

@@ -3,6 +3,7 @@ package cost
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
@@ -32,6 +33,8 @@ type Model struct {
 	machine.Machine
 	Scope *scev.Scope
 	Calls *callgraph.Graph
+	// Library says that the user has named a vector library.
+	Library bool
 }
 
 // For returns the model of a scope.
@@ -101,6 +104,15 @@ func (m Model) Scalar(in *ssa.Instr) (issue, latency float64) {
 	return 0.25, 1
 }
 
+// libraryBytes is the width of the widest vectors for which LLVM knows the functions of glibc's libmvec.
+const libraryBytes = 32
+
+// InLibrary reports whether a call is of one of the functions that all vector libraries have, and may use that.
+func (m Model) InLibrary(in *ssa.Instr) bool {
+	return m.Library && code.MayUseVectorLibrary(in) && in.Type().Bits <= 64 &&
+		slices.Contains([]string{"sin", "cos", "tan", "exp", "log", "pow"}, strings.TrimSuffix(libc.Computed(in).Name, "f"))
+}
+
 // ByLane reports whether the machine does an operation on a vector one element at a time.
 func (m Model) ByLane(in *ssa.Instr) bool {
 	wide := m.VectorBytes == 64
@@ -115,7 +127,7 @@ func (m Model) ByLane(in *ssa.Instr) bool {
 	case ssa.OpCall:
 		plain := code.IsSqrt(in) || slices.Contains([]string{"llvm.fmuladd", "llvm.sqrt", "llvm.fabs", "llvm.copysign", "llvm.minnum",
 			"llvm.maxnum"}, code.Elementwise(in))
-		return !plain && (code.Elementwise(in) == "" || in.Type().IsFloat() && !m.Modern)
+		return !plain && !m.InLibrary(in) && (code.Elementwise(in) == "" || in.Type().IsFloat() && !m.Modern)
 	}
 	return false
 }
@@ -130,6 +142,8 @@ func (m Model) Vector(in *ssa.Instr, width int64) float64 {
 	switch {
 	case m.ByLane(in):
 		return (issue + 2) * float64(width)
+	case m.InLibrary(in):
+		return issue * math.Ceil(float64(m.sizeOf(in.Type())*width)/float64(min(m.VectorBytes, libraryBytes)))
 	case in.Op == ssa.OpPhi && in.Block() == m.loopOf(in.Block()).Header:
 		return 0
 	case in.Op == ssa.OpMul && in.Type() == ssa.I64, in.Op.MayTrap() && !isPowerOfTwo(in.Arg(1)),

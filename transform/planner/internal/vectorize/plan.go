@@ -78,6 +78,7 @@ func analyse(f *planning.Facts, l *loops.Loop, shapes []shape) (*plan, error) {
 		return nil, err
 	}
 	p.model = cost.For(p.Scope, f.Calls)
+	p.model.Library = f.VectorLibrary
 	p.divergence = newDivergence(p.Loop)
 	p.findAccesses()
 	p.findNeeded()

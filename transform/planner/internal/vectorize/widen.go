@@ -36,6 +36,8 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 		return nil
 	case code.IsSqrt(in):
 		w.noteNegative(in)
+	case w.model.InLibrary(in):
+		return w.callLibrary(in)
 	case in.Call != nil && code.Elementwise(in) == "":
 		return w.callByLane(in)
 	}
@@ -114,6 +116,39 @@ func (w *widener) reportNegative() {
 			call.Flags = 0
 		}, nil)
 	}
+}
+
+// callLibrary writes a loop over the lanes that LLVM vectorises, since only LLVM knows the library's names and widths.
+// Idle lanes repeat the call of the first that is running, and so raise nothing new.
+func (w *widener) callLibrary(in *ssa.Instr) ssa.Value {
+	e, t, args := w.e, in.Type(), in.CallArgs()
+	row := ssa.ArrayType(w.width, t)
+	memory := e.Local(ssa.ArrayType(int64(len(args)), row))
+	at := func(arg int, k ssa.Value) ssa.Value { return e.GEP(ssa.InBounds, row, memory, emit.I64(int64(arg)), k) }
+	for i, arg := range args {
+		e.Store(w.filled(w.vector(arg)), at(i, emit.I64(0))).Align = w.sizeOf(t)
+	}
+	e.For(emit.I64(0), emit.I64(w.width), 1, func(k ssa.Value) {
+		e.Store(w.copyOf(in, func(v ssa.Value) ssa.Value {
+			if i := slices.Index(args, v); i >= 0 && !ssa.IsConst(v) {
+				return e.Load(t, at(i, k))
+			}
+			return v
+		}), at(0, k))
+	}, ssa.NewProperty("llvm.loop.unroll.disable"))
+	results := e.Load(w.vectorOf(t), at(0, emit.I64(0)))
+	results.Align = w.sizeOf(t)
+	return results
+}
+
+// filled gives the idle lanes of a vector the value of the first that is running.
+func (w *widener) filled(vector ssa.Value) ssa.Value {
+	if w.mask == nil {
+		return vector
+	}
+	bits := w.e.Emit(ssa.OpBitCast, ssa.IntType(int(w.width)), w.mask)
+	first := w.e.CallNamed("llvm.cttz."+bits.Type().Mangled(), bits.Type(), ssa.PureAttrs(), bits, ssa.True)
+	return w.e.Select(w.mask, vector, w.splat(w.lane(vector, first)))
 }
 
 // callByLane calls the same scalar function as the original, for each lane that is running.
