@@ -119,11 +119,7 @@ static void recursion_fits_a_small_stack(void) {
   CHECK(!pthread_create(&thread, &attr, descend_from_top, NULL) && !pthread_join(thread, NULL));
 }
 
-#ifdef OPENMP
-enum { SPAWNS_PER_SCALE = 2 }; // the libraries' tasks are slow
-#else
 enum { SPAWNS_PER_SCALE = 40 };
-#endif
 
 int main(void) {
   unsigned count = (unsigned)workers();

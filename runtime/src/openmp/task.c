@@ -47,8 +47,10 @@ static void run(void *arg) {
   weft_set_eager(true);
   uint64_t began = weft_rt_now_ns();
   execute(order->task);
+  uint64_t took = weft_rt_now_ns() - began;
+  unsigned offer_ns = order->task->offer_ns;
   order->task->pending = 0;
-  weft_rt_pace_digest(weft_rt_now_ns() - began);
+  weft_rt_pace_digest(took, offer_ns);
 }
 
 static void open_region(struct weft_task *task) {

@@ -20,7 +20,7 @@ enum {
   GRANTS_PER_TINY_TASK = 2,
   RAGGED_SLACK = 4, // one part in this many of that allowance is not refilled at once
 
-  TINY_TASK_NS = 500,     // a task that is shorter costs its owner more to lose than to run
+  TINY_TASK_NS = 500, // a task that is shorter than this and its offer costs its owner more to lose than to run
   RAGGED = 4,         // tiny tasks in a row; the end of any tree has a few
   HOPELESS = 64,      // more than a ragged tree has between its large tasks
   HOLD_BACK_NS = 250, // for each further one
@@ -97,14 +97,17 @@ void weft_rt_pace_take(struct weft_pace *owner, unsigned weight) {
   if (!*eager) *eager = true;
 }
 
-void weft_rt_pace_digest(uint64_t task_ns) {
-  if (task_ns > TINY_TASK_NS)
-    pace.tiny_tasks /= 2;
+// Where cores share no cache, even an empty task takes its thief a microsecond, and the offer is as much
+// slower. So no fixed time would tell the tiny ones. A task that is barely longer makes up for few of them.
+void weft_rt_pace_digest(uint64_t task_ns, unsigned offer_ns) {
+  uint64_t worth = task_ns / (TINY_TASK_NS + offer_ns), half = (pace.tiny_tasks + 1) / 2;
+  if (worth)
+    pace.tiny_tasks -= (unsigned)(2 * worth < half ? 2 * worth : half);
   else if (pace.tiny_tasks < MAX_TINY_TASKS)
     pace.tiny_tasks++;
   if (pace.tiny_tasks <= HOPELESS) return;
   uint64_t until = weft_rt_now_ns() + (pace.tiny_tasks - HOPELESS) * HOLD_BACK_NS;
-  while (weft_rt_now_ns() < until) weft_pause();
+  for (unsigned spins = 0; weft_rt_now_ns() < until; spins++) weft_back_off(spins); // the owner may need this CPU
 }
 
 void weft_rt_pace_start(void) { pace.start = WEFT_HERE; }

@@ -19,8 +19,9 @@ void weft_rt_pace_withdraw(unsigned weight);
 // A thief's side: it took an offer, or with a weight of 0 found none that it may take.
 void weft_rt_pace_take(struct weft_pace *owner, unsigned weight);
 
-// Notes how long a stolen task took. If all are tiny, it leaves their owners in peace for a while.
-void weft_rt_pace_digest(uint64_t task_ns);
+// Notes how long a stolen task took, and what an offer costs its owner. If all are tiny, it leaves their
+// owners in peace for a while.
+void weft_rt_pace_digest(uint64_t task_ns, unsigned offer_ns);
 
 // Notes that the caller's frame is the outermost in which this thread does parallel work.
 void weft_rt_pace_start(void);

@@ -14,8 +14,9 @@ static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   weft_task_run(task);
   weft_allow_nesting(false);
   uint64_t took = weft_rt_now_ns() - began;
+  unsigned offer_ns = task->offer_ns;
   weft_rt_complete(task->owner, &task->pending, 1);
-  weft_rt_pace_digest(took);
+  weft_rt_pace_digest(took, offer_ns);
 }
 
 static enum weft_split take(struct weft_job *job, struct weft_loot *loot) {

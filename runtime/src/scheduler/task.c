@@ -9,18 +9,24 @@
 #include "task.h"
 #include "../system/aligned.h"
 #include "../system/spin.h"
+#include "../system/system.h"
 #include "views.h"
 
 #include <errno.h>
 #include <pthread.h>
 
-enum { MIN_SWEEP = 64 }; // the fewest tasks that are worth looking through
+enum {
+  MIN_SWEEP = 64, // the fewest tasks that are worth looking through
+  OFFERS_PER_SAMPLE = 16,
+  LONGEST_OFFER_NS = 4000, // a longer one has lost its CPU, or has woken a thread
+};
 
 static _Thread_local struct {
   struct weft_task *newest;
   struct weft_task *spare; // its first is the reserved one
   uint64_t tickets;
   unsigned count, swept; // of the list, now and after the last sweep
+  unsigned offer_ns;     // a running mean
   // Set while the list changes. A spawn is then a signal handler's or a reducer's, and a plain call.
   atomic_bool locked;
 } tasks;
@@ -91,6 +97,13 @@ void *weft_rt_task_reserve(const struct weft_executor *executor, uint64_t size) 
   return task->ctx;
 }
 
+static void offer_and_time(struct weft_task *task) {
+  uint64_t began = weft_rt_now_ns();
+  task->executor->offer(task, false);
+  uint64_t took = weft_rt_now_ns() - began;
+  tasks.offer_ns = (3 * tasks.offer_ns + (took < LONGEST_OFFER_NS ? (unsigned)took : LONGEST_OFFER_NS)) / 4;
+}
+
 uint64_t weft_rt_spawn(weft_task_body *body, uint64_t mark) {
   struct weft_task *task = tasks.spare;
   tasks.spare = task->older;
@@ -98,13 +111,18 @@ uint64_t weft_rt_spawn(weft_task_body *body, uint64_t mark) {
   task->ticket = ++tasks.tickets;
   if (!mark || !tasks.newest || tasks.newest->ticket < mark) mark = task->ticket;
   task->mark = mark;
+  task->offer_ns = tasks.offer_ns;
   task->older = tasks.newest;
   tasks.newest = task;
   tasks.count++;
   atomic_store_explicit(&task->pending, 1, memory_order_relaxed);
   weft_task_state_capture(&task->state);
   set_locked(false);
-  task->executor->offer(task, mark == task->ticket);
+  bool first = mark == task->ticket;
+  if (!first && task->ticket % OFFERS_PER_SAMPLE == 0)
+    offer_and_time(task);
+  else
+    task->executor->offer(task, first);
   return mark;
 }
 

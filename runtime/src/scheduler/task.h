@@ -25,6 +25,7 @@ struct weft_task {
   struct weft_job job; // first, so that a job leads to its task
   struct weft_worker *owner;
   atomic_uint pending; // the executor clears it when it no longer needs the task
+  unsigned offer_ns;   // what the owner's offers have cost it of late
 
   const struct weft_executor *executor;
   weft_task_body *body;
