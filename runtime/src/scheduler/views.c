@@ -1,17 +1,24 @@
 // Reducers. Code that runs in serial order shares one set of views. Where the order is broken, the
 // later strand starts with an empty set, and gets a view of a reducer only when it first uses it. A
 // set is a hash table with linear probing, keyed by the reducer's address.
+//
+// A set is made on one core and merged on another, so a small one lies in one block with its table and
+// its first views. Each thread has a block to reuse, as to free another's memory misses the cache too.
 #include "views.h"
 #include "../system/aligned.h"
+#include "../system/spin.h"
 
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { FIRST_CAPACITY = 8, MAX_ALIGN = 4096 };
+enum { FIRST_CAPACITY = 8, MAX_ALIGN = 4096, LINE = 64, ROOM = 3 * LINE, SPARES = 64 };
 
 struct entry {
   void *reducer, *view; // both null in a free entry
   weft_reduce *reduce;
+  struct weft_views *home; // the set in whose room the view lies, or null
 };
 
 struct weft_views {
@@ -19,7 +26,16 @@ struct weft_views {
   size_t mask, count;
   struct weft_views *next; // in a list
   uint64_t position;
+
+  unsigned used;    // of the room
+  unsigned tenants; // the views in the room, which may have gone to another set, and this set until it is merged
+  bool is_spare;
+  atomic_bool taken; // of a spare
+  struct entry first_entries[FIRST_CAPACITY];
+  alignas(LINE) char room[ROOM];
 };
+
+static struct weft_views spares[SPARES];
 
 struct weft_views weft_rt_no_views = {.entries = (struct entry[1]){{0}}};
 _Thread_local struct weft_views *weft_rt_views;
@@ -42,25 +58,51 @@ static struct entry *find(const struct weft_views *views, const void *reducer) {
   }
 }
 
+static void prefetch(const struct weft_views *views) {
+  for (size_t at = 0; at < sizeof *views; at += LINE) weft_prefetch_to_write((const char *)views + at);
+}
+
+static struct weft_views *new_set(void) {
+  static atomic_uint threads;
+  static _Thread_local struct weft_views *own;
+  if (!own) own = &spares[threads++ % SPARES];
+  bool is_spare = !atomic_load_explicit(&own->taken, memory_order_relaxed) && weft_try_lock(&own->taken);
+  struct weft_views *views = is_spare ? own : allocate(sizeof *views, LINE);
+  prefetch(views);
+  views->is_spare = is_spare;
+  views->entries = memset(views->first_entries, 0, sizeof views->first_entries);
+  views->mask = FIRST_CAPACITY - 1;
+  views->count = views->used = 0;
+  views->tenants = 1;
+  return views;
+}
+
+static void move_out(struct weft_views *home) {
+  if (--home->tenants) return;
+  if (home->is_spare)
+    weft_unlock(&home->taken);
+  else
+    weft_aligned_free(home);
+}
+
+static void free_table(const struct weft_views *views, struct entry *entries) {
+  if (entries != views->first_entries) weft_aligned_free(entries);
+}
+
 static void resize(struct weft_views *views, size_t capacity) {
-  struct weft_views old = *views;
+  struct entry *old = views->entries;
+  size_t old_mask = views->mask;
   views->entries = allocate(capacity * sizeof *views->entries, sizeof(void *));
   views->mask = capacity - 1;
   for (size_t i = 0; i < capacity; i++) views->entries[i] = (struct entry){0};
-  if (!old.entries) return;
-  for (size_t i = 0; i <= old.mask; i++)
-    if (old.entries[i].reducer) *find(views, old.entries[i].reducer) = old.entries[i];
-  weft_aligned_free(old.entries);
+  for (size_t i = 0; i <= old_mask; i++)
+    if (old[i].reducer) *find(views, old[i].reducer) = old[i];
+  free_table(views, old);
 }
 
 static struct weft_views *insert(struct weft_views *views, struct entry entry) {
-  if (views == &weft_rt_no_views) {
-    views = allocate(sizeof *views, sizeof(void *));
-    *views = (struct weft_views){0};
-    resize(views, FIRST_CAPACITY);
-  } else if (2 * views->count > views->mask) {
-    resize(views, 2 * (views->mask + 1));
-  }
+  if (views == &weft_rt_no_views) views = new_set();
+  if (2 * views->count > views->mask) resize(views, 2 * (views->mask + 1));
   struct entry *place = find(views, entry.reducer);
   views->count += !place->reducer;
   *place = entry;
@@ -86,9 +128,18 @@ static size_t alignment(const void *reducer, size_t size) {
 
 __attribute__((noinline)) static void *new_view(void *reducer, size_t size, weft_identity *identity,
                                                 weft_reduce *reduce) {
-  void *view = allocate(size ? size : 1, alignment(reducer, size));
+  if (weft_rt_views == &weft_rt_no_views) weft_rt_views = new_set();
+  struct weft_views *home = weft_rt_views;
+  size_t align = alignment(reducer, size), at = (home->used + align - 1) & -align;
+  if (!size) size = 1;
+  bool fits = align <= LINE && size <= ROOM - at;
+  if (fits) {
+    home->used = (unsigned)(at + size);
+    home->tenants++;
+  }
+  void *view = fits ? home->room + at : allocate(size, align);
   identity(view);
-  weft_rt_views = insert(weft_rt_views, (struct entry){reducer, view, reduce});
+  weft_rt_views = insert(weft_rt_views, (struct entry){reducer, view, reduce, fits ? home : NULL});
   return view;
 }
 
@@ -99,7 +150,7 @@ void *weft_rt_reducer_view(void *reducer, uint64_t size, weft_identity *identity
 }
 
 void weft_rt_reducer_begin(void *reducer) {
-  if (weft_rt_views) weft_rt_views = insert(weft_rt_views, (struct entry){reducer, reducer, NULL});
+  if (weft_rt_views) weft_rt_views = insert(weft_rt_views, (struct entry){reducer, reducer, NULL, NULL});
 }
 
 bool weft_rt_views_forget(void *reducer) {
@@ -119,13 +170,16 @@ struct weft_views *weft_rt_views_merge(struct weft_views *left, struct weft_view
     void *into = left ? find(left, entry.reducer)->view : entry.reducer;
     if (into && entry.view != entry.reducer) {
       entry.reduce(into, entry.view);
-      weft_aligned_free(entry.view);
+      if (entry.home)
+        move_out(entry.home);
+      else
+        weft_aligned_free(entry.view);
     } else if (left) {
       left = insert(left, entry);
     }
   }
-  weft_aligned_free(right->entries);
-  weft_aligned_free(right);
+  free_table(right, right->entries);
+  move_out(right);
   return left;
 }
 
@@ -142,6 +196,7 @@ struct weft_views *weft_rt_views_merge_list(struct weft_views *left, struct weft
   struct weft_views *first = NULL;
   while (list) {
     struct weft_views *views = list;
+    prefetch(views);
     list = views->next;
     views->next = first;
     first = views;

@@ -16,6 +16,15 @@ static inline void weft_pause(void) {
 #endif
 }
 
+// Asks for a line that is about to be written, so that its miss overlaps with others.
+static inline void weft_prefetch_to_write(const void *address) {
+#ifdef __x86_64__
+  __asm__("prefetchw (%0)" : : "r"(address)); // clang would need to know the processor
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 static inline bool weft_try_lock(atomic_bool *lock) {
   return !atomic_exchange_explicit(lock, true, memory_order_acquire);
 }
