@@ -190,6 +190,8 @@ func TestChooser(t *testing.T) {
 
 func TestContention(t *testing.T) { run(t, nil, cilk.build(t, "contention.c")) }
 
+func TestFineLoops(t *testing.T) { run(t, nil, cilk.build(t, "fine.c")) }
+
 func TestReorderingScheduler(t *testing.T) {
 	program := flavour{linkFlags: []string{"testdata/reorder.c"}}.build(t, "order.c")
 	order := func(setting string) string {

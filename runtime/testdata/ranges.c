@@ -46,8 +46,9 @@ static void check_total(uint64_t count, uint64_t grain) {
 
 int main(void) {
   nested_loops(NULL);
+  for (int round = 0; round < 2000; round++) check_each_runs_once(round % 2 ? 9 : 600, round % 4 < 2 ? 0 : 256); // they prove brief
   check_total(UINT64_MAX, 0);
-  check_total(UINT64_MAX, UINT64_C(1) << 62);
+  check_total(UINT64_MAX, UINT64_C(1) << 61);
   check_total((UINT64_C(1) << 32) + 1, 0);
   check_total(10, UINT64_MAX);
 

@@ -105,7 +105,7 @@ static void clear_work(struct weft_worker *root) {
       weft_unlock_deque(w);
   }
   for (struct weft_worker *w = workers; w < end; w++) {
-    if (root == workers) w->inbox.full = false;
+    if (root == workers) w->inbox.claimed = w->inbox.dealt;
     if (!stands_under(w, root)) continue;
     weft_lock_deque(w, root);
     empty_and_unlock(w);

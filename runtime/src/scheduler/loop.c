@@ -4,12 +4,14 @@
 // compare-and-swap, and a thief never waits for an owner who is inside a long iteration.
 //
 // The first pieces are dealt out along a fixed tree over the workers' numbers. So a balanced loop gives
-// each worker the same iterations every time, and finds their data in that worker's cache.
+// each worker the same iterations every time, and finds their data in that worker's cache. The
+// shares of a fine loop are not quite equal, as fine.c describes, and those of the briefest are run whole.
 //
 // A thread that has enough on offer already runs a loop by itself, until that changes.
 #include "../abi.h"
 #include "admit.h"
 #include "../system/host.h"
+#include "fine.h"
 #include "pace.h"
 #include "pool.h"
 #include "scheduler.h"
@@ -39,7 +41,8 @@ struct loop {
   void *ctx;
   uint64_t first, count, unit; // in iterations
   uint32_t units, max_chunk;
-  bool of_spawns;
+  int skew;
+  bool of_spawns, brief;
   struct weft_worker *caller;
   struct weft_state state;
   alignas(WEFT_CACHE_LINE) atomic_uint pending; // units
@@ -112,7 +115,7 @@ static void work_through(void *arg, uint64_t lo, uint64_t hi) {
   struct piece *piece = arg;
   const struct loop *loop = piece->loop;
   struct weft_worker *self = piece->owner;
-  struct range chunk = {(uint32_t)lo, (uint32_t)lo + 1};
+  struct range chunk = {(uint32_t)lo, (uint32_t)(loop->brief ? hi : lo + 1)};
   if (chunk.hi < hi) {
     atomic_init(&piece->left, pack(chunk.hi, (uint32_t)hi));
     weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
@@ -127,9 +130,27 @@ static void work_through(void *arg, uint64_t lo, uint64_t hi) {
   piece->end = chunk.hi;
 }
 
+// Returns how many of the loot's units go to `size` members of its team, who start later than the others.
+static uint32_t dealt_units(const struct weft_loot *loot, unsigned size) {
+  const struct loop *loop = loot->source;
+  int64_t units = loot->hi - loot->lo, team = loot->team.size, keepers = team - size;
+  int64_t share = units * size / team;
+  if (loop->skew) share -= share * loop->skew * keepers / (team * WEFT_FULL_SKEW);
+  return (uint32_t)clamp((uint64_t)share, size, (uint64_t)(units - keepers));
+}
+
+// What became of a worker's own share.
+struct share {
+  uint32_t units; // that it ran
+  bool robbed;
+};
+
+// Reports whether all of a loop has run, though this share is yet to be counted.
+static bool is_last(const struct loop *loop, struct share share) { return loop->pending == share.units; }
+
 // Deals the upper part of the loot to the upper half of its team, and so on, and runs what is left.
-// Returns how many units that was. Each member of the team must have a unit at least.
-static uint32_t deal_and_run(struct weft_worker *self, struct weft_loot loot) {
+// Each member of the team must have a unit at least.
+static struct share deal_and_run(struct weft_worker *self, struct weft_loot loot) {
   struct loop *loop = loot.source;
   if (loot.team.size <= 1) {
     // It has no heir: it may be about to end, and then a steal would only move data between caches.
@@ -137,23 +158,23 @@ static uint32_t deal_and_run(struct weft_worker *self, struct weft_loot loot) {
                           .loop = loop,
                           .owner = self};
     weft_rt_state_run(&loop->state, work_through, &piece, loot.lo, loot.hi);
-    return piece.end - loot.lo;
+    return (struct share){piece.end - loot.lo, piece.end != loot.hi};
   }
   struct weft_loot upper = loot;
   upper.team = upper_half(loot.team);
-  loot.hi = upper.lo = loot.hi - (uint32_t)((uint64_t)(loot.hi - loot.lo) * upper.team.size / loot.team.size);
+  loot.hi = upper.lo = loot.hi - dealt_units(&loot, upper.team.size);
   loot.team.size -= upper.team.size;
 
   struct weft_job job;
-  weft_rt_deal(self, &job, upper, loop->ctx);
-  uint32_t units = deal_and_run(self, loot);
-  weft_rt_reclaim(self, &job);
-  return units;
+  weft_rt_deal(self, &job, upper, loop->ctx, loop->brief);
+  struct share share = deal_and_run(self, loot);
+  weft_rt_reclaim(self, &job, self == loop->caller && is_last(loop, share));
+  return share;
 }
 
 static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   struct loop *loop = loot->source;
-  weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot));
+  weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot).units);
 }
 
 // Returns how many of the iterations of a loop of spawns may run as one chunk.
@@ -161,11 +182,13 @@ static uint32_t most_spawns(uint64_t count) {
   return (uint32_t)clamp(count / (weft_rt_workers() * SPAWN_CHUNKS_PER_WORKER), 1, MAX_SPAWN_CHUNK);
 }
 
+static bool is_exact(uint64_t grain) { return grain && grain < COARSE_GRAIN; }
+
 // A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
 static void choose_units(struct loop *loop, uint64_t grain) {
   uint32_t workers = (uint32_t)weft_rt_workers();
   uint64_t unit = grain ? grain : 1;
-  bool exact = grain && grain < COARSE_GRAIN;
+  bool exact = is_exact(grain);
   bool ragged = !grain && loop->of_spawns;
   if (!exact && !ragged && weft_rt_machine_is_busy()) {
     uint64_t least = grain ? grain : 1;
@@ -179,6 +202,12 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   if (ragged) loop->max_chunk = most_spawns(loop->units);
 }
 
+// The next loop will probably be written where this one is, in lines that the workers have read.
+static void fetch_back(const struct loop *loop) {
+  for (size_t at = 0; at <= offsetof(struct loop, pending); at += WEFT_CACHE_LINE / 2) weft_prefetch_to_write((const char *)loop + at);
+  weft_prefetch_to_write(loop->ctx);
+}
+
 // Reports whether a region could be had, and so whether the loop has run.
 static bool run_in_region(struct loop *loop, uint64_t grain, enum weft_verdict verdict) {
   struct weft_worker *self = loop->caller = weft_rt_enter_as(verdict);
@@ -187,8 +216,14 @@ static bool run_in_region(struct loop *loop, uint64_t grain, enum weft_verdict v
   atomic_init(&loop->pending, loop->units);
   struct weft_team team = weft_rt_team(self);
   if (team.size > loop->units) team.size = loop->units;
-  run_loot(self, &(struct weft_loot){run_loot, loop, 0, loop->units, team});
-  weft_rt_join(self, &loop->pending);
+  struct weft_sharing sharing = team.size > 1 ? weft_rt_fine_begin(loop->body, loop->count) : (struct weft_sharing){0};
+  loop->skew = sharing.skew;
+  loop->brief = sharing.brief && !loop->of_spawns && !is_exact(grain);
+  struct share own = deal_and_run(self, (struct weft_loot){run_loot, loop, 0, loop->units, team});
+  bool early = !is_last(loop, own) && (loop->pending -= own.units) != 0;
+  if (early) weft_rt_join(self, &loop->pending);
+  if (team.size > 1) fetch_back(loop);
+  if (sharing.began) weft_rt_fine_learn(&sharing, early && !own.robbed);
   weft_rt_state_finish(&loop->state);
   weft_rt_leave(self);
   return true;

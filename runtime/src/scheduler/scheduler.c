@@ -37,6 +37,7 @@
 enum {
   PATIENCE = 32, // searches for which a job is left to its heir
   SEARCHES_PER_CLOCK_READ = 32,
+  POLLS_PER_CLOCK_READ = 256,
   LINGER_NS = 4 * 1000, // by which workers that were dealt equal shares may end apart
   YIELD_NS = 10 * 1000, // after this, the thread with the work may be waiting for this CPU
   SPIN_NS = 250 * 1000, // several times the cost of a sleep and a wake-up
@@ -216,7 +217,8 @@ struct theft {
 };
 
 static bool claim(struct weft_inbox *inbox, struct weft_loot *loot) {
-  if (!PEEK(inbox->full) || !atomic_exchange(&inbox->full, false)) return false;
+  unsigned dealt = inbox->dealt;
+  if (PEEK(inbox->claimed) == dealt || !atomic_compare_exchange_strong(&inbox->claimed, &(unsigned){dealt - 1}, dealt)) return false;
   *loot = inbox->loot;
   return true;
 }
@@ -225,21 +227,23 @@ static enum weft_split split_deal(struct weft_job *job, struct weft_loot *loot) 
   return claim(&workers[job->heir].inbox, loot) ? WEFT_TOOK_ALL : WEFT_TOOK_NOTHING;
 }
 
-// The job lets others have the loot if the heir is asleep or busy.
-void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon) {
+// The job lets others have the loot if the heir is asleep or busy. But to push it takes a lock, which
+// waits until the inbox has been written.
+void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon, bool brief) {
   struct weft_inbox *inbox = &workers[loot.team.first].inbox;
   inbox->loot = loot;
   POKE(inbox->soon[0], loot.source);
   POKE(inbox->soon[1], soon);
-  atomic_store_explicit(&inbox->full, true, memory_order_release);
+  atomic_store_explicit(&inbox->dealt, PEEK(inbox->dealt) + 1, memory_order_release);
   *job = (struct weft_job){.split = split_deal, .heir = loot.team.first};
-  weft_rt_push(self, job, loot.team.size);
+  job->pushed = !brief || PEEK(workers[job->heir].rest) != WEFT_AWAKE;
+  if (job->pushed) weft_rt_push(self, job, loot.team.size);
 }
 
-void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job) {
+void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job, bool taken) {
   struct weft_loot loot;
   self->dealt = true;
-  if (weft_rt_pop(self, job) && split_deal(job, &loot)) loot.run(self, &loot);
+  if ((!job->pushed || weft_rt_pop(self, job)) && !taken && split_deal(job, &loot)) loot.run(self, &loot);
 }
 
 static bool is_idle(const atomic_uint *pending) { return !pending || pending == &pool.loan.open; }
@@ -247,7 +251,7 @@ static bool is_idle(const atomic_uint *pending) { return !pending || pending == 
 // For idle workers only, which get their root here or in rob, before the work leaves its place. All deals
 // are made in the outermost region of worker 0, or in one on loan, whose workers have their root already.
 static bool receive(struct weft_worker *self, struct theft *theft) {
-  if (!self->inbox.full || self->dismissed) return false;
+  if (self->inbox.dealt == PEEK(self->inbox.claimed) || self->dismissed) return false;
   for (unsigned i = 0; i < 2; i++) {
     uintptr_t soon = (uintptr_t)PEEK(self->inbox.soon[i]);
     __builtin_prefetch((const void *)soon);
@@ -265,9 +269,14 @@ static bool receive(struct weft_worker *self, struct theft *theft) {
 // down, and to steal would take data out of the cache in which the next deal will want it.
 static bool linger(struct weft_worker *self, const atomic_uint *pending, struct theft *theft) {
   self->dealt = false;
-  for (uint64_t until = weft_rt_now_ns() + LINGER_NS; !pending || *pending;) {
+  weft_prefetch_to_write(&self->inbox.claimed); // the dealer may have looked
+  uint64_t until = 0;
+  for (unsigned polls = 1; !pending || *pending; polls++) {
     if (is_idle(pending) && receive(self, theft)) return true;
-    if (weft_rt_now_ns() > until) break;
+    if (polls % POLLS_PER_CLOCK_READ) continue;
+    uint64_t now = weft_rt_now_ns();
+    if (!until) until = now + LINGER_NS;
+    if (now > until) break;
   }
   return false;
 }

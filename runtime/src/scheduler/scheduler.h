@@ -36,7 +36,7 @@ struct weft_job {
   unsigned weight; // in its owner's backlog
 
   // The rest is the scheduler's.
-  bool queued;
+  bool queued, pushed;
   unsigned level;
   struct weft_worker *root;
   struct weft_pace *pace;
@@ -84,9 +84,10 @@ bool weft_rt_pop(struct weft_worker *self, struct weft_job *job);
 
 // Deals loot to the first worker of its team, which lies within weft_rt_team and is dealt nothing
 // else in that region. `soon` is memory that the loot will read. The job is the scheduler's to fill.
-void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon);
-// Withdraws such a job, and runs its loot unless another worker has taken it.
-void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job);
+// Loot that is `brief` is not offered to others, unless that worker is asleep.
+void weft_rt_deal(struct weft_worker *self, struct weft_job *job, struct weft_loot loot, const void *soon, bool brief);
+// Withdraws such a job, and runs its loot unless another worker has taken it, which the caller may know.
+void weft_rt_reclaim(struct weft_worker *self, struct weft_job *job, bool taken);
 
 // Helps others until *pending is 0.
 void weft_rt_join(struct weft_worker *self, const atomic_uint *pending);

@@ -15,10 +15,13 @@ enum { WEFT_MAX_GUESTS = 256 };
 
 enum weft_rest { WEFT_AWAKE, WEFT_IDLE, WEFT_JOINING, WEFT_NO_THREAD };
 
+// It is full while the counts differ, and whoever evens them has the loot. They lie apart, so that as a
+// rule the dealer alone writes one line, and the inbox's own worker the other.
 struct weft_inbox {
-  atomic_bool full; // whoever clears it has the loot
+  alignas(WEFT_CACHE_LINE) atomic_uint dealt;
   struct weft_loot loot;
   const void *_Atomic soon[2]; // hints, which may be read at any time
+  alignas(WEFT_CACHE_LINE) atomic_uint claimed;
 };
 
 struct weft_worker {
@@ -27,7 +30,7 @@ struct weft_worker {
   struct weft_worker *_Atomic holder; // of the deque's lock
   struct weft_job *oldest, *newest;
 
-  alignas(WEFT_CACHE_LINE) struct weft_inbox inbox;
+  struct weft_inbox inbox;
   alignas(WEFT_CACHE_LINE) atomic_uint rest;
 
   // The worker of the outermost region, null in an idle one, and the depth of nesting under it.
