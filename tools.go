@@ -23,15 +23,12 @@ func (o Options) checkTool() error {
 	return nil
 }
 
-// watchesSerialRun reports whether the tool runs the program's tasks one by one, just as the program has them.
-func (o Options) watchesSerialRun() bool { return cilktool.Tool(o.Tool).Serial() }
-
 // forTool returns the options less those that the tool overrides.
 func (o Options) forTool() Options {
 	if o.Tool != "" {
 		o.OmitUnchanged, o.Summarize = false, false
 	}
-	if o.watchesSerialRun() {
+	if cilktool.Tool(o.Tool).Serial() {
 		o.Optimize, o.Passes, o.Imports, o.Target = false, nil, nil, serial.Target.Name()
 	}
 	return o
@@ -39,11 +36,14 @@ func (o Options) forTool() Options {
 
 // instrument runs the tool's passes. Their remarks are about no optimisation, so none is kept.
 func instrument(m *ssa.Module, opts Options, result *Result) error {
-	if opts.Tool == "" {
-		return nil
+	tool, own := cilktool.Tool(opts.Tool), &Result{}
+	if err := own.run(opts.manager(), m, tool.BeforeOpenMP()); err != nil {
+		return err
 	}
-	manager := opts.manager()
-	err := manager.Run(m, cilktool.Tool(opts.Tool).Passes()...)
-	result.Timings = append(result.Timings, manager.Timings...)
+	if err := raiseOpenMP(m, opts, result, tool.Serial()); err != nil {
+		return err
+	}
+	err := own.run(opts.manager(), m, tool.Passes())
+	result.Warnings, result.Timings = append(result.Warnings, own.Warnings...), append(result.Timings, own.Timings...)
 	return err
 }

@@ -172,9 +172,6 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 		return nil, err
 	}
 
-	if err := raiseOpenMP(m, opts, result, opts.watchesSerialRun()); err != nil {
-		return nil, err
-	}
 	if err := instrument(m, opts, result); err != nil {
 		return nil, err
 	}

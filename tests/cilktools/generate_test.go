@@ -76,7 +76,7 @@ func (g *generator) name(prefix string) string {
 func (g *generator) file(count int) (programs []action) {
 	g.line(prelude)
 	for i := range count {
-		g.writing = 2 + g.IntN(6)
+		g.writing = 1 + g.IntN(5)
 		g.line("static void program%d(void)", i)
 		programs = append(programs, g.block(scope{arrays: []string{"global"}}))
 		for len(g.callees) > 0 {
@@ -97,7 +97,7 @@ func (g *generator) block(s scope) action {
 	g.line("{")
 	s.depth++
 	var statements []action
-	for range 1 + g.IntN(4) {
+	for range 1 + g.IntN(3) {
 		statements = append(statements, g.statement(s))
 	}
 	g.line("}")
@@ -110,7 +110,7 @@ func (g *generator) block(s scope) action {
 
 func (g *generator) statement(s scope) action {
 	kinds := []func(scope) action{g.access, g.access, g.access, g.access, g.bulk, g.nest, g.sync, g.reduce}
-	if g.IntN(4) >= s.depth-1 {
+	if g.IntN(5) >= s.depth {
 		kinds = []func(scope) action{g.spawn, g.spawn, g.spawn, g.parallelLoop, g.serialLoop, g.scope, g.call, g.call, g.locked, g.locked, g.object}
 	}
 	return kinds[g.IntN(len(kinds))](s)

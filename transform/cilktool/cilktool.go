@@ -34,15 +34,17 @@ func All() []Tool { return []Tool{Race, Scale, Instructions, Benchmark} }
 // Serial reports whether the program must be lowered for the serial target, with no other passes.
 func (t Tool) Serial() bool { return t != "" && t != Benchmark }
 
-// Passes returns those that instrument a module which comes straight from the front ends.
+// Passes returns those that instrument a module whose OpenMP has just been raised.
 func (t Tool) Passes() []transform.Pass {
 	switch t {
 	case "":
 		return nil
 	case Race:
-		return racePasses
+		return slices.Concat(afterOpenMP, racePasses)
+	case Benchmark:
+		return []transform.Pass{startScale(t)}
 	}
-	return scalePasses(t)
+	return slices.Concat(afterOpenMP, scalePasses(t))
 }
 
 func modulePass(name string, run func(*ssa.Module)) transform.Pass {

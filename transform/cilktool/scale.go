@@ -22,11 +22,11 @@ var (
 	scaleHooks  = map[ssa.Op]string{ssa.OpDetach: "weft_rt_scale_spawn", ssa.OpReattach: "weft_rt_scale_end", ssa.OpSync: "weft_rt_scale_sync"}
 )
 
+func startScale(t Tool) transform.Pass {
+	return modulePass("cilkscale-start", func(m *ssa.Module) { callAtStart(m, "weft_rt_scale_start", code.I64(scaleModes[t])) })
+}
+
 func scalePasses(t Tool) []transform.Pass {
-	start := modulePass(string(t), func(m *ssa.Module) { callAtStart(m, "weft_rt_scale_start", code.I64(scaleModes[t])) })
-	if t == Benchmark {
-		return []transform.Pass{start}
-	}
 	measure := modulePass(string(t), func(m *ssa.Module) {
 		forgetEffects(m)
 		for _, f := range definitions(m) {
@@ -34,7 +34,7 @@ func scalePasses(t Tool) []transform.Pass {
 		}
 	})
 	// Moving variables in and out of the stack is no work that an optimised program does.
-	return []transform.Pass{promote.Pass, measure, start}
+	return []transform.Pass{promote.Pass, measure, startScale(t)}
 }
 
 func measureTasks(f *ssa.Func, counting bool) {

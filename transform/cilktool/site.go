@@ -70,10 +70,12 @@ func (s *sites) located(loc *ssa.Node, f *ssa.Func, name string) ssa.Value {
 }
 
 func functionName(subprogram *ssa.Node, f *ssa.Func) string {
-	if symbol := subprogram.Text("linkageName"); strings.HasPrefix(symbol, "_Z") {
-		return srcname.Demangled(symbol)
+	symbol := subprogram.Text("linkageName")
+	if !strings.HasPrefix(symbol, "_Z") {
+		symbol = cmp.Or(srcname.Plain(subprogram.Text("name")), f.Name)
 	}
-	return cmp.Or(srcname.Plain(subprogram.Text("name")), srcname.Demangled(f.Name))
+	symbol, _, _ = strings.Cut(symbol, ".omp_") // clang names a region after its function, and a task after nothing
+	return srcname.Demangled(symbol)
 }
 
 func declaration(variable *ssa.Node) site {

@@ -85,34 +85,33 @@ struct transition {
   struct weft_cell from, to;
 };
 
-static void check_words(uintptr_t address, uint64_t count, struct access a, struct transition *known) {
-  struct weft_cell *cells = weft_rt_race_word(address);
-  struct transition t = *known;
-  for (uint64_t i = 0; i < count; i++) {
-    struct weft_cell before = cells[i];
-    if (!((before.write ^ t.from.write) | (before.read ^ t.from.read))) {
-      cells[i] = t.to;
-    } else if (before.write == WEFT_SPLIT) {
-      check_bytes(address + i * WEFT_WORD, WEFT_WORD, a);
-    } else {
-      check_cell(&cells[i], address + i * WEFT_WORD, a);
-      if (weft_is_plain(cells[i])) t = (struct transition){before, cells[i]};
-    }
+static const struct transition no_transition = {.from = {WEFT_SPLIT, 1}};
+
+__attribute__((noinline)) static void check_word(struct weft_cell *cell, uintptr_t address, struct access a, struct transition *known) {
+  struct weft_cell before = *cell;
+  if (before.write == WEFT_SPLIT) {
+    check_bytes(address, WEFT_WORD, a);
+    return;
   }
-  *known = t;
+  check_cell(cell, address, a);
+  if (weft_is_plain(*cell)) *known = (struct transition){before, *cell};
 }
 
-static const struct transition no_transition = {.from = {WEFT_SPLIT, 1}};
+static inline void check_words(struct weft_cell *cells, uintptr_t address, uint64_t count, struct access a, struct transition *known) {
+  for (uint64_t i = 0; i < count; i++) {
+    if ((cells[i].write ^ known->from.write) | (cells[i].read ^ known->from.read))
+      check_word(&cells[i], address + i * WEFT_WORD, a, known);
+    else
+      cells[i] = known->to;
+  }
+}
 
 static void check_range(uintptr_t address, uint64_t size, struct access a, struct transition *known) {
   for (uint64_t part; size > 0; address += part, size -= part) {
-    if (address % WEFT_WORD || size < WEFT_WORD) {
-      part = WEFT_WORD - address % WEFT_WORD;
-      check_bytes(address, part = part < size ? part : size, a);
-    } else {
-      part = weft_within_chunk(address, size - size % WEFT_WORD);
-      check_words(address, part / WEFT_WORD, a, known);
-    }
+    if ((part = weft_first_part(address, size)) < WEFT_WORD)
+      check_bytes(address, part, a);
+    else
+      check_words(weft_rt_race_word(address), address, part / WEFT_WORD, a, known);
   }
 }
 
@@ -189,9 +188,19 @@ void weft_rt_race_strided(weft_context context, struct weft_race_site *site, con
   struct dimension inner = x.stride < y.stride ? x : y, outer = x.stride < y.stride ? y : x;
   absorb(&inner, &size);
   absorb(&outer, &size);
+  if (inner.count == 1) inner = outer, outer.count = 1;
   struct transition known = no_transition;
-  for (uint64_t i = 0; i < outer.count; i++)
-    for (uint64_t j = 0; j < inner.count; j++) check_range(start + i * outer.stride + j * inner.stride, size, a, &known);
+  uint64_t reach = (outer.count - 1) * outer.stride + (inner.count - 1) * inner.stride + size;
+  bool regular = (start | size | inner.stride | outer.stride) % WEFT_WORD == 0 && weft_first_part(start, reach) == reach;
+  struct weft_cell *cells = regular ? weft_rt_race_word(start) : NULL;
+  for (uint64_t i = 0; i < outer.count; i++) {
+    for (uint64_t j = 0, offset = i * outer.stride; j < inner.count; j++, offset += inner.stride) {
+      if (regular)
+        check_words(cells + offset / WEFT_WORD, start + offset, size / WEFT_WORD, a, &known);
+      else
+        check_range(start + offset, size, a, &known);
+    }
+  }
 }
 
 // Past its start, the words of a large block that have no history are left so. Their cells would be four times its size.

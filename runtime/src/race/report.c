@@ -24,10 +24,16 @@ static void print_site(const char *lead, const struct weft_race_site *site) {
   if (site->function) dprintf(2, " in %s", site->function);
 }
 
+// clang makes several functions of one OpenMP construct.
+static bool same_place(const struct weft_race_site *x, const struct weft_race_site *y) {
+  return x->file == y->file && x->line == y->line && x->column == y->column && x->function == y->function;
+}
+
 static void print_stack(weft_context point) {
-  const char *lead = " at";
+  const struct weft_race_site *last = NULL;
   for (struct weft_frame frame = weft_rt_race_frame(point); frame.site; frame = weft_rt_race_frame(frame.caller)) {
-    for (const struct weft_race_site *site = frame.site; site; site = site->inlined_at, lead = "\n      called from") print_site(lead, site);
+    for (const struct weft_race_site *site = frame.site; site; last = site, site = site->inlined_at)
+      if (!last || !same_place(site, last)) print_site(last ? "\n      called from" : " at", site);
     if (frame.recursive) dprintf(2, " (recursively)");
   }
   dprintf(2, "\n");

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 struct weft_entries weft_rt_race_entries;
 struct weft_cell **weft_rt_race_directory;
@@ -71,27 +72,34 @@ static void clear_bytes(uintptr_t address, uint64_t size) {
   for (uint64_t i = 0; i < size; i++) clear(&bytes[i]);
 }
 
-// The kernel clears whole pages of cells faster, and gets their memory back. Their lists are lost.
-static bool drop_pages(struct weft_cell *cells, uint64_t count) {
-  return (uintptr_t)cells % (1 << 16) == 0 && madvise(cells, count * sizeof *cells, MADV_DONTNEED) == 0;
-}
-
-static void forget_in_chunk(struct weft_cell *word, uintptr_t address, uint64_t size) {
-  enum { MANY_BYTES = 1 << 20, PAGE_BYTES = (1 << 16) / sizeof *word * WEFT_WORD };
-  for (uint64_t part; size > 0; address += part, size -= part, word += (part + WEFT_WORD - 1) / WEFT_WORD) {
-    if (size >= MANY_BYTES && address % WEFT_WORD == 0 && drop_pages(word, (part = size - size % PAGE_BYTES) / WEFT_WORD)) continue;
-    part = WEFT_WORD - address % WEFT_WORD;
-    if (part > size) part = size;
-    if (!(word->write | word->read)) continue;
-    if (part < WEFT_WORD || word->write == WEFT_SPLIT) clear_bytes(address, part);
-    if (part == WEFT_WORD) clear(word);
+static void clear_words(struct weft_cell *words, uintptr_t address, uint64_t count) {
+  for (uint64_t i = 0; i < count; i++) {
+    if (!(words[i].write | words[i].read)) continue; // its page may never have been written
+    if (words[i].write == WEFT_SPLIT) clear_bytes(address + i * WEFT_WORD, WEFT_WORD);
+    clear(&words[i]);
   }
 }
 
+// The kernel clears many cells faster, and gets their memory back. Their lists are lost.
+static void clear_many_words(struct weft_cell *words, uintptr_t address, uint64_t count) {
+  uint64_t page = (uint64_t)getpagesize() / sizeof *words, head = -((uintptr_t)words / sizeof *words) % page;
+  uint64_t body = (count - head) / page * page;
+  if (madvise(words + head, body * sizeof *words, MADV_DONTNEED) != 0) body = 0;
+  clear_words(words, address, head);
+  clear_words(words + head + body, address + (head + body) * WEFT_WORD, count - head - body);
+}
+
 void weft_rt_race_forget(uintptr_t address, uint64_t size) {
+  enum { MANY_BYTES = 1 << 20 };
   for (uint64_t part; size > 0; address += part, size -= part) {
     struct weft_cell *word = weft_mapped_word(address);
-    part = weft_within_chunk(address, size);
-    if (word) forget_in_chunk(word, address, part);
+    part = weft_first_part(address, size);
+    if (!word) continue;
+    if (part >= MANY_BYTES)
+      clear_many_words(word, address, part / WEFT_WORD);
+    else if (part >= WEFT_WORD)
+      clear_words(word, address, part / WEFT_WORD);
+    else if (word->write | word->read)
+      clear_bytes(address, part);
   }
 }

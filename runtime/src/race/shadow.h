@@ -48,9 +48,11 @@ struct weft_cell *weft_rt_race_word(uintptr_t address);
 // Splits the word at an address, unless it is split, and returns the cells of its bytes.
 struct weft_cell *weft_rt_race_split(uintptr_t address);
 
-// The size of the part of a range that lies in its first chunk.
-static inline uint64_t weft_within_chunk(uintptr_t address, uint64_t size) {
-  uint64_t room = WEFT_CHUNK - address % WEFT_CHUNK;
+// Returns the size of the first part of a range, which is either less than a word, or whole words in one chunk.
+static inline uint64_t weft_first_part(uintptr_t address, uint64_t size) {
+  bool whole = address % WEFT_WORD == 0 && size >= WEFT_WORD;
+  uint64_t room = whole ? WEFT_CHUNK - address % WEFT_CHUNK : WEFT_WORD - address % WEFT_WORD;
+  if (whole) size -= size % WEFT_WORD;
   return size < room ? size : room;
 }
 

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+extern char __libc_single_threaded __attribute__((weak)); // from glibc 2.32
+
 static atomic_bool tables;
 static WEFT_RACE_LOCAL volatile bool holding;
 
@@ -32,7 +34,7 @@ void *weft_rt_race_grow(void *array, size_t *capacity, size_t index, size_t size
 bool weft_rt_race_lock(void) {
   if (holding) return false;
   holding = true;
-  weft_lock(&tables);
+  if (!&__libc_single_threaded || !__libc_single_threaded) weft_lock(&tables);
   return true;
 }
 
