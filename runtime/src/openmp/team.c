@@ -91,7 +91,7 @@ static size_t start_team(void) {
   return room;
 }
 
-static bool team_has_stack(void) {
+static bool team_suits_caller(void) {
   static _Thread_local bool looked;
   static _Thread_local size_t team_room; // with the tolerance, so 0 only before the team starts
   if (!looked) {
@@ -100,6 +100,8 @@ static bool team_has_stack(void) {
     weft_rt_stack = weft_rt_find_stack();
   }
   if (!weft_rt_is_on_known_stack(WEFT_HERE) || weft_rt_memory_is_limited()) return false;
+  // When a thread ends, libomp frees the memory of its tasks, which the others of its team still have in their free lists.
+  if (weft_rt_stack.kind != WEFT_MAIN_STACK && weft_rt_has_libomp()) return false;
   size_t room = WEFT_HERE - weft_rt_stack.low;
   if (weft_is_cramped(room) || room > MOST_STACK) return false;
   if (!team_room) team_room = start_team() + STACK_TOLERANCE;
@@ -110,7 +112,7 @@ bool weft_rt_omp_may_start(void) {
   if (weft_rt_omp_workers() == 1) return false;
   int saved = errno;
   bool may = !forked && weft_rt_library_suits_process() && weft_omp_team_size() > 1 && !weft_rt_memory_is_limited() &&
-             !weft_current() && !weft_fpenv_traps() && !omp_in_parallel() && team_has_stack();
+             !weft_current() && !weft_fpenv_traps() && !omp_in_parallel() && team_suits_caller();
   errno = saved;
   return may;
 }

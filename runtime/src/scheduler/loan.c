@@ -46,8 +46,10 @@ bool weft_rt_library_suits_process(void) {
   return handlers == NONE;
 }
 
+bool weft_rt_has_libomp(void) { return __kmpc_global_num_threads && kmp_get_stacksize_s && GOMP_parallel_start; }
+
 bool weft_rt_libomp_has_cpus(void) {
-  if (!__kmpc_global_num_threads || !kmp_get_stacksize_s || !GOMP_parallel_start) return false;
+  if (!weft_rt_has_libomp()) return false;
   if (weft_rt_workers() > WEFT_MAX_WORKERS / 2) return false; // no room for the team's workers
   return __kmpc_global_num_threads(NULL) > 1 || (weft_rt_thread.limit && omp_get_proc_bind());
 }

@@ -12,6 +12,8 @@ unsigned weft_rt_unbound_cpus(void);
 // allocates in every region, and cannot be left by a jump.
 bool weft_rt_library_suits_process(void);
 
+bool weft_rt_has_libomp(void);
+
 // Reports whether libomp has the CPUs, since it has started threads or is to bind them.
 bool weft_rt_libomp_has_cpus(void);
 
