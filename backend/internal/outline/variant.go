@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/dom"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -122,6 +123,9 @@ func usefulLevels(f *ssa.Func) []machine.Level {
 	}
 	if useful <= machine.Of(f).VectorBytes || !isScalar(f.Sig.Elem) || !isScalar(ssa.StructType(false, f.Sig.Fields...)) ||
 		seq.Any(f.Instrs(), reducesZeros) || seq.Any(f.Instrs(), tellsGPU) {
+		return nil
+	}
+	if seq.Any(loops.Of(f).All(), (*loops.Loop).Directed) { // LLVM regroups its sums by the width of the vectors
 		return nil
 	}
 	return slices.DeleteFunc(machine.Wider(f, f.Instrs()), func(l machine.Level) bool { return l.VectorBytes > useful })

@@ -49,6 +49,16 @@ APART void largest(int m, int n, const double *restrict in, double *restrict out
   }
 }
 
+// The pragma lets clang regroup the sum, by the width of its vectors.
+APART void directed(int m, int n, const float *restrict in, float *restrict out) {
+  for (int i = 0; i < m; i++) {
+    float sum = 0;
+#pragma clang loop vectorize(enable)
+    for (int j = 0; j < n; j++) sum += in[i * n + j];
+    for (int j = 0; j < n; j++) out[i * n + j] = (in[i * n + j] / sum + 1) * in[j];
+  }
+}
+
 __attribute__((target("sse4.2"))) APART void targeted(int n, float w, const float *restrict in, float *restrict out) {
   for (int i = 1; i < n; i++) out[i] = (in[i] * w + in[i - 1]) * in[i] - w;
 }
@@ -69,6 +79,8 @@ int main(void) {
   smooth(all, x[1], x, y);
   SHOW(y);
   contracted(all, x[2], x, y);
+  SHOW(y);
+  directed(rows, columns, x, y);
   SHOW(y);
   unsign(all, x[3], x, words);
   SHOW(words);
