@@ -36,14 +36,33 @@ func (o object) tell(b *ssa.Builder, function string, address, bytes ssa.Value) 
 	}
 }
 
+// A slot is a variable that holds a pointer, or one member of all the structs of a type.
+type slot struct {
+	variable ssa.Value
+	field
+}
+
+func slotAt(address ssa.Value) slot {
+	if at, ok := fieldAt(address); ok {
+		return slot{field: at}
+	}
+	return slot{variable: rootOf(address)}
+}
+
 type owners struct {
 	*typing
 	objects  map[*ssa.Type]object
-	pointees map[*ssa.Instr]object // of variables that hold pointers
+	loads    map[slot][]*ssa.Instr // of pointers
+	pointees map[slot]object
 }
 
 func (t *typing) findOwners(instrs []*ssa.Instr) {
-	o := &owners{typing: t, objects: map[*ssa.Type]object{}, pointees: map[*ssa.Instr]object{}}
+	o := &owners{typing: t, objects: map[*ssa.Type]object{}, loads: map[slot][]*ssa.Instr{}, pointees: map[slot]object{}}
+	for _, in := range instrs {
+		if in.Op == ssa.OpLoad && in.Type().IsPtr() && len(t.fields) > 0 {
+			o.loads[slotAt(in.Address())] = append(o.loads[slotAt(in.Address())], in)
+		}
+	}
 	for _, in := range instrs {
 		switch row := libc.Declared(in.CalledFunc()); {
 		case in.Op == ssa.OpAlloca:
@@ -144,7 +163,7 @@ func (o *owners) allocation(in *ssa.Instr) {
 	if h, ok := o.expected(ssa.Use{User: in}); ok && h.shape == "" {
 		found = objectOfOne(h.monoid)
 	} else if in.Op == ssa.OpStore {
-		found = o.pointeeOf(asAlloca(in.Address()))
+		found = o.pointeeOf(slotAt(in.Address()))
 	}
 	if found.runs == nil {
 		return
@@ -162,31 +181,31 @@ func (o *owners) allocation(in *ssa.Instr) {
 
 // pointee returns what a pointer is known to point to.
 func (o *owners) pointee(v ssa.Value) object {
-	if h, ok := o.types[v]; ok && h.shape == "" {
-		return objectOfOne(h.monoid)
+	if o.isReducer(v) {
+		return objectOfOne(o.types[v].monoid)
 	}
 	if load := ssa.Match(v, ssa.OpLoad); load != nil {
-		return o.pointeeOf(asAlloca(load.Address()))
+		return o.pointeeOf(slotAt(load.Address()))
 	}
 	return object{}
 }
 
-// pointeeOf finds the struct that a variable points to, by what its function and their callees do with it.
-func (o *owners) pointeeOf(variable *ssa.Instr) object {
-	if known, asked := o.pointees[variable]; asked || variable == nil || len(o.fields) == 0 {
+// pointeeOf finds the struct that a slot points to, by what the module does with it.
+func (o *owners) pointeeOf(s slot) object {
+	if known, asked := o.pointees[s]; asked {
 		return known
 	}
-	o.pointees[variable] = object{}
-	for _, load := range seq.Keep(variable.Users(), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad }) {
+	o.pointees[s] = object{}
+	for _, load := range o.loads[s] {
 		for _, use := range load.Uses() {
 			var found object
-			if callee := use.User.CalledFunc(); callee != nil && use.Index >= 0 && use.Index < len(callee.Params) {
-				found = o.pointeeOf(variableOf(callee.Params[use.Index]))
+			if variable := receiver(use); variable != nil {
+				found = o.pointeeOf(slotAt(variable))
 			} else if use.User.Op == ssa.OpGEP {
 				found = o.objectOf(use.User.ElemType)
 			}
 			if found.runs != nil {
-				o.pointees[variable] = found
+				o.pointees[s] = found
 				return found
 			}
 		}

@@ -180,7 +180,7 @@ func (r *reducers) isInConstant(reducer ssa.Value) bool {
 	inMember := seq.Any(maps.Values(r.fields), func(member hyper) bool { return member.monoid == t.monoid && member.shape != "" })
 	var holds func(v ssa.Value) bool
 	holds = func(v ssa.Value) bool {
-		return v == reducer || !(inMember && v.Type().Kind == ssa.StructKind) && slices.ContainsFunc(ssa.Parts(v), holds)
+		return v == reducer || (!inMember || v.Type().Kind != ssa.StructKind) && slices.ContainsFunc(ssa.Parts(v), holds)
 	}
 	return t.shape == "" && slices.ContainsFunc(r.m.Globals(), func(g *ssa.Global) bool {
 		_, typed := r.globals[g]

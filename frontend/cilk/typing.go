@@ -77,13 +77,18 @@ func (r *reducers) findTypes() *typing {
 
 func isClosure(t *ssa.Type) bool { return t.Named && strings.HasPrefix(t.String(), "%class.anon") }
 
+// isAware recognises what clang makes of noescape, with which the rewrite marks a parameter.
+func isAware(attrs ssa.Attrs) bool {
+	return attrs.Has("nocapture") || attrs.Has("captures") && !attrs.Has("sret")
+}
+
 // awareArguments lists the arguments of a call whose parameters have reducers in their types.
 func awareArguments(call *ssa.Instr) (list []int) {
 	if call.Call == nil || call.CalledFunc() != nil && call.CalledFunc().IsIntrinsic() {
 		return nil
 	}
 	for i, attrs := range call.Call.ArgAttrs {
-		if attrs.Has("nocapture") || attrs.Has("captures") && !attrs.Has("sret") {
+		if isAware(attrs) {
 			list = append(list, i)
 		}
 	}
@@ -236,6 +241,17 @@ func variableOf(param *ssa.Param) *ssa.Instr {
 		if use.User.Op == ssa.OpStore && use.Index == 0 {
 			return asAlloca(use.User.Address())
 		}
+	}
+	return nil
+}
+
+// receiver returns the variable that a use copies a value to, in its own function or in a callee, or nil.
+func receiver(use ssa.Use) *ssa.Instr {
+	if use.User.Op == ssa.OpStore && use.Index == 0 {
+		return asAlloca(use.User.Address())
+	}
+	if callee := use.User.CalledFunc(); callee != nil && use.Index >= 0 && use.Index < len(callee.Params) {
+		return variableOf(callee.Params[use.Index])
 	}
 	return nil
 }

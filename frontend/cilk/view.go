@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/lazy"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -18,25 +21,75 @@ func (r *reducers) raise(locals []*ssa.Instr) error {
 	r.declareAddresses(locals)
 	t := r.findTypes()
 	instrs := slices.Collect(r.m.Instrs())
-	var lookups []ssa.Use
+	var views, maybeNull []ssa.Use
 	for _, in := range instrs {
 		if err := t.check(in); err != nil {
 			return err
 		}
 		for i, arg := range in.Args() {
-			if h, ok := t.types[arg]; ok && h.shape == "" && t.wantsView(ssa.Use{User: in, Index: i}, h) {
-				lookups = append(lookups, ssa.Use{User: in, Index: i})
+			switch use := (ssa.Use{User: in, Index: i}); {
+			case !t.isReducer(arg):
+			case t.wantsView(use, t.types[arg]):
+				views = append(views, use)
+			case t.isTakenForView(use):
+				maybeNull = append(maybeNull, use)
 			}
 		}
 	}
 	t.findOwners(instrs)
-	for _, use := range lookups {
+	for _, use := range views {
+		use.User.SetArg(use.Index, t.lookUp(ssa.Before(use.Point()), use.User.Arg(use.Index)))
+	}
+	for _, use := range maybeNull {
 		reducer := use.User.Arg(use.Index)
-		h := t.types[reducer]
-		use.User.SetArg(use.Index, code.CallRuntime(ssa.Before(use.Point()), ssa.ReducerView, ssa.Ptr, reducer, h.size, h.identity, h.reduce))
+		b, rest := code.CutBefore(use.User)
+		b.Loc = use.User.Loc
+		w := code.At(b)
+		view := w.Choose(w.Compare(ssa.NE, reducer, ssa.Zero(ssa.Ptr)),
+			func() []ssa.Value { return []ssa.Value{t.lookUp(w.Builder, reducer)} }, func() []ssa.Value { return []ssa.Value{reducer} })
+		w.Br(rest)
+		use.User.SetArg(use.Index, view[0])
 	}
 	t.eraseTypes(instrs)
 	return nil
+}
+
+func (t *typing) isReducer(v ssa.Value) bool {
+	h, ok := t.types[v]
+	return ok && h.shape == ""
+}
+
+func (t *typing) lookUp(b *ssa.Builder, reducer ssa.Value) ssa.Value {
+	h := t.types[reducer]
+	return code.CallRuntime(b, ssa.ReducerView, ssa.Ptr, reducer, h.size, h.identity, h.reduce)
+}
+
+// isTakenForView reports whether a pointer to a reducer is converted to a plain one, through which one object is then
+// read or written. OpenCilk wants &*p for that, but clang cannot be made to ask for it.
+func (t *typing) isTakenForView(conversion ssa.Use) bool {
+	if receiver(conversion) == nil || destroys(conversion.User) != nil || slices.Contains(awareArguments(conversion.User), conversion.Index) {
+		return false
+	}
+	accessed, kept := false, false
+	flood.From(func(variable *ssa.Instr) (copies []*ssa.Instr) {
+		_, typed := t.types[variable]
+		kept = kept || typed
+		for _, load := range seq.Keep(variable.Users(), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad }) {
+			for _, use := range load.Uses() {
+				_, isMember := fieldAt(use.User)
+				switch in := use.User; {
+				case identityOf(in) == typedMarker, in.Op == ssa.OpGEP && !isMember, libc.Declared(in.CalledFunc()).Does(libc.Frees):
+					kept = true
+				case isMember, in.Address() == ssa.Value(load), in.Calls("llvm.memcpy") && ssa.IsConst(in.Arg(2)):
+					accessed = true
+				case receiver(use) != nil:
+					copies = append(copies, receiver(use))
+				}
+			}
+		}
+		return copies
+	}, receiver(conversion))
+	return accessed && !kept
 }
 
 const resultSlot = "retval"
@@ -119,7 +172,8 @@ func (t *typing) check(in *ssa.Instr) error {
 		"pass the reducer only through pointers and references that have its type"
 	for _, i := range awareArguments(in) {
 		_, isReference := in.ArgAttr(i, "dereferenceable")
-		if _, typed := t.types[in.Arg(i)]; isReference && !typed {
+		passedOn, _ := baseOf(in.Arg(i)).(*ssa.Param) // by a thunk, whose parameters have no annotations
+		if _, typed := t.types[in.Arg(i)]; isReference && !typed && (passedOn == nil || !isAware(passedOn.Attrs)) {
 			return misuse(in, message)
 		}
 	}

@@ -191,7 +191,9 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 	}
 	var failed *failure
 	if job.GeneratesCode() {
-		failed, err = u.attempt(ctx, elision, req, checked.stderr)
+		if failed = u.raiseBeforeMerging(ctx, &req, source); failed == nil {
+			failed, err = u.attempt(ctx, elision, req, checked.stderr)
+		}
 	} else if _, failed = req.compile(ctx); failed == nil || !failed.misuse {
 		return u.accept(job, checked)
 	}
@@ -202,6 +204,19 @@ func (u *unit) compileCilk(ctx context.Context, job clangjob.Job, preprocessed o
 		return u.misuse(job, checked, failed.summary)
 	}
 	return u.fallBack(ctx, elision, failed, checked.stderr)
+}
+
+// raiseBeforeMerging is for one source of a whole program. LLVM's linker makes one type of all structs that look
+// alike, after which no closure or member could be told to hold a reducer.
+func (u *unit) raiseBeforeMerging(ctx context.Context, req *request, source []byte) *failure {
+	if len(u.parts) < 2 || !rewrite.HasReducers(source) {
+		return nil
+	}
+	raised, failed := request{Name: req.Name, IR: req.IR}.compile(ctx)
+	if failed == nil {
+		req.IR = raised.IR
+	}
+	return failed
 }
 
 func rewrittenFrontEnd(ctx context.Context, job clangjob.Job, source []byte, debugInfo bool) outcome {

@@ -147,7 +147,8 @@ func (r *rewriter) qualifiedStart(i int) int {
 func (r *rewriter) specifiersStart(i int) int {
 	for at, afterType := i, r.is(i, reducerWord); ; {
 		switch last := i - 1; {
-		case r.isKind(last, word) && !r.is(last, leadingWords...), r.is(last, "::"), r.is(last, "*") && afterType, r.is(last-1, "extern") && r.isKind(last, literal):
+		case r.isKind(last, word) && !r.is(last, leadingWords...), r.is(last, "::"), r.is(last, "*") && afterType,
+			r.is(last-1, "extern") && r.isKind(last, literal):
 			i = last
 		case r.is(last, ")") && r.is(r.before(last), slices.Concat(attributeWords, typeofWords, []string{"_Atomic", "_BitInt"})...):
 			i = r.before(last)

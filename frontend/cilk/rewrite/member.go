@@ -25,6 +25,15 @@ func (r *rewriter) declareMember(d declarator, t reducerType) {
 	r.members[open] = append(r.members[open], member{r.tokens[d.name].text, t})
 }
 
+func (r *rewriter) isMember(class, name string) bool {
+	for open, members := range r.members {
+		if slices.ContainsFunc(members, func(m member) bool { return m.name == name }) && r.scopeName(open) == class {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *rewriter) isAnonymous(open int) bool {
 	return r.scopeName(open) == "" && r.is(r.after(open), ";")
 }

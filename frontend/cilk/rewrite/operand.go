@@ -41,6 +41,10 @@ func (r *rewriter) allocation(specifiers span, t reducerType) {
 	if r.is(whole.first-1, "::") {
 		whole.first--
 	}
+	if r.is(whole.first-1, "(", "{") && r.isForContainer(whole.first-1) {
+		r.hyperobject(specifiers, t)
+		return
+	}
 	for ; r.is(whole.end, "*"); whole.end++ {
 		t.shape = "*" + t.shape
 	}
@@ -51,18 +55,33 @@ func (r *rewriter) allocation(specifiers span, t reducerType) {
 	r.wrap(whole, "__weft::typed(", ", "+t.operands()+")")
 }
 
+// isForContainer reports whether the arguments that open at i are those of a container, or of its member function.
+func (r *rewriter) isForContainer(open int) bool {
+	return r.is(open-1, ">", ">>") && r.edits[open-2] != nil || r.containers[r.tokens[open-1].text] ||
+		r.is(open-2, ".") && r.containers[r.tokens[open-3].text]
+}
+
 func (r *rewriter) markOperands() {
 	for i, t := range r.tokens {
 		switch {
 		case t.system:
-		case r.is(i, "__builtin_addressof", "addressof") && r.is(i+1, "(") && !r.is(i-1, ".", "->") && !r.isKind(i-1, word) || r.is(i, "__builtin_addressof"):
+		case r.is(i+1, "(") && (t.text == "__builtin_addressof" || t.text == "addressof" && r.isCalled(i)):
 			r.identity("leftmost", span{r.qualifiedStart(i), r.after(i + 1)})
 		case t.text == "*" && (r.is(i-1, "&") || r.is(i-1, "(") && r.is(i-2, "&") || r.cxx && r.is(i-1, "=", "?", "{")) && !r.is(i+1, "this"):
 			r.identity("pointee", span{i + 1, r.operandEnd(i + 1)})
+		case t.text == "&" && r.is(i+2, "::") && r.isMember(r.tokens[i+1].text, r.tokens[min(i+3, len(r.tokens)-1)].text) && !r.isKind(i-1, word):
+			r.failf(i, "a pointer to a member cannot lead to a reducer; use a function that returns a reference to it")
 		case r.wrapped && strings.HasSuffix(t.text, "printf") && r.is(i+1, "("):
 			r.unwrapArguments(r.inside(i + 1))
+		case r.wrapped && r.is(i, ".", "->"):
+			r.unwrapObject(i)
 		}
 	}
+}
+
+// isCalled reports whether the name at i, which parentheses follow, is not a member or being declared.
+func (r *rewriter) isCalled(i int) bool {
+	return !r.is(i-1, ".", "->", "*") && (!r.isKind(i-1, word) || r.is(i-1, leadingWords...))
 }
 
 // identity passes a pointer through a marker, if it may have to do with a reducer.
@@ -75,6 +94,34 @@ func (r *rewriter) identity(marker string, pointer span) {
 	case r.isRun(pointer.first):
 		r.wrap(pointer, fmt.Sprintf("((__typeof__(&*%s))__weft_%s((const volatile void *)", r.spell(pointer), marker), "))")
 	}
+}
+
+// unwrapObject has the . or -> at i select from the view, if what precedes it may be a hyperobject.
+func (r *rewriter) unwrapObject(i int) {
+	object := span{r.objectStart(i), i}
+	known := slices.ContainsFunc(r.tokens[object.first:i], func(t token) bool { return r.containers[t.text] || r.names[t.text] })
+	// Other calls may return temporaries, whose lives must not be cut short.
+	isCall := r.is(i-1, ")") && !r.is(r.before(i-1), "at", "front", "back")
+	switch {
+	case !known, isCall && r.after(object.first) != i, r.is(object.first, leadingWords...), r.is(object.first, statementWords...):
+	case r.is(i, "."):
+		r.wrap(object, "__weft::viewed(", ")")
+	default:
+		r.wrap(object, "__weft::viewing(__weft::pointee(", "), 0)")
+	}
+}
+
+// objectStart returns the name or the (*p) with which the postfix expression before token i starts, or else i.
+func (r *rewriter) objectStart(i int) int {
+	for at := i - 1; at > r.parents[i]; at = r.before(at) {
+		switch first := r.before(at) + 1; {
+		case r.isKind(at, word) && !r.is(at-1, ".", "->", "::"), r.is(at, ")") && r.is(first+1, "*") && !r.isKind(first-1, word):
+			return first
+		case !r.isKind(at, word) && !r.is(at, ".", "->", "::", "]", ")"):
+			return i
+		}
+	}
+	return i
 }
 
 // unwrapArguments has printf and its like take the views of hyperobjects, to which "..." would not convert them.

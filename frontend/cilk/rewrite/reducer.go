@@ -41,21 +41,28 @@ func (t reducerType) operands() string {
 
 // reducers is what the rewrite knows of them.
 type reducers struct {
-	parents   []int // by token
-	aliases   map[string][]alias
-	defining  map[int]bool    // the tokens that declare aliases
-	names     map[string]bool // of all that is, or leads to, a reducer
-	members   map[int][]member
-	wrappings []wrapping
-	used      bool // the file has more than aliases
-	wrapped   bool // one is a template argument
+	parents    []int // by token
+	aliases    map[string][]alias
+	defining   map[int]bool    // the tokens that declare aliases
+	names      map[string]bool // of all that is, or leads to, a reducer
+	members    map[int][]member
+	wrappings  []wrapping
+	used       bool            // the file has more than aliases
+	containers map[string]bool // the variables that have reducers as template arguments
+	wrapped    bool            // one is a template argument
 }
 
 func (r *rewriter) rewriteReducers() {
 	if !slices.ContainsFunc(r.tokens, func(t token) bool { return t.text == reducerWord }) {
 		return
 	}
-	r.reducers = reducers{aliases: map[string][]alias{}, defining: map[int]bool{}, names: map[string]bool{}, members: map[int][]member{}}
+	r.reducers = reducers{
+		aliases: map[string][]alias{}, defining: map[int]bool{}, names: map[string]bool{},
+		containers: map[string]bool{}, members: map[int][]member{},
+	}
+	// Whatever is read ends at this semicolon, if not before. It has no text in the output.
+	last := r.tokens[len(r.tokens)-1]
+	r.tokens = append(r.tokens, token{place: last.place, text: ";", start: last.end, end: last.end, partner: len(r.tokens)})
 	r.findParents()
 	for i, t := range r.tokens {
 		if t.text == reducerWord {
@@ -248,11 +255,22 @@ func (r *rewriter) templateArgument(specifiers span, d declarator, t reducerType
 	case !t.byValue() || t.shape != d.shape:
 		r.refuseArgument(specifiers.first)
 	default:
-		r.used, r.wrapped = true, true
-		r.omit(specifiers)
-		r.insertBefore(specifiers.first, "__weft::hyperobject<%s", t.typename)
-		if r.angleDepth(specifiers) == 0 { // or else half of the >> that follows is spare
-			r.insertAfter(specifiers.end-1, ">")
+		r.hyperobject(specifiers, t)
+		for outer := open; outer >= 0; outer = r.openAngle(r.qualifiedStart(open - 1)) {
+			open = outer
 		}
+		if name := r.declarator(r.templateEnd(span{open, r.enclosure(open).end})+1, inBlock).name; name >= 0 {
+			r.containers[r.tokens[name].text] = true
+		}
+	}
+}
+
+// hyperobject replaces the specifiers with that class.
+func (r *rewriter) hyperobject(specifiers span, t reducerType) {
+	r.used, r.wrapped = true, true
+	r.omit(specifiers)
+	r.insertBefore(specifiers.first, "__weft::hyperobject<%s", t.typename)
+	if r.angleDepth(specifiers) == 0 { // or else half of the >> that follows is spare
+		r.insertAfter(specifiers.end-1, ">")
 	}
 }

@@ -46,6 +46,9 @@ func LacksHeader(preprocessed []byte) bool {
 // the macros in its pragmas as they were.
 func DefinesMacros(rewritten []byte) bool { return bytes.Contains(rewritten, []byte("\n#define ")) }
 
+// HasReducers reports whether rewritten source declares any.
+func HasReducers(rewritten []byte) bool { return bytes.Contains(rewritten, []byte(cilk.Holder)) }
+
 type rewriter struct {
 	source
 	name          string

@@ -16,6 +16,9 @@ var samples = []string{
 		"a[i].b->c = _Cilk_spawn g(i); } }",
 	"void f() <% l: _Cilk_scope { switch (x) { case 1 ? 2 : 3: _Cilk_spawn { do x++; while (x); } default: goto l; } } %>",
 	"typedef long _Hyperobject(z, p) sum; sum a = 1, b; void f() { struct { int x; } _Hyperobject(z, p) c; }",
+	"typedef long _Hyperobject(z, p) c; struct s { c a[2], *b; }; c *f(c *p, c q[]) { __auto_type r = (c *)g(&*p); return __builtin_addressof(*r); }",
+	dialectMark + "cxx; template <class T> using c = T _Hyperobject(z<T>, p<T>); using n::c; struct s { static c<int> a; c<int> b, &r; }; " +
+		"template <class T> void f(T &t) { u<v<c<T>>> v(new c<T>[2]); auto &x = *static_cast<c<T> *>(t); printf(\"\", v[0].x, v->y); }",
 	dialectMark + "throwing_cxx; namespace n { template <class T> struct s { s() : a{1} { try { auto x = _Cilk_spawn t.template g<1, 2>(); " +
 		"} catch (...) {} " +
 		"[&]() -> int { _Cilk_for (auto &e : v) _Cilk_spawn [=] { e++; }(); return g(); }; } }; }",

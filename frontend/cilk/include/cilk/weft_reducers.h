@@ -87,6 +87,12 @@ public:
 #undef __WEFT_ASSIGNMENT
 };
 
+// These give the view of a hyperobject, and anything else as it is: before a dot, before an arrow, and to printf.
+template <class _Tp> constexpr _Tp &&viewed(_Tp &&__object) noexcept { return static_cast<_Tp &&>(__object); }
+template <class _Monoid> typename _Monoid::view &viewed(hyperobject<_Monoid> &__object) noexcept { return __object; }
+template <class _Monoid> const typename _Monoid::view &viewed(const hyperobject<_Monoid> &__object) noexcept { return __object; }
+template <class _Tp> constexpr _Tp &&viewing(_Tp &&__pointer, long) noexcept { return static_cast<_Tp &&>(__pointer); }
+template <class _Tp> auto viewing(_Tp &&__pointer, int) -> decltype(&__pointer->__reducer()) { return &*__pointer; }
 template <class _Tp> const _Tp &unwrapped(const _Tp &__value) noexcept { return __value; }
 template <class _Monoid> typename _Monoid::view unwrapped(const hyperobject<_Monoid> &__object) { return __object.__reducer(); }
 

@@ -164,15 +164,19 @@ static void containers() {
   std::vector<counter> bins(4, 1);
   std::array<long cilk_reducer(zero, plus), 2> pair{};
   auto owned = std::make_unique<counter>(5);
+  std::unique_ptr<trace> order(new trace(map{1, 0}));
   std::vector<appender<std::string>> texts(2);
+  void (*thunk)(counter &, int) = [](counter &c, int n) { add(c, n); };
   cilk_for (int i = 0; i < N; i++) {
     bins[i % 4] += slowly(i), pair[i % 2]++, *owned += 2;
     texts[i % 2] += char('a' + i % 26);
+    texts[0].push_back('.'), texts.back().append("!");
+    note(&*order, i), order->shift++, (*order).shift += 2;
     if (i % 100 == 0)
-      add(bins[0], 20);
+      add(bins[0], 20), thunk(bins[1], 5);
   }
   for (auto &bin : bins) printf("%ld ", bin);
-  printf("%ld %ld %u\n", pair[1], *owned + 1, digest(texts[1]));
+  printf("%ld %ld %u %u %u\n", pair[1], *owned + 1, digest(texts[0]), digest(texts[1]), order->shift);
 }
 
 int main() {

@@ -37,16 +37,22 @@ static trace *pick(int i) {
   return __builtin_addressof(global);
 }
 
+static void noteIfAny(map *view, unsigned x) {
+  if (view)
+    note(view, x);
+}
+
 static void pointers(void) {
   trace local = {1, 5};
   trace_pointer p = __builtin_addressof(local), *pp = &p;
-  trace *both[2] = {p, chosen};
+  trace *both[2] = {p, chosen}, *none = NULL;
   void (*through)(trace *, unsigned, int) = walk;
   cilk_for (int i = 0; i < N; i++) {
     note(&local, i);
     (*pp)->shift += 3;
     note(&(*both[i % 2]), i);
     note(&*pick(i), i);
+    noteIfAny(i % 3 ? p : none, i);
     if (i % 100 == 99)
       through(i % 200 == 99 ? p : chosen, i, 4), each(callback, p);
   }
@@ -97,9 +103,10 @@ static void births(void) {
     long result = gather(&local);
 
     struct stats *heap = calloc(2, sizeof *heap);
-    heap[1].n = 9;
-    result += gather(heap + 1);
-    free(heap);
+    struct { struct stats *stats; } owner = {calloc(1, sizeof *heap)};
+    heap[1].n = owner.stats->n = 9;
+    result += gather(heap + 1) + gather(owner.stats);
+    free(heap), free(owner.stats);
 
     counter pair[2] = {i, 1}, *more = calloc(3, sizeof *more), *one = (counter *)malloc(sizeof(counter));
     *one = i;
