@@ -17,6 +17,9 @@ type Sum struct {
 	Most  scev.Poly    // bounds the terms of one iteration
 }
 
+// OnlySums reports whether all that the loop defers are Sums, and makes them so if they were not.
+func (l *Loop) OnlySums() bool { return len(l.Sums) > 0 || len(l.Deferred.Phis) > 0 && l.sums() }
+
 // sums turns the deferred phis into Sums, if all are.
 func (l *Loop) sums() bool {
 	var sums []Sum

@@ -190,8 +190,8 @@ func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 // mayGain returns the scope in which a nest has been found worth a claim, or nil. With doubtful, the loops inside get versions too.
 func (p *planner) mayGain(l *loops.Loop, table []row) (_ *scev.Scope, doubtful bool) {
 	for _, r := range table {
-		if r.candidate != nil && r.candidate.Quick && p.Precedes(r.name) {
-			if proposed, err := p.ask(r.candidate, l); err == nil {
+		if c := r.candidate; c != nil && c.Quick && p.Precedes(r.name) && (c.Takes == nil || c.Takes(p.Facts, l)) {
+			if proposed, err := p.ask(c, l); err == nil {
 				return proposed.Scope, proposed.Doubtful
 			}
 		}

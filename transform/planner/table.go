@@ -51,6 +51,7 @@ var table = []row{
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
 	{"parallelize", "run loops in parallel, behind run-time checks", threads, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
+	{"vectorize-sums", "add long floating-point sums in the lanes of vectors, to the bits of their order", parallelize.ForSums, nil, nil},
 }
 
 var threads = planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU)

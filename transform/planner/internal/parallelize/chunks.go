@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -48,14 +49,18 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 	for _, acc := range r.Accumulators {
 		phis, totals = append(phis, acc.Phi), append(totals, e.Initial(acc.Phi))
 	}
-	if len(r.Deferred.Phis)+len(r.Sums) > 0 {
+	switch {
+	case r.alone:
+		totals = k.inStrips(totals)
+		phis = append(phis, seq.Map(r.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })...)
+	case len(r.Deferred.Phis)+len(r.Sums) > 0:
 		later := k.logged
 		if len(r.Sums) == 0 {
 			later = k.recorded
 		}
 		a := later()
 		totals, phis = k.inRounds(totals, a), append(phis, a.phis...)
-	} else {
+	default:
 		memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
 		totals = k.round(memory, totals, nil)
 		e.Release(memory)
@@ -192,9 +197,9 @@ func (k *chunking) runChunk(c *ssa.Cloner, chunk, record ssa.Value) {
 	for _, g := range k.Generators {
 		carried = append(carried, k.jump(g, e.Add(k.first, first)))
 	}
-	var logs []ssa.Value
+	var logs [][]ssa.Value
 	for i, sum := range k.Sums {
-		logs = append(logs, e.Offset(k.buffer, k.offsetOfLog(i)))
+		logs = append(logs, k.logsOf(k.buffer, i))
 		carried, c.Values[sum.Phi] = append(carried, k.startOfLog(i, first)), ssa.Zero(sum.Phi.Type())
 	}
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }

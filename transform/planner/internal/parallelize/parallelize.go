@@ -25,6 +25,7 @@ import (
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
@@ -42,11 +43,15 @@ type plan struct {
 	widened map[*ssa.Instr]scev.Expr
 
 	needsWork bool // an iteration must have its leastWork
+	alone     bool // one thread runs it, in strips, and may leave the last ones to the original
 
 	gpu    bool
 	inner  []depend.Level // the loops inside that run in parallel too
 	atomic []*depend.Copy // the histograms that are updated in place
 }
+
+// likelyFallback marks a loop whose version has checks that may well fail.
+const likelyFallback emit.Mark = "weft.loop.likely.fallback"
 
 func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	test := depend.Hoping
@@ -60,8 +65,11 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if err := p.drawbacks(f); err != nil {
 		return nil, err
 	}
-	return &planning.Plan{Version: p.version(), Gain: p.work.ThreadGain(), Parallel: true,
-		Doubtful: p.Inspection != nil && p.Inspection.EachIteration, Reluctant: p.inspectsShortRows(f),
+	v, doubtful := p.version(), p.Inspection != nil && p.Inspection.EachIteration
+	if doubtful {
+		v.Marks = append(v.Marks, likelyFallback)
+	}
+	return &planning.Plan{Version: v, Gain: p.work.ThreadGain(), Parallel: true, Doubtful: doubtful, Reluctant: p.inspectsShortRows(f),
 		Verdict: func(*loops.Loop) *finding.Finding {
 			return finding.Of(finding.Loop, finding.Parallel, "loop runs in parallel", p.describe()).If(p.conditions(f.NoCostModel)...)
 		}}, nil

@@ -104,7 +104,7 @@ func (p *plan) accessesApart() (groups [][]*ssa.Instr) {
 // of the loop does that, or the original itself.
 func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
 	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
-	if len(r.Scope.EarlyExits()) > 0 { // what it computes may also be used behind those
+	if len(r.Scope.EarlyExits()) > 0 || r.alone { // what it computes may also be used behind those
 		e.ResumeWith(l.Header, final)
 		return
 	}

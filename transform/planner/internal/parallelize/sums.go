@@ -7,6 +7,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -27,42 +28,52 @@ const (
 	loggedChunks = 32
 )
 
-func (p *plan) outweighsSums() bool {
+func (p *plan) termsByLoop() map[*loops.Loop]float64 {
 	terms := map[*loops.Loop]float64{}
 	for _, sum := range p.Sums {
 		for _, step := range sum.Steps {
 			terms[loops.Of(p.Header.Func()).Innermost(step.Block())]++
 		}
 	}
-	return p.work.Cycles(nil) >= cyclesPerTerm*p.work.Weigh(terms)
+	return terms
 }
 
-// termOf returns the type of an entry in a sum's log: a term, or the two factors of one.
-func termOf(sum depend.Sum) *ssa.Type {
-	if slices.ContainsFunc(sum.Steps, func(step *ssa.Instr) bool { return step.Call != nil }) {
-		return ssa.ArrayType(2, sum.Phi.Type())
+func (p *plan) outweighsSums() bool {
+	return p.work.Cycles(nil) >= cyclesPerTerm*p.work.Weigh(p.termsByLoop())
+}
+
+// factorsOf returns how many logs a sum has: one for its terms, or two for their factors if a product may be fused.
+func factorsOf(sum depend.Sum) int64 {
+	target := machine.Of(sum.Phi.Block().Func())
+	if (target.FMA || !target.Known) && slices.ContainsFunc(sum.Steps, func(step *ssa.Instr) bool { return step.Call != nil }) {
+		return 2
 	}
-	return ssa.ArrayType(1, sum.Phi.Type())
+	return 1
+}
+
+// sizeLogs gives a round so many iterations that their logs take about some bytes, or else the fewest.
+func (k *chunking) sizeLogs(wanted, fewest int64) {
+	e := k.e
+	var each scev.Poly
+	for _, sum := range k.Sums {
+		each = each.Add(sum.Most.Times(factorsOf(sum) * k.sizeOf(sum.Phi.Type())))
+	}
+	bytes := e.Exact(each)
+	e.RequireAtLeast(emit.I64(cost.Scratch/4/loggedChunks), bytes)
+	k.length = e.Min(e.Max(e.Binary(ssa.OpUDiv, 0, emit.I64(wanted), bytes), emit.I64(fewest)), k.iterations)
 }
 
 // A buffer starts with a word for each sum and chunk, which says where its entries end. Then come the logs.
 func (k *chunking) logged() afterwards {
 	e := k.e
-	var each scev.Poly
-	for _, sum := range k.Sums {
-		each = each.Add(sum.Most.Times(k.sizeOf(termOf(sum))))
-	}
-	bytes := e.Exact(each)
-	e.RequireAtLeast(emit.I64(cost.Scratch/4/loggedChunks), bytes)
-	k.length = e.Min(e.Max(e.Binary(ssa.OpUDiv, 0, emit.I64(roundBytes), bytes), emit.I64(loggedChunks)), k.iterations)
+	k.sizeLogs(roundBytes, loggedChunks)
 	k.chunks = e.Min(k.chunks, emit.I64(loggedChunks))
 	phis := seq.Map(k.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })
 	return afterwards{phis, k.length, k.offsetOfLog(len(k.Sums)), func(buffer, count ssa.Value, totals []ssa.Value) []ssa.Value {
 		return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) (next []ssa.Value) {
 			first, _ := e.BoundsOfChunk(chunk, k.chunks, count)
 			for i, total := range totals {
-				log := e.Offset(buffer, k.offsetOfLog(i))
-				next = append(next, k.addUp(i, log, total, k.startOfLog(i, first), e.Load(ssa.I64, k.endOfLog(buffer, i, chunk))))
+				next = append(next, k.addUp(k.logsOf(buffer, i), total, k.startOfLog(i, first), e.Load(ssa.I64, k.endOfLog(buffer, i, chunk))))
 			}
 			return next
 		})
@@ -72,9 +83,22 @@ func (k *chunking) logged() afterwards {
 func (k *chunking) offsetOfLog(i int) ssa.Value {
 	e, offset := k.e, emit.I64(8*loggedChunks*int64(len(k.Sums)))
 	for _, sum := range k.Sums[:i] {
-		offset = e.Add(offset, k.lines(e.Mul(k.length, e.Poly(sum.Most.Times(k.sizeOf(termOf(sum)))))))
+		offset = e.Add(offset, e.Mul(k.bytesOfLog(sum), emit.I64(factorsOf(sum))))
 	}
 	return offset
+}
+
+func (k *chunking) bytesOfLog(sum depend.Sum) ssa.Value {
+	return k.lines(k.e.Mul(k.length, k.e.Poly(sum.Most.Times(k.sizeOf(sum.Phi.Type())))))
+}
+
+// logsOf returns the addresses of those of one sum.
+func (k *chunking) logsOf(buffer ssa.Value, i int) []ssa.Value {
+	logs := []ssa.Value{k.e.Offset(buffer, k.offsetOfLog(i))}
+	if factorsOf(k.Sums[i]) > 1 {
+		logs = append(logs, k.e.Offset(logs[0], k.bytesOfLog(k.Sums[i])))
+	}
+	return logs
 }
 
 // startOfLog returns the number of the first entry that a chunk may write, given its first iteration in the round.
@@ -89,8 +113,8 @@ func (k *chunking) endOfLog(buffer ssa.Value, i int, chunk ssa.Value) ssa.Value 
 
 // logTerms gives each value of a sum, in the copy of an iteration, a twin that counts the entries of the log. It
 // returns the count at the end of the iteration. The copy of the sum itself is left to die.
-func (k *chunking) logTerms(c *ssa.Cloner, i int, log, count ssa.Value) ssa.Value {
-	sum, entry := k.Sums[i], termOf(k.Sums[i])
+func (k *chunking) logTerms(c *ssa.Cloner, i int, logs []ssa.Value, count ssa.Value) ssa.Value {
+	sum := k.Sums[i]
 	twins := map[ssa.Value]ssa.Value{sum.Phi: count}
 	for _, in := range sum.Chain {
 		copied := c.Value(in).(*ssa.Instr)
@@ -110,10 +134,12 @@ func (k *chunking) logTerms(c *ssa.Cloner, i int, log, count ssa.Value) ssa.Valu
 				negated := w.Select(w.Compare("uno", x, x), x, w.Emit(ssa.OpFNeg, in.Type(), x))
 				factors = []ssa.Value{negated, ssa.ConstFloat(in.Type(), 1)}
 			default:
-				factors = copied.Args()
+				if factors = copied.Args(); len(logs) == 1 {
+					factors = []ssa.Value{w.Binary(ssa.OpFMul, 0, factors[0], factors[1])}
+				}
 			}
-			for n := range entry.Len {
-				w.Store(factors[n], w.GEP(ssa.InBounds, entry, log, twins[in.Arg(at)], emit.I64(n)))
+			for n, log := range logs {
+				w.Store(factors[n], w.GEP(ssa.InBounds, in.Type(), log, twins[in.Arg(at)]))
 			}
 			twins[in] = w.Binary(ssa.OpAdd, ssa.NSW|ssa.NUW, twins[in.Arg(at)], emit.I64(1))
 		}
@@ -127,13 +153,13 @@ func (k *chunking) logTerms(c *ssa.Cloner, i int, log, count ssa.Value) ssa.Valu
 }
 
 // addUp adds the entries of a log from first up to end.
-func (k *chunking) addUp(i int, log, total, first, end ssa.Value) ssa.Value {
-	e, entry := k.e, termOf(k.Sums[i])
+func (k *chunking) addUp(logs []ssa.Value, total, first, end ssa.Value) ssa.Value {
+	e := k.e
 	return e.Count(first, end, []ssa.Value{total}, func(n ssa.Value, now []ssa.Value) []ssa.Value {
-		factor := func(which int64) ssa.Value {
-			return e.Load(total.Type(), e.GEP(ssa.InBounds, entry, log, n, emit.I64(which)))
+		factor := func(which int) ssa.Value {
+			return e.Load(total.Type(), e.GEP(ssa.InBounds, total.Type(), logs[which], n))
 		}
-		if entry.Len == 1 {
+		if len(logs) == 1 {
 			return []ssa.Value{e.Binary(ssa.OpFAdd, 0, now[0], factor(0))}
 		}
 		return []ssa.Value{e.Math("llvm.fmuladd", factor(0), factor(1), now[0])}

@@ -1,0 +1,160 @@
+package parallelize
+
+// A light loop around a floating-point sum takes as long as the sum's chain of additions. Its terms go to a log that
+// stays in the first-level cache, so that LLVM can vectorise the rest. The runtime adds them in vector lanes too,
+// to the very bits of the ordered sum: see runtime/src/nest/sum.c.
+//
+//	for (i = 0; i < n; i++)             for (each strip) {
+//	  s += (y[i] -= x[i]) * y[i];   →     for (i in it) a[i] = b[i] = y[i] -= x[i];
+//	                                      s = weft_rt_sum(s, a, b);
+//	                                    }
+//
+// Where most terms still have to be added one by one, the original does the rest.
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/internal/emit"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
+)
+
+const (
+	stripBytes = 1 << 14
+	// mostDebt is by how many the terms that were added one by one may outnumber the others. Any sum starts with some.
+	mostDebt = 4096
+	// cyclesInLanes is what it takes to log a term and to add it.
+	cyclesInLanes = 0.7
+	// leastGain leaves room for the blocks that fail.
+	leastGain = 1.4
+)
+
+// ForSums is the candidate for the loops that nothing else has taken.
+var ForSums = &planning.Candidate{
+	Refines: true, Quick: true, Takes: hasLooseSum, Propose: proposeLanes, Declined: planning.Because("sum not vectorised"),
+}
+
+// hasLooseSum reports whether a loop carries a floating-point number, and no version of a loop around it is likely to run in its place.
+func hasLooseSum(f *planning.Facts, l *loops.Loop) bool {
+	for around := l; around != nil; around = around.Parent {
+		if emit.Settled.On(around) && (around == l || !likelyFallback.On(around)) {
+			return false
+		}
+	}
+	return !f.GPU && f.Machine.Known && f.Machine.VectorBytes > 0 && task.At(l.Header).Parent == nil &&
+		seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() })
+}
+
+func proposeLanes(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
+	if err := planning.Directed(l); err != nil {
+		return nil, err
+	}
+	found, err := f.Dependences(l, depend.Deferring)
+	if err != nil {
+		return nil, err
+	}
+	if !found.OnlySums() {
+		return nil, errors.New("it carries a value that is no plain sum")
+	}
+	p := planFor(f, found)
+	if err := p.checkLanes(f); err != nil {
+		return nil, err
+	}
+	p.alone, p.needsWork = true, false
+	p.findWidened()
+	v := p.version()
+	v.Pays, v.Unsure, v.Marks = nil, true, []emit.Mark{emit.Settled, emit.Spare}
+	// The start of a short sum, which is added in order, is most of it.
+	gain := 1.0
+	if p.work.Cycles(nil) >= cost.Parallel {
+		gain = p.gainInLanes()
+	}
+	return &planning.Plan{Version: v, Gain: gain, Verdict: func(*loops.Loop) *finding.Finding {
+		names := seq.Map(p.Sums, func(sum depend.Sum) string { return srcname.Of(sum.Phi, "a variable") })
+		return finding.Of(finding.Loop, finding.Optimised, "loop vectorised, with the bits that ", finding.List(names), " would get in order").
+			If(p.conditions(f.NoCostModel)...)
+	}}, nil
+}
+
+func (p *plan) checkLanes(f *planning.Facts) error {
+	for _, sum := range p.Sums {
+		skipped := func(in *ssa.Instr) bool {
+			return in.Op == ssa.OpSelect || !p.Scope.Dominates(in.Block(), loops.Of(f.Func).Innermost(in.Block()).Latch())
+		}
+		if t := sum.Phi.Type(); t != ssa.F32 && t != ssa.F64 {
+			return errors.New("its type does not fit a lane")
+		}
+		if slices.ContainsFunc(sum.Steps, skipped) || slices.ContainsFunc(sum.Chain, func(in *ssa.Instr) bool { return in.Op == ssa.OpSelect }) {
+			return errors.New("only some iterations add to it")
+		}
+	}
+	switch {
+	case len(p.Copies)+len(p.Locals)+len(p.Generators) > 0 || p.Inspection != nil:
+		return errors.New("its loop would need private memory or an inspector")
+	case f.NoCostModel:
+	case p.work.MostCycles() < cost.Parallel:
+		return errors.New("it is too short")
+	case cost.HasCalls(p.Loop.Loop) || p.gainInLanes() < leastGain:
+		return errors.New("its loop would take about as long without it")
+	}
+	return nil
+}
+
+func (p *plan) gainInLanes() float64 {
+	// LLVM's vectors seldom come near to the ideal, and the data must still stream.
+	const shortfall = 2
+	each := p.termsByLoop()
+	var visit func(w cost.Work)
+	visit = func(w cost.Work) {
+		if each[w.Loop] > 0 {
+			each[w.Loop] = each[w.Loop]*cyclesInLanes + min(w.Scalar, shortfall*w.Ideal)
+		} else {
+			each[w.Loop] = w.Likely
+		}
+		for _, inner := range w.Inner {
+			visit(inner)
+		}
+	}
+	visit(p.work)
+	return p.work.Cycles(nil) / p.work.Weigh(each)
+}
+
+// inStrips returns the totals and then the sums. It leaves in iterations how many it has run.
+func (k *chunking) inStrips(totals []ssa.Value) []ssa.Value {
+	e := k.e
+	k.chunks = emit.I64(1)
+	k.sizeLogs(stripBytes, 1)
+	head := k.lines(e.Add(k.recordBytes, emit.I64(8)))
+	memory := e.Scratch(e.Add(head, k.offsetOfLog(len(k.Sums))))
+	debt := e.Offset(memory, k.recordBytes)
+	e.Store(emit.I64(0), debt)
+	k.buffer = e.Offset(memory, head)
+
+	more := func(first ssa.Value) ssa.Value {
+		return e.Binary(ssa.OpAnd, 0, e.Compare(ssa.SLT, first, k.iterations), e.Compare(ssa.SLE, e.Load(ssa.I64, debt), emit.I64(mostDebt)))
+	}
+	start := slices.Concat([]ssa.Value{emit.I64(0)}, totals, seq.Map(k.Sums, func(sum depend.Sum) ssa.Value { return e.Initial(sum.Phi) }))
+	end := e.While(emit.I64(0), k.length, more, start, func(first ssa.Value, now []ssa.Value) []ssa.Value {
+		k.first, k.count = first, e.Min(k.length, e.Sub(k.iterations, first))
+		k.runChunk(k.newTask(ssa.NewCloner()), emit.I64(0), memory)
+		next := append([]ssa.Value{e.Add(first, k.count)}, k.fold(memory, now[1:1+len(totals)])...)
+		for i, total := range now[1+len(totals):] {
+			factors := [2]ssa.Value{ssa.Zero(ssa.Ptr), ssa.Zero(ssa.Ptr)}
+			copy(factors[:], k.logsOf(k.buffer, i))
+			terms := e.Load(ssa.I64, k.endOfLog(k.buffer, i, emit.I64(0)))
+			next = append(next, e.CallNamed("weft_rt_sum_"+total.Type().Mangled(), total.Type(), emit.RuntimeAttrs, total, factors[0], factors[1], terms, debt))
+		}
+		return next
+	})
+	e.Release(memory)
+	k.iterations = end[0]
+	return end[1:]
+}
