@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -109,6 +110,16 @@ func unavoidable(first, second error) error {
 		return second
 	}
 	return first
+}
+
+// Folds returns a phi of a loop's header as an Accumulator with an Operator, or nil. It does not ask whether that may be regrouped.
+func Folds(loop *loops.Loop, phi *ssa.Instr) *Accumulator {
+	l := &Loop{Loop: loop}
+	acc := &Accumulator{Phi: phi, Chain: l.computedFrom(phi)}
+	if !l.accumulates(acc) || acc.Operator == nil {
+		return nil
+	}
+	return acc
 }
 
 // computedFrom lists the instructions of the loop that depend on phi within one iteration.

@@ -57,7 +57,7 @@ func TestThreadCounts(t *testing.T) {
 		shares    bool
 	}{{"1", "0", false}, {"4", "1", false}, {"1", "4", true}, {"4", "0", true}} {
 		got := program.Env("OMP_NUM_THREADS="+c.env).Run(t, c.call)
-		if want := fmt.Sprintln("shared:", c.shares); got.Stdout != want || got.Stat("parallel_loops") == 0 {
+		if want := fmt.Sprintln("shared:", c.shares); got.Stdout != want || c.shares && got.Stat("parallel_loops") == 0 {
 			t.Errorf("OMP_NUM_THREADS=%s and omp_set_num_threads(%s): got %q and %q, want %q", c.env, c.call, got.Stdout, got.Stderr, want)
 		}
 	}
@@ -75,5 +75,16 @@ func TestDetectorChecksRaisedRegions(t *testing.T) {
 				t.Errorf("%s: %v is not reported:\n%s", level, race, got.Stderr)
 			}
 		}
+	}
+}
+
+func TestThreadsGetTheStackThatIsAskedFor(t *testing.T) {
+	t.Parallel()
+	program := cprog.Weft(t, "-O2", "-fopenmp").Build(t, "testdata/counts/stack.c")
+	if got := program.Threads(2).Env("OMP_STACKSIZE=64M").Run(t); !got.Succeeded() || got.Stat("parallel_loops") > 0 {
+		t.Errorf("it should have run on libomp: %s\n%s", got.Status, got.Stderr)
+	}
+	if got := program.Threads(2).Run(t); got.Stat("parallel_loops") == 0 {
+		t.Errorf("without the variable it should have been raised: %s", got.Stderr)
 	}
 }

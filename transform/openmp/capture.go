@@ -6,6 +6,7 @@ package openmp
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -15,8 +16,8 @@ func (x *finisher) describeCaptures(r *region, raised *ssa.Func) {
 	}
 	for i, param := range raised.Params[2:] {
 		shared := func(fork *ssa.Instr) bool {
-			v, args := ssa.Match(captured(fork)[i], ssa.OpAlloca), captured(fork)
-			return v == nil || slices.Contains(args[:i], args[i]) || slices.Contains(args[i+1:], args[i]) || x.isKept(v, 0)
+			v := ssa.Match(captured(fork)[i], ssa.OpAlloca)
+			return v == nil || len(seq.Keep(captured(fork), func(arg ssa.Value) bool { return rootOf(arg) == ssa.Value(v) })) > 1 || x.isKept(v, 0)
 		}
 		if param.Type() == ssa.Ptr && !slices.ContainsFunc(r.forks, shared) {
 			param.Attrs = param.Attrs.With(ssa.Attr{Name: "noalias"})
@@ -39,4 +40,12 @@ func (x *finisher) isKept(address ssa.Value, depth int) bool {
 			return in.Op != ssa.OpLoad && (in.Op != ssa.OpStore || use.Index == 0)
 		}
 	})
+}
+
+// rootOf returns the pointer that an address is computed from.
+func rootOf(address ssa.Value) ssa.Value {
+	for ssa.Match(address, ssa.OpGEP) != nil {
+		address = address.(*ssa.Instr).Arg(0)
+	}
+	return address
 }

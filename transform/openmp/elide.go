@@ -34,12 +34,12 @@ func (c *copier) elideTeam(f *ssa.Func) error {
 		shares = append(shares, s)
 	}
 	for _, call := range callsIn(f, reduce) {
-		if err := attachReduction(call, shares); err != nil {
+		if err := attachReduction(call, shares, c.GPU); err != nil {
 			return err
 		}
 	}
 	for _, s := range shares {
-		s.rewrite(c.GPU)
+		s.rewrite()
 	}
 	flow.Prune(f)
 	for _, call := range callsIn(f, barrier, "for_static_fini", "dispatch_deinit", endReduce) {
@@ -57,14 +57,14 @@ func (c *copier) elideSingles(f *ssa.Func) error {
 	}
 	for _, begin := range callsIn(f, single, master) {
 		b := ssa.Before(begin)
-		begin.ReplaceWith(b.Resize(askOnce(b), begin.Type(), false))
+		begin.ReplaceWith(b.Resize(askOnce(b, ssa.False), begin.Type(), false))
 	}
 	return nil
 }
 
-func askOnce(b *ssa.Builder) ssa.Value {
+func askOnce(b *ssa.Builder, last ssa.Value) ssa.Value {
 	attrs := append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
-	return b.CallNamed(once, ssa.I1, attrs)
+	return b.CallNamed(once, ssa.I1, attrs, last)
 }
 
 // shareOf hands the whole of a loop to the thread, and finds the loop over its share.
@@ -87,7 +87,8 @@ func (c *copier) shareOf(init *ssa.Instr) (*share, error) {
 		return nil, errShape
 	}
 	s.uneven = schedule != static
-	s.chunked = schedule == staticChunked || schedule == dynamic && init.Arg(6) != ssa.Value(ssa.ConstInt(init.Arg(6).Type(), 1))
+	s.chunked = schedule == staticChunked || schedule == fromEnvironment ||
+		(schedule == dynamic || schedule == guided) && init.Arg(6) != ssa.Value(ssa.ConstInt(init.Arg(6).Type(), 1))
 	init.Erase()
 	return s, nil
 }
@@ -105,7 +106,7 @@ func guardLast(isLast ssa.Value) bool {
 		b := ssa.AtEnd(branch.Block())
 		b.Loc = branch.Loc
 		b.MoveToEnd(b.NewBlock(""))
-		b.CondBr(askOnce(b), branch.Targets()[0], branch.Targets()[1])
+		b.CondBr(askOnce(b, ssa.True), branch.Targets()[0], branch.Targets()[1])
 		branch.SetTarget(0, b.Block())
 	}
 	return true
@@ -128,6 +129,12 @@ func isSigned(call *ssa.Instr) bool {
 func staticShare(init *ssa.Instr, inChunks bool) *share {
 	lower, upper, stride := init.Arg(4), init.Arg(5), init.Arg(6)
 	start := copyOfVariable(lower)
+	// In a league of teams, a loop starts where its team's part does.
+	if slices.ContainsFunc(storesTo(lower), func(store *ssa.Instr) bool { return store.Block() == init.Block() && !isZero(store.Arg(0)) }) ||
+		!slices.ContainsFunc(storesTo(lower), func(store *ssa.Instr) bool { return isZero(store.Arg(0)) }) ||
+		!inChunks && len(storesTo(lower)) > 1 {
+		return nil
+	}
 	s := findShare(start, ssa.Before(init).Load(init.Arg(7).Type(), upper), isSigned(init))
 	if s == nil {
 		return nil
@@ -146,7 +153,7 @@ func staticShare(init *ssa.Instr, inChunks bool) *share {
 
 func dispatchedShare(init *ssa.Instr) *share {
 	asks := slices.DeleteFunc(following(init, calling(dispatchNext)), func(in *ssa.Instr) bool { return entryPoint(in) != dispatchNext })
-	if len(asks) != 1 || len(asks[0].Block().Preds()) != 2 {
+	if !isZero(init.Arg(3)) || len(asks) != 1 || len(asks[0].Block().Preds()) != 2 {
 		return nil
 	}
 	next, b := asks[0], ssa.Before(asks[0])
@@ -178,3 +185,5 @@ func isLoadOf(v, variable ssa.Value) bool {
 	load := ssa.Match(v, ssa.OpLoad)
 	return load != nil && load.Address() == variable
 }
+
+func isZero(v ssa.Value) bool { return v == ssa.Zero(v.Type()) }

@@ -52,11 +52,11 @@ func (x *finisher) enter(r *region, raised *ssa.Func) {
 	if !x.serial {
 		chooser = x.writeChooser(r, raised)
 	}
+	var pushes []*ssa.Instr
 	for _, fork := range r.forks {
 		threads := ssa.Zero(ssa.I32)
 		for _, push := range pushesFor(fork) {
-			threads = push.Arg(2)
-			push.Erase()
+			threads, pushes = push.Arg(2), seq.Add(pushes, push)
 		}
 		if b := ssa.Before(fork); x.serial {
 			b.Call(raised, slices.Concat([]ssa.Value{none, none}, captured(fork))...)
@@ -64,7 +64,9 @@ func (x *finisher) enter(r *region, raised *ssa.Func) {
 			b.Call(chooser, slices.Concat([]ssa.Value{threads}, captured(fork))...)
 		}
 		x.Improved(fork.Block().Func())
-		fork.Erase()
+	}
+	for _, call := range append(pushes, r.forks...) {
+		call.Erase()
 	}
 }
 

@@ -23,18 +23,18 @@ import (
 type plan struct {
 	mode
 	*team
-	f         *ssa.Func
-	aa        *alias.Analysis
-	returning map[*ssa.Block]bool
+	f       *ssa.Func
+	aa      *alias.Analysis
+	failing map[*ssa.Block]bool
 
 	loops []*loop // each before those inside it
-	// singles maps the blocks that one thread runs to the first of them.
-	singles map[*ssa.Block]*ssa.Block
+	// singles maps the blocks that one thread runs to the call that guards them.
+	singles map[*ssa.Block]*ssa.Instr
 	guards  []*ssa.Instr
 }
 
 func (x *finisher) judge(f *ssa.Func, isRegion bool) (*plan, error) {
-	p := &plan{mode: x.mode, team: x.team, f: f, aa: alias.Of(f, x.Calls), returning: callgraph.Returning(f), singles: map[*ssa.Block]*ssa.Block{}}
+	p := &plan{mode: x.mode, team: x.team, f: f, aa: alias.Of(f, x.Calls), failing: failingBlocks(f), singles: map[*ssa.Block]*ssa.Instr{}}
 	if err := cmp.Or(checkRounding(f), p.findSingles()); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (x *finisher) judge(f *ssa.Func, isRegion bool) (*plan, error) {
 		p.loops = append(p.loops, l)
 	}
 	for _, l := range p.loops {
-		if err := cmp.Or(p.checkCarried(l), p.checkIterations(l)); err != nil {
+		if err := cmp.Or(p.checkCarried(l), p.checkResults(l), p.checkPartials(l), p.checkIterations(l)); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +85,7 @@ func (p *plan) findSingles() error {
 			}
 			inside := seq.Keep(p.f.ReversePostorder(), func(b *ssa.Block) bool { return tree.Dominates(first, b) })
 			for _, b := range inside {
-				p.singles[b] = first
+				p.singles[b] = guard
 			}
 			if p.assignsPrivate(test.Block(), inside) {
 				return assigns
@@ -99,7 +99,7 @@ func (p *plan) findSingles() error {
 func (p *plan) assignsPrivate(guard *ssa.Block, inside []*ssa.Block) bool {
 	for _, b := range inside {
 		for _, next := range b.Succs() {
-			if !slices.Contains(inside, next) && p.returning[next] &&
+			if !slices.Contains(inside, next) && !p.failing[next] &&
 				seq.Any(next.Phis(), func(phi *ssa.Instr) bool { return phi.ValueFrom(b) != phi.ValueFrom(guard) }) {
 				return true
 			}
@@ -124,7 +124,7 @@ func (p *plan) checkReplicated() error {
 		return !slices.ContainsFunc(p.aa.Objects(v), func(object ssa.Value) bool { return ssa.Match(object, ssa.OpAlloca) == nil })
 	}
 	for in := range p.f.Instrs() {
-		if b := in.Block(); p.singles[b] != nil || p.loopAt(b) != nil || !p.returning[b] || in.Calls(once) || in.Calls(ssa.SyncRegionStart) {
+		if b := in.Block(); p.singles[b] != nil || p.loopAt(b) != nil || p.failing[b] || in.Calls(once) || in.Calls(ssa.SyncRegionStart) {
 			continue
 		}
 		harmless := in.Op != ssa.OpDetach && (!in.Op.MayWrite() && !in.Op.MayRead() || in.Op == ssa.OpSync) ||
@@ -146,40 +146,17 @@ func (p *plan) checkReplicated() error {
 	return nil
 }
 
-// checkCarried refuses a variable that an iteration may read as an earlier one left it.
-func (p *plan) checkCarried(l *loop) error {
-	for phi := range l.Header.Phis() {
-		if phi == l.index {
-			continue
-		}
-		first := phi.ValueFrom(l.Preheader())
-		outer := p.loopAt(l.Preheader())
-		unset := ssa.IsUndef(first) || outer != nil && slices.ContainsFunc(outer.unset, func(v *ssa.Instr) bool { return first == ssa.Value(v) })
-		// With no first value, a thread's first iteration shows that none reads it before it is set.
-		copies := flood.From(func(in *ssa.Instr) []*ssa.Instr {
-			return seq.Keep(in.Users(), func(user *ssa.Instr) bool { return user.Op == ssa.OpPhi || user.Op == ssa.OpSelect })
-		}, phi)
-		outlives := slices.ContainsFunc(copies, func(in *ssa.Instr) bool {
-			return slices.ContainsFunc(in.Users(), func(user *ssa.Instr) bool { return p.loopAt(user.Block()) == nil })
-		})
-		if !unset || outlives {
-			return finding.New("each thread carries its own ", srcname.Of(phi, "copy of a variable"), " from one iteration to the next")
-		}
-		l.unset = append(l.unset, phi)
-	}
-	return nil
-}
-
 // checkIterations refuses a loop whose iterations may count on running at once, or in some order.
 func (p *plan) checkIterations(l *loop) error {
+	if in := seq.Find(l.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpDetach || in.Op == ssa.OpSync }); in != nil {
+		return finding.New("its loop creates or waits for a task", finding.Line(in, "it is here"))
+	}
 	if p.serial {
 		return nil
 	}
 	for in := range l.Instrs() {
 		line := finding.Line(in, "it is here")
 		switch waiter := p.waiter(in); {
-		case in.Op == ssa.OpDetach:
-			return finding.New("its loop creates a task", line)
 		case waiter != nil:
 			return finding.New("its loop has input, output or synchronisation", finding.Line(waiter, "it is here"), ", by which iterations may wait for each other")
 		case in.Op == ssa.OpStore && p.isSharedTemporary(l, in):
@@ -195,12 +172,20 @@ func (p *plan) checkIterations(l *loop) error {
 		if inner.Property(worksharing) == nil && inner.Property(chunk) == nil || slices.ContainsFunc(inner.Children, isChunk) || !seq.Any(inner.Instrs(), p.writes) {
 			continue
 		}
-		if found, err := depend.Independent(inner, p.aa, true); err != nil || len(found.Copies) > 0 {
+		if found, err := depend.Independent(inner, p.aa, true); err != nil || len(found.Copies) > 0 || slices.ContainsFunc(found.Arrays, mayMeet) {
 			return finding.New("its schedule gives some iterations to one thread, and they may depend on each other").
-				Advise("leave the chunk size out of the schedule clause")
+				Advise("leave the size of its chunks open")
 		}
 	}
 	return nil
+}
+
+// mayMeet reports whether only a run-time check could tell an array's accesses apart. None is made.
+func mayMeet(array *depend.Array) bool {
+	return array.Written() && slices.ContainsFunc(array.Accesses, func(a *depend.Access) bool {
+		_, constant := a.Poly.Sub(array.Accesses[0].Poly).Const()
+		return !constant
+	})
 }
 
 func (p *plan) writes(in *ssa.Instr) bool {

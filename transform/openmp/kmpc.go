@@ -51,6 +51,10 @@ func entryPoint(in *ssa.Instr) string {
 	for _, suffix := range []string{"_4", "_4u", "_8", "_8u", "_nowait", "_with_hint"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
+	// Without a filter, masked is master.
+	if name == "masked" && isZero(in.Arg(2)) || name == "end_masked" {
+		return strings.Replace(name, "masked", master, 1)
+	}
 	return name
 }
 
@@ -79,7 +83,7 @@ func forked(in *ssa.Instr) *ssa.Func {
 // captured returns the arguments of a fork that go to the body, after the two that number the thread.
 func captured(fork *ssa.Instr) []ssa.Value { return fork.CallArgs()[3:] }
 
-var errShape = finding.New("its code is not in the form that clang's front end gives it")
+var errShape = finding.New("it has a form that weft does not raise, as distribute, scan and optimised IR have")
 
 // following lists what may run after an instruction, up to and including the first that stops on each way.
 func following(start *ssa.Instr, stops func(*ssa.Instr) bool) []*ssa.Instr {

@@ -5,8 +5,6 @@ package openmp
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/alias"
-	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/flood"
@@ -79,14 +77,12 @@ func countedLoop(natural *loops.Loop) *loop {
 }
 
 func (p *plan) rewrite() {
-	var steps []*ssa.Instr
-	for _, l := range p.loops {
-		steps = append(steps, l.prepareChunks(p.aa)...)
+	if !p.serial {
+		p.freeReductions()
 	}
-	for _, in := range steps {
-		if in.Block() != nil && !p.serial {
-			allowRegrouping(in)
-		}
+	widenCounters(p.f)
+	for _, l := range p.loops {
+		l.markChunks()
 	}
 	for _, l := range p.loops {
 		l.spawn()
@@ -101,38 +97,13 @@ func (p *plan) rewrite() {
 	}
 }
 
-// prepareChunks marks the loops over a chunk as independent, and returns the steps of their floating-point reductions.
-func (l *loop) prepareChunks(aa *alias.Analysis) (steps []*ssa.Instr) {
+// markChunks says that the iterations of a reduction's chunks are independent, unless they share a variable in memory.
+func (l *loop) markChunks() {
 	for inner := range l.Nest() {
-		if !isChunk(inner) {
-			continue
-		}
-		if found, _ := depend.Declared(inner, aa, true); found != nil && inner.Parent == l.Loop {
-			for _, acc := range found.Accumulators {
-				if acc.Operator != nil && acc.Operator.Rounds() {
-					steps = append(steps, acc.Chain...)
-				}
-			}
-		}
-		if len(l.variables) == 0 { // the iterations of a chunk share those
+		if isChunk(inner) && len(l.variables) == 0 {
 			emit.Independent.Put(inner)
 		}
 	}
-	return steps
-}
-
-// allowRegrouping lets LLVM keep a reduction in vector lanes, which OpenMP allows as it does threads.
-func allowRegrouping(step *ssa.Instr) {
-	if !step.Calls("llvm.fmuladd") {
-		if step.Op.Form() == ssa.FormBinary {
-			step.Flags |= ssa.Reassoc
-		}
-		return
-	}
-	// Later passes pin a contraction as an fma, which LLVM takes for no reduction.
-	b := ssa.Before(step)
-	product := b.Binary(ssa.OpFMul, step.Flags|ssa.Contract, step.Arg(0), step.Arg(1))
-	step.ReplaceWith(b.Binary(ssa.OpFAdd, step.Flags|ssa.Contract|ssa.Reassoc, step.Arg(2), product))
 }
 
 func (l *loop) spawn() {

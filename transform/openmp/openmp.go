@@ -118,7 +118,7 @@ const (
 	chunk = "weft.openmp.chunk"
 	// partials is attached to the alloca of those results.
 	partials = "weft.openmp.partials"
-	// once, i1 (), guards code that only one thread would run.
+	// once, i1 (i1 last), guards code that only one thread would run: any, or that which has run a loop's last iteration.
 	once = "weft.openmp.once"
 )
 

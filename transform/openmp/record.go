@@ -10,8 +10,12 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// recordAlign is what libomp gives.
-const recordAlign = 64
+const (
+	// recordAlign is what libomp gives.
+	recordAlign = 64
+	// largestInFrame bounds what a record adds to the stack, since libomp has it on the heap.
+	largestInFrame = 512
+)
 
 type record struct {
 	alloc            *ssa.Instr

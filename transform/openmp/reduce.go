@@ -18,8 +18,11 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// The chunks for each worker, if the schedule presumes that iterations take equally long, and if not; and in all.
-const evenChunks, unevenChunks, mostChunks = 4, 64, 1024
+const (
+	// chunksPerWorker is enough if the schedule presumes that iterations take equally long. Any other gets the most.
+	chunksPerWorker, mostChunks, chunksForGPU = 4, 256, 1024
+	mostLanes                                 = 32
+)
 
 type reduction struct {
 	call, end *ssa.Instr // around the code that combines a thread's results
@@ -27,15 +30,16 @@ type reduction struct {
 	// These have, for each variable, its first value and its last in each chunk.
 	initial, partials []*ssa.Instr
 	chunks            *ssa.Instr // a variable
+	forGPU            bool
 }
 
 // attachReduction gives the reduction that a call ends to the only share that computes it.
-func attachReduction(call *ssa.Instr, shares []*share) error {
+func attachReduction(call *ssa.Instr, shares []*share, forGPU bool) error {
 	f, choice := call.Block().Func(), call.Next()
 	if choice.Op != ssa.OpSwitch || len(choice.Targets()) < 2 || choice.Arg(1) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) {
 		return errShape
 	}
-	r := &reduction{call: call, end: seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
+	r := &reduction{call: call, forGPU: forGPU, end: seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
 		return entryPoint(in) == endReduce && dom.Of(f).Dominates(choice.Targets()[1], in.Block())
 	})}
 	if r.end == nil {
@@ -50,15 +54,30 @@ func attachReduction(call *ssa.Instr, shares []*share) error {
 			}
 			r.variables = append(r.variables, v)
 			store.Erase()
+			forwardReferences(v)
 		}
 	}
 	r.chunks = newVariable(f.Entry(), ssa.I64, "chunks")
 	users := seq.Keep(shares, func(s *share) bool { return slices.ContainsFunc(r.variables, s.uses) })
 	if len(users) != 1 || users[0].reduction != nil || slices.ContainsFunc(r.variables, func(v *ssa.Instr) bool { return !r.prepare(v, users[0]) }) {
-		return finding.New("its reduction", line, " is not that of one loop")
+		return finding.New("its reduction", line, " is not that of one loop, from a plain first value")
 	}
 	users[0].reduction = r
 	return nil
+}
+
+// forwardReferences replaces the references through which C++ reaches a private copy of a member, or of another reference's object.
+func forwardReferences(v *ssa.Instr) {
+	for _, bind := range seq.Keep(v.Users(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore && in.Arg(0) == ssa.Value(v) }) {
+		reference := ssa.Match(bind.Address(), ssa.OpAlloca)
+		if reference == nil || slices.ContainsFunc(reference.Users(), func(in *ssa.Instr) bool { return in != bind && in.Op != ssa.OpLoad }) {
+			continue
+		}
+		bind.Erase()
+		for _, load := range reference.Users() {
+			load.ReplaceWith(v)
+		}
+	}
 }
 
 // isPlainStruct reports whether a variable is a small struct, whose bytes are all that there is to it.
@@ -92,8 +111,14 @@ func (r *reduction) initialised(v *ssa.Instr, s *share) *ssa.Block {
 	}
 	first, around := others[0].Block(), forest.Innermost(s.entry)
 	// clang initialises it with one store or call, or field by field.
+	var fields []int64
 	changesAgain := func(user *ssa.Instr) bool {
-		return user.Block() != first || user.Op == ssa.OpLoad || len(others) > 1 && user.Op != ssa.OpGEP
+		if user.Op != ssa.OpGEP {
+			return user.Block() != first || user.Op == ssa.OpLoad || len(others) > 1
+		}
+		_, offset := split(user)
+		fields = append(fields, offset)
+		return user.Block() != first || len(user.Uses()) != 1 || len(storesTo(user)) != 1 || slices.Index(fields, offset) < len(fields)-1
 	}
 	if slices.ContainsFunc(others, changesAgain) || first.Terminator().Op == ssa.OpInvoke || !tree.Dominates(first, s.entry) ||
 		forest.Innermost(first) != around || forest.Innermost(r.call.Block()) != around {
@@ -108,7 +133,7 @@ func (r *reduction) prepare(v *ssa.Instr, s *share) bool {
 		return false
 	}
 	frame, b := first.Func().Entry(), ssa.Before(first.Terminator())
-	results, initial := newVariable(frame, ssa.ArrayType(mostChunks, v.ElemType), "partials"), newVariable(frame, v.ElemType, "initial")
+	results, initial := newVariable(frame, ssa.ArrayType(r.room(), v.ElemType), "partials"), newVariable(frame, v.ElemType, "initial")
 	results.Meta = results.Meta.With(partials, ssa.Tuple())
 	r.partials, r.initial = append(r.partials, results), append(r.initial, initial)
 	assign(b, v.ElemType, initial, v)
@@ -118,24 +143,34 @@ func (r *reduction) prepare(v *ssa.Instr, s *share) bool {
 	return true
 }
 
+func (r *reduction) room() int64 {
+	if r.forGPU {
+		return chunksForGPU
+	}
+	return mostChunks
+}
+
 func (r *reduction) partial(w *code.Writer, i int, index ssa.Value) ssa.Value {
 	return w.GEP(ssa.InBounds, r.variables[i].ElemType, r.partials[i], index)
 }
 
 // inChunks writes the worksharing loop, around what run writes for some of its count iterations.
-func (r *reduction) inChunks(n *nest, count ssa.Value, forGPU bool, run func(first, count ssa.Value)) {
-	wanted := code.I64(mostChunks)
-	if !forGPU {
-		each, workers := int64(evenChunks), n.Workers()
-		if n.uneven {
-			each = unevenChunks
+func (r *reduction) inChunks(n *nest, count ssa.Value, run func(first, count ssa.Value)) {
+	wanted := code.I64(r.room())
+	if !r.forGPU {
+		workers := n.Workers()
+		if !n.uneven {
+			wanted = n.Min(n.Mul(workers, code.I64(chunksPerWorker)), wanted)
 		}
-		wanted = n.Select(n.Compare(ssa.EQ, workers, code.I64(1)), workers, n.Min(n.Mul(workers, code.I64(each)), wanted))
+		wanted = n.Select(n.Compare(ssa.EQ, workers, code.I64(1)), workers, wanted)
 	}
 	roundingUp := func(by ssa.Value) ssa.Value {
 		return n.Add(n.Binary(ssa.OpUDiv, 0, n.Sub(count, code.I64(1)), by), code.I64(1))
 	}
 	size := roundingUp(wanted)
+	if !r.forGPU && !n.uneven { // a chunk should fill the lanes of vectors, as long as each worker gets one
+		size = n.Max(size, n.Min(code.I64(mostLanes), roundingUp(n.Workers())))
+	}
 	chunks := roundingUp(size)
 	n.Store(chunks, r.chunks)
 	repeat(n.Writer, chunks, n.loopID(worksharing), func(index ssa.Value) {
@@ -158,7 +193,7 @@ func (r *reduction) combine() {
 	w.Loc = r.call.Loc
 	choice.Erase()
 	r.call.Erase()
-	w.If(askOnce(w.Builder), func() {
+	w.If(askOnce(w.Builder, ssa.False), func() {
 		repeat(w, w.Load(ssa.I64, r.chunks), nil, func(index ssa.Value) {
 			for i, v := range r.variables {
 				assign(w.Builder, v.ElemType, v, r.partial(w, i, index))

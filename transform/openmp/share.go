@@ -4,10 +4,8 @@ package openmp
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/weft-compiler/weft/internal/base/flood"
-	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -63,7 +61,7 @@ type nest struct {
 	id *ssa.Node // of the share
 }
 
-func (s *share) rewrite(forGPU bool) {
+func (s *share) rewrite() {
 	exit := s.test.Succs()[1]
 	n := &nest{s, code.At(ssa.AtEnd(s.entry)), s.step.Terminator().LoopID()}
 	n.Loc = s.test.Terminator().Loc
@@ -72,7 +70,7 @@ func (s *share) rewrite(forGPU bool) {
 	n.If(n.Compare(ssa.SGT, count, code.I64(0)), func() {
 		switch levels := n.findLevels(); {
 		case s.reduction != nil:
-			s.reduction.inChunks(n, count, forGPU, func(first, count ssa.Value) { levels.inRows(n, first, count) })
+			s.reduction.inChunks(n, count, func(first, count ssa.Value) { levels.inRows(n, first, count) })
 		default:
 			n.forgetParallelAccesses()
 			levels.nested(n, count)
@@ -148,28 +146,8 @@ func (n *nest) iteration(number ssa.Value) {
 // narrow converts a number that fits the counter.
 func (n *nest) narrow(v ssa.Value) ssa.Value {
 	narrowed := n.Resize(v, n.counter.ElemType, false)
-	if trunc := ssa.Match(narrowed, ssa.OpTrunc); trunc != nil && hasTruncFlags(n.Func().Module()) {
-		if trunc.Flags = ssa.NUW; n.signed {
-			trunc.Flags |= ssa.NSW
-		}
+	if trunc := ssa.Match(narrowed, ssa.OpTrunc); trunc != nil && n.signed {
+		trunc.Meta = trunc.Meta.With(exactTrunc, ssa.Tuple())
 	}
 	return narrowed
-}
-
-var clangVersion = lazy.Regexp(`clang version (\d+)`)
-
-// hasTruncFlags reports whether the module's LLVM can be told that a trunc loses nothing.
-func hasTruncFlags(m *ssa.Module) bool {
-	const first = 19
-	for _, named := range m.NamedMeta {
-		if named.Name != "llvm.ident" || len(named.Nodes) == 0 {
-			continue
-		}
-		text, _ := named.Nodes[0].At(0).(ssa.MDString)
-		if match := clangVersion().FindStringSubmatch(string(text)); match != nil {
-			major, _ := strconv.Atoi(match[1])
-			return major >= first
-		}
-	}
-	return false
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/weft-compiler/weft/transform/rounding"
 )
 
-// The flags of a task that are only hints here.
+// The flags of a task that can be raised.
 const tied, final, mergeable, priority = 1, 2, 4, 0x20
 
 func isTaskEntry(f *ssa.Func) bool { return strings.HasPrefix(f.Name, ".omp_task_entry.") }
@@ -29,7 +29,7 @@ func (c *copier) raiseTasks(f *ssa.Func) error {
 		return err
 	}
 	var region ssa.Value
-	if len(allocs) > 0 {
+	if len(callsIn(f, taskStart)) > 0 {
 		region = ssa.Before(seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })).SyncRegion()
 	}
 	c.waits.note(f, c.callsTasks)
@@ -68,9 +68,10 @@ func (c *copier) checkLocks(f *ssa.Func) error {
 
 func (c *copier) raiseTask(alloc *ssa.Instr, region ssa.Value) error {
 	entry, _ := alloc.Arg(5).(*ssa.Func)
-	if !onlyHints(alloc.Arg(2)) {
+	if !canRaise(alloc.Arg(2)) {
 		return finding.New("its task", finding.Line(alloc, "created here"), " is detached, or has private objects with destructors")
 	}
+	c.waits.of[alloc.Block().Func()].final = c.waits.of[alloc.Block().Func()].final || mayBeFinal(alloc.Arg(2))
 	r := recordOf(alloc)
 	if entry == nil || r == nil {
 		return errShape
@@ -86,10 +87,10 @@ func (c *copier) raiseTask(alloc *ssa.Instr, region ssa.Value) error {
 	if c.refused[body] != nil {
 		return c.refused[body]
 	}
-	if !r.takeStores(starts) {
+	if r.size > largestInFrame || !r.takeStores(starts) {
 		r.onHeap()
 	} else if !c.serial {
-		r.hideConstants(entry)
+		r.hideConstants(entry, body)
 	}
 	for _, start := range starts {
 		c.startTask(start, body, r, region)
@@ -98,12 +99,17 @@ func (c *copier) raiseTask(alloc *ssa.Instr, region ssa.Value) error {
 	return nil
 }
 
-func onlyHints(flags ssa.Value) bool {
+func canRaise(flags ssa.Value) bool {
 	if known, ok := flags.(ssa.Int); ok {
 		return known.Int64()&^(tied|final|mergeable|priority) == 0
 	}
 	in := ssa.Match(flags, ssa.OpOr, ssa.OpSelect)
-	return in != nil && onlyHints(in.Arg(len(in.Args())-1)) && onlyHints(in.Arg(len(in.Args())-2))
+	return in != nil && canRaise(in.Arg(len(in.Args())-1)) && canRaise(in.Arg(len(in.Args())-2))
+}
+
+func mayBeFinal(flags ssa.Value) bool {
+	known, ok := flags.(ssa.Int)
+	return !ok || known.Int64()&final != 0
 }
 
 // startTask replaces a call that defers a task, or one that runs it at once as its if clause is false.
@@ -157,7 +163,7 @@ func resumeInPlace(f *ssa.Func) error {
 }
 
 // hideConstants keeps from LLVM what it cannot see in libomp's record, where that could change a bit.
-func (r *record) hideConstants(entry *ssa.Func) {
+func (r *record) hideConstants(entry, body *ssa.Func) {
 	var sensitive, converts bool
 	for _, f := range flood.From(functionsIn, entry) {
 		for in := range f.Instrs() {
@@ -165,18 +171,35 @@ func (r *record) hideConstants(entry *ssa.Func) {
 		}
 	}
 	for i, s := range r.stores {
-		if t := s.value.Type(); sensitive && (t.IsFloat() || converts && t.IsInt() && t.Bits <= 64) {
+		if t := s.value.Type(); sensitive && (t.IsFloat() || converts && t.IsInt() && t.Bits <= 64 || t == ssa.Ptr && !s.isResultOf(body)) {
 			r.stores[i].value = rounding.Hide(ssa.Before(s.instr), s.value)
 		}
 	}
 }
 
+// isResultOf reports whether a store gives a task the address of a shared variable that it only assigns.
+func (s fieldStore) isResultOf(body *ssa.Func) bool {
+	loadsFrom := func(in *ssa.Instr, test func(base ssa.Value) bool, offset int64) bool {
+		if in == nil || in.Op != ssa.OpLoad {
+			return false
+		}
+		base, at := split(in.Address())
+		return at == offset && test(base)
+	}
+	isRecord := func(v ssa.Value) bool { return v == ssa.Value(body.Params[1]) }
+	isShared := func(v ssa.Value) bool { return loadsFrom(ssa.Match(v, ssa.OpLoad), isRecord, 0) }
+	addresses := seq.Filter(body.Instrs(), func(in *ssa.Instr) bool { return loadsFrom(in, isShared, s.offset) })
+	return s.shared && len(addresses) > 0 && !slices.ContainsFunc(seq.Flat(addresses, (*ssa.Instr).Uses), func(use ssa.Use) bool {
+		return use.User.Op != ssa.OpStore || use.Index == 0
+	})
+}
+
 // raiseTaskLoop runs the whole of a taskloop as one task, at once, whose loop is then shared like any other.
 func (c *copier) raiseTaskLoop(start *ssa.Instr, entry *ssa.Func, r *record) error {
-	if start.Arg(3) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) || start.Arg(10) != ssa.Zero(ssa.Ptr) {
-		return finding.New("its taskloop", finding.Line(start, "it is here"), " has an if or a lastprivate clause, or copies objects")
+	if start.Arg(3) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) || !isZero(start.Arg(10)) || r.size > largestInFrame {
+		return finding.New("its taskloop", finding.Line(start, "it is here"), " has an if or a lastprivate clause, or copies objects or arrays")
 	}
-	body := c.copy(entry, func(f *ssa.Func) error { return c.shareTaskLoop(f, r) })
+	body := c.copy(entry, func(f *ssa.Func) error { return c.shareTaskLoop(f, r, !isZero(start.Arg(8))) })
 	b := ssa.Before(start)
 	b.Call(body, ssa.Zero(ssa.I32), r.inFrame())
 	start.Erase()
@@ -187,7 +210,7 @@ func (c *copier) raiseTaskLoop(start *ssa.Instr, entry *ssa.Func, r *record) err
 // The offsets of a taskloop's bounds in its record.
 const lowerBound, upperBound = 40, 48
 
-func (c *copier) shareTaskLoop(f *ssa.Func, r *record) error {
+func (c *copier) shareTaskLoop(f *ssa.Func, r *record, chunked bool) error {
 	// In a record of the function's own, Finish can tell the private variables from the shared ones.
 	own, given := r.variable(f.Entry(), r.size), f.Params[1]
 	given.ReplaceUses(own)
@@ -211,6 +234,7 @@ func (c *copier) shareTaskLoop(f *ssa.Func, r *record) error {
 	if s == nil {
 		return errShape
 	}
-	s.rewrite(c.GPU)
+	s.chunked = chunked
+	s.rewrite()
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -28,12 +27,13 @@ type survey struct {
 	sees  error
 	lock  *ssa.Instr // a critical section
 	waits *ssa.Instr // one that mayWait
-	leads []*ssa.Func
+	// leads are the functions that it may run, and passing those that it may run without failing.
+	leads, passing []*ssa.Func
 }
 
 // blind returns the reason why a function, or one under it, may see its team.
 func (t *team) blind(f *ssa.Func, mayLock bool) error {
-	for _, s := range t.under(f) {
+	for _, s := range t.under(func(s survey) []*ssa.Func { return s.leads }, f) {
 		switch {
 		case s.sees != nil:
 			return s.sees
@@ -44,10 +44,10 @@ func (t *team) blind(f *ssa.Func, mayLock bool) error {
 	return nil
 }
 
-// under surveys a function and those that it leads to.
-func (t *team) under(f *ssa.Func) []survey {
+// under surveys some functions, and those that next leads to.
+func (t *team) under(next func(survey) []*ssa.Func, roots ...*ssa.Func) []survey {
 	of := func(f *ssa.Func) survey { return seq.Memo(t.surveys, f, func() survey { return surveyOf(f) }) }
-	return seq.Map(flood.From(func(f *ssa.Func) []*ssa.Func { return of(f).leads }, f), of)
+	return seq.Map(flood.From(func(f *ssa.Func) []*ssa.Func { return next(of(f)) }, roots...), of)
 }
 
 // waiter returns an instruction that mayWait, which is in itself or lies in its callees, or nil.
@@ -55,7 +55,7 @@ func (t *team) waiter(in *ssa.Instr) *ssa.Instr {
 	if mayWait(in) {
 		return in
 	}
-	for _, s := range seq.Flat(leadsFrom(in), t.under) {
+	for _, s := range t.under(func(s survey) []*ssa.Func { return s.passing }, leadsFrom(in)...) {
 		if s.waits != nil {
 			return s.waits
 		}
@@ -71,10 +71,10 @@ func mayWait(in *ssa.Instr) bool {
 	return in.Atomic != nil || in.Flags.Has(ssa.Volatile) || in.Call != nil && (libc.Called(in).Has(libc.IO) || entryPoint(in) == critical)
 }
 
-// leadsFrom lists the program's own functions that an instruction may run, and that return.
+// leadsFrom lists the program's own functions that an instruction may run.
 func leadsFrom(in *ssa.Instr) (list []*ssa.Func) {
 	in.VisitSymbols(func(symbol ssa.Value) {
-		if named, ok := symbol.(*ssa.Func); ok && !named.IsDeclaration() && !named.Attrs.Has("noreturn") && !isLibrary(in) {
+		if named, ok := symbol.(*ssa.Func); ok && !named.IsDeclaration() && !isLibrary(in) {
 			list = append(list, named)
 		}
 	})
@@ -82,9 +82,9 @@ func leadsFrom(in *ssa.Instr) (list []*ssa.Func) {
 }
 
 func surveyOf(f *ssa.Func) (s survey) {
-	returning := callgraph.Returning(f)
+	failing := failingBlocks(f)
 	for in := range f.Instrs() {
-		fails := !returning[in.Block()]
+		fails := failing[in.Block()]
 		if s.sees = sees(in, fails); s.sees != nil {
 			return s
 		}
@@ -95,10 +95,21 @@ func surveyOf(f *ssa.Func) (s survey) {
 			s.waits = in
 		}
 		for _, named := range leadsFrom(in) {
-			s.leads = seq.Add(s.leads, named)
+			if s.leads = seq.Add(s.leads, named); !fails {
+				s.passing = seq.Add(s.passing, named)
+			}
 		}
 	}
 	return s
+}
+
+// failingBlocks finds those that lead straight to the end of the program, or to an exception that leaves the function.
+func failingBlocks(f *ssa.Func) map[*ssa.Block]bool {
+	failing := map[*ssa.Block]bool{}
+	for _, b := range slices.Backward(f.ReversePostorder()) { // the target of a back edge comes later, and so does not fail
+		failing[b] = b.Terminator().Op != ssa.OpRet && !slices.ContainsFunc(b.Succs(), func(next *ssa.Block) bool { return !failing[next] })
+	}
+	return failing
 }
 
 // isLibrary reports whether a call is of the C library, and not back into the program.
@@ -145,7 +156,7 @@ func construct(name string) string {
 		{"fork", "a nested region"}, {"push_", "a nested region"}, {serialized, "a nested region"}, {"ordered", "an ordered construct"},
 		{"doacross", "an ordered construct"}, {"deps", "tasks with dependences"}, {"taskred", "a reduction over tasks"},
 		{"task_reduction", "a reduction over tasks"}, {"cancel", "cancellation"}, {"flush", "a flush"}, {"copyprivate", "a copyprivate clause"},
-		{"threadprivate", "a threadprivate variable"}, {"masked", "a masked construct"}, {"task", "a task that is reached through a pointer"},
+		{"threadprivate", "a threadprivate variable"}, {"masked", "a masked construct with a filter"}, {"task", "a task that is reached through a pointer"},
 	} {
 		if strings.Contains(name, known[0]) {
 			return known[1]

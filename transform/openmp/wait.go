@@ -6,6 +6,7 @@ package openmp
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -27,6 +28,7 @@ type waits struct {
 type waiting struct {
 	waits  bool // it has a taskwait
 	leaves bool // it may return while a task that it has created runs
+	final  bool // it may create a task whose descendants run at once
 	calls  []copyCall
 }
 
@@ -69,8 +71,15 @@ func always(copyCall) bool { return true }
 
 // check is given all the copies under one region.
 func (w *waits) check(family []*ssa.Func, o mode) error {
-	var calls *callgraph.Graph
-	for _, f := range flood.From(func(f *ssa.Func) []*ssa.Func { return w.absorbed[f] }, family...) {
+	graph := sync.OnceValue(func() *callgraph.Graph { return callgraph.Build(family[0].Module()) })
+	family = flood.From(func(f *ssa.Func) []*ssa.Func { return w.absorbed[f] }, family...)
+	hasFinal := !o.serial && slices.ContainsFunc(family, func(f *ssa.Func) bool { return w.of[f].final })
+	for _, f := range family {
+		for t := range task.Of(f).All() {
+			if hasFinal && !independent(t, t.Detach.Targets()[1].First(), alias.Of(f, graph())) {
+				return finding.New("under a final clause its task", finding.Line(t.Detach, "created here"), " runs at once, and what follows may count on that")
+			}
+		}
 		for _, call := range w.of[f].calls {
 			callee, line := call.CalledFunc(), finding.Line(call.Instr, "called here")
 			if call.busy && !o.serial && w.leaves(callee) && !w.dividesByTasks(callee) {
@@ -80,10 +89,7 @@ func (w *waits) check(family []*ssa.Func, o mode) error {
 				continue
 			}
 			for _, running := range runningAt(call.Instr) {
-				if calls == nil {
-					calls = callgraph.Build(f.Module())
-				}
-				if !independent(running, call.Instr, alias.Of(f, calls)) {
+				if !independent(running, call.Instr, alias.Of(f, graph())) {
 					return finding.New("the taskwait in ", srcname.Func(originalOf(callee)), line, " also waits for a task of its caller")
 				}
 			}
@@ -109,8 +115,8 @@ func runningAt(call *ssa.Instr) []*task.Task {
 	return seq.Keep(task.At(call.Block()).Children, func(t *task.Task) bool { return t.Shadow().Covers(call.Block()) })
 }
 
-// independent reports whether nothing from a call up to the sync can tell if a task has ended.
-func independent(t *task.Task, call *ssa.Instr, aa *alias.Analysis) bool {
+// independent reports whether nothing from an instruction up to the sync can tell if a task has ended.
+func independent(t *task.Task, first *ssa.Instr, aa *alias.Analysis) bool {
 	touched := alias.NewSets(aa)
 	for in := range t.Instrs() {
 		if in.Call != nil && aa.Effects(in).Ordered || in.Atomic != nil {
@@ -121,5 +127,5 @@ func independent(t *task.Task, call *ssa.Instr, aa *alias.Analysis) bool {
 		}
 	}
 	syncs := func(in *ssa.Instr) bool { return in.Op == ssa.OpSync && in.Arg(0) == t.Region() }
-	return !slices.ContainsFunc(append(following(call, syncs), call), func(in *ssa.Instr) bool { return in.Op != ssa.OpSync && touched.Conflicts(in) })
+	return syncs(first) || !slices.ContainsFunc(append(following(first, syncs), first), func(in *ssa.Instr) bool { return in.Op != ssa.OpSync && touched.Conflicts(in) })
 }

@@ -25,10 +25,13 @@ const fence = "llvm.arithmetic.fence"
 // Sensitive reports whether constants can change the bits of an instruction's result.
 func Sensitive(in *ssa.Instr) bool { return kindOf(in) != insensitive }
 
-// Hide returns a number of at most 64 bits, or any floating-point one, as a value that LLVM cannot fold.
+// Hide returns a pointer or an integer of at most 64 bits, or any floating-point number, as a value that LLVM cannot fold.
 func Hide(b *ssa.Builder, v ssa.Value) ssa.Value {
 	if v.Type().IsFloat() {
 		return b.Math(fence, v)
+	}
+	if v.Type().IsPtr() {
+		return b.Emit(ssa.OpIntToPtr, v.Type(), Hide(b, b.Emit(ssa.OpPtrToInt, ssa.I64, v)))
 	}
 	hidden := b.Math(fence, b.Emit(ssa.OpBitCast, ssa.F64, b.Resize(v, ssa.I64, false)))
 	return b.Resize(b.Emit(ssa.OpBitCast, ssa.I64, hidden), v.Type(), false)

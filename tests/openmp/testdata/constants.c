@@ -42,6 +42,18 @@ int main(int argc, char **argv) {
 #pragma omp task
     for (int i = 0; i < N; i++) y[i] = pow(x[i] + 1, half) + (three * 0.1 + x[i]);
   }
+#pragma omp parallel
+#pragma omp single
+  {
+    static const double table[2] = {0.1, 10};
+    const double *entry = table;
+    double p = 0.1, q = 10;
+#pragma omp task shared(p, q)
+    y[0] = p * q - argc;
+#pragma omp task
+    y[1] = entry[0] * entry[1] - argc;
+#pragma omp taskwait
+  }
   show("task", y, N * sizeof *y);
 #pragma omp parallel
 #pragma omp single

@@ -20,6 +20,13 @@ struct Field {
     return most;
   }
 
+  long count = 0;
+
+  void tally(long &even) {
+#pragma omp parallel for reduction(+ : count, even) // remark: runs as fork-join
+    for (size_t i = 0; i < values.size(); i++) count += values[i] > 0, even += i % 2 == 0;
+  }
+
   void medians() {
 #pragma omp parallel for schedule(dynamic) // remark: runs as fork-join
     for (size_t i = 0; i < values.size() - 5; i++) {
@@ -52,13 +59,26 @@ template <typename T> T sum(const std::vector<T> &v, size_t from, size_t to) {
   return left + right;
 }
 
+// The region gets two addresses in one variable.
+static void shares_a_part() {
+  struct { int pad; double cells[100]; } whole = {};
+  auto &cells = whole.cells;
+#pragma omp parallel for // remark: runs as fork-join
+  for (int i = 0; i < 100; i++) cells[i] = 1, whole.cells[i] += 2, cells[i] += i;
+  show("cells", cells, sizeof cells);
+}
+
 int main() {
+  shares_a_part();
   const int n = 30000;
   double *x = numbers(n), total;
   Field f{{x, x + n}, {x, x + n}};
   f.smooth();
   f.medians();
   f.history();
+  long even = 1;
+  f.tally(even);
+  printf("%ld %ld\n", f.count, even);
 #pragma omp parallel for // remark: runs as fork-join
   for (double &v : f.values) v *= 3;
 #pragma omp parallel // remark: runs as fork-join

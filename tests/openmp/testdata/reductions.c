@@ -26,6 +26,28 @@ KERNEL void operators(const double *x, int n) {
   printf("%a %a %a %ld %u %u %d %d %d\n", sum, most, dot, count, product, bits, all, near, unused);
 }
 
+KERNEL void conditions(const double *x, int n, int m) {
+  double sum = 0, product = 1, least = 9, most = -9, inner = 0;
+#pragma omp parallel for reduction(+ : sum) reduction(* : product) reduction(min : least) reduction(max : most) // remark: runs as fork-join
+  for (int i = 0; i < n; i++) {
+    double v = i % 5 ? x[i] : NAN;
+    if (v > 0) sum += i;
+    else if (v < -0.2) sum -= 2 * i;
+    if (i % 997 == 3) product *= 2;
+    if (v < least) least = v;
+    most = fmax(most, v);
+  }
+#pragma omp parallel for reduction(+ : inner) // remark: runs as fork-join
+  for (int i = 0; i < n / m; i++) {
+    double row = 0;
+#pragma omp simd reduction(+ : row)
+    for (int j = 0; j < m; j++) row += floor(10 * x[i * m + j]) * j;
+    for (int j = 0; j < m && x[i * m + j] < 0.6; j++)
+      if (j & 1) inner += row;
+  }
+  printf("%a %a %a %a %a\n", sum, product, least, most, inner);
+}
+
 struct best { double value; int where; };
 #pragma omp declare reduction(better : struct best : omp_out = omp_in.value > omp_out.value ? omp_in : omp_out) initializer(omp_priv = {-9, -1})
 
@@ -82,6 +104,7 @@ int main(void) {
     operators(x, n);
     in_regions(x, n);
     records(n);
+    conditions(x, n, 37);
     grid(x, n / 41, 41);
     grid(x, 2, n / 2);
   }

@@ -75,12 +75,31 @@ KERNEL void groups(double *x, int n) {
         x[j] += j;
       }
     }
-#pragma omp taskloop grainsize(8) firstprivate(scale)
+#pragma omp taskloop firstprivate(scale)
     for (int i = 0; i < n / 2; i++) x[i] += scale * x[n - 1 - i];
-#pragma omp taskloop collapse(2) shared(row)
+#pragma omp taskloop collapse(2) shared(row) grainsize(2)
     for (int i = 0; i < 1; i++)
       for (int j = 0; j < 3; j++) row[j] = x[j] + i;
     x[0] += row[1] + row[2];
+  }
+}
+
+static char larger_than_a_stack[16 << 20];
+
+KERNEL void nested(double *x, int n) {
+#pragma omp parallel // remark: runs as fork-join
+#pragma omp masked
+  {
+#pragma omp taskloop
+    for (int i = 0; i < n / 50; i++) {
+#pragma omp taskloop
+      for (int j = 0; j < 50; j++) x[i * 50 + j] *= 0.5;
+    }
+#pragma omp task private(larger_than_a_stack)
+    {
+      memset(larger_than_a_stack, n % 100, sizeof larger_than_a_stack);
+      x[3] += larger_than_a_stack[(int)x[4] & 0xffff];
+    }
   }
 }
 
@@ -99,7 +118,7 @@ KERNEL void left_alone(double *x, int n) {
 #pragma omp single
   {
 #pragma omp task shared(value)
-    value = fib(15);
+    value = paths(15);
     wait_for_all();
     x[0] += value;
   }
@@ -120,6 +139,18 @@ KERNEL void left_alone(double *x, int n) {
       value++;
     }
   }
+#pragma omp parallel // missed: under a final clause
+#pragma omp single
+#pragma omp task final(1)
+  {
+#pragma omp task
+    x[1] += 1;
+    x[2] += x[1];
+  }
+#pragma omp parallel // missed: may depend on each other
+#pragma omp single
+#pragma omp taskloop num_tasks(1)
+  for (int i = 1; i < n; i++) x[i] += x[i - 1] / 2;
   printf("%ld\n", value);
 }
 
@@ -138,6 +169,7 @@ int main(int argc, char **argv) {
 #pragma omp single
   sort(x, n);
   groups(x, n);
+  nested(x, n);
   left_alone(x, n);
   printf("%ld %ld %ld %ld %ld\n", a, b, solutions, visited, fib(10));
   show("x", x, n * sizeof *x);

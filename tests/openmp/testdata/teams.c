@@ -1,4 +1,5 @@
 // What these regions compute depends on their threads, so each must stay on libomp.
+// flags: -latomic
 #include "show.h"
 #include <math.h>
 #include <omp.h>
@@ -89,6 +90,48 @@ KERNEL void counts_on_order(int n, int threads, int safe) {
   show("slots", slots, sizeof slots);
 }
 
+KERNEL void sees_its_share(int n, int distance) {
+  int running = 0;
+  double _Complex z = 0;
+#pragma omp parallel // missed: keeps its own 'mine' after the loop
+  {
+    int mine;
+#pragma omp for schedule(static)
+    for (int i = 0; i < N; i++) y[i] += mine = i;
+#pragma omp master
+    printf("%d\n", mine);
+  }
+#pragma omp parallel for schedule(static) reduction(+ : running) // missed: uses a thread's part of a reduction
+  for (int i = 0; i < n; i++) y[i] += running++;
+#pragma omp parallel for schedule(static) reduction(max : running) // missed: uses a thread's part of a reduction
+  for (int i = 0; i < n; i++)
+    if (i % 100 > running) running = i % 100, y[i] += 1;
+#pragma omp parallel reduction(+ : z) // missed: from a plain first value
+  {
+    z += 1;
+#pragma omp for
+    for (int i = 0; i < n; i++) z += i;
+  }
+#pragma omp parallel for schedule(guided, N) // missed: may depend on each other
+  for (int i = 0; i < n - distance; i++) y[i + distance] += y[i] / 2;
+#pragma omp teams distribute parallel for num_teams(2) // missed: does not raise
+  for (int i = 0; i < n; i++) y[i] += 1;
+  printf("%d %a\n", running, __real__ z);
+}
+
+KERNEL void never_returns(void) {
+  int arrivals = 0, rounds = 0;
+#pragma omp parallel // missed: runs code with effects
+  for (;;) {
+#pragma omp atomic
+    arrivals++;
+#pragma omp for
+    for (int i = 0; i < N; i++) y[i] += 1;
+#pragma omp single
+    if (++rounds == 3) printf("%d\n", arrivals), exit(0);
+  }
+}
+
 KERNEL void waits(void) {
   int ready = 0;
 #pragma omp parallel for num_threads(2) // missed: may wait for each other
@@ -113,5 +156,7 @@ int main(int argc, char **argv) {
   keeps(N - argc);
   counts_on_order(N - argc, omp_get_max_threads(), argc > 5);
   waits();
+  sees_its_share(N - argc, argc);
   show("y", y, sizeof y);
+  never_returns();
 }
