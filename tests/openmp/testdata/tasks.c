@@ -77,7 +77,7 @@ KERNEL void groups(double *x, int n) {
     }
 #pragma omp taskloop firstprivate(scale)
     for (int i = 0; i < n / 2; i++) x[i] += scale * x[n - 1 - i];
-#pragma omp taskloop collapse(2) shared(row) grainsize(2)
+#pragma omp taskloop collapse(2) shared(row)
     for (int i = 0; i < 1; i++)
       for (int j = 0; j < 3; j++) row[j] = x[j] + i;
     x[0] += row[1] + row[2];
@@ -92,7 +92,7 @@ KERNEL void nested(double *x, int n) {
   {
 #pragma omp taskloop
     for (int i = 0; i < n / 50; i++) {
-#pragma omp taskloop
+#pragma omp taskloop grainsize(8)
       for (int j = 0; j < 50; j++) x[i * 50 + j] *= 0.5;
     }
 #pragma omp task private(larger_than_a_stack)
