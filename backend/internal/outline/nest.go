@@ -59,6 +59,9 @@ func Nests(m *ssa.Module, calls func() *callgraph.Graph) {
 		sinkSubscripts(f)
 		reportCheaply(f)
 	}
+	for _, call := range moved {
+		multiplyByReciprocals(call.CalledFunc())
+	}
 	mergeNests(m, moved)
 	for _, n := range handled {
 		n.rejoinHandler()
