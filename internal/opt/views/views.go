@@ -69,8 +69,9 @@ type chunk struct {
 // A reducer is one that is the same in all iterations, with its lookups in the loop.
 type reducer struct {
 	lookups []*ssa.Instr
-	copied  bool // its view goes to a local copy
-	lazy    bool // its address may be invalid in a chunk that does not use it
+	steady  []*ssa.Instr // those in the copy of the loop that runs once all views are taken
+	copied  bool         // its view goes to a local copy
+	lazy    bool         // its address may be invalid in a chunk that does not use it
 }
 
 func (r *reducer) address() ssa.Value { return r.lookups[0].Arg(0) }
@@ -161,8 +162,7 @@ func (c *chunk) version(pairs [][2]*reducer, calls *callgraph.Graph) *chunk {
 	code.Expect(ssa.AtEnd(test).CondBr(same, rare, usual), 1)
 
 	lookups := seq.Flat(c.reducers, func(r *reducer) []*ssa.Instr { return r.lookups })
-	copies := seq.Map(lookups, func(in *ssa.Instr) *ssa.Instr { return cloner.Value(in).(*ssa.Instr) })
-	newChunk(header, c.frame, calls, seq.Set(copies)).keep()
+	newChunk(header, c.frame, calls, seq.Set(copiesOf(lookups, cloner))).keep()
 	c = newChunk(c.Header, c.frame, calls, seq.Set(lookups))
 	c.distinct = true
 	return c
@@ -177,18 +177,46 @@ func (c *chunk) keep() (copies int) {
 	for _, r := range c.reducers {
 		r.copied, r.lazy = c.canCopy(r) && c.isAlone(r), !c.isValid(r)
 	}
-	start := c.Preheader().Terminator()
+	start, canCopyLoop := c.Preheader().Terminator(), c.canVersion()
 	var ends []*ssa.Instr
 	if slices.ContainsFunc(c.reducers, func(r *reducer) bool { return r.copied }) {
 		ends = seq.Map(c.Exits(), func(exit loops.Edge) *ssa.Instr { return splitExit(exit).Terminator() })
 	}
+	var switchOver *ssa.Instr
+	if slices.ContainsFunc(c.reducers, func(r *reducer) bool { return r.copied && r.lazy }) && canCopyLoop {
+		switchOver = c.addSteadyLoop()
+	}
 	for _, r := range c.reducers {
-		c.rewrite(r, start, ends)
+		c.rewrite(r, start, ends, switchOver)
 		if r.copied {
 			copies++
 		}
 	}
 	return copies
+}
+
+// addSteadyLoop adds a copy of the loop with no tests for a first use, so that it can get vectors. It returns
+// the branch by which an iteration goes on there; the caller ands its condition with each view's being taken.
+func (c *chunk) addSteadyLoop() *ssa.Instr {
+	latch, cloner := c.Latch(), ssa.NewCloner()
+	back := latch.Func().NewBlockAfter(latch, "views.taken")
+	cloner.Blocks[c.Preheader()] = back
+	header := cloner.CloneBlocks(c.Blocks, latch.Func(), back)[0]
+	ssa.AtEnd(back).Br(header)
+	for phi := range c.Header.Phis() {
+		copied := cloner.Value(phi).(*ssa.Instr)
+		copied.SetArg(slices.Index(copied.Incoming(), back), phi.ValueFrom(latch))
+	}
+	for _, r := range c.reducers {
+		r.steady = copiesOf(r.lookups, cloner)
+	}
+	test := ssa.SplitEdge(latch, slices.Index(latch.Succs(), c.Header))
+	test.Terminator().Erase()
+	return ssa.AtEnd(test).CondBr(ssa.True, back, c.Header)
+}
+
+func copiesOf(list []*ssa.Instr, c *ssa.Cloner) []*ssa.Instr {
+	return seq.Map(list, func(in *ssa.Instr) *ssa.Instr { return c.Value(in).(*ssa.Instr) })
 }
 
 // isValid reports whether the view may be looked up before the loop. One that nobody updates is the
@@ -205,7 +233,7 @@ func (c *chunk) isValid(r *reducer) bool {
 func (c *chunk) mayLeave(in *ssa.Instr) bool { return in.Call != nil && c.aliases.Effects(in).MayExit }
 
 // rewrite takes the view at start, or at its first use if it is lazy, and gives a copy back at each of ends.
-func (c *chunk) rewrite(r *reducer, start *ssa.Instr, ends []*ssa.Instr) {
+func (c *chunk) rewrite(r *reducer, start *ssa.Instr, ends []*ssa.Instr, switchOver *ssa.Instr) {
 	var local *ssa.Instr
 	size := r.size()
 	if r.copied {
@@ -234,7 +262,7 @@ func (c *chunk) rewrite(r *reducer, start *ssa.Instr, ends []*ssa.Instr) {
 
 	if !r.lazy {
 		view := take(ssa.Before(start))
-		for _, lookup := range r.lookups {
+		for _, lookup := range slices.Concat(r.lookups, r.steady) {
 			replace(lookup, view)
 		}
 		for _, end := range ends {
@@ -246,7 +274,13 @@ func (c *chunk) rewrite(r *reducer, start *ssa.Instr, ends []*ssa.Instr) {
 	ssa.Before(start).Store(ssa.Zero(ssa.Ptr), taken)
 	for _, lookup := range r.lookups {
 		whenBefore(lookup, taken, ssa.EQ, func(b *ssa.Builder) { b.Store(take(b), taken) })
+	}
+	for _, lookup := range slices.Concat(r.lookups, r.steady) {
 		replace(lookup, ssa.Before(lookup).Load(ssa.Ptr, taken))
+	}
+	if switchOver != nil {
+		b := ssa.Before(switchOver)
+		switchOver.SetArg(0, b.Binary(ssa.OpAnd, 0, switchOver.Arg(0), b.Compare(ssa.NE, b.Load(ssa.Ptr, taken), ssa.Zero(ssa.Ptr))))
 	}
 	for _, end := range ends {
 		whenBefore(end, taken, ssa.NE, func(b *ssa.Builder) { giveBack(b, b.Load(ssa.Ptr, taken)) })
