@@ -89,6 +89,9 @@ func (s *spawnLoop) rewrite(calls *callgraph.Graph) {
 	counter := s.addCounter(preheader)
 
 	way := ssa.SplitEdge(s.exit.From, slices.Index(s.exit.From.Succs(), s.exit.To))
+	for _, in := range s.before {
+		in.MoveBefore(way.Terminator())
+	}
 	b, after := code.CutBefore(way.Terminator())
 	e := code.At(b)
 	e.Loc = loc

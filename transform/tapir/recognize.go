@@ -27,6 +27,7 @@ type spawnLoop struct {
 	exit      loops.Edge
 	testsLast bool                      // the iteration that leaves has spawned its task
 	steps     map[*ssa.Instr]*ssa.Instr // a phi of the header → its next value
+	before    []*ssa.Instr              // go from after the loop to before its tasks
 }
 
 func recognize(l *loops.Loop) (*spawnLoop, error) {

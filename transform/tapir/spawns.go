@@ -41,6 +41,7 @@ type spawner struct {
 	exit     loops.Edge
 	hoisted  []*ssa.Instr // invariant, and sure to run in each iteration
 	steps    []*ssa.Instr // the next values of its variables
+	counters []counter
 	sunk     []*ssa.Instr // the loads that go into the iterations
 	counts   bool         // later code uses its variables
 	awaited  bool         // the sync follows at once
@@ -93,7 +94,7 @@ func asSpawner(l *loops.Loop, calls *callgraph.Graph) (*spawner, error) {
 		return nil, nil
 	}
 	s.aliases = alias.Of(l.Header.Func(), calls)
-	for _, check := range []func() error{s.checkEffects, s.findExit, s.findSteps, s.checkValues, s.checkLoads, s.checkGain} {
+	for _, check := range []func() error{s.findExit, s.checkEffects, s.findSteps, s.checkValues, s.checkLoads, s.checkGain} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -114,6 +115,7 @@ func (s *spawner) checkEffects() error {
 		case in.IsFoldable():
 			return errors.New("the bits of its arithmetic depend on where it stands")
 		case in.Op == ssa.OpDetach && len(in.Targets()) == 2 && in.Arg(0) == s.region():
+		case in.Op == ssa.OpStore && s.addCounter(in):
 		case in.Op == ssa.OpPhi, in.Op == ssa.OpBr, in.Op == ssa.OpCondBr, in.Op == ssa.OpSwitch:
 		case !s.aliases.OnlyComputes(in) || in.Call != nil && !s.aliases.Effects(in).Pure():
 			return errors.New("it does more than spawn")
@@ -145,7 +147,7 @@ func (s *spawner) isInvariant(v ssa.Value) bool {
 func (s *spawner) findSteps() error {
 	tree := dom.Of(s.Header.Func())
 	for in := range ssa.InstrsOf(s.own) {
-		if s.aliases.OnlyComputes(in) && tree.Dominates(in.Block(), s.Latch()) &&
+		if s.aliases.OnlyComputes(in) && !s.isCounting(in) && tree.Dominates(in.Block(), s.Latch()) &&
 			!slices.ContainsFunc(in.Args(), func(arg ssa.Value) bool { return !s.isInvariant(arg) }) {
 			s.hoisted = append(s.hoisted, in)
 		}
@@ -168,7 +170,7 @@ func (s *spawner) findSteps() error {
 // isControl reports whether an instruction stays outside the iteration's task.
 func (s *spawner) isControl(in *ssa.Instr) bool {
 	inHeader := in.Block() == s.Header && (in.Op == ssa.OpPhi || s.exit.From == s.Header)
-	return inHeader || in.Block() == s.Latch() || slices.Contains(s.steps, in) || slices.Contains(s.hoisted, in)
+	return inHeader || in.Block() == s.Latch() || slices.Contains(s.steps, in) || slices.Contains(s.hoisted, in) || s.isCounting(in)
 }
 
 // checkValues sees that the control can be computed from the index, and needs nothing of an iteration.
@@ -177,6 +179,8 @@ func (s *spawner) checkValues() error {
 		usedAfter := slices.ContainsFunc(in.Users(), func(user *ssa.Instr) bool { return !s.Contains(user.Block()) && !s.spawns(user.Block()) })
 		switch {
 		case slices.Contains(s.hoisted, in), in.Op.IsTerminator():
+		case s.isCounting(in):
+			s.counts = true
 		case !s.isControl(in):
 			if usedAfter || slices.ContainsFunc(in.Users(), s.isControl) {
 				return errUncounted
@@ -213,9 +217,11 @@ func (s *spawner) checkLoads() error {
 }
 
 func (s *spawner) checkGain() error {
+	calls := s.aliases.Calls()
+	mayRecurse := func(in *ssa.Instr) bool { return in.Call != nil && (in.CalledFunc() == nil || calls.Recursive(in.CalledFunc())) }
 	switch {
-	case s.aliases.Calls().Recursive(s.Header.Func()):
-		return errors.New("in a recursion, a spawn that nobody steals is cheaper than a loop")
+	case calls.Recursive(s.Header.Func()) && seq.Any(s.Instrs(), mayRecurse):
+		return errors.New("in a recursion, a spawn that nobody steals takes less time and stack than a loop")
 	case !s.awaited && (len(s.sunk) > 0 || s.counts):
 		return errors.New("its parent has more to do before the sync, and depends on the loop")
 	}
@@ -230,6 +236,7 @@ func (s *spawner) rewrite(calls *callgraph.Graph) {
 	}
 	start := preheader.Terminator()
 	s.hoist(start)
+	stores := seq.Map(s.counters, func(c counter) *ssa.Instr { return s.promote(c, start) })
 	for _, step := range s.steps {
 		step.MoveBefore(header.InsertionPoint())
 	}
@@ -255,7 +262,8 @@ func (s *spawner) rewrite(calls *callgraph.Graph) {
 
 	last.Block().Terminator().AddLoopProperties(ssa.NewProperty(code.Spawned))
 	f.Changed()
-	if loop, err := recognize(loops.Of(f).Innermost(header)); err == nil {
+	if loop, err := recognize(loops.Of(f).Innermost(header)); err == nil { // a spawner's checks include those
+		loop.before = stores
 		loop.rewrite(calls)
 		dropIfUnused(region)
 	}

@@ -67,6 +67,16 @@ APART int counted(void) {
   cilk_sync;
   return i;
 }
+APART void peek(unsigned *to, const int *count, int is_last) { unknown(to, is_last ? *count : 0); }
+APART int in_memory(int n) {
+  int count = 3;
+  for (int i = 0; i < n; i++) { // FIRES tapir-loops: parallel loop
+    count += 2;
+    cilk_spawn peek(&out[i], &count, i == n - 1);
+  }
+  cilk_sync;
+  return count;
+}
 APART void more_to_do(int n) {
   for (int i = 0; i < n; i++) // FIRES tapir-loops: parallel loop
     cilk_spawn unknown(&out[i], i);
@@ -136,6 +146,11 @@ APART void left_early(int n) {
     if (in[i] % 512 == 0) break;
   }
 }
+APART void tree(unsigned *to, int n) {
+  if (n < 4) return work(to, n);
+  for (int i = 0; i < 4; i++) // DECLINES tapir-loops: in a recursion
+    cilk_spawn tree(to + n / 4 * i, n / 4);
+}
 
 int main(void) {
   for (int i = 0; i <= N; i++) in[i] = i * 2654435761u >> 7;
@@ -145,8 +160,9 @@ int main(void) {
     plain(n), small_tasks(n), pointers(out, out + n), tested_last(n), conditional(n), two_each(n);
     triangle(n % SIDE), loaded(&(struct job){n, 1 + s, out}), never_read(n ? &(struct job){.to = out} : NULL, n);
     more_to_do(n), own_frame(n), with_errno(n), in_order(n);
-    overwritten(n), read_before_change(n), packed(n), busy(n), left_early(n);
+    overwritten(n), read_before_change(n), packed(n), busy(n), left_early(n), tree(out, n);
     unsigned digest = counted();
+    digest += in_memory(n);
     for (int i = 0; i < 2 * N; i++) digest = digest * 131 + out[i] + in[i / 2] + grid[i / SIDE % SIDE][i % SIDE];
     printf("%u %u\n", digest, order.value);
   }
