@@ -114,18 +114,19 @@ void weft_rt_limit_workers(int n) {
   weft_rt_thread.limit = limit;
 }
 
-// An OpenMP construct has asked for libomp's team. Other work must not be able to tell, and unknown code could.
-static bool should_borrow_team(struct weft_stack stack, bool allocates) {
+// An OpenMP construct has asked for libomp's team. Other work must be able to do without OpenMP's threads.
+static bool should_borrow_team(struct weft_stack stack, bool may_want_team) {
   if (!weft_rt_libomp_has_cpus()) return false;
-  return weft_rt_thread.limit || (!allocates && stack.kind == WEFT_MAIN_STACK && !weft_rt_memory_is_limited() &&
+  return weft_rt_thread.limit || (!may_want_team && stack.kind == WEFT_MAIN_STACK && !weft_rt_memory_is_limited() &&
                                   weft_rt_library_suits_process() && weft_rt_libomp_has_stack(WEFT_HERE - stack.low));
 }
 
 struct weft_worker *weft_rt_enter_as(enum weft_verdict verdict) {
-  return verdict == WEFT_SHARED ? weft_rt_enter() : verdict == WEFT_ON_LOAN ? weft_rt_enter_on_loan() : NULL;
+  if (verdict == WEFT_ON_LOAN || verdict == WEFT_ON_HIDDEN_LOAN) return weft_rt_enter_on_loan(verdict == WEFT_ON_HIDDEN_LOAN);
+  return verdict == WEFT_SHARED ? weft_rt_enter() : NULL;
 }
 
-enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
+static enum weft_verdict admit(bool allocates, bool is_long, bool may_want_team) {
   if (!weft_rt_allocator_is_standard() || weft_rt_workers() == 1) return WEFT_ALONE;
   // A trap must come on the caller's thread, with exactly the earlier iterations done.
   if (weft_fpenv_traps() || weft_rt_handler_forbids_workers()) return WEFT_ALONE;
@@ -147,16 +148,23 @@ enum weft_verdict weft_rt_admit(bool allocates, bool is_long) {
   struct weft_stack stack = weft_rt_stack;
   if (!stack.high || weft_is_cramped(WEFT_HERE - stack.low) || could_cost_an_arena(stack, allocates) || could_miss_a_jump(stack))
     return WEFT_ALONE;
-  if (should_borrow_team(stack, allocates)) return WEFT_ON_LOAN;
+  if (should_borrow_team(stack, may_want_team)) return allocates && !weft_rt_thread.limit ? WEFT_ON_HIDDEN_LOAN : WEFT_ON_LOAN;
 
   bool limited = weft_rt_memory_is_limited();
   if (limited && !is_long) return WEFT_IF_LONG;
   size_t needed = stack_needed(stack);
   if (limited || (!weft_rt_pool_is_full(needed) && slow_step_pays(may_be_slow))) {
     weft_rt_read_limits();
-    if (weft_rt_memory_is_limited() != limited) return weft_rt_admit(allocates, is_long);
+    if (weft_rt_memory_is_limited() != limited) return admit(allocates, is_long, may_want_team);
     if (!try_to_fill_pool(needed) && limited) return WEFT_ALONE; // nor could it join the threads afterwards
     if (!weft_rt_pool_is_full(needed)) postpone_slow_steps();
   }
   return weft_rt_pool_is_usable(needed) ? WEFT_SHARED : WEFT_IF_LONG;
+}
+
+enum weft_verdict weft_rt_admit(bool allocates, bool is_long) { return admit(allocates, is_long, allocates); }
+
+// With an iteration for each worker, a region inside one would find no CPU free anyway.
+enum weft_verdict weft_rt_admit_loop(bool allocates, bool is_long, uint64_t count) {
+  return admit(allocates, is_long, allocates && count < weft_rt_workers());
 }

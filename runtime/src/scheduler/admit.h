@@ -10,11 +10,15 @@ enum weft_verdict {
   WEFT_IF_LONG, // alone for now, but ask again once the work has lasted weft_rt_long_ns
   WEFT_SHARED,  // the pool is ready, and weft_rt_enter may follow
   WEFT_ON_LOAN, // weft_rt_enter_on_loan may follow
+  WEFT_ON_HIDDEN_LOAN, // likewise, for work that may call code which uses OpenMP
 };
 
 // `allocates` says that the work may call malloc. It may be called in a signal handler, and leaves
 // errno as it was.
 enum weft_verdict weft_rt_admit(bool allocates, bool is_long);
+
+// The same for a loop of so many iterations.
+enum weft_verdict weft_rt_admit_loop(bool allocates, bool is_long, uint64_t count);
 
 // Begins an outermost region as the verdict allows, or returns null.
 struct weft_worker *weft_rt_enter_as(enum weft_verdict verdict);

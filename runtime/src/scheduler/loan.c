@@ -56,10 +56,19 @@ bool weft_rt_libomp_has_cpus(void) {
 
 bool weft_rt_libomp_has_stack(size_t room) { return room <= kmp_get_stacksize_s(); }
 
-static void help(void *root) {
+static void help_as(struct weft_worker *root, unsigned rank) {
   if (!weft_rt_is_registered() && !weft_rt_register()) return;
   if (!weft_rt_stack.high) weft_rt_stack = weft_rt_find_stack();
-  weft_rt_serve_on_loan(root, (unsigned)omp_get_thread_num());
+  weft_rt_serve_on_loan(root, rank);
+}
+
+static void help(void *root) { help_as(root, (unsigned)omp_get_thread_num()); }
+
+static void help_alone(void *root) {
+  unsigned rank = (unsigned)omp_get_thread_num();
+  GOMP_parallel_start(help, NULL, 1);
+  help_as(root, rank);
+  GOMP_parallel_end();
 }
 
 void weft_rt_end_parallel(void (*end)(void)) {
@@ -73,13 +82,19 @@ void weft_rt_end_parallel(void (*end)(void)) {
 
 static void return_team(void) { weft_rt_end_parallel(GOMP_parallel_end); }
 
-struct weft_worker *weft_rt_enter_on_loan(void) {
+static void return_hidden_team(void) {
+  return_team();
+  return_team();
+}
+
+struct weft_worker *weft_rt_enter_on_loan(bool hidden) {
   weft_rt_set_up_pool(weft_rt_unbound_cpus);
   unsigned size = weft_limited(weft_rt_pool.size);
-  struct weft_worker *root = weft_rt_open_loan(size, return_team);
+  struct weft_worker *root = weft_rt_open_loan(size, hidden ? return_hidden_team : return_team);
   if (!root) return NULL;
   int saved = errno;
-  GOMP_parallel_start(help, root, size);
+  GOMP_parallel_start(hidden ? help_alone : help, root, size);
+  if (hidden) GOMP_parallel_start(help, NULL, 1); // which calls nothing, as the caller is the whole team
   errno = saved;
   return root;
 }

@@ -20,8 +20,9 @@ bool weft_rt_libomp_has_cpus(void);
 // Reports whether its threads have as much stack as that.
 bool weft_rt_libomp_has_stack(size_t room);
 
-// As weft_rt_enter for an outermost region, with libomp's team as the workers.
-struct weft_worker *weft_rt_enter_on_loan(void);
+// As weft_rt_enter for an outermost region, with libomp's team as the workers. If it is hidden, each of
+// them is also in a team of its own, so that a barrier or a worksharing loop in the work involves no other.
+struct weft_worker *weft_rt_enter_on_loan(bool hidden);
 
 // Calls an OpenMP library's function that ends a parallel region, and keeps this thread's
 // floating-point environment. libomp goes back to the one in which the region began.

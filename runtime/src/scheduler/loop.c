@@ -311,16 +311,16 @@ static bool run_nested(struct request *r) {
 }
 
 static bool run_outermost(struct request *r) {
-  enum weft_verdict verdict = weft_rt_admit(r->allocates, false);
+  enum weft_verdict verdict = weft_rt_admit_loop(r->allocates, false, r->count);
   if (verdict == WEFT_IF_LONG) {
     uint64_t until = weft_rt_now_ns() + weft_rt_long_ns();
     for (uint64_t chunk = least_chunk(r); weft_rt_now_ns() < until; chunk = r->done) {
       if (!exceeds(r, chunk)) return false;
       run_alone(r, chunk);
     }
-    if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit(r->allocates, true);
+    if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit_loop(r->allocates, true, r->count - r->done);
   }
-  return (verdict == WEFT_SHARED || verdict == WEFT_ON_LOAN) && share_outermost(r, verdict);
+  return verdict != WEFT_ALONE && verdict != WEFT_IF_LONG && share_outermost(r, verdict);
 }
 
 void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count, uint64_t options) {

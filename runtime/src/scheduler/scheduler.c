@@ -65,7 +65,9 @@ static struct weft_team peers(const struct weft_worker *w) {
   return on_loan(w) ? (struct weft_team){weft_first_on_loan(), pool.loan.size} : (struct weft_team){0, pool.in_use};
 }
 
-static unsigned idle_workers(void) { return PEEK(pool.resting) + PEEK(pool.searching); }
+static unsigned idle_workers(void) {
+  return on_loan(weft_current()) ? pool.loan.size - 1 - PEEK(pool.loan.working) : PEEK(pool.resting) + PEEK(pool.searching);
+}
 
 static bool displaced(const struct weft_worker *w) {
   unsigned guests = PEEK(pool.guests);
@@ -412,10 +414,13 @@ void weft_rt_serve(struct weft_worker *self) {
 void weft_rt_join(struct weft_worker *self, const atomic_uint *pending) {
   while (*pending) {
     struct theft theft;
-    if (spin_for_work(self, pending, &theft))
+    if (spin_for_work(self, pending, &theft)) {
+      if (is_idle(pending)) pool.loan.working++;
       run_stolen(self, &theft);
-    else if (*pending)
+      if (is_idle(pending)) pool.loan.working--;
+    } else if (*pending) {
       rest(self, pending);
+    }
   }
 }
 

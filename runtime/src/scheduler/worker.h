@@ -67,6 +67,7 @@ extern struct weft_pool {
     atomic_uint open;
     unsigned size;
     void (*end)(void); // gives the threads back
+    alignas(WEFT_CACHE_LINE) atomic_uint working; // those besides the root that have found work
   } loan;
 } weft_rt_pool;
 
