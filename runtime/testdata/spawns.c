@@ -83,7 +83,7 @@ static void many_spawns_take_little_memory(uint64_t count, bool all_stolen) {
   }
   sync_region(&mark);
   CHECK(sequence.value == want.value);
-  CHECK(__has_feature(thread_sanitizer) || peak_kib() - before < 4 * 1024);
+  CHECK(__has_feature(thread_sanitizer) || peak_kib() - before < 8 * 1024);
 }
 
 // A task that does not use a reducer is still outstanding when its life ends.

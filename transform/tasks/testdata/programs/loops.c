@@ -35,7 +35,7 @@ APART void rows(int n, int m) {
   cilk_for (int i = 0; i < n; i++) { // FIRES loop-spawn: too little work; NEVER loop-spawn: chunks
     unsigned x = i;
     for (int j = 0; j < m; j++)
-      grid[i][j] += x = x * 7 + grid[i][j] % 5;
+      *(volatile unsigned *)&grid[i][j] += x = x * 7 + grid[i][j] % 5; // which the loop optimisers leave alone
   }
 }
 APART void fixed_nest(void) {
