@@ -79,6 +79,7 @@ func countedLoop(natural *loops.Loop) *loop {
 func (p *plan) rewrite() {
 	if !p.serial {
 		p.freeReductions()
+		p.freeSimdLoops()
 	}
 	widenCounters(p.f)
 	for _, l := range p.loops {

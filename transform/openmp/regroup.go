@@ -16,31 +16,34 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// freeReductions takes those of the chunks, and those of the simd loops inside worksharing ones.
+// freeReductions takes those of the chunks.
 func (p *plan) freeReductions() {
 	forest := loops.Of(p.f)
 	for l := range forest.All() {
-		isSimd := l.Directed() && l.Property(parallelAccesses) != nil && p.loopAt(l.Header) != nil && l.Latch() != nil
-		if !isSimd && (!isChunk(l) || isChunk(l.Parent)) {
+		if !isChunk(l) || isChunk(l.Parent) {
 			continue
 		}
-		all := true
-		for _, phi := range seq.Filter(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() }) {
-			if !isSimd {
-				forgetZeros(l, phi)
-			}
-			acc := depend.Folds(l, phi)
-			switch {
+		for _, phi := range seq.Filter(l.Header.Phis(), isFloat) {
+			forgetZeros(l, phi)
+			switch acc := depend.Folds(l, phi); {
 			case acc == nil:
-				all = false
 			case acc.Operator.Rounds():
 				regroup(forest, acc)
-			case !isSimd:
+			default:
 				skipNaNs(acc, phi.ValueFrom(l.Preheader()))
 			}
 		}
-		// Its pragma has nothing more to allow, and would keep the planner from the nest.
-		if back := l.Latch().Terminator(); isSimd && all {
+	}
+}
+
+func isFloat(in *ssa.Instr) bool { return in.Type().IsFloat() }
+
+// freeSimdLoops drops the pragma of a simd loop that has no floating-point reduction. It allows nothing that LLVM
+// does not know from the loop's independent accesses, and would keep the planner from the nest.
+func (p *plan) freeSimdLoops() {
+	for l := range loops.Of(p.f).All() {
+		if l.Directed() && l.Property(parallelAccesses) != nil && p.loopAt(l.Header) != nil && l.Latch() != nil && !seq.Any(l.Header.Phis(), isFloat) {
+			back := l.Latch().Terminator()
 			back.Meta = back.Meta.With("llvm.loop", code.KeepProperties(l.ID(), func(name string) bool { return !strings.HasPrefix(name, "llvm.loop.vectorize.") }))
 		}
 	}
@@ -102,14 +105,14 @@ func addOnce(l *loops.Loop, phi *ssa.Instr, chain []*ssa.Instr, op depend.Operat
 	}
 }
 
-// skipNaNs puts, in place of a NaN that a minimum or a maximum would pass over, a number that it passes over too.
+// skipNaNs puts, in place of a NaN that a minimum or a maximum would pass over, its initial value. LLVM must know that it meets none.
 func skipNaNs(acc *depend.Accumulator, initial ssa.Value) {
 	if first, known := initial.(ssa.Float); !known || math.IsNaN(first.Float64()) {
 		return
 	}
-	loser := ssa.ConstFloat(acc.Phi.Type(), math.Inf(1))
+	bound := "llvm.minnum"
 	if acc.Operator.Pred == "ogt" || acc.Operator.Intrinsic == "llvm.maxnum" {
-		loser = ssa.ConstFloat(acc.Phi.Type(), math.Inf(-1))
+		bound = "llvm.maxnum"
 	}
 	own := seq.Set(append([]*ssa.Instr{acc.Phi}, acc.Chain...))
 	inChain := func(v ssa.Value) bool {
@@ -121,7 +124,8 @@ func skipNaNs(acc *depend.Accumulator, initial ssa.Value) {
 			continue
 		}
 		x, b := step.Arg(slices.IndexFunc(step.Operands(), func(v ssa.Value) bool { return !inChain(v) })), ssa.Before(step)
-		number := b.Select(b.Compare("ord", x, x), x, loser)
+		number := b.Math(bound, x, initial)
+		number.Flags |= ssa.NoSignedZeros
 		parts := []*ssa.Instr{step}
 		if step.Op == ssa.OpFCmp {
 			parts = append(parts, step.Users()...)
