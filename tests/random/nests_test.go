@@ -79,7 +79,15 @@ type nestTrial struct {
 }
 
 func (tr nestTrial) run(t *testing.T, flags []string) {
-	want := tr.linesByKernel(t, cprog.Clang(t, flags...).Compile(t, tr.path).Link(t, tr.harness))
+	byClang := func(more ...string) cprog.Program {
+		return cprog.Clang(t, flags...).With(more...).Compile(t, tr.path).Link(t, tr.harness)
+	}
+	reference := byClang()
+	// LLVM 22's vectoriser breaks about one of these programs in 300.
+	if !reference.Run(t).Succeeded() && byClang("-fno-vectorize").Run(t).Succeeded() {
+		t.Skip("clang's own build fails, and only with its vectoriser, so there is nothing to compare with")
+	}
+	want := tr.linesByKernel(t, reference)
 	objects := cprog.Weft(t, flags...).With(tr.weftFlags...).With("-Rpass=weft").Verifying().Compile(t, tr.path)
 	program := objects.Link(t, tr.harness)
 	tr.reach.addNests(tr.nests, program.Remarks)
