@@ -73,16 +73,26 @@ func CPUArchive(ctx context.Context, tc Toolchain) (path string, err error) {
 
 func isForGPU(source string) bool { return strings.HasPrefix(source, "src/gpu/") }
 
-// RaceArchive returns the path of the race detector, which a program links whole, before CPUArchive. With interposing it
-// also sees what libraries allocate; that is for an executable that is linked dynamically.
-func RaceArchive(ctx context.Context, tc Toolchain, interposing bool) (path string, err error) {
-	kind := "runtime-race"
-	if interposing {
-		kind = "runtime-race-malloc"
+// Interposition says how the race detector comes to see what libraries allocate.
+type Interposition int
+
+// The ways, each for one kind of link.
+const (
+	NoInterposition Interposition = iota // a shared library, or a program without the C library
+	BySymbols                            // an executable that is linked dynamically
+	ByWrapping                           // a static one, which needs WrapFlag too
+)
+
+// WrapFlag is the argument for clang that goes with ByWrapping.
+const WrapFlag = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=memalign,--wrap=posix_memalign"
+
+// RaceArchive returns the path of the race detector, which a program links whole, before CPUArchive.
+func RaceArchive(ctx context.Context, tc Toolchain, how Interposition) (path string, err error) {
+	if how == ByWrapping {
+		tc.Flags = append(slices.Clip(tc.Flags), "-DWEFT_RACE_WRAP")
 	}
-	return tc.cached(ctx, kind, func(scratch string) ([]ar.Member, error) {
-		return tc.build(ctx, scratch, func(name string) bool { return isForRaces(name) && (interposing || name != "src/race/interpose.c") })
-	})
+	wanted := func(name string) bool { return isForRaces(name) && (how != NoInterposition || name != "src/race/interpose.c") }
+	return tc.cached(ctx, fmt.Sprint("runtime-race", how), func(scratch string) ([]ar.Member, error) { return tc.build(ctx, scratch, wanted) })
 }
 
 func isForRaces(source string) bool { return strings.HasPrefix(source, "src/race/") }

@@ -83,6 +83,11 @@ func TestMarkedRaces(t *testing.T) {
 	}
 }
 
+func TestStaticLinkSeesTheLibrarysBlocks(t *testing.T) {
+	t.Parallel()
+	expectMarkedRaces(t, "testdata/races/heap.c", "-O1", "-static")
+}
+
 // expectSameOutput holds a program that has no race against its serial elision.
 func expectSameOutput(t *testing.T, source string, flags ...string) {
 	language := flagsFor(t, source)

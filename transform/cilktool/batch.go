@@ -8,8 +8,11 @@ package cilktool
 //	    s += a[i*ld + j] * x[j];           for (j = 0; j < n; j++) s += a[i*ld + j] * x[j];
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/alias"
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -42,7 +45,7 @@ type dimension struct{ stride, count scev.Poly }
 const maxDimensions = 2
 
 // batchesOf gives each access to the outermost loop that can take it.
-func batchesOf(f *ssa.Func, accesses []*access) (batches []*batch) {
+func batchesOf(f *ssa.Func, accesses []*access, calls *callgraph.Graph) (batches []*batch) {
 	if transform.Untouchable(f) != "" || f.Module().Layout.IntPtr() != ssa.I64 {
 		return nil
 	}
@@ -60,9 +63,9 @@ func batchesOf(f *ssa.Func, accesses []*access) (batches []*batch) {
 		if len(left) == 0 || l.Preheader() == nil || seq.Any(l.Instrs(), concernsDetector) {
 			continue
 		}
-		b := &batch{scope: scev.Of(l, nil), entry: l.Preheader().Terminator()}
-		for _, a := range left {
-			taken[a] = b.add(a)
+		b := batchBefore(l, left, alias.Of(f, calls))
+		for _, x := range b.boxes {
+			taken[x.access] = true
 		}
 		if len(b.boxes) > 0 {
 			batches = append(batches, b)
@@ -71,22 +74,45 @@ func batchesOf(f *ssa.Func, accesses []*access) (batches []*batch) {
 	return batches
 }
 
+var errOverwritten = errors.New("the loop may overwrite what it loads")
+
+// batchBefore loads the pointers and bounds that the loop loads, such as a vector's, if it overwrites none of them.
+func batchBefore(l *loops.Loop, accesses []*access, aa *alias.Analysis) *batch {
+	gather := func(s *scev.Scope, conditions []scev.Poly) *batch {
+		b := &batch{scope: s, entry: l.Preheader().Terminator(), conditions: conditions}
+		for _, a := range accesses {
+			b.add(a)
+		}
+		return b
+	}
+	s := scev.New(l.Blocks, aa)
+	b := gather(s, s.ValidateCounts())
+	err := s.Seal(func(load *ssa.Instr) error {
+		if seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Op.MayWrite() && aa.Clobbers(in, load) }) {
+			return errOverwritten
+		}
+		return nil
+	})
+	if err != nil {
+		return gather(scev.Of(l, aa), nil)
+	}
+	return b
+}
+
 // concernsDetector reports whether an instruction may change the strand, its locks, or what lies at an address.
 func concernsDetector(in *ssa.Instr) bool {
 	return callsOut(in) || in.Op.Form() == ssa.FormForkJoin || in.Atomic != nil || in.Op == ssa.OpAlloca ||
 		in.Calls("llvm.lifetime.start") || in.Calls(ssa.ReducerView) || in.Calls(ssa.ReducerEnd)
 }
 
-func (b *batch) add(a *access) bool {
+func (b *batch) add(a *access) {
 	x := boxOf(b.scope, a)
 	if x == nil {
-		return false
+		return
 	}
-	conditions, ok := b.scope.Require(x.needs)
-	if ok {
+	if conditions, ok := b.scope.Require(x.needs); ok {
 		b.boxes, b.conditions = append(b.boxes, x), seq.Union(b.conditions, conditions)
 	}
-	return ok
 }
 
 // boxOf returns nil unless the access touches just the addresses of a box.

@@ -13,6 +13,7 @@ package cilktool
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -26,7 +27,7 @@ import (
 // The passes before the last make fewer checks necessary. None adds, moves or removes an access that could race.
 var racePasses = []transform.Pass{
 	modulePass("cilksan-library", prepareLibrary), keepTaskStores, promote.Pass, inline.Pass, keepTaskStores, promote.Pass, scalar.Loops,
-	modulePass(string(Race), checkModule),
+	{Name: string(Race), Required: true, Module: checkModule},
 }
 
 // The kinds of access, as flags.
@@ -42,12 +43,14 @@ var (
 	uncheckedContext = ssa.ConstInt(ssa.I32, 1)
 )
 
-func checkModule(m *ssa.Module) {
-	forgetEffects(m)
+// checkModule finds all that there is to do before it changes anything, as that outdates the call graph.
+func checkModule(context *transform.Context, m *ssa.Module) {
 	sites := newSites(m)
+	checkers := seq.Map(definitions(m), func(f *ssa.Func) *checker { return newChecker(f, sites, context.Calls) })
+	forgetEffects(m)
 	globals := sites.describeGlobals()
-	for _, f := range definitions(m) {
-		(&checker{f: f, layout: m.Layout, sites: sites}).run()
+	for _, c := range checkers {
+		c.instrument()
 	}
 	if globals != nil {
 		callAtStart(m, "weft_rt_race_register", globals)
@@ -59,31 +62,39 @@ type checker struct {
 	f      *ssa.Func
 	layout *ssa.Layout
 	sites  *sites
-	enter  *ssa.Instr // gives the function's context
+
+	instrs    []*ssa.Instr // the program's own
+	shared    []ssa.Value  // the variables to announce
+	accesses  []*access
+	batches   []*batch
+	unlocking map[*ssa.Instr]bool // see spawnsBeforeUnlocks
+
+	enter *ssa.Instr // gives the function's context
 }
 
-// run finds all that there is to do before it changes anything.
-func (c *checker) run() {
-	private, shared := classifyVariables(c.f)
-	instrs, unlocking := slices.Collect(c.f.Instrs()), spawnsBeforeUnlocks(c.f)
-	var accesses []*access
-	if !c.f.Attrs.Has("disable_sanitizer_instrumentation") {
-		accesses = seq.Keep(seq.Flat(instrs, c.accessesOf), func(a *access) bool { return mayRace(a.address, private) })
+func newChecker(f *ssa.Func, sites *sites, calls *callgraph.Graph) *checker {
+	private, shared := classifyVariables(f)
+	c := &checker{f: f, layout: f.Module().Layout, sites: sites, instrs: slices.Collect(f.Instrs()), shared: shared, unlocking: spawnsBeforeUnlocks(f)}
+	if !f.Attrs.Has("disable_sanitizer_instrumentation") {
+		c.accesses = seq.Keep(seq.Flat(c.instrs, c.accessesOf), func(a *access) bool { return mayRace(a.address, private) })
 	}
-	batches := batchesOf(c.f, accesses)
+	c.batches = batchesOf(f, c.accesses, calls)
+	return c
+}
 
+func (c *checker) instrument() {
 	c.enter = code.CallRuntime(ssa.Before(firstCode(c.f.Entry())), "weft_rt_race_enter", ssa.I32)
-	for _, batch := range batches {
+	for _, batch := range c.batches {
 		c.checkBatch(batch)
 	}
-	for _, a := range accesses {
+	for _, a := range c.accesses {
 		c.check(a)
 	}
-	for _, v := range shared {
+	for _, v := range c.shared {
 		c.announce(v)
 	}
-	c.markBorders(unlocking)
-	c.markCalls(instrs)
+	c.markBorders()
+	c.markCalls()
 	if len(c.enter.Uses()) == 0 {
 		c.enter.Erase()
 	}
@@ -97,12 +108,12 @@ func (c *checker) tell(b *ssa.Builder, hook string, about *ssa.Instr, by string,
 	b.CallNamed("weft_rt_race_"+hook, ssa.Void, onlyRuntime, slices.Concat([]ssa.Value{c.enter, c.sites.at(about, by)}, args)...)
 }
 
-func (c *checker) markBorders(unlocking map[*ssa.Instr]bool) {
+func (c *checker) markBorders() {
 	records := regions(c.f, raceRegion)
 	for _, in := range borders(c.f) {
 		switch b, record := ssa.Before(in), records[in.Arg(0)]; in.Op {
 		case ssa.OpDetach:
-			code.CallRuntime(b, "weft_rt_race_spawn", ssa.Void, c.enter, c.sites.at(in, ""), record, flag(!unlocking[in]))
+			code.CallRuntime(b, "weft_rt_race_spawn", ssa.Void, c.enter, c.sites.at(in, ""), record, flag(!c.unlocking[in]))
 		case ssa.OpReattach:
 			code.CallRuntime(b, "weft_rt_race_end", ssa.Void, record)
 		default:
@@ -118,9 +129,9 @@ func flag(set bool) ssa.Value {
 	return code.I64(0)
 }
 
-func (c *checker) markCalls(instrs []*ssa.Instr) {
+func (c *checker) markCalls() {
 	calls := false
-	for _, in := range instrs {
+	for _, in := range c.instrs {
 		switch {
 		case in.Calls(ssa.ReducerView):
 			in.ReplaceWith(code.CallRuntime(ssa.Before(in), "weft_rt_race_view", ssa.Ptr, in.CallArgs()...))
@@ -141,7 +152,7 @@ func (c *checker) markCalls(instrs []*ssa.Instr) {
 	if !calls {
 		return
 	}
-	for _, in := range instrs {
+	for _, in := range c.instrs {
 		if in.Op == ssa.OpRet && (in.Prev() == nil || !in.Prev().IsMustTail()) {
 			setCaller(ssa.Before(in), null, c.enter)
 		}

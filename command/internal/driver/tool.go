@@ -73,14 +73,12 @@ func (b *build) detectorArgs(ctx context.Context, link clangjob.Job) ([]string, 
 	if !b.checksRaces() {
 		return nil, nil
 	}
-	dynamic := !link.Has("-static", "-shared") && link.Has("-lc")
-	archive, err := runtime.RaceArchive(ctx, toolchainOf(b.clang, abiFlags(b.clangArgs)), dynamic)
-	if err != nil {
-		return nil, err
+	how, more := runtime.BySymbols, []string{"-Wl,--export-dynamic-symbol=weft_rt_*"}
+	if link.Has("-shared") || !link.Has("-lc") {
+		how, more = runtime.NoInterposition, nil
+	} else if link.Has("-static") {
+		how, more = runtime.ByWrapping, []string{runtime.WrapFlag}
 	}
-	args := []string{"-Wl,--push-state,--whole-archive", "-Xlinker", archive, "-Wl,--pop-state"}
-	if dynamic {
-		args = append(args, "-Wl,--export-dynamic-symbol=weft_rt_*")
-	}
-	return args, nil
+	archive, err := runtime.RaceArchive(ctx, toolchainOf(b.clang, abiFlags(b.clangArgs)), how)
+	return append([]string{"-Wl,--push-state,--whole-archive", "-Xlinker", archive, "-Wl,--pop-state"}, more...), err
 }

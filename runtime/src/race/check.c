@@ -83,6 +83,7 @@ static void check_bytes(uintptr_t address, uint64_t size, struct access a) {
 // Neighbouring words mostly have the same history, and so the same fate. `known` has the last.
 struct transition {
   struct weft_cell from, to;
+  bool changes;
 };
 
 static const struct transition no_transition = {.from = {WEFT_SPLIT, 1}};
@@ -94,14 +95,14 @@ __attribute__((noinline)) static void check_word(struct weft_cell *cell, uintptr
     return;
   }
   check_cell(cell, address, a);
-  if (weft_is_plain(*cell)) *known = (struct transition){before, *cell};
+  if (weft_is_plain(*cell)) *known = (struct transition){before, *cell, before.write != cell->write || before.read != cell->read};
 }
 
 static inline void check_words(struct weft_cell *cells, uintptr_t address, uint64_t count, struct access a, struct transition *known) {
   for (uint64_t i = 0; i < count; i++) {
     if ((cells[i].write ^ known->from.write) | (cells[i].read ^ known->from.read))
       check_word(&cells[i], address + i * WEFT_WORD, a, known);
-    else
+    else if (known->changes)
       cells[i] = known->to;
   }
 }

@@ -35,15 +35,17 @@ void weft_rt_race_keep_intervals(size_t count) {
   memset(o->verdicts, 0, sizeof o->verdicts);
 }
 
-void weft_rt_race_push_interval(struct weft_interval interval, size_t first) {
-  size_t at = intervals.count;
-  if (at > first) { // the iterations of a loop share one
-    const struct weft_interval *last = &intervals.at[at - 1];
-    if (last->high == interval.low && last->spawn == interval.spawn && last->locks == interval.locks) interval.low = last->low, at--;
+void weft_rt_race_push_interval(weft_stamp high, weft_context spawn, size_t first) {
+  const struct weft_order *o = &weft_rt_race_order;
+  size_t count = intervals.count;
+  struct weft_interval *last = count > first ? &intervals.at[count - 1] : NULL;
+  if (last && last->high == o->now && last->spawn == spawn && last->locks == o->inherited) {
+    last->high = high; // the iterations of a loop share one
+  } else {
+    WEFT_MAKE_ROOM(intervals, count);
+    intervals.at[count++] = (struct weft_interval){o->now, high, spawn, o->inherited};
   }
-  WEFT_MAKE_ROOM(intervals, at);
-  intervals.at[at] = interval;
-  weft_rt_race_keep_intervals(at + 1);
+  weft_rt_race_keep_intervals(count);
 }
 
 int64_t weft_rt_race_suspend(int64_t change) {

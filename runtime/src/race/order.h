@@ -50,8 +50,8 @@ static inline void weft_set_mode(void) {
 // Returns the interval that holds a stamp, or null if the access precedes the running strand.
 const struct weft_interval *weft_rt_race_interval(weft_stamp stamp);
 
-// A task has ended, and has the highest numbers so far. Intervals below `first` are another region's.
-void weft_rt_race_push_interval(struct weft_interval interval, size_t first);
+// The running task ends, and its descendants' numbers are below `high`. Intervals below `first` are another region's.
+void weft_rt_race_push_interval(weft_stamp high, weft_context spawn, size_t first);
 size_t weft_rt_race_intervals(void);
 void weft_rt_race_keep_intervals(size_t count);
 

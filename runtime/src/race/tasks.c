@@ -43,6 +43,7 @@ static struct weft_race_caller call_unchecked(void) {
 
 // Joins a set of views and the running strand's, which is left with none. A reduce may itself use reducers.
 static struct weft_views *take_views(struct weft_views *left) {
+  if (weft_rt_views == &weft_rt_no_views) return left;
   struct weft_race_caller own = call_unchecked();
   do left = weft_rt_views_merge(left, weft_views_swap(&weft_rt_no_views));
   while (weft_rt_views != &weft_rt_no_views);
@@ -105,17 +106,15 @@ static void end_task(void) {
   struct weft_order *o = &weft_rt_race_order;
   if (pendings.count > first_pending()) join(first_pending());
   struct task task = tasks.at[--tasks.count];
-  struct weft_interval interval = {o->now, last_task + WEFT_ONE_TASK, task.spawn, o->inherited};
-  weft_rt_race_restore_locks(task.parent_locks);
-  o->now = task.parent;
-  o->inherited = task.parent_inherited;
-
   if (pendings.count == first_pending() || pendings.at[pendings.count - 1].region != task.region) {
     WEFT_MAKE_ROOM(pendings, pendings.count);
     pendings.at[pendings.count++] = (struct pending){task.region, task.first_interval, &weft_rt_no_views};
   }
   size_t last = pendings.count - 1;
-  weft_rt_race_push_interval(interval, pendings.at[last].first_interval);
+  weft_rt_race_push_interval(last_task + WEFT_ONE_TASK, task.spawn, pendings.at[last].first_interval);
+  weft_rt_race_restore_locks(task.parent_locks);
+  o->now = task.parent;
+  o->inherited = task.parent_inherited;
   struct weft_views *views = take_views(pendings.at[last].views);
   pendings.at[last].views = views;
 }
