@@ -57,7 +57,11 @@ type generator struct {
 	lines   int
 	names   int
 	callees []func() // that are yet to be written
-	writing int      // how many of ten accesses write, in this program
+
+	// These differ from one program to the next.
+	writing int  // how many of ten accesses write
+	longest int  // of the statements in a block
+	locking bool // most accesses are under locks, and all are to the same few bytes
 }
 
 // line writes one, and returns its number.
@@ -76,7 +80,7 @@ func (g *generator) name(prefix string) string {
 func (g *generator) file(count int) (programs []action) {
 	g.line(prelude)
 	for i := range count {
-		g.writing = 1 + g.IntN(5)
+		g.writing, g.longest, g.locking = 1+g.IntN(5), 3+g.IntN(2), g.IntN(4) == 0
 		g.line("static void program%d(void)", i)
 		programs = append(programs, g.block(scope{arrays: []string{"global"}}))
 		for len(g.callees) > 0 {
@@ -97,7 +101,7 @@ func (g *generator) block(s scope) action {
 	g.line("{")
 	s.depth++
 	var statements []action
-	for range 1 + g.IntN(3) {
+	for range 1 + g.IntN(g.longest) {
 		statements = append(statements, g.statement(s))
 	}
 	g.line("}")
@@ -113,12 +117,18 @@ func (g *generator) statement(s scope) action {
 	if g.IntN(5) >= s.depth {
 		kinds = []func(scope) action{g.spawn, g.spawn, g.spawn, g.parallelLoop, g.serialLoop, g.scope, g.call, g.call, g.locked, g.locked, g.object}
 	}
+	if g.locking && len(s.locks) < 2 && s.depth > 1 && g.IntN(3) > len(s.locks) {
+		return g.locked(s)
+	}
 	return kinds[g.IntN(len(kinds))](s)
 }
 
 // address returns the text of one that leaves room for so many bytes, and what finds its object and offset.
 func (g *generator) address(s scope, size, align int) (string, func(environment) event) {
 	array, strides, low, high := s.arrays[g.IntN(len(s.arrays))], map[string]int{}, 0, arraySize-size
+	if g.locking {
+		high = 8
+	}
 	terms := ""
 	for _, index := range s.indices {
 		stride := []int{0, size, size, -size, 2 * size, 3 * size}[g.IntN(6)]
