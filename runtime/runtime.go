@@ -91,7 +91,9 @@ func RaceArchive(ctx context.Context, tc Toolchain, how Interposition) (path str
 	if how == ByWrapping {
 		tc.Flags = append(slices.Clip(tc.Flags), "-DWEFT_RACE_WRAP")
 	}
-	wanted := func(name string) bool { return isForRaces(name) && (how != NoInterposition || name != "src/race/interpose.c") }
+	wanted := func(name string) bool {
+		return isForRaces(name) && (how != NoInterposition || name != "src/race/interpose.c")
+	}
 	return tc.cached(ctx, fmt.Sprint("runtime-race", how), func(scratch string) ([]ar.Member, error) { return tc.build(ctx, scratch, wanted) })
 }
 

@@ -19,7 +19,9 @@ func (t Tool) BeforeOpenMP() []transform.Pass {
 	return []transform.Pass{fixWorkers(1)}
 }
 
-var afterOpenMP = []transform.Pass{fixWorkers(manyWorkers), {Name: "cilktool-regions", Required: true, Calls: transform.NoCalls, Module: warnOfRegions}}
+var afterOpenMP = []transform.Pass{
+	fixWorkers(manyWorkers), {Name: "cilktool-regions", Required: true, Calls: transform.NoCalls, Module: warnOfRegions},
+}
 
 func fixWorkers(count int64) transform.Pass {
 	return modulePass("cilktool-workers", func(m *ssa.Module) {

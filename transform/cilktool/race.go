@@ -74,11 +74,11 @@ type checker struct {
 
 func newChecker(f *ssa.Func, sites *sites, calls *callgraph.Graph) *checker {
 	private, shared := classifyVariables(f)
-	c := &checker{f: f, layout: f.Module().Layout, sites: sites, instrs: slices.Collect(f.Instrs()), shared: shared, unlocking: spawnsBeforeUnlocks(f)}
+	c := &checker{f: f, layout: f.Module().Layout, sites: sites, instrs: slices.Collect(f.Instrs()), shared: shared}
 	if !f.Attrs.Has("disable_sanitizer_instrumentation") {
 		c.accesses = seq.Keep(seq.Flat(c.instrs, c.accessesOf), func(a *access) bool { return mayRace(a.address, private) })
 	}
-	c.batches = batchesOf(f, c.accesses, calls)
+	c.batches, c.unlocking = batchesOf(f, c.accesses, calls), spawnsBeforeUnlocks(f)
 	return c
 }
 

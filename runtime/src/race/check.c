@@ -23,7 +23,8 @@ static bool covers(struct weft_entry strong, struct weft_entry weak) {
 }
 
 static bool conflict(struct weft_entry x, struct weft_entry y, const struct weft_interval *between) {
-  return (x.kind | y.kind) & WEFT_RACE_WRITE && !(x.kind & y.kind & WEFT_RACE_ATOMIC) && !weft_rt_race_excludes(x.locks, y.locks, between->locks);
+  if (!((x.kind | y.kind) & WEFT_RACE_WRITE) || x.kind & y.kind & WEFT_RACE_ATOMIC) return false;
+  return !weft_rt_race_excludes(x.locks, y.locks, between->locks);
 }
 
 static void make_list(struct weft_cell *cell) {
@@ -140,7 +141,8 @@ static inline bool check_quickly(weft_context context, struct weft_race_site *si
   if (!cells) return false;
   struct weft_cell cell = *cells;
   last = cells + size / WEFT_WORD - 1;
-  if ((cell.write ^ last->write) | (cell.read ^ last->read) || !weft_is_plain(cell) || weft_quick_verdict(cell.write) != WEFT_SERIAL) return false;
+  if ((cell.write ^ last->write) | (cell.read ^ last->read) || !weft_is_plain(cell)) return false;
+  if (weft_quick_verdict(cell.write) != WEFT_SERIAL) return false;
   enum weft_verdict reader = weft_quick_verdict(cell.read);
   if (reader != WEFT_SERIAL) return reader == WEFT_PARALLEL && !writes;
   if (writes)

@@ -129,8 +129,8 @@ void weft_rt_scale_format(const int64_t measure[3], const char *separator, char 
   if (mode == WEFT_SCALE_BENCHMARK)
     snprintf(text, WEFT_SCALE_TEXT, "%g", work);
   else
-    snprintf(text, WEFT_SCALE_TEXT, "%g%s%g%s%g%s%g%s%g", work, separator, span, separator, ratio(work, span), separator, burdened, separator,
-             ratio(work, burdened));
+    snprintf(text, WEFT_SCALE_TEXT, "%g%s%g%s%g%s%g%s%g", work, separator, span, separator, ratio(work, span), separator,
+             burdened, separator, ratio(work, burdened));
   uselocale(own);
   if (plain) freelocale(plain);
 }
