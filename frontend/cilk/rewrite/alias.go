@@ -6,15 +6,19 @@ package rewrite
 //	template <class T> using sum = T cilk_reducer(zero<T>, plus<T>);
 //	template <class T> using sum__weft = __weft::monoid<T, zero<T>, plus<T>>;
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const twinSuffix = "__weft"
 
 // An alias is one declaration of a name that some reducer's type has.
 type alias struct {
 	*reducerType        // nil if this declaration hides the name with something else
-	scope        span   // where the name needs no qualifier
-	owner        string // the class or namespace that it is in, or ""
+	local        bool   // it is in a function, a prototype or a template's head
+	scope        span   // where a local one is visible
+	path         string // the classes and namespaces around any other
 	template     bool
 	system       bool
 }
@@ -29,9 +33,7 @@ func (r *rewriter) define(name, first int, t reducerType) {
 }
 
 func (r *rewriter) addAlias(name int, a alias) {
-	if where := r.contextOf(name); r.parents[name] >= 0 && (where == inClass || where == inFile) {
-		a.owner = r.scopeName(r.parents[name])
-	}
+	a.local, a.path = a.scope != r.enclosure(name) || r.contextOf(name) > inClass, r.pathOf(name)
 	a.system = r.tokens[name].system
 	r.aliases[r.tokens[name].text] = append(r.aliases[r.tokens[name].text], a)
 	r.defining[name] = true
@@ -117,23 +119,45 @@ func (r *rewriter) hide(i, first int) {
 	r.addAlias(i, alias{scope: scope})
 }
 
-// lookUp resolves a name. One that no scope accounts for has come through a base class or a using directive.
+// pathOf spells the classes and namespaces around token i, as in "a::b::".
+func (r *rewriter) pathOf(i int) (path string) {
+	for ; r.parents[i] >= 0; i = r.parents[i] {
+		if name := r.scopeName(r.parents[i]); r.contextOf(i) <= inClass && name != "" && name != "namespace" && name != "extern" {
+			path = name + "::" + path
+		}
+	}
+	return path
+}
+
+// lookUp resolves a name as C++ would, from the inner scopes outwards.
 func (r *rewriter) lookUp(name span) alias {
 	at, qualifier := name.end-1, ""
 	for i := name.first; i < at; i = r.after(r.skipTemplate(span{i, at})) {
 		if r.isKind(i, word) && !r.is(i, "template") {
-			qualifier = r.tokens[i].text
+			qualifier += r.tokens[i].text + "::"
 		}
 	}
-	var imported alias
-	for _, a := range slices.Backward(r.aliases[r.tokens[at].text]) {
-		global := a.scope == span{0, len(r.tokens)}
-		switch {
-		case name.first == at && a.scope.first <= at && at < a.scope.end, name.first < at && qualifier == a.owner && (global || qualifier != ""):
+	declared := slices.Clone(r.aliases[r.tokens[at].text])
+	slices.Reverse(declared)
+	for _, a := range declared {
+		if name.first == at && a.local && a.scope.first <= at && at < a.scope.end {
 			return a
-		case imported.reducerType == nil && a.owner != "" && r.cxx && !r.is(name.first, "std"):
-			imported = a
 		}
 	}
-	return imported
+	declared = slices.DeleteFunc(declared, func(a alias) bool { return a.local })
+	scopes := strings.SplitAfter(r.pathOf(at), "::")
+	for n := len(scopes) - 1; n >= 0; n-- {
+		if i := slices.IndexFunc(declared, func(a alias) bool { return a.path == strings.Join(scopes[:n], "")+qualifier }); i >= 0 {
+			return declared[i]
+		}
+	}
+	// It has come through a base class or a using directive. If that is a mistake, clang will not find the twin.
+	common := slices.ContainsFunc(declared, func(a alias) bool { return a.reducerType == nil && a.path != "" })
+	for _, a := range declared {
+		if qualifier != "" && strings.HasSuffix("::"+a.path, "::"+qualifier) ||
+			a.reducerType != nil && (qualifier == "" || !common && !r.is(name.first, "std")) {
+			return a
+		}
+	}
+	return alias{}
 }

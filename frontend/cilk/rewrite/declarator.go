@@ -238,7 +238,14 @@ func (r *rewriter) declarator(i int, where context) declarator {
 
 // holdsParameters tells a function from a variable with an initialiser in parentheses.
 func (r *rewriter) holdsParameters(open int, where context, indirect bool) bool {
-	return !r.cxx || where == inClass || where == inFile && indirect || r.is(open+1, ")") || r.is(open+1, typeWords...) || r.is(r.after(open), "{")
+	switch first := open + 1; {
+	case !r.cxx, where == inClass, r.is(first, ")"), r.is(r.after(open), "{"):
+		return true
+	case r.is(first+1, "(") || r.is(first, "&", "new", "nullptr") || r.is(first+2, "addressof") || r.isKind(first, literal):
+		return false
+	default:
+		return r.is(first, typeWords...) || where == inFile && indirect
+	}
 }
 
 // nextDeclarator returns the start of the declarator after the one that ends at i, or -1.

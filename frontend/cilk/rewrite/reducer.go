@@ -127,6 +127,7 @@ func (r *rewriter) typeUse(specifiers span, t reducerType) {
 	derived := t
 	derived.shape = d.shape + t.shape
 	switch {
+	case r.is(specifiers.end, "::"): // a member of the view's class
 	case r.is(first-1, "=") && r.is(first-3, "using"):
 		r.define(first-2, first-3, derived)
 	case r.is(first-1, "new"), r.is(first-1, ")") && r.is(r.before(first-1), "new"):
