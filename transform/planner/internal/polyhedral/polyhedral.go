@@ -55,6 +55,8 @@ func propose(f *planning.Facts, nests []*loops.Loop) (*planning.Plan, error) {
 		return nil, errNoGain // each by itself takes less of isl's time, and may share its code with others
 	case !f.NoCostModel && !shaped && !p.promising(f.Independent):
 		return nil, errNoGain
+	case !f.NoCostModel && !shaped && p.onlySlides():
+		return nil, errWindow
 	}
 	if err := p.schedule(); err != nil {
 		return nil, err

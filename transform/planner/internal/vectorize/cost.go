@@ -31,21 +31,18 @@ const (
 
 var errUnrolled = errors.New("its inner loops are short enough for LLVM to unroll")
 
-// chooseShapes keeps a variant only if it is wider or clearly faster than the one before. Without any shape, it
-// returns the reason against the build's own.
+// chooseShapes keeps a variant if it has more lanes than the one before, or as many that it loads together. Without any
+// shape, it returns the reason against the build's own.
 func (p *plan) chooseShapes(levels []machine.Level, always bool) error {
-	const worthVariant = 1.2
 	own := p.in(shape{})
 	err := own.chooseWidth(always)
 	var last *plan
 	if err == nil {
 		p.shapes, last = append(p.shapes, own.shape), own
 	}
-	perLane := func(q *plan) float64 { return q.cycles(q.Loop.Loop, q.width) / float64(q.width) }
 	for i := range levels {
 		next := p.in(shape{variant: &levels[i]})
-		if next.chooseWidth(always) == nil && (last == nil || next.width > last.width ||
-			next.width == last.width && perLane(next)*worthVariant < perLane(last)) {
+		if next.chooseWidth(always) == nil && (last == nil || next.width > last.width || next.width == last.width && p.scattered() == nil) {
 			p.shapes, last = append(p.shapes, next.shape), next
 		}
 	}

@@ -40,3 +40,19 @@ void small(void) {
   for (int i = 0; i < 20; i++) // MISSED: too little work
     for (int j = 0; j < 20; j++) x[i] += a[j][i] * y[j];
 }
+
+void filter(int taps) {
+  for (int i = 0; i < N / 2; i++) { // MISSED: sliding window
+    double sum = 0;
+    for (int k = 0; k < taps; k++) sum += a[0][k] * x[i + k];
+    y[i] = sum;
+  }
+}
+
+void column_sums(int rows) {
+  for (int i = 0; i < N; i++) { // REMARK: interchanged
+    double sum = 0;
+    for (int k = 0; k < rows; k++) sum += a[k][i] * x[k];
+    y[i] = sum;
+  }
+}
