@@ -218,7 +218,9 @@ func (s *spawner) checkLoads() error {
 
 func (s *spawner) checkGain() error {
 	calls := s.aliases.Calls()
-	mayRecurse := func(in *ssa.Instr) bool { return in.Call != nil && (in.CalledFunc() == nil || calls.Recursive(in.CalledFunc())) }
+	mayRecurse := func(in *ssa.Instr) bool {
+		return in.Call != nil && (in.CalledFunc() == nil || calls.Recursive(in.CalledFunc()))
+	}
 	switch {
 	case calls.Recursive(s.Header.Func()) && seq.Any(s.Instrs(), mayRecurse):
 		return errors.New("in a recursion, a spawn that nobody steals takes less time and stack than a loop")
