@@ -37,7 +37,7 @@ func targets(in *ssa.Instr, aa *alias.Analysis) []*ssa.Func {
 func (l *Loop) avoidExits() (unsure []loops.Edge, ok bool) {
 	for _, exit := range l.Scope.EarlyExits() {
 		branch := exit.From.Terminator()
-		if l.isTemporary(branch) {
+		if l.isTemporary(branch) || stays(exit, l.isTemporary) {
 			continue
 		}
 		if conditions, ok := l.Scope.Avoids(exit); ok {

@@ -2,7 +2,7 @@ package depend
 
 // A container that the body declares takes its memory from operator new, which may throw, and which threads would
 // contend for. The language lets a compiler leave such calls out. So each task gets room for the largest block
-// before the loop starts, and uses that in every iteration.
+// before the loop starts, and uses that in every iteration. So does a block from malloc whose failure would end the program.
 
 import (
 	"slices"
@@ -17,7 +17,7 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// A Temporary is a call of operator new whose memory is no longer used when the call comes round again.
+// A Temporary is a call of operator new or malloc whose memory is no longer used when the call comes round again.
 type Temporary struct {
 	Call *ssa.Instr
 	// Bytes bounds its size, unless that is left to the Scan.
@@ -28,7 +28,7 @@ type Temporary struct {
 // findTemporaries also lists the Deletes of their memory.
 func (l *Loop) findTemporaries(aa *alias.Analysis) {
 	for in := range l.Instrs() {
-		if row := libc.Called(in); row.Has(libc.Replaceable) && row.Does(libc.Allocates) && len(row.Params) == 1 &&
+		if row := libc.Called(in); (row.Has(libc.Replaceable) || row.Name == "malloc" && l.leavesIfNull(in)) && row.Does(libc.Allocates) && len(row.Params) == 1 &&
 			aa.Effects(in).Other == 0 && !aa.Escapes(in) && !outlastsIteration(in) {
 			l.Temporaries = append(l.Temporaries, &Temporary{Call: in})
 		}
@@ -39,7 +39,7 @@ func (l *Loop) findTemporaries(aa *alias.Analysis) {
 		isOther := func(object ssa.Value) bool { return !l.isTemporary(object) }
 		l.Deletes = seq.Filter(l.Instrs(), func(in *ssa.Instr) bool {
 			row := libc.Called(in)
-			return in.Op == ssa.OpCall && row.Has(libc.Replaceable) && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
+			return in.Op == ssa.OpCall && (row.Has(libc.Replaceable) || row.Name == "free") && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
 		})
 		l.Temporaries = slices.DeleteFunc(l.Temporaries, func(t *Temporary) bool {
 			return slices.ContainsFunc(derivedFrom(t.Call), func(p *ssa.Instr) bool {
@@ -47,6 +47,39 @@ func (l *Loop) findTemporaries(aa *alias.Analysis) {
 			})
 		})
 	}
+}
+
+// leavesIfNull reports whether a pointer takes part in the test of an early exit.
+func (l *Loop) leavesIfNull(p *ssa.Instr) bool {
+	allocated := func(v ssa.Value) bool {
+		return ssa.Match(v, ssa.OpCall) != nil && libc.Called(v.(*ssa.Instr)).Name == "malloc"
+	}
+	return l.hopeful && slices.ContainsFunc(l.Exits(), func(exit loops.Edge) bool {
+		return stays(exit, allocated) && slices.Contains(l.Sources(exit.From.Terminator().Arg(0)), p)
+	})
+}
+
+// stays reports whether an exit is sure not to be taken, given which pointers are not null.
+func stays(exit loops.Edge, valid func(ssa.Value) bool) bool {
+	var valueOf func(v ssa.Value) ssa.Value
+	valueOf = func(v ssa.Value) ssa.Value {
+		switch in := ssa.Match(v, ssa.OpICmp, ssa.OpSelect); {
+		case in == nil:
+		case in.Op == ssa.OpSelect && valueOf(in.Arg(0)) == ssa.Value(ssa.True):
+			return valueOf(in.Arg(1))
+		case in.Op == ssa.OpSelect && valueOf(in.Arg(0)) == ssa.Value(ssa.False):
+			return valueOf(in.Arg(2))
+		case in.Op == ssa.OpICmp && in.Arg(1) == ssa.Zero(ssa.Ptr) && valid(in.Arg(0)) && (in.Pred == ssa.EQ || in.Pred == ssa.NE):
+			return map[ssa.Predicate]ssa.Value{ssa.EQ: ssa.False, ssa.NE: ssa.True}[in.Pred]
+		}
+		return v
+	}
+	branch := exit.From.Terminator()
+	if branch.Op != ssa.OpCondBr {
+		return false
+	}
+	taken := slices.Index([]ssa.Value{ssa.True, ssa.False}, valueOf(branch.Arg(0)))
+	return taken >= 0 && branch.Targets()[taken] != exit.To
 }
 
 func (l *Loop) mayFreeOtherwise(in *ssa.Instr, aa *alias.Analysis) bool {
@@ -89,9 +122,11 @@ func (l *Loop) boundTemporaries() {
 			t.Bytes = most.Poly
 			l.demand(most.Given)
 		}
-	}
-	if len(l.Temporaries) > 0 {
-		l.Checks.Others = append(l.Checks.Others, libraryNew{})
+		if libc.Called(t.Call).Has(libc.Replaceable) {
+			l.Checks.Others = seq.Add(l.Checks.Others, Check(libraryNew{}))
+		} else {
+			askForHeap(l.Prover, allocation{t.Call})
+		}
 	}
 }
 
