@@ -56,3 +56,5 @@ void column_sums(int rows) {
     y[i] = sum;
   }
 }
+// CHECK-LABEL: define {{.*}} @column_sums(
+// CHECK: detach
