@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/cilktool"
+	"github.com/weft-compiler/weft/transform/openmp"
 )
 
 // Tools lists the values of Options.Tool.
@@ -37,11 +38,10 @@ func (o Options) forTool() Options {
 // instrument runs the tool's passes. Their remarks are about no optimisation, so none is kept.
 func instrument(m *ssa.Module, opts Options, result *Result) error {
 	tool, own := cilktool.Tool(opts.Tool), &Result{}
-	if err := own.run(opts.manager(), m, tool.BeforeOpenMP()); err != nil {
-		return err
-	}
-	if err := raiseOpenMP(m, opts, result, tool.Serial()); err != nil {
-		return err
+	if tool.Serial() {
+		if err := result.run(opts.manager(), m, openmp.ForTool); err != nil {
+			return err
+		}
 	}
 	err := own.run(opts.manager(), m, tool.Passes())
 	result.Warnings, result.Timings = append(result.Warnings, own.Warnings...), append(result.Timings, own.Timings...)

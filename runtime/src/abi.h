@@ -32,7 +32,7 @@ WEFT_PUBLIC void weft_rt_parallel_for(weft_body *body, void *ctx, uint64_t count
 //   weft_rt_sets_memory_limit  sets RLIMIT_AS or RLIMIT_DATA
 //   weft_rt_sets_stack_limit   sets RLIMIT_STACK
 
-// How many threads share a loop, the caller among them. It never changes.
+// How many threads share a loop, the caller among them. Only __cilkrts_set_param changes it, while no parallel code runs.
 WEFT_PUBLIC uint64_t weft_rt_workers(void);
 
 // Which of them is calling.

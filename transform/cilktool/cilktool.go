@@ -40,11 +40,11 @@ func (t Tool) Passes() []transform.Pass {
 	case "":
 		return nil
 	case Race:
-		return slices.Concat(afterOpenMP, racePasses)
+		return slices.Concat(serialRun, racePasses)
 	case Benchmark:
 		return []transform.Pass{startScale(t)}
 	}
-	return slices.Concat(afterOpenMP, scalePasses(t))
+	return slices.Concat(serialRun, scalePasses(t))
 }
 
 func modulePass(name string, run func(*ssa.Module)) transform.Pass {

@@ -34,7 +34,7 @@ func (c *copier) elideTeam(f *ssa.Func) error {
 		shares = append(shares, s)
 	}
 	for _, call := range callsIn(f, reduce) {
-		if err := attachReduction(call, shares, c.GPU); err != nil {
+		if err := c.attachReduction(call, shares); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (c *copier) shareOf(init *ssa.Instr) (*share, error) {
 	if s == nil || !guardLast(s.isLast) {
 		return nil, errShape
 	}
-	s.uneven = schedule != static
+	s.uneven, s.ragged = schedule != static, schedule == dynamic || schedule == staticChunked
 	s.chunked = schedule == staticChunked || schedule == fromEnvironment ||
 		(schedule == dynamic || schedule == guided) && init.Arg(6) != ssa.Value(ssa.ConstInt(init.Arg(6).Type(), 1))
 	init.Erase()

@@ -30,16 +30,17 @@ type reduction struct {
 	// These have, for each variable, its first value and its last in each chunk.
 	initial, partials []*ssa.Instr
 	chunks            *ssa.Instr // a variable
-	forGPU            bool
+	mode
+	forGPU bool
 }
 
 // attachReduction gives the reduction that a call ends to the only share that computes it.
-func attachReduction(call *ssa.Instr, shares []*share, forGPU bool) error {
+func (c *copier) attachReduction(call *ssa.Instr, shares []*share) error {
 	f, choice := call.Block().Func(), call.Next()
 	if choice.Op != ssa.OpSwitch || len(choice.Targets()) < 2 || choice.Arg(1) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) {
 		return errShape
 	}
-	r := &reduction{call: call, forGPU: forGPU, end: seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
+	r := &reduction{call: call, mode: c.mode, forGPU: c.GPU, end: seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
 		return entryPoint(in) == endReduce && dom.Of(f).Dominates(choice.Targets()[1], in.Block())
 	})}
 	if r.end == nil {
@@ -156,6 +157,10 @@ func (r *reduction) partial(w *code.Writer, i int, index ssa.Value) ssa.Value {
 
 // inChunks writes the worksharing loop, around what run writes for some of its count iterations.
 func (r *reduction) inChunks(n *nest, count ssa.Value, run func(first, count ssa.Value)) {
+	if r.serial {
+		r.oneByOne(n, count, run)
+		return
+	}
 	wanted := code.I64(r.room())
 	if !r.forGPU {
 		workers := n.Workers()
@@ -181,6 +186,26 @@ func (r *reduction) inChunks(n *nest, count ssa.Value, run func(first, count ssa
 		run(first, n.Min(size, n.Sub(count, first)))
 		for i, v := range r.variables {
 			assign(n.Builder, v.ElemType, r.partial(n.Writer, i, index), v)
+		}
+	})
+}
+
+// oneByOne makes a chunk of each iteration, for a tool that must see them all as parallel. It runs them in order, so one
+// partial result can go from each to the next, unseen by the tool.
+func (r *reduction) oneByOne(n *nest, count ssa.Value, run func(first, count ssa.Value)) {
+	unseen := func(t *ssa.Type, to, from ssa.Value) {
+		value := n.Load(t, from)
+		for _, in := range []*ssa.Instr{value, n.Store(value, to)} {
+			in.Meta = in.Meta.With("nosanitize", ssa.Tuple())
+		}
+	}
+	repeat(n.Writer, count, n.loopID(worksharing), func(index ssa.Value) {
+		for i, v := range r.variables {
+			unseen(v.ElemType, v, r.partials[i])
+		}
+		run(index, code.I64(1))
+		for i, v := range r.variables {
+			unseen(v.ElemType, r.partials[i], v)
 		}
 	})
 }

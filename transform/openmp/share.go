@@ -24,7 +24,8 @@ type share struct {
 	entry, test, step *ssa.Block
 	body              []*ssa.Block
 
-	uneven, chunked bool
+	// uneven says that the schedule expects iterations to differ in length, and ragged that it keeps even neighbours apart.
+	uneven, ragged, chunked bool
 	reduction       *reduction
 }
 
@@ -116,6 +117,9 @@ func (n *nest) loopID(properties ...string) *ssa.Node {
 	}
 	if n.chunked && slices.Contains(properties, worksharing) {
 		properties = append(properties, chunked)
+	}
+	if n.ragged && slices.Contains(properties, worksharing) {
+		properties = append(properties, code.Spawned)
 	}
 	for _, name := range append(properties, "llvm.loop.mustprogress") {
 		fields = append(fields, ssa.NewProperty(name))

@@ -84,7 +84,7 @@ func (h *hunt) survey(ctx context.Context, args []string) error {
 	case !ok || len(jobs) == 0:
 		fmt.Fprint(os.Stderr, plan.Diagnostics)
 		return fmt.Errorf("%s needs sources to compile; or give it no other arguments, and a command that builds and tests, "+
-			"as in %[1]s='make -B check'", bisectFlag)
+			"as in %[1]s='make clean; make check'", bisectFlag)
 	case slices.ContainsFunc(jobs, func(job clangjob.Job) bool { return isStream(job[len(job)-1]) }):
 		return fmt.Errorf("%s builds many times, so the source must be a file and not a stream", bisectFlag)
 	case h.test == "" && (plan.Link == nil || plan.Link.Has("-shared", "-r")):
@@ -132,7 +132,7 @@ func (h *hunt) try(ctx context.Context, f bisect.Filter) (right bool, modules []
 	}
 	if modules, err = h.folder.Modules(); err == nil && len(modules) == 0 {
 		err = fmt.Errorf("nothing went through weft's passes; each trial must compile afresh, with weft cc at -O2 or above, "+
-			"as make -B does%s", tail(h.log))
+			"as make does after make clean%s", tail(h.log))
 	}
 	return right, modules, err
 }

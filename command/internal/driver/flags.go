@@ -46,7 +46,7 @@ func FlagHelp() string {
   -fweft-bisect[=COMMAND]  find the transform after which COMMAND fails, or the output is not that of clang's build
   -fweft-skip=SITE,...     leave out the transforms at these sites, each PASS:FUNCTION:FILE:LINE:COLUMN or its first fields
   -fweft-stop-at=SITE      of that site's pass apply just that site, and run no pass after it
-  -fopencilk               define __cilk; including <cilk/cilk.h> is what turns Cilk on
+  -fopencilk               define __cilk, and take Cilk's keywords without <cilk/cilk.h>; so does -fcilkplus
   -fsanitize=cilk          run the tasks one by one, and report their races
   -fcilktool=TOOL          measure work and span: cilkscale, cilkscale-instructions or cilkscale-benchmark
   --print-link-flags       print what another compiler needs to link weft's objects
@@ -71,8 +71,9 @@ func parseFlags(args []string) (flags, error) {
 			f.options.Sample = true
 		case arg == "--print-link-flags":
 			f.printLink = true
-		case arg == "-fopencilk":
+		case arg == "-fopencilk", arg == "-fcilkplus":
 			f.openCilk = true
+		case arg == "-lcilkrts", arg == "-lopencilk": // weft's runtime takes their place
 		case arg == "-fweft-no-cost-model":
 			f.options.NoCostModel = true
 		case arg == "-fweft-whole-program":

@@ -1,4 +1,4 @@
 package code
 
-// Spawned is the property of a parallel loop whose iterations the program spawned one by one.
+// Spawned is the property of a parallel loop whose iterations the program spawned one by one, or had dealt out so.
 const Spawned = "weft.loop.spawned"

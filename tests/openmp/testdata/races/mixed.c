@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
   }
   if (!strcmp(wanted, "neighbour")) {
 #pragma omp parallel for reduction(+ : count)
-    for (int i = 1; i < N; i++) y[i] = y[i - 1], count++; // race: neighbour
+    for (int i = 0; i < 5000; i++) count += i == 8 || i == 9 ? ++y[0] : 1; // race: neighbour
   }
 #pragma omp parallel for private(t, window) reduction(+ : sum)
   for (int i = 0; i < N; i++) {
