@@ -43,7 +43,9 @@ func multiplyByReciprocals(f *ssa.Func) {
 	}
 }
 
-func isSigned(division *ssa.Instr) bool { return division.Op == ssa.OpSDiv || division.Op == ssa.OpSRem }
+func isSigned(division *ssa.Instr) bool {
+	return division.Op == ssa.OpSDiv || division.Op == ssa.OpSRem
+}
 
 // keepsDivisor returns the outermost loop in which only the dividend changes, or nil.
 func keepsDivisor(division *ssa.Instr, l *loops.Loop) (outermost *loops.Loop) {
