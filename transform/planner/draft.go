@@ -89,7 +89,7 @@ func (p *planner) replace(r *planning.Rewrite) error {
 		return err
 	}
 	p.announce(chosen)
-	chosen.Original = emit.Dropped
+	chosen.Original, chosen.Sync = emit.Dropped, draft.Sync
 	p.writeVersion(&chosen.Version).SetTarget(0, draft.Fallback)
 	if draft.Keep != nil {
 		draft.Keep()

@@ -42,7 +42,7 @@ func (p *planner) mayTime(v *emit.Version) bool {
 	if p.Calls.Recursive(p.Func) { // the clock's token would add to each of its frames
 		return false
 	}
-	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && v.Original != emit.Dropped && p.Exact(v.Scope.Blocks)
+	return !p.NoCostModel && !p.Repeatable() && !v.GPU && v.Least != nil && !v.IsUntimable() && p.Exact(v.Scope.Blocks)
 }
 
 // newKey names a site by nothing that -g changes, since most builds know no lines. weft explain compiles the source

@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/code"
@@ -21,7 +22,7 @@ func Finish(f *ssa.Func) {
 		for _, b := range v.Blocks {
 			switch l := loops.Of(f).Innermost(b); {
 			case l == nil || l.Header != b || l.Property(vectorised) != nil:
-			case dividesOnCondition(l):
+			case dividesOnCondition(l), isShortExtremum(l):
 				l.Latch().Terminator().AddLoopProperties(NoVectors())
 			default:
 				noteUsefulVectors(l)
@@ -61,6 +62,21 @@ func dividesOnCondition(l *loops.Loop) bool {
 		}
 	}
 	return false
+}
+
+// isShortExtremum reports whether an innermost loop takes an fmin or an fmax a few times. With AVX2, LLVM 22 drops
+// the iterations of such a reduction that do not fill a vector.
+func isShortExtremum(l *loops.Loop) bool {
+	const long = 16
+	reduces := func(in *ssa.Instr) bool {
+		return (in.Calls("llvm.minnum") || in.Calls("llvm.maxnum")) && !in.Flags.Has(ssa.NoNaNs) &&
+			slices.ContainsFunc(in.Users(), func(user *ssa.Instr) bool { return user.Op == ssa.OpPhi && user.Block() == l.Header })
+	}
+	if len(l.Children) > 0 || l.Latch() == nil || !seq.Any(l.Instrs(), reduces) {
+		return false
+	}
+	count := scev.Of(l, nil).Count(l)
+	return count != nil && count.Trips.Plus(-long).Negative()
 }
 
 // PinContractions replaces each llvm.fmuladd by what the code generator makes of it in the original: an

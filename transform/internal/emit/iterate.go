@@ -87,7 +87,11 @@ func (b *Body) Iteration(w *code.Writer, c *ssa.Cloner, blocks []*ssa.Block) *ss
 			continue
 		}
 		from := c.Block(exit.From)
-		if way, last := slices.Index(from.Succs(), exit.To), exit.From.Terminator(); last.Op == ssa.OpInvoke {
+		way := slices.IndexFunc(exit.From.Succs(), func(succ *ssa.Block) bool {
+			// The chooser may have put its report on the edge since.
+			return succ == exit.To || !slices.Contains(exit.From.Succs(), exit.To) && !slices.Contains(b.Blocks, succ)
+		})
+		if last := exit.From.Terminator(); last.Op == ssa.OpInvoke {
 			c.Values[last] = code.DropUnwinding(from.Terminator())
 		} else if b.Leave != nil {
 			from.Terminator().SetTarget(way, b.Leave)

@@ -24,6 +24,8 @@ type Version struct {
 	Checks   *depend.Checks
 	GPU      bool
 	Original Fate
+	// Sync, for a Dropped original that is a parallel loop, is the block with which that ends. The chooser can then time it.
+	Sync *ssa.Block
 	// Site, if set, is where the runtime keeps its record of the version.
 	Site *Site
 	// Unsure says that the estimate may be far too high, so that the chooser should soon try the original.
@@ -57,6 +59,9 @@ const (
 	Dropped
 )
 
+// IsUntimable reports whether nobody knows where what runs in the version's place ends.
+func (v *Version) IsUntimable() bool { return v.Original == Dropped && v.Sync == nil }
+
 // AtLeast returns a Least that is constant.
 func AtLeast(cycles int64) func(*Emitter) ssa.Value {
 	return func(*Emitter) ssa.Value { return I64(cycles) }
@@ -68,6 +73,9 @@ func (v *Version) Write(always bool) (toOriginal *ssa.Instr) {
 	first, ways := v.Nests[0], waysOut(v.Nests[len(v.Nests)-1])
 	e := Before(first.Preheader().Terminator(), v.Scope, first.Loc())
 	e.Exit = v.Nests[len(v.Nests)-1].Exits()[0]
+	if v.Sync != nil {
+		ways = []way{{v.Sync, 0}}
+	}
 	fallback, copied := e.Fallback, v.Original == Used || v.Original == Reopened
 	var results []*ssa.Instr
 	if copied {
@@ -103,7 +111,7 @@ func (v *Version) Write(always bool) (toOriginal *ssa.Instr) {
 		e.staged(says("it gets the memory that it needs"), func() { v.Code(e) })
 	}
 	if v.Site != nil {
-		e.reportOriginal(v.Original == Dropped)
+		e.reportOriginal(v.IsUntimable())
 	}
 	for _, l := range v.Nests {
 		for _, mark := range v.Marks {

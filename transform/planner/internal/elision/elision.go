@@ -61,7 +61,7 @@ func draft(written *task.Loop) *planning.Draft {
 	entry := elide.CopyLoop(written, e.Builder)
 	elide.Nest(entry)
 	return &planning.Draft{
-		Headers: []*ssa.Block{loops.Of(e.Func()).Innermost(entry).Header}, Fallback: e.Fallback,
+		Headers: []*ssa.Block{loops.Of(e.Func()).Innermost(entry).Header}, Fallback: e.Fallback, Sync: written.Exit,
 		Keep: func() { fork.FoldTerminator(start) },
 		Discard: func() {
 			fork.FoldTerminator(e.Fallback)

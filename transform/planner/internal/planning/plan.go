@@ -121,6 +121,8 @@ type Draft struct {
 	Headers []*ssa.Block
 	// Fallback is where the draft's own tests lead when they fail.
 	Fallback *ssa.Block
+	// Sync, if set, ends the parallel loop that follows there.
+	Sync *ssa.Block
 	// Keep, if set, finishes the rewrite. Discard leaves the function as it was.
 	Keep, Discard func()
 }

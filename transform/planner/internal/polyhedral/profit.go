@@ -30,12 +30,18 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 	}
 	return slices.ContainsFunc(p.heavy(), func(st *scop.Statement) bool {
 		long := slices.DeleteFunc(slices.Clone(st.Loops), func(l *loops.Loop) bool { return p.Scope.Count(l).Trips.Plus(-shortLoop).Negative() })
-		if len(long) < len(st.Loops) && len(long) < 3 || p.chained(st) {
+		if len(long) < len(st.Loops) && len(long) < 3 || p.chained(st) || p.staysInRegisters(st) {
 			return false
 		}
 		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) ||
 			!independent(st.Loops[0])
 	})
+}
+
+// staysInRegisters reports whether LLVM unrolls the inner loop of a statement's two, and vectorises the outer one, as
+// for a polynomial or a filter of a fixed length. No order beats that.
+func (p *plan) staysInRegisters(st *scop.Statement) bool {
+	return len(st.Loops) == 2 && len(p.Nests) == 1 && cost.For(p.Scope, p.facts.Calls).Vectorised(st.Loops[0])
 }
 
 // chained reports whether a statement stores nothing, and one scalar runs through all iterations of its loops,
