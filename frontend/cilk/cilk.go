@@ -51,8 +51,12 @@ func (e *Misuse) Error() string {
 	return fmt.Sprintf("%s:%d:%d: error: %s", e.File, e.Line, e.Column, e.Message)
 }
 
+// misuse blames the function for an instruction that has no line, such as one of its prologue.
 func misuse(at *ssa.Instr, message string) error {
 	file, line, column := ssa.Position(at.Loc)
+	if subprogram := at.Block().Func().Subprogram(); line == 0 && subprogram != nil {
+		file, line, column = subprogram.Node("file").Text("filename"), subprogram.Int("line"), 1
+	}
 	if file == "" {
 		file = at.Block().Func().Module().SourceFile
 	}

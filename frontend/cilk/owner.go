@@ -2,7 +2,8 @@ package cilk
 
 // The strand in which a reducer is born owns it: there the reducer is its own view. A local variable says so
 // with an intrinsic, and a C++ class with a member that the rewrite adds. This file tells the runtime of the
-// rest: arrays and C structs on the stack, and what is allocated for a pointer to a reducer or to such a struct.
+// rest: arrays and C structs on the stack or passed in memory, and what is allocated for a pointer to a reducer or
+// to such a struct.
 
 import (
 	"slices"
@@ -25,9 +26,33 @@ type run struct{ offset, count, stride int64 }
 type object struct {
 	size int64
 	runs []run
+
+	// A struct may end in an array that goes on to the end of its block.
+	flexible   bool    // the array has no length, so the struct is alone in the block
+	tail       *object // the array's element, if that has reducers
+	tailOffset int64
 }
 
-func objectOfOne(m monoid) object { return object{m.bytes(), []run{{0, 1, m.bytes()}}} }
+func objectOfOne(m monoid) object { return object{size: m.bytes(), runs: []run{{0, 1, m.bytes()}}} }
+
+func (o object) hasReducers() bool { return o.runs != nil || o.tail != nil }
+
+// shifted returns runs that lie further into an object.
+func shifted(runs []run, by int64) []run {
+	return seq.Map(runs, func(r run) run { return run{r.offset + by, r.count, r.stride} })
+}
+
+// beginBlock begins all the reducers in new memory.
+func (o object) beginBlock(w *code.Writer, address, bytes ssa.Value) {
+	if o.tail != nil {
+		elements := object{size: o.tail.size, runs: shifted(o.tail.runs, o.tailOffset)}
+		elements.tell(w.Builder, beginReducers, address, w.Max(w.Add(bytes, code.I64(-o.tailOffset)), code.I64(0)))
+	}
+	if o.flexible {
+		bytes = code.I64(o.size)
+	}
+	o.tell(w.Builder, beginReducers, address, bytes)
+}
 
 // tell calls the runtime for the objects that fill so many bytes.
 func (o object) tell(b *ssa.Builder, function string, address, bytes ssa.Value) {
@@ -36,7 +61,7 @@ func (o object) tell(b *ssa.Builder, function string, address, bytes ssa.Value) 
 	}
 }
 
-// A slot is a variable that holds a pointer, or one member of all the structs of a type.
+// A slot is a variable that holds a pointer, a function that returns one, or one member of all the structs of a type.
 type slot struct {
 	variable ssa.Value
 	field
@@ -52,7 +77,7 @@ func slotAt(address ssa.Value) slot {
 type owners struct {
 	*typing
 	objects  map[*ssa.Type]object
-	loads    map[slot][]*ssa.Instr // of pointers
+	loads    map[slot][]*ssa.Instr // of pointers, or the calls
 	pointees map[slot]object
 }
 
@@ -61,6 +86,13 @@ func (t *typing) findOwners(instrs []*ssa.Instr) {
 	for _, in := range instrs {
 		if in.Op == ssa.OpLoad && in.Type().IsPtr() && len(t.fields) > 0 {
 			o.loads[slotAt(in.Address())] = append(o.loads[slotAt(in.Address())], in)
+		} else if callee := in.CalledFunc(); callee != nil && in.Type().IsPtr() && len(t.fields) > 0 {
+			o.loads[slot{variable: callee}] = append(o.loads[slot{variable: callee}], in)
+		}
+	}
+	for _, f := range t.m.Funcs() {
+		if !f.IsDeclaration() {
+			o.parameters(f)
 		}
 	}
 	for _, in := range instrs {
@@ -86,17 +118,59 @@ func (o *owners) objectOf(t *ssa.Type) object {
 		if t.Kind == ssa.ArrayKind {
 			whole.runs = repeat(o.objectOf(t.Elem), t.Len)
 		}
-		for i, member := range t.Fields {
-			part := o.objectOf(member)
-			if h, ok := o.fields[field{t, int64(i)}]; ok && h.shape == "" && h.bytes() > 0 {
-				part.runs = repeat(objectOfOne(h.monoid), o.m.Layout.Size(member)/h.bytes())
-			}
-			for _, r := range part.runs {
-				whole.runs = append(whole.runs, run{o.m.Layout.FieldOffset(t, i) + r.offset, r.count, r.stride})
+		for i := range t.Fields {
+			part, offset := o.member(field{t, int64(i)}), o.m.Layout.FieldOffset(t, i)
+			whole.runs = append(whole.runs, shifted(part.runs, offset)...)
+			if isLast(t, i) && (part.tail != nil || part.flexible) {
+				whole.flexible, whole.tail, whole.tailOffset = part.flexible, part.tail, offset+part.tailOffset
 			}
 		}
 		return whole
 	})
+}
+
+// member also takes an array of one element for a tail, as programs from before C99 mean it.
+func (o *owners) member(at field) object {
+	t := at.of.Fields[at.index]
+	part, element := o.objectOf(t), object{}
+	if h, ok := o.fields[at]; ok && h.shape == "" && h.bytes() > 0 {
+		element = objectOfOne(h.monoid)
+		part = object{runs: repeat(element, o.m.Layout.Size(t)/h.bytes())}
+	} else if t.Kind == ssa.ArrayKind {
+		element = o.objectOf(t.Elem)
+	}
+	if t.Kind == ssa.ArrayKind && t.Len <= 1 {
+		if part.flexible = t.Len == 0; element.runs != nil {
+			part.tail = &element
+		}
+	}
+	return part
+}
+
+// isLast reports whether nothing follows a member of a struct but what may be padding.
+func isLast(t *ssa.Type, i int) bool {
+	rest := t.Fields[i+1:]
+	return len(rest) == 0 || len(rest) == 1 && (rest[0] == ssa.I8 || rest[0].Kind == ssa.ArrayKind && rest[0].Elem == ssa.I8)
+}
+
+// parameters begins the reducers of the structs that a function takes or returns in memory. A result may be a local
+// variable too, and lives on in the caller.
+func (o *owners) parameters(f *ssa.Func) {
+	for _, param := range f.Params {
+		for _, kind := range []string{"byval", "sret"} {
+			attr, ok := param.Attrs.Get(kind)
+			if !ok {
+				continue
+			}
+			found := o.objectOf(attr.Type)
+			found.tell(ssa.Before(afterAllocas(f.Entry())), beginReducers, param, code.I64(found.size))
+			for _, ret := range seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpRet && kind == "byval" }) {
+				if ret.Prev() == nil || !ret.Prev().IsMustTail() {
+					found.tell(ssa.Before(ret), endReducers, param, code.I64(found.size))
+				}
+			}
+		}
+	}
 }
 
 // repeat returns the runs of an array, as few as it can.
@@ -162,10 +236,12 @@ func (o *owners) allocation(in *ssa.Instr) {
 	var found object
 	if h, ok := o.expected(ssa.Use{User: in}); ok && h.shape == "" {
 		found = objectOfOne(h.monoid)
+	} else if in.Op == ssa.OpRet || in.Op == ssa.OpStore && nameOf(in.Address()) == resultSlot {
+		found = o.pointeeOf(slot{variable: in.Block().Func()})
 	} else if in.Op == ssa.OpStore {
 		found = o.pointeeOf(slotAt(in.Address()))
 	}
-	if found.runs == nil {
+	if !found.hasReducers() {
 		return
 	}
 	w := code.At(ssa.Before(in))
@@ -176,7 +252,7 @@ func (o *owners) allocation(in *ssa.Instr) {
 	for _, factor := range sizes {
 		bytes = w.Mul(bytes, w.Resize(factor, ssa.I64, false))
 	}
-	found.tell(w.Builder, beginReducers, in.Arg(0), w.Add(bytes, code.I64(-cookie)))
+	found.beginBlock(w, in.Arg(0), w.Add(bytes, code.I64(-cookie)))
 }
 
 // pointee returns what a pointer is known to point to.
@@ -204,7 +280,7 @@ func (o *owners) pointeeOf(s slot) object {
 			} else if use.User.Op == ssa.OpGEP {
 				found = o.objectOf(use.User.ElemType)
 			}
-			if found.runs != nil {
+			if found.hasReducers() {
 				o.pointees[s] = found
 				return found
 			}

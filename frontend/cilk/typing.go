@@ -123,7 +123,7 @@ func (t *typing) derive(in *ssa.Instr) (hyper, bool) {
 	if h, ok := t.results[in.CalledFunc()]; ok {
 		return h, true
 	}
-	if at, ok := fieldAt(in); ok && t.fields[at].shape != "" {
+	if at, ok := fieldAt(in); ok && t.fields[at].shape != "" && !isCoercion(in) {
 		return t.fields[at], true
 	}
 	if in.Op == ssa.OpPhi {
@@ -154,6 +154,9 @@ func (t *typing) derive(in *ssa.Instr) (hyper, bool) {
 	}
 	return hyper{}, false
 }
+
+// isCoercion recognises the address through which clang moves a whole struct of one member to or from a register.
+func isCoercion(address ssa.Value) bool { return strings.HasPrefix(nameOf(address), "coerce.dive") }
 
 func nameOf(v ssa.Value) string {
 	if in, ok := v.(*ssa.Instr); ok {

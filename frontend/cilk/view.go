@@ -61,7 +61,24 @@ func (t *typing) isReducer(v ssa.Value) bool {
 
 func (t *typing) lookUp(b *ssa.Builder, reducer ssa.Value) ssa.Value {
 	h := t.types[reducer]
-	return code.CallRuntime(b, ssa.ReducerView, ssa.Ptr, reducer, h.size, h.identity, h.reduce)
+	view := code.CallRuntime(b, ssa.ReducerView, ssa.Ptr, reducer, h.size, h.identity, h.reduce)
+	if inherit := inheritorOf(h.identity); inherit != nil {
+		b.Call(inherit, view, reducer)
+	}
+	return view
+}
+
+// inheritorOf returns the function with which a view of an ostream_reducer takes its format from the reducer, which
+// identity cannot see. It returns nil for any other identity.
+func inheritorOf(identity ssa.Value) *ssa.Func {
+	if f, ok := identity.(*ssa.Func); ok && strings.HasPrefix(f.Name, "_ZN4cilk12ostream_view") {
+		for in := range f.Instrs() {
+			if callee := in.CalledFunc(); callee != nil && strings.Contains(callee.Name, "__weft_inherit") {
+				return callee
+			}
+		}
+	}
+	return nil
 }
 
 // isTakenForView reports whether a pointer to a reducer is converted to a plain one, through which one object is then
