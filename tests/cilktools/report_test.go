@@ -22,7 +22,7 @@ type place struct {
 // A race is two accesses, in serial order.
 type race [2]place
 
-var accessLine = regexp.MustCompile(`(?m)^  (?:parallel )?(?:atomic )?(?:read|write)(?: by [\w ]+)? at .*\n(?:      called from .*\n)*`)
+var accessLine = regexp.MustCompile(`(?m)^  (?:parallel )?(?:atomic )?(?:read|write)(?: by .+?)? at .*\n(?:      called from .*\n)*`)
 
 // ownPlace matches a frame that is not in a header of the system.
 var ownPlace = regexp.MustCompile(`(?:at|from) (\S+\.c(?:pp)?):(\d+)`)

@@ -27,11 +27,12 @@ var uncheckedName = lazy.Regexp(`^(pthread_once|call_once|_ZNSt\w+__call_onceE.*
 
 func isUnchecked(f *ssa.Func) bool { return f != nil && uncheckedName().MatchString(f.Name) }
 
-// prepareLibrary keeps the calls of unchecked functions from being inlined away. It also has libstdc++ count references
-// atomically, which that does only in a program with threads.
+// prepareLibrary keeps the calls of unchecked functions and of those that stand for an access to a stream or a string from
+// being inlined away. It also has libstdc++ count references atomically,
+// which that does only in a program with threads.
 func prepareLibrary(m *ssa.Module) {
 	for _, f := range definitions(m) {
-		if isUnchecked(f) {
+		if isUnchecked(f) || isStreamFunction(f) || changesString(f) {
 			f.Attrs = f.Attrs.Without("alwaysinline").With(ssa.Attr{Name: "noinline"})
 		}
 	}

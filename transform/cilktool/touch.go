@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-compiler/weft/internal/base/lazy"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -228,7 +229,9 @@ func (c *checker) markTouches(call *ssa.Instr) {
 		return
 	}
 	touches := touchesOf(name)
-	if touches == nil {
+	if members := objectTouches(call); members != nil {
+		name, touches = srcname.Demangled(name), members
+	} else if touches == nil {
 		name, touches = row.Name, firstBytes(row, call)
 	}
 	for _, t := range slices.Concat(touches, printedStrings(row, call)) {
