@@ -85,7 +85,7 @@ func changes(kind kind, f *frame, t *ssa.Type, operands []value, certain []bool)
 		return contractionChanges(f, t, operands, certain)
 	case extremum:
 		isZero := func(x float64) bool { return x == 0 }
-		return perhaps(0, isZero) || perhaps(1, isZero)
+		return perhaps(0, isZero) || len(operands) > 1 && perhaps(1, isZero) // the reduction of a vector has one
 	case power:
 		// With a constant exponent, LLVM folds the call before it looks at the base.
 		if perhaps(0, isSpecialBase) && (!certain[1] || !isReal(t.Scalar())) || perhaps(1, isSpecialExponent) {

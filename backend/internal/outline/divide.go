@@ -10,6 +10,7 @@ package outline
 
 import (
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
@@ -52,10 +53,19 @@ func keepsDivisor(division *ssa.Instr, l *loops.Loop) (outermost *loops.Loop) {
 	if l == nil || ssa.IsConst(division.Arg(1)) || !l.Moves(division.Arg(0)) {
 		return nil
 	}
-	for ; l != nil && !l.Defines(division.Arg(1)) && l.Preheader() != nil; l = l.Parent {
-		outermost = l
+	for around := l; around != nil && !around.Defines(division.Arg(1)) && around.Preheader() != nil; around = around.Parent {
+		outermost = around
+	}
+	if outermost == l && l.Parent != nil && !mayBeLong(l) { // a reciprocal costs more than a few divisions
+		return nil
 	}
 	return outermost
+}
+
+func mayBeLong(l *loops.Loop) bool {
+	const fewest = 16
+	count := scev.Of(l, nil).Count(l)
+	return count != nil && !count.Trips.Plus(-fewest).Negative()
 }
 
 func reciprocalOf(b *ssa.Builder, divisor ssa.Value, signed bool) reciprocal {

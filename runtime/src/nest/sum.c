@@ -13,6 +13,14 @@
 
 // A long block that fails is tried again in short ones.
 enum { LONG_BLOCK = 512, SHORT_BLOCK = 64 };
+// A term of a block that fails is also logged and tried twice, which costs what so many others gain.
+enum { SLOW_TERM = 4 };
+
+int64_t weft_rt_may_sum(void) {
+  if (weft_rt_host_reads_flags() || weft_fpenv_traps()) return false;
+  volatile double one = 1, tiny = 0x1p-70;
+  return one + tiny == one && one - tiny == one;
+}
 
 #define INLINE static inline __attribute__((always_inline))
 

@@ -64,7 +64,7 @@ INLINE REAL NAME(add_all)(REAL total, const REAL *x, const REAL *y, int64_t coun
     total = NAME(add_in_order)(total, x, y, i, end, fused);
     slow += end - i;
   }
-  int64_t owed = *debt + slow - (count - slow);
+  int64_t owed = *debt + SLOW_TERM * slow - (count - slow);
   *debt = owed > 0 ? owed : 0;
   return total;
 }
@@ -83,16 +83,7 @@ VARIANT(fused_avx2, FOR_AVX2, true)
 VARIANT(fused_avx512, FOR_AVX512, true)
 #endif
 
-FOR_FMA static REAL NAME(fuse_in_order)(REAL total, const REAL *x, const REAL *y, int64_t count) {
-  return NAME(add_in_order)(total, x, y, 0, count, true);
-}
-
 REAL NAME(weft_rt_sum)(REAL total, const REAL *x, const REAL *y, int64_t count, int64_t *debt) {
-  // A block that fails may raise an exception that the sum would not.
-  if (weft_rt_host_reads_flags() || weft_fpenv_traps()) {
-    *debt += count;
-    return y ? NAME(fuse_in_order)(total, x, y, count) : NAME(add_in_order)(total, x, y, 0, count, false);
-  }
 #if defined(__x86_64__)
   switch (weft_rt_vector_bytes()) {
   case 64: return (y ? NAME(fused_avx512) : NAME(plain_avx512))(total, x, y, count, debt);

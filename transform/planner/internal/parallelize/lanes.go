@@ -14,10 +14,12 @@ package parallelize
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
@@ -29,8 +31,12 @@ import (
 
 const (
 	stripBytes = 1 << 14
-	// mostDebt is by how many the terms that were added one by one may outnumber the others. Any sum starts with some.
-	mostDebt = 4096
+	// mostDebt is how many terms' time the blocks that fail may lose, beyond what the others gain. Any sum starts with some.
+	mostDebt = 1 << 14
+	// shortestRow is the fewest iterations of an inner loop that fill some vectors.
+	shortestRow = 24
+	// cachedCycles is about what a sum takes whose data no longer fits a cache.
+	cachedCycles = 1 << 23
 	// cyclesInLanes is what it takes to log a term and to add it.
 	cyclesInLanes = 0.7
 	// leastGain leaves room for the blocks that fail.
@@ -49,7 +55,8 @@ func hasLooseSum(f *planning.Facts, l *loops.Loop) bool {
 			return false
 		}
 	}
-	return !f.GPU && f.Machine.Known && f.Machine.VectorBytes > 0 && task.At(l.Header).Parent == nil &&
+	// The runtime fuses with the instructions of FMA3.
+	return !f.GPU && !strings.Contains(f.Func.Attrs.Value(`"target-features"`), "+fma4") && f.Machine.Known && f.Machine.VectorBytes > 0 && task.At(l.Header).Parent == nil &&
 		seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() })
 }
 
@@ -69,9 +76,10 @@ func proposeLanes(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, err
 	}
 	p.alone, p.needsWork = true, false
+	p.Checks.Others = append(p.Checks.Others, usualEnvironment{})
 	p.findWidened()
 	v := p.version()
-	v.Pays, v.Unsure, v.Marks = nil, true, []emit.Mark{emit.Settled, emit.Spare}
+	v.Pays, v.Unsure, v.Marks = p.paysInLanes, true, []emit.Mark{emit.Settled, emit.Spare}
 	// The start of a short sum, which is added in order, is most of it.
 	gain := 1.0
 	if p.work.Cycles(nil) >= cost.Parallel {
@@ -102,11 +110,55 @@ func (p *plan) checkLanes(f *planning.Facts) error {
 	case f.NoCostModel:
 	case p.work.MostCycles() < cost.Parallel:
 		return errors.New("it is too short")
+	case !p.streams():
+		return errors.New("its loop gathers, or has rows that are short or ragged, and waits for those while it adds")
 	case cost.HasCalls(p.Loop.Loop) || p.gainInLanes() < leastGain:
 		return errors.New("its loop would take about as long without it")
 	}
 	return nil
 }
+
+// streams reports whether the loops that add walk through memory, in rows that may be long and are all alike.
+func (p *plan) streams() bool {
+	const longestStep = 16
+	terms := p.termsByLoop()
+	for l := range p.Nest() {
+		if count := p.Scope.Count(l); terms[l] > 0 && (count == nil || !count.Trips.Invariant() || count.Trips.Plus(-shortestRow).Negative()) {
+			return false
+		}
+	}
+	for _, a := range seq.Flat(p.Arrays, func(array *depend.Array) []*depend.Access { return array.Accesses }) {
+		if l := loops.Of(p.Header.Func()).Innermost(a.Instr.Block()); terms[l] > 0 {
+			slope, _ := a.Poly.Split(p.Scope.Counter(l))
+			if step, constant := slope.Const(); !constant || max(step, -step) > longestStep || !a.Poly.Known() || a.Base.Kind == scev.Varying && l.Moves(a.Base.Value) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *plan) paysInLanes(e *emit.Emitter) {
+	terms := p.termsByLoop()
+	for l := range p.Nest() {
+		if terms[l] > 0 && l != p.Loop.Loop {
+			e.RequireAll(p.Scope.Count(l).Trips.Plus(-shortestRow))
+		}
+	}
+	// Plain additions of doubles keep up with main memory, which the original reads meanwhile.
+	if len(p.Arrays) > 0 && !slices.ContainsFunc(p.Sums, func(sum depend.Sum) bool { return factorsOf(sum) > 1 || sum.Phi.Type() == ssa.F32 }) {
+		e.RequireAtLeast(emit.I64(cachedCycles*cost.Tick), e.Work(p.work, cost.LikelyTicks))
+	}
+}
+
+// usualEnvironment is the check that nobody can tell what vector lanes compute in vain, or how a sign is rounded.
+type usualEnvironment struct{}
+
+func (usualEnvironment) Condition() string {
+	return "it rounds to nearest, and the program neither reads nor traps floating-point exceptions"
+}
+
+func (usualEnvironment) Require(g depend.Guard) { g.Ask("weft_rt_may_sum", nil) }
 
 func (p *plan) gainInLanes() float64 {
 	// LLVM's vectors seldom come near to the ideal, and the data must still stream.

@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/alias"
@@ -94,6 +95,40 @@ func Directed(l *loops.Loop) error {
 	return nil
 }
 
+// Regrouped returns the reason why the innermost loops of a nest must stay innermost. From version 22, LLVM regroups
+// a reduction by fmin or fmax there, and that decides between zeros of opposite sign.
+func Regrouped(nest *loops.Loop) error {
+	for l := range nest.Nest() {
+		for phi := range l.Header.Phis() {
+			step := ssa.Match(phi.ValueFrom(cmp.Or(l.Latch(), l.Header)), ssa.OpCall)
+			if len(l.Children) > 0 || step == nil || !step.Calls("llvm.minnum") && !step.Calls("llvm.maxnum") ||
+				step.Flags.Has(ssa.NoSignedZeros) || !slices.Contains(step.CallArgs(), ssa.Value(phi)) {
+				continue
+			}
+			if slices.ContainsFunc(step.CallArgs(), func(v ssa.Value) bool { return v != ssa.Value(phi) && mayBeMinusZero(v) }) {
+				return finding.New("clang may regroup the fmin or fmax", finding.Line(step, "it is here"), ", which decides between 0 and -0").
+					Advise("write it as a comparison, or build with -fno-signed-zeros")
+			}
+		}
+	}
+	return nil
+}
+
+func mayBeMinusZero(v ssa.Value) bool {
+	switch in := ssa.Match(v, ssa.OpCall, ssa.OpFAdd, ssa.OpFMul, ssa.OpSIToFP, ssa.OpUIToFP); {
+	case in == nil:
+		return true
+	case in.Op == ssa.OpFAdd:
+		return mayBeMinusZero(in.Arg(0)) && mayBeMinusZero(in.Arg(1))
+	case in.Op == ssa.OpFMul:
+		return in.Arg(0) != in.Arg(1)
+	case in.Calls("llvm.fmuladd"):
+		return in.Arg(0) != in.Arg(1) && mayBeMinusZero(in.Arg(2))
+	default:
+		return in.Op == ssa.OpCall && !in.Calls("llvm.fabs")
+	}
+}
+
 // Affine returns the polyhedral model of a nest, or of several that are each Adjacent to the next.
 func (f *Facts) Affine(nests ...*loops.Loop) (*scop.Scop, error) {
 	last := nests[len(nests)-1]
@@ -105,7 +140,7 @@ func (f *Facts) Affine(nests ...*loops.Loop) (*scop.Scop, error) {
 		blocks = append(blocks, f.upTo(nests[i], l)...)
 	}
 	model, err := scop.New([]*region.Region{{Blocks: append(blocks, last.Blocks...)}}, f.Alias())
-	if err := finding.All(Directed(last), err); err != nil {
+	if err := finding.All(Directed(last), Regrouped(last), err); err != nil {
 		return nil, err
 	}
 	if len(nests) == 1 {

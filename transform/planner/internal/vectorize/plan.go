@@ -65,7 +65,7 @@ func analyse(f *planning.Facts, l *loops.Loop, shapes []shape) (*plan, error) {
 	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
 		test = depend.Declared
 	}
-	err := finding.All(p.checkShape(l), planning.Directed(l), p.checkInstructions(l, f.Alias()))
+	err := finding.All(p.checkShape(l), planning.Directed(l), planning.Regrouped(l), p.checkInstructions(l, f.Alias()))
 	if err == nil || f.AllReasons && !p.declared {
 		var dependent error
 		p.Loop, dependent = f.Dependences(l, test)
