@@ -192,6 +192,8 @@ func TestContention(t *testing.T) { run(t, nil, cilk.build(t, "contention.c")) }
 
 func TestFineLoops(t *testing.T) { run(t, nil, cilk.build(t, "fine.c")) }
 
+func TestUnevenLoopsAreShared(t *testing.T) { run(t, threads(2), cilk.build(t, "uneven.c")) }
+
 func TestReorderingScheduler(t *testing.T) {
 	program := flavour{linkFlags: []string{"testdata/reorder.c"}}.build(t, "order.c")
 	order := func(setting string) string {

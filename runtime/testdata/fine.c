@@ -23,7 +23,31 @@ static struct weft_sharing settle(uint64_t count, int64_t share_ns, int64_t dela
   return run(count, share_ns, delay_ns);
 }
 
+// Runs a loop of spawns with so much work, and reports whether it began alone.
+static bool run_spawns(int64_t work_ns) {
+  struct weft_solo solo = weft_rt_fine_begin_solo(first, 4);
+  if (!solo.loop) {
+    run(4, work_ns / 2, 800);
+    return false;
+  }
+  now += work_ns;
+  weft_rt_fine_end_solo(&solo);
+  return true;
+}
+
+static int count_solos(int runs, int64_t work_ns) {
+  int solos = 0;
+  for (int i = 0; i < runs; i++) solos += run_spawns(work_ns);
+  return solos;
+}
+
 int main(void) {
+  CHECK(!run_spawns(100) && count_solos(1000, 100) > 950);
+  CHECK(run_spawns(1500) && count_solos(1000, 100) == 1000);
+  CHECK(count_solos(10000, 5000) < 20);
+  count_solos(1000, 100);
+  CHECK(run_spawns(1000000) && count_solos(10000, 100) == 0 && count_solos(10000, 100) > 0);
+
   CHECK(!run(1000, 3200, 800).brief && run(1000, 3200, 800).skew == 0);
   struct weft_sharing late = settle(1000, 3200, 800);
   CHECK(late.brief && abs(late.skew - WEFT_FULL_SKEW / 4) <= 1);

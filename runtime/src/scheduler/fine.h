@@ -21,4 +21,13 @@ struct weft_sharing weft_rt_fine_begin(weft_body *body, uint64_t count);
 // Ends a sample. `early` says that the caller was done with its share before the others were.
 void weft_rt_fine_learn(const struct weft_sharing *run, bool early);
 
+// A run that the caller begins alone, since the loop may be too short to deal out.
+struct weft_solo {
+  struct weft_fine_loop *loop; // or null if this run should be shared
+  uint64_t began, until;       // what is left by then should be shared after all
+};
+
+struct weft_solo weft_rt_fine_begin_solo(weft_body *body, uint64_t count);
+void weft_rt_fine_end_solo(const struct weft_solo *run);
+
 #endif

@@ -5,7 +5,8 @@
 //
 // The first pieces are dealt out along a fixed tree over the workers' numbers. So a balanced loop gives
 // each worker the same iterations every time, and finds their data in that worker's cache. The
-// shares of a fine loop are not quite equal, as fine.c describes, and those of the briefest are run whole.
+// shares of a fine loop are not quite equal, as fine.c describes. Those of the briefest are not offered
+// to thieves until a worker has run out of work.
 //
 // A thread that has enough on offer already runs a loop by itself, until that changes.
 #include "../abi.h"
@@ -30,9 +31,9 @@ enum {
   MAX_UNIT = 2048,
   COARSE_GRAIN = 256,    // one this large is there to hide overhead, so a chunk may have several
   CHUNKS_PER_WORKER = 8, // at least: a chunk, once begun, cannot be shared
-  SPAWN_CHUNKS_PER_WORKER = 256, // at least, since a few spawns may have all the work
-  MAX_SPAWN_CHUNK = 64,
+  MAX_RAGGED_CHUNK = 64,
   LONE_GROWTH = 4,       // of the chunks of a loop that is not on offer
+  BRIEF_GROWTH = 3,      // so a share of a brief loop has three chunks: each costs it about 1%
   CHUNKS_PER_REST = 4,   // so chunks shrink towards the end of a piece
 };
 
@@ -41,8 +42,10 @@ struct loop {
   void *ctx;
   uint64_t first, count, unit; // in iterations
   uint32_t units, max_chunk;
-  int skew;
+  unsigned hunger; // as a brief loop began
+  int8_t skew;
   bool of_spawns, brief;
+  bool ragged; // a few iterations may have all the work
   struct weft_worker *caller;
   struct weft_state state;
   alignas(WEFT_CACHE_LINE) atomic_uint pending; // units
@@ -109,25 +112,51 @@ static void run_chunk(const struct loop *loop, struct range chunk) {
   weft_allow_nesting(false);
 }
 
-// Runs the units [lo, hi) of a piece, less those that are stolen. Chunks start small, so that
-// thieves who come at once find nearly all of it.
+// Runs a chunk of a piece that is on offer, and returns how far it got. Any unit of a ragged loop may be
+// long, so it stops once thieves have had all the rest.
+static uint32_t run_watchfully(struct piece *piece, struct range chunk) {
+  const struct loop *loop = piece->loop;
+  if (!loop->ragged) {
+    run_chunk(loop, chunk);
+    return chunk.hi;
+  }
+  struct range left;
+  do {
+    run_chunk(loop, (struct range){chunk.lo, chunk.lo + 1});
+    left = unpack(atomic_load_explicit(&piece->left, memory_order_relaxed));
+  } while (++chunk.lo < chunk.hi && left.lo < left.hi);
+  return chunk.lo;
+}
+
+// Offers all but the first of two units or more, and works until none is on offer. It returns those that are
+// still the owner's to run. Chunks start small, so that thieves who come at once find nearly all.
+static struct range offer_and_run(struct piece *piece, struct range units) {
+  struct range chunk = {units.lo, units.lo + 1};
+  atomic_init(&piece->left, pack(chunk.hi, units.hi));
+  weft_rt_push(piece->owner, &piece->job, units.hi - chunk.hi);
+  for (bool last = false; !last;) {
+    uint64_t doubled = 2 * (uint64_t)(chunk.hi - chunk.lo);
+    chunk.lo = run_watchfully(piece, chunk);
+    if (chunk.lo < chunk.hi) break;
+    chunk = take_chunk(piece, (uint32_t)clamp(doubled, 1, piece->loop->max_chunk), &last);
+  }
+  weft_rt_pop(piece->owner, &piece->job);
+  return chunk;
+}
+
+// Runs the units [lo, hi) of a piece, less those that are stolen.
 static void work_through(void *arg, uint64_t lo, uint64_t hi) {
   struct piece *piece = arg;
   const struct loop *loop = piece->loop;
-  struct weft_worker *self = piece->owner;
-  struct range chunk = {(uint32_t)lo, (uint32_t)(loop->brief ? hi : lo + 1)};
-  if (chunk.hi < hi) {
-    atomic_init(&piece->left, pack(chunk.hi, (uint32_t)hi));
-    weft_rt_push(self, &piece->job, (uint32_t)hi - chunk.hi);
-    for (bool last = false; !last;) {
-      run_chunk(loop, chunk);
-      uint64_t doubled = 2 * (uint64_t)(chunk.hi - chunk.lo);
-      chunk = take_chunk(piece, (uint32_t)clamp(doubled, 1, loop->max_chunk), &last);
-    }
-    weft_rt_pop(self, &piece->job);
+  struct range rest = {(uint32_t)lo, (uint32_t)hi};
+  for (uint64_t most = loop->max_chunk; loop->brief && rest.lo < rest.hi && weft_rt_hunger() == loop->hunger; most *= BRIEF_GROWTH) {
+    struct range chunk = {rest.lo, rest.lo + (uint32_t)clamp(rest.hi - rest.lo, 1, most)};
+    run_chunk(loop, chunk);
+    rest.lo = chunk.hi;
   }
-  run_chunk(loop, chunk);
-  piece->end = chunk.hi;
+  while (rest.hi - rest.lo > 1) rest = offer_and_run(piece, rest);
+  run_chunk(loop, rest);
+  piece->end = rest.hi;
 }
 
 // Returns how many of the loot's units go to `size` members of its team, who start later than the others.
@@ -177,11 +206,6 @@ static void run_loot(struct weft_worker *self, const struct weft_loot *loot) {
   weft_rt_complete(loop->caller, &loop->pending, deal_and_run(self, *loot).units);
 }
 
-// Returns how many of the iterations of a loop of spawns may run as one chunk.
-static uint32_t most_spawns(uint64_t count) {
-  return (uint32_t)clamp(count / (weft_rt_workers() * SPAWN_CHUNKS_PER_WORKER), 1, MAX_SPAWN_CHUNK);
-}
-
 static bool is_exact(uint64_t grain) { return grain && grain < COARSE_GRAIN; }
 
 // A chosen unit is a power of two, so that chunks hold whole vectors and whole cache lines.
@@ -189,7 +213,7 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   uint32_t workers = (uint32_t)weft_rt_workers();
   uint64_t unit = grain ? grain : 1;
   bool exact = is_exact(grain);
-  bool ragged = !grain && loop->of_spawns;
+  bool ragged = loop->ragged = !grain && loop->of_spawns;
   if (!exact && !ragged && weft_rt_machine_is_busy()) {
     uint64_t least = grain ? grain : 1;
     unit = least * power_of_two(clamp(loop->count / least / (workers * BUSY_UNITS_PER_WORKER), 1, UINT64_MAX));
@@ -199,7 +223,7 @@ static void choose_units(struct loop *loop, uint64_t grain) {
   loop->unit = clamp(unit, divide_up(loop->count, UINT32_MAX), UINT64_MAX);
   loop->units = (uint32_t)divide_up(loop->count, loop->unit);
   loop->max_chunk = exact ? 1 : (uint32_t)divide_up(loop->units, workers * CHUNKS_PER_WORKER);
-  if (ragged) loop->max_chunk = most_spawns(loop->units);
+  if (ragged) loop->max_chunk = MAX_RAGGED_CHUNK;
 }
 
 // The next loop will probably be written where this one is, in lines that the workers have read.
@@ -217,8 +241,9 @@ static bool run_in_region(struct loop *loop, uint64_t grain, enum weft_verdict v
   struct weft_team team = weft_rt_team(self);
   if (team.size > loop->units) team.size = loop->units;
   struct weft_sharing sharing = team.size > 1 ? weft_rt_fine_begin(loop->body, loop->count) : (struct weft_sharing){0};
-  loop->skew = sharing.skew;
+  loop->skew = (int8_t)sharing.skew;
   loop->brief = sharing.brief && !loop->of_spawns && !is_exact(grain);
+  if (loop->brief) loop->hunger = weft_rt_hunger();
   struct share own = deal_and_run(self, (struct weft_loot){run_loot, loop, 0, loop->units, team});
   bool early = !is_last(loop, own) && (loop->pending -= own.units) != 0;
   if (early) weft_rt_join(self, &loop->pending);
@@ -298,11 +323,29 @@ __attribute__((noinline)) static bool share_outermost(const struct request *r, e
   return ran;
 }
 
-// Each of these two reports whether it has run the loop to its end.
+// Runs chunks that double until that time, and reports whether it came. If not, one chunk is left.
+static bool run_alone_until(struct request *r, uint64_t until) {
+  for (uint64_t chunk = r->done ? r->done : least_chunk(r); exceeds(r, chunk); chunk = r->done) {
+    run_alone(r, chunk);
+    if (weft_rt_now_ns() >= until) return true;
+  }
+  return false;
+}
+
+// Each of these three reports whether it has run the loop to its end.
+
+// No cost model has seen a loop of spawns, which may be far shorter than a deal.
+static bool run_if_tiny(struct request *r) {
+  struct weft_solo solo = weft_rt_fine_begin_solo(r->body, r->count);
+  if (!solo.loop) return false;
+  if (!run_alone_until(r, solo.until) || !exceeds(r, least_chunk(r))) run_alone(r, r->count - r->done);
+  weft_rt_fine_end_solo(&solo);
+  return r->done == r->count;
+}
 
 static bool run_nested(struct request *r) {
   uint64_t most = clamp(r->count / CHUNKS_PER_WORKER, LONE_GROWTH * LONE_GROWTH, UINT32_MAX);
-  if (r->of_spawns && !r->grain) most = most_spawns(r->count);
+  if (r->of_spawns && !r->grain) most = 1;
   for (uint64_t chunk = least_chunk(r); exceeds(r, chunk) && !(weft_is_eager() && weft_rt_pace_allows());) {
     run_alone(r, chunk);
     if (chunk <= most / LONE_GROWTH) chunk *= LONE_GROWTH;
@@ -311,13 +354,10 @@ static bool run_nested(struct request *r) {
 }
 
 static bool run_outermost(struct request *r) {
-  enum weft_verdict verdict = weft_rt_admit_loop(r->allocates, false, r->count);
+  if (r->of_spawns && weft_rt_is_registered() && run_if_tiny(r)) return true;
+  enum weft_verdict verdict = weft_rt_admit_loop(r->allocates, false, r->count - r->done);
   if (verdict == WEFT_IF_LONG) {
-    uint64_t until = weft_rt_now_ns() + weft_rt_long_ns();
-    for (uint64_t chunk = least_chunk(r); weft_rt_now_ns() < until; chunk = r->done) {
-      if (!exceeds(r, chunk)) return false;
-      run_alone(r, chunk);
-    }
+    if (!run_alone_until(r, weft_rt_now_ns() + weft_rt_long_ns())) return false;
     if (exceeds(r, least_chunk(r))) verdict = weft_rt_admit_loop(r->allocates, true, r->count - r->done);
   }
   return verdict != WEFT_ALONE && verdict != WEFT_IF_LONG && share_outermost(r, verdict);

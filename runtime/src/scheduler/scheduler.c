@@ -338,7 +338,10 @@ static bool spin_for_work(struct weft_worker *self, const atomic_uint *pending, 
     weft_pause();
     if (searches % SEARCHES_PER_CLOCK_READ) continue;
     uint64_t now = weft_rt_now_ns();
-    if (!since) since = now;
+    if (!since) {
+      since = now;
+      pool.hunger++;
+    }
     if (now - since > spin_ns(self) || (!pending && self->dismissed)) break;
     // A job that it has left to its heir would keep it from sleeping, so it stays to take that.
     if (!pending && pool.searching > pool.cpus && searches > PATIENCE) break;
@@ -545,6 +548,8 @@ void weft_rt_leave(struct weft_worker *self) {
     weft_set_eager(true);
   }
 }
+
+unsigned weft_rt_hunger(void) { return PEEK(pool.hunger); }
 
 bool weft_rt_machine_is_busy(void) { return PEEK(pool.absent) == PEEK(pool.living) && !on_loan(weft_current()); }
 

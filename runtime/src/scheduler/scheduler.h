@@ -74,6 +74,9 @@ static inline struct weft_worker *weft_current(void) {
 // Reports whether all of the pool's workers are leaving their CPUs to other threads.
 bool weft_rt_machine_is_busy(void);
 
+// Returns a number that changes whenever a worker has looked for work in vain for some microseconds.
+unsigned weft_rt_hunger(void);
+
 // The workers that a region that has just begun can expect to find idle.
 struct weft_team weft_rt_team(const struct weft_worker *self);
 

@@ -60,6 +60,7 @@ extern struct weft_pool {
   alignas(WEFT_CACHE_LINE) atomic_uint searching; // idle workers that are awake, or napping
   alignas(WEFT_CACHE_LINE) atomic_uint regions;   // changes whenever an outermost region begins
   atomic_uint absent;                             // workers that are napping in a long back-off
+  alignas(WEFT_CACHE_LINE) atomic_uint hunger;    // see weft_rt_hunger
 
   // A region whose workers are threads on loan. They are numbered after all possible guests, the root
   // first, and neither rob the others nor are robbed by them.
