@@ -69,7 +69,7 @@ func (c *chunk) usesOf(r *reducer) (onlyAccessed, readsPointer bool) {
 			case slices.Contains(pointer.Bases(in), ssa.Value(p)):
 				derived = append(derived, in)
 			case in.IsPlainAccess() && in.Op == ssa.OpLoad:
-				readsPointer = readsPointer || in.Type().HoldsPointer()
+				readsPointer = readsPointer || in.Type().HoldsPointer() || c.mayBecomePointer(in, r)
 			case in.IsPlainAccess():
 				onlyAccessed = onlyAccessed && use.Index == 1
 			case isBlockAccess(in):
@@ -81,6 +81,42 @@ func (c *chunk) usesOf(r *reducer) (onlyAccessed, readsPointer bool) {
 		return derived
 	}, r.lookups...)
 	return onlyAccessed && !seq.Any(c.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpIntToPtr }), readsPointer
+}
+
+// mayBecomePointer reports whether a number that was read from a view gets where it could be made an address
+// unseen: to a callee, or to memory outside the view.
+func (c *chunk) mayBecomePointer(load *ssa.Instr, r *reducer) (escapes bool) {
+	flood.From(func(number *ssa.Instr) (derived []*ssa.Instr) {
+		for _, use := range number.Uses() {
+			switch in := use.User; {
+			case in.Op == ssa.OpStore:
+				escapes = escapes || use.Index == 0 && !c.isInView(in.Arg(1), r)
+			case in.Op != ssa.OpLoad && c.touchesMemory(in), in.Call != nil && in.Type().HoldsPointer():
+				escapes = true
+			default:
+				derived = append(derived, in)
+			}
+		}
+		return derived
+	}, load)
+	return escapes
+}
+
+func (c *chunk) isInView(address ssa.Value, r *reducer) bool {
+	return !slices.ContainsFunc(c.aliases.Objects(address), func(object ssa.Value) bool {
+		def, _ := object.(*ssa.Instr)
+		return !slices.Contains(r.lookups, def)
+	})
+}
+
+func (c *chunk) touchesMemory(in *ssa.Instr) bool {
+	if in.Call == nil {
+		address, _ := callgraph.Accessed(in)
+		return address != nil
+	}
+	effects := c.aliases.Effects(in)
+	return effects.Other != 0 || len(effects.Globals) > 0 ||
+		slices.ContainsFunc(effects.Args, func(a callgraph.ModRef) bool { return a != 0 })
 }
 
 func isBlockAccess(in *ssa.Instr) bool {

@@ -71,7 +71,7 @@ type reducer struct {
 	lookups []*ssa.Instr
 	steady  []*ssa.Instr // those in the copy of the loop that runs once all views are taken
 	copied  bool         // its view goes to a local copy
-	lazy    bool         // its address may be invalid in a chunk that does not use it
+	lazy    bool         // a chunk may not use it, and then must not look it up
 }
 
 func (r *reducer) address() ssa.Value { return r.lookups[0].Arg(0) }
@@ -175,7 +175,7 @@ func splitExit(exit loops.Edge) *ssa.Block {
 // keep rewrites the loop, and returns the number of views that it has copied.
 func (c *chunk) keep() (copies int) {
 	for _, r := range c.reducers {
-		r.copied, r.lazy = c.canCopy(r) && c.isAlone(r), !c.isValid(r)
+		r.copied, r.lazy = c.canCopy(r) && c.isAlone(r), !c.isSurelyUsed(r)
 	}
 	start, canCopyLoop := c.Preheader().Terminator(), c.canVersion()
 	var ends []*ssa.Instr
@@ -219,12 +219,9 @@ func copiesOf(list []*ssa.Instr, c *ssa.Cloner) []*ssa.Instr {
 	return seq.Map(list, func(in *ssa.Instr) *ssa.Instr { return c.Value(in).(*ssa.Instr) })
 }
 
-// isValid reports whether the view may be looked up before the loop. One that nobody updates is the
-// identity, and adds nothing.
-func (c *chunk) isValid(r *reducer) bool {
-	if c.aliases.Dereferenceable(r.address(), 1, 1) {
-		return true
-	}
+// isSurelyUsed reports whether the view may be looked up before the loop. A lookup may create a view, and
+// to reduce even an untouched one can show: -0.0 + 0.0 is 0.0.
+func (c *chunk) isSurelyUsed(r *reducer) bool {
 	tree := dom.Of(c.Header.Func())
 	return len(c.Exits()) == 1 && !seq.Any(c.Instrs(), c.mayLeave) &&
 		slices.ContainsFunc(r.lookups, func(in *ssa.Instr) bool { return tree.Dominates(in.Block(), c.Latch()) })
