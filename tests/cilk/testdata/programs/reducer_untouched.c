@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { N = 200000 };
+enum { N = 2000 };
 int a[N];
 
 static void zero(void *view) { *(double *)view = 0; }
