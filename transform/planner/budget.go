@@ -63,6 +63,7 @@ type claim struct {
 	inner  int     // the steps of the versions inside it
 	cycles float64 // at a usual size
 	mover  bool
+	alone  bool    // its version runs on one thread
 	runs   float64 // a guess, from the loops around it and around the calls of its function
 }
 
@@ -100,7 +101,8 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 		}
 	}
 	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.promise(), a.promise()) })
-	heavy, light, lone := heavySteps+size/heavyShare, lightSteps+size/lightShare, !spawns && onlyStrayMovers(claims, size)
+	threaded := seq.Keep(claims, func(c claim) bool { return !c.alone })
+	heavy, light, lone := heavySteps+size/heavyShare, lightSteps+size/lightShare, !spawns && onlyStrayMovers(threaded, size)
 	deep, stray := size/deepShare, !spawns && size > leastStrayFile && onlyStrayIntegers(claims, size)
 	for _, next := range claims {
 		left := &light
@@ -110,7 +112,7 @@ func shareBudget(c *transform.Context, m *ssa.Module, table []row) {
 			}
 		}
 		switch {
-		case lone:
+		case lone && !next.alone:
 			loneMover.Put(next.loop)
 		case stray:
 			loneInteger.Put(next.loop)
@@ -171,13 +173,14 @@ func onlyStrayIntegers(claims []claim, size int) bool {
 // claims finds the outermost of some loops that a quick candidate would take, or that are affine nests.
 func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 	for _, l := range p.open(siblings) {
-		scope, doubtful := p.mayGain(l, table)
-		if scope == nil {
+		proposed := p.mayGain(l, table)
+		if proposed == nil {
 			all = append(all, p.claims(l.Children, table)...)
 			continue
 		}
-		own := claim{loop: l, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l)}
-		if doubtful {
+		scope := proposed.Scope
+		own := claim{loop: l, alone: !proposed.Parallel, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l)}
+		if proposed.Doubtful {
 			for _, inner := range p.claims(l.Children, table) {
 				own.inner += inner.steps()
 			}
@@ -187,21 +190,21 @@ func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 	return all
 }
 
-// mayGain returns the scope in which a nest has been found worth a claim, or nil. With doubtful, the loops inside get versions too.
-func (p *planner) mayGain(l *loops.Loop, table []row) (_ *scev.Scope, doubtful bool) {
+// mayGain returns the plan, or the outline of one, that makes a nest worth a claim, or nil.
+func (p *planner) mayGain(l *loops.Loop, table []row) *planning.Plan {
 	for _, r := range table {
 		if c := r.candidate; c != nil && c.Quick && p.Precedes(r.name) && (c.Takes == nil || c.Takes(p.Facts, l)) {
 			if proposed, err := p.ask(c, l); err == nil {
-				return proposed.Scope, proposed.Doubtful
+				return proposed
 			}
 		}
 	}
 	if len(l.Children) > 0 {
 		if model, err := p.Affine(l); err == nil && cost.OfLoop(model.Scope, l, p.Calls).MostCycles() >= cost.Parallel {
-			return model.Scope, false
+			return &planning.Plan{Version: emit.Version{Scope: model.Scope}, Parallel: true}
 		}
 	}
-	return nil, false
+	return nil
 }
 
 // isMover reports whether a single loop does nothing but walk over memory, and store what it has loaded or was given.

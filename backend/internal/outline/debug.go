@@ -1,13 +1,10 @@
 package outline
 
-// Every location and variable in a function must lead, through its scopes and the calls that it was
-// inlined at, to that function's own subprogram. So moved code gets copies of all that lead to the
-// parent's.
+// Moved code gets a subprogram of its own.
 
 import (
 	"strconv"
 
-	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -41,33 +38,6 @@ func giveSubprogram(f, parent *ssa.Func, loc *ssa.Node) *ssa.Node {
 	subprogram = subprogram.With("keyInstructions", outer.Get("keyInstructions"))
 	f.Meta = f.Meta.With("dbg", subprogram)
 	return ssa.NewLocation(line, 0, subprogram, nil)
-}
-
-// rescoper maps the metadata of moved code.
-func rescoper(from, to *ssa.Func) func(*ssa.Node) *ssa.Node {
-	return code.Remapper(func(n *ssa.Node, mapped func(*ssa.Node) *ssa.Node) *ssa.Node {
-		field := func(n *ssa.Node, name string) *ssa.Node {
-			if old := n.Node(name); mapped(old) != old {
-				return n.With(name, mapped(old))
-			}
-			return n
-		}
-		switch n.Kind {
-		case "DISubprogram":
-			if n == from.Subprogram() {
-				return to.Subprogram()
-			}
-		case "DILocation":
-			return field(field(n, "scope"), "inlinedAt")
-		case "DILexicalBlock", "DILexicalBlockFile", "DILabel":
-			return field(n, "scope")
-		case "DILocalVariable":
-			if moved := field(n, "scope"); moved != n {
-				return moved.With("arg", nil)
-			}
-		}
-		return n
-	})
 }
 
 // describeVariables shows the debugger, from start on, those of the parent's variables that have one

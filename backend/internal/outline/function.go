@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -81,7 +82,7 @@ func Twin(f *ssa.Func, suffix string) *ssa.Func {
 	twin.Attrs = slices.DeleteFunc(slices.Clone(f.Attrs), func(a ssa.Attr) bool { return !inherits(a) })
 	giveSubprogram(twin, f, nil)
 	c := ssa.NewCloner()
-	c.Node = rescoper(f, twin)
+	c.Node = code.Rescoper(f, twin)
 	for i, p := range f.Params {
 		twin.Params[i].Name, twin.Params[i].Attrs = p.Name, p.Attrs
 		c.Values[p] = twin.Params[i]

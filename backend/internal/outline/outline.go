@@ -14,6 +14,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -121,7 +122,7 @@ func (r *region) beginCode(b *ssa.Builder) *ssa.Cloner {
 	f := b.Func()
 	f.Personality = r.parent().Personality
 	c := ssa.NewCloner()
-	c.Node = rescoper(r.parent(), f)
+	c.Node = code.Rescoper(r.parent(), f)
 	for i, in := range r.inputs {
 		f.Params[i].Attrs, _ = in.facts()
 		f.Params[i].Name, c.Values[in.value] = nameOf(in.value), f.Params[i]

@@ -22,6 +22,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -162,7 +163,10 @@ func (usualEnvironment) Require(g depend.Guard) { g.Ask("weft_rt_may_sum", nil) 
 
 func (p *plan) gainInLanes() float64 {
 	// LLVM's vectors seldom come near to the ideal, and the data must still stream.
-	const shortfall = 2
+	shortfall := 2.0
+	if len(machine.Wider(p.Header.Func(), p.Instrs())) > 0 { // a variant has twice the lanes at least
+		shortfall /= 2
+	}
 	each := p.termsByLoop()
 	var visit func(w cost.Work)
 	visit = func(w cost.Work) {

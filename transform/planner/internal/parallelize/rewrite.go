@@ -6,6 +6,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -28,8 +29,9 @@ func (p *plan) version() emit.Version {
 		Unsure: len(p.Temporaries) > 0, // LLVM may leave out the allocations too
 	}
 	if !p.gpu {
+		alone := p.gainsAlone()
 		v.Pays = func(e *emit.Emitter) {
-			if !p.gainsAlone() {
+			if !alone {
 				e.RequireAtLeast(e.Workers(), emit.I64(2))
 			}
 			if p.needsWork {
@@ -46,10 +48,13 @@ func (p *plan) version() emit.Version {
 func (p *plan) isChecked() bool { return len(p.Checks.Clauses)+len(p.Checks.Others) > 0 }
 
 // gainsAlone reports whether the version is worth running on one thread: its checks let LLVM hoist pointers and
-// sizes that it must load again and again in the original, and it has no copies or records to pay for.
+// sizes that it must load again and again in the original, or it gets wider vectors; and it has no copies or records to pay for.
 func (p *plan) gainsAlone() bool {
 	reloads := len(p.Scope.Presumed()) > 0 || slices.ContainsFunc(p.Arrays, func(a *depend.Array) bool { return a.Rows })
-	return reloads && p.isChecked() && len(p.Copies)+len(p.Deferred.Phis)+len(p.Sums) == 0 && p.Inspection == nil
+	widens := seq.Any(p.Nest(), func(l *loops.Loop) bool {
+		return len(l.Children) == 0 && cost.UsefulBytes(l, machine.Wider(l.Header.Func(), p.Instrs())) > 0
+	})
+	return (reloads && p.isChecked() || widens) && len(p.Copies)+len(p.Deferred.Phis)+len(p.Sums) == 0 && p.Inspection == nil
 }
 
 func (r *rewriter) requireIterations(e *emit.Emitter) {

@@ -50,7 +50,7 @@ void names(std::vector<Vec> &at, std::vector<double> &y, const std::vector<doubl
 double algorithms(std::vector<double> &a) {
     std::transform(a.begin(), a.end(), a.begin(), [](double x) { return unseen(x); }); // serial: in this call of a library | 'unseen'
     std::sort(a.begin(), a.end()); // serial: in this call of a library | !restrict
-    return std::accumulate(a.begin(), a.end(), 0.0); // serial: summing its result
+    return std::accumulate(a.begin(), a.end(), 0.0); // optimised: summing its result
 }
 
 double structs(int n) {

@@ -14,7 +14,7 @@ void flow(int n, double *a, double **m) {
 
 double sums(int n, const double *a) {
     double s = 0, t = 1, u = 0;
-    for (int i = 0; i < n; i++) s += a[i]; // serial: summing 's' in parallel would change its rounding | -fassociative-math
+    for (int i = 0; i < n; i++) s += a[i]; // optimised: summing 's' in parallel would change its rounding | -fassociative-math
     for (int i = 0; i < n; i++) { // serial: the value of 't' from the one before | summing 'u'
         u += a[i];
         t = t * a[i] + 1;
