@@ -28,7 +28,8 @@ type Temporary struct {
 // findTemporaries also lists the Deletes of their memory.
 func (l *Loop) findTemporaries(aa *alias.Analysis) {
 	for in := range l.Instrs() {
-		if row := libc.Called(in); (row.Has(libc.Replaceable) || row.Name == "malloc" && l.leavesIfNull(in)) && row.Does(libc.Allocates) && len(row.Params) == 1 &&
+		row := libc.Called(in)
+		if (row.Has(libc.Replaceable) || row.Name == "malloc" && l.leavesIfNull(in)) && row.Does(libc.Allocates) && len(row.Params) == 1 &&
 			aa.Effects(in).Other == 0 && !aa.Escapes(in) && !outlastsIteration(in) {
 			l.Temporaries = append(l.Temporaries, &Temporary{Call: in})
 		}
@@ -39,7 +40,8 @@ func (l *Loop) findTemporaries(aa *alias.Analysis) {
 		isOther := func(object ssa.Value) bool { return !l.isTemporary(object) }
 		l.Deletes = seq.Filter(l.Instrs(), func(in *ssa.Instr) bool {
 			row := libc.Called(in)
-			return in.Op == ssa.OpCall && (row.Has(libc.Replaceable) || row.Name == "free") && row.Does(libc.Frees) && !slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
+			return in.Op == ssa.OpCall && (row.Has(libc.Replaceable) || row.Name == "free") && row.Does(libc.Frees) &&
+				!slices.ContainsFunc(aa.Objects(in.Arg(0)), isOther)
 		})
 		l.Temporaries = slices.DeleteFunc(l.Temporaries, func(t *Temporary) bool {
 			return slices.ContainsFunc(derivedFrom(t.Call), func(p *ssa.Instr) bool {

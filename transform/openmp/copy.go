@@ -119,7 +119,7 @@ func (c *copier) raise(f *ssa.Func, rewrite func(*ssa.Func) error) error {
 func (c *copier) copyable(f *ssa.Func) error {
 	untouchable := transform.Untouchable(f)
 	switch {
-	case untouchable != "" && !(c.serial && f.Attrs.Has("optnone")):
+	case untouchable != "" && (!c.serial || !f.Attrs.Has("optnone")):
 		return finding.New(strings.Replace(untouchable, "its function", srcname.Func(f), 1))
 	case f.Sig.Variadic, c.module.Interposable(&f.Symbol), f.Linkage == "available_externally" && f.Attrs.Has(ssa.LentAttr):
 		return finding.New("it has tasks in ", srcname.Func(f), ", which cannot be copied")
@@ -156,7 +156,8 @@ func (c *copier) promote(f *ssa.Func) {
 
 // isHelper reports whether f is one of the functions over which clang spreads the body of a region or a task.
 func isHelper(f *ssa.Func) bool {
-	return f != nil && !f.IsDeclaration() && f.IsLocal() && (strings.Contains(f.Name, "omp_outlined") || strings.HasPrefix(f.Name, ".omp_task_privates_map."))
+	return f != nil && !f.IsDeclaration() && f.IsLocal() &&
+		(strings.Contains(f.Name, "omp_outlined") || strings.HasPrefix(f.Name, ".omp_task_privates_map."))
 }
 
 func (c *copier) inlineHelpers(f *ssa.Func) {

@@ -158,7 +158,8 @@ func (p *plan) checkIterations(l *loop) error {
 		line := finding.Line(in, "it is here")
 		switch waiter := p.waiter(in); {
 		case waiter != nil:
-			return finding.New("its loop has input, output or synchronisation", finding.Line(waiter, "it is here"), ", by which iterations may wait for each other")
+			return finding.New("its loop has input, output or synchronisation", finding.Line(waiter, "it is here"),
+				", by which iterations may wait for each other")
 		case in.Op == ssa.OpStore && p.isSharedTemporary(l, in):
 			return finding.New("all its threads write and read ", srcname.At(in.Address(), in, "one variable"), line).
 				Advise("that is a race; name the variable in a private or a reduction clause")
@@ -169,7 +170,8 @@ func (p *plan) checkIterations(l *loop) error {
 	}
 	// The iterations of a chunk run in order, and a static schedule says which chunks one thread gets.
 	for inner := range l.Nest() {
-		if inner.Property(worksharing) == nil && inner.Property(chunk) == nil || slices.ContainsFunc(inner.Children, isChunk) || !seq.Any(inner.Instrs(), p.writes) {
+		if inner.Property(worksharing) == nil && inner.Property(chunk) == nil ||
+			slices.ContainsFunc(inner.Children, isChunk) || !seq.Any(inner.Instrs(), p.writes) {
 			continue
 		}
 		if found, err := depend.Independent(inner, p.aa, true); err != nil || len(found.Copies) > 0 || slices.ContainsFunc(found.Arrays, mayMeet) {

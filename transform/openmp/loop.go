@@ -91,9 +91,12 @@ func (p *plan) rewrite() {
 	for _, guard := range p.guards {
 		guard.ReplaceWith(ssa.True)
 	}
-	for _, in := range seq.Filter(p.f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca || in.Op.IsTerminator() && in.LoopID() != nil }) {
+	marked := func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca || in.Op.IsTerminator() && in.LoopID() != nil }
+	for _, in := range seq.Filter(p.f.Instrs(), marked) {
 		if in.Meta = in.Meta.Without(partials); in.Op != ssa.OpAlloca {
-			in.Meta = in.Meta.With("llvm.loop", code.KeepProperties(in.LoopID(), func(name string) bool { return name != worksharing && name != chunked && name != chunk }))
+			in.Meta = in.Meta.With("llvm.loop", code.KeepProperties(in.LoopID(), func(name string) bool {
+				return name != worksharing && name != chunked && name != chunk
+			}))
 		}
 	}
 }

@@ -40,9 +40,10 @@ func (c *copier) attachReduction(call *ssa.Instr, shares []*share) error {
 	if choice.Op != ssa.OpSwitch || len(choice.Targets()) < 2 || choice.Arg(1) != ssa.Value(ssa.ConstInt(ssa.I32, 1)) {
 		return errShape
 	}
-	r := &reduction{call: call, mode: c.mode, forGPU: c.GPU, end: seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
+	r := &reduction{call: call, mode: c.mode, forGPU: c.GPU}
+	r.end = seq.Find(slices.Values(following(choice, calling(endReduce))), func(in *ssa.Instr) bool {
 		return entryPoint(in) == endReduce && dom.Of(f).Dominates(choice.Targets()[1], in.Block())
-	})}
+	})
 	if r.end == nil {
 		return errShape
 	}

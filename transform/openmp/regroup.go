@@ -42,9 +42,12 @@ func isFloat(in *ssa.Instr) bool { return in.Type().IsFloat() }
 // does not know from the loop's independent accesses, and would keep the planner from the nest.
 func (p *plan) freeSimdLoops() {
 	for l := range loops.Of(p.f).All() {
-		if l.Directed() && l.Property(parallelAccesses) != nil && p.loopAt(l.Header) != nil && l.Latch() != nil && !seq.Any(l.Header.Phis(), isFloat) {
+		if l.Directed() && l.Property(parallelAccesses) != nil && p.loopAt(l.Header) != nil &&
+			l.Latch() != nil && !seq.Any(l.Header.Phis(), isFloat) {
 			back := l.Latch().Terminator()
-			back.Meta = back.Meta.With("llvm.loop", code.KeepProperties(l.ID(), func(name string) bool { return !strings.HasPrefix(name, "llvm.loop.vectorize.") }))
+			back.Meta = back.Meta.With("llvm.loop", code.KeepProperties(l.ID(), func(name string) bool {
+				return !strings.HasPrefix(name, "llvm.loop.vectorize.")
+			}))
 		}
 	}
 }

@@ -49,7 +49,8 @@ func (p *plan) checkResults(l *loop) error {
 		users := seq.Map(r.uses, func(use ssa.Use) *ssa.Instr { return use.User })
 		for _, in := range flood.Until((*ssa.Instr).Users, isLast, users...) {
 			if !isLast(in) && in.Op != ssa.OpPhi && !in.Op.IsPure() {
-				return finding.New("each thread keeps its own ", srcname.Of(r.Instr, "copy of a variable"), " after the loop", finding.Line(in, "used here"))
+				return finding.New("each thread keeps its own ", srcname.Of(r.Instr, "copy of a variable"), " after the loop",
+					finding.Line(in, "used here"))
 			}
 		}
 	}

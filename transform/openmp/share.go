@@ -26,7 +26,7 @@ type share struct {
 
 	// uneven says that the schedule expects iterations to differ in length, and ragged that it keeps even neighbours apart.
 	uneven, ragged, chunked bool
-	reduction       *reduction
+	reduction               *reduction
 }
 
 // findShare is given the store that starts the counter, which may be nil. It returns nil if the loop has another shape.

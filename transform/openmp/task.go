@@ -40,7 +40,8 @@ func (c *copier) raiseTasks(f *ssa.Func) error {
 			b.Sync(region, rest)
 		}
 	}
-	for _, call := range callsIn(f, taskWait, "taskgroup", endTaskGroup, endSingle, endMaster, "omp_taskyield", "omp_task_begin_if0", "omp_task_complete_if0") {
+	for _, call := range callsIn(f, taskWait, "taskgroup", endTaskGroup, endSingle, endMaster,
+		"omp_taskyield", "omp_task_begin_if0", "omp_task_complete_if0") {
 		call.Erase()
 	}
 	for _, alloc := range allocs {

@@ -156,7 +156,8 @@ func construct(name string) string {
 		{"fork", "a nested region"}, {"push_", "a nested region"}, {serialized, "a nested region"}, {"ordered", "an ordered construct"},
 		{"doacross", "an ordered construct"}, {"deps", "tasks with dependences"}, {"taskred", "a reduction over tasks"},
 		{"task_reduction", "a reduction over tasks"}, {"cancel", "cancellation"}, {"flush", "a flush"}, {"copyprivate", "a copyprivate clause"},
-		{"threadprivate", "a threadprivate variable"}, {"masked", "a masked construct with a filter"}, {"task", "a task that is reached through a pointer"},
+		{"threadprivate", "a threadprivate variable"}, {"masked", "a masked construct with a filter"},
+		{"task", "a task that is reached through a pointer"},
 	} {
 		if strings.Contains(name, known[0]) {
 			return known[1]

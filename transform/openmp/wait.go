@@ -77,7 +77,8 @@ func (w *waits) check(family []*ssa.Func, o mode) error {
 	for _, f := range family {
 		for t := range task.Of(f).All() {
 			if hasFinal && !independent(t, t.Detach.Targets()[1].First(), alias.Of(f, graph())) {
-				return finding.New("under a final clause its task", finding.Line(t.Detach, "created here"), " runs at once, and what follows may count on that")
+				return finding.New("under a final clause its task", finding.Line(t.Detach, "created here"),
+					" runs at once, and what follows may count on that")
 			}
 		}
 		for _, call := range w.of[f].calls {
@@ -107,7 +108,9 @@ func (w *waits) leaves(f *ssa.Func) bool {
 func (w *waits) dividesByTasks(f *ssa.Func) bool {
 	next := func(f *ssa.Func) []*ssa.Func { return slices.Concat(w.callees(always)(f), w.absorbed[f]) }
 	entries := seq.Flat(flood.From(w.callees(always), f), func(f *ssa.Func) []*ssa.Func { return w.absorbed[f] })
-	return slices.ContainsFunc(flood.From(next, entries...), func(under *ssa.Func) bool { return slices.Contains(flood.From(next, next(under)...), under) })
+	return slices.ContainsFunc(flood.From(next, entries...), func(under *ssa.Func) bool {
+		return slices.Contains(flood.From(next, next(under)...), under)
+	})
 }
 
 // runningAt lists the tasks that the code around a call has spawned, and may not have synced.
@@ -127,5 +130,7 @@ func independent(t *task.Task, first *ssa.Instr, aa *alias.Analysis) bool {
 		}
 	}
 	syncs := func(in *ssa.Instr) bool { return in.Op == ssa.OpSync && in.Arg(0) == t.Region() }
-	return syncs(first) || !slices.ContainsFunc(append(following(first, syncs), first), func(in *ssa.Instr) bool { return in.Op != ssa.OpSync && touched.Conflicts(in) })
+	return syncs(first) || !slices.ContainsFunc(append(following(first, syncs), first), func(in *ssa.Instr) bool {
+		return in.Op != ssa.OpSync && touched.Conflicts(in)
+	})
 }

@@ -179,7 +179,8 @@ func (p *planner) claims(siblings []*loops.Loop, table []row) (all []claim) {
 			continue
 		}
 		scope := proposed.Scope
-		own := claim{loop: l, alone: !proposed.Parallel, instrs: seq.Count(l.Instrs()), cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l)}
+		own := claim{loop: l, alone: !proposed.Parallel, instrs: seq.Count(l.Instrs()),
+			cycles: cost.OfLoop(scope, l, p.Calls).Cycles(nil), mover: p.isMover(scope, l)}
 		if proposed.Doubtful {
 			for _, inner := range p.claims(l.Children, table) {
 				own.inner += inner.steps()

@@ -35,8 +35,6 @@ const (
 	// maxLevels is how many levels of loops a serial copy may have, and how many around it are tested. Without
 	// it the code of a nest would grow with the cube of its depth.
 	maxLevels = 4
-
-	accessGroup = "llvm.access.group"
 )
 
 // A spawning is the plan for one parallel loop.
@@ -253,30 +251,6 @@ func serializeNest(entry *ssa.Block, calls *callgraph.Graph) {
 			views.Serialize(l.Task, calls, func() { elide.Loop(l) })
 		}
 	}
-}
-
-// markIndependent tells LLVM that the iterations of a loop share no memory that they write, so that it
-// vectorises the loop, or its chunks, with no checks. That follows from there being no race, unless
-// they synchronise, or come to share what was their own: a view, or a place in the frame.
-func markIndependent(l *task.Loop, calls *callgraph.Graph) {
-	var accesses []*ssa.Instr
-	for in := range l.Task.Instrs() {
-		switch {
-		case in.IsPlainAccess() && in.Meta.Get(accessGroup) == nil:
-			accesses = append(accesses, in)
-		case in.Op == ssa.OpCall && calls.Of(in).Pure():
-		case in.Op == ssa.OpAlloca, in.Op.MayRead(), in.Op.MayWrite():
-			return
-		}
-	}
-	if len(accesses) == 0 {
-		return
-	}
-	group := &ssa.Node{Distinct: true}
-	for _, in := range accesses {
-		in.Meta = in.Meta.With(accessGroup, group)
-	}
-	addProperty(l.Latch, ssa.NewProperty("llvm.loop.parallel_accesses", group))
 }
 
 func addProperty(latch *ssa.Block, property *ssa.Node) {

@@ -57,7 +57,8 @@ func hasLooseSum(f *planning.Facts, l *loops.Loop) bool {
 		}
 	}
 	// The runtime fuses with the instructions of FMA3.
-	return !f.GPU && !strings.Contains(f.Func.Attrs.Value(`"target-features"`), "+fma4") && f.Machine.Known && f.Machine.VectorBytes > 0 && task.At(l.Header).Parent == nil &&
+	return !f.GPU && !strings.Contains(f.Func.Attrs.Value(`"target-features"`), "+fma4") &&
+		f.Machine.Known && f.Machine.VectorBytes > 0 && task.At(l.Header).Parent == nil &&
 		seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() })
 }
 
@@ -131,7 +132,8 @@ func (p *plan) streams() bool {
 	for _, a := range seq.Flat(p.Arrays, func(array *depend.Array) []*depend.Access { return array.Accesses }) {
 		if l := loops.Of(p.Header.Func()).Innermost(a.Instr.Block()); terms[l] > 0 {
 			slope, _ := a.Poly.Split(p.Scope.Counter(l))
-			if step, constant := slope.Const(); !constant || max(step, -step) > longestStep || !a.Poly.Known() || a.Base.Kind == scev.Varying && l.Moves(a.Base.Value) {
+			step, constant := slope.Const()
+			if !constant || max(step, -step) > longestStep || !a.Poly.Known() || a.Base.Kind == scev.Varying && l.Moves(a.Base.Value) {
 				return false
 			}
 		}
@@ -206,7 +208,8 @@ func (k *chunking) inStrips(totals []ssa.Value) []ssa.Value {
 			factors := [2]ssa.Value{ssa.Zero(ssa.Ptr), ssa.Zero(ssa.Ptr)}
 			copy(factors[:], k.logsOf(k.buffer, i))
 			terms := e.Load(ssa.I64, k.endOfLog(k.buffer, i, emit.I64(0)))
-			next = append(next, e.CallNamed("weft_rt_sum_"+total.Type().Mangled(), total.Type(), emit.RuntimeAttrs, total, factors[0], factors[1], terms, debt))
+			next = append(next, e.CallNamed("weft_rt_sum_"+total.Type().Mangled(), total.Type(), emit.RuntimeAttrs,
+				total, factors[0], factors[1], terms, debt))
 		}
 		return next
 	})
