@@ -130,7 +130,8 @@ func (c *copier) copyable(f *ssa.Func) error {
 func (c *copier) clone(original *ssa.Func) *ssa.Func {
 	f := c.module.NewFunc(original.Name+".raised", original.Sig)
 	f.Linkage, f.Conv, f.RetAttrs, f.Personality = "internal", original.Conv, original.RetAttrs, original.Personality
-	f.Attrs = original.Attrs.Without("norecurse", "alwaysinline", "memory").With(ssa.Attr{Name: ssa.RaisedAttr, Arg: "=" + strconv.Quote(original.Name)})
+	f.Attrs = original.Attrs.Without("norecurse", "alwaysinline", "memory").
+		With(ssa.Attr{Name: ssa.RaisedAttr, Arg: "=" + strconv.Quote(original.Name)})
 	c.module.AddFunc(f)
 	cloner := ssa.NewCloner()
 	if described := original.Subprogram(); described != nil {

@@ -144,7 +144,8 @@ func staticShare(init *ssa.Instr, inChunks bool) *share {
 	}
 	// A loop around it steps from one chunk to the next. Only its first round is left.
 	for _, store := range storesTo(lower) {
-		if add := ssa.Match(store.Arg(0), ssa.OpAdd); add != nil && isLoadOf(add.Arg(1), stride) && leaveAfter(store.Block(), start.Block().Terminator()) {
+		if add := ssa.Match(store.Arg(0), ssa.OpAdd); add != nil && isLoadOf(add.Arg(1), stride) &&
+			leaveAfter(store.Block(), start.Block().Terminator()) {
 			return s
 		}
 	}

@@ -87,7 +87,8 @@ func (x *finisher) writeChooser(r *region, raised *ssa.Func) *ssa.Func {
 		code.CallRuntime(w.Builder, "weft_rt_region_end", ssa.Void)
 	}, func() {
 		w.If(w.Compare(ssa.NE, threads, ssa.Zero(ssa.I32)), func() {
-			code.CallRuntime(w.Builder, prefix+pushThreads, ssa.Void, location, code.CallRuntime(w.Builder, prefix+threadNumber, ssa.I32, location), threads)
+			code.CallRuntime(w.Builder, prefix+pushThreads, ssa.Void, location,
+				code.CallRuntime(w.Builder, prefix+threadNumber, ssa.I32, location), threads)
 		}, nil)
 		w.Call(fork.CalledFunc(), slices.Concat(fork.CallArgs()[:3], args)...)
 	})

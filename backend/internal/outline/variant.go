@@ -139,7 +139,8 @@ func tellsGPU(in *ssa.Instr) bool {
 // reducesZeros reports whether an fmin or fmax may take its own result. LLVM regroups such a reduction by the width
 // of its vectors, which decides the sign of a zero. Where it must look out for NaNs, LLVM 22 may also lose terms with AVX2.
 func reducesZeros(in *ssa.Instr) bool {
-	if libc.Computed(in).Accuracy != libc.EitherZero || in.Flags.Has(ssa.NoSignedZeros|ssa.NoNaNs) || slices.ContainsFunc(in.CallArgs(), ssa.IsConst) {
+	if libc.Computed(in).Accuracy != libc.EitherZero || in.Flags.Has(ssa.NoSignedZeros|ssa.NoNaNs) ||
+		slices.ContainsFunc(in.CallArgs(), ssa.IsConst) {
 		return false
 	}
 	return slices.ContainsFunc(flood.From(func(v ssa.Value) []ssa.Value {
