@@ -36,7 +36,9 @@ func Doctor(ctx context.Context, w io.Writer) error {
 		row("runtime", err == nil, archive,
 			firstLine(fmt.Sprint(err))+"; it needs the C headers (sudo apt-get install libc6-dev) and a writable cache folder")
 	}
-	row("isl", isl.Available() == nil, "libisl.so.23", "without libisl.so.23 no loop is tiled or rescheduled: sudo apt-get install libisl23")
+	osRelease, _ := os.ReadFile("/etc/os-release")
+	row("isl", isl.Available() == nil, isl.Describe(),
+		fmt.Sprint(isl.Available(), "; no loop is tiled or rescheduled: ", isl.InstallCommand(string(osRelease))))
 	if hasClang {
 		const openMP, gpuDriver = "-fweft-target=openmp", "libcuda.so.1"
 		row("libgomp", linksOpenMP(ctx, clang, "-lgomp"), "for "+openMP, "needed only for "+openMP+": sudo apt-get install g++")

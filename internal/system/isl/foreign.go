@@ -1,27 +1,12 @@
 package isl
 
 import (
-	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
-
-const soname = "libisl.so.23"
-
-var library = sync.OnceValues(func() (uintptr, error) {
-	return purego.Dlopen(soname, purego.RTLD_NOW|purego.RTLD_LOCAL)
-})
-
-// Available reports why isl cannot be used, or nil.
-func Available() error {
-	if _, err := library(); err != nil {
-		return fmt.Errorf("cannot load %s: %w", soname, err)
-	}
-	return nil
-}
 
 var symbols sync.Map // name → address
 
@@ -33,7 +18,7 @@ func symbol(name string) uintptr {
 	address, err := purego.Dlsym(purego.RTLD_DEFAULT, name)
 	if err != nil {
 		lib, _ := library()
-		if address, err = purego.Dlsym(lib, name); err != nil {
+		if address, err = purego.Dlsym(lib.handle, name); err != nil {
 			panic(err)
 		}
 	}

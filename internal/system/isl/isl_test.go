@@ -17,7 +17,7 @@ const plenty = 1_000_000
 
 func newCtx(t *testing.T, budget int) *Ctx {
 	if err := Available(); err != nil {
-		testenv.Missing(t, soname)
+		testenv.Missing(t, "isl")
 	}
 	c := NewCtx(budget)
 	t.Cleanup(c.Close)

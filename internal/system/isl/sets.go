@@ -118,7 +118,9 @@ func shortMoves(piece object) (moves object, ok bool) {
 	if !distances.holds("is_subset", near.ptr) {
 		return piece, false
 	}
-	moves = distances.derive("map", "translation")
+	// isl 0.22 has no isl_set_translation.
+	pairs := c.make("map", "map_universe", distances.get("space", "get_space").same("map_from_set").take())
+	moves = pairs.same("deltas_map").same("intersect_range", distances).derive("set", "domain").derive("map", "unwrap")
 	for _, tuple := range tuples {
 		moves = c.make("map", "map_set_tuple_id", moves.take(), tuple, piece.get("id", "get_tuple_id", tuple).take())
 	}
