@@ -49,6 +49,7 @@ type spawning struct {
 
 func spawnLoops(c *transform.Context, f *ssa.Func) {
 	list := entries(f)
+	several := len(task.At(f.Entry()).Children) > 1
 	for _, entry := range list {
 		if l := explicitLoop(task.At(entry)); l != nil {
 			markIndependent(l, c.Calls)
@@ -58,7 +59,7 @@ func spawnLoops(c *transform.Context, f *ssa.Func) {
 		// A task that is gone with the loop around it is no longer found by its entry.
 		if t := task.At(entry); t.Entry == entry && !c.NoCostModel {
 			if l := explicitLoop(t); l != nil && l.Grain == 0 {
-				plan(c, l).apply(c)
+				plan(c, l, several).apply(c)
 			}
 		}
 	}
@@ -72,11 +73,15 @@ func explicitLoop(t *task.Task) *task.Loop {
 	return nil
 }
 
-func plan(c *transform.Context, l *task.Loop) *spawning {
+// plan is told whether the function has several parallel parts, which leave their data spread over the cores.
+func plan(c *transform.Context, l *task.Loop, several bool) *spawning {
 	p := &spawning{Loop: l, natural: l.Natural()}
 	p.scope = scev.New(p.natural.Blocks, alias.Of(l.Header.Func(), c.Calls))
 	if cost.Bounded(p.scope, p.natural, c.Calls) {
 		work := cost.OfLoop(p.scope, p.natural, c.Calls).Iteration()
+		if several {
+			work.Own += cost.For(p.scope, c.Calls).Fetching(p.natural)
+		}
 		p.iteration = &work
 	}
 	for t, levels := l.Task.Parent, 0; t.Parent != nil && levels < maxLevels; t, levels = t.Parent, levels+1 {

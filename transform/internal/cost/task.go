@@ -27,6 +27,23 @@ const (
 	Chunk = 16384
 )
 
+// Fetching returns the work that an iteration of l takes to get the lines that it writes, if other cores have them.
+// Only a walk down a column counts: on a row many iterations share a line, and a table may be small.
+func (m Model) Fetching(l *loops.Loop) int64 {
+	const line = 32
+	forest := loops.Of(l.Header.Func())
+	var lines []scev.Expr
+	for in := range l.Instrs() {
+		if in.Op != ssa.OpStore || forest.Innermost(in.Block()) != l || m.step(in, l) <= work.CacheLine {
+			continue
+		}
+		if at := m.address(in); at.Poly.Known() && !slices.ContainsFunc(lines, func(other scev.Expr) bool { return Neighbours(at, other) }) {
+			lines = append(lines, at)
+		}
+	}
+	return line * int64(len(lines))
+}
+
 // Lengthy reports whether an instruction may take any time at all.
 func Lengthy(in *ssa.Instr, calls *callgraph.Graph) bool { return in.Call != nil && !calls.Brief(in) }
 

@@ -22,6 +22,16 @@ APART void tiny(void) {
   cilk_for (int i = 0; i < 10; i++) // FIRES loop-spawn: serialised: it has too little work
     line[i] += i;
 }
+APART void column_alone(void) {
+  cilk_for (int i = 0; i < 600; i++) // FIRES loop-spawn: serialised: it has too little work
+    grid[i][0] += i;
+}
+APART void column_after_rows(void) {
+  cilk_for (int i = 0; i < 600; i++)
+    grid[i][1] += steps(i);
+  cilk_for (int i = 0; i < 600; i++) // FIRES loop-spawn: chunks of
+    grid[i][0] += i;
+}
 APART void few_but_long(void) {
   cilk_for (int i = 0; i < 4; i++) // NEVER loop-spawn:
     line[i] += steps(line[i]);
@@ -76,5 +86,5 @@ int main(int argc, char **argv) {
     show();
   }
   lengths[7] = N, lengths[9] = 1;
-  tiny(), few_but_long(), directed(), fixed_nest(), ragged(), show();
+  tiny(), column_alone(), column_after_rows(), few_but_long(), directed(), fixed_nest(), ragged(), show();
 }
