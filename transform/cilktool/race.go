@@ -100,12 +100,9 @@ func (c *checker) instrument() {
 	}
 }
 
-// onlyRuntime describes a call that touches none of the program's memory, so that LLVM can optimise around it.
-var onlyRuntime = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
-
 // tell calls the runtime about an instruction. by names the library function that acts for it, if one does.
 func (c *checker) tell(b *ssa.Builder, hook string, about *ssa.Instr, by string, args ...ssa.Value) {
-	b.CallNamed("weft_rt_race_"+hook, ssa.Void, onlyRuntime, slices.Concat([]ssa.Value{c.enter, c.sites.at(about, by)}, args)...)
+	b.CallNamed("weft_rt_race_"+hook, ssa.Void, code.OwnStateAttrs(), slices.Concat([]ssa.Value{c.enter, c.sites.at(about, by)}, args)...)
 }
 
 func (c *checker) markBorders() {

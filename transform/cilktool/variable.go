@@ -76,7 +76,7 @@ func isDirect(u ssa.Use) bool {
 func (c *checker) announce(v ssa.Value) {
 	born := func(at *ssa.Instr, size func(*ssa.Builder) ssa.Value) {
 		b := ssa.Before(at)
-		b.CallNamed("weft_rt_race_variable", ssa.Void, onlyRuntime, c.sites.declaring(v, c.f), v, size(b))
+		b.CallNamed("weft_rt_race_variable", ssa.Void, code.OwnStateAttrs(), c.sites.declaring(v, c.f), v, size(b))
 	}
 	if p, ok := v.(*ssa.Param); ok {
 		byval, _ := p.Attrs.Get("byval")

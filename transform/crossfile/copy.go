@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/libc"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 )
@@ -264,6 +265,6 @@ func (c *copier) overwrite(g *ssa.Global) {
 	c.module.AddFunc(writer)
 	c.added[writer] = true
 	b, bytes := ssa.AtEnd(writer.NewBlock("")), ssa.ConstInt(ssa.I64, c.module.Layout.Size(g.ValueType))
-	b.CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, ssa.NewAttrs("nounwind"), g, writer.Params[0], bytes, ssa.False)
+	code.CopyBytes(b, g, writer.Params[0], bytes)
 	b.Ret()
 }

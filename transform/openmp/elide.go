@@ -63,8 +63,7 @@ func (c *copier) elideSingles(f *ssa.Func) error {
 }
 
 func askOnce(b *ssa.Builder, last ssa.Value) ssa.Value {
-	attrs := append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
-	return b.CallNamed(once, ssa.I1, attrs, last)
+	return b.CallNamed(once, ssa.I1, code.OwnStateAttrs(), last)
 }
 
 // shareOf hands the whole of a loop to the thread, and finds the loop over its share.

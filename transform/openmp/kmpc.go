@@ -139,7 +139,3 @@ func newVariable(frame *ssa.Block, t *ssa.Type, name string) *ssa.Instr {
 	alloca.Name, alloca.Loc = name, nil
 	return alloca
 }
-
-func copyBytes(b *ssa.Builder, to, from ssa.Value, count int64) {
-	b.CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, ssa.NewAttrs("nounwind"), to, from, ssa.ConstInt(ssa.I64, count), ssa.False)
-}

@@ -91,7 +91,7 @@ func isPlainStruct(v *ssa.Instr) bool {
 // assign copies one variable of type t to another.
 func assign(b *ssa.Builder, t *ssa.Type, to, from ssa.Value) {
 	if t.IsAggregate() {
-		copyBytes(b, to, from, b.Func().Module().Layout.Size(t))
+		code.CopyBytes(b, to, from, code.I64(b.Func().Module().Layout.Size(t)))
 	} else {
 		b.Store(b.Load(t, from), to)
 	}

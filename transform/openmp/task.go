@@ -30,7 +30,7 @@ func (c *copier) raiseTasks(f *ssa.Func) error {
 	}
 	var region ssa.Value
 	if len(callsIn(f, taskStart)) > 0 {
-		region = ssa.Before(seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })).SyncRegion()
+		region = ssa.Before(code.PastFrame(f)).SyncRegion()
 	}
 	c.waits.note(f, c.callsTasks)
 	for _, in := range seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpRet || waitsForOwn(in) }) {
@@ -215,8 +215,8 @@ func (c *copier) shareTaskLoop(f *ssa.Func, r *record, chunked bool) error {
 	// In a record of the function's own, Finish can tell the private variables from the shared ones.
 	own, given := r.variable(f.Entry(), r.size), f.Params[1]
 	given.ReplaceUses(own)
-	w := code.At(ssa.Before(seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })))
-	copyBytes(w.Builder, own, given, r.size)
+	w := code.At(ssa.Before(code.PastFrame(f)))
+	code.CopyBytes(w.Builder, own, given, code.I64(r.size))
 	highest := w.Load(ssa.I64, w.Offset(given, code.I64(upperBound)))
 	f.Attrs = f.Attrs.With(ssa.Attr{Name: "noinline"})
 

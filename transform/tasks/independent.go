@@ -40,15 +40,14 @@ func markIndependent(l *task.Loop, calls *callgraph.Graph) {
 // gainsByChecks reports whether an inner loop reads a table that is the same for all iterations, such as the taps of a
 // filter, and LLVM could check the loop itself. Only after its own checks does it keep such a table in registers.
 func gainsByChecks(l *task.Loop, accesses []*ssa.Instr) bool {
-	users := func(in *ssa.Instr) []*ssa.Instr { return in.Users() }
 	usesAsAddress := func(values []*ssa.Instr) func(*ssa.Instr) bool {
 		return func(in *ssa.Instr) bool {
 			address, _ := in.Address().(*ssa.Instr)
 			return slices.Contains(values, address)
 		}
 	}
-	varying := flood.From(users, l.Index)
-	loaded := flood.From(users, seq.Filter(slices.Values(varying), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad })...)
+	varying := flood.From((*ssa.Instr).Users, l.Index)
+	loaded := flood.From((*ssa.Instr).Users, seq.Filter(slices.Values(varying), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad })...)
 	forest := loops.Of(l.Header.Func())
 	return !slices.ContainsFunc(accesses, usesAsAddress(loaded)) && slices.ContainsFunc(accesses, func(in *ssa.Instr) bool {
 		return in.Op == ssa.OpLoad && forest.Innermost(in.Block()).Header != l.Header && !usesAsAddress(varying)(in)

@@ -175,14 +175,9 @@ func (n *nest) rejoinHandler() {
 // lateTrue returns a value that is true in the end, but that LLVM's inliner takes for false, so that it
 // counts none of the code behind it. The size of an unknown object becomes a constant only after inlining.
 func lateTrue(f *ssa.Func) ssa.Value {
-	b := ssa.Before(pastFrame(f))
+	b := ssa.Before(code.PastFrame(f))
 	size := b.CallNamed("llvm.objectsize.i64.p0", ssa.I64, nil, ssa.Zero(ssa.Ptr), ssa.False, ssa.True, ssa.True)
 	return b.CallNamed("llvm.is.constant.i64", ssa.I1, nil, size)
-}
-
-// pastFrame returns the first instruction of f that is no alloca.
-func pastFrame(f *ssa.Func) *ssa.Instr {
-	return seq.Find(f.Entry().Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca })
 }
 
 // replace puts a call in the nest's place. The callee returns the number of its exit, and then the results.

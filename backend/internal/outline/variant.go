@@ -161,7 +161,7 @@ func isStoredBack(v ssa.Value, result *ssa.Instr) bool {
 
 // handOver has f start by calling its variant, where that may run.
 func handOver(f, variant *ssa.Func, level machine.Level) {
-	b, rest := code.CutBefore(pastFrame(f))
+	b, rest := code.CutBefore(code.PastFrame(f))
 	if subprogram := f.Subprogram(); subprogram != nil {
 		b.Loc = ssa.NewLocation(0, 0, subprogram, nil)
 	}

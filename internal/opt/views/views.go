@@ -245,11 +245,11 @@ func (c *chunk) rewrite(r *reducer, start *ssa.Instr, ends []*ssa.Instr, switchO
 	take := func(b *ssa.Builder) ssa.Value {
 		view := b.Insert(ssa.NewCloner().CloneInstr(pattern, b.Func()))
 		if local != nil {
-			copyView(b, local, view, size)
+			code.CopyBytes(b, local, view, code.I64(size))
 		}
 		return view
 	}
-	giveBack := func(b *ssa.Builder, view ssa.Value) { copyView(b, view, local, size) }
+	giveBack := func(b *ssa.Builder, view ssa.Value) { code.CopyBytes(b, view, local, code.I64(size)) }
 	replace := func(lookup *ssa.Instr, view ssa.Value) {
 		if local != nil {
 			view = local
@@ -296,8 +296,4 @@ func (c *chunk) variable(t *ssa.Type, name string) *ssa.Instr {
 	alloca := ssa.Before(c.frame.InsertionPoint()).Alloca(t)
 	alloca.Name = name
 	return alloca
-}
-
-func copyView(b *ssa.Builder, to, from ssa.Value, size int64) {
-	b.CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, ssa.NewAttrs("nounwind"), to, from, code.I64(size), ssa.False)
 }

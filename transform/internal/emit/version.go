@@ -194,7 +194,7 @@ func (v *Version) requireSize(e *Emitter) (standing ssa.Value) {
 
 var biasAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(none)"})
 
-var askingAttrs = append(ssa.NewAttrs("nounwind", "willreturn"), ssa.Attr{Name: "memory", Arg: "(inaccessiblemem: readwrite)"})
+var askingAttrs = code.OwnStateAttrs()
 
 // leaveCopy leads the tests so far to a copy of the loop, and those that follow to the loop itself.
 func (e *Emitter) leaveCopy(l *loops.Loop, results []*ssa.Instr, fallback *ssa.Block) {

@@ -116,7 +116,7 @@ func CopyByValue(call *ssa.Instr, args []ssa.Value) {
 	for i, param := range call.CalledFunc().Params {
 		if byval, ok := param.Attrs.Get("byval"); ok {
 			bytes := ssa.ConstInt(ssa.I64, param.Func().Module().Layout.Size(byval.Type))
-			ssa.Before(call).CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, ssa.NewAttrs("nounwind"), args[i], call.Arg(i), bytes, ssa.False)
+			code.CopyBytes(ssa.Before(call), args[i], call.Arg(i), bytes)
 		}
 	}
 }

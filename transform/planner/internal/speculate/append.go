@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -36,7 +37,7 @@ func (p *plan) elementsClash() bool {
 }
 
 func (r *rewriter) copyBytes(b *ssa.Builder, to, from ssa.Value, bytes int64) {
-	b.CallNamed("llvm.memcpy.p0.p0.i64", ssa.Void, ssa.NewAttrs("nounwind"), to, from, emit.I64(bytes), ssa.False)
+	code.CopyBytes(b, to, from, emit.I64(bytes))
 }
 
 // declareElements gives a task a place for each, aligned as its variable may be.
