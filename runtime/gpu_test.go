@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -156,19 +157,27 @@ func TestGPUErrors(t *testing.T) {
 			}
 		}
 	}
-	table, err := os.ReadFile("src/gpu/cuda.h")
+	sources, err := filepath.Glob("src/gpu/*.c")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, entry := range regexp.MustCompile(`X\((cu\w+)`).FindAllStringSubmatch(string(table), -1) {
-		if !made[entry[1]] {
-			t.Errorf("no error was injected into %s", entry[1])
+	for _, source := range sources {
+		text, err := os.ReadFile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, call := range regexp.MustCompile(`\b(cu[A-Z]\w+)[,(]`).FindAllStringSubmatch(string(text), -1) {
+			if !made[call[1]] {
+				t.Errorf("no error was injected into %s, which %s calls", call[1], source)
+			}
 		}
 	}
 }
 
 func TestGPUDeclarations(t *testing.T) {
-	run(t, nil, testenv.Clang(t), "-fsyntax-only", "-isystem", testenv.CUDAInclude(t), "testdata/gpu_cuda.c")
+	for _, versions := range []string{"-U__CUDA_API_VERSION_INTERNAL", "-D__CUDA_API_VERSION_INTERNAL"} {
+		run(t, nil, testenv.Clang(t), versions, "-fsyntax-only", "-isystem", testenv.CUDAInclude(t), "testdata/gpu_cuda.c")
+	}
 }
 
 func TestGPULinking(t *testing.T) {

@@ -245,7 +245,8 @@ func TestSettings(t *testing.T) {
 	l.run(t, copies, "WEFT_GPUSIM_INJECT=cuMemAlloc:2:2").failed(t, 1, "&fresh, 64): CUDA_ERROR_OUT_OF_MEMORY")
 	l.run(t, copies, "WEFT_GPUSIM_INJECT=cuInit:1:CUDA_ERROR_NO_DEVICE").failed(t, 1, "cuInit(0): CUDA_ERROR_NO_DEVICE")
 	l.run(t, copies, "WEFT_GPUSIM_INJECT=cuMemAlloc_v2:4:2").succeeded(t)
-	for _, bad := range []string{"SEED=x", "MEMORY=-1", "MEMORY=99999999999G", "UNINIT=o", "INJECT=cuInit:0:1", "INJECT=cuInit:1:OOPS"} {
+	for _, bad := range []string{"SEED=x", "MEMORY=-1", "MEMORY=99999999999G", "UNINIT=o", "INJECT=cuInit:0:1", "INJECT=cuInit:1:OOPS",
+		"DEVICES=17", "ATTRIBUTES=17", "ATTRIBUTES=17=1,"} {
 		l.run(t, copies, "WEFT_GPUSIM_"+bad).failed(t, exitFinding, "WEFT_GPUSIM_"+bad+": expected")
 	}
 }
@@ -263,7 +264,8 @@ func TestEachCallCanFail(t *testing.T) {
 }
 
 func TestDriverAPI(t *testing.T) {
-	run(t, exec.Command(host(t, "api.c")), "WEFT_GPUSIM_ON_ERROR=return", "WEFT_GPUSIM_MEMORY=1M").succeeded(t)
+	run(t, exec.Command(host(t, "api.c")), "WEFT_GPUSIM_ON_ERROR=return", "WEFT_GPUSIM_MEMORY=1M",
+		"WEFT_GPUSIM_DEVICES=2", "WEFT_GPUSIM_ATTRIBUTES=87=64,1:17=1").succeeded(t)
 }
 
 func TestSameBitsAsTheHost(t *testing.T) {

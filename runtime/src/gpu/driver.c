@@ -100,14 +100,23 @@ static bool starts(CUresult result, const char *call) {
   return result == CUDA_SUCCESS || abandon("no usable GPU: %s failed with %s", call, error_name(result));
 }
 
-static void start(void) {
 #define STEP(call, ...) starts(weft_rt_cuda.call(__VA_ARGS__), #call)
+
+static bool describe_card(struct weft_card *card, CUdevice device) {
+#define ASK(field, attribute) STEP(cuDeviceGetAttribute, &card->field, CU_DEVICE_ATTRIBUTE_##attribute, device)
+  return STEP(cuDeviceTotalMem, &card->memory, device) && ASK(major, COMPUTE_CAPABILITY_MAJOR) &&
+         ASK(minor, COMPUTE_CAPABILITY_MINOR) && ASK(processors, MULTIPROCESSOR_COUNT) &&
+         ASK(threads_per_processor, MAX_THREADS_PER_MULTIPROCESSOR) && ASK(clock_khz, CLOCK_RATE) &&
+         ASK(memory_clock_khz, MEMORY_CLOCK_RATE) && ASK(memory_bus_bits, GLOBAL_MEMORY_BUS_WIDTH) &&
+         ASK(single_to_double_ratio, SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) && ASK(has_watchdog, KERNEL_EXEC_TIMEOUT) &&
+         ASK(manages_memory, CONCURRENT_MANAGED_ACCESS);
+}
+
+static void start(void) {
   sigset_t mask;
   weft_rt_block_async_signals(&mask); // for the driver's threads to inherit
   CUdevice device;
-  started = STEP(cuInit, 0) && STEP(cuDeviceGet, &device, 0) && STEP(cuDeviceTotalMem, &weft_rt_card.memory, device) &&
-            STEP(cuDeviceGetAttribute, &weft_rt_card.processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
-            STEP(cuDeviceGetAttribute, &weft_rt_card.manages_memory, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, device) &&
+  started = STEP(cuInit, 0) && STEP(cuDeviceGet, &device, 0) && describe_card(&weft_rt_card, device) &&
             STEP(cuDevicePrimaryCtxRetain, &context, device);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
   atexit(note_teardown); // again, to run before the handlers that the driver has just added

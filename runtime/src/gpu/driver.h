@@ -11,7 +11,11 @@
 extern struct weft_cuda weft_rt_cuda;
 extern struct weft_card {
   size_t memory;
-  int processors;
+  int major, minor; // of the compute capability
+  int processors, threads_per_processor;
+  int clock_khz, memory_clock_khz, memory_bus_bits;
+  int single_to_double_ratio; // of the rates of arithmetic
+  int has_watchdog;   // which ends a long kernel, as on a card that drives a display
   int manages_memory; // which the host may use while a kernel runs
 } weft_rt_card;
 

@@ -1,4 +1,4 @@
-// Instructions that threads execute together: barriers, shuffles and votes. A thread waits at one until
+// Instructions that threads execute together: barriers, shuffles, votes and matches. A thread waits at one until
 // the others have come, and the instruction is then completed for them all.
 #include "machine.h"
 
@@ -71,6 +71,16 @@ static void vote(struct thread *warp, uint32_t lanes) {
   EACH_LANE(lane, lanes) warp[lane].slots[warp[lane].now->result] = outcome(tally, warp[lane].now->mode);
 }
 
+static void match(struct thread *warp, uint32_t lanes) {
+  uint64_t offered[WARP_SIZE] = {0};
+  EACH_LANE(lane, lanes) offered[lane] = defined(&warp[lane], warp[lane].now->source[0], "a match");
+  EACH_LANE(lane, lanes) {
+    uint32_t same = 0;
+    EACH_LANE(other, lanes) same |= (uint32_t)(offered[other] == offered[lane]) << other;
+    warp[lane].slots[warp[lane].now->result] = (struct value){same, 0};
+  }
+}
+
 bool release_warps(struct thread *threads, uint32_t count) {
   bool released = false;
   for (uint32_t i = 0; i < count; i++) {
@@ -79,6 +89,7 @@ bool release_warps(struct thread *threads, uint32_t count) {
     struct thread *warp = &threads[first];
     uint32_t lanes = gather(warp, count - first < WARP_SIZE ? count - first : WARP_SIZE, &threads[i]);
     if (threads[i].now->action == SHUFFLE) shuffle(warp, lanes);
+    else if (threads[i].now->action == MATCH) match(warp, lanes);
     else vote(warp, lanes);
     EACH_LANE(lane, lanes) warp[lane].state = READY;
     released |= lanes != 0;

@@ -54,27 +54,53 @@ EXPORT CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
   return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) {
-  ENTER(NEEDS_CONTEXT);
+static CUresult upload(const char *entry, CUdeviceptr to, const void *from, size_t size) {
   if (!size) return CUDA_SUCCESS;
-  struct region *region = checked_range(__func__, to, size);
-  if (!region || !is_host_pointer(__func__, from)) return CUDA_ERROR_INVALID_VALUE;
+  struct region *region = checked_range(entry, to, size);
+  if (!region || !is_host_pointer(entry, from)) return CUDA_ERROR_INVALID_VALUE;
   memmove(bytes_at(region, to), from, size);
   define(region, to, size);
   return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size) {
-  ENTER(NEEDS_CONTEXT);
+static CUresult download(const char *entry, void *to, CUdeviceptr from, size_t size) {
   if (!size) return CUDA_SUCCESS;
-  const struct region *region = checked_range(__func__, from, size);
-  if (!region || !is_host_pointer(__func__, to)) return CUDA_ERROR_INVALID_VALUE;
+  const struct region *region = checked_range(entry, from, size);
+  if (!region || !is_host_pointer(entry, to)) return CUDA_ERROR_INVALID_VALUE;
   if (settings.uninit == UNINIT_COPY && region->undefined)
     for (CUdeviceptr at = from; at < from + size; at++)
       if (region->undefined[at - region->base])
-        return finding(CUDA_ERROR_INVALID_VALUE, "%s: uninitialised data at %s", __func__, describe_address(region, at));
+        return finding(CUDA_ERROR_INVALID_VALUE, "%s: uninitialised data at %s", entry, describe_address(region, at));
   memmove(to, bytes_at(region, from), size);
   return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) {
+  ENTER(NEEDS_CONTEXT);
+  CUresult result = finish_copies();
+  return result ? result : upload(__func__, to, from, size);
+}
+
+EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size) {
+  ENTER(NEEDS_CONTEXT);
+  CUresult result = finish_copies();
+  return result ? result : download(__func__, to, from, size);
+}
+
+EXPORT CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream) {
+  ENTER(NEEDS_CONTEXT);
+  CUresult result = is_stream(stream) ? order_copy(from, size) : CUDA_ERROR_INVALID_HANDLE;
+  if (!result) result = upload(__func__, to, from, size);
+  if (!result) queue_copy((void *)from, size, false);
+  return result;
+}
+
+EXPORT CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream stream) {
+  ENTER(NEEDS_CONTEXT);
+  CUresult result = is_stream(stream) ? order_copy(to, size) : CUDA_ERROR_INVALID_HANDLE;
+  if (!result) result = download(__func__, to, from, size);
+  if (!result) queue_copy(to, size, true);
+  return result;
 }
 
 EXPORT CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t size) {
@@ -100,40 +126,22 @@ EXPORT CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t size) 
   return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t size, CUmemLocation to, unsigned flags, CUstream stream) {
-  ENTER(NEEDS_CONTEXT);
+static CUresult prefetch(const char *entry, CUdeviceptr address, size_t size, CUdevice to, CUstream stream) {
   if (!is_stream(stream)) return CUDA_ERROR_INVALID_HANDLE;
-  if (!size || flags || (to.type != CU_MEM_LOCATION_TYPE_DEVICE && to.type != CU_MEM_LOCATION_TYPE_HOST))
-    return CUDA_ERROR_INVALID_VALUE;
-  if (to.type == CU_MEM_LOCATION_TYPE_DEVICE && to.id) return CUDA_ERROR_INVALID_DEVICE;
-  const struct region *region = checked_range(__func__, address, size);
+  if (!size) return CUDA_ERROR_INVALID_VALUE;
+  if (to != CU_DEVICE_CPU && (!is_device(to) || !device_attribute(to, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)))
+    return CUDA_ERROR_INVALID_DEVICE;
+  const struct region *region = checked_range(entry, address, size);
   return region && is_managed(region) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-// Registering only speeds up copies, so the ranges are kept just to answer as the driver does.
-struct host_range {
-  uintptr_t start, end;
-};
-
-static LIST(struct host_range) registered;
-
-EXPORT CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
+EXPORT CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t size, CUdevice to, CUstream stream) {
   ENTER(NEEDS_CONTEXT);
-  struct host_range range = {(uintptr_t)pointer, (uintptr_t)pointer + size};
-  if (!pointer || range.end <= range.start || flags > 0xf || region_near(range.start)) return CUDA_ERROR_INVALID_VALUE;
-  for (uint32_t i = 0; i < registered.count; i++)
-    if (range.start < registered.at[i].end && registered.at[i].start < range.end)
-      return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-  APPEND(registered, range);
-  return CUDA_SUCCESS;
+  return prefetch(__func__, address, size, to, stream);
 }
 
-EXPORT CUresult cuMemHostUnregister(void *pointer) {
+EXPORT CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t size, CUmemLocation to, unsigned flags, CUstream stream) {
   ENTER(NEEDS_CONTEXT);
-  for (uint32_t i = 0; i < registered.count; i++) {
-    if (registered.at[i].start != (uintptr_t)pointer) continue;
-    registered.at[i] = registered.at[--registered.count];
-    return CUDA_SUCCESS;
-  }
-  return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+  if (flags || (to.type != CU_MEM_LOCATION_TYPE_DEVICE && to.type != CU_MEM_LOCATION_TYPE_HOST)) return CUDA_ERROR_INVALID_VALUE;
+  return prefetch(__func__, address, size, to.type == CU_MEM_LOCATION_TYPE_HOST ? CU_DEVICE_CPU : to.id, stream);
 }

@@ -107,6 +107,7 @@ static inline void step(struct thread *t, struct instruction *in) {
   case NOTHING: break;
   case BARRIER: t->state = AT_BARRIER; break;
   case SHUFFLE:
+  case MATCH:
   case VOTE: t->state = AT_WARP; break;
   // Threads are scheduled independently, so each may find itself the only active one.
   case ACTIVE_MASK: *result = (struct value){UINT64_C(1) << t->index % WARP_SIZE, 0}; break;
@@ -161,6 +162,7 @@ const struct opcode machine_opcodes[] = {
     {"shfl.sync.down", "b", "q=uuuk", .action = SHUFFLE, .mode = SHUFFLE_DOWN},
     {"shfl.sync.bfly", "b", "q=uuuk", .action = SHUFFLE, .mode = SHUFFLE_BUTTERFLY},
     {"shfl.sync.idx", "b", "q=uuuk", .action = SHUFFLE, .mode = SHUFFLE_INDEX},
+    {"match.any.sync", "b", "u=tk", .action = MATCH},
     {"activemask", "b", "u=", .action = ACTIVE_MASK},
     {.name = NULL},
 };

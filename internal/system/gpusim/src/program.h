@@ -43,6 +43,7 @@ enum action {
   BARRIER,
   SHUFFLE,
   VOTE,
+  MATCH,
   ACTIVE_MASK,
 };
 

@@ -110,11 +110,36 @@ static void read_injection(void) {
     fatal("WEFT_GPUSIM_INJECT=%s: expected ENTRY:N:ERROR, such as cuMemAlloc:1:CUDA_ERROR_OUT_OF_MEMORY", text);
 }
 
+static void read_attributes(void) {
+  const char *text = variable("WEFT_GPUSIM_ATTRIBUTES");
+  for (const char *at = text; at; at = *at ? at + 1 : NULL) {
+    struct attribute_setting s;
+    int length = 0;
+    if (sscanf(at, "%d:%d=%d%n", &s.device, &s.attribute, &s.value, &length) != 3) {
+      s.device = -1;
+      sscanf(at, "%d=%d%n", &s.attribute, &s.value, &length);
+    }
+    at += length;
+    if (!length || (*at && *at != ',') || settings.attribute_count == COUNT(settings.attributes))
+      fatal("WEFT_GPUSIM_ATTRIBUTES=%s: expected a list of [DEVICE:]ATTRIBUTE=VALUE, such as 17=1,87=64", text);
+    settings.attributes[settings.attribute_count++] = s;
+  }
+}
+
+static int bounded_setting(const char *name, int otherwise, int most) {
+  uint64_t value = number_setting(name, (uint64_t)otherwise);
+  if (value > (uint64_t)most) fatal("%s=%s: expected at most %d", name, variable(name), most);
+  return (int)value;
+}
+
 void read_settings(void) {
   settings.seed = number_setting("WEFT_GPUSIM_SEED", 0);
   settings.memory = number_setting("WEFT_GPUSIM_MEMORY", UINT64_C(4) << 30);
+  settings.devices = bounded_setting("WEFT_GPUSIM_DEVICES", 1, MAX_DEVICES);
+  settings.driver_version = bounded_setting("WEFT_GPUSIM_VERSION", 13000, INT32_MAX);
   settings.trace = choice_setting("WEFT_GPUSIM_TRACE", "0|1", 0);
   settings.survive = choice_setting("WEFT_GPUSIM_ON_ERROR", "exit|return", 0);
   settings.uninit = choice_setting("WEFT_GPUSIM_UNINIT", "off|use|copy", UNINIT_USE);
+  read_attributes();
   read_injection();
 }

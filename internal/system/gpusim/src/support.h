@@ -10,6 +10,8 @@
 
 enum {
   ARCHITECTURE = 75,
+  MAX_DEVICES = 16,
+  MAX_ATTRIBUTE_SETTINGS = 32,
   WARP_SIZE = 32,
   MAX_BLOCK_THREADS = 1024,
   MAX_BLOCK_Z = 64,
@@ -26,6 +28,12 @@ enum {
 extern struct settings {
   uint64_t seed;   // 0 keeps blocks and threads in order
   uint64_t memory; // the device's size in bytes
+  int devices, driver_version;
+  struct attribute_setting {
+    int device; // -1 for all
+    int attribute, value;
+  } attributes[MAX_ATTRIBUTE_SETTINGS];
+  unsigned attribute_count;
   bool trace;
   bool survive; // a finding becomes the driver's error, and the process goes on
   enum { UNINIT_OFF, UNINIT_USE, UNINIT_COPY } uninit;

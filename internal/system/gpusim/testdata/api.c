@@ -1,4 +1,5 @@
-// Checks the driver's answers. Runs with WEFT_GPUSIM_ON_ERROR=return and WEFT_GPUSIM_MEMORY=1M.
+// Checks the driver's answers. Runs with WEFT_GPUSIM_ON_ERROR=return, WEFT_GPUSIM_MEMORY=1M,
+// and two devices, the second of which has a watchdog.
 #include <assert.h>
 #include <fenv.h>
 #include <pthread.h>
@@ -29,7 +30,13 @@ static void start(void) {
   int value;
   GIVES(CUDA_ERROR_NOT_INITIALIZED, cuDeviceGet(&device, 0));
   OK(cuInit(0));
-  GIVES(CUDA_ERROR_INVALID_DEVICE, cuDeviceGet(&device, 1));
+  GIVES(CUDA_ERROR_INVALID_DEVICE, cuDeviceGet(&device, 2));
+  for (int i = 0; i < 2; i++) {
+    OK(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, i));
+    assert(value == i);
+    OK(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, i));
+    assert(value == 64);
+  }
   OK(cuDeviceGet(&device, 0));
   OK(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   assert(value == 5);
@@ -86,6 +93,34 @@ static void memory(void) {
   GIVES(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(text));
 }
 
+static void asynchronous_copies(void) {
+  CUdeviceptr a;
+  CUevent start, middle;
+  float milliseconds = -1;
+  char *locked;
+  OK(cuMemAlloc_v2(&a, 4));
+  OK(cuMemHostAlloc((void **)&locked, 12, 0));
+  OK(cuEventCreate(&start, 0));
+  OK(cuEventCreate(&middle, 0));
+  OK(cuEventRecord(start, NULL));
+  GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventElapsedTime(&milliseconds, start, middle));
+  OK(cuMemcpyHtoDAsync_v2(a, strcpy(locked, "abc"), 4, NULL));
+  OK(cuMemcpyDtoHAsync_v2(locked + 4, a, 4, NULL));
+  OK(cuEventRecord(middle, NULL));
+  OK(cuMemcpyDtoHAsync_v2(locked + 8, a, 4, NULL));
+  GIVES(CUDA_ERROR_NOT_READY, cuEventElapsedTime(&milliseconds, start, middle));
+  assert(locked[4] != 'a');
+  OK(cuEventSynchronize(middle));
+  OK(cuEventElapsedTime(&milliseconds, start, middle));
+  assert(locked[4] == 'a' && locked[8] != 'a' && milliseconds >= 0);
+  OK(cuMemcpyHtoDAsync_v2(a, locked, 4, NULL));
+  locked[0] = 'x';
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuCtxSynchronize());
+  assert(locked[8] == 'a');
+  OK(cuMemFreeHost(locked));
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeHost(locked));
+}
+
 static void bad_modules(void) {
   CUmodule module;
   char log[100];
@@ -121,6 +156,7 @@ static void kernels(void) {
   OK(cuMemAllocManaged(&managed, sizeof(float), CU_MEM_ATTACH_GLOBAL));
   float *x = (float *)managed, on_host = 1;
   *x = 1;
+  feclearexcept(FE_ALL_EXCEPT);
   fesetround(FE_DOWNWARD);
   OK(launch(kernel, x));
   OK(cuCtxSynchronize());
@@ -140,12 +176,16 @@ static void attributes(void) {
   OK(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
   OK(cuFuncGetAttribute(&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel));
   assert(threads == 64 && shared == 40);
+  int blocks;
+  OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, 64, 20000));
+  assert(blocks == 3);
 }
 
 int main(void) {
   start();
   attributes();
   memory();
+  asynchronous_copies();
   bad_modules();
   kernels();
 }
