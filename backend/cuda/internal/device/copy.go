@@ -29,10 +29,12 @@ func (c *Compiler) deviceIR(kernels []*ssa.Func) ([]byte, error) {
 	for _, k := range kernels {
 		entry := cp.declare(k, k.Name)
 		entry.Linkage, entry.Conv = "", "ptx_kernel"
-		// Later versions of LLVM upgrade this annotation to their attribute.
-		if n := k.Attrs.Int(MaxThreadsAttr); n > 0 {
-			annotations.Nodes = append(annotations.Nodes,
-				ssa.Tuple(ssa.MDValue{Value: entry}, ssa.MDString("maxntidx"), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)}))
+		// Later versions of LLVM upgrade these annotations to their attributes.
+		for _, limit := range [][2]string{{MaxThreadsAttr, "maxntidx"}, {MinBlocksAttr, "minctasm"}} {
+			if n := k.Attrs.Int(limit[0]); n > 0 {
+				annotations.Nodes = append(annotations.Nodes,
+					ssa.Tuple(ssa.MDValue{Value: entry}, ssa.MDString(limit[1]), ssa.MDValue{Value: ssa.ConstInt(ssa.I32, n)}))
+			}
 		}
 	}
 	cp.module.NamedMeta = []ssa.NamedMetadata{annotations}

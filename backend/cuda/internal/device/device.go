@@ -17,8 +17,12 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-// MaxThreadsAttr is the attribute of a kernel that gives the most threads in one of its blocks.
-const MaxThreadsAttr = `"weft-max-threads"`
+// The attributes of a kernel that give the most threads in one of its blocks, and the blocks for which a
+// multiprocessor should have registers.
+const (
+	MaxThreadsAttr = `"weft-max-threads"`
+	MinBlocksAttr  = `"weft-min-blocks"`
+)
 
 // The address spaces of NVPTX.
 const (
@@ -90,7 +94,7 @@ func (c *Compiler) PTX(kernels []*ssa.Func) ([]byte, error) {
 	if missing := externalFunc.FindSubmatch(ptx); missing != nil {
 		return nil, fmt.Errorf("the PTX calls %s, which the GPU does not have", missing[1])
 	}
-	return maskRotations(ptx), nil
+	return narrowBeforeStores(maskRotations(ptx)), nil
 }
 
 func run(clang toolchain.Clang, input []byte, args ...string) ([]byte, error) {
@@ -104,16 +108,4 @@ func run(clang toolchain.Clang, input []byte, args ...string) ([]byte, error) {
 	return out, nil
 }
 
-var (
-	externalFunc     = regexp.MustCompile(`\.extern \.func\s+(?:\(.*?\)\s*)?([\w$]+)`)
-	unmaskedRotation = regexp.MustCompile(`(sh[lr]\.b64\s+%[lr]hs, %\w+), (%\w+);\s+sub\.u32\s+%amt2, 64, %\w+;`)
-)
-
-// maskRotations mends LLVM 16's 64-bit rotations, which fail to reduce their count. That cannot be
-// done in the IR: the back end finds rotations by itself, and drops their masks.
-func maskRotations(ptx []byte) []byte {
-	if !bytes.Contains(ptx, []byte("%amt2")) {
-		return ptx
-	}
-	return unmaskedRotation.ReplaceAll(ptx, []byte("and.b32 \t%amt2, $2, 63;\n\t$1, %amt2;\n\tsub.u32 \t%amt2, 64, %amt2;"))
-}
+var externalFunc = regexp.MustCompile(`\.extern \.func\s+(?:\(.*?\)\s*)?([\w$]+)`)
