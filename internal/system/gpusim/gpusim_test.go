@@ -187,7 +187,7 @@ func TestFaults(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	l := newLauncher(t)
-	empty := header + kernel("")
+	empty, wefts := header+kernel(""), header+".entry weft_main_0() {}\n"
 	shared := header + ".shared .b8 a[30000];\n.shared .b8 b[30000];\n.func f() { st.shared.u8 [b], 0; }\n"
 	for _, c := range []struct {
 		job
@@ -203,12 +203,15 @@ func TestLimits(t *testing.T) {
 		{job{ptx: shared + kernel("call f;"), shared: "19153"}, "48 KiB of shared memory"},
 		{job{ptx: shared + kernel("call f; st.shared.u8 [a], 0;")}, "kernel test needs over 49152 bytes"},
 		{job{ptx: header + ".entry test(.param .b8 p[4097]) {}"}, "the parameters take over 4096 bytes"},
+		{job{ptx: wefts + kernel("st.b32 [%out], %out;")}, "a store of 32 bits from a register of 64"},
+		{job{ptx: wefts + kernel("st.v2.u8 [%out], {%h1, %t};")}, "a store of 8 bits from a register of 32"},
 		{job{ptx: header + ".entry test.1() {}"}, "'test.1' is not a name"},
 		{job{ptx: header + ".extern .func puts();\n" + kernel("call puts;")}, "puts is not defined"},
 	} {
 		l.run(t, c.job).failed(t, exitFinding, c.want)
 	}
 	l.run(t, job{ptx: shared + kernel("call f;"), block: "16x1x64", shared: "19152"}).succeeded(t)
+	l.run(t, job{ptx: wefts + kernel("mov.b16 %h1, 1; st.b8 [%out], %h1;")}).succeeded(t)
 }
 
 func TestSeedShufflesOrder(t *testing.T) {

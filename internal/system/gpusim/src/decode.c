@@ -88,19 +88,19 @@ static const struct opcode *find_opcode(struct instruction *in, struct token mne
 // What an operand must be.
 struct shape {
   struct type type;
-  bool or_wider;
+  bool or_wider, stored;
 };
 
 static struct shape shape_of(const struct instruction *in, char letter) {
   switch (letter) {
-  case 't': return (struct shape){in->type, false};
-  case 'w': return (struct shape){{in->type.kind, (uint8_t)(2 * in->type.bits)}, false};
-  case 'p': return (struct shape){{'p', 1}, false};
-  case 'a': return (struct shape){{'u', 64}, false};
-  case 'F': return (struct shape){in->from, true};
+  case 't': return (struct shape){in->type, false, false};
+  case 'w': return (struct shape){{in->type.kind, (uint8_t)(2 * in->type.bits)}, false, false};
+  case 'p': return (struct shape){{'p', 1}, false, false};
+  case 'a': return (struct shape){{'u', 64}, false, false};
+  case 'F': return (struct shape){in->from, true, false};
   case 'T':
-  case 'v': return (struct shape){in->type, true};
-  default: return (struct shape){{'u', 32}, false};
+  case 'v': return (struct shape){in->type, true, in->action == STORE};
+  default: return (struct shape){{'u', 32}, false, false};
   }
 }
 
@@ -124,6 +124,8 @@ static uint32_t parse_source(struct parser *p, struct shape shape) {
   struct symbol symbol = use_symbol(p);
   if (symbol.kind != REGISTER) return address_slot(p, &symbol, parse_offset(p));
   check_register(p, &symbol, shape);
+  if (shape.stored && symbol.bits >= 32 && symbol.bits > shape.type.bits && p->module->is_wefts)
+    reject(p, "a store of %u bits from a register of %u, which ptxas 13.0 may turn into a conversion", shape.type.bits, symbol.bits);
   return symbol.index;
 }
 
@@ -186,7 +188,7 @@ static void parse_parts(struct parser *p, struct instruction *in, enum action ac
   in->count = 1;
   for (const char *c = p->token.text; *c && *c != '}' && in->count <= 4; c++) in->count += *c == ',';
   if ((in->count != 2 && in->count != 4) || in->type.bits < 8 * in->count) reject(p, "cannot split the value that way");
-  parse_elements(p, in, (struct shape){{'b', in->type.bits / in->count}, false}, action == UNPACK);
+  parse_elements(p, in, (struct shape){{'b', in->type.bits / in->count}, false, false}, action == UNPACK);
 }
 
 static bool parse_special(struct parser *p, struct instruction *in) {

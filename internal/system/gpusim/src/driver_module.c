@@ -13,6 +13,7 @@ static void unload(struct module *module) {
 static CUresult load_module(CUmodule *handle, const void *image) {
   if (!handle || !image) return CUDA_ERROR_INVALID_VALUE;
   struct module *module = zeroed(sizeof *module);
+  module->is_wefts = strstr(image, ".entry weft_");
   CUresult result = parse_module(module, image);
   if (result) unload(module);
   else *handle = module;

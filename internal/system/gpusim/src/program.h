@@ -169,6 +169,7 @@ struct module {
   LIST(struct region *) variables;
   LIST(struct shared_variable) shared;
   bool unloaded;
+  bool is_wefts; // and so is held to the part of PTX that ptxas is known to compile rightly
 };
 
 static inline uint64_t function_address(uint32_t index) { return CODE_WINDOW + index; }
