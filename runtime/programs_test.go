@@ -256,8 +256,14 @@ func TestRanksShareTheCPUs(t *testing.T) {
 		"MPI_LOCALNRANKS=100000":            1,
 		"MV2_COMM_WORLD_LOCAL_SIZE=none":    all,
 		"SLURM_STEP_TASKS_PER_NODE=3(x2),1": max(1, all/3),
+
+		"SLURM_STEP_TASKS_PER_NODE=1,3(x2),1 SLURM_NODEID=0": all,
+		"SLURM_STEP_TASKS_PER_NODE=1,3(x2),1 SLURM_NODEID=2": max(1, all/3),
+		"SLURM_STEP_TASKS_PER_NODE=3(x12),1 SLURM_NODEID=12": all,
+		"SLURM_STEP_TASKS_PER_NODE=2,1(x SLURM_NODEID=7":     all,
+		"SLURM_STEP_TASKS_PER_NODE=2,1 SLURM_NODEID=7":       max(1, all/2),
 	} {
-		if got := workers(setting); got != want {
+		if got := workers(strings.Fields(setting)...); got != want {
 			t.Errorf("%s: got %d workers of %d, want %d", setting, got, all, want)
 		}
 	}

@@ -4,6 +4,7 @@
 #include "flags.h"
 #include "pages.h"
 #include "../system/host.h"
+#include "../system/ranks.h"
 #include "../scheduler/state.h"
 
 #include <dlfcn.h>
@@ -17,6 +18,9 @@
 
 WEFT_PUBLIC extern const char weft_rt_gpu_awaited __attribute__((weak));
 int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
+
+// The kernels are PTX 7.8 for sm_75. That version came with CUDA 11.8, whose driver is release 520.
+enum { OLDEST_CUDA = 11080, OLDEST_RELEASE = 520, OLDEST_CAPABILITY = 75 };
 
 struct weft_cuda weft_rt_cuda;
 struct weft_card weft_rt_card;
@@ -102,9 +106,17 @@ static bool starts(CUresult result, const char *call) {
 
 #define STEP(call, ...) starts(weft_rt_cuda.call(__VA_ARGS__), #call)
 
-static bool describe_card(struct weft_card *card, CUdevice device) {
-#define ASK(field, attribute) STEP(cuDeviceGetAttribute, &card->field, CU_DEVICE_ATTRIBUTE_##attribute, device)
-  return STEP(cuDeviceTotalMem, &card->memory, device) && ASK(major, COMPUTE_CAPABILITY_MAJOR) &&
+static bool is_recent_driver(void) {
+  int version;
+  if (!STEP(cuDriverGetVersion, &version)) return false;
+  return version >= OLDEST_CUDA || abandon("no usable GPU: the driver is for CUDA %d.%d, and release %d (CUDA %d.%d) or later is needed",
+                                           version / 1000, version % 1000 / 10, OLDEST_RELEASE, OLDEST_CUDA / 1000, OLDEST_CUDA % 1000 / 10);
+}
+
+static bool describe_card(struct weft_card *card, int ordinal) {
+#define ASK(field, attribute) STEP(cuDeviceGetAttribute, &card->field, CU_DEVICE_ATTRIBUTE_##attribute, card->device)
+  return STEP(cuDeviceGet, &card->device, ordinal) && STEP(cuDeviceTotalMem, &card->memory, card->device) &&
+         ASK(compute_mode, COMPUTE_MODE) && ASK(major, COMPUTE_CAPABILITY_MAJOR) &&
          ASK(minor, COMPUTE_CAPABILITY_MINOR) && ASK(processors, MULTIPROCESSOR_COUNT) &&
          ASK(threads_per_processor, MAX_THREADS_PER_MULTIPROCESSOR) && ASK(clock_khz, CLOCK_RATE) &&
          ASK(memory_clock_khz, MEMORY_CLOCK_RATE) && ASK(memory_bus_bits, GLOBAL_MEMORY_BUS_WIDTH) &&
@@ -112,12 +124,30 @@ static bool describe_card(struct weft_card *card, CUdevice device) {
          ASK(manages_memory, CONCURRENT_MANAGED_ACCESS);
 }
 
+static bool is_recent_card(const struct weft_card *card) { return 10 * card->major + card->minor >= OLDEST_CAPABILITY; }
+
+// The ranks on a machine take the usable cards in turn. The driver lists only those in CUDA_VISIBLE_DEVICES, so a
+// rank that was given a card of its own keeps it.
+static bool choose_card(void) {
+  int count;
+  if (!STEP(cuDeviceGetCount, &count)) return false;
+  if (count < 1) return abandon("no usable GPU: the driver lists no device");
+  struct weft_card cards[count];
+  unsigned usable = 0;
+  for (int i = 0; i < count; i++) {
+    if (!describe_card(&cards[usable], i)) return false;
+    usable += is_recent_card(&cards[usable]) && cards[usable].compute_mode != CU_COMPUTEMODE_PROHIBITED;
+  }
+  if (!usable && is_recent_card(cards)) return abandon("no usable GPU: the card's compute mode is 'prohibited'");
+  if (!usable) return abandon("no usable GPU: the card is sm_%d%d, and sm_%d or later is needed", cards->major, cards->minor, OLDEST_CAPABILITY);
+  weft_rt_card = cards[weft_rt_local_rank() % usable];
+  return true;
+}
+
 static void start(void) {
   sigset_t mask;
   weft_rt_block_async_signals(&mask); // for the driver's threads to inherit
-  CUdevice device;
-  started = STEP(cuInit, 0) && STEP(cuDeviceGet, &device, 0) && describe_card(&weft_rt_card, device) &&
-            STEP(cuDevicePrimaryCtxRetain, &context, device);
+  started = STEP(cuInit, 0) && is_recent_driver() && choose_card() && STEP(cuDevicePrimaryCtxRetain, &context, weft_rt_card.device);
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
   atexit(note_teardown); // again, to run before the handlers that the driver has just added
 }

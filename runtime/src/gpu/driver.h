@@ -10,12 +10,14 @@
 // Both are constant once weft_rt_driver_ready has returned true.
 extern struct weft_cuda weft_rt_cuda;
 extern struct weft_card {
+  CUdevice device;
   size_t memory;
   int major, minor; // of the compute capability
   int processors, threads_per_processor;
   int clock_khz, memory_clock_khz, memory_bus_bits;
   int single_to_double_ratio; // of the rates of arithmetic
   int has_watchdog;   // which ends a long kernel, as on a card that drives a display
+  int compute_mode;
   int manages_memory; // which the host may use while a kernel runs
 } weft_rt_card;
 

@@ -1,5 +1,6 @@
 #include "config.h"
 #include "../abi.h"
+#include "ranks.h"
 #include "system.h"
 
 #include <errno.h>
@@ -104,26 +105,10 @@ static unsigned requested_by(const char *variable) {
   return count < WEFT_MAX_WORKERS ? (unsigned)count : WEFT_MAX_WORKERS;
 }
 
-// How many ranks of an MPI job run on this machine, as its launcher tells each of them.
-static unsigned local_ranks(void) {
-  static const char *const variables[] = {
-      "OMPI_COMM_WORLD_LOCAL_SIZE", // Open MPI
-      "MPI_LOCALNRANKS",            // MPICH and Intel MPI
-      "MV2_COMM_WORLD_LOCAL_SIZE",  // MVAPICH
-      "SLURM_STEP_TASKS_PER_NODE",  // srun: a list such as 4(x2),3, which starts with the fullest
-  };
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-    const char *value = getenv(variables[i]);
-    long ranks = value ? strtol(value, NULL, 10) : 0;
-    if (ranks > 0 && ranks <= INT_MAX) return (unsigned)ranks;
-  }
-  return 1;
-}
-
 // A rank's own mask may be its share already, or a socket's, or the whole machine's. So what is
 // divided is the mask of the launcher, its parent.
 static unsigned share_of_cpus(void) {
-  unsigned cpus = weft_rt_quota_cpus(""), ranks = local_ranks();
+  unsigned cpus = weft_rt_quota_cpus(""), ranks = weft_rt_local_ranks();
   if (ranks > 1) cpus = min(cpus, affinity_of(getppid())) / ranks;
   return cpus ? cpus : 1;
 }
