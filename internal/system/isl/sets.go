@@ -1,6 +1,7 @@
 package isl
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -19,13 +20,27 @@ func (c *Ctx) Set(text string) Set { return Set{c.parse("union_set", text)} }
 func (c *Ctx) Map(text string) Map { return Map{c.parse("union_map", text)} }
 
 // Coalesce returns the same set in as few pieces as isl can find.
-func (s Set) Coalesce() Set { return Set{s.same("coalesce")} }
+func (s Set) Coalesce() Set { return Set{s.coalesced()} }
 
 // Intersect returns the points that are in both sets.
 func (s Set) Intersect(other Set) Set { return Set{s.same("intersect", other.object)} }
 
 // Coalesce returns the same map in as few pieces as isl can find.
-func (m Map) Coalesce() Map { return Map{m.same("coalesce")} }
+func (m Map) Coalesce() Map { return Map{m.coalesced()} }
+
+// coalesced returns o itself if isl stumbles, as 0.27 does in reducing the coefficients of some integer divisions.
+func (o object) coalesced() object {
+	if o.ctx.err != nil {
+		return o
+	}
+	fewer := o.same("coalesce")
+	if o.ctx.err == nil || errors.Is(o.ctx.err, ErrBudget) {
+		return fewer
+	}
+	call("ctx_reset_error", o.ctx.ptr)
+	o.ctx.err = nil
+	return o
+}
 
 // Union returns the pairs that are in either map.
 func (m Map) Union(other Map) Map { return Map{m.same("union", other.object)} }
