@@ -1,4 +1,5 @@
 // Managed memory behaves as libc's heap does, and kernels use it in place.
+#include "../src/gpu/managed_abi.h"
 #include "../src/gpu/managed_heap.h"
 #include "gpu.h"
 
@@ -130,6 +131,29 @@ static void fork_and_exit(void) {
   atexit(stays_on_host);
 }
 
+static byte *blocks[3];
+static const size_t sizes[] = {1, 5000, 1 << 20};
+
+static void check_and_change(void) {
+  for (size_t i = 0; i < LENGTH(blocks); i++) {
+    CHECK(all_are(blocks[i], sizes[i], blocks[0][0] - (i > 0)));
+    memset(blocks[i], blocks[i][0] + 1, sizes[i]);
+  }
+  weft_rt_managed_free(weft_rt_managed_malloc(1));
+}
+
+// The program's handlers are older than its first allocation. Each child forks again, and the last exits.
+static void children_have_the_data(void) {
+  pthread_atfork(check_and_change, NULL, check_and_change);
+  for (size_t i = 0; i < LENGTH(blocks); i++) CHECK(is_managed(blocks[i] = weft_rt_managed_calloc(sizes[i], 1)));
+  for (int depth = 0, status; depth < 2; depth++) {
+    if (fork() == 0) continue;
+    CHECK(wait(&status) > 0 && status == 0 && all_are(blocks[2], sizes[2], 2 * depth + 1));
+    return;
+  }
+  CHECK(all_are(weft_rt_managed_realloc(blocks[1], 9000), sizes[1], 4));
+}
+
 const char weft_rt_gpu_awaited;
 static void *early;
 __attribute__((constructor)) static void allocate_early(void) {
@@ -143,6 +167,7 @@ static void before_main(void) {
 
 static void every_call(void) {
   byte *m = weft_rt_managed_calloc(1, 1 << 20);
+  weft_rt_gpu_prefetch(&session, &kernel.footprint, adding(m, m, 4, 1, 1).args, 0);
   run(&session, adding(m, m, 4, 1, 1));
   weft_rt_gpu_end(&session);
   m = weft_rt_managed_realloc(m, 100);
@@ -153,6 +178,7 @@ int main(int argc, char **argv) {
   (void)argc;
   static const struct test tests[] = {
       {"like-libc", like_libc}, {"many", many}, {"threads", threads}, {"in-place", in_place}, {"fork-and-exit", fork_and_exit},
+      {"children-have-the-data", children_have_the_data},
       {"+small-card", small_card}, {"+before-main", before_main}, {"+every-call", every_call},
   };
   return run_test(tests, LENGTH(tests), argv);

@@ -1,6 +1,6 @@
 package managed
 
-// The malloc family moves site by site. Code beyond the module may hand what it gets to libc's free
+// The malloc family and operator new move site by site. Code beyond the module may hand what it gets to libc's free
 // or realloc, as getline does, so a site whose memory may get there is left to libc. Every free is
 // replaced, since the runtime's takes both kinds. A realloc that is left alone is given only libc's
 // memory, because what flows into it flows out, and so gets just as far.
@@ -12,16 +12,26 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 )
 
-func isAllocator(f *ssa.Func) bool { return libc.Declared(f).Does(libc.Family | libc.Allocates) }
+// isOperator reports whether f is a form of C++'s new or delete.
+func isOperator(f *ssa.Func) bool { return libc.Declared(f).Has(libc.Replaceable) }
 
-// onlyTakesMemory reports whether f is one of the family that allocate nothing, as free does.
-func onlyTakesMemory(f *ssa.Func) bool { return libc.Declared(f).Does(libc.Family) && !isAllocator(f) }
+func hasTwin(f *ssa.Func) bool { return libc.Declared(f).Does(libc.Family) || isOperator(f) }
+
+func isAllocator(f *ssa.Func) bool { return hasTwin(f) && libc.Declared(f).Does(libc.Allocates) }
+
+// onlyTakesMemory reports whether f is one of those that allocate nothing, as free does.
+func onlyTakesMemory(f *ssa.Func) bool { return hasTwin(f) && !isAllocator(f) }
 
 func (p *plan) chooseHeap() {
 	ownAllocator := libc.OwnAllocator(p.module)
 	for _, site := range p.flow.Sites() {
 		allocator, caller, loc := describe(site)
-		var reason string
+		name, reason := allocator.Name, ""
+		if isOperator(allocator) {
+			if name = "new"; !p.reached(site) { // every node and string of the library's containers comes from there
+				continue
+			}
+		}
 		switch {
 		case ownAllocator:
 			reason = "the program has an allocator of its own"
@@ -29,8 +39,11 @@ func (p *plan) chooseHeap() {
 			reason = "code outside the module may free it"
 		case p.early[caller] == beforeMain && !p.reached(site) && !libc.Declared(allocator).Does(libc.Frees):
 			reason = "it may be allocated before main, and no kernel needs it"
+		case p.early[caller] == beforeMain && isOperator(allocator):
+			// One site serves all containers of a type, and one block on the host would keep all their loops there.
+			reason = "it may be allocated before main"
 		}
-		p.decide(site, caller, loc, "the result of '"+allocator.Name+"'", reason)
+		p.decide(site, caller, loc, "the result of '"+name+"'", reason)
 	}
 }
 
@@ -72,7 +85,11 @@ func (p *plan) moveHeap() {
 }
 
 func managedTwin(f *ssa.Func) *ssa.Func {
-	twin := f.Module().Declare(runtimePrefix+f.Name, f.Sig, ssa.NewAttrs("nounwind"))
+	attrs := ssa.NewAttrs("nounwind")
+	if libc.Declared(f).Has(libc.Throws) {
+		attrs = nil
+	}
+	twin := f.Module().Declare(runtimePrefix+f.Name, f.Sig, attrs)
 	twin.RetAttrs = f.RetAttrs
 	return twin
 }

@@ -50,7 +50,7 @@ func run(c *transform.Context, m *ssa.Module) {
 	moveLocals(m, frames)
 }
 
-const forkReason = "the program may fork, and a child cannot use managed memory"
+const forkReason = "the program may fork, and each child would need a copy of all managed memory"
 
 // decide records and reports whether an object moves, which it does if there is no reason against it.
 func (p *plan) decide(object ssa.Value, f *ssa.Func, loc *ssa.Node, what, reason string) bool {

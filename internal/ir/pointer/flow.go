@@ -14,7 +14,7 @@ package pointer
 import "github.com/weft-compiler/weft/ssa"
 
 // Flow is what is known of a module. Its objects are globals, allocas and allocation sites. A site
-// is a direct call of the malloc family, or the function itself for all calls through its address.
+// is a direct call of the malloc family or of operator new, or the function itself for all calls through its address.
 type Flow struct {
 	*graph
 	module  *ssa.Module

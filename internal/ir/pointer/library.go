@@ -37,9 +37,16 @@ func (f *Flow) library(c invocation) bool {
 	for i := range row.Params {
 		f.libraryParam(c, row, i)
 	}
+	if call, direct := c.site.(*ssa.Instr); direct && row.Does(libc.Frees) && mayBeAnotherCopy(call.Block().Func()) {
+		f.flow(c.arg(0), outside)
+	}
 	f.libraryResult(c, row)
 	return true
 }
+
+// mayBeAnotherCopy reports whether the linker may keep another module's copy of a definition, as of a C++ inline
+// function. That behaves alike, but a change to the way in which this one frees memory does not reach it.
+func mayBeAnotherCopy(fn *ssa.Func) bool { return fn.Linkage != "" && !fn.IsLocal() }
 
 // libraryParam adds what becomes of an argument. Bytes that leave or arrive may be addresses.
 func (f *Flow) libraryParam(c invocation, row libc.Func, i int) {
@@ -75,7 +82,7 @@ func (f *Flow) copyCall(c invocation) {
 
 func (f *Flow) libraryResult(c invocation, row libc.Func) {
 	switch {
-	case row.Does(libc.Family | libc.Allocates):
+	case row.Does(libc.Allocates) && (row.Does(libc.Family) || row.Has(libc.Replaceable)):
 		f.allocates(c, row)
 	case row.Result == libc.Fresh:
 		f.foreign = append(f.foreign, c.result)

@@ -1,4 +1,5 @@
 // The malloc family, as glibc defines it, on the managed heap or else on libc's.
+#include "managed.h"
 #include "abi.h"
 #include "caller.h"
 #include "driver.h"
@@ -16,13 +17,17 @@ static atomic_bool anything_on_host;
 
 bool weft_rt_nothing_on_host(void) { return !anything_on_host; }
 
-// Returns null if libc must serve the request, for lack of a card or of room on it.
-static void *from_card(size_t bytes, size_t align) {
+void *weft_rt_from_card(size_t bytes, size_t align) {
   WEFT_PRESERVE(caller);
   return weft_rt_driver_ready() && weft_rt_card.manages_memory ? weft_rt_heap_allocate(bytes, align) : NULL;
 }
 
-static void *on_host(void *memory) {
+bool weft_rt_to_card(void *memory) {
+  WEFT_PRESERVE(caller);
+  return weft_rt_heap_free(memory);
+}
+
+void *weft_rt_on_host(void *memory) {
   if (memory && !anything_on_host) anything_on_host = true;
   return memory;
 }
@@ -35,15 +40,15 @@ static void *fail(int error) {
 static bool is_power_of_two(size_t n) { return n && !(n & (n - 1)); }
 
 void *weft_rt_managed_malloc(size_t bytes) {
-  void *memory = from_card(bytes, PLAIN_ALIGN);
-  return memory ? memory : on_host(malloc(bytes));
+  void *memory = weft_rt_from_card(bytes, PLAIN_ALIGN);
+  return memory ? memory : weft_rt_on_host(malloc(bytes));
 }
 
 void *weft_rt_managed_calloc(size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes)) return fail(ENOMEM);
-  void *memory = from_card(bytes, PLAIN_ALIGN);
-  return memory ? memset(memory, 0, bytes) : on_host(calloc(count, size));
+  void *memory = weft_rt_from_card(bytes, PLAIN_ALIGN);
+  return memory ? memset(memory, 0, bytes) : weft_rt_on_host(calloc(count, size));
 }
 
 void weft_rt_managed_free(void *memory) {
@@ -64,11 +69,11 @@ void *weft_rt_managed_realloc(void *old, size_t bytes) {
   if (bytes <= managed && bytes >= managed / 2) return old;
   // A block that grows a little is likely to do so again.
   size_t roomy = bytes > managed && bytes < managed + managed / 4 ? managed + managed / 4 : bytes;
-  void *memory = from_card(roomy, PLAIN_ALIGN);
-  if (!memory && roomy > bytes) memory = from_card(bytes, PLAIN_ALIGN);
+  void *memory = weft_rt_from_card(roomy, PLAIN_ALIGN);
+  if (!memory && roomy > bytes) memory = weft_rt_from_card(bytes, PLAIN_ALIGN);
   if (!memory && bytes <= managed) return old;
-  if (!memory && !managed) return on_host(realloc(old, bytes));
-  if (!memory && !(memory = on_host(malloc(bytes)))) return NULL;
+  if (!memory && !managed) return weft_rt_on_host(realloc(old, bytes));
+  if (!memory && !(memory = weft_rt_on_host(malloc(bytes)))) return NULL;
   memcpy(memory, old, had < bytes ? had : bytes);
   weft_rt_managed_free(old);
   return memory;
@@ -83,8 +88,8 @@ void *weft_rt_managed_memalign(size_t align, size_t bytes) {
   if (align > SIZE_MAX / 2 + 1) return fail(EINVAL);
   size_t power = PLAIN_ALIGN;
   while (power < align) power *= 2;
-  void *memory = from_card(bytes, power);
-  return memory ? memory : on_host(memalign(power, bytes));
+  void *memory = weft_rt_from_card(bytes, power);
+  return memory ? memory : weft_rt_on_host(memalign(power, bytes));
 }
 
 void *weft_rt_managed_aligned_alloc(size_t align, size_t bytes) {

@@ -3,6 +3,7 @@
 #include "managed_heap.h"
 #include "driver.h"
 #include "pool.h"
+#include "snapshot.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,12 +17,14 @@ enum {
   MAX_SMALL_ALIGN = 4096,
   FIRST_SLAB = 256 << 10,
   MAX_SLAB = 32 << 20,
+  ALWAYS_PREFETCHED = 1 << 20,
 };
 
 static const char place[] = "managed memory";
 
 struct slab {
   struct weft_extent extent;
+  struct weft_extent prefetched; // covers all that has been
   int64_t first; // block
   size_t block_bytes;
   struct size_class *class; // null for a large block
@@ -39,10 +42,10 @@ static struct size_class classes[CLASSES];
 static struct slab **slabs; // by address
 static size_t slab_count, slab_capacity, held, most_free;
 static atomic_bool in_use;
+static bool inherited; // the slabs are plain memory, in a forked child
 
 static void acquire(void) { pthread_mutex_lock(&lock); }
 static void release(void) { pthread_mutex_unlock(&lock); }
-static void guard_forks(void) { in_use = true, pthread_atfork(acquire, release, release); }
 
 // The index of the first slab that ends after an address.
 static size_t first_past(int64_t address) {
@@ -62,6 +65,33 @@ static struct slab *slab_of(const void *memory) {
 
 static bool is_full(const struct slab *s) { return s->carved == s->blocks && !s->freed_count; }
 static bool is_unused(const struct slab *s) { return s->carved == s->freed_count; }
+
+// A forked child inherits no managed memory, so it is given a copy.
+static struct weft_snapshot *for_child;
+
+static struct weft_extent used_part(size_t i) {
+  const struct slab *s = slabs[i];
+  return (struct weft_extent){s->first, s->first + (is_unused(s) ? 0 : (int64_t)(s->carved * s->block_bytes))};
+}
+
+static void before_fork(void) {
+  acquire();
+  for_child = slab_count && !inherited ? weft_rt_snapshot_take(used_part, slab_count) : NULL;
+}
+
+static void in_parent(void) {
+  weft_rt_snapshot_drop(for_child);
+  release();
+}
+
+static void in_child(void) {
+  if (slab_count && !inherited) weft_rt_snapshot_restore(for_child);
+  inherited = true;
+  release();
+}
+
+// The handlers that are added first run closest to the fork, and so the program's own may use its data and allocate.
+__attribute__((constructor(101))) static void guard_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
 
 static void enlist(struct slab *s) {
   s->link = &s->class->roomy;
@@ -159,8 +189,7 @@ static void *carve(struct slab *s) {
 }
 
 void *weft_rt_heap_allocate(size_t bytes, size_t align) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, guard_forks);
+  if (!in_use) in_use = true;
   if (bytes > weft_rt_card.memory || align > weft_rt_card.memory) return NULL;
   if (!bytes) bytes = 1;
   acquire();
@@ -191,13 +220,35 @@ bool weft_rt_heap_free(void *memory) {
   return ours;
 }
 
-size_t weft_rt_heap_size(const void *memory) {
-  if (!in_use) return 0;
+struct weft_extent weft_rt_heap_block(const void *inside) {
+  struct weft_extent block = {0};
+  if (!in_use) return block;
   acquire();
-  const struct slab *s = slab_of(memory);
-  size_t bytes = s ? s->block_bytes : 0;
+  const struct slab *s = slab_of(inside);
+  if (s) {
+    block.start = weft_address(inside) - (weft_address(inside) - s->first) % (int64_t)s->block_bytes;
+    block.end = block.start + (int64_t)s->block_bytes;
+  }
   release();
-  return bytes;
+  return block;
+}
+
+size_t weft_rt_heap_size(const void *memory) { return (size_t)weft_length(weft_rt_heap_block(memory)); }
+
+// Which side has a page is not known. The call costs about as much as a launch, so a small part is taken to be
+// still on the card if it has been sent there before.
+void weft_rt_heap_prefetch(struct weft_extent e) {
+  if (!in_use || !weft_any(e)) return;
+  acquire();
+  for (size_t i = first_past(e.start); i < slab_count && slabs[i]->extent.start < e.end; i++) {
+    struct slab *s = slabs[i];
+    struct weft_extent part = weft_common(s->extent, e);
+    int64_t bytes = weft_length(part);
+    if (bytes < ALWAYS_PREFETCHED && weft_length(weft_common(part, s->prefetched)) == bytes) continue;
+    s->prefetched = weft_cover(s->prefetched, part);
+    (void)WEFT_TRY(place, cuMemPrefetchAsync, (CUdeviceptr)part.start, (size_t)bytes, weft_rt_card.device, NULL);
+  }
+  release();
 }
 
 enum weft_share weft_rt_heap_share(struct weft_extent e) {

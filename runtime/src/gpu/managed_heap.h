@@ -12,6 +12,12 @@ void *weft_rt_heap_allocate(size_t bytes, size_t align);
 bool weft_rt_heap_free(void *memory);
 size_t weft_rt_heap_size(const void *memory);
 
+// The block that an address is in, or no bytes.
+struct weft_extent weft_rt_heap_block(const void *inside);
+
+// Starts moving to the card the part of e that is managed memory.
+void weft_rt_heap_prefetch(struct weft_extent e);
+
 enum weft_share { WEFT_NONE, WEFT_SOME, WEFT_ALL };
 
 // These two are weak, so that a program that only copies does not link the allocator.

@@ -7,7 +7,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define OPERATORS(X) X(_Znwm) X(_Znam) X(_ZdlPv) X(_ZdaPv) X(_ZdlPvm) X(_ZdaPvm)
+#define OPERATORS(X) \
+  X(_Znwm) X(_Znam) X(_ZdlPv) X(_ZdaPv) X(_ZdlPvm) X(_ZdaPvm) \
+  X(_ZnwmSt11align_val_t) X(_ZnamSt11align_val_t) X(_ZdlPvSt11align_val_t) X(_ZdaPvSt11align_val_t) \
+  X(_ZdlPvmSt11align_val_t) X(_ZdaPvmSt11align_val_t)
 #define DECLARE(name) WEFT_PUBLIC extern void name(void) __attribute__((weak));
 OPERATORS(DECLARE)
 

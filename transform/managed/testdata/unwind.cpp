@@ -38,7 +38,4 @@ int main() {
     }
     printf("%d leaked\n", live_blocks());
   }
-  int *host = new int[2]();
-  KERNEL(host[1] = 1); // REMARK: 1 unmarked
-  delete[] host;
 }

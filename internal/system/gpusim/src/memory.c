@@ -49,6 +49,7 @@ static void reserve_managed(void) {
   for (uint64_t size = UINT64_C(1) << 40; size >= 1 << 20; size /= 2) {
     void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) continue;
+    madvise(start, size, MADV_DONTFORK); // as the real driver does
     managed.start = (uintptr_t)start;
     managed.next = managed.start + MANAGED_GAP;
     managed.end = managed.start + size;

@@ -75,6 +75,9 @@ static void memory(void) {
 
   OK(cuMemAllocManaged(&b, 512 << 10, CU_MEM_ATTACH_GLOBAL));
   assert(host_can_read(b) && *(char *)b != 0);
+  int status;
+  if (fork() == 0) _exit(host_can_read(b));
+  assert(wait(&status) > 0 && status == 0);
   OK(cuMemAlloc_v2(&a, 8));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoD_v2(a + 1, "1234567", 8));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoD_v2(a, (void *)a, 8));

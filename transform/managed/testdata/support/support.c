@@ -34,6 +34,15 @@ void *weft_rt_managed_variable(size_t bytes, size_t align) { return weft_rt_mana
 void *weft_rt_managed_malloc(size_t bytes) { return weft_rt_managed_aligned_alloc(16, bytes); }
 void *weft_rt_managed_calloc(size_t n, size_t size) { return memset(weft_rt_managed_malloc(n * size), 0, n * size); }
 
+void *weft_rt_managed__Znwm(size_t bytes) { return weft_rt_managed_malloc(bytes); }
+void *weft_rt_managed__Znam(size_t bytes) { return weft_rt_managed_malloc(bytes); }
+
+// The library's delete is free, and the size that some forms take does not matter.
+#define DELETE(symbol) void weft_rt_managed_##symbol(void *) __attribute__((alias("weft_rt_managed_free")))
+DELETE(_ZdlPv);
+DELETE(_ZdaPv);
+DELETE(_ZdlPvm);
+
 int weft_rt_managed_posix_memalign(void **result, size_t align, size_t bytes) {
   return !(*result = weft_rt_managed_aligned_alloc(align, bytes));
 }
