@@ -87,6 +87,11 @@ const (
 	GPUWanted = "weft.gpu.wanted"
 	// GPUBusy is an intrinsic, i1 (): whether the caller has data on the device. It is only a hint.
 	GPUBusy = "weft.gpu.busy"
+	// GPURecall is an intrinsic, i64 (): what GPURemember was last given for the check between the two, if that would
+	// come out the same again. It may always be 0.
+	GPURecall = "weft.gpu.recall"
+	// GPURemember is an intrinsic, void (i64, i64). It takes the result of GPURecall, and the check's verdict.
+	GPURemember = "weft.gpu.remember"
 	// GPUKernel is the property of a parallel loop in the first of those versions.
 	GPUKernel = "weft.gpu.kernel"
 	// GPUApart is the property of a parallel loop that shares nothing that it writes with the rest of

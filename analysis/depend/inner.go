@@ -35,8 +35,8 @@ func (l *Loop) Inner(limit int) []Level {
 
 func (l *Loop) level(inner *loops.Loop) (Level, bool) {
 	level := Level{Loop: inner, Count: l.Scope.Count(inner)}
-	if Shape(inner) != nil || level.Count == nil || level.Count.Exit.From != inner.Header || len(level.Count.Exit.To.Preds()) > 1 ||
-		!level.Count.Trips.Known() || !l.Assume(level.Count.Needs...) || len(Results(inner)) > 0 {
+	if shape(inner, l.Scope.Alias, l.hopeful) != nil || level.Count == nil || level.Count.Exit.From != inner.Header || len(level.Count.Exit.To.Preds()) > 1 ||
+		!level.Count.Trips.Known() || !l.Assume(level.Count.Needs...) || l.outlasts(inner) {
 		return level, false
 	}
 	for in := range inner.Header.Instrs() {
@@ -56,6 +56,13 @@ func (l *Loop) level(inner *loops.Loop) (Level, bool) {
 		level.Inductions = append(level.Inductions, Induction{in, value})
 	}
 	return level, true
+}
+
+// outlasts reports whether the loop goes on from an inner one by more than one way, or uses a value of it afterwards.
+func (l *Loop) outlasts(inner *loops.Loop) bool {
+	around := func(user *ssa.Instr) bool { return !inner.Defines(user) && (l.Defines(user) || !l.hopeful) }
+	return len(seq.Keep(inner.Exits(), func(exit loops.Edge) bool { return l.Contains(exit.To) })) != 1 ||
+		seq.Any(inner.Instrs(), func(in *ssa.Instr) bool { return slices.ContainsFunc(in.Users(), around) })
 }
 
 // Results lists the instructions of a loop that are used after it.

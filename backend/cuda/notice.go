@@ -58,6 +58,9 @@ func (s *session) planNotices() {
 	for _, k := range s.kernels {
 		active = append(active, k.loop.Header)
 	}
+	for _, v := range s.verdicts {
+		active = append(active, v.remember.Block())
+	}
 	after := map[*ssa.Block]bool{} // the blocks that may run while the session has something on the device
 	flood.From(func(b *ssa.Block) []*ssa.Block {
 		next := seq.Keep(b.Succs(), s.task.Contains)
@@ -114,6 +117,9 @@ func (s *session) noticeInstr(in *ssa.Instr) {
 
 // rowCheck reads tables of rows.
 const rowCheck = "weft_rt_apart"
+
+// ownChecks are the runtime's checks that read none of the program's data.
+var ownChecks = []string{"weft_rt_hulls_apart", "weft_rt_among", "weft_rt_readable", "weft_rt_library_heap", "weft_rt_library_new"}
 
 func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 	r.Steady = s.steady
@@ -211,7 +217,8 @@ func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 		if slices.ContainsFunc(s.written, s.mayHoldRows) {
 			n.extent = allResults
 		}
-	case begun(call) != nil, strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"):
+	case begun(call) != nil, strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"),
+		slices.Contains(ownChecks, callee.Name):
 	default:
 		return n, false
 	}

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// maxWords is what the 4 KiB of a kernel's parameters hold.
-	maxWords = 512
+	// maxWords is what the 4 KiB of a kernel's parameters hold, less those for the grid and the bins.
+	maxWords = 512 - 16
 	// maxFrame bounds a thread's own variables. The driver reserves that much for every thread that
 	// the card can hold.
 	maxFrame = 16 << 10

@@ -23,6 +23,7 @@ type session struct {
 	kernels  []*plan
 	launches []*launch
 	choices  []*choice
+	verdicts []*verdict
 	notices  []notice
 	asks     []*ssa.Instr // calls of ssa.GPUBusy
 
@@ -76,6 +77,7 @@ func (h *host) planSession(t *task.Task) *session {
 		}
 	}
 	s.asks = seq.Filter(t.Instrs(), func(in *ssa.Instr) bool { return in.Calls(ssa.GPUBusy) && s.owns(in.Block()) })
+	s.findVerdicts()
 	s.planNotices()
 	s.launches = seq.Map(s.kernels, s.build)
 	return s
@@ -97,6 +99,9 @@ func (s *session) emit() {
 	}
 	for _, ask := range s.asks {
 		ask.ReplaceWith(s.busy(ssa.Before(ask)))
+	}
+	for _, v := range s.verdicts {
+		s.emitVerdict(v)
 	}
 	for _, c := range s.choices {
 		s.emitChoice(c)

@@ -8,7 +8,7 @@ import (
 )
 
 var lowered = []string{ssa.SyncRegionStart, ssa.Workers, ssa.WorkerNumber, ssa.ReducerBegin, ssa.ReducerEnd, ssa.ReducerView, ssa.GPUWanted,
-	ssa.GPUBusy}
+	ssa.GPUBusy, ssa.GPURecall, ssa.GPURemember}
 
 func isLowered(f *ssa.Func) bool { return slices.Contains(lowered, f.Name) }
 
@@ -38,6 +38,8 @@ func (l *lowering) replacement(in *ssa.Instr) ssa.Value {
 	switch b, name := ssa.Before(in), in.CalledFunc().Name; {
 	case name == ssa.GPUWanted, name == ssa.GPUBusy:
 		return ssa.False
+	case name == ssa.GPURecall:
+		return code.I64(0)
 	case l.serial() && name == ssa.ReducerView:
 		return in.Arg(0)
 	case l.serial():

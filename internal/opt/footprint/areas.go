@@ -108,6 +108,11 @@ func (r *Region) Areas(accesses []Access) ([]*Area, *Access) {
 	return areas, nil
 }
 
+// OnlyRead returns the areas without what they may write.
+func OnlyRead(areas []*Area) []*Area {
+	return seq.Map(areas, func(a *Area) *Area { return &Area{Root: a.Root, Accesses: a.Accesses, read: a.read} })
+}
+
 // Estimate is Areas for a cost model. It leaves out what it cannot bound, and trusts every scan.
 func (r *Region) Estimate(accesses []Access) (areas []*Area) {
 	for _, a := range accesses {

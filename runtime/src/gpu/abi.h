@@ -90,6 +90,13 @@ struct weft_choice {
   uint8_t always;    // there is no cost model, or the programmer has asked for the GPU
 };
 
+// A check that the host makes before some kernels. Its verdict follows from its arguments and from what its areas read.
+struct weft_check {
+  struct weft_footprint footprint;
+  uint32_t arg_count;
+  uint8_t steady; // no kernel of the session changes what it reads
+};
+
 // PTX, and the driver's handle for it.
 struct weft_module {
   const char *ptx;
@@ -132,6 +139,11 @@ WEFT_PUBLIC int64_t weft_rt_gpu_wanted(struct weft_session *session, const struc
 // Starts a kernel. If it returns 0 it has ended the session instead, and the caller runs the loop.
 WEFT_PUBLIC int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel,
                                        const int64_t *args);
+
+// The verdict that was last remembered for a check with these arguments, if it still holds, and else 0.
+WEFT_PUBLIC int64_t weft_rt_gpu_recall(struct weft_session *session, const struct weft_check *check, const int64_t *args);
+WEFT_PUBLIC void weft_rt_gpu_remember(struct weft_session *session, const struct weft_check *check, const int64_t *args,
+                                      int64_t verdict);
 
 // The host is about to read and write these areas.
 WEFT_PUBLIC void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint *footprint,

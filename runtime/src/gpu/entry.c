@@ -29,6 +29,15 @@ int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *ker
   return 0;
 }
 
+int64_t weft_rt_gpu_recall(struct weft_session *session, const struct weft_check *check, const int64_t *args) {
+  return weft_rt_recall_verdict(session, check, args);
+}
+
+void weft_rt_gpu_remember(struct weft_session *session, const struct weft_check *check, const int64_t *args, int64_t verdict) {
+  WEFT_PRESERVE(caller);
+  weft_rt_remember_verdict(session, check, args, verdict);
+}
+
 void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint *footprint, const int64_t *args) {
   if (!session->mirrors) return;
   WEFT_PRESERVE(caller);

@@ -12,11 +12,19 @@ struct holdings {
   size_t count, capacity;
   struct weft_scan scans[MAX_SCANS];
   unsigned scan_count, evictions;
+  struct weft_verdicts verdicts;
 };
 
 static struct holdings *open_holdings(struct weft_session *session) {
   if (!session->mirrors) session->mirrors = memset(weft_rt_resize_records(NULL, sizeof(struct holdings)), 0, sizeof(struct holdings));
   return session->mirrors;
+}
+
+void weft_rt_open_session(struct weft_session *session) { open_holdings(session); }
+
+struct weft_verdicts *weft_rt_verdicts(const struct weft_session *session) {
+  struct holdings *h = session->mirrors;
+  return h ? &h->verdicts : NULL;
 }
 
 bool weft_rt_recall_scan(const struct weft_session *session, struct weft_scan *scan) {
@@ -42,7 +50,10 @@ static void drop_scans(struct holdings *h, struct weft_extent e, uint8_t unless)
     if (!(h->scans[i].flags & unless) && weft_overlap(h->scans[i].extent, e)) h->scans[i] = h->scans[--h->scan_count];
 }
 
-void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e) { drop_scans(session->mirrors, e, WEFT_STEADY); }
+void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e) {
+  drop_scans(session->mirrors, e, WEFT_STEADY);
+  weft_rt_drop_verdicts(weft_rt_verdicts(session), e, true);
+}
 
 // The indices of the mirrors that overlap an extent, or of the place for one that would.
 struct run {
@@ -170,12 +181,14 @@ void weft_rt_bring_back(struct weft_session *session, struct weft_extent e) {
 void weft_rt_forget(struct weft_session *session, struct weft_extent e) {
   WEFT_EACH_MIRROR(m, session, e) weft_rt_mirror_forget(m, e);
   drop_scans(session->mirrors, e, 0);
+  weft_rt_drop_verdicts(weft_rt_verdicts(session), e, false);
 }
 
 void weft_rt_end_session(struct weft_session *session) {
   struct holdings *h = session->mirrors;
   if (!h) return;
   evict_others(h, NULL, 0);
+  weft_rt_free_verdicts(&h->verdicts);
   free(h->mirrors);
   free(h);
   session->mirrors = NULL;

@@ -1,9 +1,10 @@
-// What a session holds: its mirrors, and the results of long scans.
+// What a session holds: its mirrors, and the results of long scans and checks.
 #ifndef WEFT_GPU_SESSION_H
 #define WEFT_GPU_SESSION_H
 
 #include "mirror.h"
 #include "range.h"
+#include "verdict.h"
 
 struct weft_scan {
   struct weft_extent extent;
@@ -15,6 +16,12 @@ struct weft_scan {
 // Fills in the result, if the same scan has been remembered and still holds.
 bool weft_rt_recall_scan(const struct weft_session *session, struct weft_scan *scan);
 void weft_rt_remember_scan(struct weft_session *session, const struct weft_scan *scan);
+
+// From now on the host gives notice of what it does.
+void weft_rt_open_session(struct weft_session *session);
+
+// Null unless the session is open.
+struct weft_verdicts *weft_rt_verdicts(const struct weft_session *session);
 
 // A kernel may write e.
 void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e);

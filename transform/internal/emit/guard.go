@@ -110,7 +110,8 @@ func (e *Emitter) Work(w cost.Work, measure cost.Measure) ssa.Value {
 // RequireAtLeast falls back unless x >= least.
 func (e *Emitter) RequireAtLeast(x, least ssa.Value) { e.Require(e.Compare(ssa.SGE, x, least)) }
 
-func (e *Emitter) check(checks *depend.Checks) {
+// check writes the checks, but for those of a GPU's version that come after its gate.
+func (e *Emitter) check(checks *depend.Checks, gpu bool) {
 	if !e.scope.Sealed() {
 		panic("the checks of a scope that is not sealed may be incomplete")
 	}
@@ -136,7 +137,9 @@ func (e *Emitter) check(checks *depend.Checks) {
 		e.staged(checks.Apart(clause), func() { e.requireClauses(clause) })
 	}
 	for _, check := range checks.Others {
-		e.staged(check.Condition, func() { check.Require(e) })
+		if !gpu || !walksLoop(check) {
+			e.staged(check.Condition, func() { check.Require(e) })
+		}
 	}
 }
 

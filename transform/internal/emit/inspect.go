@@ -43,7 +43,7 @@ func (e *Emitter) Inspect(in *depend.Inspection) {
 			e.For(first, end, 1, func(index ssa.Value) { e.inspectIteration(in, index, hulls) })
 		}
 		hulls.Save(e.Writer, e.Offset(table, e.Mul(row, I64(arrays*hullBytes))))
-	})
+	}, Offered.Property()) // so that it gets no version for a GPU
 	var written int64
 	for i, is := range in.Written {
 		if is {

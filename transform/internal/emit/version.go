@@ -126,13 +126,18 @@ func (v *Version) requireChecks(e *Emitter) {
 		e.staged(says("its sizes suit the new code"), func() { v.Require(e) })
 	}
 	if v.Checks != nil {
-		e.check(v.Checks)
+		e.check(v.Checks, v.GPU)
 	}
 	if v.GPU {
 		e.Require(ssa.True) // the gate tests nothing else, not even overflow
 		e.Require(e.CallNamed(ssa.GPUWanted, ssa.I1, askingAttrs))
 	}
 	if v.Checks != nil {
+		for _, check := range v.Checks.Others {
+			if v.GPU && walksLoop(check) {
+				e.requireRemembered(check)
+			}
+		}
 		e.staged(says(depend.SizesFit), e.Open)
 	}
 }

@@ -157,7 +157,7 @@ func (k *chunking) layOut() {
 		}
 		k.chunks = e.Min(k.chunks, room)
 	}
-	if len(k.Generators) > 0 && len(k.Accumulators) == 0 { // each chunk pays for a jump
+	if len(k.Generators) > 0 && len(k.Accumulators) == 0 && !k.gpu { // each chunk pays for a jump
 		k.chunks = e.Min(k.chunks, e.Mul(e.Workers(), emit.I64(copiesPerWorker)))
 	}
 	k.chunks = e.Min(k.chunks, k.iterations)
@@ -172,7 +172,7 @@ func (k *chunking) sizeOf(t *ssa.Type) int64 { return k.e.Func().Module().Layout
 // neighbouring elements, unless the results must be folded in order.
 func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	ordered := func(acc depend.Accumulator) bool { return acc.Operator == nil || acc.Operator.Op == ssa.OpSelect }
-	if k.gpu && !slices.ContainsFunc(k.Accumulators, ordered) {
+	if k.gpu && len(k.Generators) == 0 && !slices.ContainsFunc(k.Accumulators, ordered) {
 		return chunk, k.iterations, k.chunks
 	}
 	first, end = k.e.BoundsOfChunk(chunk, k.chunks, k.count)

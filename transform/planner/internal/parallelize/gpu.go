@@ -17,12 +17,12 @@ import (
 
 // ForGPU is the candidate for a GPU. ForCPU runs later, and says why a loop is not parallel.
 var ForGPU = &planning.Candidate{GPU: true, Propose: func(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
-	p, err := analyse(f, l, depend.Independent)
+	p, err := analyseForGPU(f, l)
 	if err != nil {
 		return nil, err
 	}
 	p.adaptToGPU()
-	return &planning.Plan{Version: p.version(), Small: !f.NoCostModel && p.work.Most() < cost.Offload}, nil
+	return &planning.Plan{Version: p.version(), Doubtful: p.isDoubtful(), Small: !f.NoCostModel && p.work.Most() < cost.Offload}, nil
 }}
 
 // innerAxes is what a grid has left for the loops inside.
@@ -31,7 +31,7 @@ const innerAxes = 2
 func (p *plan) adaptToGPU() {
 	p.gpu = true
 	copies := slices.DeleteFunc(slices.Clone(p.Copies), hasAtomic)
-	if len(copies)+len(p.Accumulators) == 0 {
+	if len(copies) == 0 && p.mayShareInner() {
 		p.inner = p.Inner(innerAxes)
 		p.findWidened()
 	}

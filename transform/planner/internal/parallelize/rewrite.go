@@ -19,6 +19,7 @@ type rewriter struct {
 	apart      [][]*ssa.Instr    // accesses, in groups that share nothing that is written
 	aliasing   []ssa.Attachments // for each group
 	iterations ssa.Value         // those that run in parallel
+	callees    map[*ssa.Instr][]callee
 }
 
 func (p *plan) version() emit.Version {
@@ -73,6 +74,7 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 	if r.e, r.apart = e, r.accessesApart(); len(r.apart) > 0 {
 		r.aliasing = e.AliasScopes(len(r.apart))
 	}
+	r.compareCallees()
 	final := map[*ssa.Instr]ssa.Value{}
 	if len(r.Accumulators)+len(r.Copies)+len(r.Deferred.Phis)+len(r.Generators)+len(r.Sums)+len(r.largeLocals())+len(r.Temporaries) == 0 {
 		r.e.Parallel(r.iterations, func(index ssa.Value) { r.iteration(r.newTask(ssa.NewCloner()), index) }, r.scalar(r.properties()...)...)
@@ -109,6 +111,10 @@ func (p *plan) accessesApart() (groups [][]*ssa.Instr) {
 // of the loop does that, or the original itself.
 func (r *rewriter) finish(final map[*ssa.Instr]ssa.Value) {
 	e, l, c := r.e, r.Loop.Loop, ssa.NewCloner()
+	if len(r.Scope.EarlyExits()) > 0 && r.endsWithoutOriginal() {
+		e.Join(nil, nil)
+		return
+	}
 	if len(r.Scope.EarlyExits()) > 0 || r.alone { // what it computes may also be used behind those
 		e.ResumeWith(l.Header, final)
 		return
@@ -149,7 +155,7 @@ func (r *rewriter) scalar(properties ...ssa.Metadata) []ssa.Metadata {
 
 // leavesLast reports whether the last iteration runs by itself, to leave scratch space as it should be.
 func (r *rewriter) leavesLast() bool {
-	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil && (!c.Dead || r.gpu) })
+	return slices.ContainsFunc(r.Copies, func(c *depend.Copy) bool { return c.Operator == nil && !c.Dead })
 }
 
 // newTask gives the task its own local variables, but for those that the cloner has, which it returns.
@@ -202,6 +208,7 @@ func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
 			c.Value(in).(*ssa.Instr).Erase() // only an alloca may have markers
 		}
 	}
+	r.callDirectly(c)
 	for _, histogram := range r.atomic {
 		updateInPlace(c, histogram)
 	}

@@ -1,0 +1,23 @@
+// The verdicts of checks that walk a loop, which a session keeps until what they have read may change.
+#ifndef WEFT_GPU_VERDICT_H
+#define WEFT_GPU_VERDICT_H
+
+#include "abi.h"
+#include "extent.h"
+
+enum { WEFT_MAX_VERDICTS = 64 };
+
+struct weft_verdicts {
+  struct weft_verdict *at[WEFT_MAX_VERDICTS];
+  unsigned count, evictions;
+};
+
+// Returns 0 if none is known.
+int64_t weft_rt_recall_verdict(const struct weft_session *session, const struct weft_check *check, const int64_t *args);
+void weft_rt_remember_verdict(struct weft_session *session, const struct weft_check *check, const int64_t *args, int64_t verdict);
+
+// Drops those that have read any of e, which the host or a kernel may write.
+void weft_rt_drop_verdicts(struct weft_verdicts *verdicts, struct weft_extent e, bool by_kernel);
+void weft_rt_free_verdicts(struct weft_verdicts *verdicts);
+
+#endif

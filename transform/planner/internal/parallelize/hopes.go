@@ -1,0 +1,118 @@
+package parallelize
+
+// A loop with checks that may leave it, a call through a pointer, temporaries or inspected subscripts becomes a kernel
+// on the same terms as it gets threads: the host tests first that it is a plain parallel loop.
+//
+//	for (i...) y.at(i) = f(x[i]);   →   if (n <= y.size() && (f == g || f == h))
+//	                                      kernel (i...) y[i] = f == g ? g(x[i]) : h(x[i]);
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/flood"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/opt/code"
+	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
+	"github.com/weft-compiler/weft/transform/planner/internal/planning"
+)
+
+func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
+	p, err := analyse(f, l, depend.Independent)
+	if err == nil {
+		return p, nil
+	}
+	switch p, err = analyse(f, l, depend.HopingOnDevice); {
+	case err != nil:
+		return nil, err
+	case len(p.Deferred.Phis)+len(p.Sums) > 0:
+		return nil, p.Deferred.Reasons()
+	case p.Scan != nil && !f.NoCostModel && cost.For(p.Scope, f.Calls).Scan(p.work, p.Scan) > cost.MostScan:
+		return nil, p.Scan.Declined()
+	}
+	return p, nil
+}
+
+// isDoubtful reports whether the checks may well fail, so that the loops inside should have versions too.
+func (p *plan) isDoubtful() bool { return p.Inspection != nil && p.Inspection.EachIteration }
+
+// mayShareInner reports whether the threads of a kernel may also share out the loops inside.
+func (p *plan) mayShareInner() bool {
+	return len(p.Accumulators)+len(p.Generators)+len(p.Temporaries) == 0 && !p.isDoubtful()
+}
+
+// A callee is a function that a call through a pointer may reach, and whether it does.
+type callee struct {
+	*ssa.Func
+	taken ssa.Value
+}
+
+// compareCallees has the host find out where each call through a pointer leads, as the device has other addresses.
+func (r *rewriter) compareCallees() {
+	r.callees = map[*ssa.Instr][]callee{}
+	for in := range r.Instrs() {
+		if in.Call == nil || !r.gpu {
+			continue
+		}
+		for _, f := range r.Scope.Alias.Calls().Targets(in) {
+			r.callees[in] = append(r.callees[in], callee{f, r.e.Compare(ssa.EQ, r.e.Invariant(in.Callee()), f)})
+		}
+	}
+}
+
+// callDirectly replaces those calls in the copy of an iteration.
+func (r *rewriter) callDirectly(c *ssa.Cloner) {
+	for in := range r.Instrs() {
+		if len(r.callees[in]) == 0 {
+			continue
+		}
+		indirect := c.Value(in).(*ssa.Instr)
+		b, rest := code.CutBefore(indirect)
+		w := code.At(b)
+		results := callOneOf(w, indirect, r.callees[in])
+		w.Br(rest)
+		if len(results) > 0 {
+			indirect.ReplaceUses(results[0])
+			c.Values[in] = results[0]
+		}
+		indirect.Erase()
+	}
+}
+
+func callOneOf(w *code.Writer, indirect *ssa.Instr, callees []callee) []ssa.Value {
+	first := func() []ssa.Value {
+		call := w.Insert(ssa.NewCloner().CloneInstr(indirect, w.Func()))
+		call.SetArg(len(call.Args())-1, callees[0].Func)
+		call.Call.Attrs = call.Call.Attrs.With(ssa.Attr{Name: "noinline"}) // the host's LLVM must see no more constants than for clang
+		if call.Type() == ssa.Void {
+			return nil
+		}
+		return []ssa.Value{call}
+	}
+	if len(callees) == 1 {
+		return first()
+	}
+	return w.Choose(callees[0].taken, first, func() []ssa.Value { return callOneOf(w, indirect, callees[1:]) })
+}
+
+// endsWithoutOriginal reports whether a kernel can go straight to the end of a loop that has early exits. To enter the
+// original for its last test would bring its data back from the device.
+func (r *rewriter) endsWithoutOriginal() bool {
+	if !r.gpu || !r.onlyTestIsLeft(nil) {
+		return false
+	}
+	exit := r.e.Exit
+	after := seq.Set(flood.From(func(b *ssa.Block) []*ssa.Block {
+		return slices.DeleteFunc(slices.Clone(b.Succs()), r.Contains)
+	}, exit.To))
+	usedAfter := func(use ssa.Use) bool {
+		if use.User.Op != ssa.OpPhi {
+			return after[use.User.Block()]
+		}
+		from := use.User.Incoming()[use.Index]
+		return after[from] || from == exit.From && use.User.Block() == exit.To
+	}
+	return !seq.Any(r.Instrs(), func(in *ssa.Instr) bool { return slices.ContainsFunc(in.Uses(), usedAfter) })
+}
