@@ -111,6 +111,8 @@ func (g *generator) loop(n *isl.For) {
 		g.sweep(g.gridAt(n))
 	case nest != nil:
 		g.jam(nest)
+	case g.stencilsIn(n) != nil:
+		g.stencilLoop(n, body)
 	default:
 		first, end := g.bounds(n)
 		g.serial(n, first, end, body)

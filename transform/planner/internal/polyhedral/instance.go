@@ -11,9 +11,7 @@ import (
 // instance emits one instance of a statement, and returns what stands for its values.
 func (g *generator) instance(st *scop.Statement, counters []ssa.Value) *ssa.Cloner {
 	e, c := g.e, ssa.NewCloner()
-	for i, l := range st.Loops {
-		e.Counters[g.Scope.Counter(l)] = counters[i]
-	}
+	g.setCounters(st, counters)
 	for _, f := range st.Formulas {
 		c.Values[f.Phi] = e.Expr(f.Value, f.Phi.Type())
 	}
@@ -30,6 +28,12 @@ func (g *generator) instance(st *scop.Statement, counters []ssa.Value) *ssa.Clon
 		g.describeVariable(e.Store(c.Value(t.Value), g.cell(t.Variable)))
 	}
 	return c
+}
+
+func (g *generator) setCounters(st *scop.Statement, counters []ssa.Value) {
+	for i, l := range st.Loops {
+		g.e.Counters[g.Scope.Counter(l)] = counters[i]
+	}
 }
 
 func (g *generator) cloneBlocks(st *scop.Statement, c *ssa.Cloner) {
@@ -85,6 +89,9 @@ func (g *generator) grouped(meta ssa.Attachments) ssa.Attachments {
 
 func (g *generator) describeVariable(access *ssa.Instr) *ssa.Instr {
 	access.Align, access.Meta = 1, g.grouped(g.aliasing[len(g.Arrays)])
+	if g.gpu { // which would else move it byte by byte
+		access.Align = g.facts.Func.Module().Layout.Align(access.AccessType())
+	}
 	return access
 }
 

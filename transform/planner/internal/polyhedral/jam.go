@@ -33,14 +33,26 @@ func (g *generator) jammedNest(n *isl.For) []*isl.For {
 		}
 		n, nest = inner, append(nest, inner)
 	}
-	calls, isBlock := n.Body.(isl.Block)
-	if !isBlock {
-		calls = isl.Block{n.Body}
-	}
-	if len(nest) < 2 || slices.ContainsFunc(calls, func(c isl.Node) bool { _, ok := c.(*isl.Call); return !ok }) {
+	if len(nest) < 2 || callsIn(n) == nil {
 		return nil
 	}
 	return nest
+}
+
+// callsIn returns the statements that a loop runs, or nil if it holds anything else.
+func callsIn(n *isl.For) (calls []*isl.Call) {
+	body, isBlock := n.Body.(isl.Block)
+	if !isBlock {
+		body = isl.Block{n.Body}
+	}
+	for _, child := range body {
+		call, ok := child.(*isl.Call)
+		if !ok {
+			return nil
+		}
+		calls = append(calls, call)
+	}
+	return calls
 }
 
 // A window limits an iterator to the values from first up to end. Either may be nil.

@@ -127,6 +127,7 @@ func (o *orderer) band(rows []isl.Row, below *isl.Schedule, at level) *node {
 		return o.points(rows, below, at)
 	}
 	tiles := seq.Map(tiling.order, func(i int) *loop { return &loop{row: rows[i], tile: tiling.sizes[i]} })
+	tiles[0].time = !free[tiling.order[0]]
 	if tiling.parallel {
 		tiles[0].parallel, tiles[0].wavefront = free[tiling.order[0]], !free[tiling.order[0]]
 	}
@@ -194,14 +195,19 @@ type group struct {
 }
 
 // groups keeps neighbouring components together if they want the same loops, unless the next would
-// then carry a dependence that it does not for either alone.
+// then carry a dependence that it does not for either alone. The sweeps of a stencil share all loops of a tile
+// but the innermost, so that one finds the rows of another in the first-level cache.
 func (o *orderer) groups(rows []isl.Row, at level) []group {
 	var list []group
 	for _, statements := range components(at) {
 		g := o.chooseOrder(rows, at.among(statements))
 		if n := len(list) - 1; n >= 0 && list[n].depth == g.depth && slices.Equal(list[n].order, g.order) {
 			next, both := rows[g.order[0]], at.among(slices.Concat(list[n].statements, statements))
-			if !o.carries(both, next) || o.carries(g.level, next) && o.carries(list[n].level, next) {
+			together := !o.carries(both, next) || o.carries(g.level, next) && o.carries(list[n].level, next)
+			if slices.ContainsFunc(at.outer, isTimeTile) && !o.carries(g.level, next) && !o.carries(list[n].level, next) {
+				together = g.depth > 1
+			}
+			if together {
 				list[n].level = both
 				continue
 			}

@@ -52,6 +52,7 @@ type loop struct {
 	tile      int64 // 0 for a loop over points
 	parallel  bool  // it runs on several workers
 	wavefront bool  // it and the next loop over tiles are swept along antidiagonals, each in parallel
+	time      bool  // it is the outermost over tiles, and carries a dependence, as do all the others
 	vector    bool  // it is innermost, and no iteration depends on another
 	jam       int   // if over 1, so many iterations go through the innermost loop together
 	moved     bool  // it is innermost, and cheaper than the loop that was

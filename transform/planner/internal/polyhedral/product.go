@@ -8,7 +8,6 @@ package polyhedral
 import (
 	"slices"
 
-	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/base/seq"
@@ -142,53 +141,24 @@ func (p *product) variableOf(depth int) scev.Poly {
 	return counter.Poly()
 }
 
-func (p *product) accessMoves(a *scop.Access, d direction) bool {
-	return !p.Stride(a.Poly, d).IsZero() || a.Row != nil && !p.Stride(a.Row.Poly, d).IsZero()
-}
-
-// cellSteps returns how each of the counters that choose a variable's cell moves.
-func (p *product) cellSteps(v *scop.Variable, d direction) (steps []int64) {
-	return seq.Map(v.Loops, func(l *loops.Loop) int64 { return d[slices.Index(p.Loops, l)] })
-}
-
 func nonZero(n int64) bool { return n != 0 }
 
 func (p *product) elementMoves(d direction) bool {
 	if p.variable != nil {
-		return slices.ContainsFunc(p.cellSteps(p.variable, d), nonZero)
+		return slices.ContainsFunc(cellSteps(p.Statement, p.variable, d), nonZero)
 	}
-	return p.accessMoves(p.element, d)
+	return accessMoves(p.Statement, p.element, d)
 }
 
 // contiguous reports whether the elements along a dimension follow each other in memory.
 func (p *product) contiguous(dim int) bool {
-	d := p.basis[dim]
-	if p.variable != nil {
-		steps := p.cellSteps(p.variable, d)
-		return slices.IndexFunc(steps, nonZero) == len(steps)-1 && steps[len(steps)-1] == 1
-	}
-	a := p.element
-	return p.Stride(a.Poly, d).Equal(a.Size) && (a.Row == nil || p.Stride(a.Row.Poly, d).IsZero())
+	r := reference{st: p.Statement, access: p.element, variable: p.variable}
+	return r.advance(p.basis[dim]) == 1
 }
 
 // changing finds the values of the statement that change along some dimensions.
 func (p *product) changing(s *scop.Scop, dims ...int) map[ssa.Value]bool {
-	set := map[ssa.Value]bool{}
-	for _, dim := range dims {
-		d := p.basis[dim]
-		for _, f := range p.Formulas {
-			set[f.Phi] = set[f.Phi] || !p.Stride(f.Value.Poly, d).IsZero()
-		}
-		for _, t := range p.Reads {
-			set[t.Value] = set[t.Value] || slices.ContainsFunc(p.cellSteps(t.Variable, d), nonZero)
-		}
-		for _, in := range p.Prelude {
-			a := s.Access(in)
-			set[in] = set[in] || a != nil && a.Direct && p.accessMoves(a, d) ||
-				slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool { return set[v] })
-		}
-	}
-	return set
+	return changing(s, p.Statement, seq.Map(dims, func(dim int) direction { return p.basis[dim] })...)
 }
 
 // split sorts the statement's values, and reports whether vectors can compute the product that the chosen

@@ -190,7 +190,7 @@ func (p *plan) gain() float64 {
 func (p *plan) cycles(st *scop.Statement, w cost.Work, runs float64, sharing int) float64 {
 	path, share := p.paths[st], 1/float64(sharing)
 	before, ideal, cycles := share*w.Likely, share*min(w.Ideal, w.Likely), share*w.Likely
-	jammed := slices.ContainsFunc(path, func(l *loop) bool { return l.jam > 1 })
+	jammed := slices.ContainsFunc(path, isJammed)
 	switch inner, step := p.innermost(st); {
 	case p.products[st] != nil:
 		cycles = ideal / cost.ProductGain

@@ -21,6 +21,7 @@ type generator struct {
 	aliasing []ssa.Attachments
 	packers  map[*scop.Statement]*packer
 	panels   ssa.Value // the memory that they share
+	alone    ssa.Value // if set, whether the wavefronts are too small for threads
 	group    *ssa.Node // the access group of the vector loop around, if there is one
 }
 
@@ -40,16 +41,8 @@ func (p *plan) version() emit.Version {
 	default:
 		v.Marks = []emit.Mark{emit.Settled}
 	}
-	v.Least = func(e *emit.Emitter) ssa.Value {
-		starts := emit.I64(1 + int64(len(p.products))) // a product starts threads to pack its operands, too
-		around, together := p.launches(p.heavy()[0])
-		for _, w := range around {
-			starts = e.Mul(starts, e.Max(e.Poly(w.Trips), emit.I64(1)))
-		}
-		if len(around) > 0 {
-			starts = e.Max(e.FloorDiv(starts, emit.I64(together)), emit.I64(1))
-		}
-		return e.Mul(starts, emit.I64(cost.Parallel))
+	if v.Least = p.leastForThreads; p.gainsAlone() {
+		v.Least = emit.AtLeast(cost.Parallel)
 	}
 	v.Pays = func(e *emit.Emitter) {
 		for _, length := range p.vectorLengths() {
@@ -57,8 +50,37 @@ func (p *plan) version() emit.Version {
 				e.RequireAll(length.Plus(-shortLoop))
 			}
 		}
+		if p.gainsAlone() {
+			g.weighThreads(e)
+		}
 	}
 	return v
+}
+
+// leastForThreads computes the cycles that a nest must take to pay for each start of its parallel loops.
+func (p *plan) leastForThreads(e *emit.Emitter) ssa.Value {
+	starts := emit.I64(1 + int64(len(p.products))) // a product starts threads to pack its operands, too
+	around, together := p.launches(p.heavy()[0])
+	for _, w := range around {
+		starts = e.Mul(starts, e.Max(e.Poly(w.Trips), emit.I64(1)))
+	}
+	if len(around) > 0 {
+		starts = e.Max(e.FloorDiv(starts, emit.I64(together)), emit.I64(1))
+	}
+	return e.Mul(starts, emit.I64(cost.Parallel))
+}
+
+// weighThreads has a nest that is too small for threads run on one, if its rows are long enough to gain from vectors.
+func (g *generator) weighThreads(e *emit.Emitter) {
+	const shortRow = 48
+	ticks := emit.I64(0)
+	for _, w := range g.work {
+		ticks = e.Add(ticks, e.Work(w, cost.LikelyTicks))
+	}
+	g.alone = e.Compare(ssa.SLT, ticks, e.Mul(g.leastForThreads(e), emit.I64(cost.Tick)))
+	st := g.heavy()[0]
+	long := e.Compare(ssa.SGE, e.Poly(g.workOf(st, len(st.Loops)-1).Trips), emit.I64(shortRow))
+	e.Require(e.Select(g.alone, long, ssa.True))
 }
 
 func (g *generator) rewrite(*emit.Emitter) {
@@ -113,6 +135,9 @@ func (g *generator) placeVariables(slabRows ssa.Value) ssa.Value {
 	const mostBytes = 1 << 30
 	var planes scev.Poly
 	for _, v := range g.Variables {
+		if g.gpu && total != emit.I64(0) {
+			total = e.Binary(ssa.OpAnd, 0, e.Add(total, emit.I64(emit.ScratchAlign-1)), emit.I64(-emit.ScratchAlign))
+		}
 		switch offsets[v] = total; {
 		case len(v.Loops) == 0:
 			g.places[v] = e.Local(v.Type)

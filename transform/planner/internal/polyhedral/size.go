@@ -77,6 +77,9 @@ func (g *generator) sizeOf(n isl.Node) (size int) {
 			return g.jammedSize(nest)
 		}
 		size = loopSize + operations(n.Init, n.Cond) + g.sizeOf(n.Body)
+		for _, w := range g.stencilsIn(n) {
+			size += stencilCopies * w.Size()
+		}
 	}
 	return size
 }

@@ -3,9 +3,12 @@ package polyhedral
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scop"
 	"github.com/weft-compiler/weft/internal/base/arith"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/system/isl"
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 )
 
@@ -117,4 +120,73 @@ func touches(st *scop.Statement) []touch {
 		}})
 	}
 	return list
+}
+
+func accessMoves(st *scop.Statement, a *scop.Access, d direction) bool {
+	return !st.Stride(a.Poly, d).IsZero() || a.Row != nil && !st.Stride(a.Row.Poly, d).IsZero()
+}
+
+// cellSteps returns how each of the counters that choose a variable's cell moves.
+func cellSteps(st *scop.Statement, v *scop.Variable, d direction) []int64 {
+	return seq.Map(v.Loops, func(l *loops.Loop) int64 { return d[slices.Index(st.Loops, l)] })
+}
+
+// instrsOf lists the instructions of a statement that has no branches.
+func instrsOf(st *scop.Statement) []*ssa.Instr {
+	own := seq.Filter(ssa.InstrsOf(st.Blocks), func(in *ssa.Instr) bool { return in.Op != ssa.OpPhi && !in.Op.IsTerminator() })
+	return slices.Concat(st.Prelude, own)
+}
+
+// changing finds the values of such a statement that change with any of some steps.
+func changing(s *scop.Scop, st *scop.Statement, steps ...direction) map[ssa.Value]bool {
+	set := map[ssa.Value]bool{}
+	for _, d := range steps {
+		for _, f := range st.Formulas {
+			set[f.Phi] = set[f.Phi] || !st.Stride(f.Value.Poly, d).IsZero()
+		}
+		for _, t := range st.Reads {
+			set[t.Value] = set[t.Value] || slices.ContainsFunc(cellSteps(st, t.Variable, d), nonZero)
+		}
+		for _, in := range instrsOf(st) {
+			a := s.Access(in)
+			set[in] = set[in] || a != nil && a.Direct && accessMoves(st, a, d) ||
+				slices.ContainsFunc(s.Operands(in), func(v ssa.Value) bool { return set[v] })
+		}
+	}
+	return set
+}
+
+// slope returns how much one of isl's expressions grows with an iterator, if that is a constant.
+func slope(x *isl.Expr, iterator string) (n int64, constant bool) {
+	if !mentions(x, iterator) {
+		return 0, true
+	}
+	if x.Op == isl.Name {
+		return 1, true
+	}
+	first, ok := slope(x.Args[0], iterator)
+	last, also := slope(x.Args[len(x.Args)-1], iterator)
+	switch constant = ok && also && len(x.Args) <= 2; {
+	case x.Op == isl.Add:
+		return first + last, constant
+	case x.Op == isl.Sub:
+		return first - last, constant
+	case x.Op == isl.Minus:
+		return -first, constant
+	case x.Op == isl.Mul && x.Args[0].Op == isl.Number:
+		return x.Args[0].Value * last, constant
+	}
+	return 0, false
+}
+
+// stepOf returns the step that a statement takes with an iteration of one of isl's loops, or nil if that varies.
+func stepOf(call *isl.Call, n *isl.For) direction {
+	d := make(direction, len(call.Args))
+	for i, arg := range call.Args {
+		var constant bool
+		if d[i], constant = slope(arg, n.Iterator); !constant {
+			return nil
+		}
+	}
+	return d
 }

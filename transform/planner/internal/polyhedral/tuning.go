@@ -251,6 +251,9 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		}
 		t.sizes[t.order[0]] = max(side/2, 2)
 	}
+	if wavefront && g.depth == len(rows) && allStencils(at.deepest()) && !o.carriesInnermost(g.level, rows, inner) {
+		o.sizeForStencil(t, inner, at)
+	}
 	if st := at.deepest()[0]; wavefront && along(st, at.outer, rows, inner) == nil {
 		if area := o.heavyArea(st, len(at.outer)); area > 0 {
 			t.sizes[t.order[0]] = int64(math.Ceil(math.Sqrt(area / 2)))
@@ -266,6 +269,41 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		}
 	}
 	return t
+}
+
+// isStencil reports whether each iteration of a statement's first loop goes over the same rows again.
+func isStencil(st *scop.Statement) bool {
+	step := make(direction, len(st.Loops))
+	step[0] = 1
+	return !slices.ContainsFunc(touches(st), func(t touch) bool {
+		return t.moves(asWritten(st)) == far || t.moves(asWritten(st)) == near && t.moves(step) != still
+	})
+}
+
+func allStencils(list []*scop.Statement) bool {
+	return !slices.ContainsFunc(list, func(st *scop.Statement) bool { return !isStencil(st) })
+}
+
+// sizeForStencil makes the rows of a tile long, since each has two ends that are not aligned. In one dimension, they fill
+// most of the first-level cache. In two, a step takes half of the second. Deeper arrays mostly have shorter rows than that.
+func (o *orderer) sizeForStencil(t *tiling, inner int, at level) {
+	const planeRows, spaceRows, spaceSteps = 16, 12, 8
+	arrays := map[int]bool{}
+	for _, st := range at.deepest() {
+		for _, a := range st.Accesses {
+			if accessMoves(st, a, asWritten(st)) {
+				arrays[a.Array] = true
+			}
+		}
+	}
+	switch count := int64(max(len(arrays), 1)); len(t.order) {
+	case 2:
+		t.sizes[inner] = o.inVectors(o.machine.L1*3/4/count, at)
+	case 3:
+		t.sizes[t.order[1]], t.sizes[inner] = planeRows, o.inVectors(max(o.machine.L2/2/planeRows/count, o.machine.L1/8), at)
+	case 4:
+		t.sizes[t.order[0]], t.sizes[t.order[1]], t.sizes[t.order[2]] = spaceSteps, spaceRows, spaceRows
+	}
 }
 
 // heavyArea returns how many points of a wavefront's two loops make a tile worth a task, if they hold so much

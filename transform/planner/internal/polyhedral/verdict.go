@@ -23,7 +23,7 @@ func (p *plan) verdict(nest *loops.Loop) *finding.Finding {
 	}
 	switch {
 	case p.always:
-	case found.Outcome != finding.Parallel:
+	case found.Outcome != finding.Parallel, p.gainsAlone():
 		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " cycles")
 	default:
 		found = found.If("it has enough work, at least " + finding.Number(cost.Parallel) + " cycles for each start of its threads")
@@ -56,6 +56,7 @@ func (p *plan) describe(nest *loops.Loop) string {
 	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
 	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
 	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })
+	note("with rows in aligned vectors", func(st *scop.Statement, _ *loop) bool { return p.hasAlignedRows(st) })
 	if len(done) == 0 {
 		return "rescheduled"
 	}

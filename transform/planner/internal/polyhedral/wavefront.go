@@ -76,13 +76,26 @@ func (g *generator) sweep(tiles *grid) {
 		}
 		rows := g.hullOver(tiles, func(row ssa.Value) (window, ssa.Value) { return window{row, e.Add(row, emit.I64(1))}, crosses(row) })
 		e.If(e.Compare(ssa.SLT, rows.first, rows.end), func() {
-			e.Parallel(e.Sub(rows.end, rows.first), func(index ssa.Value) {
-				row := e.Add(rows.first, index)
+			g.share(rows, func(row ssa.Value) {
 				e.If(crosses(row), func() {
 					tile := g.values.with(tiles.rows.Iterator, row).with(tiles.columns.Iterator, e.Sub(front, row))
 					g.under(tile, func() { g.node(tiles.columns.Body) })
 				}, nil)
 			})
 		}, nil)
+	})
+}
+
+// share runs some rows in parallel, or as one task if the nest is small.
+func (g *generator) share(rows window, body func(row ssa.Value)) {
+	e, count := g.e, g.e.Sub(rows.end, rows.first)
+	if g.alone == nil {
+		e.Parallel(count, func(index ssa.Value) { body(e.Add(rows.first, index)) })
+		return
+	}
+	each := e.Select(g.alone, count, emit.I64(1))
+	e.Parallel(e.Select(g.alone, emit.I64(1), count), func(index ssa.Value) {
+		first := e.Add(rows.first, index)
+		e.For(first, e.Add(first, each), 1, body, plainly()...)
 	})
 }
