@@ -15,14 +15,12 @@
   X(CUcontext, struct CUctx_st *) \
   X(CUmodule, struct CUmod_st *) \
   X(CUfunction, struct CUfunc_st *) \
-  X(CUevent, struct CUevent_st *) \
   X(CUstream, struct CUstream_st *)
 
 #define WEFT_CUDA_CONSTANTS(X) \
   X(CUDA_SUCCESS, 0) \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
   X(CUDA_ERROR_DEINITIALIZED, 4) \
-  X(CUDA_ERROR_NOT_READY, 600) \
   X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13) \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
   X(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17) \
@@ -35,9 +33,6 @@
   X(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 87) \
   X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89) \
   X(CU_COMPUTEMODE_PROHIBITED, 2) \
-  X(CU_EVENT_DEFAULT, 0) \
-  X(CU_EVENT_BLOCKING_SYNC, 1) \
-  X(CU_EVENT_DISABLE_TIMING, 2) \
   X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
   X(CU_JIT_ERROR_LOG_BUFFER, 5) \
@@ -63,11 +58,6 @@
   X(cuModuleGetFunction, "", (CUfunction *, CUmodule, const char *)) \
   X(cuModuleGetGlobal, "_v2", (CUdeviceptr *, size_t *, CUmodule, const char *)) \
   X(cuFuncGetAttribute, "", (int *, CUfunction_attribute, CUfunction)) \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "", (int *, CUfunction, int, size_t)) \
-  X(cuEventCreate, "", (CUevent *, unsigned)) \
-  X(cuEventRecord, "", (CUevent, CUstream)) \
-  X(cuEventQuery, "", (CUevent)) \
-  X(cuEventSynchronize, "", (CUevent)) \
   X(cuLaunchKernel, "", \
     (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
   X(cuMemAlloc, "_v2", (CUdeviceptr *, size_t)) \
@@ -75,16 +65,14 @@
   X(cuMemFree, "_v2", (CUdeviceptr)) \
   X(cuMemGetInfo, "_v2", (size_t *, size_t *)) \
   X(cuMemHostAlloc, "", (void **, size_t, unsigned)) \
-  X(cuMemFreeHost, "", (void *)) \
   X(cuMemcpyHtoDAsync, "_v2", (CUdeviceptr, const void *, size_t, CUstream)) \
   X(cuMemcpyDtoHAsync, "_v2", (void *, CUdeviceptr, size_t, CUstream)) \
   X(cuMemcpyHtoD, "_v2", (CUdeviceptr, const void *, size_t)) \
   X(cuMemcpyDtoH, "_v2", (void *, CUdeviceptr, size_t)) \
   X(cuMemcpyDtoD, "_v2", (CUdeviceptr, CUdeviceptr, size_t))
 
-// Every driver has these first versions, and only recent ones have the second.
+// Every driver has the first version of these, and only recent ones have the second.
 #define WEFT_CUDA_SUPERSEDED_FUNCTIONS(X) \
-  X(cuEventElapsedTime, "", (float *, CUevent, CUevent)) \
   X(cuMemPrefetchAsync, "", (CUdeviceptr, size_t, CUdevice, CUstream))
 
 #ifndef CUDA_VERSION

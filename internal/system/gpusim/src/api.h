@@ -22,7 +22,6 @@
   X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222) \
   X(CUDA_ERROR_INVALID_HANDLE, 400) \
   X(CUDA_ERROR_NOT_FOUND, 500) \
-  X(CUDA_ERROR_NOT_READY, 600) \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
   X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
   X(CUDA_ERROR_LAUNCH_TIMEOUT, 702) \
@@ -47,9 +46,6 @@ typedef struct context *CUcontext;
 typedef struct module *CUmodule;
 typedef struct function *CUfunction;
 typedef struct stream *CUstream;
-typedef struct event *CUevent;
-
-typedef enum { CU_EVENT_BLOCKING_SYNC = 1, CU_EVENT_DISABLE_TIMING = 2 } CUevent_flags;
 
 enum { CU_DEVICE_CPU = -1 };
 

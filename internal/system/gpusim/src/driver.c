@@ -20,8 +20,6 @@ static _Thread_local CUcontext current;
 
 void break_context(CUresult result) { broken = result; }
 
-CUdevice current_device(void) { return (CUdevice)(current - primary); }
-
 static bool breaks_context(CUresult result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);

@@ -22,7 +22,6 @@ static inline bool is_device(CUdevice device) { return device >= 0 && device < s
 
 // Returns -1 for an attribute that is not simulated.
 int device_attribute(CUdevice device, CUdevice_attribute attribute);
-CUdevice current_device(void);
 
 // driver_async.c
 // Notes an asynchronous copy, which has just been made, to or from the host's bytes.

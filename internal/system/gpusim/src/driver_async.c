@@ -1,9 +1,7 @@
-// Page-locked memory, asynchronous copies and events.
+// Page-locked memory, and asynchronous copies.
 //
 // The device's side of a copy is made at once. The host's side stays in flight until the host waits for it: a
 // target reads as 0xff bytes, and a source must not change. So a missing wait shows.
-#include <time.h>
-
 #include "driver.h"
 #include "memory.h"
 
@@ -18,15 +16,8 @@ struct copy {
   bool to_host;
 };
 
-struct event {
-  bool timed, recorded;
-  uint64_t copies_before;
-  struct timespec time;
-};
-
 static LIST(struct host_range) locked;
 static LIST(struct copy) in_flight;
-static uint64_t copies_finished;
 
 static bool is_locked(const void *pointer, size_t size) {
   for (uint32_t i = 0; i < locked.count; i++)
@@ -41,10 +32,9 @@ void queue_copy(void *host, size_t size, bool to_host) {
   if (to_host) memset(host, 0xff, size);
 }
 
-// Finishes copies, in their order, until so many have been finished in all.
-static CUresult finish_until(uint64_t count) {
+static CUresult finish_first(uint32_t count) {
   CUresult result = CUDA_SUCCESS;
-  for (; copies_finished < count; copies_finished++) {
+  while (count--) {
     struct copy c = in_flight.at[0];
     memmove(in_flight.at, in_flight.at + 1, --in_flight.count * sizeof c);
     if (c.to_host) memcpy(c.host, c.content, c.size);
@@ -55,24 +45,15 @@ static CUresult finish_until(uint64_t count) {
   return result;
 }
 
-CUresult finish_copies(void) { return finish_until(copies_finished + in_flight.count); }
+CUresult finish_copies(void) { return finish_first(in_flight.count); }
 
 CUresult order_copy(const void *host, size_t size) {
   for (uint32_t i = in_flight.count; i-- > 0;) {
     struct copy c = in_flight.at[i];
     if ((uintptr_t)host < (uintptr_t)c.host + c.size && (uintptr_t)c.host < (uintptr_t)host + size)
-      return finish_until(copies_finished + i + 1);
+      return finish_first(i + 1);
   }
   return CUDA_SUCCESS;
-}
-
-static bool unlock(const void *pointer, bool allocated) {
-  for (uint32_t i = 0; i < locked.count; i++) {
-    if (locked.at[i].start != (uintptr_t)pointer || locked.at[i].allocated != allocated) continue;
-    locked.at[i] = locked.at[--locked.count];
-    return true;
-  }
-  return false;
 }
 
 EXPORT CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
@@ -81,14 +62,6 @@ EXPORT CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
   if (posix_memalign(pointer, 4096, size)) return CUDA_ERROR_OUT_OF_MEMORY;
   APPEND(locked, (struct host_range){(uintptr_t)*pointer, (uintptr_t)*pointer + size, true});
   return CUDA_SUCCESS;
-}
-
-EXPORT CUresult cuMemFreeHost(void *pointer) {
-  ENTER(NEEDS_CONTEXT);
-  if (!unlock(pointer, true)) return finding(CUDA_ERROR_INVALID_VALUE, "%s: cannot free %p", __func__, pointer);
-  CUresult result = finish_copies();
-  free(pointer);
-  return result;
 }
 
 EXPORT CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags) {
@@ -102,45 +75,10 @@ EXPORT CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags)
 
 EXPORT CUresult cuMemHostUnregister(void *pointer) {
   ENTER(NEEDS_CONTEXT);
-  return unlock(pointer, false) ? finish_copies() : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
-}
-
-EXPORT CUresult cuEventCreate(CUevent *event, unsigned flags) {
-  ENTER(NEEDS_CONTEXT);
-  if (!event || flags > (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING)) return CUDA_ERROR_INVALID_VALUE;
-  *event = zeroed(sizeof **event);
-  (*event)->timed = !(flags & CU_EVENT_DISABLE_TIMING);
-  return CUDA_SUCCESS;
-}
-
-EXPORT CUresult cuEventRecord(CUevent event, CUstream stream) {
-  ENTER(NEEDS_CONTEXT);
-  if (!event || !is_stream(stream)) return CUDA_ERROR_INVALID_HANDLE;
-  event->recorded = true;
-  event->copies_before = copies_finished + in_flight.count;
-  clock_gettime(CLOCK_MONOTONIC, &event->time);
-  return CUDA_SUCCESS;
-}
-
-static CUresult reach(CUevent event) { return event ? finish_until(event->copies_before) : CUDA_ERROR_INVALID_HANDLE; }
-
-EXPORT CUresult cuEventQuery(CUevent event) {
-  ENTER(NEEDS_CONTEXT);
-  return reach(event);
-}
-
-EXPORT CUresult cuEventSynchronize(CUevent event) {
-  ENTER(NEEDS_CONTEXT);
-  return reach(event);
-}
-
-static bool has_time(CUevent event) { return event && event->timed && event->recorded; }
-
-EXPORT CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
-  ENTER(NEEDS_CONTEXT);
-  if (!milliseconds) return CUDA_ERROR_INVALID_VALUE;
-  if (!has_time(start) || !has_time(end)) return CUDA_ERROR_INVALID_HANDLE;
-  if (start->copies_before > copies_finished || end->copies_before > copies_finished) return CUDA_ERROR_NOT_READY;
-  *milliseconds = (float)(end->time.tv_sec - start->time.tv_sec) * 1e3f + (float)(end->time.tv_nsec - start->time.tv_nsec) * 1e-6f;
-  return CUDA_SUCCESS;
+  for (uint32_t i = 0; i < locked.count; i++) {
+    if (locked.at[i].start != (uintptr_t)pointer || locked.at[i].allocated) continue;
+    locked.at[i] = locked.at[--locked.count];
+    return finish_copies();
+  }
+  return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
 }

@@ -87,20 +87,6 @@ EXPORT CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, C
   }
 }
 
-// Registers are unlimited, so threads and shared memory decide.
-EXPORT CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction kernel, int threads, size_t dynamic_shared) {
-  enum { PROCESSOR_BLOCKS = 16, PROCESSOR_SHARED_BYTES = 64 << 10 };
-  ENTER(NEEDS_CONTEXT);
-  if (!blocks || threads <= 0) return CUDA_ERROR_INVALID_VALUE;
-  if (!kernel || kernel->module->unloaded) return CUDA_ERROR_INVALID_HANDLE;
-  uint64_t shared = kernel->shared_bytes + dynamic_shared;
-  uint64_t room = (uint64_t)device_attribute(current_device(), CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-  uint64_t fit = threads > MAX_BLOCK_THREADS || shared > MAX_SHARED_BYTES ? 0 : room / round_up((uint64_t)threads, WARP_SIZE);
-  if (shared && fit > PROCESSOR_SHARED_BYTES / shared) fit = PROCESSOR_SHARED_BYTES / shared;
-  *blocks = fit < PROCESSOR_BLOCKS ? (int)fit : PROCESSOR_BLOCKS;
-  return CUDA_SUCCESS;
-}
-
 EXPORT CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
   ENTER(NEEDS_CONTEXT);
   if (!name || (!address && !size)) return CUDA_ERROR_INVALID_VALUE;

@@ -98,30 +98,17 @@ static void memory(void) {
 
 static void asynchronous_copies(void) {
   CUdeviceptr a;
-  CUevent start, middle;
-  float milliseconds = -1;
   char *locked;
   OK(cuMemAlloc_v2(&a, 4));
-  OK(cuMemHostAlloc((void **)&locked, 12, 0));
-  OK(cuEventCreate(&start, 0));
-  OK(cuEventCreate(&middle, 0));
-  OK(cuEventRecord(start, NULL));
-  GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventElapsedTime(&milliseconds, start, middle));
+  OK(cuMemHostAlloc((void **)&locked, 8, 0));
   OK(cuMemcpyHtoDAsync_v2(a, strcpy(locked, "abc"), 4, NULL));
   OK(cuMemcpyDtoHAsync_v2(locked + 4, a, 4, NULL));
-  OK(cuEventRecord(middle, NULL));
-  OK(cuMemcpyDtoHAsync_v2(locked + 8, a, 4, NULL));
-  GIVES(CUDA_ERROR_NOT_READY, cuEventElapsedTime(&milliseconds, start, middle));
   assert(locked[4] != 'a');
-  OK(cuEventSynchronize(middle));
-  OK(cuEventElapsedTime(&milliseconds, start, middle));
-  assert(locked[4] == 'a' && locked[8] != 'a' && milliseconds >= 0);
+  OK(cuCtxSynchronize());
+  assert(locked[4] == 'a');
   OK(cuMemcpyHtoDAsync_v2(a, locked, 4, NULL));
   locked[0] = 'x';
   GIVES(CUDA_ERROR_INVALID_VALUE, cuCtxSynchronize());
-  assert(locked[8] == 'a');
-  OK(cuMemFreeHost(locked));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeHost(locked));
 }
 
 static void bad_modules(void) {
@@ -179,9 +166,6 @@ static void attributes(void) {
   OK(cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
   OK(cuFuncGetAttribute(&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel));
   assert(threads == 64 && shared == 40);
-  int blocks;
-  OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, 64, 20000));
-  assert(blocks == 3);
 }
 
 int main(void) {
