@@ -27,7 +27,7 @@ KERNEL void changed_by_loop(int *out, int *index, const int *a, int n) {
 KERNEL void changed_between(int *restrict out, int *restrict index, const int *restrict a, int n) {
   for (int t = 0; t < 4; t++) {
     for (int i = 0; i < n; i++) out[i] += a[index[i]]; // remark: runs on the GPU
-    if (t & 1) index[hide(t)] = 999 - t;
+    if (t & 1) index[hide(t)] = 799 - t;
     else
       for (int i = 0; i < n; i++) index[i] += 200;
   }
