@@ -103,7 +103,6 @@ const (
 	// Unbounded is attached to an alloca that is meant for shared memory, and may be too large for a stack.
 	Unbounded = "weft.unbounded"
 	// ManagedAccess is attached to an access or a call in a kernel that touches no memory but managed
-	// memory, constants that it names, and the stack of its own thread. It has an operand if the access may lack
-	// the alignment that it states, as the CPU allows.
+	// memory, constants that it names, and the stack of its own thread.
 	ManagedAccess = "weft.managed"
 )

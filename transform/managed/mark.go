@@ -24,16 +24,12 @@ type scope struct {
 // mark attaches ssa.ManagedAccess wherever it will hold once the chosen objects have moved.
 func (p *plan) mark(changed map[*ssa.Global]bool) {
 	k := marker{p, p.flow.Within(func(object ssa.Value) bool { return p.moves[object] }), changed, map[*ssa.Func]bool{}}
-	plain, doubted, offsetUnit := ssa.Tuple(), ssa.Tuple(ssa.MDString("maybe misaligned")), p.flow.Alignments()
+	mark := ssa.Tuple()
 	for _, kernel := range p.device.kernels {
 		for in := range kernel.Instrs() {
 			callee := in.CalledFunc()
 			matters := len(addresses(in)) > 0 || callee != nil && !callee.IsDeclaration()
 			if matters && k.isSafe(in, scope{contains: kernel.Contains}) {
-				mark := plain
-				if in.Address() != nil && offsetUnit(in.Address())%min(max(in.Align, 1), minAlign) != 0 {
-					mark = doubted
-				}
 				in.Meta = in.Meta.With(ssa.ManagedAccess, mark)
 			}
 		}

@@ -11,10 +11,7 @@ package pointer
 // numbers. One that is too narrow for an address is not followed out of the module, nor into memory
 // that C's rules forbid to be read as a pointer. Arithmetic on a number may lead to any field.
 
-import (
-	"github.com/weft-compiler/weft/internal/base/arith"
-	"github.com/weft-compiler/weft/ssa"
-)
+import "github.com/weft-compiler/weft/ssa"
 
 // Flow is what is known of a module. Its objects are globals, allocas and allocation sites. A site
 // is a direct call of the malloc family or of operator new, or the function itself for all calls through its address.
@@ -77,27 +74,6 @@ func (f *Flow) Within(chosen func(object ssa.Value) bool) func(pointer ssa.Value
 	return func(pointer ssa.Value) bool {
 		n, known := f.values[pointer]
 		return known && !strays[n]
-	}
-}
-
-// Alignments returns a function that gives, for a pointer into objects, a number that divides its offset from
-// the start of any of them. That is 0 if it points to their starts, and 1 if nothing is known.
-func (f *Flow) Alignments() func(pointer ssa.Value) int64 {
-	starts := map[node][]int64{} // by root
-	for _, n := range f.objects {
-		root, offset := f.find(n)
-		starts[root] = append(starts[root], offset)
-	}
-	return func(pointer ssa.Value) int64 {
-		root, offset := f.find(f.values[pointer])
-		if root <= outside {
-			return 1
-		}
-		divisor := f.classes[root].stride
-		for _, start := range starts[root] {
-			divisor = arith.GCD(divisor, offset-start)
-		}
-		return divisor
 	}
 }
 

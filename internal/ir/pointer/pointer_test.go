@@ -97,21 +97,6 @@ func TestTracerSeesThatAStoreIsErased(t *testing.T) {
 	}
 }
 
-func TestFlowKnowsOffsets(t *testing.T) {
-	for code, want := range map[string]int64{
-		"": 0,
-		"%q = getelementptr i32, ptr %a, i64 %i; store ptr %q, ptr %s": 4,
-		"%q = getelementptr i8, ptr %a, i64 %i; store ptr %q, ptr %s":  1,
-		"%q = getelementptr i8, ptr %b, i64 6; store ptr %q, ptr %s":   6,
-		"call void @unknown(ptr %s)":                                   1,
-	} {
-		f := pair(t, "call ptr @malloc(i64 64)", code)
-		if got := pointer.FlowOf(f.Module()).Alignments()(irtest.Instr(f, "p")); got != want {
-			t.Errorf("%s: the offset is a multiple of %d, want %d", code, got, want)
-		}
-	}
-}
-
 func TestFlowTellsFieldsApart(t *testing.T) {
 	for _, c := range fieldCases {
 		f := pair(t, "call ptr @malloc(i64 64)", c.code)
