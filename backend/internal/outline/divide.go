@@ -31,17 +31,32 @@ func multiplyByReciprocals(f *ssa.Func) {
 	}
 	// The loops are asked about all divisions first, as each one that is rewritten changes them.
 	forest, entries, prepared := loops.Of(f), map[*ssa.Instr]*ssa.Instr{}, map[key]reciprocal{}
-	divisions := seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op.MayTrap() && in.Type() == ssa.I32 })
+	divisions := seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op.MayTrap() && in.Type().Scalar() == ssa.I32 && divisorOf(in) != nil })
 	for _, in := range divisions {
 		if l := keepsDivisor(in, forest.Innermost(in.Block())); l != nil {
 			entries[in] = l.Preheader().Terminator()
 		}
 	}
 	for _, in := range divisions {
-		if k := (key{in.Arg(1), entries[in], isSigned(in)}); k.before != nil {
+		if k := (key{divisorOf(in), entries[in], isSigned(in)}); k.before != nil {
 			seq.Memo(prepared, k, func() reciprocal { return reciprocalOf(ssa.Before(k.before), k.divisor, k.signed) }).divide(in)
 		}
 	}
+}
+
+// divisorOf returns the number that a division has in all its lanes, or nil.
+func divisorOf(division *ssa.Instr) ssa.Value {
+	if division.Type() == ssa.I32 {
+		return division.Arg(1)
+	}
+	splat := ssa.Match(division.Arg(1), ssa.OpShuffleVector)
+	if splat == nil || splat.Arg(2) != ssa.Zero(splat.Arg(2).Type()) {
+		return nil
+	}
+	if first := ssa.Match(splat.Arg(0), ssa.OpInsertElement); first != nil && first.Arg(2) == code.I64(0) {
+		return first.Arg(1)
+	}
+	return nil
 }
 
 func isSigned(division *ssa.Instr) bool {
@@ -50,13 +65,13 @@ func isSigned(division *ssa.Instr) bool {
 
 // keepsDivisor returns the outermost loop in which only the dividend changes, or nil.
 func keepsDivisor(division *ssa.Instr, l *loops.Loop) (outermost *loops.Loop) {
-	if l == nil || ssa.IsConst(division.Arg(1)) || !l.Moves(division.Arg(0)) {
+	if l == nil || ssa.IsConst(divisorOf(division)) || !l.Moves(division.Arg(0)) {
 		return nil
 	}
-	for around := l; around != nil && !around.Defines(division.Arg(1)) && around.Preheader() != nil; around = around.Parent {
+	for around := l; around != nil && !around.Defines(divisorOf(division)) && around.Preheader() != nil; around = around.Parent {
 		outermost = around
 	}
-	if outermost == l && l.Parent != nil && !mayBeLong(l) { // a reciprocal costs more than a few divisions
+	if outermost == l && l.Parent != nil && division.Type() == ssa.I32 && !mayBeLong(l) { // a reciprocal costs more than a few divisions
 		return nil
 	}
 	return outermost
@@ -87,26 +102,37 @@ func reciprocalOf(b *ssa.Builder, divisor ssa.Value, signed bool) reciprocal {
 	return r
 }
 
-func (r reciprocal) quotient(w *code.Writer, x ssa.Value, signed bool) ssa.Value {
-	n := w.Resize(x, ssa.I64, signed)
-	product := w.Mul(n, r.multiplier)
-	if signed { // the shift rounds down, and C towards zero
-		return w.Add(w.Binary(ssa.OpAShr, 0, product, r.shift), w.Binary(ssa.OpLShr, 0, product, code.I64(63)))
+// inLanes returns v in as many lanes as another value has.
+func inLanes(w *code.Writer, v, like ssa.Value) ssa.Value {
+	if t := like.Type(); t.Kind == ssa.VectorKind {
+		return w.Splat(v, t.Len)
 	}
-	return w.Binary(ssa.OpLShr, 0, w.Add(w.Binary(ssa.OpLShr, 0, product, code.I64(32)), n), r.shift)
+	return v
+}
+
+func (r reciprocal) quotient(w *code.Writer, x ssa.Value, signed bool) ssa.Value {
+	wide, shift := x.Type().WithScalar(ssa.I64), inLanes(w, r.shift, x)
+	down := func(v ssa.Value, bits int64) ssa.Value { return w.Binary(ssa.OpLShr, 0, v, inLanes(w, code.I64(bits), x)) }
+	if signed { // the shift rounds down, and C towards zero
+		product := w.Binary(ssa.OpMul, 0, w.Emit(ssa.OpSExt, wide, x), inLanes(w, r.multiplier, x))
+		return w.Binary(ssa.OpAdd, 0, w.Binary(ssa.OpAShr, 0, product, shift), down(product, 63))
+	}
+	n := w.Emit(ssa.OpZExt, wide, x)
+	return w.Binary(ssa.OpLShr, 0, w.Binary(ssa.OpAdd, 0, down(w.Binary(ssa.OpMul, 0, n, inLanes(w, r.multiplier, x)), 32), n), shift)
 }
 
 func (r reciprocal) divide(division *ssa.Instr) {
 	b, rest := code.CutBefore(division)
 	w := code.At(b)
-	x := w.Emit(ssa.OpFreeze, ssa.I32, division.Arg(0))
-	result := w.Resize(r.quotient(w, x, isSigned(division)), ssa.I32, false)
+	x := w.Emit(ssa.OpFreeze, division.Type(), division.Arg(0))
+	var result ssa.Value = w.Emit(ssa.OpTrunc, x.Type(), r.quotient(w, x, isSigned(division)))
+	divisor := inLanes(w, r.divisor, x)
 	if division.Op == ssa.OpSRem || division.Op == ssa.OpURem {
-		result = w.Sub(x, w.Binary(ssa.OpMul, 0, result, r.divisor))
+		result = w.Binary(ssa.OpSub, 0, x, w.Binary(ssa.OpMul, 0, result, divisor))
 	}
 	test := w.Block()
 	merged := w.Choose(r.mayTrap,
-		func() []ssa.Value { return []ssa.Value{w.Binary(division.Op, 0, x, r.divisor)} }, func() []ssa.Value { return []ssa.Value{result} })
+		func() []ssa.Value { return []ssa.Value{w.Binary(division.Op, 0, x, divisor)} }, func() []ssa.Value { return []ssa.Value{result} })
 	code.Expect(test.Terminator(), 1)
 	w.Br(rest)
 	division.ReplaceUses(merged[0])

@@ -1,10 +1,8 @@
 // Outer loops in vectors: each kind of access, beside pages that an idle lane must not touch.
 // flags: -fweft-disable=polyhedral,split-loops
 #include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "loops.h"
+#include "edges.h"
 
 typedef struct {
   double x, y, force;
@@ -94,12 +92,7 @@ KERNEL void logs(double *out, const double *in, int n, int m) {
 }
 
 // at_edge returns count doubles, the last of which ends the readable memory.
-static double *at_edge(int count) {
-  size_t page = sysconf(_SC_PAGESIZE), size = (count * sizeof(double) / page + 1) * page;
-  char *p = mmap(NULL, size + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (p == MAP_FAILED || mprotect(p + size, page, PROT_NONE)) exit(1);
-  return memcpy((double *)(p + size) - count, doubles(count + 1), count * sizeof(double));
-}
+static double *at_edge(int count) { return fenced(doubles(count + 1), count * sizeof(double), 1); }
 
 int main(void) {
   for (int n = 0; n < 300; n = 3 * n + hide(1)) {

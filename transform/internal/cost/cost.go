@@ -9,6 +9,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -49,7 +50,8 @@ type Work struct {
 	// short. Scalar is that on consecutive data in the cache, with no recurrence, and Ideal is Scalar in vectors.
 	Likely, Sure, Scalar, Ideal float64
 
-	extent int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
+	feedsChoice bool  // the loop around it stores nothing, so what it computes is only compared or counted
+	extent      int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
 }
 
 // A Measure picks one of the estimates, as a whole number.
@@ -66,7 +68,10 @@ func SureTicks(w Work) int64 { return int64(math.Ceil(w.Sure * Tick)) }
 
 // LaneTicks measures what the loop would take in vector lanes, which seldom come near to Ideal.
 func LaneTicks(w Work) int64 {
-	const shortfall = 4
+	shortfall := 4.0
+	if w.feedsChoice { // its row is packed, and nothing is stored
+		shortfall = 2
+	}
 	return int64(math.Ceil(min(w.Likely, shortfall*w.Ideal) * Tick))
 }
 
@@ -89,6 +94,7 @@ func (m Model) estimate(l *loops.Loop, entered guess, lanes int64) Work {
 			w.Own += work.Of(in, m.Calls)
 		}
 	}
+	w.feedsChoice = l.Parent != nil && !seq.Any(l.Parent.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore })
 	often := m.frequencies(l)
 	lanes = m.price(&w, often, lanes)
 	w.Likely, w.Sure, w.Ideal = w.Likely*entered.likely, w.Sure*entered.sure, w.Ideal*entered.likely

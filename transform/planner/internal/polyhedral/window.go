@@ -5,54 +5,95 @@ package polyhedral
 //	for (i...) { s = 0; for (k...) s += h[k] * x[i + k]; y[i] = s; }
 //
 // To move i innermost would put the sums in memory, with a pass over them for every few terms. Vector lanes keep them
-// in registers.
+// in registers. That also holds for an extremum, for interleaved channels and clamped borders, and for sums
+// between the rows of two arrays that are no product.
 
 import (
 	"errors"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-var errWindow = planning.Final{Reason: errors.New("its sum over a sliding window is better kept in registers")}
+var errWindow = planning.Final{Reason: errors.New("its sums over sliding windows or rows are better kept in registers")}
 
-// onlySlides reports whether all the work of a nest is in such sums, and its iterations are independent.
+// onlySlides reports whether all the work of some nests is in such sums, and their iterations are independent.
 func (p *plan) onlySlides() bool {
 	for _, st := range p.Statements {
-		if !vectorisable(st) || slices.Contains(p.heavy(), st) && !p.slides(st) {
+		if slices.Contains(p.heavy(), st) && (!vectorisable(st) || !p.slides(st)) {
 			return false
 		}
 	}
-	return len(p.Nests) == 1 && p.machine.VectorBytes > 0 && p.facts.Independent(p.Nests[0])
+	return p.machine.VectorBytes > 0 && !slices.ContainsFunc(p.Nests, func(l *loops.Loop) bool { return !p.facts.Independent(l) })
 }
 
 func (p *plan) slides(st *scop.Statement) bool {
-	const mostSides, fewestLanes = 2, 32
-	if len(st.Writes) != 1 || st.Blocks != nil || len(st.Writes[0].Variable.Loops) == 0 {
+	const fewestLanes = 32
+	if len(st.Writes) == 0 || slices.ContainsFunc(st.Accesses, func(a *scop.Access) bool { return a.Write }) ||
+		slices.ContainsFunc(st.Prelude, (*ssa.Instr).IsLoose) {
 		return false
 	}
-	sum := st.Writes[0].Variable
-	outer := sum.Loops[len(sum.Loops)-1]
-	depth, regrouped := slices.Index(st.Loops, outer), slices.ContainsFunc(st.Prelude, (*ssa.Instr).IsLoose)
-	if sides := len(st.Loops) - 1 - depth; sides < 1 || sides > mostSides || sum.Type != ssa.F32 && sum.Type != ssa.F64 || regrouped ||
-		p.Scope.Count(outer).Trips.Plus(-fewestLanes).Negative() {
-		return false
-	}
-	lane := make(direction, len(st.Loops))
-	lane[depth] = 1
-	window := false
-	for i, t := range touches(st)[:len(st.Accesses)] {
-		a, moves := st.Accesses[i], t.moves(lane) != still
-		if t.write || t.moves(asWritten(st)) == far || moves && (t.moves(lane) == far || !st.Stride(a.Poly, lane).Equal(a.Size)) {
+	for depth := len(st.Loops) - 2; depth >= 0; depth-- {
+		// A window whose length follows the counter would leave lanes idle.
+		if !p.Scope.Count(st.Loops[depth+1]).Trips.Invariant() {
 			return false
 		}
-		window = window || moves && t.moves(asWritten(st)) == near
+		l := st.Loops[depth]
+		if !p.Scope.Count(l).Trips.Plus(-fewestLanes).Negative() && (p.hasWindow(st, l) || p.pairsRows(st, depth)) && p.facts.Independent(l) {
+			return true
+		}
 	}
-	// A window whose length follows the counter would leave lanes idle.
-	for _, l := range st.Loops[depth+1:] {
-		window = window && p.Scope.Count(l).Trips.Invariant()
+	return false
+}
+
+// hasWindow reports whether lanes along l can load all that a statement reads as vectors, and some of that slides.
+func (p *plan) hasWindow(st *scop.Statement, l *loops.Loop) bool {
+	const mostChannels = 4
+	inner, window := st.Loops[len(st.Loops)-1], false
+	near := func(a *scop.Access, along *loops.Loop) bool {
+		step, _ := a.Poly.Split(p.Scope.Counter(along))
+		bytes, constant := step.Const()
+		return a.Row == nil && constant && max(bytes, -bytes) <= mostChannels*a.Size.Content() ||
+			a.Row != nil && constant && bytes == a.Size.Content() && !a.Row.Poly.Has(p.Scope.Counter(along))
 	}
-	return window && p.facts.Independent(outer)
+	for _, a := range st.Accesses {
+		switch {
+		case !p.movesWith(a, l):
+		case !near(a, l) || p.isIndirect(a, l):
+			return false
+		case p.movesWith(a, inner) && near(a, inner):
+			window = true
+		}
+	}
+	return window
+}
+
+// pairsRows reports whether a statement sums along a row for a loop's iteration, again for each of the next loop's.
+func (p *plan) pairsRows(st *scop.Statement, depth int) bool {
+	if depth != len(st.Loops)-3 {
+		return false
+	}
+	own := seq.Keep(st.Accesses, func(a *scop.Access) bool { return p.movesWith(a, st.Loops[depth]) })
+	return len(own) > 0 && !slices.ContainsFunc(own, func(a *scop.Access) bool { return !a.Direct || p.movesWith(a, st.Loops[depth+1]) })
+}
+
+func (p *plan) movesWith(a *scop.Access, l *loops.Loop) bool {
+	follows := func(atom *scev.Atom) bool {
+		return atom == p.Scope.Counter(l) || atom.Kind == scev.Varying && l.Moves(atom.Value)
+	}
+	return a.Poly.Mentions(follows) || a.Base != nil && follows(a.Base)
+}
+
+// isIndirect reports whether an index comes from data that moves with l.
+func (p *plan) isIndirect(a *scop.Access, l *loops.Loop) bool {
+	return a.Poly.Mentions(func(atom *scev.Atom) bool {
+		return atom.Kind == scev.Varying && slices.ContainsFunc(l.Sources(atom.Value), func(in *ssa.Instr) bool {
+			return in.Op == ssa.OpLoad && l.Moves(in.Address()) || in.Type().IsFloat()
+		})
+	})
 }

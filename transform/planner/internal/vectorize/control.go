@@ -169,6 +169,13 @@ func (w *widener) branch(b *ssa.Block, at lanes) {
 
 // leadsTo returns the condition under which a branch or a switch goes to one of its targets.
 func (w *widener) leadsTo(branch *ssa.Instr, to *ssa.Block) ssa.Value {
+	if count := w.evenExit(branch.Block()); count != nil {
+		stays := w.e.Compare(ssa.SLT, w.e.Counters[w.Scope.Counter(w.level.Loop)], w.poly(count.Trips))
+		if to == count.Stay {
+			return stays
+		}
+		return w.not(stays)
+	}
 	x, targets := w.value(branch.Arg(0)), branch.Targets()
 	if branch.Op == ssa.OpCondBr {
 		if to == targets[0] {
@@ -238,6 +245,7 @@ func (w *widener) innerLoop(loop *loops.Loop) {
 	w.unlessEmpty(at, func() {
 		outer, mark := w.level, len(w.defined)
 		w.level = l
+		w.preparePanels(loop)
 		w.goRound()
 		w.level, w.defined, w.mask = outer, w.defined[:mark], at.mask
 		for in := range loop.Instrs() {

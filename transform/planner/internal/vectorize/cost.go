@@ -4,6 +4,7 @@ package vectorize
 // a recurrence, as its registers are independent. In doubt, the estimates lean towards the scalar code.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
@@ -22,9 +25,15 @@ const (
 	minGain = 1.4
 	// maxStreams is how many rows may be walked at once: as many as a cache has ways.
 	maxStreams = 8
-	maxWidth   = 32
+	maxWidth   = 64
 	// usualTrips is the guess for an inner loop whose length is not constant.
 	usualTrips = 48
+	// Lanes may beat LLVM's vectors only on an inner loop that is short, or that is not long. They then test that.
+	shortTrips, longTrips = 8, 256
+	// sumCycles is what it takes to enter a loop that LLVM has vectorised, to add up its lanes, and to leave it.
+	sumCycles = 10
+	// mispredict is the price of a branch that goes the unexpected way.
+	mispredict = 16
 	// maskLatency is that from a comparison to a choice by its result.
 	maskLatency = 8
 )
@@ -34,22 +43,84 @@ var errUnrolled = errors.New("its inner loops are short enough for LLVM to unrol
 // chooseShapes keeps a variant if it has more lanes than the one before, or as many that it loads together. Without any
 // shape, it returns the reason against the build's own.
 func (p *plan) chooseShapes(levels []machine.Level, always bool) error {
-	own := p.in(shape{})
+	err := p.chooseAmong(levels, always)
+	if rivals := p.vectorisedInside(); err != nil && len(rivals) > 0 && p.scattered() == nil &&
+		!slices.ContainsFunc(rivals, p.isUnmeasured) {
+		if p.guess = shortTrips; p.chooseAmong(levels, always) == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+// vectorisedInside lists the innermost loops that LLVM vectorises.
+func (p *plan) vectorisedInside() []*loops.Loop {
+	return seq.Keep(p.Scope.Loops()[1:], func(l *loops.Loop) bool { return len(l.Children) == 0 && p.model.Vectorised(l) })
+}
+
+// isUnmeasured reports whether the length of a loop cannot be tested beforehand.
+func (p *plan) isUnmeasured(l *loops.Loop) bool {
+	most, known := p.trips[l]
+	return !known || !most.Invariant()
+}
+
+func (p *plan) chooseAmong(levels []machine.Level, always bool) error {
+	own := p.in(shape{guess: p.guess})
 	err := own.chooseWidth(always)
 	var last *plan
 	if err == nil {
 		p.shapes, last = append(p.shapes, own.shape), own
 	}
 	for i := range levels {
-		next := p.in(shape{variant: &levels[i]})
+		next := p.in(shape{variant: &levels[i], guess: p.guess})
 		if next.chooseWidth(always) == nil && (last == nil || next.width > last.width || next.width == last.width && p.scattered() == nil) {
 			p.shapes, last = append(p.shapes, next.shape), next
 		}
 	}
-	if last != nil {
-		return nil
+	if last == nil {
+		return err
 	}
-	return err
+	p.addRest()
+	return nil
+}
+
+// addRest puts a loop of one register behind the narrowest, if that would leave many iterations to scalar code.
+func (p *plan) addRest() {
+	const many = 32
+	first := p.narrowest()
+	if trips, constant := p.Count.Trips.Const(); first.width >= many && (!constant || trips%first.width >= first.width/4) {
+		p.shapes = slices.Insert(p.shapes, 0, shape{variant: first.variant, width: first.width / 4, rest: true})
+	}
+}
+
+// A limit is the most iterations that an inner loop may have for the lanes to pay.
+type limit struct {
+	trips scev.Poly
+	most  int64
+}
+
+// findLimits lists the guesses on which the gain rests: that channels are few, and that the loops which LLVM
+// vectorises are short.
+func (p *plan) findLimits() {
+	long := p.in(p.widest())
+	long.guess = longTrips
+	most, needsShort := int64(longTrips), long.gainAt(long.width) < minGain
+	if p.widest().guess == shortTrips {
+		most = 3 * shortTrips
+	}
+	for _, l := range p.Scope.Loops()[1:] {
+		switch {
+		case p.isUnmeasured(l):
+		case p.overChannels(l):
+			p.limits = append(p.limits, limit{p.trips[l], mostChannels})
+		case needsShort && slices.Contains(p.vectorisedInside(), l):
+			p.limits = append(p.limits, limit{p.trips[l], most})
+		}
+	}
+}
+
+func (p *plan) gainAt(width int64) float64 {
+	return p.cycles(p.Loop.Loop, 1) * float64(width) / p.cycles(p.Loop.Loop, width)
 }
 
 func (p *plan) chooseWidth(always bool) error {
@@ -58,18 +129,20 @@ func (p *plan) chooseWidth(always bool) error {
 		return errors.New("it has too few iterations to fill a vector")
 	}
 	const worthWidening = 1.2 // a wider vector leaves more to the scalar loop
-	scalar := p.cycles(p.Loop.Loop, 1)
 	for _, width := range widths {
+		p.debug(width)
 		if !always && p.hurtsLoneLane(width) {
 			continue
 		}
-		if gain := scalar * float64(width) / p.cycles(p.Loop.Loop, width); gain > p.gain*worthWidening {
+		if gain := p.gainAt(width); gain > p.gain*worthWidening {
 			p.width, p.gain = width, gain
 		}
 	}
 	switch {
 	case always:
-	case p.model.Unrolled(p.Loop.Loop) && !cost.HasCalls(p.Loop.Loop):
+	case len(p.Children) == 0 && p.model.Vectorised(p.Loop.Loop):
+		return errors.New("LLVM can vectorise it")
+	case len(p.Children) > 0 && p.model.Unrolled(p.Loop.Loop) && !cost.HasCalls(p.Loop.Loop) && len(p.locals) == 0:
 		return errUnrolled
 	case p.gain == 0 && p.scattered() == nil:
 		return errors.New("a loop inside it may run for too few of the lanes")
@@ -81,30 +154,38 @@ func (p *plan) chooseWidth(always bool) error {
 
 // widths lists those of one, two and four registers.
 func (p *plan) widths() []int64 {
-	most := float64(maxWidth)
+	most := float64(min(maxWidth, p.widestForLocals()))
 	if trips, ok := p.trips[p.Loop.Loop]; ok {
 		if p.parallel != nil {
 			trips = trips.Plus(1) // its test comes last
 		}
 		most = min(most, trips.Interval().Hi)
 	}
+	if p.overChannels(p.Loop.Loop) {
+		most = mostChannels
+	}
 	one := p.model.VectorBytes / p.elementSize()
-	if p.scattered() != nil {
+	if len(p.Children) == 0 { // it may well be short
+		most = min(most, float64(2*one))
+	}
+	if slices.ContainsFunc(p.inner(), p.walksRows) {
 		most, one = min(most, maxStreams), min(one, maxStreams)
 	}
 	return slices.DeleteFunc([]int64{one, 2 * one, 4 * one}, func(width int64) bool { return float64(width) > most })
 }
 
-// inner lists the instructions of the inner loops that the vector loop has too.
+// inner lists the instructions of the inner loops that the vector loop has too, or its own if there are none.
 func (p *plan) inner() []*ssa.Instr {
-	return slices.DeleteFunc(slices.Collect(p.Instrs()), func(in *ssa.Instr) bool { return !p.needed[in] || p.loopOf(in.Block()) == p.Loop.Loop })
+	return slices.DeleteFunc(slices.Collect(p.Instrs()), func(in *ssa.Instr) bool {
+		return !p.needed[in] || len(p.Children) > 0 && p.loopOf(in.Block()) == p.Loop.Loop
+	})
 }
 
 // elementSize is that of the widest variable of the inner loops, and at least that of an int.
 func (p *plan) elementSize() int64 {
 	size := int64(4)
 	for _, in := range p.inner() {
-		if p.varying[in] && (in.Op == ssa.OpPhi || in.Type().IsFloat()) {
+		if p.varying[in] && (in.Op == ssa.OpPhi || in.Type().IsFloat() || in.Op == ssa.OpLoad && in.Type().IsInt() && p.accesses[in].inVectors()) {
 			size = max(size, p.sizeOf(in.Type()))
 		}
 	}
@@ -113,10 +194,21 @@ func (p *plan) elementSize() int64 {
 
 // scattered returns an access that an inner loop makes a lane at a time, or nil.
 func (p *plan) scattered() *ssa.Instr {
-	return seq.Find(slices.Values(p.inner()), func(in *ssa.Instr) bool {
-		a := p.accesses[in]
-		return a != nil && p.varying[in] && !a.consecutive && !p.hoisted(in)
-	})
+	return seq.Find(slices.Values(p.inner()), p.isScattered)
+}
+
+func (p *plan) isScattered(in *ssa.Instr) bool {
+	a := p.accesses[in]
+	return a != nil && p.varying[in] && p.locals[in] == nil && !a.inVectors() && !p.hoisted(in)
+}
+
+// walksRows reports whether an access in an innermost loop may give each lane a line of the cache.
+func (p *plan) walksRows(in *ssa.Instr) bool {
+	if !p.isScattered(in) || len(p.loopOf(in.Block()).Children) > 0 {
+		return false
+	}
+	bytes, constant := p.accesses[in].stride.Const()
+	return !p.accesses[in].affine || !constant || max(bytes, -bytes) > mostChannels*p.sizeOf(in.AccessType())
 }
 
 // hoisted reports whether a load is done about once for each run of its loop.
@@ -152,10 +244,15 @@ func (p *plan) cycles(l *loops.Loop, width int64) float64 {
 		inner += p.likelihood(child.Preheader(), width) * p.tripsOf(child) * p.waiting(child, width) * p.cycles(child, width)
 	}
 	switch {
-	case l == p.Loop.Loop:
+	case l == p.Loop.Loop && width > 1:
+		issue, latency := p.orderedCycles(width)
+		return max(own+inner+issue, latency)
+	case l == p.Loop.Loop && len(l.Children) > 0:
 		return own + inner
 	case width == 1 && p.model.Vectorised(l):
-		return (own + inner) / float64(p.model.VectorBytes/p.elementSize())
+		return p.inLLVMsVectors(l, own+inner)
+	case width == 1 && len(l.Children) == 0 && l != p.Loop.Loop && p.scattered() != nil && seq.Any(l.Instrs(), p.bySeries):
+		return max(own/8, p.model.Recurrence(l, nil)) // it gets lanes of its own
 	case width == 1:
 		return max(own+inner, p.model.Recurrence(l, nil))
 	}
@@ -168,9 +265,41 @@ func (p *plan) cycles(l *loops.Loop, width int64) float64 {
 	return max(own+inner+p.upkeep(l, width), recurrence)
 }
 
+// inLLVMsVectors is the share of an iteration in a loop that LLVM vectorises. A short one is mostly its entry, and what it
+// leaves to scalar code.
+func (p *plan) inLLVMsVectors(l *loops.Loop, scalar float64) float64 {
+	lanes, trips := float64(p.model.VectorBytes/p.elementSize()), p.tripsOf(l)
+	if n, constant := p.trips[l].Const(); constant && n > 0 {
+		return scalar/min(lanes, float64(n)) + sumCycles/2/float64(n)
+	}
+	return min(scalar, scalar/lanes+(sumCycles+scalar*lanes/4)/trips)
+}
+
 // isQuieted reports whether the idle lanes of an instruction get other operands.
 func (p *plan) isQuieted(in *ssa.Instr) bool {
 	return p.needed[in] && p.varying[in] && p.masked(in.Block()) && emit.Raises(in)
+}
+
+// isErratic reports whether a branch is likely to be hard to predict: it tests a value against a threshold, or is part of a sort.
+func (p *plan) isErratic(b *ssa.Block) bool {
+	if !p.forks(b) || b.Terminator().Op != ssa.OpCondBr {
+		return false
+	}
+	sources := p.Sources(b.Terminator().Arg(0))
+	return len(p.Children) == 0 && len(p.sums) > 0 && ssa.Match(b.Terminator().Arg(0), ssa.OpFCmp) != nil ||
+		slices.ContainsFunc(sources, func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad && p.locals[in] != nil })
+}
+
+// withinBorders reports whether only bounds on the counters keep lanes from a block, so that mostly all or none run it.
+func (p *plan) withinBorders(b *ssa.Block) bool {
+	var isBound func(c scev.Cond) bool
+	isBound = func(c scev.Cond) bool {
+		return c.Op == scev.NonNeg && c.Poly.Known() ||
+			len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part scev.Cond) bool { return !isBound(part) })
+	}
+	l := p.loopOf(b)
+	before := flood.Until((*ssa.Block).Preds, func(at *ssa.Block) bool { return at == l.Header }, b.Preds()...)
+	return !slices.ContainsFunc(before, func(at *ssa.Block) bool { return p.forks(at) && !isBound(p.Scope.Branch(at, at.Succs()[0])) })
 }
 
 // waiting is how much longer the slowest lane is in a loop than the average one.
@@ -190,7 +319,7 @@ func (p *plan) hurtsLoneLane(width int64) bool {
 			continue
 		}
 		slowdown := func(width int64) float64 { return p.cycles(l, width) / p.cycles(l, 1) }
-		if entry := l.Preheader(); p.partial[entry] && !p.onSpine(entry) && !p.skippedRarely(entry) && slowdown(width) > ifNoneEnters ||
+		if entry := l.Preheader(); p.partial[entry] && !p.onSpine(entry) && !p.skippedRarely(entry) && !p.withinBorders(entry) && slowdown(width) > ifNoneEnters ||
 			p.divergent[l] && slowdown(p.model.VectorBytes/p.elementSize()) > ifAllLeave {
 			return true
 		}
@@ -199,10 +328,16 @@ func (p *plan) hurtsLoneLane(width int64) bool {
 }
 
 func (p *plan) tripsOf(l *loops.Loop) float64 {
-	if trips, ok := p.trips[l]; ok {
-		return max(min(trips.Interval().Hi, usualTrips), 1)
+	guess := float64(usualTrips)
+	if p.overChannels(l) {
+		guess = mostChannels
+	} else if _, constant := p.trips[l].Const(); len(l.Children) == 0 && !constant {
+		guess = cmp.Or(p.guess, guess)
 	}
-	return usualTrips
+	if trips, ok := p.trips[l]; ok {
+		return max(min(trips.Interval().Hi, guess), 1)
+	}
+	return guess
 }
 
 // likelihood is how often b runs in an iteration of its loop. A vector runs it for any one lane.
@@ -221,7 +356,11 @@ func (p *plan) blockCycles(b *ssa.Block, width int64) float64 {
 	var sum float64
 	for in := range b.Instrs() {
 		switch {
-		case !p.needed[in]:
+		case !p.needed[in] && (width > 1 || !p.adds(in)):
+		case width == 1 && in.Op.IsTerminator() && p.isErratic(b):
+			sum += mispredict / 5
+		case width > 1 && p.bySeries(in):
+			sum += p.expCycles(width)
 		case in.Op == ssa.OpLoad && p.hoisted(in):
 			if width > 1 && p.accesses[in].kept {
 				sum += 0.5
@@ -231,6 +370,8 @@ func (p *plan) blockCycles(b *ssa.Block, width int64) float64 {
 		case width > 1 && p.varying[in]:
 			if in.Address() != nil {
 				sum += p.accessCycles(in, width)
+			} else if p.byReciprocal(in) {
+				sum += 3 * p.model.Fills(ssa.I64, width)
 			} else {
 				sum += p.model.Vector(in, width)
 			}
@@ -245,6 +386,11 @@ func (p *plan) blockCycles(b *ssa.Block, width int64) float64 {
 	return sum
 }
 
+// byReciprocal reports whether the targets make a multiplication of a division.
+func (p *plan) byReciprocal(in *ssa.Instr) bool {
+	return in.Op.MayTrap() && in.Type() == ssa.I32 && !ssa.IsConst(in.Arg(1)) && !p.Defines(in.Arg(1)) && !p.masked(in.Block())
+}
+
 func (p *plan) accessCycles(in *ssa.Instr, width int64) float64 {
 	a, t, masked := p.accesses[in], in.AccessType(), p.masked(in.Block())
 	each := 1.0
@@ -252,11 +398,25 @@ func (p *plan) accessCycles(in *ssa.Instr, width int64) float64 {
 		each = 1.5
 	}
 	switch {
+	case p.locals[in] != nil:
+		return p.localCycles(in, width)
+	case a.panel != nil:
+		return 0.6*p.model.Fills(t, width) + float64(width)/p.tripsOf(a.panel.along.Parent)
+	case len(a.steps) > 0 && !a.consecutive:
+		step := a.steps[len(a.steps)/2]
+		cycles := 1.2 * float64(max(step, -step)) * p.model.Fills(t, width)
+		if !p.model.Modern && p.sizeOf(t) < 4 { // SSE2 has no shuffle of bytes
+			cycles *= 4
+		}
+		if a.bend != nil {
+			cycles += 2 + p.model.Fills(ssa.I32, width) + float64(width)/8
+		}
+		return cycles
 	case a.consecutive && !masked:
 		return 0.6 * each * p.model.Fills(t, width)
-	case a.consecutive && in.Op == ssa.OpLoad && p.model.VectorBytes >= 32 && p.sizeOf(t) >= 4:
+	case a.consecutive && in.Op == ssa.OpLoad && (p.model.VectorBytes >= 32 && p.sizeOf(t) >= 4 || p.model.VectorBytes == 64):
 		return 1.5 * p.model.Fills(t, width)
-	case a.affine && !masked:
+	case (a.affine || a.indexed) && !masked:
 		return 0.8 * each * float64(width)
 	case !masked:
 		return 1.5 * each * float64(width)

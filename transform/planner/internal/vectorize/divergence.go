@@ -11,6 +11,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/diverge"
@@ -29,7 +30,8 @@ type divergence struct {
 	twin map[*ssa.Block]*ssa.Block
 }
 
-func newDivergence(root *depend.Loop) *divergence {
+// newDivergence is told which accesses are to memory that each lane has to itself.
+func newDivergence(root *depend.Loop, private func(*ssa.Instr) bool) *divergence {
 	f := root.Header.Func()
 	d := &divergence{
 		root: root, forest: loops.Of(f), tree: dom.Of(f), varying: diverge.Varying{},
@@ -40,6 +42,11 @@ func newDivergence(root *depend.Loop) *divergence {
 	}
 	for phi := range root.Header.Phis() {
 		d.varying[phi] = true
+	}
+	for in := range root.Instrs() {
+		if private(in) {
+			d.varying[in] = true
+		}
 	}
 	d.varying.Spread(root.Blocks, d.revise)
 	return d
@@ -100,7 +107,21 @@ func (d *divergence) branches(b *ssa.Block) bool {
 
 // forks reports whether the lanes in b may go different ways.
 func (d *divergence) forks(b *ssa.Block) bool {
-	return d.branches(b) && !d.uniformAt(b.Terminator().Arg(0), b)
+	return d.branches(b) && !d.uniformAt(b.Terminator().Arg(0), b) && d.evenExit(b) == nil
+}
+
+// evenExit returns the count of an inner loop that b ends, if that is the same in all lanes though its test is not, as
+// from x - r to x + r.
+func (d *divergence) evenExit(b *ssa.Block) *scev.Count {
+	l, scope := d.loopOf(b), d.root.Scope
+	if l == d.root.Loop || !d.branches(b) || d.uniformAt(b.Terminator().Arg(0), b) {
+		return nil
+	}
+	count := scope.Count(l)
+	if count == nil || count.Exit.From != b || !count.Trips.Invariant() {
+		return nil
+	}
+	return count
 }
 
 // splits reports whether an edge out of b may be taken by only some of the lanes in its loop.

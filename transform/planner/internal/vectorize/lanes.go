@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
 // lanes are those that run a block or take an edge: none unless on holds, and then those of mask.
@@ -70,8 +71,39 @@ func (w *widener) occupied(at lanes) ssa.Value {
 }
 
 func (w *widener) anyOf(mask ssa.Value) ssa.Value {
-	bits := w.e.Emit(ssa.OpBitCast, ssa.IntType(int(w.width)), mask)
+	bits := w.bits(mask)
 	return w.e.Compare(ssa.NE, bits, ssa.Zero(bits.Type()))
+}
+
+// bits returns a mask as an integer.
+func (w *widener) bits(mask ssa.Value) ssa.Value {
+	return w.e.Emit(ssa.OpBitCast, ssa.IntType(int(w.width)), mask)
+}
+
+// firstOf returns the first lane among some bits, which must have one.
+func (w *widener) firstOf(bits ssa.Value) ssa.Value {
+	return w.e.Resize(w.e.Math("llvm.cttz", bits, ssa.True), ssa.I64, false)
+}
+
+// rolled are the properties of a loop over the lanes, which is to stay small.
+func rolled() []ssa.Metadata {
+	return []ssa.Metadata{emit.Settled.Property(), emit.NoVectors(), ssa.NewProperty("llvm.loop.unroll.disable")}
+}
+
+func (w *widener) eachLane(body func(k ssa.Value)) {
+	w.e.For(emit.I64(0), emit.I64(w.width), 1, body, rolled()...)
+}
+
+// eachOf writes a loop over the lanes among some bits.
+func (w *widener) eachOf(bits ssa.Value, body func(k ssa.Value)) {
+	e, left := w.e, w.newVariable(bits)
+	more := func(ssa.Value) ssa.Value { return e.Compare(ssa.NE, left.get(), ssa.Zero(left.typ)) }
+	e.While(emit.I64(0), emit.I64(1), more, nil, func(ssa.Value, []ssa.Value) []ssa.Value {
+		now := left.get()
+		left.set(e.Binary(ssa.OpAnd, 0, now, e.Binary(ssa.OpSub, 0, now, ssa.ConstInt(left.typ, 1))))
+		body(w.firstOf(now))
+		return nil
+	}, rolled()...)
 }
 
 func isVector(v ssa.Value) bool { return v.Type().Kind == ssa.VectorKind }
@@ -136,3 +168,34 @@ func (w *widener) newVariable(initial ssa.Value) *variable {
 func (v *variable) get() ssa.Value  { return v.builder.Load(v.typ, v.place) }
 func (v *variable) set(x ssa.Value) { v.builder.Store(x, v.place) }
 func (v *variable) or(x ssa.Value)  { v.set(v.builder.Binary(ssa.OpOr, 0, v.get(), x)) }
+
+// A row is a vector in memory, whose lanes a loop can go over.
+type row struct {
+	w     *widener
+	place ssa.Value
+	elem  *ssa.Type
+}
+
+func (w *widener) newRow(elem *ssa.Type) row {
+	return row{w, w.e.Local(ssa.ArrayType(w.width, elem)), elem}
+}
+
+func (w *widener) spill(vector ssa.Value) row {
+	r := w.newRow(vector.Type().Elem)
+	r.set(vector)
+	return r
+}
+
+func (r row) lane(k ssa.Value) ssa.Value { return r.w.e.Load(r.elem, r.at(k)) }
+
+// frozen is get for lanes that may never have been set.
+func (r row) frozen() ssa.Value { return r.w.e.Emit(ssa.OpFreeze, r.w.vectorOf(r.elem), r.get()) }
+
+func (r row) at(k ssa.Value) ssa.Value { return r.w.e.GEP(ssa.InBounds, r.elem, r.place, k) }
+func (r row) set(v ssa.Value)          { r.w.e.Store(v, r.place).Align = r.w.sizeOf(r.elem) }
+
+func (r row) get() ssa.Value {
+	load := r.w.e.Load(r.w.vectorOf(r.elem), r.place)
+	load.Align = r.w.sizeOf(r.elem)
+	return load
+}

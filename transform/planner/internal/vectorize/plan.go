@@ -1,10 +1,10 @@
 package vectorize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -33,9 +33,15 @@ type plan struct {
 
 	accesses map[*ssa.Instr]*access
 	needed   map[ssa.Value]bool // what the vector loop computes
-	work     cost.Work
-	trips    map[*loops.Loop]scev.Poly // the most, where that is known
-	shape                              // that is being priced or written
+	locals   map[*ssa.Instr]*local
+	sums     []depend.Accumulator // that are added in order
+	limits   []limit
+	panels   []*panel
+	// opensScopes says that the body declares scopes of aliasing, which the vector loop drops.
+	opensScopes bool
+	work        cost.Work
+	trips       map[*loops.Loop]scev.Poly // the most, where that is known
+	shape                                 // that is being priced or written
 	// shapes are the vector loops that it gets, narrowest first, both in their registers and in their lanes.
 	shapes []shape
 }
@@ -45,6 +51,8 @@ type shape struct {
 	variant *machine.Level // nil for the build's own target
 	width   int64          // iterations at a time
 	gain    float64        // the estimated speed-up
+	guess   float64        // at the length of an innermost loop, if not the usual one
+	rest    bool           // it only takes what a wider loop for the same registers leaves over
 }
 
 // in returns the plan for one of its vector loops.
@@ -65,35 +73,42 @@ func analyse(f *planning.Facts, l *loops.Loop, shapes []shape) (*plan, error) {
 	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
 		test = depend.Declared
 	}
-	err := finding.All(p.checkShape(l), planning.Directed(l), planning.Regrouped(l), p.checkInstructions(l, f.Alias()))
+	err := finding.All(p.checkShape(l), planning.Directed(l), planning.Regrouped(l), cmp.Or(p.findLocals(l), p.checkInstructions(l, f.Alias())))
 	if err == nil || f.AllReasons && !p.declared {
 		var dependent error
-		p.Loop, dependent = f.Dependences(l, test)
+		// Sums that are added in order are no obstacle, just as those that may be regrouped.
+		p.Loop, dependent = test(l, f.Alias(), f.Reassociate || l.Latch() != nil && onlySumsRound(l))
 		err = finding.All(err, dependent)
 	}
 	if err != nil {
 		return nil, err
 	}
+	p.sums = seq.Keep(p.Accumulators, func(acc depend.Accumulator) bool { return isSum(l, &acc) })
 	if err := p.checkVariables(); err != nil {
 		return nil, err
 	}
 	p.model = cost.For(p.Scope, f.Calls)
 	p.model.Library = f.VectorLibrary
-	p.divergence = newDivergence(p.Loop)
+	p.divergence = newDivergence(p.Loop, func(in *ssa.Instr) bool { return p.locals[in] != nil && in.Op != ssa.OpAlloca })
+	p.opensScopes = seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Calls("llvm.experimental.noalias.scope.decl") })
 	p.findAccesses()
 	p.findNeeded()
 	p.findWork()
-	if err := p.seal(); err != nil {
+	if err := cmp.Or(p.seal(), p.checkLocals()); err != nil {
 		return nil, err
 	}
-	if shapes != nil {
-		return p, nil
+	p.askAboutExp()
+	if shapes == nil {
+		var levels []machine.Level
+		if !f.GPU {
+			levels = machine.Wider(f.Func, l.Instrs())
+		}
+		if err := p.chooseShapes(levels, f.NoCostModel); err != nil {
+			return nil, err
+		}
 	}
-	var levels []machine.Level
-	if !f.GPU {
-		levels = machine.Wider(f.Func, l.Instrs())
-	}
-	return p, p.chooseShapes(levels, f.NoCostModel)
+	p.findLimits()
+	return p, nil
 }
 
 var errTangled = errors.New("its control flow is not that of a plain nest")
@@ -130,6 +145,9 @@ func (p *plan) checkInstructions(l *loops.Loop, aa *alias.Analysis) error {
 		if p.parallel != nil && in.Op.Form() == ssa.FormForkJoin && in.Arg(0) == p.parallel.Task.Region() && in.Op != ssa.OpSync {
 			continue
 		}
+		if p.locals[in] != nil {
+			continue
+		}
 		if err := depend.Reorderable(in, aa); err != nil {
 			return err
 		}
@@ -149,8 +167,6 @@ func widenable(in *ssa.Instr, aa *alias.Analysis) error {
 	line, operands := srcname.OnLine(in), in.Args()
 	if in.Call != nil {
 		switch effects := aa.Effects(in); {
-		case in.LifetimeObject() != nil:
-			return fmt.Errorf("each iteration keeps %s in memory of its own", srcname.Of(in.LifetimeObject(), "a variable"))
 		case effects.Hint && in.Type() == ssa.Void:
 			return nil
 		case effects.Access()&callgraph.Mod != 0, effects.Allocates, in.Type() == ssa.Void, len(in.Call.Bundles) > 0:
@@ -173,8 +189,8 @@ func (p *plan) checkVariables() error {
 		return fmt.Errorf("each lane would need a copy of %s", p.Copies[0].Name())
 	}
 	for _, acc := range p.Accumulators {
-		if t := acc.Phi.Type(); !t.IsInt() || acc.Operator == nil || acc.Operator.Identity(t) == nil {
-			return fmt.Errorf("it carries %s, which is not an integer reduction", srcname.Of(acc.Phi, "a variable"))
+		if t := acc.Phi.Type(); !p.inOrder(acc) && (!t.IsInt() || acc.Operator == nil || acc.Operator.Identity(t) == nil) {
+			return fmt.Errorf("it carries %s, which lanes cannot share", srcname.Of(acc.Phi, "a variable"))
 		}
 	}
 	for _, induction := range p.Inductions {
@@ -208,27 +224,49 @@ func (p *plan) alwaysRuns(in *ssa.Instr) bool {
 
 func (p *plan) overwritten(load *ssa.Instr, l *loops.Loop) bool {
 	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
-		return in.Op == ssa.OpStore && !p.Scope.Alias.NeverSees(alias.LocationOf(in), alias.LocationOf(load))
+		if v := p.locals[load]; v != nil || p.locals[in] != nil {
+			return p.locals[in] == v && in.Op != ssa.OpLoad
+		}
+		return in.Op == ssa.OpStore && !p.Scope.Alias.NeverSees(alias.LocationOf(in), alias.LocationOf(load)) && !p.toldApart(in, load)
 	})
+}
+
+// toldApart reports whether the checks of a version around the loop have shown that a load never reads what a store writes.
+func (p *plan) toldApart(store, load *ssa.Instr) bool {
+	own, others := load.Meta.Get("alias.scope"), store.Meta.Get("noalias")
+	if p.opensScopes || own.At(0) == nil || own.At(1) != nil {
+		return false
+	}
+	for i := 0; others.At(i) != nil; i++ {
+		if others.At(i) == own.At(0) {
+			return true
+		}
+	}
+	return false
 }
 
 // findNeeded leaves out the arithmetic of addresses that are computed from their polynomials.
 func (p *plan) findNeeded() {
 	var roots []ssa.Value
 	for in := range p.Instrs() {
-		if in.Op == ssa.OpStore || in.Call != nil && in.Type() != ssa.Void || in.Op.IsTerminator() && in.Block() != p.Count.Exit.From {
+		if in.Op == ssa.OpStore || in.Call != nil && (in.Type() != ssa.Void || p.locals[in] != nil && in.LifetimeObject() == nil) && !p.adds(in) ||
+			in.Op.IsTerminator() && in.Block() != p.Count.Exit.From {
 			roots = append(roots, in)
 		}
 	}
 	for _, acc := range p.Accumulators {
-		roots = append(roots, acc.Phi, acc.Phi.ValueFrom(p.Latch()))
+		if p.adds(acc.Phi) {
+			roots = append(roots, inputs(acc)...)
+		} else {
+			roots = append(roots, acc.Phi, acc.Phi.ValueFrom(p.Latch()))
+		}
 	}
 	p.needed = seq.Set(flood.From(func(v ssa.Value) []ssa.Value {
 		in, _ := v.(*ssa.Instr)
 		switch a := p.accesses[in]; {
-		case !p.Defines(v), in.Op == ssa.OpPhi && in.Block() == p.Header:
+		case !p.Defines(v), in.Op == ssa.OpPhi && in.Block() == p.Header, in.Op.IsTerminator() && p.evenExit(in.Block()) != nil:
 			return nil
-		case a != nil && a.affine:
+		case a != nil && (a.affine || a.indexed):
 			return slices.Concat(in.Args()[:len(in.Args())-1], a.operands())
 		}
 		return in.Args()
@@ -252,11 +290,15 @@ func (p *plan) describe() string {
 	for _, acc := range p.Accumulators {
 		parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
 	}
-	text := fmt.Sprintf("%d iterations at a time", p.narrowest().width)
-	if len(parts) > 0 {
-		text += ", with " + strings.Join(parts, " and ")
+	if len(p.panels) > 0 {
+		parts = append(parts, "packed rows")
 	}
-	if widest := p.widest(); widest.width > p.narrowest().width {
+	first := p.shapes[slices.IndexFunc(p.shapes, func(s shape) bool { return !s.rest })]
+	text := fmt.Sprintf("%d iterations at a time", first.width)
+	if len(parts) > 0 {
+		text += ", with " + finding.List(parts)
+	}
+	if widest := p.widest(); widest.width > first.width {
 		text += fmt.Sprintf(" (%d with %s)", widest.width, widest.variant.Title)
 	}
 	return text

@@ -24,6 +24,8 @@ type widener struct {
 	edges   map[loops.Edge]lanes
 	quieted map[quietKey]ssa.Value
 	idle    idleBits
+	arrays  map[*local]ssa.Value
+	lone    *[2]row // the addresses and results of a load by lane
 
 	level *level    // the loop that is being written
 	mask  ssa.Value // the lanes that run the code being written, or nil for all
@@ -44,10 +46,23 @@ func (p *plan) version() emit.Version {
 		Require: func(e *emit.Emitter) {
 			trips = e.Exact(p.Count.Trips)
 			e.RequireAtLeast(trips, least)
+			for _, panel := range p.panels {
+				e.RequireAtLeast(emit.I64(longestPanel), e.Exact(panel.steps))
+			}
 		},
-		Code: func(e *emit.Emitter) { e.ResumeWith(p.Header, p.vectorLoops(e, trips)) },
+		Pays: func(e *emit.Emitter) {
+			for _, l := range p.limits {
+				e.RequireAtLeast(emit.I64(l.most), e.Poly(l.trips))
+			}
+		},
+		Code: func(e *emit.Emitter) {
+			var final map[*ssa.Instr]ssa.Value
+			p.withPanels(e, func() { final = p.vectorLoops(e, trips) })
+			e.ResumeWith(p.Header, final)
+		},
 	}
-	if !p.declared {
+	// The tests that a short loop in new code could afford are those that it needs.
+	if !p.declared && (len(p.Children) > 0 || !code.InVersion(p.Header)) {
 		v.Least = func(e *emit.Emitter) ssa.Value {
 			const never = 1 << 50
 			return e.Select(e.Compare(ssa.SGE, e.Poly(p.Count.Trips), least), emit.I64(cost.Call), emit.I64(never))
@@ -67,7 +82,7 @@ func (p *plan) vectorLoops(e *emit.Emitter, trips ssa.Value) map[*ssa.Instr]ssa.
 	for _, s := range slices.Backward(p.shapes) {
 		w := &widener{
 			plan: p.in(s), e: e, values: map[*ssa.Instr]ssa.Value{}, blocks: map[*ssa.Block]lanes{}, edges: map[loops.Edge]lanes{},
-			quieted: map[quietKey]ssa.Value{},
+			quieted: map[quietKey]ssa.Value{}, arrays: map[*local]ssa.Value{},
 		}
 		end := e.Binary(ssa.OpAnd, 0, trips, emit.I64(-s.width))
 		run, skip := func() []ssa.Value { return w.vectorLoop(state, end) }, func() []ssa.Value { return state }
@@ -96,7 +111,11 @@ func (w *widener) vectorLoop(state []ssa.Value, end ssa.Value) []ssa.Value {
 	e := w.e
 	var parts []ssa.Value
 	for i, acc := range w.Accumulators {
-		parts = append(parts, w.splat(emit.StartOfPart(acc, state[1+i])))
+		if w.inOrder(acc) {
+			parts = append(parts, state[1+i])
+		} else {
+			parts = append(parts, w.splat(emit.StartOfPart(acc, state[1+i])))
+		}
 	}
 	w.negative = w.newVariable(ssa.False)
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
@@ -107,6 +126,10 @@ func (w *widener) vectorLoop(state []ssa.Value, end ssa.Value) []ssa.Value {
 
 	after := []ssa.Value{end}
 	for i, acc := range w.Accumulators {
+		if w.inOrder(acc) {
+			after = append(after, parts[i])
+			continue
+		}
 		total := map[*ssa.Instr]ssa.Value{acc.Phi: state[1+i]}
 		for k := range w.width {
 			e.Fold(total, acc, w.lane(parts[i], emit.I64(k)), nil)
@@ -121,14 +144,27 @@ func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
 	for _, induction := range w.Inductions {
 		w.values[induction.Phi] = w.steps(induction)
 	}
+	totals := map[*ssa.Instr]*variable{}
 	for i, acc := range w.Accumulators {
-		w.values[acc.Phi] = parts[i]
+		if w.values[acc.Phi] = w.splat(parts[i]); w.inOrder(acc) {
+			totals[acc.Phi] = w.newVariable(parts[i])
+		}
 	}
 	w.level = &level{Loop: w.Loop.Loop}
 	w.body(nil)
-	next := seq.Map(w.Accumulators, func(acc depend.Accumulator) ssa.Value { return w.vector(acc.Phi.ValueFrom(w.Latch())) })
 	w.e.Loc = w.Loc()
-	return next
+	w.addInOrder(totals)
+	for _, acc := range w.Accumulators {
+		if isSearch(acc) && acc.Leader == nil {
+			w.compete(acc, totals)
+		}
+	}
+	return seq.Map(w.Accumulators, func(acc depend.Accumulator) ssa.Value {
+		if w.inOrder(acc) {
+			return totals[acc.Phi].get()
+		}
+		return w.vector(acc.Phi.ValueFrom(w.Latch()))
+	})
 }
 
 // steps returns an induction's value in each lane.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
@@ -23,7 +24,12 @@ func (p *plan) stripMine(always bool) *loops.Loop {
 	}
 
 	entry := l.Task.Entry
-	body := ssa.SplitBefore(entry.First())
+	for _, alloca := range seq.Filter(p.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca }) {
+		if alloca != entry.First() {
+			alloca.MoveBefore(entry.First())
+		}
+	}
+	body := ssa.SplitBefore(seq.Find(entry.Instrs(), func(in *ssa.Instr) bool { return in.Op != ssa.OpAlloca }))
 	ends := slices.DeleteFunc(slices.Clone(l.Latch.Preds()), func(b *ssa.Block) bool { return b == l.Header })
 	entry.Terminator().Erase()
 	w.MoveToEnd(entry)

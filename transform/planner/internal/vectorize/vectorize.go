@@ -19,6 +19,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
@@ -33,10 +35,24 @@ var ForCPU = &planning.Candidate{
 	Tidy:    []transform.Pass{promote.Pass, scalar.DeadCode},
 }
 
+// ForInner is the candidate for the innermost loops that LLVM leaves scalar, for their floating-point variables or their calls.
+var ForInner = &planning.Candidate{
+	Refines: true, Takes: takesInner, Propose: ForCPU.Propose, Tidy: ForCPU.Tidy,
+}
+
+func takesInner(f *planning.Facts, l *loops.Loop) bool {
+	return hasVectors(f) && len(l.Children) == 0 &&
+		(seq.Any(l.Instrs(), isExp) || seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() }))
+}
+
+func hasVectors(f *planning.Facts) bool {
+	return f.Machine.VectorBytes > 0 && !f.Func.Attrs.Has("noimplicitfloat")
+}
+
 // takes passes over a loop in which something has been taken already.
 func takes(f *planning.Facts, l *loops.Loop) bool {
 	taken := func(inner *loops.Loop) bool { return emit.Settled.On(inner) || task.LoopOf(inner) != nil }
-	return f.Machine.VectorBytes > 0 && !f.Func.Attrs.Has("noimplicitfloat") && len(l.Children) > 0 &&
+	return hasVectors(f) && len(l.Children) > 0 &&
 		!slices.ContainsFunc(slices.Collect(l.Nest())[1:], taken)
 }
 
@@ -47,6 +63,9 @@ func propose(f *planning.Facts, l *loops.Loop, shapes []shape) (*planning.Plan, 
 		return nil, err
 	}
 	proposed := &planning.Plan{Version: p.version(), Gain: p.widest().gain, Verdict: func(*loops.Loop) *finding.Finding {
+		if len(p.Children) == 0 {
+			return finding.Of(finding.Loop, finding.Optimised, "loop vectorised, ", p.describe())
+		}
 		return finding.Of(finding.Loop, finding.Optimised, "outer loop vectorised, ", p.describe())
 	}}
 	if p.parallel != nil {

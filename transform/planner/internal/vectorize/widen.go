@@ -25,6 +25,8 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 		return w.values[in]
 	case in.Op == ssa.OpPhi:
 		return w.blend(in)
+	case w.locals[in] != nil:
+		return w.useLocal(in)
 	case !w.varying[in]:
 		return w.copyOf(in, w.value)
 	case in.Op == ssa.OpLoad && w.accesses[in].kept:
@@ -36,6 +38,8 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 		return nil
 	case code.IsSqrt(in):
 		w.noteNegative(in)
+	case w.bySeries(in):
+		return w.exp(in)
 	case w.model.InLibrary(in):
 		return w.callLibrary(in)
 	case in.Call != nil && code.Elementwise(in) == "":
@@ -47,7 +51,7 @@ func (w *widener) widen(in *ssa.Instr) ssa.Value {
 // copyOf emits an instruction as a scalar, with what operand gives for each of its own.
 func (w *widener) copyOf(in *ssa.Instr, operand func(ssa.Value) ssa.Value) *ssa.Instr {
 	copied := ssa.NewCloner().CloneInstr(in, w.e.Func())
-	copied.Meta = in.Meta.Only("tbaa")
+	copied.Meta = w.aliasing(in)
 	for i, v := range in.Args() {
 		copied.SetArg(i, operand(v))
 	}
@@ -146,9 +150,7 @@ func (w *widener) filled(vector ssa.Value) ssa.Value {
 	if w.mask == nil {
 		return vector
 	}
-	bits := w.e.Emit(ssa.OpBitCast, ssa.IntType(int(w.width)), w.mask)
-	first := w.e.CallNamed("llvm.cttz."+bits.Type().Mangled(), bits.Type(), ssa.PureAttrs(), bits, ssa.True)
-	return w.e.Select(w.mask, vector, w.splat(w.lane(vector, first)))
+	return w.e.Select(w.mask, vector, w.splat(w.lane(vector, w.firstOf(w.bits(w.mask)))))
 }
 
 // callByLane calls the same scalar function as the original, for each lane that is running.
