@@ -43,12 +43,14 @@ func outcome(t *testing.T, env []string, program string, args ...string) (status
 	return 0, stderr
 }
 
+const watchdog = "WEFT_GPUSIM_ATTRIBUTES=17=1"
+
 func TestGPU(t *testing.T) {
 	type special struct{ test, setting string }
 	for source, specials := range map[string][]special{
 		"gpu_steps.c":   nil,
-		"gpu_mirrors.c": {{"+small-card", "WEFT_GPUSIM_MEMORY=64K"}},
-		"gpu_choices.c": {{"+start-up", "WEFT_GPU=auto"}},
+		"gpu_mirrors.c": {{"+small-card", "WEFT_GPUSIM_MEMORY=128K"}, {"+large-copies", "WEFT_NUM_THREADS=3"}},
+		"gpu_choices.c": {{"+start-up", "WEFT_GPU=auto"}, {"+consumer-card", "WEFT_GPUSIM_ATTRIBUTES=87=64"}, {"+watchdog", watchdog}},
 		"gpu_managed.c": {{"+small-card", "WEFT_GPUSIM_MEMORY=4M"}, {"+before-main", "ALLOCATE_EARLY=1"}, {"like-libc", "WEFT_GPU=off"}},
 	} {
 		t.Run(source, func(t *testing.T) {
@@ -101,10 +103,20 @@ func TestGPUSettings(t *testing.T) {
 }
 
 // driverCalls lists the calls of the driver that a test makes, in order.
-func driverCalls(t *testing.T, program, test string) []string {
+func driverCalls(t *testing.T, program, test string, settings ...string) []string {
 	t.Helper()
-	_, trace := run(t, onSimulator(t, "WEFT_GPUSIM_TRACE=1"), program, test)
+	_, trace := run(t, onSimulator(t, append(settings, "WEFT_GPUSIM_TRACE=1")...), program, test)
 	return strings.Fields(strings.NewReplacer("weft gpusim:", "", "_v2", "").Replace(trace))
+}
+
+func TestGPUSlicesLaunchesUnderAWatchdog(t *testing.T) {
+	program := cilk.build(t, "gpu_mirrors.c")
+	launches := func(settings ...string) int {
+		return strings.Count(strings.Join(driverCalls(t, program, "+slices", settings...), " "), "cuLaunchKernel")
+	}
+	if whole, sliced := launches(), launches(watchdog); whole != 2 || sliced <= whole {
+		t.Errorf("two kernels take %d launches, and %d under a watchdog", whole, sliced)
+	}
 }
 
 func TestGPUGrowthCopiesLittle(t *testing.T) {
@@ -112,8 +124,8 @@ func TestGPUGrowthCopiesLittle(t *testing.T) {
 	for _, call := range driverCalls(t, cilk.build(t, "gpu_mirrors.c"), "creeping") {
 		counts[call]++
 	}
-	if moves, fetches := counts["cuMemcpyDtoD"], counts["cuMemcpyDtoH"]; moves == 0 || moves > 20 || fetches > 40 {
-		t.Errorf("%d launches moved the mirror %d times, and it came back in %d pieces", counts["cuLaunchKernel"], moves, fetches)
+	if moves, fetches := counts["cuMemcpyDtoD"], counts["cuMemcpyDtoH"]; moves == 0 || moves > 2*counts["cuLaunchKernel"]+40 || counts["cuMemAlloc"] > 40 || fetches > 80 {
+		t.Errorf("a mirror that grows, with its twin, takes the calls %v", counts)
 	}
 }
 
@@ -127,7 +139,8 @@ func TestGPUErrors(t *testing.T) {
 		for i, call := range calls {
 			made[call] = true
 			starting := i <= slices.Index(calls, "cuDevicePrimaryCtxRetain")
-			losing := call == "cuMemcpyDtoH" || call == "cuCtxSynchronize"
+			sending := slices.Contains(calls[max(i-1, 0):min(i+3, len(calls))], "cuMemcpyHtoDAsync")
+			losing := strings.HasPrefix(call, "cuMemcpyDtoH") || call == "cuCtxSynchronize" && !sending
 			for _, c := range []struct{ mode, result string }{
 				{"auto", unknown}, {"auto", outOfMemory}, {"auto", illegalAddress}, {"require", unknown}, {"require", outOfMemory},
 			} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -141,6 +142,17 @@ func (c *Context) AddGlobal(g *ssa.Global) { c.globals = append(c.globals, g) }
 
 // Repeatable reports whether sites are being left out on request. Each run of the program must then take the same code.
 func (c *Context) Repeatable() bool { return c.admits != nil }
+
+// Exact reports whether any copy of some blocks gives the same bits. It need not where the user has let the compiler
+// regroup, contract or call a vector library.
+func (c *Context) Exact(blocks []*ssa.Block) bool {
+	return !seq.Any(ssa.InstrsOf(blocks), func(in *ssa.Instr) bool {
+		callee := in.CalledFunc()
+		floats, unseen := in.Type().Scalar().IsFloat(), in.Call != nil && (callee == nil || !callee.IsIntrinsic())
+		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
+		return in.IsLoose() || c.Reassociate && floats || c.LooseFloats && unseen || c.VectorLibrary && library
+	})
+}
 
 // HoldBack records, by its ID, a loop that must stay as it is until LLVM has optimised the module.
 func (c *Context) HoldBack(loop *ssa.Node) { c.heldBack = append(c.heldBack, loop) }

@@ -110,7 +110,7 @@ func (t *Target) Lower(m *ssa.Module) (err error) {
 		if t.ptx, err = t.compiler.PTX(t.kernels); err != nil {
 			return err
 		}
-		t.module.Init = footprint.Struct(text(m, "weft.ptx", string(t.ptx)), ssa.Zero(ssa.Ptr))
+		t.module.Init = footprint.Struct(text(m, "weft.ptx", string(t.ptx)))
 	}
 	m.RemoveFuncs(func(f *ssa.Func) bool { return strings.HasPrefix(f.Name, "llvm.nvvm.") })
 	return cilk.Target.Lower(m)

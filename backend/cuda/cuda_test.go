@@ -41,14 +41,14 @@ func compile(t *testing.T, body string) (*weft.Result, map[string]int) {
 
 func TestHostAsksOnlyForWhatItNeeds(t *testing.T) {
 	result, alone := compile(t, loop)
-	if alone["wanted"] != 1 || alone["launch"] != 1 || alone["end"] != 1 || result.PTX == nil {
+	if alone["choose"] != 1 || alone["run"] != 1 || alone["end"] != 1 || result.PTX == nil {
 		t.Fatalf("a loop alone makes the calls %v, and %d bytes of PTX", alone, len(result.PTX))
 	}
 	for body, more := range map[string][]string{
 		loop + "total = a[n / 2];":                                {"touch"},
 		loop + "total = b[n / 2];":                                {},
 		loop + "total = clock();":                                 {"wait"},
-		"for (int t = 0; t < 9; t++) {" + loop + "a[0] = a[1]; }": {"launch", "touch", "touch"}, // a glue kernel, or either version on the host
+		"for (int t = 0; t < 9; t++) {" + loop + "a[0] = a[1]; }": {"run", "touch", "touch"}, // a glue kernel, or either version on the host
 	} {
 		want := maps.Clone(alone)
 		for _, name := range more {

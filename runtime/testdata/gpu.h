@@ -14,15 +14,17 @@ static struct weft_module module = {
     .ptx = ".version 7.8\n.target sm_75\n.address_size 64\n"
            ".visible .global .u32 weft_domain_error;\n"
            ".visible .entry add(.param .u64 to, .param .u64 from, .param .u64 count, .param .u64 stride,\n"
-           "                    .param .u64 addend, .param .u64 to_offset, .param .u64 from_offset) {\n"
+           "                    .param .u64 addend, .param .u64 to_offset, .param .u64 from_offset,\n"
+           "                    .param .u64 first, .param .u64 y, .param .u64 z, .param .u64 blocks) {\n"
            "  .reg .b64 %to, %from, %count, %stride, %i, %step, %d;\n"
            "  .reg .b32 %addend, %a, %b;\n"
            "  .reg .pred %p;\n"
            "  ld.param.u64 %to, [to]; ld.param.u64 %d, [to_offset]; add.u64 %to, %to, %d;\n"
            "  ld.param.u64 %from, [from]; ld.param.u64 %d, [from_offset]; add.u64 %from, %from, %d;\n"
            "  ld.param.u64 %count, [count]; ld.param.u64 %stride, [stride]; ld.param.u32 %addend, [addend];\n"
-           "  mov.u32 %a, %ntid.x; mov.u32 %b, %nctaid.x; mul.wide.u32 %step, %a, %b;\n"
-           "  mov.u32 %b, %tid.x; cvt.u64.u32 %i, %b; mov.u32 %b, %ctaid.x; mad.wide.u32 %i, %a, %b, %i;\n"
+           "  mov.u32 %a, %ntid.x; cvt.u64.u32 %step, %a; mov.u32 %b, %ctaid.x; cvt.u64.u32 %i, %b;\n"
+           "  ld.param.u64 %d, [first]; add.u64 %i, %i, %d; mov.u32 %b, %tid.x; cvt.u64.u32 %d, %b;\n"
+           "  mad.lo.u64 %i, %i, %step, %d; ld.param.u64 %d, [blocks]; mul.lo.u64 %step, %step, %d;\n"
            "next:\n"
            "  setp.ge.s64 %p, %i, %count; @%p ret;\n"
            "  mad.lo.u64 %d, %i, %stride, %from; ld.global.u8 %a, [%d]; add.u32 %a, %a, %addend;\n"
@@ -48,7 +50,9 @@ static const struct weft_area areas[] = {{NONE, WRITTEN, DENSE}, {READ, NONE, NO
 #define FOOTPRINT {steps, areas, LENGTH(steps), LENGTH(areas)}
 #define KERNEL(with) \
   {.footprint = FOOTPRINT, .module = &module, .name = "add", .place = "the loop at a.c:12", .inputs = READ_LO, \
-   .flags = with, .counts = {COUNT, ONE, ONE}}
+   .flags = WEFT_STRIDED | with, .counts = {COUNT, ONE, ONE}}
+
+#define CHOICE {FOOTPRINT, .work = WORK, .depth = ONE, .launches = ONE, .doubles = NONE, .traffic = NONE}
 
 static struct weft_kernel kernel = KERNEL(0);
 
@@ -75,7 +79,7 @@ static inline void add_on_host(struct call c, int64_t distance) {
 
 // Does as compiled code does, and tells whether the GPU ran it.
 static inline bool run(struct weft_session *session, struct call c) {
-  if (weft_rt_gpu_launch(session, &kernel, c.args)) return true;
+  if (weft_rt_gpu_run(session, &kernel, c.args)) return true;
   CHECK(!session->mirrors);
   add_on_host(c, 0);
   return false;

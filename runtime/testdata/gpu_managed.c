@@ -81,7 +81,7 @@ static void threads(void) {
 // The kernel reaches `to` with no area to say so.
 static bool roams(struct call c) {
   c.args[WRITTEN_HI] = 0;
-  return weft_rt_gpu_launch(&session, &roaming, c.args);
+  return weft_rt_gpu_run(&session, &roaming, c.args);
 }
 
 static void in_place(void) {
@@ -100,7 +100,7 @@ static void in_place(void) {
   weft_rt_gpu_end(&session);
   CHECK(m[0] == 5 && m[4] == 6);
 
-  CHECK(!weft_rt_gpu_launch(&session, &roaming, spilling.args));
+  CHECK(!weft_rt_gpu_run(&session, &roaming, spilling.args));
   spilling.args[FROM] = spilling.args[READ_LO] = address(m), spilling.args[READ_HI] = address(m + 7);
   CHECK(!run(&session, spilling));
 }

@@ -207,7 +207,7 @@ static void unmapped_edge(void) {
   CHECK(all_are(pages + page, page, 3));
 }
 
-// The card has 64 KiB.
+// The card has 128 KiB, and each array needs a twin.
 static void small_card(void) {
   enum { SIZE = 24 << 10 };
   static byte arrays[4][2 * SIZE];
@@ -221,16 +221,16 @@ static void small_card(void) {
 static void caller_state(void) {
   struct call c = adding(a, a, N, 1, 1);
   c.args[DENSE] = 0, c.args[WORK] = INT64_C(1) << 40;
-  struct weft_choice choice = {FOOTPRINT, WORK, ONE, ONE, false};
+  struct weft_choice choice = CHOICE;
   feclearexcept(FE_ALL_EXCEPT);
   feraiseexcept(FE_DIVBYZERO);
   errno = EDOM;
-  CHECK(weft_rt_gpu_wanted(&session, &choice, c.args) && run(&session, c));
+  CHECK(weft_rt_gpu_choose(&session, &choice, c.args) & WEFT_ON_GPU && run(&session, c));
   about_to_read(&session, a, 1);
   weft_rt_gpu_flush(&session);
   CHECK(run(&session, c) && errno == EDOM && fetestexcept(FE_ALL_EXCEPT) == FE_DIVBYZERO);
   fesetround(FE_UPWARD);
-  CHECK(!weft_rt_gpu_wanted(&session, &choice, c.args) && !run(&session, c));
+  CHECK(!weft_rt_gpu_choose(&session, &choice, c.args) && !run(&session, c));
   CHECK(all_are(a, N, 3) && fegetround() == FE_UPWARD && errno == EDOM);
   fesetround(FE_TONEAREST);
 #ifdef __x86_64__
@@ -261,10 +261,39 @@ static void every_call(void) {
   for (size_t i = 0; i < LENGTH(bytes); i++) run(&session, adding(bytes[i], bytes[i], 4, i ? 1 : 2, 1));
   run(&session, adding(bytes[0], bytes[0], 300, 2, 1));
   static struct weft_kernel fallible = KERNEL(WEFT_ERRNO);
-  weft_rt_gpu_launch(&session, &fallible, adding(bytes[1], bytes[1], 4, 1, 0).args);
+  weft_rt_gpu_run(&session, &fallible, adding(bytes[1], bytes[1], 4, 1, 0).args);
+  static byte large[2 << 20];
+  run(&session, adding(large, large, 2, sizeof large - 1, 1));
   weft_rt_gpu_end(&session);
+  CHECK(large[0] == 1 && large[1] == 0 && large[sizeof large - 1] == 1);
   CHECK(bytes[0][0] == 2 && bytes[0][1] == 0 && bytes[0][6] == 2 && bytes[0][598] == 1);
   for (size_t i = 1; i < LENGTH(bytes); i++) CHECK(all_are(bytes[i], 4, 1));
+}
+
+// Copies of several stages, which the workers share, with and without a twin.
+static void large_copies(void) {
+  enum { SIZE = 21 << 20, STRIDE = 4099, COUNT = SIZE / STRIDE, DENSE_BYTES = (2 << 20) + 5 };
+  byte *from = malloc(SIZE), *to = malloc(SIZE), *want = malloc(SIZE);
+  for (int i = 0; i < SIZE; i++) from[i] = (byte)(i % 251), to[i] = want[i] = (byte)(i % 241);
+  struct call calls[] = {adding(to + 3, from + 1, COUNT, STRIDE, 9), adding(to + 7, from, DENSE_BYTES, 1, 2)};
+  for (size_t i = 0; i < LENGTH(calls); i++) {
+    CHECK(run(&session, calls[i]));
+    to[SIZE / 2] = want[SIZE / 2] = (byte)i; // it is in the first one's range, but not the kernel's to write
+    weft_rt_gpu_end(&session);
+    calls[i].args[TO] += want - to;
+    add_on_host(calls[i], 0);
+    CHECK(memcmp(to, want, SIZE) == 0);
+  }
+}
+
+// The card has a watchdog.
+static void slices(void) {
+  static byte bytes[100000];
+  CHECK(run(&session, adding(bytes, bytes, sizeof bytes, 1, 1)));
+  kernel.flags = 0;
+  CHECK(run(&session, adding(bytes, bytes, sizeof bytes, 1, 1)));
+  weft_rt_gpu_end(&session);
+  CHECK(all_are(bytes, sizeof bytes, 2));
 }
 
 static atomic_bool mapping = true;
@@ -297,7 +326,8 @@ int main(int argc, char **argv) {
       {"random-sessions", random_sessions}, {"threads", threads}, {"without-madvise", without_madvise},
       {"merges", merges}, {"stencil", stencil}, {"touches", touches}, {"creeping", creeping}, {"wild-ranges", wild_ranges},
       {"unmapped-edge", unmapped_edge}, {"caller-state", caller_state}, {"fork-and-exit", fork_and_exit},
-      {"vanishing-page", vanishing_page}, {"+small-card", small_card}, {"+every-call", every_call}, {"+nothing", nothing},
+      {"vanishing-page", vanishing_page}, {"+large-copies", large_copies}, {"+slices", slices},
+      {"+small-card", small_card}, {"+every-call", every_call}, {"+nothing", nothing},
   };
   return run_test(tests, LENGTH(tests), argv);
 }

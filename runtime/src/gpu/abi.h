@@ -80,14 +80,11 @@ struct weft_session {
   uint8_t arithmetic;
 };
 
-// The choice between the CPU and the GPU for a loop nest. The figures are steps; work is counted in
-// simple instructions.
-struct weft_choice {
-  struct weft_footprint footprint;
-  uint16_t work;     // of all its kernels
-  uint16_t depth;    // the part of it that one thread of each launch does
-  uint16_t launches; // how many there are
-  uint8_t always;    // there is no cost model, or the programmer has asked for the GPU
+// What the runtime has learnt of a nest. It is all zeros at first, and threads update it in no order.
+struct weft_history {
+  _Atomic float scale[2]; // the measured time over the estimated, on the CPU and on the GPU; 0 until it is known
+  _Atomic float spent;    // nanoseconds, since the loser was last tried
+  _Atomic uint32_t trials, runs_on_gpu;
 };
 
 // A check that the host makes before some kernels. Its verdict follows from its arguments and from what its areas read.
@@ -97,23 +94,45 @@ struct weft_check {
   uint8_t steady; // no kernel of the session changes what it reads
 };
 
-// PTX, and the driver's handle for it.
+// The choice between the CPU and the GPU for a loop nest. The first five figures are steps; work is
+// counted in simple instructions.
+struct weft_choice {
+  struct weft_footprint footprint;
+  uint16_t work;     // of all its launches
+  uint16_t depth;    // the part of it that one thread of each launch does
+  uint16_t launches; // how many there are
+  uint16_t doubles;  // the part of the work that is arithmetic in double precision
+  uint16_t traffic;  // the bytes of each launch's areas, added up
+  uint8_t kernels;   // that must be compiled, up to 255
+  uint8_t always;    // there is no cost model, or the programmer has asked for the GPU
+  struct weft_history history;
+};
+
+// PTX as LLVM prints it, of which the driver is given one kernel at a time.
 struct weft_module {
   const char *ptx;
-  _Atomic(void *) loaded;
 };
 
 enum {
-  WEFT_TEAMS = 1,   // see below
-  WEFT_MANAGED = 2, // it also follows pointers into managed memory that no area describes
-  WEFT_ERRNO = 4,   // it sets its module's weft_domain_error where the host would set errno to EDOM
+  WEFT_TEAMS = 1,      // see below
+  WEFT_MANAGED = 2,    // it also follows pointers into managed memory that no area describes
+  WEFT_ERRNO = 4,      // it sets weft_domain_error where the host would set errno to EDOM
+  WEFT_FILLS_CARD = 8, // it is unfit unless most processors get a block
+  WEFT_STRIDED = 16,   // shifted left by an axis: the grid may have any length there
 };
 
-// A kernel takes the first `inputs` arguments, and then for each area its device address less its
-// host address, all as 64-bit integers. It is correct on any grid. The steps in `counts` give its
-// iterations on each axis, from which the runtime shapes both grid and block. With WEFT_TEAMS they
-// give the blocks that it wants and `threads` the threads of each, of which it is sure to get as many
-// as it asks for up to 256 in all.
+enum { WEFT_MOST_BINS = 4 };
+
+// A kernel takes these, all as 64-bit integers:
+//
+//   the first `inputs` arguments;
+//   for each area, its device address less its host address;
+//   the place of the launch's first block in the whole grid, and the size of that, for x, y and z;
+//   for each of the areas in `bins`, the start and the end of what is written.
+//
+// The steps in `counts` give the threads that it needs on each axis, from which the runtime shapes both
+// grid and block. With WEFT_TEAMS they give the blocks, and `threads` the threads of each, of which it
+// is sure to get as many as it asks for up to 256 in all.
 struct weft_kernel {
   struct weft_footprint footprint;
   struct weft_module *module;
@@ -124,21 +143,26 @@ struct weft_kernel {
   uint16_t inputs, flags, counts[3], threads[3];
   uint16_t shared; // a step: the bytes of dynamic shared memory, or 0
   // A step, or 0. Unless it is empty `other` runs instead, which has the same arguments, areas and first
-  // steps. If there is no other, the CPU runs the loop.
+  // steps. So it does if shared memory is too small. If there is no other, the CPU runs the loop.
   uint16_t unfit;
+  uint16_t bin_count, bins[WEFT_MOST_BINS];
 };
 
 // main calls this first if it was compiled for the GPU, and then its module defines
 // weft_rt_gpu_awaited, which the runtime refers to weakly: until the call, the driver is off limits.
 WEFT_PUBLIC void weft_rt_gpu_start(void);
 
-// Whether to run a nest's kernels, or else its CPU version.
-WEFT_PUBLIC int64_t weft_rt_gpu_wanted(struct weft_session *session, const struct weft_choice *choice,
-                                       const int64_t *args);
+// Returns these bits. A module that has a nest whose two versions may differ in their results defines
+// weft_rt_gpu_unclocked. Then nothing is timed, since every choice bears on the later ones.
+enum {
+  WEFT_ON_GPU = 1, // run the nest's kernels, and not its CPU version
+  WEFT_TIMED = 2,  // call weft_rt_gpu_finish after either, if its end is known
+};
+WEFT_PUBLIC int64_t weft_rt_gpu_choose(struct weft_session *session, struct weft_choice *choice, const int64_t *args);
+WEFT_PUBLIC void weft_rt_gpu_finish(struct weft_choice *choice);
 
 // Starts a kernel. If it returns 0 it has ended the session instead, and the caller runs the loop.
-WEFT_PUBLIC int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel,
-                                       const int64_t *args);
+WEFT_PUBLIC int64_t weft_rt_gpu_run(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args);
 
 // The verdict that was last remembered for a check with these arguments, if it still holds, and else 0.
 WEFT_PUBLIC int64_t weft_rt_gpu_recall(struct weft_session *session, const struct weft_check *check, const int64_t *args);

@@ -1,6 +1,7 @@
 // The entry points for sessions. They are in one file so that a program and its shared libraries,
 // which each have a runtime, all end up calling the same one.
 #include "caller.h"
+#include "choose.h"
 #include "driver.h"
 #include "eval.h"
 #include "launch.h"
@@ -17,12 +18,18 @@ static bool may_launch(const struct weft_caller *caller, const struct weft_sessi
          !(session->arithmetic & WEFT_RAISES_FLAGS && weft_rt_flags_are_read);
 }
 
-int64_t weft_rt_gpu_wanted(struct weft_session *session, const struct weft_choice *choice, const int64_t *args) {
+int64_t weft_rt_gpu_choose(struct weft_session *session, struct weft_choice *choice, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  return may_launch(&caller, session) && (choice->always || weft_rt_gpu_pays(session, choice, args)) && weft_rt_driver_ready();
+  if (!may_launch(&caller, session)) return 0;
+  return choice->always ? weft_rt_driver_ready() : weft_rt_choose_side(session, choice, args);
 }
 
-int64_t weft_rt_gpu_launch(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
+void weft_rt_gpu_finish(struct weft_choice *choice) {
+  WEFT_PRESERVE(caller);
+  weft_rt_stop_timing(choice);
+}
+
+int64_t weft_rt_gpu_run(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
   WEFT_PRESERVE(caller);
   if (may_launch(&caller, session) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args, &caller.error)) return 1;
   weft_rt_end_session(session);

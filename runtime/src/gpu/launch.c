@@ -1,58 +1,18 @@
 #include "launch.h"
+#include "compile.h"
 #include "driver.h"
 #include "eval.h"
 #include "session.h"
-#include "shape.h"
 #include "managed_heap.h"
 #include "../system/stats.h"
+#include "../system/system.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-// What kernel->loaded points to.
-struct function {
-  CUfunction handle;
-  struct weft_limits limits;
-  CUdeviceptr domain_error; // with WEFT_ERRNO
-};
-
-static CUmodule load_module(struct weft_module *module, const char *place) {
-  if (module->loaded || !weft_rt_driver_enter(place)) return module->loaded;
-  char log[256] = "", detail[512];
-  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void *values[] = {log, (void *)(sizeof log - 1)};
-  CUmodule handle;
-  CUresult result = weft_rt_cuda.cuModuleLoadDataEx(&handle, module->ptx, 2, options, values);
-  snprintf(detail, sizeof detail, "%s (%.*s)", place, (int)strcspn(log, "\n"), log);
-  if (weft_rt_driver_check(result, "cuModuleLoadDataEx", *log ? detail : place)) module->loaded = handle;
-  return module->loaded;
-}
-
-static struct function *load_function(struct weft_kernel *kernel) {
-  CUmodule module = load_module(kernel->module, kernel->place);
-  struct function f = {.limits.processors = weft_rt_card.processors}, *kept;
-  bool loaded = module && WEFT_TRY(kernel->place, cuModuleGetFunction, &f.handle, module, kernel->name) &&
-                WEFT_TRY(kernel->place, cuFuncGetAttribute, &f.limits.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, f.handle) &&
-                WEFT_TRY(kernel->place, cuFuncGetAttribute, &f.limits.static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, f.handle);
-  if (loaded && kernel->flags & WEFT_ERRNO)
-    loaded = WEFT_TRY(kernel->place, cuModuleGetGlobal, &f.domain_error, NULL, module, "weft_domain_error");
-  if (!loaded || !(kept = malloc(sizeof f))) return NULL;
-  *kept = f;
-  return kept;
-}
-
-static const struct function *function_of(struct weft_kernel *kernel) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  if (!kernel->loaded) {
-    pthread_mutex_lock(&lock);
-    if (!kernel->loaded) kernel->loaded = load_function(kernel);
-    pthread_mutex_unlock(&lock);
-  }
-  return kernel->loaded;
-}
+// A card that drives a display ends a launch after a few seconds. There a grid runs in slices, which start
+// small and grow while they stay brief.
+enum { FIRST_SLICE = 8, SLICE_GROWTH = 16, SLICE_NANOSECONDS = 100 * 1000 * 1000 }; // blocks for each processor at first
 
 struct area {
   struct weft_access access;
@@ -131,25 +91,67 @@ static bool mirror_areas(const struct launch *l) {
   return true;
 }
 
-// What needs a twin goes first, or bytes that are also read would be sent twice.
 static bool upload_areas(const struct launch *l) {
-  EACH_AREA(a, l)
-    if (a->mirror && !a->access.dense && !weft_rt_mirror_fill(a->mirror, a->access.written, true)) return false;
-  EACH_AREA(a, l)
-    if (a->mirror && !weft_rt_mirror_fill(a->mirror, a->access.read, false)) return false;
+  EACH_AREA(a, l) {
+    if (!a->mirror) continue;
+    if (!weft_rt_mirror_fill(a->mirror, a->access.read)) return false;
+    if (!a->access.dense && !weft_rt_mirror_fill(a->mirror, a->access.written)) return false;
+  }
   return true;
 }
 
-static bool start(const struct launch *l, CUfunction function, const struct weft_shape *s, const int64_t *args) {
-  void *parameters[l->kernel->inputs + (l->areas_end - l->areas) + 1], **next = parameters;
-  for (unsigned i = 0; i < l->kernel->inputs; i++) *next++ = (void *)&args[i];
-  EACH_AREA(a, l) *next++ = &a->offset;
-  return WEFT_TRY(l->kernel->place, cuLaunchKernel, function, s->grid[0], s->grid[1], s->grid[2], s->block[0], s->block[1],
-                  s->block[2], s->shared, NULL, parameters, NULL);
+static bool twin_areas(const struct launch *l) {
+  EACH_AREA(a, l)
+    if (a->mirror && !a->access.dense && !weft_rt_mirror_twin(a->mirror, a->access.written)) return false;
+  return true;
 }
 
-// All kernels of a module share the flag, so those that may set it take turns.
-static bool run_for_errno(const struct launch *l, const struct function *f, const struct weft_shape *s, const int64_t *args,
+// If there is no room for the twins, all that the session holds gives way.
+static bool place_areas(const struct launch *l) {
+  if (!mirror_areas(l) || !upload_areas(l)) return false;
+  if (twin_areas(l)) return true;
+  weft_rt_end_session(l->session);
+  return mirror_areas(l) && upload_areas(l) && twin_areas(l);
+}
+
+// Waits for a slice, and returns how many blocks the next may have.
+static int64_t pace(const struct weft_slice *slice, uint64_t start, const char *place) {
+  WEFT_MUST(place, cuCtxSynchronize, );
+  double growth = (double)SLICE_NANOSECONDS / (double)(weft_rt_now_ns() - start + 1);
+  double blocks = (double)slice->size[0] * slice->size[1] * slice->size[2] * (growth < SLICE_GROWTH ? growth : SLICE_GROWTH);
+  return weft_max((int64_t)blocks, weft_rt_card.processors);
+}
+
+static bool start(const struct launch *l, CUfunction function, const struct weft_shape *s, const int64_t *args) {
+  const struct weft_kernel *k = l->kernel;
+  struct weft_slice slice = {0};
+  const void *parameters[k->inputs + (l->areas_end - l->areas) + 6 + 2 * WEFT_MOST_BINS], **next = parameters;
+  for (unsigned i = 0; i < k->inputs; i++) *next++ = &args[i];
+  EACH_AREA(a, l) *next++ = &a->offset;
+  for (int i = 0; i < 3; i++) *next++ = &slice.first[i];
+  for (int i = 0; i < 3; i++) *next++ = &s->grid[i];
+  for (unsigned i = 0; i < k->bin_count; i++) {
+    const struct weft_extent *bins = &l->areas[k->bins[i]].access.written;
+    *next++ = &bins->start, *next++ = &bins->end;
+  }
+#define LAUNCH(how) \
+  how(k->place, cuLaunchKernel, function, slice.size[0], slice.size[1], slice.size[2], s->block[0], s->block[1], s->block[2], \
+      s->shared, NULL, (void **)parameters, NULL)
+  bool paced = weft_rt_card.has_watchdog;
+  uint64_t started = paced ? weft_rt_now_ns() : 0;
+  weft_rt_next_launch(&slice, s, paced ? FIRST_SLICE * weft_rt_card.processors : INT64_MAX);
+  if (!LAUNCH(WEFT_TRY)) return false;
+  // From here on the CPU could not take over.
+  for (struct weft_slice ahead = slice; weft_rt_next_launch(&ahead, s, 1); ahead = slice) {
+    weft_rt_next_launch(&slice, s, paced ? pace(&slice, started, k->place) : INT64_MAX);
+    started = weft_rt_now_ns();
+    LAUNCH(WEFT_MUST);
+  }
+  return true;
+}
+
+// All runs of a kernel share its flag, so those that may set it take turns.
+static bool run_for_errno(const struct launch *l, const struct weft_function *f, const struct weft_shape *s, const int64_t *args,
                           int *error) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   int32_t failed = 0;
@@ -169,9 +171,9 @@ bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel
   if (roams && !weft_managed_complete()) return false;
   WEFT_EVALUATION(e, &kernel->footprint, args);
   weft_rt_evaluate(session, &e);
-  while (kernel && kernel->unfit && !weft_is_empty(e.values[kernel->unfit])) kernel = kernel->other;
+  while (kernel && !weft_rt_suits(kernel, e.values, weft_rt_card.processors)) kernel = kernel->other;
   if (!kernel) return false;
-  const struct function *function = function_of(kernel);
+  const struct weft_function *function = weft_rt_function_of(kernel);
   if (!function) return false;
 
   struct area areas[kernel->footprint.area_count + 1];
@@ -179,7 +181,7 @@ bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel
   struct weft_shape shape;
   if (!weft_rt_choose_shape(&shape, kernel, e.values, function->limits) || !find_areas(&l, &e)) return false;
   unmirror_managed(&l);
-  if (!mirror_areas(&l) || !upload_areas(&l)) return false;
+  if (!place_areas(&l)) return false;
   bool started = kernel->flags & WEFT_ERRNO ? run_for_errno(&l, function, &shape, args, error)
                                             : start(&l, function->handle, &shape, args);
   if (!started) return false;

@@ -1,4 +1,4 @@
-// Running a kernel, and choosing whether to.
+// Running a kernel.
 #ifndef WEFT_GPU_LAUNCH_H
 #define WEFT_GPU_LAUNCH_H
 
@@ -7,8 +7,5 @@
 // The driver is ready. If this returns false the kernel has not run, and the session is intact.
 // If the loop would have set errno, it sets *error.
 bool weft_rt_run_kernel(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args, int *error);
-
-// The cost model.
-bool weft_rt_gpu_pays(struct weft_session *session, const struct weft_choice *choice, const int64_t *args);
 
 #endif

@@ -1,33 +1,34 @@
 #include "mirror.h"
 #include "driver.h"
-#include "merge.h"
 #include "pages.h"
+#include "transfer.h"
 #include "../system/stats.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-  STAGE_BYTES = 2 << 20, // copies go in pieces that stay in the cache
-  BRIDGE_BYTES = 4096,   // sending so much again is cheaper than starting another copy
-  EXACT_FETCHES = 8,     // after so many the host seems to be walking the array, and each takes twice as much
+  BRIDGE_BYTES = 4096, // sending so much again is cheaper than starting another copy
+  EXACT_FETCHES = 8,   // after so many the host seems to be walking the array, and each takes twice as much
 };
 
 static CUdeviceptr on_device(const struct weft_mirror *m, int64_t address) {
   return (CUdeviceptr)(address + weft_mirror_offset(m));
 }
 
-static char *in_twin(const struct weft_mirror *m, int64_t address) { return m->twin + (address - m->extent.start); }
+static CUdeviceptr in_twin(const struct weft_mirror *m, int64_t address) {
+  return m->twin.address + (CUdeviceptr)(address - m->extent.start);
+}
+
 static size_t size_of(struct weft_extent e) { return (size_t)weft_length(e); }
 
 static void count_bytes(_Atomic uint64_t *counter, struct weft_extent e) {
   atomic_fetch_add_explicit(counter, size_of(e), memory_order_relaxed);
 }
 
-// The stage comes with the twin, after its end, so that fetching needs no more memory.
 static bool make_twin(struct weft_mirror *m) {
-  if (!m->twin) m->twin = malloc(size_of(m->extent) + (size_t)weft_min(weft_length(m->extent), STAGE_BYTES));
-  return m->twin;
+  struct weft_block block;
+  if (!m->twin.address && weft_rt_pool_take(&block, size_of(m->extent), m->place)) m->twin = block;
+  return m->twin.address;
 }
 
 bool weft_rt_mirror_create(struct weft_mirror *m, struct weft_extent extent, const char *place) {
@@ -37,52 +38,32 @@ bool weft_rt_mirror_create(struct weft_mirror *m, struct weft_extent extent, con
 
 void weft_rt_mirror_destroy(struct weft_mirror *m) {
   weft_rt_pool_give(m->block, m->place);
+  if (m->twin.address) weft_rt_pool_give(m->twin, m->place);
   free(m->valid.at);
   free(m->dirty.at);
   free(m->twinned.at);
-  free(m->twin);
 }
 
 bool weft_rt_mirror_absorb(struct weft_mirror *m, const struct weft_mirror *old) {
   if (!old->valid.count) return true;
-  if (old->twinned.count && !make_twin(m)) return false;
   struct weft_extent used = weft_cover(old->valid.at[0], old->valid.at[old->valid.count - 1]);
   if (!WEFT_TRY(m->place, cuMemcpyDtoD, on_device(m, used.start), on_device(old, used.start), size_of(used))) return false;
+  if (old->twinned.count &&
+      !(make_twin(m) && WEFT_TRY(m->place, cuMemcpyDtoD, in_twin(m, used.start), in_twin(old, used.start), size_of(used))))
+    return false;
   WEFT_EACH_INSIDE(part, &old->valid, used) weft_rt_extents_add(&m->valid, part);
   WEFT_EACH_INSIDE(part, &old->dirty, used) weft_rt_extents_add(&m->dirty, part);
-  WEFT_EACH_INSIDE(part, &old->twinned, used) {
-    memcpy(in_twin(m, part.start), in_twin(old, part.start), size_of(part));
-    weft_rt_extents_add(&m->twinned, part);
-  }
+  WEFT_EACH_INSIDE(part, &old->twinned, used) weft_rt_extents_add(&m->twinned, part);
   return true;
 }
 
-// The driver is never given the program's memory to read, as it would fault where that is unmapped.
-static bool send(struct weft_mirror *m, struct weft_extent e, bool twinned) {
-  char *stage = twinned ? NULL : malloc((size_t)weft_min(weft_length(e), STAGE_BYTES));
-  bool sent = twinned || stage;
-  for (int64_t at = e.start; sent && at < e.end; at += STAGE_BYTES) {
-    struct weft_extent piece = {at, weft_min(e.end, at + STAGE_BYTES)};
-    char *copy = twinned ? in_twin(m, at) : stage;
-    weft_rt_read(copy, piece);
-    sent = WEFT_TRY(m->place, cuMemcpyHtoD, on_device(m, at), copy, size_of(piece));
-  }
-  free(stage);
-  return sent;
-}
-
 // e holds nothing dirty.
-static bool upload(struct weft_mirror *m, struct weft_extent e, bool twinned, int64_t *holes) {
-  twinned |= weft_any(weft_rt_first_inside(&m->twinned, e));
-  if (twinned && !make_twin(m)) return false;
+static bool upload(struct weft_mirror *m, struct weft_extent e, int64_t *holes) {
   for (struct weft_extent part; weft_any(part = weft_rt_first_readable(e, holes)); e.start = part.end) {
-    if (!send(m, part, twinned)) {
-      weft_rt_mirror_forget(m, part);
-      return false;
-    }
+    weft_rt_mirror_forget(m, part);
+    if (!weft_rt_send(on_device(m, part.start), part, m->place)) return false;
     count_bytes(&weft_rt_stats.h2d_bytes, part);
     weft_rt_extents_add(&m->valid, part);
-    if (twinned) weft_rt_extents_add(&m->twinned, part);
   }
   return *holes <= WEFT_MAX_HOLES;
 }
@@ -97,11 +78,24 @@ static struct weft_extent first_bridged_gap(const struct weft_extents *set, stru
   return gap;
 }
 
-bool weft_rt_mirror_fill(struct weft_mirror *m, struct weft_extent e, bool twinned) {
+bool weft_rt_mirror_fill(struct weft_mirror *m, struct weft_extent e) {
   int64_t holes = 0;
   WEFT_EACH_OUTSIDE(clean, &m->dirty, e)
-    WEFT_EACH_PART(gap, first_bridged_gap, twinned ? &m->twinned : &m->valid, clean)
-      if (!upload(m, gap, twinned, &holes)) return false;
+    WEFT_EACH_PART(gap, first_bridged_gap, &m->valid, clean)
+      if (!upload(m, gap, &holes)) return false;
+  return true;
+}
+
+bool weft_rt_mirror_twin(struct weft_mirror *m, struct weft_extent e) {
+  WEFT_EACH_OUTSIDE(clean, &m->dirty, e) {
+    WEFT_EACH_INSIDE(valid, &m->valid, clean) {
+      WEFT_EACH_OUTSIDE(part, &m->twinned, valid) {
+        if (!make_twin(m) || !WEFT_TRY(m->place, cuMemcpyDtoD, in_twin(m, part.start), on_device(m, part.start), size_of(part)))
+          return false;
+        weft_rt_extents_add(&m->twinned, part);
+      }
+    }
+  }
   return true;
 }
 
@@ -117,19 +111,9 @@ void weft_rt_mirror_written(struct weft_mirror *m, struct weft_extent e, bool de
   }
 }
 
-static void download(const struct weft_mirror *m, char *to, struct weft_extent e) {
-  WEFT_MUST(m->place, cuMemcpyDtoH, to, on_device(m, e.start), size_of(e));
+static void download(const struct weft_mirror *m, struct weft_extent e, CUdeviceptr twin) {
+  weft_rt_receive(e, on_device(m, e.start), twin, m->place);
   count_bytes(&weft_rt_stats.d2h_bytes, e);
-}
-
-static void download_changes(const struct weft_mirror *m, struct weft_extent e) {
-  char *stage = in_twin(m, m->extent.end);
-  for (int64_t at = e.start; at < e.end; at += STAGE_BYTES) {
-    struct weft_extent piece = {at, weft_min(e.end, at + STAGE_BYTES)};
-    download(m, stage, piece);
-    weft_merge(weft_pointer(at), stage, in_twin(m, at), size_of(piece));
-    memcpy(in_twin(m, at), stage, size_of(piece));
-  }
 }
 
 void weft_rt_mirror_fetch(struct weft_mirror *m, struct weft_extent e) {
@@ -140,8 +124,9 @@ void weft_rt_mirror_fetch(struct weft_mirror *m, struct weft_extent e) {
     e = (struct weft_extent){e.start - margin, e.end + margin};
   }
   WEFT_EACH_INSIDE(dirty, &m->dirty, e) {
-    WEFT_EACH_INSIDE(part, &m->twinned, dirty) download_changes(m, part);
-    WEFT_EACH_OUTSIDE(part, &m->twinned, dirty) download(m, weft_pointer(part.start), part);
+    WEFT_EACH_INSIDE(part, &m->twinned, dirty) download(m, part, in_twin(m, part.start));
+    WEFT_EACH_OUTSIDE(part, &m->twinned, dirty) download(m, part, 0);
+    weft_rt_extents_remove(&m->twinned, dirty);
   }
   weft_rt_extents_remove(&m->dirty, e);
 }

@@ -87,7 +87,7 @@ func TestShapes(t *testing.T) {
 		f := s.Plain("k")
 		barriers := seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Calls("llvm.nvvm.barrier0") })
 		got, want := []int{len(s.Grid), len(s.Phases), len(s.Shared), len(barriers)}, []int{c.grid, c.phases, c.shared, c.barriers}
-		if err := f.Verify(); !slices.Equal(got, want) || task.Spawns(f) || err != nil {
+		if err := f.Verify(); !slices.Equal(got, want) || task.Spawns(f.Func) || err != nil {
 			t.Errorf("%s: got %v, want %v; %v\n%s", c.name, got, want, err, f.Print())
 		}
 	}
@@ -122,7 +122,7 @@ end:`))
 		{"a store elsewhere", "%new, ptr %c1", "%new, ptr %b1", false},
 		{"steps that differ between rows", "slt i64 %k, %n", "slt i64 %k, %i", false},
 	} {
-		tiled := sourceOf(t, strings.Replace(product, c.old, c.edited, 1)).Tiled("k")
+		tiled := sourceOf(t, strings.Replace(product, c.old, c.edited, 1)).Tiled("k", LargeTile)
 		if (tiled != nil) != c.tiled {
 			t.Errorf("%s: tiled is %v", c.name, tiled != nil)
 		} else if c.tiled {

@@ -17,49 +17,89 @@ import (
 // A crowd is those who share loops. It gives a member's place on an axis, and how many there are.
 type crowd func(w *code.Writer, axis int) (place, count ssa.Value)
 
-func blocksOfGrid(w *code.Writer, axis int) (place, count ssa.Value) {
-	return register(w, "ctaid", axis), register(w, "nctaid", axis)
+func (d *draft) blocksOfGrid(w *code.Writer, axis int) (place, count ssa.Value) {
+	return w.Add(register(w, "ctaid", axis), d.param(firstBlockParam+axis)), d.param(blocksParam + axis)
 }
 
 func threadsOfBlock(w *code.Writer, axis int) (place, count ssa.Value) {
 	return register(w, "tid", axis), register(w, "ntid", axis)
 }
 
-func wholeGrid(w *code.Writer, axis int) (place, count ssa.Value) {
-	block, blocks := blocksOfGrid(w, axis)
+// NarrowCount bounds the counts that a grid of two or three axes covers. Below it LLVM computes the indices, and
+// their products with strides, in 32 bits.
+const NarrowCount = 1 << 29
+
+func (d *draft) wholeGrid(w *code.Writer, axis int) (place, count ssa.Value) {
+	block, blocks := d.blocksOfGrid(w, axis)
 	thread, threads := threadsOfBlock(w, axis)
-	return w.Add(w.Mul(block, threads), thread), w.Mul(blocks, threads)
+	return d.narrowed(w, axis, w.Add(w.Mul(block, threads), thread)), w.Mul(blocks, threads)
 }
 
-// leads reports whether a member has place 0 on every axis from first on.
-func leads(w *code.Writer, among crowd, first int) ssa.Value {
+// IsNarrow reports whether the count along an axis must be below NarrowCount.
+func (s *Source) IsNarrow(k *Kernel, axis int) bool {
+	return len(s.Grid) > 1 && !k.Teams && !k.Strided[axis]
+}
+
+// narrowed leaves room for the last block, which may reach past the count.
+func (d *draft) narrowed(w *code.Writer, axis int, place ssa.Value) ssa.Value {
+	if !d.source.IsNarrow(d.Kernel, axis) {
+		return place
+	}
+	return w.Binary(ssa.OpAnd, 0, place, code.I64(2*NarrowCount-1))
+}
+
+// leads reports whether a thread has place 0 in its block on every axis from first on.
+func leads(w *code.Writer, first int) ssa.Value {
 	sum := code.I64(0)
 	for axis := first; axis < Axes; axis++ {
-		place, _ := among(w, axis)
-		sum = w.Add(sum, place)
+		sum = w.Add(sum, register(w, "tid", axis))
 	}
 	return w.Compare(ssa.EQ, sum, code.I64(0))
 }
 
-// spread gives each loop its axis. On the axes that are left, only the first member works.
-func spread(axes Chain, among crowd) {
+// spreadGrid gives each loop its axis. The grid has no length along the others.
+func (d *draft) spreadGrid(axes Chain, among crowd) {
 	for axis, l := range axes {
-		w := code.At(ssa.AtEnd(l.Preheader.Func().NewBlockAfter(l.Preheader, "")))
-		entry := l.Preheader.Terminator()
-		entry.SetTarget(slices.Index(entry.Targets(), l.Header), w.Block())
-		l.Header.RenameIncoming(l.Preheader, w.Block())
-
-		place, count := among(w, axis)
-		works := w.Binary(ssa.OpAnd, 0, w.Compare(ssa.ULT, place, l.Count), leads(w, among, len(axes)))
-		w.CondBr(works, l.Header, l.Exit)
-		l.Index.SetArg(slices.Index(l.Index.Incoming(), w.Block()), place)
-		l.Latch.First().SetArg(1, count)
-
-		// A thread mostly has one iteration, and unrolling would only cost it registers.
-		backEdge := l.Latch.Terminator()
-		backEdge.Meta = nil
-		backEdge.AddLoopProperties(ssa.NewProperty("llvm.loop.unroll.disable"))
+		w := enter(l)
+		place, step := among(w, axis)
+		if !d.Strided[axis] {
+			step = nil
+		}
+		restart(w, l, ssa.True, place, step)
 	}
+}
+
+// spreadPhase gives each loop its axis of a block. On the axes that are left, only the first thread works.
+func spreadPhase(axes Chain) {
+	for axis, l := range axes {
+		w := enter(l)
+		place, step := threadsOfBlock(w, axis)
+		restart(w, l, leads(w, len(axes)), place, step)
+	}
+}
+
+// enter puts an open block before a loop, for restart to end.
+func enter(l *task.Loop) *code.Writer {
+	w := code.At(ssa.AtEnd(l.Preheader.Func().NewBlockAfter(l.Preheader, "")))
+	entry := l.Preheader.Terminator()
+	entry.SetTarget(slices.Index(entry.Targets(), l.Header), w.Block())
+	l.Header.RenameIncoming(l.Preheader, w.Block())
+	return w
+}
+
+// restart lets a loop run, under a condition, from first by step. Without a step it runs at most once.
+func restart(w *code.Writer, l *task.Loop, condition, first, step ssa.Value) {
+	w.CondBr(w.Binary(ssa.OpAnd, 0, w.Compare(ssa.ULT, first, l.Count), condition), l.Header, l.Exit)
+	l.Index.SetArg(slices.Index(l.Index.Incoming(), w.Block()), first)
+	backEdge := l.Latch.Terminator()
+	backEdge.Meta = nil
+	if step == nil {
+		backEdge.SetArg(0, ssa.False)
+		return
+	}
+	l.Latch.First().SetArg(1, step)
+	// A thread has few iterations, and unrolling would only cost it registers.
+	backEdge.AddLoopProperties(ssa.NewProperty("llvm.loop.unroll.disable"))
 }
 
 // serialize leaves no fork-join: whatever has not been spread is the work of one thread.
@@ -109,9 +149,9 @@ func (d *draft) team(grid Chain) {
 		barrier(ssa.Before(ssa.SplitEdge(l.Exit, 0).Terminator()))
 	}
 	for _, phase := range phases {
-		spread(phase, threadsOfBlock)
+		spreadPhase(phase)
 	}
-	spread(grid, blocksOfGrid)
+	d.spreadGrid(grid, d.blocksOfGrid)
 
 	for _, in := range slices.Backward(between) {
 		switch {
@@ -129,7 +169,7 @@ func byLeader(in *ssa.Instr) {
 	b, rest := code.CutBefore(in)
 	w := code.At(b)
 	barrier(b)
-	w.If(leads(w, threadsOfBlock, 0), func() { w.Insert(ssa.NewCloner().CloneInstr(in, w.Func())) }, nil)
+	w.If(leads(w, 0), func() { w.Insert(ssa.NewCloner().CloneInstr(in, w.Func())) }, nil)
 	barrier(b)
 	w.Br(rest)
 	in.Erase()
@@ -137,8 +177,7 @@ func byLeader(in *ssa.Instr) {
 
 // share moves the team's variables to shared memory. Those of unknown size lie one after another.
 func (d *draft) share() {
-	pool, used := sharedVariable(d.Name+"_pool", ssa.ArrayType(0, ssa.I8), SharedAlign), code.I64(0)
-	pool.Linkage, pool.Init = "external", nil
+	pool, used := d.pool(), code.I64(0)
 	for i, original := range d.source.Shared {
 		alloca := d.Value(original).(*ssa.Instr)
 		w := code.At(ssa.Before(alloca))
@@ -153,6 +192,13 @@ func (d *draft) share() {
 		stackvar.DropLifetime(alloca)
 		alloca.ReplaceWith(w.Emit(ssa.OpAddrSpaceCast, ssa.Ptr, place))
 	}
+}
+
+// pool returns the shared memory whose size is given at the launch.
+func (d *draft) pool() *ssa.Global {
+	pool := sharedVariable(d.Name+"_pool", ssa.ArrayType(0, ssa.I8), SharedAlign)
+	pool.Linkage, pool.Init = "external", nil
+	return pool
 }
 
 func sharedVariable(name string, t *ssa.Type, align int64) *ssa.Global {

@@ -1,10 +1,11 @@
 package kernel
 
 // A block computes a tile of a product's results, and each of its threads keeps a small tile of them in
-// registers. The operands for several steps are staged in shared memory, while those for the next are
-// fetched. Each result still takes its steps in the source's order, so it keeps its bits.
+// registers. The operands for several steps are staged in one half of shared memory, while those for the
+// next are fetched for the other. Each result still takes its steps in the source's order, so it keeps its bits.
 //
-// Past the edge of the results, or of the steps, a thread repeats the last one and stores nothing.
+// Past the edge of the results, a thread of a small tile repeats the last one. The last large tile is moved
+// back from the edge instead, so that its addresses stay evenly spaced. Neither stores what it repeats.
 
 import (
 	"cmp"
@@ -12,43 +13,52 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/task"
+	"github.com/weft-compiler/weft/backend/cuda/internal/device"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 )
 
 const (
-	// Side is the threads along each side of a block.
+	// Side is the threads along each side of a tile.
 	Side = 16
+	// TileThreads is what the block of a tile has, all along x.
+	TileThreads = Side * Side
+	// residentTiles is how many a multiprocessor should hold, so that one computes while the other waits.
+	residentTiles = 2
 	// vectorBytes is the most that a thread reads from shared memory at once.
 	vectorBytes = 16
-	// registerBytes is what a thread's results may take. The rest needs up to twice as much again,
-	// and a thread has 1,020 bytes of registers.
+	// registerBytes is what a thread's results may take. The rest needs as much again, and a thread
+	// of two resident tiles has 512 bytes of registers.
 	registerBytes = 256
 	// unrolledSize bounds the instructions of one step for all of a thread's results.
 	unrolledSize = 1024
+	// shortStep is the most of those for which all the staged steps are unrolled.
+	shortStep = 256
 	// stageSteps is how many steps are staged at once.
 	stageSteps = 8
 )
 
-// A Tiled is the kernel for a product.
-type Tiled struct {
-	*ssa.Func
-	// Tile is how many results a block takes along x and y.
-	Tile [2]int64
-}
+// A TileSize is the most results that a thread takes along each side.
+type TileSize int64
 
-// Tiled builds the kernel that shares a product's operands, or returns nil if the nest is no product.
-// It must be given blocks of Side by Side threads, and two or more iterations along x and y.
-func (s *Source) Tiled(name string) *Tiled {
-	if len(s.Phases) > 0 || len(s.Grid) < 2 {
-		return nil
-	}
-	d := s.draft(name)
-	p := recognise(d.copyOf(s.Grid), d.copyOf(s.Grid.ByAxis()))
+// A large tile is the faster, but needs counts that are no less than its sides, and many results to fill a card.
+const (
+	SmallTile TileSize = 4
+	LargeTile TileSize = 8
+)
+
+// Tiled builds the kernel that shares a product's operands. It returns nil if the nest is no product, or if it has
+// no room for a tile that is large. It must be given two or more iterations along x and y.
+func (s *Source) Tiled(name string, size TileSize) *Kernel {
+	d, p := s.draftProduct(name)
 	if p == nil {
 		return nil
 	}
-	t := &tiler{product: p, w: code.At(ssa.AtEnd(d.Entry())), each: p.registerTile()}
+	t := &tiler{product: p, draft: d, w: code.At(ssa.AtEnd(d.Entry())), each: p.registerTile(size), movesBack: size == LargeTile}
+	if size == LargeTile && t.each == p.registerTile(SmallTile) {
+		return nil
+	}
 	for i, operand := range t.operands {
 		t.stages = append(t.stages, t.newStage(fmt.Sprint(name, "_stage", i), operand))
 	}
@@ -58,46 +68,92 @@ func (s *Source) Tiled(name string) *Tiled {
 	t.w.Ret()
 	d.EraseBlocks(old...)
 	d.serialize()
-	d.limitThreads(Side * Side)
-	return &Tiled{d.Func, [2]int64{Side * t.each[0], Side * t.each[1]}}
+	d.limit(device.MaxThreadsAttr, TileThreads)
+	d.limit(device.MinBlocksAttr, residentTiles)
+	d.Teams, d.Each = true, [Axes]int64{Side * t.each[0], Side * t.each[1], 1}
+	return d.Kernel
 }
 
-// registerTile returns how many results a thread takes along x and y.
-func (p *product) registerTile() [2]int64 {
-	arithmetic := int64(0)
+// IsProduct reports whether the nest can be tiled.
+func (s *Source) IsProduct() bool {
+	_, p := s.draftProduct("")
+	return p != nil
+}
+
+func (s *Source) draftProduct(name string) (*draft, *product) {
+	if len(s.Phases) > 0 || len(s.Grid) < 2 || slices.ContainsFunc(s.Grid, func(l *task.Loop) bool { return !s.covers(l) }) {
+		return nil, nil
+	}
+	d := s.draft(name)
+	return d, recognise(d.copyOf(s.Grid), d.copyOf(s.Grid.ByAxis()))
+}
+
+// arithmetic estimates the instructions of one step for one result.
+func (p *product) arithmetic() (count int64) {
 	for _, in := range p.step {
 		if p.varies[in] && !p.shared(in) {
-			arithmetic++
-			if in.Op == ssa.OpFDiv || in.Call != nil && !in.Calls("llvm.fma") && !in.Calls("llvm.fmuladd") {
-				arithmetic += 32
+			count++
+			if in.Op == ssa.OpFDiv || in.Call != nil && !isCheapCall(in) {
+				count += 32
 			}
 		}
 	}
-	each := [2]int64{8, 8}
-	budget := int64(registerBytes) * 2 / int64(len(p.operands))
-	for axis := 0; each[1] > 1 && (each[0]*each[1]*p.resultBytes() > budget || each[0]*each[1]*arithmetic > unrolledSize); axis = 1 - axis {
+	return count
+}
+
+// registerTile returns how many results a thread takes along x and y.
+func (p *product) registerTile(size TileSize) [2]int64 {
+	each := [2]int64{int64(size), int64(size)}
+	fits := func() bool {
+		var staged int64
+		for _, operand := range p.operands {
+			staged += p.size(p.stageType(operand, each))
+		}
+		results := each[0] * each[1]
+		return results*p.resultBytes() <= registerBytes*2/int64(len(p.operands)) && results*p.arithmetic() <= unrolledSize && staged < maxStaticShared
+	}
+	for axis := 0; each[1] > 1 && !fits(); axis = 1 - axis {
 		each[axis] /= 2
 	}
 	return each
 }
 
+// axisOf returns the axis along which an operand changes.
+func (p *product) axisOf(operand *ssa.Instr) int {
+	if p.inX[operand] {
+		return 0
+	}
+	return 1
+}
+
+// stageType has two halves, and in each a row for each step. The padding keeps threads that stage neighbouring steps
+// out of each other's banks.
+func (p *product) stageType(operand *ssa.Instr, each [2]int64) *ssa.Type {
+	row := ssa.ArrayType(Side*each[p.axisOf(operand)]+vectorBytes/p.size(operand.Type()), operand.Type())
+	return ssa.ArrayType(2*stageSteps, row)
+}
+
 type tiler struct {
 	*product
-	w      *code.Writer
-	each   [2]int64
-	thread [2]ssa.Value
-	counts [2]ssa.Value
-	origin [2]ssa.Value // of the block's tile
-	steps  ssa.Value
-	base   point
-	stages []*stage
-	zero   *ssa.Global // see afresh
+	draft     *draft
+	w         *code.Writer
+	each      [2]int64
+	movesBack bool
+	id        ssa.Value // of the thread in its block
+	thread    [2]ssa.Value
+	counts    [2]ssa.Value
+	origin    [2]ssa.Value // of the block's tile
+	first     [2]ssa.Value // of the results that it stores
+	steps     ssa.Value
+	base      point
+	stages    []*stage
+	zero      *ssa.Global // see afresh
 }
 
 // A point gives values to the instructions of the nest, for one result or one operand.
 type point map[ssa.Value]ssa.Value
 
-// A stage is the shared memory for one operand: a row of a tile's width for each step.
+// A stage is the shared memory for one operand.
 type stage struct {
 	operand *ssa.Instr
 	axis    int
@@ -146,52 +202,30 @@ func (t *tiler) emit(name string) {
 	for _, guard := range t.guards {
 		runs = w.Select(runs, t.eval(t.base, guard), ssa.False)
 	}
-	w.If(runs, func() { t.overTiles(len(t.axes) - 1) }, nil)
+	for axis, l := range t.axes {
+		block, _ := t.draft.blocksOfGrid(w, axis)
+		if axis < 2 {
+			width := code.I64(Side * t.each[axis])
+			block = w.Mul(block, width)
+			if t.first[axis], t.origin[axis] = block, block; t.movesBack {
+				t.origin[axis] = w.Min(block, w.Sub(t.counts[axis], width))
+			}
+		} else {
+			t.base[l.Index] = block
+		}
+		runs = w.Select(runs, w.Compare(ssa.SLT, block, t.eval(t.base, l.Count)), ssa.False)
+	}
+	w.If(runs, t.tile, nil)
 }
 
 func (t *tiler) newStage(name string, operand *ssa.Instr) *stage {
-	s := &stage{operand: operand}
-	if !t.inX[operand] {
-		s.axis = 1
-	}
-	// The padding keeps threads that stage neighbouring steps out of each other's banks.
-	row := ssa.ArrayType(Side*t.each[s.axis]+vectorBytes/t.size(operand.Type()), operand.Type())
-	s.memory = sharedVariable(name, ssa.ArrayType(stageSteps, row), vectorBytes)
-
+	s := &stage{operand: operand, axis: t.axisOf(operand), memory: sharedVariable(name, t.stageType(operand, t.each), vectorBytes)}
 	load := operand
 	for load.Op != ssa.OpLoad {
 		load = load.Arg(slices.IndexFunc(load.Args(), func(v ssa.Value) bool { return t.fetched[v] })).(*ssa.Instr)
 	}
 	s.bySteps = !stridesIn(t.axes[s.axis]).near(load.Address())
 	return s
-}
-
-// overTiles lets the blocks share the tiles along an axis, and along those below it.
-func (t *tiler) overTiles(axis int) {
-	w := t.w
-	if axis < 0 {
-		t.tile()
-		return
-	}
-	width := code.I64(1)
-	if axis < 2 {
-		width = code.I64(Side * t.each[axis])
-	}
-	count := t.eval(t.base, t.axes[axis].Count)
-	block, blocks := blocksOfGrid(w, axis)
-	if axis == len(t.axes)-1 {
-		block = w.Select(leads(w, blocksOfGrid, len(t.axes)), block, count)
-	}
-	w.While(w.Mul(block, width), w.Mul(blocks, width), func(i ssa.Value) ssa.Value { return w.Compare(ssa.SLT, i, count) }, nil,
-		func(i ssa.Value, _ []ssa.Value) []ssa.Value {
-			if axis < 2 {
-				t.origin[axis] = i
-			} else {
-				t.base[t.axes[axis].Index] = i
-			}
-			t.overTiles(axis - 1)
-			return nil
-		}, ssa.NewProperty("llvm.loop.unroll.disable"))
 }
 
 // offset returns where a thread's nth result along an axis lies in the tile. They come in runs that
@@ -201,8 +235,22 @@ func (t *tiler) offset(axis int, n int64) ssa.Value {
 	return t.w.Add(t.w.Mul(t.thread[axis], code.I64(run)), code.I64(n/run*run*Side+n%run))
 }
 
-func (t *tiler) clamped(axis int, offset ssa.Value) ssa.Value {
-	return t.w.Min(t.w.Add(t.origin[axis], offset), t.w.Sub(t.counts[axis], code.I64(1)))
+// index returns the iteration at an offset in the tile.
+func (t *tiler) index(axis int, offset ssa.Value) ssa.Value {
+	index := t.w.Add(t.origin[axis], offset)
+	if t.movesBack {
+		return index
+	}
+	return t.w.Min(index, t.w.Sub(t.counts[axis], code.I64(1)))
+}
+
+// owns reports whether the results at an offset in the tile are the block's to store.
+func (t *tiler) owns(axis int, offset ssa.Value) ssa.Value {
+	index := t.w.Add(t.origin[axis], offset)
+	if t.movesBack {
+		return t.w.Compare(ssa.SGE, index, t.first[axis])
+	}
+	return t.w.Compare(ssa.SLT, index, t.counts[axis])
 }
 
 // A result is one of those that a thread computes.
@@ -217,9 +265,16 @@ type result struct {
 func (t *tiler) afresh() {
 	zero := t.w.Load(ssa.I32, t.zero)
 	zero.Flags = ssa.Volatile
-	for axis := range 2 {
-		moved := t.w.Add(register(t.w, "tid", axis), t.w.Resize(zero, ssa.I64, false))
-		t.thread[axis] = t.w.Binary(ssa.OpAnd, 0, moved, code.I64(Side-1))
+	w := t.w
+	t.id = w.Binary(ssa.OpAnd, 0, w.Add(register(w, "tid", 0), w.Resize(zero, ssa.I64, false)), code.I64(TileThreads-1))
+	// Shared memory serves wide reads at its full rate only if neighbouring threads, or those next but one, read the
+	// same. So the lowest bit of the id goes to x and the next to y, and a warp has 8 by 4 places.
+	for axis, bits := range [2][]int64{{0, 2, 3, 5}, {1, 4, 6, 7}} {
+		t.thread[axis] = code.I64(0)
+		for to, from := range bits {
+			bit := w.Binary(ssa.OpAnd, 0, w.Binary(ssa.OpLShr, 0, t.id, code.I64(from-int64(to))), code.I64(1<<to))
+			t.thread[axis] = w.Add(t.thread[axis], bit)
+		}
 	}
 }
 
@@ -230,8 +285,8 @@ func (t *tiler) results(earlier []*result) (list []*result) {
 	for axis := range 2 {
 		for n := range t.each[axis] {
 			offset := t.offset(axis, n)
-			index[axis] = append(index[axis], t.clamped(axis, offset))
-			inside[axis] = append(inside[axis], t.w.Compare(ssa.SLT, t.w.Add(t.origin[axis], offset), t.counts[axis]))
+			index[axis] = append(index[axis], t.index(axis, offset))
+			inside[axis] = append(inside[axis], t.owns(axis, offset))
 		}
 	}
 	for y := range t.each[1] {
@@ -298,71 +353,93 @@ func (t *tiler) tile() {
 	}
 }
 
-// sumAll takes all the steps. Besides the state it carries the operands that are to be staged next.
+// sumAll takes all the steps. While two whole stages are left, nothing needs to look out for the last step.
 func (t *tiler) sumAll(results []*result, state []ssa.Value) []ssa.Value {
-	w, n := t.w, len(state)
-	below := func(first ssa.Value) ssa.Value { return w.Compare(ssa.SLT, first, t.steps) }
-	return w.While(code.I64(0), code.I64(stageSteps), below, slices.Concat(state, t.fetch(code.I64(0))),
-		func(first ssa.Value, now []ssa.Value) []ssa.Value {
-			t.put(now[n:])
-			barrier(w.Builder)
-			next := t.fetch(w.Add(first, code.I64(stageSteps)))
-			count := w.Min(w.Sub(t.steps, first), code.I64(stageSteps))
-			state := w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, now[:n],
-				func(k ssa.Value, now []ssa.Value) []ssa.Value { return t.takeStep(results, w.Add(first, k), k, now) },
-				ssa.NewProperty("llvm.loop.unroll.count", ssa.MDValue{Value: ssa.ConstInt(ssa.I32, 2)}))
-			barrier(w.Builder)
-			return slices.Concat(state, next)
-		}, ssa.NewProperty("llvm.loop.unroll.disable"))[:n]
+	w := t.w
+	t.put(code.I64(0), t.fetch(code.I64(0), true))
+	barrier(w.Builder)
+	stages := func(from, to ssa.Value, nearEnd bool) {
+		below := func(first ssa.Value) ssa.Value { return w.Compare(ssa.SLT, first, to) }
+		state = w.While(from, code.I64(stageSteps), below, state, func(first ssa.Value, now []ssa.Value) []ssa.Value {
+			return t.takeStage(results, first, now, nearEnd)
+		}, ssa.NewProperty("llvm.loop.unroll.disable"))
+	}
+	far := w.Max(w.Sub(w.Binary(ssa.OpAnd, 0, t.steps, code.I64(-stageSteps)), code.I64(stageSteps)), code.I64(0))
+	stages(code.I64(0), far, false)
+	stages(far, t.steps, true)
+	return state
+}
+
+// takeStage takes the steps from first on that are staged, and stages the next.
+func (t *tiler) takeStage(results []*result, first ssa.Value, state []ssa.Value, nearEnd bool) []ssa.Value {
+	w := t.w
+	following, count, unrolling := w.Add(first, code.I64(stageSteps)), code.I64(stageSteps), "llvm.loop.unroll.disable"
+	if nearEnd {
+		count = w.Min(w.Sub(t.steps, first), count)
+	} else if int64(len(results))*t.arithmetic() <= shortStep {
+		unrolling = "llvm.loop.unroll.full"
+	}
+	fetched := t.fetch(following, nearEnd)
+	state = w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, state,
+		func(k ssa.Value, now []ssa.Value) []ssa.Value { return t.takeStep(results, first, k, now) }, ssa.NewProperty(unrolling))
+	t.put(following, fetched)
+	barrier(w.Builder)
+	return state
 }
 
 // eachSlot visits the places in the stages that a thread fills. Neighbouring threads get those whose
 // operands are neighbours in memory. If a stage has fewer places than there are threads, some fill the same.
 func (t *tiler) eachSlot(visit func(s *stage, step, offset ssa.Value)) {
 	w := t.w
-	id := w.Add(w.Mul(t.thread[1], code.I64(Side)), t.thread[0])
 	for _, s := range t.stages {
 		width := Side * t.each[s.axis]
-		for first := int64(0); first < width*stageSteps; first += Side * Side {
-			slot := w.Binary(ssa.OpURem, 0, w.Add(id, code.I64(first)), code.I64(width*stageSteps))
-			split := func(n int64) (high, low ssa.Value) {
-				return w.Binary(ssa.OpUDiv, 0, slot, code.I64(n)), w.Binary(ssa.OpURem, 0, slot, code.I64(n))
-			}
-			step, offset := split(width)
+		id, run := w.Binary(ssa.OpURem, 0, t.id, code.I64(width*stageSteps)), width
+		if s.bySteps {
+			run = stageSteps
+		}
+		for first := int64(0); first < width*stageSteps; first += TileThreads {
+			slow, fast := w.Add(w.Binary(ssa.OpUDiv, 0, id, code.I64(run)), code.I64(first/run)), w.Binary(ssa.OpURem, 0, id, code.I64(run))
 			if s.bySteps {
-				offset, step = split(stageSteps)
+				visit(s, fast, slow)
+			} else {
+				visit(s, slow, fast)
 			}
-			visit(s, step, offset)
 		}
 	}
 }
 
-func (t *tiler) fetch(first ssa.Value) (values []ssa.Value) {
+// fetch computes the thread's share of the operands for the stage from first on. Near the end it repeats the last step.
+func (t *tiler) fetch(first ssa.Value, nearEnd bool) (values []ssa.Value) {
 	t.eachSlot(func(s *stage, step, offset ssa.Value) {
-		at := t.base.atStep(t.w.Min(t.w.Add(first, step), t.w.Sub(t.steps, code.I64(1))))
-		at[t.axes[s.axis].Index] = t.clamped(s.axis, offset)
+		if step = t.w.Add(first, step); nearEnd {
+			step = t.w.Min(step, t.w.Sub(t.steps, code.I64(1)))
+		}
+		at := t.base.atStep(step)
+		at[t.axes[s.axis].Index] = t.index(s.axis, offset)
 		values = append(values, t.eval(at, s.operand))
 	})
 	return values
 }
 
-func (t *tiler) put(values []ssa.Value) {
+func (t *tiler) put(first ssa.Value, values []ssa.Value) {
 	t.eachSlot(func(s *stage, step, offset ssa.Value) {
-		t.w.Store(values[0], t.slot(s, step, offset))
+		t.w.Store(values[0], t.slot(s, first, step, offset))
 		values = values[1:]
 	})
 }
 
-func (t *tiler) slot(s *stage, step, offset ssa.Value) ssa.Value {
-	return t.w.GEP(ssa.InBounds, s.memory.ValueType, s.memory, code.I64(0), step, offset)
+// slot returns the place for the kth step of the stage from first on.
+func (t *tiler) slot(s *stage, first, k, offset ssa.Value) ssa.Value {
+	half := t.w.Binary(ssa.OpAnd, 0, first, code.I64(stageSteps))
+	return t.w.GEP(ssa.InBounds, s.memory.ValueType, s.memory, code.I64(0), t.w.Add(half, k), offset)
 }
 
-// takeStep advances every result by one step, which is the kth of those staged.
-func (t *tiler) takeStep(results []*result, step, k ssa.Value, state []ssa.Value) []ssa.Value {
-	staged := make([][]ssa.Value, len(t.stages))
+// takeStep advances every result by one step, which is the kth of the stage from first on.
+func (t *tiler) takeStep(results []*result, first, k ssa.Value, state []ssa.Value) []ssa.Value {
+	step, staged := t.w.Add(first, k), make([][]ssa.Value, len(t.stages))
 	for i, s := range t.stages {
 		for n := range t.each[s.axis] {
-			staged[i] = append(staged[i], t.w.Load(s.operand.Type(), t.slot(s, k, t.offset(s.axis, n))))
+			staged[i] = append(staged[i], t.w.Load(s.operand.Type(), t.slot(s, first, k, t.offset(s.axis, n))))
 		}
 	}
 	next := make([]ssa.Value, len(state))

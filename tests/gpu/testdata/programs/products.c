@@ -1,4 +1,4 @@
-// Tiled products, at sizes that leave most of a tile empty or just spill into a second.
+// Tiled products, at sizes that leave most of a tile empty or just spill into a second, small and large.
 // check: kernels
 #include "../gpu.h"
 
@@ -26,8 +26,9 @@ KERNEL void batched(int m, int n, int depth, int *c, const short *a, const int *
 }
 
 int main(void) {
-  static const int shapes[][3] = {{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 5, 2}, {5, 1, 2}, {2, 2, 1}, {33, 3, 9}, {2, 130, 3}};
-  for (int s = 0; s < 8; s++) {
+  static const int shapes[][3] = {{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 5, 2}, {5, 1, 2}, {2, 2, 1}, {33, 3, 9}, {2, 130, 3},
+                                  {9, 8, 16}, {10, 67, 27}, {131, 129, 17}};
+  for (int s = 0; s < 11; s++) {
     int m = hide(shapes[s][0]), n = hide(shapes[s][1]), depth = hide(shapes[s][2]), *whole = ints(2 * m * n);
     double *real = doubles(m * n);
     SHOW(in_memory(m, n, depth, real, doubles(m * depth), doubles(depth * n)), real, m * n);

@@ -60,6 +60,8 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 		}
 		a := later()
 		totals, phis = k.inRounds(totals, a), append(phis, a.phis...)
+	case k.suitsTeams():
+		totals = k.inTeams(totals)
 	default:
 		memory := e.Scratch(e.Mul(k.chunks, k.recordBytes))
 		totals = k.round(memory, totals, nil)
@@ -295,8 +297,10 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 		operand := len(in.Args()) - 1
 		if in.Call != nil {
 			operand, in.Call.ArgAttrs = 0, nil
-		} else {
+		} else if !k.gpu || k.Copies[i].Operator == nil { // a GPU takes an unaligned bin byte by byte
 			in.Align = 1
+		} else {
+			in.Align = k.sizeOf(k.Copies[i].Elem)
 		}
 		rest := k.e.Builder
 		k.e.Builder = ssa.Before(in)
@@ -375,11 +379,15 @@ func (k *chunking) fold(record ssa.Value, totals []ssa.Value) []ssa.Value {
 			}, nil)
 		})
 	}
+	return k.foldAccumulators(record, totals)
+}
+
+func (k *chunking) foldAccumulators(record ssa.Value, totals []ssa.Value) []ssa.Value {
 	next, folded := make([]ssa.Value, len(totals)), map[*ssa.Instr]ssa.Value{}
 	for i, acc := range k.Accumulators {
 		value, flag := k.slot(i, record)
 		folded[acc.Phi] = totals[i]
-		e.Fold(folded, acc, e.Load(acc.Phi.Type(), value), flag)
+		k.e.Fold(folded, acc, k.e.Load(acc.Phi.Type(), value), flag)
 		next[i] = folded[acc.Phi]
 	}
 	return next

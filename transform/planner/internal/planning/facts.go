@@ -73,17 +73,6 @@ func (f *Facts) Independent(l *loops.Loop) bool {
 	}) || f.Declared(l)
 }
 
-// Exact reports whether any copy of some blocks gives the same bits. It need not where the user has let the compiler
-// regroup, contract or call a vector library.
-func (f *Facts) Exact(blocks []*ssa.Block) bool {
-	return !seq.Any(ssa.InstrsOf(blocks), func(in *ssa.Instr) bool {
-		callee := in.CalledFunc()
-		floats, unseen := in.Type().Scalar().IsFloat(), in.Call != nil && (callee == nil || !callee.IsIntrinsic())
-		library := unseen || in.Call != nil && floats && !in.Calls("llvm.fmuladd")
-		return in.IsLoose() || f.Reassociate && floats || f.LooseFloats && unseen || f.VectorLibrary && library
-	})
-}
-
 // ErrDirected is the reason for a loop whose pragma lets clang regroup sums as the loop stands.
 var ErrDirected = finding.New("it has a pragma of its own, which leaves it to clang's vectoriser").Advise("remove the pragma")
 
