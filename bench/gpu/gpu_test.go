@@ -20,7 +20,8 @@ func TestHotLoopsBecomeKernelsThatDoNotSpill(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ptx := filepath.Join(t.TempDir(), "kernels.ptx")
-			program := cprog.Weft(t, flags...).With("-Rpass=weft-gpu-kernels", "-fweft-emit-ptx="+ptx).Build(t, source)
+			program := cprog.Weft(t, flags...).With(cprog.DemandsOf(t, source).Flags...).
+				With("-Rpass=weft-gpu-kernels", "-fweft-emit-ptx="+ptx).Build(t, source)
 			want := "loop runs on the GPU"
 			if strings.HasPrefix(name, "product_") {
 				want += ", tiled"

@@ -34,14 +34,23 @@ function goal(program, rival, its_rate, percent,    share, verdict) {
 	printf "| %s | %d%% of %s | %s | %s |\n", program, percent, rival, shown("%.1f%%", share), verdict
 }
 
+# cuBLAS may use the tensor cores for doubles even in pedantic mode. Without them it cannot pass the peak.
+function product_goal(p,    cublas, peak) {
+	cublas = rate("cublas", p)
+	peak = figure["device", "ceilings", substr(p, length("product_") + 1)]
+	if (peak != "" && cublas > peak + 0) goal(p, "the peak, which cuBLAS passes on tensor cores", peak, 70)
+	else goal(p, "cuBLAS", cublas, 70)
+}
+
 function goals(    i, p, bandwidth) {
-	bandwidth = figure["device", "copy", "bandwidth"]
-	table("Goals", "cuBLAS is in pedantic mode. Copy bandwidth, in GB/s read and written: " shown("%d", bandwidth),
-		"Program | Goal | Reached | Verdict")
+	bandwidth = figure["device", "ceilings", "bandwidth"]
+	table("Goals", "cuBLAS is in pedantic mode. Copy bandwidth, in GB/s read and written: " shown("%d", bandwidth) \
+		". Peak of fused multiply-adds, in GFLOP/s: " shown("%d", figure["device", "ceilings", "float"]) " in float, " \
+		shown("%d", figure["device", "ceilings", "double"]) " in double.", "Program | Goal | Reached | Verdict")
 	for (i = 1; i <= count["cpu"]; i++) {
 		p = name["cpu", i]
-		if (p ~ /^product_/) goal(p, "cuBLAS", rate("cublas", p), 50)
-		if (p ~ /^stencil_/) goal(p, "copy bandwidth", bandwidth, 70)
+		if (p ~ /^product_/) product_goal(p)
+		if (p ~ /^stencil_/) goal(p, "copy bandwidth", bandwidth, 80)
 	}
 }
 
@@ -68,7 +77,7 @@ function calls(    i, p) {
 }
 
 function whole_runs(    i, p) {
-	table("Whole runs", "Milliseconds for the process, with the cost model on. WEFT_GPU=require always pays for the driver's start.",
+	table("Whole runs", "Milliseconds for the process, under the default settings. Those named long are the programs above.",
 		"Program | weft GPU | weft CPU | Kernels launched")
 	for (i = 1; i <= count["whole"]; i++) {
 		p = name["whole", i]

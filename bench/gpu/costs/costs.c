@@ -1,6 +1,9 @@
 // Measures the constants of runtime/src/gpu/cost.c through the runtime itself, in nanoseconds. It is built
-// without the cost model. With a second argument, and the GPU off, it measures those of the CPU.
+// without the cost model. With the second argument "cpu", and the GPU off, it measures those of the CPU, and
+// with "copies" the copies; both are for one worker.
 #include "../programs/measure.h"
+
+#include <string.h>
 
 #define SESSION __attribute__((noinline)) // the data goes back to the host when it returns
 
@@ -29,31 +32,27 @@ SESSION static void write_all(int n, const unsigned *restrict x, unsigned *restr
   for (int i = 0; i < n; i++) y[i] = x[i] + 1;
 }
 
-// What may not be written whole needs a twin on the host.
-SESSION static void write_some(int n, unsigned *x) {
-  for (int i = 0; i < n; i++)
-    if (x[i] % 16) x[i] += 16;
-}
-
 int main(int argc, char **argv) {
   long long start_up = nanoseconds() - loaded;
-  int n = SIZE(1 << 10, 1 << 25), wide = SIZE(1 << 8, 1 << 20), warp = opaque(32);
+  int n = SIZE(1 << 10, 1 << 25), warp = opaque(32);
   int many = SIZE(8, 2000), steps = SIZE(8, 4000);
   unsigned *x = zeros(n, sizeof *x), *y = zeros(n, sizeof *y);
   for (int i = 0; i < n; i++) x[i] = (unsigned)(uniform() * 0x1p32);
-  if (argc > 2) {
+  double both_ways = 2.0 * n * sizeof *x;
+  if (argc > 2 && strcmp(argv[2], "cpu") == 0) {
     printf("CPU_INSTRUCTION=%.3g\n", instruction(many, steps, x) / many);
+    printf("CPU_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, write_all(n, x, y)) / both_ways);
     return 0;
   }
+  if (argc > 2) return printf("COPIED_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, write_all(n, x, y)) / both_ways), 0;
   printf("START_UP=%.3g\n", (double)start_up);
-  printf("GPU_INSTRUCTION=%.3g\n", instruction(wide, steps, x) / wide);
+  long long first = nanoseconds();
+  write_all(warp, x, y);
+  printf("COMPILE=%.3g\n", (double)(nanoseconds() - first));
   printf("THREAD_INSTRUCTION=%.3g\n", instruction(warp, steps * many / 8, x));
   double launch = stirring(many, warp, opaque(1), x);
   printf("LAUNCH=%.3g\n", launch);
   printf("WAIT=%.3g\n", (TIME_ROUNDS(many, write_all(warp, x, y)) - launch) / 2);
-  double both_ways = 2.0 * n * sizeof *x, copied = TIME_ROUNDS(TRIALS, write_all(n, x, y)) / both_ways;
-  printf("COPIED_BYTE=%.3g\n", copied);
-  printf("TWINNED_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, write_some(n, x)) / both_ways - copied);
   print_hash("x", x, n * sizeof *x);
   print_hash("y", y, n * sizeof *y);
 }

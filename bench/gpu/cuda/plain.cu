@@ -4,7 +4,7 @@
 
 #include "device.cuh"
 
-constexpr int THREADS = 256, TILE = 16, WARP = 32, BINS = 256;
+constexpr int THREADS = 256, TILE = 16, WARP = 32, BINS = 256, WEIGHT_BINS = 16, SAMPLES_PER_THREAD = 64;
 
 static unsigned blocks(int count, int width) { return (count + width - 1) / width; }
 
@@ -136,9 +136,43 @@ __global__ void count(int n, const unsigned *samples, unsigned *bins) {
 }
 
 extern "C" double tally(int rounds, int n, const unsigned *samples, unsigned *bins) {
-  constexpr int SAMPLES_PER_THREAD = 64;
   Mirror<unsigned> ds(samples, n), db(bins, BINS);
   double time = time_rounds(rounds, [&] { count<<<blocks(n, BINS * SAMPLES_PER_THREAD), BINS>>>(n, ds.at, db.at); });
   db.copy_to(bins);
   return time;
+}
+
+// Its sums round otherwise from run to run, which weft's may not.
+__global__ void add_up(int n, const unsigned char *key, const float *weight, double *bins) {
+  __shared__ double own[WEIGHT_BINS];
+  if (threadIdx.x < WEIGHT_BINS) own[threadIdx.x] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * THREADS + threadIdx.x; i < n; i += gridDim.x * THREADS) atomicAdd(&own[key[i] % WEIGHT_BINS], weight[i]);
+  __syncthreads();
+  if (threadIdx.x < WEIGHT_BINS) atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
+}
+
+extern "C" double weigh(int rounds, int n, const unsigned char *key, const float *weight, double *bins) {
+  Mirror<unsigned char> dk(key, n);
+  Mirror<float> dw(weight, n);
+  Mirror<double> db(bins, WEIGHT_BINS);
+  double time = time_rounds(rounds, [&] { add_up<<<blocks(n, THREADS * SAMPLES_PER_THREAD), THREADS>>>(n, dk.at, dw.at, db.at); });
+  db.copy_to(bins);
+  return time;
+}
+
+__global__ void dot(int n, const unsigned *x, const unsigned *y, unsigned *total) {
+  unsigned sum = 0;
+  for (int i = blockIdx.x * THREADS + threadIdx.x; i < n; i += gridDim.x * THREADS) sum += x[i] * y[i];
+  for (int distance = WARP / 2; distance > 0; distance /= 2) sum += __shfl_down_sync(~0u, sum, distance);
+  if (threadIdx.x % WARP == 0) atomicAdd(total, sum);
+}
+
+// The host gets each round's sum, as it does from weft.
+extern "C" double correlate(int rounds, int n, const unsigned *x, const unsigned *y, unsigned *sum) {
+  Mirror<unsigned> dx(x, n), dy(y, n), total(sum, 1);
+  return time_rounds(rounds, [&] {
+    dot<<<blocks(n, THREADS * SAMPLES_PER_THREAD), THREADS>>>(n, dx.at, dy.at, total.at);
+    total.copy_to(sum);
+  });
 }

@@ -7,7 +7,7 @@ static inline unsigned dot(int n, const unsigned *x, const unsigned *y, unsigned
 }
 
 RIVALLED double correlate(int rounds, int n, const unsigned *x, const unsigned *y, unsigned *result) {
-  unsigned sum = 0;
+  unsigned sum = *result;
   double time = TIME_ROUNDS(rounds, sum = dot(n, x, y, sum));
   *result = sum;
   return time;
@@ -15,8 +15,8 @@ RIVALLED double correlate(int rounds, int n, const unsigned *x, const unsigned *
 
 int main(int argc, char **argv) {
   int n = SIZE(3001, 1 << 25);
-  unsigned *x = zeros(n, sizeof *x), *y = zeros(n, sizeof *y), sum;
+  unsigned *x = zeros(n, sizeof *x), *y = zeros(n, sizeof *y), sum = 0;
   for (int i = 0; i < n; i++) x[i] = (unsigned)(uniform() * 0x1p32), y[i] = (unsigned)(uniform() * 0x1p32);
   MEASURE(n * (sizeof *x + sizeof *y), "GB/s", correlate(ROUNDS(50), n, x, y, &sum));
-  printf("%u\n", sum);
+  PRINT_RESULT(&sum, 1);
 }

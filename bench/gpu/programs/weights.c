@@ -1,5 +1,5 @@
 // Adds up weights in a few bins. Small whole weights keep the sums exact in any order. The work is one read of each.
-// flags: -ffast-math
+// flags: -fassociative-math -fno-signed-zeros
 #include "measure.h"
 
 enum { BINS = 16 };
@@ -19,5 +19,5 @@ int main(int argc, char **argv) {
   double *bins = zeros(BINS, sizeof *bins);
   for (int i = 0; i < n; i++) key[i] = (unsigned char)(uniform() * 256), weight[i] = (int)(uniform() * 4);
   MEASURE(n * (sizeof *key + sizeof *weight), "GB/s", weigh(ROUNDS(20), n, key, weight, bins));
-  print_hash("bins", bins, BINS * sizeof *bins);
+  PRINT_RESULT(bins, BINS);
 }
