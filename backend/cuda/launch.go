@@ -32,6 +32,7 @@ type launch struct {
 	*plan
 	table     *footprint.Table
 	described *ssa.Global // the runtime's struct weft_kernel
+	prefetch  *prefetch
 }
 
 var notInPTX = regexp.MustCompile(`\W`)
@@ -43,7 +44,7 @@ func (s *session) build(p *plan) *launch {
 		return fmt.Sprint("weft_", notInPTX.ReplaceAllString(s.f.Name, "_"), "_", len(s.Target.kernels))
 	}
 	p.findDense()
-	l := &launch{plan: p, table: p.region.Table(p.Areas, p.Inputs...)}
+	l := &launch{plan: p, table: p.region.Table(p.Areas, p.Inputs...), prefetch: s.planPrefetch(p)}
 	s.describe(l, p.Plain(name()), request{threads: p.teamThreads(), shared: p.shared})
 	how := []string{"", " in one dimension", " in two dimensions", " in three dimensions"}[len(p.Grid)]
 	if len(p.Phases) > 0 {
@@ -181,6 +182,7 @@ func (s *session) emitLaunch(l *launch) {
 	entry := l.loop.Header.Preds()[1-slices.Index(l.loop.Header.Preds(), l.loop.Latch)].Terminator()
 	done := ssa.SplitEdge(l.loop.Exit, 0)
 	w, onCPU := openBefore(entry)
+	s.emitPrefetch(w.Builder, l.prefetch)
 	started := callRuntime(w.Builder, "run", ssa.I64, s.state, l.described, s.pass(w.Builder, l.table))
 	w.CondBr(w.Compare(ssa.NE, started, code.I64(0)), done, onCPU)
 
