@@ -130,7 +130,6 @@ func (p *plan) chooseWidth(always bool) error {
 	}
 	const worthWidening = 1.2 // a wider vector leaves more to the scalar loop
 	for _, width := range widths {
-		p.debug(width)
 		if !always && p.hurtsLoneLane(width) {
 			continue
 		}
