@@ -95,8 +95,14 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 	if s.cautious {
 		return false
 	}
+	alike := []*ssa.Instr{in}
 	conditions, ok := s.Unavoidable(in.Block())
-	if ok && !s.restsOnStaleLoad(in) {
+	if !ok && in.Op == ssa.OpLoad && in.Type().IsPtr() { // each arm of a branch may load the pointer to a row for itself
+		if alike = s.loadsLike(in); len(alike) > 1 {
+			conditions, ok = s.Unavoidable(seq.Map(alike, (*ssa.Instr).Block)...)
+		}
+	}
+	if ok && !slices.ContainsFunc(alike, s.restsOnStaleLoad) {
 		s.early[in] = conditions
 		return true
 	}
@@ -145,6 +151,15 @@ func (s *Scope) twinOf(load *ssa.Instr) *ssa.Instr {
 		}
 	}
 	return nil
+}
+
+// loadsLike lists the loads of the same place in the same innermost loop.
+func (s *Scope) loadsLike(load *ssa.Instr) []*ssa.Instr {
+	l := s.forest.Innermost(load.Block())
+	if l == nil || !s.inside[l.Header] {
+		return nil
+	}
+	return seq.Filter(l.Instrs(), func(in *ssa.Instr) bool { return s.sameLoad(in, load) && s.forest.Innermost(in.Block()) == l })
 }
 
 func (s *Scope) sameLoad(x, y *ssa.Instr) bool {

@@ -17,14 +17,17 @@ import (
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform"
 	"github.com/weft-compiler/weft/transform/planner/internal/elision"
+	"github.com/weft-compiler/weft/transform/planner/internal/interval"
 	"github.com/weft-compiler/weft/transform/planner/internal/offload"
 	"github.com/weft-compiler/weft/transform/planner/internal/parallelize"
 	"github.com/weft-compiler/weft/transform/planner/internal/partition"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 	"github.com/weft-compiler/weft/transform/planner/internal/polyhedral"
 	"github.com/weft-compiler/weft/transform/planner/internal/rotate"
+	"github.com/weft-compiler/weft/transform/planner/internal/scan"
 	"github.com/weft-compiler/weft/transform/planner/internal/speculate"
 	"github.com/weft-compiler/weft/transform/planner/internal/split"
+	"github.com/weft-compiler/weft/transform/planner/internal/triangular"
 	"github.com/weft-compiler/weft/transform/planner/internal/vectorize"
 )
 
@@ -37,7 +40,8 @@ type row struct {
 	drafts *planning.Candidate
 }
 
-// Versions for a GPU come first, and leave the originals as they were. A time loop that swaps its buffers
+// Versions for a GPU come first, and leave the originals as they were. A recurrence gains more from vectors than from a
+// wavefront of tiles, but gives way to the threads of a loop around it. A time loop that swaps its buffers
 // is taken whole, before its steps are one by one. A nest gets its new order before it is split, as its
 // parts would be harder to schedule. Any other loop may then run in parallel, and each task's share in vectors.
 var table = []row{
@@ -45,16 +49,23 @@ var table = []row{
 		polyhedral.ForGPU, elision.ForGPU, polyhedral.ForGPU},
 	{"gpu-parallelize", "give loops with independent iterations a version for the GPU", parallelize.ForGPU, nil, nil},
 	{"gpu-offload", "give the programmer's parallel loops a version for the GPU", offload.ForGPU, nil, nil},
+	{"recurrences", "run dynamic programming in vectors, and the sums of a triangular solve together", recurrences, nil, nil},
 	{"rotate-buffers", "unroll a time loop that swaps its buffers, so that it can be tiled", nil, rotate.Form, polyhedral.ForCPU},
 	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
 		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
 	{"parallelize", "run loops in parallel, behind run-time checks", threads, nil, nil},
+	{"inner-recurrences", "do the same in the tasks of parallel loops", innerRecurrences, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
 	{"vectorize-sums", "add long floating-point sums in the lanes of vectors, to the bits of their order", parallelize.ForSums, nil, nil},
 }
 
 var threads = planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU)
+
+var (
+	recurrences      = planning.OneOf(interval.ForCPU, triangular.ForCPU, scan.ForCPU)
+	innerRecurrences = planning.Refining(planning.OneOf(interval.Anywhere, scan.Anywhere))
+)
 
 // Obstacles returns what the pass parallelize would hold against a loop as it stands, or nil.
 func Obstacles(c *transform.Context, l *loops.Loop) error {

@@ -78,7 +78,7 @@ func proposeLanes(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, err
 	}
 	p.alone, p.needsWork = true, false
-	p.Checks.Others = append(p.Checks.Others, usualEnvironment{})
+	p.Checks.Others = append(p.Checks.Others, depend.UsualEnvironment{})
 	p.findWidened()
 	v := p.version()
 	v.Pays, v.Unsure, v.Marks = p.paysInLanes, true, []emit.Mark{emit.Settled, emit.Spare}
@@ -153,15 +153,6 @@ func (p *plan) paysInLanes(e *emit.Emitter) {
 		e.RequireAtLeast(emit.I64(cachedCycles*cost.Tick), e.Work(p.work, cost.LikelyTicks))
 	}
 }
-
-// usualEnvironment is the check that nobody can tell what vector lanes compute in vain, or how a sign is rounded.
-type usualEnvironment struct{}
-
-func (usualEnvironment) Condition() string {
-	return "it rounds to nearest, and the program neither reads nor traps floating-point exceptions"
-}
-
-func (usualEnvironment) Require(g depend.Guard) { g.Ask("weft_rt_may_sum", nil) }
 
 func (p *plan) gainInLanes() float64 {
 	// LLVM's vectors seldom come near to the ideal, and the data must still stream.

@@ -1,0 +1,30 @@
+package code
+
+import (
+	"slices"
+
+	"github.com/weft-compiler/weft/ssa"
+)
+
+// LaneAlignment returns what holds for every lane of an access in vectors, even one that is idle.
+func LaneAlignment(in *ssa.Instr) int64 {
+	return max(min(in.Align, in.Block().Func().Module().Layout.Size(in.AccessType())), 1)
+}
+
+// MaskedAccess calls llvm.masked.KIND in place of an original access, for the lanes of a mask. The operands end with the
+// address. An idle lane loads 0.
+func (w *Writer) MaskedAccess(kind string, original *ssa.Instr, mask ssa.Value, operands ...ssa.Value) ssa.Value {
+	data, result := mask.Type().WithScalar(original.AccessType()), ssa.Void
+	name := "llvm.masked." + kind + "." + data.Mangled() + "." + operands[len(operands)-1].Type().Mangled()
+	rest := []ssa.Value{mask}
+	if len(operands) == 1 {
+		result, rest = data, append(rest, ssa.Zero(data))
+	}
+	// LLVM 22 has dropped the alignment. It still accepts it, but not beside a declaration without.
+	if f, ok := w.Func().Module().Lookup(name).(*ssa.Func); !ok || len(f.Params) > len(operands)+len(rest) {
+		operands = append(operands, ssa.ConstInt(ssa.I32, LaneAlignment(original)))
+	}
+	call := w.CallNamed(name, result, ssa.NewAttrs("nounwind", "willreturn", "nosync", "nofree"), slices.Concat(operands, rest)...)
+	call.Meta = original.Meta.Only("tbaa")
+	return call
+}
