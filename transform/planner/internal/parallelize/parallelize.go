@@ -54,11 +54,7 @@ type plan struct {
 const likelyFallback emit.Mark = "weft.loop.likely.fallback"
 
 func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
-	test := depend.Hoping
-	if f.GPU { // the transfers to a device are planned from what calls are known to touch
-		test = depend.Deferring
-	}
-	p, err := analyse(f, l, test)
+	p, err := analyse(f, l, depend.Hoping)
 	if err != nil {
 		return nil, err
 	}
@@ -98,14 +94,14 @@ func (p *plan) drawbacks(f *planning.Facts) error {
 	if p.needsWork && p.work.Iteration().Most() < float64(p.leastWork()) {
 		reasons = append(reasons, p.Deferred.Reasons())
 	}
-	if p.Inspection != nil && (f.GPU || !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection) {
+	if p.Inspection != nil && !f.NoCostModel && cost.For(p.Scope, f.Calls).Inspection(p.work, p.Inspection) > cost.MostInspection {
 		reasons = append(reasons, p.Inspection.Declined())
 	}
 	// A loop that allocates cannot run ahead, which is else the way round a dear scan.
 	if p.Scan != nil && (!f.NoCostModel || len(p.Temporaries) == 0) && cost.For(p.Scope, f.Calls).Scan(p.work, p.Scan) > cost.MostScan {
 		reasons = append(reasons, p.Scan.Declined())
 	}
-	if len(p.Sums) > 0 && (f.GPU || !f.NoCostModel && !p.outweighsSums()) {
+	if len(p.Sums) > 0 && !f.NoCostModel && !p.outweighsSums() {
 		reasons = append(reasons, p.Deferred.Reasons())
 	}
 	return finding.All(reasons...)
