@@ -108,6 +108,15 @@ func (r *Region) Areas(accesses []Access) ([]*Area, *Access) {
 	return areas, nil
 }
 
+// Whole returns the area of a global whose Extent is known.
+func (r *Region) Whole(g *ssa.Global, how callgraph.ModRef) *Area {
+	area := &Area{Root: g, read: r.Between(r.Arg(g), r.Plus(r.Arg(g), r.layout.Size(g.ValueType)-1))}
+	if how&callgraph.Mod != 0 {
+		area.written = area.read
+	}
+	return area
+}
+
 // OnlyRead returns the areas without what they may write.
 func OnlyRead(areas []*Area) []*Area {
 	return seq.Map(areas, func(a *Area) *Area { return &Area{Root: a.Root, Accesses: a.Accesses, read: a.read} })

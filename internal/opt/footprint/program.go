@@ -22,6 +22,7 @@ type Range uint16
 const (
 	flagPointers = 1 << iota
 	flagSteady
+	flagThrough
 )
 
 // A step is the runtime's struct weft_step.

@@ -28,6 +28,9 @@ func (r *Region) load(load *ssa.Instr) Range {
 	least, k := r.least(starts), r.Const(stride)
 	first := r.Add(least, r.Rem(r.Add(r.Rem(r.Sub(origin, least), k), k), k))
 	s := step{op: ranges.Load, bytes: uint8(bytes), a: r.Between(first, starts), k: stride}
+	if indirect, ok := r.through(load); ok {
+		s = indirect
+	}
 	if load.Type().IsPtr() {
 		s.flags |= flagPointers
 	}
@@ -36,6 +39,35 @@ func (r *Region) load(load *ssa.Instr) Range {
 	}
 	r.scans = append(r.scans, scan{load, addresses})
 	return r.add(s, traits{loaded: r.Defines(load.Address())})
+}
+
+// maxLevels is the runtime's WEFT_MAX_LEVELS.
+const maxLevels = 4
+
+// through returns a scan that follows each of the pointers that a load goes through, as in rows[i][j]. One from the lowest
+// row to the highest would take what lies between them for elements.
+func (r *Region) through(load *ssa.Instr) (s step, ok bool) {
+	root := r.Root(load.Address())
+	if !r.Defines(root) || root.(*ssa.Instr).Op != ssa.OpLoad {
+		return s, false
+	}
+	s = step{op: ranges.Load, bytes: uint8(r.layout.StoreSize(load.Type())), flags: flagThrough, a: r.Const(0), b: r.At(root, load.Block())}
+	for p := load.Address(); p != root; {
+		address, known := r.layout.AddressOf(p)
+		if !known {
+			return s, false
+		}
+		for _, t := range address.Terms {
+			s.k = arith.GCD(s.k, t.Scale)
+		}
+		offset, _, _ := r.offset(p.(*ssa.Instr), r.knownAt(load.Block()))
+		s.a, p = r.Add(s.a, offset), address.Base
+	}
+	levels := 1
+	for table := r.steps[s.b]; table.op == ranges.Load; table = r.steps[table.b] {
+		levels++
+	}
+	return s, levels > 1 && levels <= maxLevels && r.traits[s.b].loaded && r.Bounded(s.a) && s.k%int64(s.bytes) == 0
 }
 
 // lattice returns an address from which all those of a load lie at multiples of a stride.

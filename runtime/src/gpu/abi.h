@@ -43,6 +43,7 @@ enum weft_op {
 enum {
   WEFT_POINTERS = 1,
   WEFT_STEADY = 2, // no kernel of the session changes what the program loads there
+  WEFT_THROUGH = 4, // a has offsets from each of the pointers that the load b finds
 };
 
 struct weft_step {

@@ -19,7 +19,7 @@ static inline bool weft_is_bounded(struct weft_range r) { return r.lo != INT64_M
 // How many of a and b a step uses.
 static inline int weft_operand_count(enum weft_op op) {
   if (op <= WEFT_ARG) return 0;
-  return op == WEFT_SHR || op >= WEFT_LEAST ? 1 : 2;
+  return op == WEFT_SHR || (op >= WEFT_LEAST && op != WEFT_LOAD) ? 1 : 2;
 }
 
 // The result of any step that has operands, but for a load. With one operand, b is a.

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SCANS = 32 };
+enum { MAX_SCANS = 128 };
 
 // What session->mirrors points to.
 struct holdings {
@@ -31,8 +31,8 @@ bool weft_rt_recall_scan(const struct weft_session *session, struct weft_scan *s
   const struct holdings *h = session->mirrors;
   for (unsigned i = 0; h && i < h->scan_count; i++) {
     const struct weft_scan *s = &h->scans[i];
-    if (s->extent.start != scan->extent.start || s->extent.end != scan->extent.end || s->stride != scan->stride ||
-        s->bytes != scan->bytes || s->flags != scan->flags)
+    if (s->depth != scan->depth || s->bytes != scan->bytes || s->flags != scan->flags ||
+        memcmp(s->levels, scan->levels, s->depth * sizeof *s->levels))
       continue;
     scan->result = s->result;
     return true;
@@ -45,9 +45,15 @@ void weft_rt_remember_scan(struct weft_session *session, const struct weft_scan 
   h->scans[h->scan_count < MAX_SCANS ? h->scan_count++ : h->evictions++ % MAX_SCANS] = *scan;
 }
 
+static bool has_scanned(const struct weft_scan *s, struct weft_extent e) {
+  for (unsigned i = 0; i < s->depth; i++)
+    if (weft_overlap(s->levels[i].reach, e)) return true;
+  return false;
+}
+
 static void drop_scans(struct holdings *h, struct weft_extent e, uint8_t unless) {
   for (unsigned i = h ? h->scan_count : 0; i-- > 0;)
-    if (!(h->scans[i].flags & unless) && weft_overlap(h->scans[i].extent, e)) h->scans[i] = h->scans[--h->scan_count];
+    if (!(h->scans[i].flags & unless) && has_scanned(&h->scans[i], e)) h->scans[i] = h->scans[--h->scan_count];
 }
 
 void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e) {

@@ -6,10 +6,17 @@
 #include "range.h"
 #include "verdict.h"
 
+enum { WEFT_MAX_LEVELS = 4 };
+
+// The elements of a table, or those of each table that the pointers of the level before lead to.
+struct weft_level {
+  struct weft_extent reach; // of them all
+  int64_t offset, count, stride;
+};
+
 struct weft_scan {
-  struct weft_extent extent;
-  int64_t stride;
-  uint8_t bytes, flags;
+  struct weft_level levels[WEFT_MAX_LEVELS];
+  uint8_t depth, bytes, flags;
   struct weft_range result;
 };
 
