@@ -106,6 +106,9 @@ func routineName(in *ssa.Instr) string {
 // fits reports whether a routine has the types of an instruction. Where an intrinsic returns a pair,
 // as llvm.frexp does, the routine gives results through further parameters.
 func fits(sig *ssa.Type, in *ssa.Instr) bool {
+	if isComplexProduct(in) {
+		return in.Type().Kind == ssa.StructKind
+	}
 	if f := in.CalledFunc(); f != nil && !f.IsIntrinsic() {
 		return sig == f.Sig
 	}
@@ -115,6 +118,11 @@ func fits(sig *ssa.Type, in *ssa.Instr) bool {
 		return len(sig.Fields) > len(params) && sig.Fields[0] == t.Member(0) && (second == ssa.I32 || second == t.Member(0))
 	}
 	return sig == ssa.FuncType(in.Type().Scalar(), false, params...)
+}
+
+// isComplexProduct reports whether a call is of the compiler's routine for that, as x86-64 has it. Others may fuse its arithmetic.
+func isComplexProduct(in *ssa.Instr) bool {
+	return (in.Calls("__muldc3") || in.Calls("__mulsc3")) && strings.HasPrefix(in.CalledFunc().Module().Triple, "x86_64")
 }
 
 //go:embed src

@@ -25,7 +25,7 @@ const domainErrorFlag = "weft_domain_error"
 func bitsObstacle(in *ssa.Instr) error {
 	const advice = "-fapprox-func or -ffast-math allows that"
 	switch row := libraryRow(in); {
-	case row.Accuracy == libc.Approximate && !isSquare(in) && !mayApproximate(in):
+	case row.Accuracy == libc.Approximate && !isSquare(in) && !isComplexProduct(in) && !mayApproximate(in):
 		return fmt.Errorf("calls '%s', whose last bit may differ on the GPU (%s)", sourceName(in), advice)
 	case row.Accuracy == libc.EitherZero && !in.Flags.Has(ssa.NoSignedZeros) && !mayApproximate(in) && !slices.ContainsFunc(in.Operands(), isNonZero):
 		return fmt.Errorf("calls '%s', which may pick a zero of the other sign on the GPU (%s)", sourceName(in), advice)

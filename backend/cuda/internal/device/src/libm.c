@@ -141,6 +141,29 @@ __attribute__((address_space(1))) volatile int weft_domain_error;
 CHECKED(double, )
 CHECKED(float, f)
 
+// clang calls these for a product of complex numbers whose parts have both come out as NaN. As in annex G of the C
+// standard, an infinite factor or term then gives an infinite result.
+#define COMPLEX_PRODUCT(T, f, name) \
+  static T unit##f(T x) { return __builtin_copysign##f(__builtin_isinf(x) ? 1 : 0, x); } \
+  static T number##f(T x) { return x != x ? __builtin_copysign##f(0, x) : x; } \
+  static void name(T a, T b, T c, T d, T *real, T *imaginary) { \
+    _Pragma("STDC FP_CONTRACT OFF") \
+    T ac = a * c, bd = b * d, ad = a * d, bc = b * c; \
+    *real = ac - bd, *imaginary = ad + bc; \
+    int left = __builtin_isinf(a) || __builtin_isinf(b), right = __builtin_isinf(c) || __builtin_isinf(d); \
+    int overflow = __builtin_isinf(ac) || __builtin_isinf(bd) || __builtin_isinf(ad) || __builtin_isinf(bc); \
+    if (*real == *real || *imaginary == *imaginary || !(left || right || overflow)) return; \
+    a = left ? unit##f(a) : number##f(a), b = left ? unit##f(b) : number##f(b); \
+    c = right ? unit##f(c) : number##f(c), d = right ? unit##f(d) : number##f(d); \
+    *real = __builtin_inff() * (a * c - b * d), *imaginary = __builtin_inff() * (a * d + b * c); \
+  }
+
+COMPLEX_PRODUCT(double, , product)
+COMPLEX_PRODUCT(float, f, productf)
+
+void weft___muldc3(double a, double b, double c, double d, double *real, double *imaginary) { product(a, b, c, d, real, imaginary); }
+void weft___mulsc3(float a, float b, float c, float d, float *real, float *imaginary) { productf(a, b, c, d, real, imaginary); }
+
 #ifdef LIBDEVICE
 #define IMPORTED(name, f) __nv_##name##f
 #define LINKAGE
