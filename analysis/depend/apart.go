@@ -49,7 +49,7 @@ func (p *Prover) Separate(arrays []*Array) error {
 	if err := p.protect(arrays); err != nil {
 		return err
 	}
-	if p.Checks.terms() > maxCheckTerms {
+	if p.Checks.terms() > maxCheckTerms+p.moreTerms {
 		return errTooManyChecks
 	}
 	return nil

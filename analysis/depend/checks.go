@@ -94,6 +94,7 @@ type Prover struct {
 	setAside   []*ssa.Instr // the loads that Diagnose takes to keep their values
 	passedOver *[]error     // if set, it takes the reasons of the hazards, and the analysis goes on
 
+	moreTerms int // that the checks may have, beyond maxCheckTerms
 	weighed int // conditions so far
 	assumed []scev.Need
 	clauses map[string]bool

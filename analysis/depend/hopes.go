@@ -102,7 +102,8 @@ func HopingOnDevice(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Lo
 
 func hoping(loop *loops.Loop, aa *alias.Analysis, reassociate, onHost bool) (*Loop, error) {
 	attempt := func(bold bool) (*Loop, error) {
-		l, known := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: onHost, bold: bold}, aa
+		l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: onHost, onDevice: !onHost, bold: bold}
+		known := aa
 		if l.hopeful = hasHopes(loop, aa); l.hopeful {
 			known = aa.Hopeful()
 		}

@@ -18,7 +18,7 @@ type Level struct {
 
 // Inner lists up to limit loops, each the only one in the last, whose iterations are independent as
 // well once the Checks pass, to which it may add. Around each there are only reads, of nothing that
-// is written. The accesses of Copies do not count.
+// is written. Histograms do not count, and scratch space must be that of each of these loops.
 func (l *Loop) Inner(limit int) []Level {
 	var levels []Level
 	for outer := l.Loop; len(levels) < limit && len(outer.Children) == 1; outer = outer.Children[0] {
@@ -86,7 +86,10 @@ func (l *Loop) isLocal(v ssa.Value) bool {
 
 func (l *Loop) apartIn(inner *loops.Loop) bool {
 	for _, array := range l.Arrays {
-		if slices.ContainsFunc(l.Copies, func(c *Copy) bool { return c.Array == array }) {
+		if at := slices.IndexFunc(l.Copies, func(c *Copy) bool { return c.Array == array }); at >= 0 {
+			if l.Copies[at].Operator == nil && !l.isScratchIn(inner, array) {
+				return false
+			}
 			continue
 		}
 		for _, w := range array.Accesses {
@@ -102,4 +105,10 @@ func (l *Loop) apartIn(inner *loops.Loop) bool {
 		}
 	}
 	return true
+}
+
+func (l *Loop) isScratchIn(inner *loops.Loop, array *Array) bool {
+	narrowed := *l
+	narrowed.Loop = inner
+	return !slices.ContainsFunc(array.Accesses, func(a *Access) bool { return !inner.Defines(a.Instr) }) && narrowed.scratch(array) != nil
 }

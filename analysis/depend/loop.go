@@ -44,6 +44,7 @@ type Loop struct {
 	hopeful     bool   // early exits and indirect calls are left to checks
 	bold        bool   // so are loads that the original may never come to
 	onHost      bool   // the tasks use the arrays themselves, and no copies on a device
+	onDevice bool // they are the threads of a kernel
 	trusted     *doubt // that the analysis goes past, or nil
 	inTasks     bool   // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }
@@ -93,7 +94,9 @@ func (l *Loop) begin(aa *alias.Analysis, reorderable func(*ssa.Instr, *alias.Ana
 	if l.bold && !Sanitised(loop.Header.Func()) {
 		scope = scope.Bold()
 	}
-	l.Prover = NewProver(scope)
+	if l.Prover = NewProver(scope); l.onDevice {
+		l.moreTerms = 2 * maxCheckTerms // the loops inside would each be a launch
+	}
 	if l.Count = l.Scope.Count(loop); l.Count == nil {
 		return uncounted(loop)
 	}

@@ -30,7 +30,8 @@ const innerAxes = 2
 
 func (p *plan) adaptToGPU() {
 	p.gpu = true
-	copies := slices.DeleteFunc(slices.Clone(p.Copies), hasAtomic)
+	own := p.findThreadArrays()
+	copies := slices.DeleteFunc(slices.Clone(p.Copies), func(c *depend.Copy) bool { return hasAtomic(c) || slices.Contains(own, c) })
 	if len(copies) == 0 && p.mayShareInner() {
 		p.inner = p.Inner(innerAxes)
 		p.findWidened()

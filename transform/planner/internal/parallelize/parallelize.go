@@ -48,6 +48,8 @@ type plan struct {
 	gpu    bool
 	inner  []depend.Level // the loops inside that run in parallel too
 	atomic []*depend.Copy // the histograms that are updated in place
+	sized []*ssa.Instr // the arrays of variable length, which get roomForEach bytes
+	roomForEach int64
 }
 
 // likelyFallback marks a loop whose version has checks that may well fail.

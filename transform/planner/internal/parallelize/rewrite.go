@@ -68,6 +68,7 @@ func (r *rewriter) requireIterations(e *emit.Emitter) {
 	}
 	r.iterations = e.Exact(iterations)
 	e.RequireAtLeast(r.iterations, emit.I64(fewest))
+	r.requireRoom(e)
 }
 
 func (r *rewriter) rewrite(e *emit.Emitter) {
@@ -168,6 +169,7 @@ func (r *rewriter) newTask(c *ssa.Cloner) *ssa.Cloner {
 }
 
 func (r *rewriter) declareLocals(c *ssa.Cloner) {
+	r.declareSized(c)
 	for _, local := range r.Locals {
 		if c.Values[local] == nil {
 			r.e.Insert(c.CloneInstr(local, r.e.Func()))

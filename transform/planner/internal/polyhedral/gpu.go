@@ -50,9 +50,14 @@ func axesAsWritten(f *planning.Facts, l *loops.Loop) int {
 		return 1
 	}
 	independent, err := depend.Independent(l, f.Alias(), f.Reassociate)
+	if err != nil {
+		independent, err = depend.HopingOnDevice(l, f.Alias(), f.Reassociate)
+	}
 	switch {
-	case err != nil, slices.ContainsFunc(independent.Copies, func(c *depend.Copy) bool { return c.Operator == nil }) && len(l.Children) > 0:
+	case err != nil, len(independent.Deferred.Phis)+len(independent.Sums) > 0, independent.Inspection != nil && independent.Inspection.EachIteration:
 		return 0
+	case slices.ContainsFunc(independent.Copies, func(c *depend.Copy) bool { return c.Operator == nil }):
+		return 1
 	case len(independent.Accumulators) > 0:
 		return enoughAxes // no order keeps a reduction parallel
 	}
