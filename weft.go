@@ -184,7 +184,11 @@ func Compile(name string, ir []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := result.run(manager, m, opts.acrossFiles(opts.passes(), imports, &result.Summary)); err != nil {
+	passes := opts.acrossFiles(opts.passes(), imports, &result.Summary)
+	if hasGPU && opts.Optimize && len(opts.Passes) == 0 {
+		passes = append(passes, opts.enabled([]transform.Pass{gpu.StepsPass()})...)
+	}
+	if err := result.run(manager, m, passes); err != nil {
 		return nil, err
 	}
 	if imports != nil && !imports.Remove() {

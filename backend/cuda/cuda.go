@@ -30,6 +30,7 @@ type Target struct {
 	// Read parses LLVM IR, as which the GPU's libm comes.
 	Read func(name string, ir []byte) (*ssa.Module, error)
 
+	steps
 	compiler *device.Compiler
 	module   *ssa.Global // the runtime's struct weft_module
 	kernels  []*ssa.Func
@@ -47,20 +48,43 @@ func (t *Target) Pass() transform.Pass {
 
 func (t *Target) run(c *transform.Context, m *ssa.Module) {
 	t.compiler = device.New(t.Clang, t.Read, m)
+	var hosts []*host
 	for _, f := range m.Funcs() {
-		if len(gatesOf(f)) > 0 {
-			(&host{Target: t, Context: c, f: f}).offload()
+		if len(gatesOf(f)) > 0 || t.sharers[f] {
+			h := &host{Target: t, Context: c, f: f}
+			h.closeUnfitGates()
+			hosts = append(hosts, h)
 		}
+	}
+	hosts = append(hosts, t.addTwins(c, m)...)
+	for _, h := range hosts {
+		if h.twin || t.sharers[h.f] {
+			h.lending = t.lendingCalls(h.f, h.twin)
+		}
+	}
+	for _, h := range hosts {
+		h.offload()
+	}
+	for _, f := range m.Funcs() {
 		boundAllocas(f)
 	}
 	announceMain(m)
 }
 
-// A host is a function that has versions for the GPU.
+// A host is a function that has versions for the GPU, or shares a session with one.
 type host struct {
 	*Target
 	*transform.Context
-	f *ssa.Func
+	f       *ssa.Func
+	twin    bool         // its last parameter is its caller's session
+	lending []*ssa.Instr // the calls that get its session
+}
+
+// Applied leaves the remarks on a twin to its original.
+func (h *host) Applied(f *ssa.Func, loc *ssa.Node, format string, args ...any) {
+	if !h.twin {
+		h.Context.Applied(f, loc, format, args...)
+	}
 }
 
 func (h *host) aliases() *alias.Analysis { return alias.Of(h.f, h.Calls) }
@@ -68,7 +92,6 @@ func (h *host) aliases() *alias.Analysis { return alias.Of(h.f, h.Calls) }
 // offload plans all before it emits any: once an address has been handed to the runtime, alias
 // analysis no longer knows what it did.
 func (h *host) offload() {
-	h.closeUnfitGates()
 	h.addGlue()
 	addPreheaders(h.f)
 
@@ -80,6 +103,9 @@ func (h *host) offload() {
 	}
 	for _, s := range sessions {
 		s.emit()
+	}
+	if len(h.lending) > 0 {
+		h.f.EraseBlocks(code.Unreachable(h.f)...) // the calls for which a twin stands
 	}
 }
 

@@ -17,6 +17,9 @@ import (
 
 var runtimeCall = regexp.MustCompile(`call \w+ @weft_rt_gpu_(\w+)`)
 
+// twin matches a function for callers that lend their sessions.
+var twin = regexp.MustCompile(`(?ms)^define [^\n]*@f\.twin.*?^}`)
+
 const loop = "for (int i = 0; i < n; i++) a[i] += b[i];"
 
 // compile also counts the calls of each function of the runtime. tests/gpu runs such code on the simulator.
@@ -33,7 +36,7 @@ func compile(t *testing.T, body string) (*weft.Result, map[string]int) {
 		t.Fatal(err)
 	}
 	calls := map[string]int{}
-	for _, match := range runtimeCall.FindAllSubmatch(result.IR, -1) {
+	for _, match := range runtimeCall.FindAllSubmatch(twin.ReplaceAll(result.IR, nil), -1) {
 		calls[string(match[1])]++
 	}
 	return result, calls
@@ -66,7 +69,7 @@ func TestUnfitLoopsLeaveNoTrace(t *testing.T) {
 		"a[i] = b[(long)a[i]];": "it is not known what part of",
 	} {
 		result, calls := compile(t, "for (int i = 0; i < n; i++) "+statement)
-		if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || result.PTX != nil || !strings.Contains(remarks, reason) {
+		if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || twin.Match(result.IR) || result.PTX != nil || !strings.Contains(remarks, reason) {
 			t.Errorf("%s makes the calls %v, and has the remarks %s", statement, calls, remarks)
 		}
 	}

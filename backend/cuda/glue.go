@@ -41,6 +41,9 @@ func (h *host) addGlue() {
 			c.findIn(l, t)
 		}
 	}
+	if root := task.Of(h.f).Root; h.twin { // its callers have the loop
+		c.findAmong(root.Blocks, nil, root)
+	}
 	for _, l := range c.nests {
 		wrapNest(l)
 	}
@@ -52,14 +55,19 @@ func (h *host) addGlue() {
 	}
 }
 
-func (c *glue) findIn(l *loops.Loop, t *task.Task) {
+// findAmong looks in those of some blocks that are directly in a loop, or in none, and in a task.
+func (c *glue) findAmong(blocks []*ssa.Block, l *loops.Loop, t *task.Task) {
 	r := c.residentIn(t)
 	held := slices.Concat(r.read, r.written)
-	for _, b := range l.Blocks {
+	for _, b := range blocks {
 		if loops.Of(c.f).Innermost(b) == l && task.Of(c.f).Innermost(b) == t {
 			c.findInBlock(b, held)
 		}
 	}
+}
+
+func (c *glue) findIn(l *loops.Loop, t *task.Task) {
+	c.findAmong(l.Blocks, l, t)
 	// A whole loop on one thread is slow, and so is only for where a gate will weigh it.
 	if slices.ContainsFunc(gatesOf(c.f), func(g gate) bool { return g.leadsTo(l.Header) }) {
 		for _, inner := range l.Children {

@@ -42,6 +42,7 @@ var runtimeCalls = map[extent]string{idleDevice: "wait", allResults: "flush", wh
 type need struct {
 	extent
 	accesses []footprint.Access
+	globals  []callgraph.GlobalEffect // that it touches anywhere
 }
 
 func addPreheaders(f *ssa.Func) {
@@ -61,14 +62,20 @@ func (s *session) planNotices() {
 	for _, v := range s.verdicts {
 		active = append(active, v.remember.Block())
 	}
-	after := map[*ssa.Block]bool{} // the blocks that may run while the session has something on the device
+	active = append(active, seq.Map(s.lends, (*ssa.Instr).Block)...)
+	after, alive := map[*ssa.Block]bool{}, s.lifespan() // the blocks that may run while the session has something on the device
+	starts := active
+	if s.twin {
+		after[s.task.Entry], starts = true, []*ssa.Block{s.task.Entry}
+		s.discardFrame(code.PastFrame(s.f))
+	}
 	flood.From(func(b *ssa.Block) []*ssa.Block {
-		next := seq.Keep(b.Succs(), s.task.Contains)
+		next := seq.Keep(b.Succs(), alive)
 		for _, succ := range next {
 			after[succ] = true
 		}
 		return next
-	}, active...)
+	}, starts...)
 	for _, b := range s.task.Blocks {
 		if !after[b] || !s.owns(b) || slices.ContainsFunc(s.kernels, func(k *plan) bool {
 			return b == k.loop.Header || b == k.loop.Latch || b == k.loop.Exit
@@ -95,7 +102,7 @@ func (s *session) noticeLoop(l *loops.Loop) {
 	for in := range l.Instrs() {
 		if in.Op != ssa.OpReattach {
 			n := s.needOf(in)
-			all = need{max(all.extent, n.extent), append(all.accesses, n.accesses...)}
+			all = need{max(all.extent, n.extent), append(all.accesses, n.accesses...), append(all.globals, n.globals...)}
 		}
 	}
 	r := footprint.NewRegion(l.Blocks, s.aliases())
@@ -105,7 +112,8 @@ func (s *session) noticeLoop(l *loops.Loop) {
 
 func (s *session) noticeInstr(in *ssa.Instr) {
 	switch {
-	case in.Prev() != nil && in.Prev().IsMustTail():
+	case in.Prev() != nil && in.Prev().IsMustTail(), s.twin && isFixedVariable(in):
+	case s.twin && in.Op == ssa.OpRet && s.discardFrame(in):
 	case in.Calls(rowCheck):
 		s.notices = append(s.notices, notice{in, func(w *code.Writer) { callRuntime(w.Builder, "tables", ssa.Void, s.state, in.Arg(0), in.Arg(1)) }})
 	case in.Calls("llvm.stackrestore") && savedBy(in) != nil:
@@ -118,8 +126,10 @@ func (s *session) noticeInstr(in *ssa.Instr) {
 // rowCheck reads tables of rows.
 const rowCheck = "weft_rt_apart"
 
-// ownChecks are the runtime's checks that read none of the program's data.
-var ownChecks = []string{"weft_rt_hulls_apart", "weft_rt_among", "weft_rt_readable", "weft_rt_library_heap", "weft_rt_library_new"}
+// dataless are the runtime's functions that read none of the program's data.
+var dataless = []string{
+	"weft_rt_hulls_apart", "weft_rt_among", "weft_rt_readable", "weft_rt_library_heap", "weft_rt_library_new", regionBegin, regionEnd,
+}
 
 func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 	r.Steady = s.steady
@@ -129,6 +139,9 @@ func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 		if slices.ContainsFunc(n.accesses, footprint.Access.Writes) {
 			n.extent = wholeMemory
 		}
+	}
+	for _, g := range n.globals {
+		areas = append(areas, r.Whole(g.Global, g.Access))
 	}
 	if n.extent == nothing && len(areas) == 0 {
 		return
@@ -147,17 +160,15 @@ func (s *session) notice(before *ssa.Instr, n need, r *footprint.Region) {
 
 // held reports whether the device may have a copy of a location, of whatever type: a store may give
 // allocated memory a new one.
-func (s *session) held(p ssa.Value) bool {
-	return s.overlaps(alias.Anywhere(p), s.written) || s.overlaps(alias.Anywhere(p), s.read)
-}
+func (s *session) held(p ssa.Value) bool { return s.mayBeCopied(alias.Anywhere(p)) }
 
 func (s *session) conflicts(a footprint.Access) bool {
 	if !a.Writes() {
-		return !s.aliases().ReadOnly(a.Location()) && s.overlaps(a.Location(), s.written)
+		return !s.aliases().ReadOnly(a.Location()) && s.mayBeDirty(a.Location())
 	}
 	untyped := a.Location()
 	untyped.Tag = nil
-	return s.overlaps(untyped, s.written) || s.overlaps(untyped, s.read)
+	return s.mayBeCopied(untyped)
 }
 
 func (s *session) needOf(in *ssa.Instr) need {
@@ -169,6 +180,8 @@ func (s *session) needOf(in *ssa.Instr) need {
 		return need{}
 	case in.Op == ssa.OpRet, in.Op == ssa.OpResume, in.Op == ssa.OpReattach, in.Op == ssa.OpUnknown, in.Op == ssa.OpVAArg, callgraph.Synchronises(in):
 		return need{extent: wholeMemory}
+	case slices.Contains(s.lends, in):
+		return s.needOfLending(in)
 	case begun(in) != nil && s.held(begun(in)):
 		return need{extent: wholeMemory}
 	case in.Call != nil:
@@ -178,7 +191,10 @@ func (s *session) needOf(in *ssa.Instr) need {
 	}
 	n := need{accesses: seq.Keep(footprint.AccessesOf(in, s.aliases()), s.conflicts)}
 	if in.Call != nil {
-		n.extent = s.extentOfCall(in)
+		if s.shared() {
+			n.extent, n.globals = s.extentAmongOthers(s.aliases().Effects(in))
+		}
+		n.extent = max(n.extent, s.extentOfCall(in))
 	}
 	return n
 }
@@ -210,15 +226,15 @@ func (s *session) needOfKnownCall(call *ssa.Instr) (n need, known bool) {
 			n.extent = wholeMemory
 		}
 	case call.Calls("llvm.stackrestore"):
-		if slices.ContainsFunc(slices.Concat(s.read, s.written), s.mayBeOnStack) {
+		if s.shared() || slices.ContainsFunc(slices.Concat(s.read, s.written), s.mayBeOnStack) {
 			n.extent = wholeMemory
 		}
 	case callee.Name == rowCheck:
-		if slices.ContainsFunc(s.written, s.mayHoldRows) {
+		if s.shared() || slices.ContainsFunc(s.written, s.mayHoldRows) {
 			n.extent = allResults
 		}
 	case begun(call) != nil, strings.HasPrefix(callee.Name, "weft.gpu."), call.Calls(ssa.Workers), call.Calls("llvm.stacksave"),
-		slices.Contains(ownChecks, callee.Name):
+		slices.Contains(dataless, callee.Name):
 	default:
 		return n, false
 	}

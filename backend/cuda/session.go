@@ -1,7 +1,7 @@
 package cuda
 
 // A session is one run of a function, or of a task, that launches kernels. The device keeps their data
-// for as long as it lasts.
+// for as long as it lasts. A function may also share its session with those that it calls: see steps.go.
 
 import (
 	"slices"
@@ -19,6 +19,8 @@ type session struct {
 	*host
 	task *task.Task
 	resident
+	twin  bool // it is the caller's
+	lends []*ssa.Instr
 
 	kernels  []*plan
 	launches []*launch
@@ -29,9 +31,12 @@ type session struct {
 
 	raisesFlags bool // the host would, in doing the work of some kernel
 
-	state *ssa.Instr // the runtime's struct weft_session
+	state *ssa.Instr // the address of a sessionType
 	args  *ssa.Instr
 }
+
+// sessionType is the runtime's struct weft_session.
+var sessionType = ssa.StructType(false, ssa.Ptr, ssa.I64, ssa.I8)
 
 // resident is the memory that the kernels of a session may hold on the device.
 type resident struct{ read, written []alias.Location }
@@ -59,13 +64,28 @@ func (h *host) overlaps(loc alias.Location, others []alias.Location) bool {
 }
 
 // steady reports whether no kernel writes what a load reads.
-func (s *session) steady(load *ssa.Instr) bool { return !s.overlaps(alias.LocationOf(load), s.written) }
+func (s *session) steady(load *ssa.Instr) bool { return !s.mayBeDirty(alias.LocationOf(load)) }
+
+// mayBeDirty reports whether a kernel may have written a location.
+func (s *session) mayBeDirty(loc alias.Location) bool {
+	return s.overlaps(loc, s.written) || s.othersMayHold(loc) && !s.aliases().ReadOnly(loc)
+}
+
+// mayBeCopied reports whether the device may have a copy of a location.
+func (s *session) mayBeCopied(loc alias.Location) bool {
+	return s.mayBeDirty(loc) || s.overlaps(loc, s.read)
+}
 
 func (h *host) planSession(t *task.Task) *session {
-	if l := t.Loop(); l != nil && l.Has(ssa.GPUKernel) || len(kernelsOf(t)) == 0 {
+	s := &session{host: h, task: t}
+	if t.Parent == nil {
+		s.twin, s.lends = h.twin, h.lending
+	}
+	if l := t.Loop(); l != nil && l.Has(ssa.GPUKernel) || len(kernelsOf(t)) == 0 && !s.shared() {
 		return nil
 	}
-	s := &session{host: h, task: t, resident: h.residentIn(t)}
+	s.resident = h.residentIn(t)
+	s.lendArguments()
 	for _, l := range kernelsOf(t) {
 		if p, err := h.planKernel(l, s.steady); err == nil { // else it is a glue kernel, which the host can do
 			s.kernels = append(s.kernels, p)
@@ -87,10 +107,15 @@ func (s *session) owns(b *ssa.Block) bool { return task.Of(s.f).Innermost(b) == 
 
 func (s *session) emit() {
 	b := ssa.Before(s.task.Entry.InsertionPoint())
-	fresh := footprint.Struct(ssa.Zero(ssa.Ptr), code.I64(0), ssa.ConstInt(ssa.I8, s.arithmetic()))
-	s.state, s.args = b.Alloca(fresh.Type()), b.Alloca(ssa.ArrayType(0, ssa.I64))
+	s.args = b.Alloca(ssa.ArrayType(0, ssa.I64))
+	if s.twin {
+		s.state = b.GEP(ssa.InBounds, sessionType, s.f.Params[len(s.f.Params)-1], code.I64(0))
+	} else {
+		s.state = b.Alloca(sessionType)
+		b.Store(ssa.Zero(sessionType), s.state)
+	}
 	s.state.Name, s.args.Name = "gpu.session", "gpu.args"
-	b.Store(fresh, s.state)
+	s.declareArithmetic(b)
 
 	for _, n := range s.notices { // first, since one may stand before an ask or a gate
 		w, rest := openBefore(n.before)
@@ -109,6 +134,14 @@ func (s *session) emit() {
 	for _, l := range s.launches {
 		s.emitLaunch(l)
 	}
+	for _, call := range s.lends {
+		s.emitLending(call)
+	}
+}
+
+// declareArithmetic sets the field of that name, which is for the function that now has the session.
+func (s *session) declareArithmetic(b *ssa.Builder) {
+	b.Store(ssa.ConstInt(ssa.I8, s.arithmetic()), b.GEP(ssa.InBounds, sessionType, s.state, ssa.Zero(ssa.I32), ssa.ConstInt(ssa.I32, 2)))
 }
 
 // arithmetic returns the field of that name in the runtime's struct weft_session.

@@ -9,19 +9,30 @@ import (
 func TestStencilsStayOnTheDevice(t *testing.T) {
 	t.Parallel()
 	const source = "testdata/stencils.c"
-	reference, program := cprog.Clang(t, "-O1", serialElision).Build(t, source), build(t, source, noCostModel, "-g")
-	for _, stencil := range []string{
-		"affine", "swapped", "rows", "scalar_borders", "loop_borders", "copied_back", "step_function", "progress", "temporaries", "automaton",
-	} {
-		t.Run(stencil, func(t *testing.T) {
-			run := func(steps string) cprog.Result {
-				return program.Expect(t, reference.Run(t, stencil, steps), stencil, steps)
-			}
+	expectNoCopiesInSteps(t, cprog.Clang(t, "-O1", serialElision).Build(t, source), build(t, source, noCostModel, "-g"),
+		"affine", "swapped", "rows", "scalar_borders", "loop_borders", "copied_back", "step_function", "progress", "temporaries", "automaton")
+}
+
+func TestStepFunctionsShareTheirCallersData(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/steps"
+	reference := cprog.Clang(t, "-O1").Build(t, source)
+	weft := cprog.Weft(t, "-O2", "-g", "-fopenmp", "-fweft-target=cuda", noCostModel).Verifying()
+	expectNoCopiesInSteps(t, reference, weft.Build(t, source).OnSimulator(t).Threads(2),
+		"not_inlined", "other_file", "beside_own", "third_file", "statics", "inspected", "regions")
+}
+
+// expectNoCopiesInSteps runs each of a program's time loops for two numbers of steps.
+func expectNoCopiesInSteps(t *testing.T, reference, program cprog.Program, loops ...string) {
+	t.Helper()
+	for _, loop := range loops {
+		t.Run(loop, func(t *testing.T) {
+			run := func(steps string) cprog.Result { return program.Expect(t, reference.Run(t, loop, steps), loop, steps) }
 			few, many := run("4"), run("12")
 			if many.Stat("kernels") < few.Stat("kernels")+8 {
 				t.Errorf("not every step launched a kernel:\n%s%s", few.Stderr, many.Stderr)
 			}
-			for _, counter := range []string{"h2d_bytes", "d2h_bytes"} {
+			for _, counter := range []string{"h2d_bytes", "d2h_bytes", "parallel_loops"} { // an inspector is a parallel loop
 				if few.Stat(counter) != many.Stat(counter) {
 					t.Errorf("%s is %d for 4 steps and %d for 12", counter, few.Stat(counter), many.Stat(counter))
 				}

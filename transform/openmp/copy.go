@@ -133,14 +133,7 @@ func (c *copier) clone(original *ssa.Func) *ssa.Func {
 	f.Attrs = original.Attrs.Without("norecurse", "alwaysinline", "memory").
 		With(ssa.Attr{Name: ssa.RaisedAttr, Arg: "=" + strconv.Quote(original.Name)})
 	c.module.AddFunc(f)
-	cloner := ssa.NewCloner()
-	if described := original.Subprogram(); described != nil {
-		own := described.With("retainedNodes", nil).With("linkageName", ssa.MDString(f.Name))
-		own.Distinct = true
-		f.Meta = f.Meta.With("dbg", own)
-	}
-	cloner.Node = code.Rescoper(original, f)
-	cloner.CloneBody(original, f)
+	code.CopyBody(original, f)
 	return f
 }
 

@@ -270,10 +270,13 @@ func (p *planner) write(plans []*planning.Plan) {
 }
 
 // withoutLoneSmall drops the small plans, but for those that take turns with a large one: a border, say, for
-// which the data should not have to come back from the GPU.
+// which the data should not have to come back from the GPU. The loops of any function but main may do so in a caller's loop.
 func withoutLoneSmall(plans []*planning.Plan) []*planning.Plan {
 	outermost := func(p *planning.Plan) *loops.Loop {
 		l := p.Nests[0]
+		if l.Header.Func().Name != "main" {
+			return nil
+		}
 		for l.Parent != nil {
 			l = l.Parent
 		}
@@ -282,7 +285,11 @@ func withoutLoneSmall(plans []*planning.Plan) []*planning.Plan {
 	busy := map[*loops.Loop]bool{}
 	for _, p := range plans {
 		root := outermost(p)
-		busy[root] = busy[root] || !p.Small || slices.ContainsFunc(slices.Collect(root.Nest()), emit.Offered.On)
+		beside := loops.Of(p.Nests[0].Header.Func()).All()
+		if root != nil {
+			beside = root.Nest()
+		}
+		busy[root] = busy[root] || !p.Small || seq.Any(beside, emit.Offered.On)
 	}
 	return slices.DeleteFunc(plans, func(p *planning.Plan) bool { return !busy[outermost(p)] })
 }

@@ -29,3 +29,15 @@ func Rescoper(from, to *ssa.Func) func(*ssa.Node) *ssa.Node {
 		return n
 	})
 }
+
+// CopyBody gives a new function the body of another, with debug information of its own.
+func CopyBody(from, to *ssa.Func) {
+	if described := from.Subprogram(); described != nil {
+		own := described.With("retainedNodes", nil).With("linkageName", ssa.MDString(to.Name))
+		own.Distinct = true
+		to.Meta = to.Meta.With("dbg", own)
+	}
+	cloner := ssa.NewCloner()
+	cloner.Node = Rescoper(from, to)
+	cloner.CloneBody(from, to)
+}
