@@ -170,10 +170,11 @@ func (p *plan) findDense() {
 // misaligned returns a range that is empty unless the data would make the kernel fault.
 func (p *plan) misaligned() (found footprint.Range) {
 	for _, a := range p.accesses {
-		found = p.region.Hull(found, p.region.Misaligned(a.Instr, true))
+		found = p.region.Hull(found, p.region.Misaligned(a.Instr))
 	}
 	for _, in := range p.managed {
-		found = p.region.Hull(found, p.region.Misaligned(in, false))
+		p.region.OnlySteady = false // no bounds have called for a scan of its table of rows, but this does
+		found = p.region.Hull(found, p.region.Misaligned(in))
 	}
 	return found
 }

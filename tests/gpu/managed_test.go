@@ -57,3 +57,8 @@ func TestForkInAnotherFile(t *testing.T) {
 	program := cprog.Weft(t, "-O3", "-fweft-target=cuda", noCostModel, managed).Build(t, folder).OnSimulator(t)
 	expectInPlace(t, program.Expect(t, cprog.Reference(t, folder, "-O3"), "small"), 1)
 }
+
+func TestMisalignedRowsOfManagedMemory(t *testing.T) {
+	t.Parallel()
+	testProgram(t, "testdata/programs/unaligned_rows.c", []string{managed, wholeProgram})
+}

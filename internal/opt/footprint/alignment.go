@@ -14,12 +14,12 @@ import (
 const widestAccess = 16
 
 // Misaligned returns a range that is empty unless an access starts from a pointer, or steps by a
-// stride, that lacks its alignment. A table of pointers is judged by its least, and only with scan.
-func (r *Region) Misaligned(access *ssa.Instr, scan bool) Range {
+// stride, that lacks its alignment. A table of pointers is judged by its least.
+func (r *Region) Misaligned(access *ssa.Instr) Range {
 	if access.Address() == nil {
 		return 0
 	}
-	a := alignment{Region: r, at: access.Block(), scan: scan, seen: map[multiple]bool{}}
+	a := alignment{Region: r, at: access.Block(), seen: map[multiple]bool{}}
 	a.demand(access.Address(), min(access.Align, widestAccess))
 	return a.remainders
 }
@@ -28,7 +28,6 @@ func (r *Region) Misaligned(access *ssa.Instr, scan bool) Range {
 type alignment struct {
 	*Region
 	at         *ssa.Block
-	scan       bool
 	seen       map[multiple]bool
 	remainders Range
 }
@@ -93,7 +92,7 @@ func (a *alignment) demandOfOperands(in *ssa.Instr, align int64) {
 			a.demand(stride, align)
 		}
 	case ssa.OpLoad:
-		if a.scan && in.Type().IsPtr() {
+		if in.Type().IsPtr() {
 			if rows := a.At(in, a.at); a.Bounded(rows) {
 				a.test(a.least(rows), align)
 			}
