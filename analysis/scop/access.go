@@ -25,6 +25,9 @@ type Access struct {
 	width      int64
 }
 
+// Subscripts returns those of an access to an array that is written, and else nil. Accesses that differ in any are apart.
+func (a *Access) Subscripts() []scev.Poly { return a.subscripts }
+
 // Access returns the model of a load or store, and nil for any other instruction.
 func (s *Scop) Access(in *ssa.Instr) *Access { return s.accesses[in] }
 

@@ -9,10 +9,16 @@ import (
 // ScratchAlign is the alignment of scratch memory: a cache line, so that tasks can keep to their own.
 const ScratchAlign = 64
 
-// Scratch allocates memory that Release gives back, and falls back if there is none to be had.
-func (e *Emitter) Scratch(bytes ssa.Value) ssa.Value {
+// TryScratch allocates memory that Release gives back. It is null if there is none to be had.
+func (e *Emitter) TryScratch(bytes ssa.Value) ssa.Value {
 	memory := e.CallNamed("weft_rt_scratch", ssa.Ptr, RuntimeAttrs, bytes)
 	memory.Call.RetAttrs = ssa.NewAttrs("noalias")
+	return memory
+}
+
+// Scratch is TryScratch that falls back if it fails.
+func (e *Emitter) Scratch(bytes ssa.Value) ssa.Value {
+	memory := e.TryScratch(bytes)
 	next := e.NewBlock("")
 	e.CondBr(e.Compare(ssa.NE, memory, ssa.Zero(ssa.Ptr)), next, e.Fallback)
 	e.MoveToEnd(next)

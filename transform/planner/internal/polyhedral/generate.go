@@ -109,6 +109,8 @@ func (g *generator) loop(n *isl.For) {
 		}, nil)
 	case g.gridAt(n) != nil:
 		g.sweep(g.gridAt(n))
+	case g.bandAt(n) != nil:
+		g.inBands(n)
 	case nest != nil:
 		g.jam(nest)
 	case g.stencilsIn(n) != nil:

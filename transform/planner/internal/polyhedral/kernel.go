@@ -213,19 +213,23 @@ func (k kernel) overSteps(corner [2]ssa.Value, rows []ssa.Value) {
 // prefetchNext asks for the tile below, supposing that its rows lie as far apart as these. No sum can
 // start before its element has arrived.
 func (k *packer) prefetchNext(rows []ssa.Value) {
-	const forWriting, keep, data = 1, 2, 1
 	e, width := k.e, k.panel[columnAxis]*k.size(k.old)
 	if len(rows) < 2 {
 		return
 	}
 	number := func(p ssa.Value) ssa.Value { return e.Emit(ssa.OpPtrToInt, ssa.I64, p) }
 	ahead := e.Mul(e.Sub(number(rows[1]), number(rows[0])), emit.I64(int64(len(rows))))
-	word := func(n int64) ssa.Value { return ssa.ConstInt(ssa.I32, n) }
 	for _, row := range rows {
-		for offset := int64(0); offset < width+work.CacheLine-1; offset += work.CacheLine {
-			e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, e.Offset(row, e.Add(ahead, emit.I64(min(offset, width-1)))), word(forWriting),
-				word(keep), word(data))
-		}
+		k.askFor(e.Offset(row, ahead), width)
+	}
+}
+
+// askFor prefetches some bytes, however they lie in their lines.
+func (g *generator) askFor(start ssa.Value, bytes int64) {
+	const forWriting, keep, data = 1, 2, 1
+	word := func(n int64) ssa.Value { return ssa.ConstInt(ssa.I32, n) }
+	for offset := int64(0); offset < bytes+work.CacheLine-1; offset += work.CacheLine {
+		g.e.CallNamed("llvm.prefetch.p0", ssa.Void, nil, g.e.Offset(start, emit.I64(min(offset, bytes-1))), word(forWriting), word(keep), word(data))
 	}
 }
 

@@ -245,5 +245,11 @@ func (o *orderer) jam(l *loop, g group, inner *node) {
 	if len(nest) < 2 || len(nest) != g.depth || slices.ContainsFunc(nest, isParallel) || innermost.vector && o.carries(g.level, innermost.row) {
 		return
 	}
+	if slices.ContainsFunc(nest, isBanded) {
+		return
+	}
+	if len(nest) == 2 && !innermost.vector && freedom(g.statements[0], g.outer, l.row, innermost.row) == 0 {
+		o.chooseBand(l, innermost.row, g.level)
+	}
 	l.jam = jamFactor(nest, g.level)
 }

@@ -55,6 +55,8 @@ type loop struct {
 	time      bool  // it is the outermost over tiles, and carries a dependence, as do all the others
 	vector    bool  // it is innermost, and no iteration depends on another
 	jam       int   // if over 1, so many iterations go through the innermost loop together
+	banded    bool  // its iterations go through the one loop inside in the lanes of vectors
+	lag       int64 // each so many steps behind the one before
 	moved     bool  // it is innermost, and cheaper than the loop that was
 }
 
@@ -151,7 +153,12 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 	if o.gpu {
 		order = o.onHost
 	}
-	root := order(bands, part.in(bands))
+	var root *node
+	if strips := o.inStrips(part); strips != nil {
+		root = &node{statements: part.statements, loop: strips, children: []*node{order(bands, o.inside(part, strips).in(bands))}}
+	} else {
+		root = order(bands, part.in(bands))
+	}
 	o.trace(root, nil)
 	if len(s.products) > 0 {
 		domain = o.blockSection(&s, part, bands, domain)

@@ -19,6 +19,9 @@ import (
 // shortLoop is the most iterations that LLVM unrolls away, and the fewest that are worth vectorising.
 const shortLoop = 8
 
+// transposition is the cycles that it takes an element to go to a band's buffer and back.
+const transposition = 0.5
+
 // heavy lists the statements that are nested deepest, and so do nearly all the work.
 func (p *plan) heavy() []*scop.Statement { return level{statements: p.Statements}.deepest() }
 
@@ -34,7 +37,7 @@ func (p *plan) promising(independent func(*loops.Loop) bool) bool {
 			return false
 		}
 		return p.sharesArrays() || slices.ContainsFunc(touches(st), func(t touch) bool { return !sweeps(t, len(st.Loops)) }) ||
-			!independent(st.Loops[0])
+			!independent(st.Loops[0]) || p.bandAsWritten(st).writesRows()
 	})
 }
 
@@ -194,6 +197,8 @@ func (p *plan) cycles(st *scop.Statement, w cost.Work, runs float64, sharing int
 	switch inner, step := p.innermost(st); {
 	case p.products[st] != nil:
 		cycles = ideal / cost.ProductGain
+	case slices.ContainsFunc(path, isBanded):
+		cycles = min(before, ideal+transposition)
 	case slices.ContainsFunc(path, p.staysScalar):
 	case step != nil && (inner.moved || slices.ContainsFunc(step[:len(step)-1], nonZero) && priceOf(st, step) > priceOf(st, asWritten(st))):
 		far := float64(trafficOf(st, step) / farPrice)

@@ -73,6 +73,9 @@ func (g *generator) sizeOf(n isl.Node) (size int) {
 	case *isl.Call:
 		size = operations(n.Args...) + g.statementIn(n).Size()
 	case *isl.For:
+		if b := g.bandAt(n); b != nil {
+			return (1+len(b.stages))*bandSize + 3*g.sizeOf(n.Body)
+		}
 		if nest := g.jammedNest(n); nest != nil {
 			return g.jammedSize(nest)
 		}

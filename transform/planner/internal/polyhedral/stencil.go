@@ -62,6 +62,8 @@ func (p *plan) hasAlignedRows(st *scop.Statement) bool {
 	return inner != nil && inner.vector && !slices.ContainsFunc(p.paths[st], isJammed) && p.stencil(st, step) != nil
 }
 
+func isBanded(l *loop) bool { return l.banded }
+
 func isJammed(l *loop) bool { return l.jam > 1 }
 
 func isTimeTile(l *loop) bool { return l.time }

@@ -131,12 +131,25 @@ func (o *orderer) cheapest(rows []isl.Row, at level) int {
 		}
 		if innermost && len(rows) > 1 && slices.ContainsFunc(at.deepest(), vectorisable) && o.carriesInnermost(at, rows, i) {
 			price += carriedPrice
+			if price >= farPrice+carriedPrice && o.suitsBand(rows, i, at) {
+				price = carriedPrice
+			}
 		}
 		if innermost && (best < 0 || price <= bestPrice) {
 			best, bestPrice = i, price
 		}
 	}
 	return best
+}
+
+// suitsBand reports whether the other of two rows would get lanes if one were innermost. Long strides then cost little.
+func (o *orderer) suitsBand(rows []isl.Row, inner int, at level) bool {
+	if len(rows) != 2 || o.carries(at, rows[1-inner]) {
+		return false
+	}
+	l := &loop{row: rows[1-inner]}
+	o.chooseBand(l, rows[inner], at)
+	return l.banded
 }
 
 func (o *orderer) carriesInnermost(at level, rows []isl.Row, i int) bool {
@@ -251,8 +264,12 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		}
 		t.sizes[t.order[0]] = max(side/2, 2)
 	}
-	if wavefront && g.depth == len(rows) && allStencils(at.deepest()) && !o.carriesInnermost(g.level, rows, inner) {
-		o.sizeForStencil(t, inner, at)
+	if wavefront && g.depth == len(rows) && allStencils(at.deepest()) {
+		if !o.carriesInnermost(g.level, rows, inner) {
+			o.sizeForStencil(t, inner, at)
+		} else if o.bandAsWritten(g.statements[0]).writesRows() { // a whole band, and rows that are long beside its skew
+			t.sizes[t.order[g.depth-2]], t.sizes[inner] = sharedTile, max(t.sizes[inner], 2*o.vectorTile(at))
+		}
 	}
 	if st := at.deepest()[0]; wavefront && along(st, at.outer, rows, inner) == nil {
 		if area := o.heavyArea(st, len(at.outer)); area > 0 {

@@ -53,10 +53,11 @@ func (p *plan) describe(nest *loops.Loop) string {
 	note("interchanged", func(_ *scop.Statement, l *loop) bool { return l.moved })
 	note("computed as a packed product", func(st *scop.Statement, _ *loop) bool { return p.products[st] != nil })
 	note(tiled, func(_ *scop.Statement, l *loop) bool { return l.tile != 0 })
-	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 })
+	note("unrolled and jammed", func(_ *scop.Statement, l *loop) bool { return l.jam > 1 && !l.banded })
 	note("swept in wavefronts", func(_ *scop.Statement, l *loop) bool { return l.wavefront })
 	note("run in parallel", func(_ *scop.Statement, l *loop) bool { return isParallel(l) })
 	note("with rows in aligned vectors", func(st *scop.Statement, _ *loop) bool { return p.hasAlignedRows(st) })
+	note("with a row in each lane of its vectors", func(_ *scop.Statement, l *loop) bool { return l.banded })
 	if len(done) == 0 {
 		return "rescheduled"
 	}

@@ -181,8 +181,6 @@ type lanePort struct {
 	lanes int64
 	load  func(*reference) ssa.Value
 	store func(*reference, ssa.Value)
-	// operand, if set, is applied to each vector that an instruction takes.
-	operand func(in *ssa.Instr, v ssa.Value) ssa.Value
 }
 
 // inLanes emits a statement. The current counters must be those of one of the lanes.
@@ -225,11 +223,7 @@ func (g *generator) inLanes(w *wideStatement, port lanePort) {
 		case !w.varying[in]:
 			g.adapt(in, e.Insert(c.CloneInstr(in, e.Func())), c)
 		default:
-			operands := seq.Map(in.Operands(), vector)
-			if port.operand != nil {
-				operands = seq.Map(operands, func(v ssa.Value) ssa.Value { return port.operand(in, v) })
-			}
-			c.Values[in] = e.Widen(in, port.lanes, operands)
+			c.Values[in] = e.Widen(in, port.lanes, seq.Map(in.Operands(), vector))
 		}
 	}
 	for range w.Writes {
