@@ -1,5 +1,6 @@
 // The sums of the runtime against plain loops, on terms that are meant to cross powers of two and to end on ties.
 #include "../src/nest/sum.h"
+#include "../src/nest/vectors.h"
 #include "check.h"
 
 #include <fenv.h>
@@ -39,7 +40,7 @@ static bool can_fuse(void) {
 // It returns how many trials took no term one by one.
 #define TRIALS(name, real, digits, least, most, fused_step, sum)                                                       \
   static int name(void) {                                                                                              \
-    static real x[MOST], y[MOST];                                                                                      \
+    static real x[2 * MOST], *y = x + MOST;                                                                            \
     int quick = 0;                                                                                                     \
     for (int trial = 0; trial < 3000; trial++) {                                                                       \
       int kind = next() % KINDS, count = next() % MOST, fused = can_fuse() && next() % 2;                              \
@@ -63,7 +64,23 @@ static bool can_fuse(void) {
 TRIALS(doubles, double, DBL_MANT_DIG, DBL_MIN_EXP, DBL_MAX_EXP - 1, fma, weft_rt_sum_f64)
 TRIALS(floats, float, FLT_MANT_DIG, FLT_MIN_EXP, FLT_MAX_EXP - 1, fmaf, weft_rt_sum_f32)
 
+// A sum that keeps coming back to zero is added in segments.
+static int wandering(void) {
+  static double x[MOST];
+  int quick = 0;
+  for (int trial = 0; trial < 100; trial++) {
+    int count = 256 + next() % (MOST - 256);
+    double want = 0;
+    for (int i = 0; i < count; i++) want += x[i] = sin(i * 0.3 + trial) / 3;
+    int64_t debt = 0;
+    CHECK(weft_rt_sum_f64(0, x, NULL, count, &debt) == want);
+    quick += debt == 0;
+  }
+  return quick;
+}
+
 int main(void) {
+  CHECK(wandering() > 50 || weft_rt_vector_bytes() < 32);
   CHECK(doubles() > 200);
   CHECK(floats() > 200);
 }

@@ -3,7 +3,7 @@
 // block of terms can all be found from the sum at its start, in vector lanes, and being multiples of that unit
 // they add up exactly, in any order. A block that may cross a power of two, or that has a tie, is added in order.
 //
-// That suits the sums that grow, as norms, energies and integrals do, and not those that wander about zero.
+// That suits the sums that grow, as norms, energies and integrals do. For those that wander about zero, see sum_in_segments.h.
 #include "sum.h"
 #include "../system/fpenv.h"
 #include "../system/host.h"
@@ -15,6 +15,11 @@
 enum { LONG_BLOCK = 512, SHORT_BLOCK = 64 };
 // A term of a block that fails is also logged and tried twice, which costs what so many others gain.
 enum { SLOW_TERM = 4 };
+// Segments come in groups that fill a vector. A square has the next SIDE terms of each segment of a group.
+enum { SIDE = 8, SQUARE = SIDE * SIDE, GROUPS = 4, SEGMENTS = GROUPS * SIDE, MOST_PASSES = 12 };
+
+// Short blocks would fail too where a long one fails by far.
+enum outcome { ADDED, FAILS, FAILS_BY_FAR };
 
 int64_t weft_rt_may_sum(void) {
   if (weft_rt_host_reads_flags() || weft_fpenv_traps()) return false;

@@ -14,12 +14,12 @@ INLINE REAL NAME(from_bits)(BITS bits) {
 
 INLINE REAL NAME(step)(REAL total, const REAL *x, const REAL *y, int64_t i, bool fused) { return fused ? FMA(x[i], y[i], total) : total + x[i]; }
 
-// Adds a block of terms, or returns false.
-INLINE bool NAME(add_block)(REAL *total, const REAL *x, const REAL *y, int count, bool fused) {
+// Adds a block of terms, unless it fails.
+INLINE enum outcome NAME(add_block)(REAL *total, const REAL *x, const REAL *y, int count, bool fused) {
   const BITS unit = (BITS)1 << (DIGITS - 1), sign = (BITS)1 << (8 * sizeof(BITS) - 1);
   BITS start = NAME(bits_of)(*total), power = start & ~sign & -unit;
   // Near the ends of the range, the arithmetic below could underflow or overflow.
-  if (power < 2 * DIGITS * unit || power > sign - 4 * unit) return false;
+  if (power < 2 * DIGITS * unit || power > sign - 4 * unit) return FAILS_BY_FAR;
 
   // A tie rounds both of two neighbours to even numbers. Any other term leaves one even and one odd.
   REAL even = NAME(from_bits)(start & ~(BITS)1), odd = NAME(from_bits)(start | 1), sum = 0, size = 0;
@@ -35,14 +35,15 @@ INLINE bool NAME(add_block)(REAL *total, const REAL *x, const REAL *y, int count
     }
   }
   // With moves of less than that power in all, each of their sums is exact. A NaN fails here too.
-  if (!differ || !(size < NAME(from_bits)(power))) return false;
+  if (size > (REAL)LONG_BLOCK / SHORT_BLOCK * NAME(from_bits)(power)) return FAILS_BY_FAR;
+  if (!differ || !(size < NAME(from_bits)(power))) return FAILS;
 
   // The total stays between these two, which must keep some units away from the powers of two.
   enum { MARGIN = 4 };
   BITS highest = NAME(bits_of)(*total + (sum + size) / 2) & ~sign, lowest = NAME(bits_of)(*total + (sum - size) / 2) & ~sign;
-  if (highest - power - MARGIN >= unit - 2 * MARGIN || lowest - power - MARGIN >= unit - 2 * MARGIN) return false;
+  if (highest - power - MARGIN >= unit - 2 * MARGIN || lowest - power - MARGIN >= unit - 2 * MARGIN) return FAILS;
   *total += sum;
-  return true;
+  return ADDED;
 }
 
 INLINE REAL NAME(add_in_order)(REAL total, const REAL *x, const REAL *y, int64_t first, int64_t end, bool fused) {
@@ -50,14 +51,23 @@ INLINE REAL NAME(add_in_order)(REAL total, const REAL *x, const REAL *y, int64_t
   return total;
 }
 
-INLINE REAL NAME(add_all)(REAL total, const REAL *x, const REAL *y, int64_t count, int64_t *debt, bool fused) {
+#include "sum_in_segments.h"
+
+INLINE REAL NAME(add_all)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt, bool fused, bool wide) {
   int64_t slow = 0;
   for (int64_t first = 0; first < count; first += LONG_BLOCK) {
     int64_t end = count - first < LONG_BLOCK ? count : first + LONG_BLOCK;
-    if (NAME(add_block)(&total, x + first, fused ? y + first : y, (int)(end - first), fused)) continue;
+    enum outcome outcome = NAME(add_block)(&total, x + first, fused ? y + first : y, (int)(end - first), fused);
+    if (outcome == ADDED) continue;
+    if (outcome == FAILS_BY_FAR && wide && count - first >= GROUPS * SQUARE) {
+      int64_t squares = (count - first) / SQUARE, rest = first + squares * SQUARE;
+      if (!NAME(add_segments)(&total, x + first, fused ? y + first : y, squares, fused)) slow += rest - first;
+      total = NAME(add_in_order)(total, x, y, rest, count, fused);
+      break;
+    }
     int64_t i = first;
     for (; i + SHORT_BLOCK <= end; i += SHORT_BLOCK) {
-      if (NAME(add_block)(&total, x + i, fused ? y + i : y, SHORT_BLOCK, fused)) continue;
+      if (NAME(add_block)(&total, x + i, fused ? y + i : y, SHORT_BLOCK, fused) == ADDED) continue;
       total = NAME(add_in_order)(total, x, y, i, i + SHORT_BLOCK, fused);
       slow += SHORT_BLOCK;
     }
@@ -69,21 +79,21 @@ INLINE REAL NAME(add_all)(REAL total, const REAL *x, const REAL *y, int64_t coun
   return total;
 }
 
-#define VARIANT(name, target, fused)                                                                            \
-  target static REAL NAME(name)(REAL total, const REAL *x, const REAL *y, int64_t count, int64_t *debt) { \
-    return NAME(add_all)(total, x, y, count, debt, fused);                                                      \
+#define VARIANT(name, target, fused, wide)                                                  \
+  target static REAL NAME(name)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt) { \
+    return NAME(add_all)(total, x, y, count, debt, fused, wide);                              \
   }
 
-VARIANT(plain, , false)
-VARIANT(fused, FOR_FMA, true)
+VARIANT(plain, , false, false)
+VARIANT(fused, FOR_FMA, true, false)
 #if defined(__x86_64__)
-VARIANT(plain_avx2, __attribute__((target("avx2"))), false)
-VARIANT(plain_avx512, FOR_AVX512, false)
-VARIANT(fused_avx2, FOR_AVX2, true)
-VARIANT(fused_avx512, FOR_AVX512, true)
+VARIANT(plain_avx2, __attribute__((target("avx2"))), false, true)
+VARIANT(plain_avx512, FOR_AVX512, false, true)
+VARIANT(fused_avx2, FOR_AVX2, true, true)
+VARIANT(fused_avx512, FOR_AVX512, true, true)
 #endif
 
-REAL NAME(weft_rt_sum)(REAL total, const REAL *x, const REAL *y, int64_t count, int64_t *debt) {
+REAL NAME(weft_rt_sum)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt) {
 #if defined(__x86_64__)
   switch (weft_rt_vector_bytes()) {
   case 64: return (y ? NAME(fused_avx512) : NAME(plain_avx512))(total, x, y, count, debt);

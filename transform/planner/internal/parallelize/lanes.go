@@ -40,6 +40,8 @@ const (
 	cachedCycles = 1 << 23
 	// cyclesInLanes is what it takes to log a term and to add it.
 	cyclesInLanes = 0.7
+	// leastCyclesInLanes is the chain of some 600 terms, which the runtime's segments clearly beat.
+	leastCyclesInLanes = 2100
 	// leastGain leaves room for the blocks that fail.
 	leastGain = 1.4
 )
@@ -81,6 +83,7 @@ func proposeLanes(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	p.Checks.Others = append(p.Checks.Others, depend.UsualEnvironment{})
 	p.findWidened()
 	v := p.version()
+	v.Least = emit.AtLeast(leastCyclesInLanes)
 	v.Pays, v.Unsure, v.Marks = p.paysInLanes, true, []emit.Mark{emit.Settled, emit.Spare}
 	// The start of a short sum, which is added in order, is most of it.
 	gain := 1.0
