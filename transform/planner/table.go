@@ -58,6 +58,7 @@ var table = []row{
 	{"inner-recurrences", "do the same in the tasks of parallel loops", innerRecurrences, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},
 	{"vectorize-sums", "add long floating-point sums in the lanes of vectors, to the bits of their order", parallelize.ForSums, nil, nil},
+	{"vectorize-inner", "run an innermost loop in the lanes of vectors, and what it carries in order", vectorize.ForInner, nil, nil},
 }
 
 var threads = planning.FirstOf(parallelize.ForCPU, partition.ForCPU, speculate.ForCPU)
