@@ -71,7 +71,8 @@ func (c *glue) findIn(l *loops.Loop, t *task.Task) {
 	// A whole loop on one thread is slow, and so is only for where a gate will weigh it.
 	if slices.ContainsFunc(gatesOf(c.f), func(g gate) bool { return g.leadsTo(l.Header) }) {
 		for _, inner := range l.Children {
-			if depend.Shape(inner) == nil && len(depend.Results(inner)) == 0 && !seq.Any(inner.Instrs(), c.forHost) {
+			if depend.Shape(inner) == nil && len(depend.Results(inner)) == 0 && !seq.Any(inner.Instrs(), c.forHost) &&
+				seq.Any(inner.Instrs(), func(in *ssa.Instr) bool { return in.Op.MayWrite() }) {
 				c.nests = append(c.nests, inner)
 			}
 		}

@@ -8,9 +8,12 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/callgraph"
+	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/finding"
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
+	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
@@ -155,6 +158,11 @@ func (p *plan) sizeVariables() error {
 
 // findDense tells the areas that the kernel overwrites whole, and that so need not be copied to it.
 func (p *plan) findDense() {
+	for _, area := range p.Areas {
+		if scratch := p.region.ObjectOf(area); p.isFirstToUse(scratch) {
+			p.region.Fresh(area, scratch)
+		}
+	}
 	if len(p.Phases) > 0 {
 		return
 	}
@@ -165,6 +173,21 @@ func (p *plan) findDense() {
 			}
 		}
 	}
+}
+
+// isFirstToUse reports whether an object is weft's own scratch memory, which holds nothing whenever the kernel starts.
+func (p *plan) isFirstToUse(object ssa.Value) bool {
+	scratch, natural := ssa.Match(object, ssa.OpCall), p.loop.Natural()
+	if scratch == nil || !scratch.Calls("weft_rt_scratch") || loops.Of(natural.Header.Func()).Innermost(scratch.Block()) != natural.Parent {
+		return false
+	}
+	offsets := func(address *ssa.Instr) []*ssa.Instr {
+		return seq.Keep(address.Users(), func(user *ssa.Instr) bool { return user.Op == ssa.OpGEP })
+	}
+	comesEarlier := func(user *ssa.Instr) bool {
+		return user.Op != ssa.OpGEP && user.Op != ssa.OpICmp && !dom.Of(natural.Header.Func()).Dominates(natural.Header, user.Block())
+	}
+	return !slices.ContainsFunc(seq.Flat(flood.From(offsets, scratch), (*ssa.Instr).Users), comesEarlier)
 }
 
 // misaligned returns a range that is empty unless the data would make the kernel fault.

@@ -72,6 +72,7 @@ type Area struct {
 	Accesses []Access
 
 	read, written, dense Range
+	doubted              bool // written stands for everything, if the region overwrites what it has scanned
 }
 
 // Root strips from a pointer the arithmetic that the region does.
@@ -103,7 +104,8 @@ func (r *Region) Areas(accesses []Access) ([]*Area, *Access) {
 	}
 	areas := r.Estimate(accesses)
 	if len(areas) > 0 {
-		areas[0].written = r.unless(r.overwrittenScans(), r.All(), areas[0].written)
+		trouble := r.overwrittenScans()
+		areas[0].written, areas[0].doubted = r.unless(trouble, r.All(), areas[0].written), trouble != 0
 	}
 	return areas, nil
 }
@@ -165,15 +167,38 @@ func (r *Region) reach(p ssa.Value, at *ssa.Block, size Range) Range {
 		bytes = r.Between(start, r.Add(start, r.Plus(size, -1)))
 	}
 	if object := r.objectOf(p); object != nil {
-		if factors := Extent(object, r.layout); factors != nil {
-			extent := r.Const(1)
-			for _, factor := range factors {
-				extent = r.Mul(extent, r.Unsigned(r.Arg(factor), ranges.Bits(factor)))
-			}
-			bytes = r.Meet(bytes, r.Between(r.Arg(object), r.Add(r.Arg(object), r.Plus(extent, -1))))
-		}
+		return r.within(object, bytes)
 	}
 	return bytes
+}
+
+// within returns the part of some addresses that is in an object, if its ends are known.
+func (r *Region) within(object ssa.Value, bytes Range) Range {
+	factors := Extent(object, r.layout)
+	if factors == nil {
+		return bytes
+	}
+	extent := r.Const(1)
+	for _, factor := range factors {
+		extent = r.Mul(extent, r.Unsigned(r.Arg(factor), ranges.Bits(factor)))
+	}
+	return r.Meet(bytes, r.Between(r.Arg(object), r.Add(r.Arg(object), r.Plus(extent, -1))))
+}
+
+// ObjectOf returns the one object that an area lies in, or nil.
+func (r *Region) ObjectOf(area *Area) ssa.Value {
+	if objects := r.aa.Objects(area.Root); len(objects) == 1 {
+		return objects[0]
+	}
+	return nil
+}
+
+// Fresh notes that an area lies in an object of known Extent which holds nothing yet. So it need not be read, and all of it may be
+// taken as written.
+func (r *Region) Fresh(area *Area, object ssa.Value) {
+	if !area.doubted {
+		area.read, area.written, area.dense = 0, r.within(object, r.Hull(area.read, area.written)), r.Const(1)
+	}
 }
 
 // objectOf returns the one object, made before the region, that p points into, or nil. Of one that is
