@@ -18,6 +18,8 @@ type Copy struct {
 	Operator *Operator
 	Elem     *ssa.Type // of a histogram
 	Dead     bool      // scratch space that nothing reads afterwards
+	// Unbounded says that a histogram has no Range, and so must be updated in place. Only HopingOnDevice finds those.
+	Unbounded bool
 }
 
 func (l *Loop) copyable(array *Array) bool {
@@ -49,9 +51,10 @@ func (l *Loop) histogram(array *Array) (*Copy, error) {
 		return nil, err
 	}
 	var ok bool
-	if c.Range, ok = l.extent(array.Accesses); !ok {
+	if c.Range, ok = l.extent(array.Accesses); !ok && !l.onDevice {
 		return nil, nil
 	}
+	c.Unbounded = !ok
 	return c, nil
 }
 

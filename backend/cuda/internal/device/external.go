@@ -107,7 +107,7 @@ func routineName(in *ssa.Instr) string {
 // as llvm.frexp does, the routine gives results through further parameters.
 func fits(sig *ssa.Type, in *ssa.Instr) bool {
 	if isComplexProduct(in) {
-		return in.Type().Kind == ssa.StructKind
+		return in.Type().Kind == ssa.StructKind || in.Type().Kind == ssa.VectorKind
 	}
 	if f := in.CalledFunc(); f != nil && !f.IsIntrinsic() {
 		return sig == f.Sig

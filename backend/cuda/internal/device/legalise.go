@@ -46,10 +46,16 @@ func (cp *copier) callRoutine(in *ssa.Instr) {
 		return
 	}
 	routine := cp.constant(original).(*ssa.Func)
-	switch t := in.Type(); t.Kind {
-	case ssa.VectorKind:
+	switch t := in.Type(); {
+	case t.Kind == ssa.VectorKind && isComplexProduct(in):
+		pair, parts := callForPair(b, routine, ssa.StructType(false, t.Elem, t.Elem), args), ssa.Poison(t)
+		for i := range t.Len {
+			parts = b.Emit(ssa.OpInsertElement, t, parts, b.ExtractValue(pair, i), ssa.ConstInt(ssa.I32, i))
+		}
+		in.ReplaceWith(parts)
+	case t.Kind == ssa.VectorKind:
 		in.ReplaceWith(callByElement(b, routine, t, args))
-	case ssa.StructKind:
+	case t.Kind == ssa.StructKind:
 		in.ReplaceWith(callForPair(b, routine, t, args))
 	default:
 		in.ReplaceWith(b.Call(routine, args...))

@@ -68,7 +68,7 @@ KERNEL static void ragged(std::vector<std::vector<double>> &table) {
 
 template <class T> KERNEL static void products(T *parts, int n) {
   const T values[] = {0, -2, 1e30, __builtin_inf(), -__builtin_inf(), __builtin_nan("")};
-  for (int i = 0; i < n; i++) {
+  for (int i = 0; i < n; i++) { // remark: runs on the GPU
     std::complex<T> z = std::complex<T>(values[i % 6], values[i / 6 % 6]) * std::complex<T>(values[i / 36 % 6], values[i / 216 % 6]);
     parts[2 * i] = z.real() == z.real() ? z.real() : 7, parts[2 * i + 1] = z.imag() == z.imag() ? z.imag() : 7;
   }

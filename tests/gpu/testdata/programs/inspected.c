@@ -50,6 +50,10 @@ KERNEL static void patches(Patch *pool, const int *live, int count, int edge) {
   }
 }
 
+KERNEL static void tally(long *restrict counts, const int *key, int n) {
+  for (int i = 0; i < n; i++) counts[key[i]]++; // remark: runs on the GPU
+}
+
 // Each table lies between rows, as it would on the heap.
 KERNEL static double **plane(double *memory, int n) {
   double **rows = (double **)memory;
@@ -62,6 +66,10 @@ int main(void) {
   double *both = doubles(2 * n);
   Mesh m = {both, both + n, indices(3 * n, n - 1), n};
   SHOW(gather(&m, hide(5)), both, 2 * n);
+
+  long *counts = calloc(9, sizeof *counts);
+  SHOW(tally(counts, indices(n, 9), n), counts, 9);
+  free(counts);
 
   float *x = floats(8 * n + 64);
   SHOW(bins(n, indices(n, 6), x, hide(5)), x, 8 * n + 64);

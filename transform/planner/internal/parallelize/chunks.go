@@ -58,8 +58,11 @@ func (r *rewriter) inChunks(final map[*ssa.Instr]ssa.Value) {
 		if len(r.Sums) == 0 {
 			later = k.recorded
 		}
-		a := later()
-		totals, phis = k.inRounds(totals, a), append(phis, a.phis...)
+		a, run := later(), k.inRounds
+		if k.gpu {
+			run = k.inTurns
+		}
+		totals, phis = run(totals, a), append(phis, a.phis...)
 	case k.suitsTeams():
 		totals = k.inTeams(totals)
 	default:
@@ -174,8 +177,8 @@ func (k *chunking) sizeOf(t *ssa.Type) int64 { return k.e.Func().Module().Layout
 // neighbouring elements, unless the results must be folded in order.
 func (k *chunking) iterationsOf(chunk ssa.Value) (first, end, step ssa.Value) {
 	ordered := func(acc depend.Accumulator) bool { return acc.Operator == nil || acc.Operator.Op == ssa.OpSelect }
-	if k.gpu && len(k.Generators) == 0 && !slices.ContainsFunc(k.Accumulators, ordered) {
-		return chunk, k.iterations, k.chunks
+	if k.gpu && len(k.Generators)+len(k.Sums) == 0 && !slices.ContainsFunc(k.Accumulators, ordered) {
+		return chunk, k.count, k.chunks
 	}
 	first, end = k.e.BoundsOfChunk(chunk, k.chunks, k.count)
 	return first, end, emit.I64(1)
@@ -297,8 +300,10 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 		operand := len(in.Args()) - 1
 		if in.Call != nil {
 			operand, in.Call.ArgAttrs = 0, nil
-		} else if !k.gpu || k.Copies[i].Operator == nil { // a GPU takes an unaligned bin byte by byte
+		} else if !k.gpu {
 			in.Align = 1
+		} else if k.Copies[i].Operator == nil { // a GPU takes what is unaligned byte by byte
+			in.Align = alignmentIn(k.Copies[i])
 		} else {
 			in.Align = k.sizeOf(k.Copies[i].Elem)
 		}

@@ -203,7 +203,9 @@ func (k *chunking) recorded() afterwards {
 	k.recording = k.newRecording()
 	size := k.sizeOf(k.recording.record)
 	length := e.Min(e.Max(k.recordBytes, emit.I64(roundIterations)), k.iterations) // enough to pay for clearing the copies
-	length = e.Min(length, emit.I64(cost.Scratch/4/max(size, 1)))
+	if length = e.Min(length, emit.I64(cost.Scratch/4/max(size, 1))); k.gpu {
+		length = e.Min(k.iterations, emit.I64(turnBytes/max(size, 1)))
+	}
 	return afterwards{k.Deferred.Phis, length, e.Mul(length, emit.I64(size)), func(buffer, count ssa.Value, now []ssa.Value) []ssa.Value {
 		return e.Count(emit.I64(0), count, now, func(i ssa.Value, now []ssa.Value) []ssa.Value {
 			return k.recording.replay(k.recordOf(buffer, i), now)

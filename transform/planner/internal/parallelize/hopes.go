@@ -20,15 +20,18 @@ import (
 )
 
 func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
-	p, err := analyse(f, l, depend.Independent)
-	if err == nil {
+	p, refusal := analyse(f, l, depend.Independent)
+	if refusal == nil {
 		return p, nil
 	}
-	switch p, err = analyse(f, l, depend.HopingOnDevice); {
+	p, err := analyse(f, l, depend.HopingOnDevice)
+	switch {
 	case err != nil:
 		return nil, err
-	case len(p.Deferred.Phis)+len(p.Sums) > 0:
+	case p.needsWork && p.work.Iteration().Most() < float64(p.leastWork()), len(p.Sums) > 0 && !p.outweighsSums():
 		return nil, p.Deferred.Reasons()
+	case slices.ContainsFunc(p.Copies, func(c *depend.Copy) bool { return c.Unbounded && !hasAtomic(c) }):
+		return nil, refusal
 	case p.Scan != nil && !f.NoCostModel && cost.For(p.Scope, f.Calls).Scan(p.work, p.Scan) > cost.MostScan:
 		return nil, p.Scan.Declined()
 	}
@@ -40,7 +43,7 @@ func (p *plan) isDoubtful() bool { return p.Inspection != nil && p.Inspection.Ea
 
 // mayShareInner reports whether the threads of a kernel may also share out the loops inside.
 func (p *plan) mayShareInner() bool {
-	return len(p.Accumulators)+len(p.Generators)+len(p.Temporaries) == 0 && !p.isDoubtful()
+	return len(p.Accumulators)+len(p.Generators)+len(p.Temporaries)+len(p.Deferred.Phis)+len(p.Sums) == 0 && !p.isDoubtful()
 }
 
 // A callee is a function that a call through a pointer may reach, and whether it does.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
+	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
@@ -56,7 +57,22 @@ func (p *plan) elementsFor(array *ssa.Instr) int64 {
 	return p.roomForEach / max(p.Header.Func().Module().Layout.Size(array.ElemType), 1)
 }
 
+// alignmentIn returns what divides the distances between the accesses to an array, and each one's size.
+func alignmentIn(scratch *depend.Copy) int64 {
+	align := int64(threadAlign)
+	for _, a := range scratch.Accesses {
+		align = arith.GCD(align, arith.GCD(a.Poly.Content(), a.Size.Content()))
+	}
+	return align
+}
+
+// requireRoom tests that the arrays of variable length fit, and that the copies in scratch memory are aligned.
 func (r *rewriter) requireRoom(e *emit.Emitter) {
+	for _, c := range r.Copies {
+		if r.gpu && c.Operator == nil {
+			e.Require(e.Compare(ssa.EQ, e.Binary(ssa.OpAnd, 0, e.Exact(c.Lo), emit.I64(alignmentIn(c)-1)), emit.I64(0)))
+		}
+	}
 	for _, array := range r.sized {
 		e.Require(e.Compare(ssa.ULE, e.Resize(e.Invariant(array.Arg(0)), ssa.I64, false), emit.I64(r.elementsFor(array))))
 	}

@@ -66,8 +66,12 @@ func (k *chunking) sizeLogs(wanted, fewest int64) {
 // A buffer starts with a word for each sum and chunk, which says where its entries end. Then come the logs.
 func (k *chunking) logged() afterwards {
 	e := k.e
-	k.sizeLogs(roundBytes, loggedChunks)
-	k.chunks = e.Min(k.chunks, emit.I64(loggedChunks))
+	if k.gpu {
+		k.sizeLogs(turnBytes, loggedChunks)
+	} else {
+		k.sizeLogs(roundBytes, loggedChunks)
+	}
+	k.chunks = e.Min(k.chunks, emit.I64(k.mostLoggedChunks()))
 	phis := seq.Map(k.Sums, func(sum depend.Sum) *ssa.Instr { return sum.Phi })
 	return afterwards{phis, k.length, k.offsetOfLog(len(k.Sums)), func(buffer, count ssa.Value, totals []ssa.Value) []ssa.Value {
 		return e.Count(emit.I64(0), k.chunks, totals, func(chunk ssa.Value, totals []ssa.Value) (next []ssa.Value) {
@@ -81,7 +85,7 @@ func (k *chunking) logged() afterwards {
 }
 
 func (k *chunking) offsetOfLog(i int) ssa.Value {
-	e, offset := k.e, emit.I64(8*loggedChunks*int64(len(k.Sums)))
+	e, offset := k.e, emit.I64(8*k.mostLoggedChunks()*int64(len(k.Sums)))
 	for _, sum := range k.Sums[:i] {
 		offset = e.Add(offset, e.Mul(k.bytesOfLog(sum), emit.I64(factorsOf(sum))))
 	}
@@ -108,7 +112,7 @@ func (k *chunking) startOfLog(i int, first ssa.Value) ssa.Value {
 
 // endOfLog returns where a buffer has the number of the entry after a chunk's last.
 func (k *chunking) endOfLog(buffer ssa.Value, i int, chunk ssa.Value) ssa.Value {
-	return k.e.GEP(ssa.InBounds, ssa.I64, buffer, k.e.Add(chunk, emit.I64(int64(i)*loggedChunks)))
+	return k.e.GEP(ssa.InBounds, ssa.I64, buffer, k.e.Add(chunk, emit.I64(int64(i)*k.mostLoggedChunks())))
 }
 
 // logTerms gives each value of a sum, in the copy of an iteration, a twin that counts the entries of the log. It
