@@ -64,23 +64,23 @@ static bool can_fuse(void) {
 TRIALS(doubles, double, DBL_MANT_DIG, DBL_MIN_EXP, DBL_MAX_EXP - 1, fma, weft_rt_sum_f64)
 TRIALS(floats, float, FLT_MANT_DIG, FLT_MIN_EXP, FLT_MAX_EXP - 1, fmaf, weft_rt_sum_f32)
 
-// A sum that keeps coming back to zero is added in segments.
+// A sum of products that keeps coming back to zero is added in segments.
 static int wandering(void) {
-  static double x[MOST];
+  static double x[2 * MOST], *y = x + MOST;
   int quick = 0;
   for (int trial = 0; trial < 100; trial++) {
     int count = 256 + next() % (MOST - 256);
     double want = 0;
-    for (int i = 0; i < count; i++) want += x[i] = sin(i * 0.3 + trial) / 3;
+    for (int i = 0; i < count; i++) want = fma(x[i] = uniform() - 0.5, y[i] = uniform(), want);
     int64_t debt = 0;
-    CHECK(weft_rt_sum_f64(0, x, NULL, count, &debt) == want);
+    CHECK(weft_rt_sum_f64(0, x, y, count, &debt) == want);
     quick += debt == 0;
   }
   return quick;
 }
 
 int main(void) {
-  CHECK(wandering() > 50 || weft_rt_vector_bytes() < 32);
+  CHECK(!can_fuse() || wandering() > 50 || weft_rt_vector_bytes() < 32);
   CHECK(doubles() > 200);
   CHECK(floats() > 200);
 }

@@ -1,7 +1,7 @@
-// A sum that wanders over many powers of two is cut into segments, and each lane of some vectors adds up one of them in order, from a
+// A sum of fused products that wanders over many powers of two is cut into segments. Each lane adds up one of them in order, from a
 // guess of the sum at its start. If each then ends on the very bits that the next began with, all are right by induction. If not, each
 // start moves by the gaps before it, and all run again. To move a start by a multiple of the segment's greatest unit in the last place
-// moves its end by just that, so the low bits settle within some five passes.
+// moves its end by just that, so the low bits settle within some five passes. Those of a plain sum seldom do, as it has many ties.
 //
 // This is a part of sum_of_type.h.
 
@@ -32,14 +32,14 @@ INLINE void NAME(transpose)(REAL *square, int64_t stride) {
 }
 
 // Adds a square of terms to each of the first groups.
-INLINE void NAME(add_squares)(LANES *totals, REAL **terms, ptrdiff_t to_factor, const int64_t *strides, int64_t groups, bool fused) {
+INLINE void NAME(add_squares)(LANES *totals, REAL **terms, ptrdiff_t to_factor, const int64_t *strides, int64_t groups) {
 #pragma clang fp contract(on)
 #pragma unroll 2
   for (int row = 0; row < SIDE; row++)
 #pragma unroll
     for (int group = 0; group < GROUPS; group++) {
       if (group >= groups) continue;
-      totals[group] = fused ? LANES_AT(terms[group]) * LANES_AT(terms[group] + to_factor) + totals[group] : LANES_AT(terms[group]) + totals[group];
+      totals[group] = LANES_AT(terms[group]) * LANES_AT(terms[group] + to_factor) + totals[group];
       terms[group] += strides[group];
       __asm__("" : "+r"(terms[group])); // LLVM would compute the addresses in a vector, and take long to get them out
     }
@@ -52,13 +52,13 @@ INLINE int NAME(first_gap)(const REAL *starts, const REAL *ends, int settled) {
 }
 
 // Adds the terms of at least GROUPS squares, and reports whether the lanes could.
-INLINE bool NAME(add_segments)(REAL *total, REAL *x, REAL *y, int64_t squares, bool fused) {
+INLINE bool NAME(add_segments)(REAL *total, REAL *x, REAL *y, int64_t squares) {
   int64_t first[GROUPS], length[GROUPS], shortest = squares / GROUPS * SIDE;
   for (int64_t group = 0, at = 0; group < GROUPS; at += SIDE * length[group++]) {
     first[group] = at, length[group] = shortest + (group < squares % GROUPS ? SIDE : 0);
     for (int64_t i = 0; i < length[group]; i += SIDE) {
       NAME(transpose)(x + at + i, length[group]);
-      if (fused) NAME(transpose)(y + at + i, length[group]);
+      NAME(transpose)(y + at + i, length[group]);
     }
   }
   _Alignas(64) REAL starts[SEGMENTS] = {*total}, ends[SEGMENTS];
@@ -71,9 +71,9 @@ INLINE bool NAME(add_segments)(REAL *total, REAL *x, REAL *y, int64_t squares, b
 #pragma unroll
       for (int group = 0; group < GROUPS; group++) terms[group] = x + first[group] + i;
       if (i < shortest)
-        NAME(add_squares)(totals, terms, fused ? y - x : 0, length, GROUPS, fused);
+        NAME(add_squares)(totals, terms, y - x, length, GROUPS);
       else
-        NAME(add_squares)(totals, terms, fused ? y - x : 0, length, squares % GROUPS, fused);
+        NAME(add_squares)(totals, terms, y - x, length, squares % GROUPS);
     }
     memcpy(ends, totals, sizeof ends);
     if ((settled = NAME(first_gap)(starts, ends, settled)) == SEGMENTS) {
@@ -89,7 +89,7 @@ INLINE bool NAME(add_segments)(REAL *total, REAL *x, REAL *y, int64_t squares, b
   *total = ends[settled - 1];
   for (int segment = settled; segment < SEGMENTS; segment++)
     for (int64_t i = 0, group = segment / SIDE; i < length[group]; i++)
-      *total = NAME(step)(*total, x, y, first[group] + i % SIDE * length[group] + i / SIDE * SIDE + segment % SIDE, fused);
+      *total = NAME(step)(*total, x, y, first[group] + i % SIDE * length[group] + i / SIDE * SIDE + segment % SIDE, true);
   return false;
 }
 

@@ -53,15 +53,15 @@ INLINE REAL NAME(add_in_order)(REAL total, const REAL *x, const REAL *y, int64_t
 
 #include "sum_in_segments.h"
 
-INLINE REAL NAME(add_all)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt, bool fused, bool wide) {
+INLINE REAL NAME(add_all)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt, bool fused, bool segments) {
   int64_t slow = 0;
   for (int64_t first = 0; first < count; first += LONG_BLOCK) {
     int64_t end = count - first < LONG_BLOCK ? count : first + LONG_BLOCK;
     enum outcome outcome = NAME(add_block)(&total, x + first, fused ? y + first : y, (int)(end - first), fused);
     if (outcome == ADDED) continue;
-    if (outcome == FAILS_BY_FAR && wide && count - first >= GROUPS * SQUARE) {
+    if (outcome == FAILS_BY_FAR && segments && count - first >= GROUPS * SQUARE) {
       int64_t squares = (count - first) / SQUARE, rest = first + squares * SQUARE;
-      if (!NAME(add_segments)(&total, x + first, fused ? y + first : y, squares, fused)) slow += rest - first;
+      if (!NAME(add_segments)(&total, x + first, y + first, squares)) slow += rest - first;
       total = NAME(add_in_order)(total, x, y, rest, count, fused);
       break;
     }
@@ -79,16 +79,16 @@ INLINE REAL NAME(add_all)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *
   return total;
 }
 
-#define VARIANT(name, target, fused, wide)                                                  \
+#define VARIANT(name, target, fused, segments)                                                \
   target static REAL NAME(name)(REAL total, REAL *x, REAL *y, int64_t count, int64_t *debt) { \
-    return NAME(add_all)(total, x, y, count, debt, fused, wide);                              \
+    return NAME(add_all)(total, x, y, count, debt, fused, segments);                          \
   }
 
 VARIANT(plain, , false, false)
 VARIANT(fused, FOR_FMA, true, false)
 #if defined(__x86_64__)
-VARIANT(plain_avx2, __attribute__((target("avx2"))), false, true)
-VARIANT(plain_avx512, FOR_AVX512, false, true)
+VARIANT(plain_avx2, __attribute__((target("avx2"))), false, false)
+VARIANT(plain_avx512, FOR_AVX512, false, false)
 VARIANT(fused_avx2, FOR_AVX2, true, true)
 VARIANT(fused_avx512, FOR_AVX512, true, true)
 #endif
