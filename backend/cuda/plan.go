@@ -41,6 +41,9 @@ type plan struct {
 
 // planKernel bounds a loop by what kernels may write only if there is no other way.
 func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, err error) {
+	if h.Calls.Recursive(h.f) {
+		return nil, errors.New("its function is recursive, and a kernel would add to each of its frames; move it to a function of its own")
+	}
 	for _, onlySteady := range []bool{true, false} {
 		r := footprint.NewRegion(l.Blocks(), h.aliases())
 		r.Steady, r.OnlySteady = steady, onlySteady

@@ -51,6 +51,8 @@ func (i *inliner) gain(s site, p *profile) string {
 		return "it allocates a structure"
 	case !p.hasKernel || p.size > kernelSize || p.size*i.Calls.CallSites(callee) > kernelCopiesSize:
 		return ""
+	case i.GPU && i.Calls.Recursive(s.caller()):
+		return "" // which would keep its loops on the CPU
 	case i.GPU:
 		return "its data can then stay on the device"
 	case p.size*(i.Calls.CallSites(callee)-1) > spareCopiesSize, p.loops*i.copiesOf(callee) > copiedLoops:
