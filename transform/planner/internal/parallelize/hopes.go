@@ -65,22 +65,31 @@ func (r *rewriter) compareCallees() {
 	}
 }
 
-// callDirectly replaces those calls in the copy of an iteration.
-func (r *rewriter) callDirectly(c *ssa.Cloner) {
+// A dispatch is a kernel's copy of such a call.
+type dispatch struct {
+	call    *ssa.Instr
+	callees []callee
+}
+
+func (r *rewriter) noteDispatches(c *ssa.Cloner) {
 	for in := range r.Instrs() {
-		if len(r.callees[in]) == 0 {
-			continue
+		if len(r.callees[in]) > 0 {
+			r.dispatches = append(r.dispatches, dispatch{c.Value(in).(*ssa.Instr), r.callees[in]})
 		}
-		indirect := c.Value(in).(*ssa.Instr)
-		b, rest := code.CutBefore(indirect)
+	}
+}
+
+// callDirectly comes last, since it cuts blocks that the cloner still names.
+func (r *rewriter) callDirectly() {
+	for _, d := range r.dispatches {
+		b, rest := code.CutBefore(d.call)
 		w := code.At(b)
-		results := callOneOf(w, indirect, r.callees[in])
+		results := callOneOf(w, d.call, d.callees)
 		w.Br(rest)
 		if len(results) > 0 {
-			indirect.ReplaceUses(results[0])
-			c.Values[in] = results[0]
+			d.call.ReplaceUses(results[0])
 		}
-		indirect.Erase()
+		d.call.Erase()
 	}
 }
 

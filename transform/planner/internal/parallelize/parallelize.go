@@ -45,10 +45,10 @@ type plan struct {
 	needsWork bool // an iteration must have its leastWork
 	alone     bool // one thread runs it, in strips, and may leave the last ones to the original
 
-	gpu    bool
-	inner  []depend.Level // the loops inside that run in parallel too
-	atomic []*depend.Copy // the histograms that are updated in place
-	sized []*ssa.Instr // the arrays of variable length, which get roomForEach bytes
+	gpu         bool
+	inner       []depend.Level // the loops inside that run in parallel too
+	atomic      []*depend.Copy // the histograms that are updated in place
+	sized       []*ssa.Instr   // the arrays of variable length, which get roomForEach bytes
 	roomForEach int64
 }
 

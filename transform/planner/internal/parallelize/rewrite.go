@@ -20,6 +20,7 @@ type rewriter struct {
 	aliasing   []ssa.Attachments // for each group
 	iterations ssa.Value         // those that run in parallel
 	callees    map[*ssa.Instr][]callee
+	dispatches []dispatch
 }
 
 func (p *plan) version() emit.Version {
@@ -87,6 +88,7 @@ func (r *rewriter) rewrite(e *emit.Emitter) {
 		final[induction.Phi] = r.e.Expr(induction.Value, induction.Phi.Type())
 	}
 	r.finish(final)
+	r.callDirectly()
 }
 
 // accessesApart groups the accesses by what the checks have told apart, and by temporary.
@@ -210,7 +212,7 @@ func (r *rewriter) iteration(c *ssa.Cloner, index ssa.Value) {
 			c.Value(in).(*ssa.Instr).Erase() // only an alloca may have markers
 		}
 	}
-	r.callDirectly(c)
+	r.noteDispatches(c)
 	for _, histogram := range r.atomic {
 		updateInPlace(c, histogram)
 	}

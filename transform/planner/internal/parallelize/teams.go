@@ -55,7 +55,9 @@ func (k *chunking) inTeams(totals []ssa.Value) []ssa.Value {
 	if bytes, all := k.knownRecordBytes(); all {
 		room = min(room, max(bytes, 1)*teamThreads)
 	}
-	fitting := func(bytes int64) ssa.Value { return e.Binary(ssa.OpUDiv, 0, emit.I64(bytes), e.Max(k.recordBytes, emit.I64(1))) }
+	fitting := func(bytes int64) ssa.Value {
+		return e.Binary(ssa.OpUDiv, 0, emit.I64(bytes), e.Max(k.recordBytes, emit.I64(1)))
+	}
 	threads := e.Min(fitting(room), emit.I64(teamThreads))
 	e.RequireAtLeast(threads, emit.I64(leastThreads))
 	needed := e.Add(e.Binary(ssa.OpUDiv, 0, e.Sub(k.iterations, emit.I64(1)), threads), emit.I64(1))
