@@ -109,21 +109,21 @@ func (tr nestTrial) run(t *testing.T, flags []string) {
 	}
 }
 
-func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, 1, 1) }
+func TestNestsOnGPU(t *testing.T) { testNestsOnGPU(t, plainC, 1, 1) }
 
 // testNestsOnGPU also has the simulator for an oracle: it stops a kernel that leaves what was copied.
-func testNestsOnGPU(t *testing.T, first, count uint64) {
+func testNestsOnGPU(t *testing.T, d dialect, first, count uint64) {
 	harness := compileHarness(t, cprog.Clang(t, "-O2"))
 	forSeeds(t, first, count, func(t *testing.T, seed uint64) {
-		source := writeNests(t, generateProgram(t, plainC, seed))
-		flags := []string{"-w", "-O3"}
+		source := writeNests(t, generateProgram(t, d, seed))
+		flags := append([]string{"-w", "-O3"}, d.flags(seed)...)
 		if seed%2 == 1 {
 			flags = append(flags, "-g", "-march=native")
 		}
 		want := runGenerated(t, cprog.Clang(t, flags...).Compile(t, source).Link(t, harness))
 		program := cprog.Weft(t, flags...).With("-fweft-target=cuda", noCostModel).Verifying().Compile(t, source).Link(t, harness)
 		run := program.OnSimulator(t).Threads(2).Env(fmt.Sprint("WEFT_GPUSIM_SEED=", seed)).Expect(t, want)
-		if run.Stat("kernels") == 0 && *onlyKernel == "" {
+		if run.Stat("kernels") == 0 && *onlyKernel == "" && d == plainC {
 			t.Error("no kernel was launched")
 		}
 	})
