@@ -151,10 +151,18 @@ func (r *runner) leave(l *loopRun, s separation) {
 		if slices.Contains(s.trips, 0) || s.unrolled && len(l.Exits()) > 1 {
 			v.include(f.either(start, f.values[phi]))
 		}
+		origins := append(originsOf(r.valuesOf(f, phi.Args())...), s.origins...)
+		// LLVM may give the loop around a copy in which this one never runs. A zero rounds nothing.
+		if l.outer != nil && len(s.trips) == 0 && phi.Type().IsFloat() {
+			for _, n := range seq.Keep(start.numbers, func(n ssa.Value) bool { return number(n) != 0 }) {
+				v.add(n)
+				origins = append(origins, &origin{frame: f, loops: []*loopRun{l}})
+			}
+		}
 		if phi.Type().IsPtr() {
 			v.addPlace(f.own(phi))
 		}
-		v.origin = f.step(nil, append(originsOf(r.valuesOf(f, phi.Args())...), s.origins...))
+		v.origin = f.step(nil, origins)
 		final[phi] = v
 	}
 	maps.Copy(f.values, final)
