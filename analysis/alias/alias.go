@@ -80,6 +80,9 @@ type Location struct {
 	Ptr  ssa.Value
 	Size int64
 	Tag  *ssa.Node
+
+	// scoped says that the access has a scope of aliasing: from restrict, or from a version whose checks have told its array from errno.
+	scoped bool
 }
 
 // UnknownSize stands for any part of the objects that a pointer leads to, before it or after.
@@ -87,7 +90,7 @@ const UnknownSize = -1
 
 // LocationOf returns what a load or store accesses. It must be in a block.
 func LocationOf(in *ssa.Instr) Location {
-	loc := Location{in.Address(), UnknownSize, in.Meta.Get("tbaa")}
+	loc := Location{in.Address(), UnknownSize, in.Meta.Get("tbaa"), in.Meta.Get("alias.scope") != nil}
 	if layout := in.Block().Func().Module().Layout; layout.Sized(in.AccessType()) {
 		loc.Size = layout.StoreSize(in.AccessType())
 	}

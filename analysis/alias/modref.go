@@ -123,7 +123,7 @@ func (a *Analysis) reachable(loc Location, opaque bool) bool {
 // MayBeErrno reports whether the location can overlap errno.
 func (a *Analysis) MayBeErrno(loc Location) bool {
 	const intSize = 4
-	return loc.Size <= intSize && mayBeInt(loc.Tag) && !a.all(loc.Ptr, func(o object) bool {
+	return loc.Size <= intSize && !loc.scoped && mayBeInt(loc.Tag) && !a.all(loc.Ptr, func(o object) bool {
 		return o.kind <= owned && (o.global == nil || o.global.Name != "errno")
 	})
 }

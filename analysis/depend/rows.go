@@ -150,6 +150,9 @@ func (p *Prover) attainsBounds(offset scev.Poly) bool {
 		if len(moving) == 0 {
 			continue
 		}
+		if a := moving[0]; len(moving) == 1 && (a.Kind == scev.Min || a.Kind == scev.Max) { // a clamp keeps the order of what it is given
+			return offset.Sub(t.Poly()).Invariant() && (a.X.Invariant() || a.Y.Invariant()) && p.attainsBounds(a.X) && p.attainsBounds(a.Y)
+		}
 		if len(moving) > 1 || moving[0].Kind != scev.Counter {
 			return false
 		}

@@ -34,6 +34,16 @@ KERNEL void mirrored(int16_t *restrict out, const int16_t *in, int n, int r) {
   }
 }
 
+KERNEL void cropped(uint8_t *restrict out, const uint8_t *in, int n, int r) {
+  for (int x = 0; x < n; x++) { // remark: with masks
+    int sum = 0;
+    for (int i = most(x - r, 0); i <= least(x + r, n - 1); i++) sum += in[3 * i];
+    for (int i = -r; i <= r; i++)
+      if (x + i >= 0 && x + i < n) sum += in[3 * (x + i) + 2] * in[x + i];
+    out[x] = sum;
+  }
+}
+
 KERNEL void decimate(int16_t *out, const int16_t *in, int n, int taps) {
   for (int x = 0; x < n / 2 - taps; x++) { // remark: outer loop vectorised
     int sum = 0;
@@ -80,6 +90,7 @@ int main(void) {
       for (int depth = 1; depth <= 5; depth++)
         SHOW(channels(out, fenced(bytes(2 * depth * n), 2 * depth * n, end), hide(2), n, depth, hide(3)), out, 10 * n);
       SHOW(mirrored((int16_t *)out, sound, n, hide(4)), out, 2 * n);
+      SHOW(cropped(out, fenced(bytes(3 * n), 3 * n, end), n, hide(3)), out, n);
       SHOW(decimate((int16_t *)out, sound, n, hide(5)), out, n);
       SHOW(median(out, fenced(bytes(n), n, end), n, hide(9 - end)), out, n);
       SHOW(median(out, out, n, hide(5)), out, n);

@@ -158,7 +158,7 @@ func (p *plan) version() emit.Version {
 	r := &rewriter{plan: p}
 	return emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks,
-		Least: emit.AtLeast(leastCycles), Code: r.rewrite, Marks: []emit.Mark{emit.Settled, emit.Spare},
+		Least: emit.AtLeast(leastCycles), Code: r.rewrite, Marks: []emit.Mark{emit.Settled, emit.Spare, emit.Scalar},
 		Unsure: p.breaks() || len(p.Appends) > 0,
 		Pays: func(e *emit.Emitter) {
 			if e.RequireAtLeast(e.Workers(), emit.I64(2)); p.breaks() {

@@ -33,7 +33,7 @@ type access struct {
 func (p *plan) findAccesses() {
 	p.accesses = map[*ssa.Instr]*access{}
 	for in := range p.Instrs() {
-		if in.Address() == nil {
+		if in.Address() == nil || !p.inHead(in) {
 			continue
 		}
 		b := in.Block()
@@ -42,15 +42,21 @@ func (p *plan) findAccesses() {
 			continue
 		}
 		a.oneBase = a.Base.Invariant() || p.uniformAt(a.Base.Value, b)
-		if p.findStride(a, in); a.affine {
-			p.findSteps(a, in)
+		if p.findStride(a, in); a.linear {
+			if p.findSteps(a, in); len(a.steps) > 0 && p.Assume(a.Needs...) {
+				a.affine = true
+			} else {
+				a.steps = nil
+			}
 		} else {
 			p.findBend(a, in)
 			a.indexed = a.bend == nil && p.isIndexed(a, in)
 		}
 		l := p.loopOf(b)
 		a.kept = in.Op == ssa.OpLoad && p.masked(b) && l != p.Loop.Loop && !l.Defines(in.Address()) && !p.overwritten(in, l)
-		p.findPanel(a, in)
+		if p.findPanel(a, in); a.kept && !a.consecutive {
+			a.steps, a.bend, a.affine = nil, nil, false
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 // findBend looks at a load that is not affine, and notes if it would be but for one such index.
 func (p *plan) findBend(a *access, in *ssa.Instr) {
 	b := in.Block()
-	if in.Op != ssa.OpLoad || p.masked(b) || !a.Poly.Valid() || !a.oneBase || !a.Base.Invariant() && !p.atHand(a.Base.Value, b) {
+	if in.Op != ssa.OpLoad || !p.mostlyFull(b) || !a.Poly.Valid() || !a.oneBase || !a.Base.Invariant() && !p.atHand(a.Base.Value, b) {
 		return
 	}
 	for _, term := range a.Poly.Terms() {

@@ -35,6 +35,7 @@ func (w *widener) body(mask ssa.Value) {
 	l := w.level
 	for _, b := range l.Blocks {
 		switch inner := w.loopOf(b); {
+		case !w.headHas(b):
 		case b == l.Header:
 			w.block(b, running(mask))
 		case inner == l.Loop:
@@ -95,7 +96,9 @@ func (w *widener) block(b *ssa.Block, at lanes) {
 		at = w.unlessEmpty(at, write)
 	}
 	w.blocks[b] = at
-	w.branch(b, at)
+	if w.tail == nil || b != w.tail.start {
+		w.branch(b, at)
+	}
 }
 
 // harmless reports whether it is as well to run b for no lanes as to test for that.

@@ -13,7 +13,6 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/ssa"
@@ -55,7 +54,16 @@ func (p *plan) chooseShapes(levels []machine.Level, always bool) error {
 
 // vectorisedInside lists the innermost loops that LLVM vectorises.
 func (p *plan) vectorisedInside() []*loops.Loop {
-	return seq.Keep(p.Scope.Loops()[1:], func(l *loops.Loop) bool { return len(l.Children) == 0 && p.model.Vectorised(l) })
+	return seq.Keep(p.Scope.Loops()[1:], p.getsVectors)
+}
+
+// getsVectors reports whether LLVM vectorises an inner loop. One of a few iterations it only unrolls.
+func (p *plan) getsVectors(l *loops.Loop) bool {
+	if n, constant := p.trips[l].Const(); constant && n > 0 && n < mostChannels {
+		return false
+	}
+	branches := slices.ContainsFunc(l.Blocks, p.forks)
+	return p.headHas(l.Header) && p.model.Vectorised(l) && (len(l.Children) == 0 || !branches)
 }
 
 // isUnmeasured reports whether the length of a loop cannot be tested beforehand.
@@ -139,9 +147,9 @@ func (p *plan) chooseWidth(always bool) error {
 	}
 	switch {
 	case always:
-	case len(p.Children) == 0 && p.model.Vectorised(p.Loop.Loop):
+	case len(p.Children) == 0 && p.tail == nil && p.model.Vectorised(p.Loop.Loop):
 		return errors.New("LLVM can vectorise it")
-	case len(p.Children) > 0 && p.model.Unrolled(p.Loop.Loop) && !cost.HasCalls(p.Loop.Loop) && len(p.locals) == 0:
+	case len(p.Children) > 0 && p.model.Unrolled(p.Loop.Loop) && !cost.HasCalls(p.Loop.Loop) && !p.stopsLLVM():
 		return errUnrolled
 	case p.gain == 0 && p.scattered() == nil:
 		return errors.New("a loop inside it may run for too few of the lanes")
@@ -149,6 +157,11 @@ func (p *plan) chooseWidth(always bool) error {
 		return fmt.Errorf("it would gain too little, as %s", p.drawback())
 	}
 	return nil
+}
+
+// stopsLLVM reports whether LLVM leaves the loop scalar even if it unrolls those inside.
+func (p *plan) stopsLLVM() bool {
+	return len(p.locals) > 0 || p.tail != nil || slices.ContainsFunc(p.Accumulators, func(acc depend.Accumulator) bool { return p.inOrder(acc) })
 }
 
 // widths lists those of one, two and four registers.
@@ -164,7 +177,7 @@ func (p *plan) widths() []int64 {
 		most = mostChannels
 	}
 	one := p.model.VectorBytes / p.elementSize()
-	if len(p.Children) == 0 { // it may well be short
+	if p.model.Unrolled(p.Loop.Loop) { // it may well be short
 		most = min(most, float64(2*one))
 	}
 	if slices.ContainsFunc(p.inner(), p.walksRows) {
@@ -219,7 +232,7 @@ func (p *plan) hoisted(in *ssa.Instr) bool {
 
 func (p *plan) drawback() string {
 	switch {
-	case slices.ContainsFunc(slices.Collect(p.Nest())[1:], p.model.Vectorised):
+	case len(p.vectorisedInside()) > 0:
 		return "LLVM can vectorise a loop inside it"
 	case p.scattered() != nil:
 		return "its lanes would access memory one by one"
@@ -239,16 +252,26 @@ func (p *plan) cycles(l *loops.Loop, width int64) float64 {
 			own += p.likelihood(b, width) * p.blockCycles(b, width)
 		}
 	}
+	if l == p.Loop.Loop && p.tail != nil && width == 1 {
+		own += p.likelihood(p.tail.start, 1) * p.tailCycles(l)
+	}
 	for _, child := range l.Children {
-		inner += p.likelihood(child.Preheader(), width) * p.tripsOf(child) * p.waiting(child, width) * p.cycles(child, width)
+		if !p.headHas(child.Header) {
+			continue
+		}
+		entered := p.likelihood(child.Preheader(), width)
+		if width == 1 && entered < 1 && p.localLength(child) > 0 { // as into a list of the best, which few candidates make
+			entered /= 8
+		}
+		inner += entered * p.tripsOf(child) * p.waiting(child, width) * p.cycles(child, width)
 	}
 	switch {
 	case l == p.Loop.Loop && width > 1:
 		issue, latency := p.orderedCycles(width)
 		return max(own+inner+issue, latency)
-	case l == p.Loop.Loop && len(l.Children) > 0:
+	case l == p.Loop.Loop && !p.model.Unrolled(l):
 		return own + inner
-	case width == 1 && p.model.Vectorised(l):
+	case width == 1 && p.getsVectors(l):
 		return p.inLLVMsVectors(l, own+inner)
 	case width == 1 && len(l.Children) == 0 && l != p.Loop.Loop && p.scattered() != nil && seq.Any(l.Instrs(), p.bySeries):
 		return max(own/8, p.model.Recurrence(l, nil)) // it gets lanes of its own
@@ -285,25 +308,13 @@ func (p *plan) isErratic(b *ssa.Block) bool {
 		return false
 	}
 	sources := p.Sources(b.Terminator().Arg(0))
-	return len(p.Children) == 0 && len(p.sums) > 0 && ssa.Match(b.Terminator().Arg(0), ssa.OpFCmp) != nil ||
+	return (len(p.sums) > 0 || p.tail != nil) && ssa.Match(b.Terminator().Arg(0), ssa.OpFCmp) != nil ||
 		slices.ContainsFunc(sources, func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad && p.locals[in] != nil })
-}
-
-// withinBorders reports whether only bounds on the counters keep lanes from a block, so that mostly all or none run it.
-func (p *plan) withinBorders(b *ssa.Block) bool {
-	var isBound func(c scev.Cond) bool
-	isBound = func(c scev.Cond) bool {
-		return c.Op == scev.NonNeg && c.Poly.Known() ||
-			len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part scev.Cond) bool { return !isBound(part) })
-	}
-	l := p.loopOf(b)
-	before := flood.Until((*ssa.Block).Preds, func(at *ssa.Block) bool { return at == l.Header }, b.Preds()...)
-	return !slices.ContainsFunc(before, func(at *ssa.Block) bool { return p.forks(at) && !isBound(p.Scope.Branch(at, at.Succs()[0])) })
 }
 
 // waiting is how much longer the slowest lane is in a loop than the average one.
 func (p *plan) waiting(l *loops.Loop, width int64) float64 {
-	if !p.divergent[l] {
+	if !p.divergent[l] || p.isClamped(l) {
 		return 1
 	}
 	return 1.4 + 0.1*math.Log2(float64(width))
@@ -314,7 +325,7 @@ func (p *plan) waiting(l *loops.Loop, width int64) float64 {
 func (p *plan) hurtsLoneLane(width int64) bool {
 	const ifNoneEnters, ifAllLeave = 1.25, 4
 	for l := range p.Nest() {
-		if l == p.Loop.Loop {
+		if l == p.Loop.Loop || !p.headHas(l.Header) || p.isClamped(l) || p.localLength(l) > 0 {
 			continue
 		}
 		slowdown := func(width int64) float64 { return p.cycles(l, width) / p.cycles(l, 1) }
@@ -330,8 +341,11 @@ func (p *plan) tripsOf(l *loops.Loop) float64 {
 	guess := float64(usualTrips)
 	if p.overChannels(l) {
 		guess = mostChannels
-	} else if _, constant := p.trips[l].Const(); len(l.Children) == 0 && !constant {
+	} else if _, constant := p.trips[l].Const(); p.model.Unrolled(l) && !constant {
 		guess = cmp.Or(p.guess, guess)
+	}
+	if length := p.localLength(l); length > 0 {
+		guess = min(guess, length)
 	}
 	if trips, ok := p.trips[l]; ok {
 		return max(min(trips.Interval().Hi, guess), 1)
@@ -341,7 +355,7 @@ func (p *plan) tripsOf(l *loops.Loop) float64 {
 
 // likelihood is how often b runs in an iteration of its loop. A vector runs it for any one lane.
 func (p *plan) likelihood(b *ssa.Block, width int64) float64 {
-	if p.onSpine(b) || width > 1 && p.partial[b] || p.skippedRarely(b) {
+	if p.onSpine(b) || p.partial[b] && (width > 1 || p.withinBorders(b)) || p.skippedRarely(b) {
 		return 1
 	}
 	return 0.5
@@ -401,19 +415,19 @@ func (p *plan) accessCycles(in *ssa.Instr, width int64) float64 {
 		return p.localCycles(in, width)
 	case a.panel != nil:
 		return 0.6*p.model.Fills(t, width) + float64(width)/p.tripsOf(a.panel.along.Parent)
-	case len(a.steps) > 0 && !a.consecutive:
+	case p.byShuffle(in):
 		step := a.steps[len(a.steps)/2]
 		cycles := 1.2 * float64(max(step, -step)) * p.model.Fills(t, width)
 		if !p.model.Modern && p.sizeOf(t) < 4 { // SSE2 has no shuffle of bytes
 			cycles *= 4
 		}
-		if a.bend != nil {
-			cycles += 2 + p.model.Fills(ssa.I32, width) + float64(width)/8
+		if a.bend != nil || masked { // the test, and a share of the borders
+			cycles += 2 + float64(width)/8
 		}
 		return cycles
 	case a.consecutive && !masked:
 		return 0.6 * each * p.model.Fills(t, width)
-	case a.consecutive && in.Op == ssa.OpLoad && (p.model.VectorBytes >= 32 && p.sizeOf(t) >= 4 || p.model.VectorBytes == 64):
+	case a.consecutive && in.Op == ssa.OpLoad && p.masksLoadsOf(t):
 		return 1.5 * p.model.Fills(t, width)
 	case (a.affine || a.indexed) && !masked:
 		return 0.8 * each * float64(width)

@@ -40,7 +40,7 @@ func isExp(in *ssa.Instr) bool {
 
 // bySeries reports whether the lanes compute a call so. The series must be left as it is written.
 func (p *plan) bySeries(in *ssa.Instr) bool {
-	return isExp(in) && p.varying[in] && !p.model.Library && !in.IsLoose() && p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) != "true"
+	return isExp(in) && p.varying[in] && p.inHead(in) && !p.model.Library && !in.IsLoose() && p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) != "true"
 }
 
 // askAboutExp adds the check, if the loop needs it.

@@ -28,15 +28,14 @@ var usualChannels = []int64{1, 3, 4}
 func (p *plan) findSteps(a *access, in *ssa.Instr) {
 	size := p.sizeOf(in.Type())
 	switch bytes, constant := a.stride.Const(); {
-	case in.Op != ssa.OpLoad || p.masked(in.Block()) || !a.oneBase:
+	case in.Op != ssa.OpLoad || !p.mostlyFull(in.Block()) || !a.oneBase:
 	case bytes == size:
 		a.steps = []int64{1}
 	case depend.Sanitised(p.Header.Func()): // it would object to the elements between
 	case constant && bytes != 0 && bytes%size == 0 && max(bytes, -bytes) <= mostChannels*size:
 		a.steps = []int64{bytes / size}
-	case !constant && slices.ContainsFunc(p.Scope.Loops()[1:], func(l *loops.Loop) bool {
-		return p.overChannels(l) && p.Scope.Count(l).Trips.Times(size).Equal(a.stride)
-	}):
+	case !constant && len(a.stride.Terms()) == 1 && len(a.stride.Terms()[0].Atoms) == 1 &&
+		slices.ContainsFunc(p.Scope.LoopsAround(in.Block())[1:], p.overChannels):
 		a.steps = usualChannels
 	}
 }
@@ -55,14 +54,31 @@ func (p *plan) overChannels(l *loops.Loop) bool {
 		}
 		size := p.sizeOf(in.Type())
 		step, rest := p.Scope.Signed(in.Address(), in.Block()).Poly.Split(p.Scope.Counter(l))
-		if _, loose := rest.DivMod(count.Trips); step.Equal(scev.Const(size)) && loose.IsZero() {
+		if step.Equal(scev.Const(size)) && hasCommonFactor(rest) {
 			return true
 		}
 	}
 	return false
 }
 
-// loadStepping loads by a shuffle if the lanes are evenly spaced, at one of the access's steps.
+// hasCommonFactor reports whether one invariant divides all the terms of a polynomial.
+func hasCommonFactor(p scev.Poly) bool {
+	terms := p.Terms()
+	return len(terms) > 0 && slices.ContainsFunc(terms[0].Atoms, func(a *scev.Atom) bool {
+		_, rest := p.Split(a)
+		return a.Invariant() && rest.IsZero()
+	})
+}
+
+// isEven returns whether all lanes are running, and have evenly spaced addresses.
+func (w *widener) isEven(a *access) ssa.Value {
+	if w.mask == nil {
+		return w.straight(a.bend)
+	}
+	return w.both(w.not(w.anyOf(w.not(w.mask))), w.straight(a.bend))
+}
+
+// loadStepping loads by a shuffle if the lanes are even, at one of the access's steps.
 func (w *widener) loadStepping(in *ssa.Instr, even ssa.Value, steps []int64) ssa.Value {
 	if len(steps) == 0 {
 		return w.loadByLane(in)
@@ -111,6 +127,12 @@ func (w *widener) loadByLane(in *ssa.Instr) ssa.Value {
 	} else {
 		addressOf = w.addressing(a)
 	}
-	w.eachLane(func(k ssa.Value) { e.Store(w.like(in, e.Load(t, addressOf(k))), results.at(k)) })
+	one := func(k ssa.Value) { e.Store(w.like(in, e.Load(t, addressOf(k))), results.at(k)) }
+	if w.mask == nil {
+		w.eachLane(one)
+	} else {
+		results.set(ssa.Zero(w.vectorOf(t)))
+		w.eachOf(w.bits(w.mask), one)
+	}
 	return results.get()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/internal/ir/stackvar"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -78,9 +79,14 @@ func (p *plan) addLocal(l *loops.Loop, alloca *ssa.Instr) bool {
 
 // checkLocals makes sure that no iteration needs what another has left in a variable, or what it held before the loop.
 func (p *plan) checkLocals() error {
+	renewed := map[*local]bool{}
 	for in := range p.Instrs() {
-		v := p.locals[in]
-		if v != nil && (p.Scope.IsEarly(in) || p.parallel != nil && !p.Defines(v.alloca) || !p.declared && !slices.Contains(p.Locals, v.alloca)) {
+		if in.Calls("llvm.lifetime.start") && p.Renews(in) {
+			renewed[p.locals[in]] = true
+		}
+	}
+	for in := range p.Instrs() {
+		if v := p.locals[in]; v != nil && (p.Scope.IsEarly(in) || !renewed[v]) {
 			return keptInMemory(v.alloca)
 		}
 	}
@@ -101,7 +107,7 @@ func (p *plan) widestForLocals() int64 {
 func (p *plan) localCycles(in *ssa.Instr, width int64) float64 {
 	registers := p.model.Fills(in.AccessType(), width)
 	if p.uniformAt(in.Address(), in.Block()) {
-		return registers
+		return 0.5 * registers
 	}
 	return float64(p.locals[in].length) * (registers + p.model.Fills(ssa.I8, width))
 }
@@ -157,6 +163,13 @@ func (w *widener) memoryOf(v *local) ssa.Value {
 	return w.arrays[v]
 }
 
+// placeInLane returns the address in lane k's variable for a scalar access to the original.
+func (w *widener) placeInLane(v *local, access *ssa.Instr, k ssa.Value) ssa.Value {
+	at := code.At(ssa.Before(access))
+	offset := at.Sub(at.Emit(ssa.OpPtrToInt, ssa.I64, access.Address()), at.Emit(ssa.OpPtrToInt, ssa.I64, v.alloca))
+	return at.Offset(w.memoryOf(v), at.Add(at.Mul(offset, emit.I64(w.width)), at.Mul(k, emit.I64(v.size))))
+}
+
 // offsetIn returns the bytes from the start of a variable to an address in it.
 func (w *widener) offsetIn(v *local, address ssa.Value) ssa.Value {
 	number := func(v ssa.Value) ssa.Value { return w.e.Emit(ssa.OpPtrToInt, v.Type().WithScalar(ssa.I64), v) }
@@ -165,4 +178,15 @@ func (w *widener) offsetIn(v *local, address ssa.Value) ssa.Value {
 		start = w.splat(start)
 	}
 	return w.e.Binary(ssa.OpSub, 0, at, start)
+}
+
+// localLength returns the length of a variable that a loop walks through, or 0.
+func (p *plan) localLength(l *loops.Loop) float64 {
+	for in := range l.Instrs() {
+		if v := p.locals[in]; v != nil && in.Address() != nil && len(l.Children) == 0 && l.Moves(in.Address()) &&
+			!slices.ContainsFunc(l.Sources(in.Address()), func(source *ssa.Instr) bool { return source.Op == ssa.OpLoad }) {
+			return float64(v.length)
+		}
+	}
+	return 0
 }

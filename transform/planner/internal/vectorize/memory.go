@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
@@ -13,12 +14,12 @@ func (w *widener) load(in *ssa.Instr) ssa.Value {
 	switch {
 	case a.panel != nil:
 		return w.loadFromPanel(a.panel)
-	case len(a.steps) > 0 && !a.consecutive:
-		return w.loadStepping(in, w.straight(a.bend), a.steps)
+	case w.byShuffle(in):
+		return w.loadStepping(in, w.isEven(a), a.steps)
 	case !a.affine && !a.indexed:
-		return w.maskedAccess("gather", in, t, w.vector(in.Address()))
+		return w.maskedAccess("gather", in, w.vector(in.Address()))
 	case a.consecutive && w.mask != nil:
-		return w.maskedAccess("load", in, t, w.addresses(a, 1)[0])
+		return w.maskedAccess("load", in, w.addresses(a, 1)[0])
 	case a.consecutive:
 		return w.like(in, w.e.Load(t, w.addresses(a, 1)[0]))
 	}
@@ -29,13 +30,23 @@ func (w *widener) load(in *ssa.Instr) ssa.Value {
 	return result
 }
 
+// byShuffle reports whether a load takes that way, which for consecutive elements only pays if the machine cannot mask it.
+func (p *plan) byShuffle(in *ssa.Instr) bool {
+	a := p.accesses[in]
+	return len(a.steps) > 0 && (!a.consecutive || p.masked(in.Block()) && !p.masksLoadsOf(in.Type()))
+}
+
+func (p *plan) masksLoadsOf(t *ssa.Type) bool {
+	return p.model.VectorBytes == 64 || p.model.VectorBytes == 32 && p.sizeOf(t) >= 4
+}
+
 func (w *widener) store(in *ssa.Instr) {
 	a, v := w.accesses[in], w.vector(in.Arg(0))
 	switch {
 	case !a.affine:
-		w.maskedAccess("scatter", in, ssa.Void, v, w.vector(in.Address()))
+		w.maskedAccess("scatter", in, v, w.vector(in.Address()))
 	case a.consecutive && w.mask != nil:
-		w.maskedAccess("store", in, ssa.Void, v, w.addresses(a, 1)[0])
+		w.maskedAccess("store", in, v, w.addresses(a, 1)[0])
 	case a.consecutive:
 		w.like(in, w.e.Store(v, w.addresses(a, 1)[0]))
 	default:
@@ -47,7 +58,7 @@ func (w *widener) store(in *ssa.Instr) {
 
 // like gives a new access what is known of the original's memory.
 func (w *widener) like(original, in *ssa.Instr) *ssa.Instr {
-	in.Align, in.Meta = alignment(original), w.aliasing(original)
+	in.Align, in.Meta = code.LaneAlignment(original), w.aliasing(original)
 	return in
 }
 
@@ -59,24 +70,9 @@ func (p *plan) aliasing(in *ssa.Instr) ssa.Attachments {
 	return slices.Concat(in.Meta.Only("tbaa"), in.Meta.Only("alias.scope"), in.Meta.Only("noalias"))
 }
 
-// alignment is what holds for every lane, even one that is idle.
-func alignment(in *ssa.Instr) int64 {
-	return max(min(in.Align, in.Block().Func().Module().Layout.Size(in.AccessType())), 1)
-}
-
-// maskedAccess calls llvm.masked.KIND. The operands end with the address.
-func (w *widener) maskedAccess(kind string, in *ssa.Instr, result *ssa.Type, operands ...ssa.Value) ssa.Value {
-	data := w.vectorOf(in.AccessType())
-	name := "llvm.masked." + kind + "." + data.Mangled() + "." + operands[len(operands)-1].Type().Mangled()
-	rest := []ssa.Value{w.flatten(running(w.mask))}
-	if result != ssa.Void {
-		rest = append(rest, ssa.Zero(data))
-	}
-	// LLVM 22 has dropped the alignment. It still accepts it, but not beside a declaration without.
-	if f, ok := w.e.Func().Module().Lookup(name).(*ssa.Func); !ok || len(f.Params) > len(operands)+len(rest) {
-		operands = append(operands, ssa.ConstInt(ssa.I32, alignment(in)))
-	}
-	call := w.e.CallNamed(name, result, ssa.NewAttrs("nounwind", "willreturn", "nosync", "nofree"), slices.Concat(operands, rest)...)
+// maskedAccess calls llvm.masked.KIND for the running lanes. The operands end with the address.
+func (w *widener) maskedAccess(kind string, in *ssa.Instr, operands ...ssa.Value) ssa.Value {
+	call := w.e.Masked(kind, w.vectorOf(in.AccessType()), code.LaneAlignment(in), w.flatten(running(w.mask)), operands...)
 	call.Meta = w.aliasing(in)
 	return call
 }

@@ -46,7 +46,9 @@ func isSearch(acc depend.Accumulator) bool {
 }
 
 // inOrder reports whether an accumulator stays a scalar.
-func (p *plan) inOrder(acc depend.Accumulator) bool { return isSearch(acc) || p.adds(acc.Phi) }
+func (p *plan) inOrder(acc depend.Accumulator) bool {
+	return p.tail != nil || isSearch(acc) || p.adds(acc.Phi)
+}
 
 func inChain(acc depend.Accumulator, v ssa.Value) bool {
 	in, _ := v.(*ssa.Instr)
@@ -177,6 +179,13 @@ func (w *widener) compete(leader depend.Accumulator, totals map[*ssa.Instr]*vari
 // orderedCycles returns what the lanes of a vector take for all that, to issue and to wait for each other.
 func (p *plan) orderedCycles(width int64) (issue, latency float64) {
 	share := 1.0
+	if p.tail != nil {
+		if share = p.likelihood(p.tail.start, 1); share < 1 {
+			issue = mispredict
+		}
+		each := p.tailCycles(p.Loop.Loop) + 1 + 0.25*float64(len(p.tail.inputs))
+		return issue + share*float64(width)*each, issue + share*float64(width)*p.model.Recurrence(p.Loop.Loop, nil)
+	}
 	if slices.ContainsFunc(p.sums, isConditional) {
 		share, issue, latency = 0.5, mispredict, mispredict
 	}

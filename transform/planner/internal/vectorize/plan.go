@@ -35,6 +35,7 @@ type plan struct {
 	needed   map[ssa.Value]bool // what the vector loop computes
 	locals   map[*ssa.Instr]*local
 	sums     []depend.Accumulator // that are added in order
+	tail     *tail                // nil if the iterations are independent
 	limits   []limit
 	panels   []*panel
 	// opensScopes says that the body declares scopes of aliasing, which the vector loop drops.
@@ -69,46 +70,74 @@ func (p *plan) narrowest() shape { return p.shapes[0] }
 
 func analyse(f *planning.Facts, l *loops.Loop, shapes []shape) (*plan, error) {
 	p := &plan{parallel: task.LoopOf(l), shapes: shapes}
+	p.declared = p.parallel != nil || emit.Independent.On(l)
+	p.opensScopes = seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Calls("llvm.experimental.noalias.scope.decl") })
+	unfit := finding.All(p.checkShape(l), planning.Directed(l), planning.Regrouped(l), cmp.Or(p.findLocals(l), p.checkInstructions(l, f.Alias())))
+	if unfit != nil && (!f.AllReasons || p.declared) {
+		return nil, unfit
+	}
+	withTail := *p
+	dependent := p.findIndependent(f, l)
+	switch {
+	case unfit != nil:
+		return nil, finding.All(unfit, dependent)
+	case dependent == nil:
+		return p, p.complete(f)
+	case !p.declared && withTail.findHead(f, l) && withTail.complete(f) == nil:
+		return &withTail, nil
+	}
+	return nil, dependent
+}
+
+func (p *plan) findIndependent(f *planning.Facts, l *loops.Loop) (err error) {
 	test := depend.Independent
-	if p.declared = p.parallel != nil || emit.Independent.On(l); p.declared {
+	if p.declared {
 		test = depend.Declared
 	}
-	err := finding.All(p.checkShape(l), planning.Directed(l), planning.Regrouped(l), cmp.Or(p.findLocals(l), p.checkInstructions(l, f.Alias())))
-	if err == nil || f.AllReasons && !p.declared {
-		var dependent error
-		// Sums that are added in order are no obstacle, just as those that may be regrouped.
-		p.Loop, dependent = test(l, f.Alias(), f.Reassociate || l.Latch() != nil && onlySumsRound(l))
-		err = finding.All(err, dependent)
-	}
-	if err != nil {
-		return nil, err
+	// Sums that are added in order are no obstacle, just as those that may be regrouped.
+	if p.Loop, err = test(l, f.Alias(), f.Reassociate || l.Latch() != nil && onlySumsRound(l)); err != nil {
+		return err
 	}
 	p.sums = seq.Keep(p.Accumulators, func(acc depend.Accumulator) bool { return isSum(l, &acc) })
-	if err := p.checkVariables(); err != nil {
-		return nil, err
-	}
+	return cmp.Or(p.checkVariables(), p.checkInductions())
+}
+
+// findHead is for a loop that is not independent. The tail takes the variables that the analysis objects to.
+func (p *plan) findHead(f *planning.Facts, l *loops.Loop) bool {
+	p.Loop, _ = depend.Declared(l, f.Alias(), false)
+	return p.Loop != nil && p.checkInductions() == nil && p.findTail() == nil
+}
+
+// complete finds what the lanes compute, and the shapes unless it has them.
+func (p *plan) complete(f *planning.Facts) error {
 	p.model = cost.For(p.Scope, f.Calls)
 	p.model.Library = f.VectorLibrary
 	p.divergence = newDivergence(p.Loop, func(in *ssa.Instr) bool { return p.locals[in] != nil && in.Op != ssa.OpAlloca })
-	p.opensScopes = seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Calls("llvm.experimental.noalias.scope.decl") })
 	p.findAccesses()
 	p.findNeeded()
-	p.findWork()
+	if p.tail == nil { // the estimate would presume more of what a tail overwrites
+		p.findWork()
+	} else if !p.computes() {
+		return errNoHead
+	}
 	if err := cmp.Or(p.seal(), p.checkLocals()); err != nil {
-		return nil, err
+		return err
+	}
+	if p.tail != nil {
+		p.findWork()
 	}
 	p.askAboutExp()
-	if shapes == nil {
+	if p.shapes == nil {
 		var levels []machine.Level
 		if !f.GPU {
-			levels = machine.Wider(f.Func, l.Instrs())
+			levels = machine.Wider(f.Func, p.Instrs())
 		}
 		if err := p.chooseShapes(levels, f.NoCostModel); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	p.findLimits()
-	return p, nil
+	return nil
 }
 
 var errTangled = errors.New("its control flow is not that of a plain nest")
@@ -193,6 +222,10 @@ func (p *plan) checkVariables() error {
 			return fmt.Errorf("it carries %s, which lanes cannot share", srcname.Of(acc.Phi, "a variable"))
 		}
 	}
+	return nil
+}
+
+func (p *plan) checkInductions() error {
 	for _, induction := range p.Inductions {
 		if step, _ := induction.Value.Poly.Split(p.counter()); !step.Invariant() {
 			return fmt.Errorf("%s has no fixed step", srcname.Of(induction.Phi, "a variable"))
@@ -210,7 +243,7 @@ func (p *plan) seal() error {
 		return nil
 	}
 	return p.Scope.Seal(func(load *ssa.Instr) error {
-		if p.overwritten(load, p.Loop.Loop) && !p.alwaysRuns(load) {
+		if p.overwritten(load, p.Loop.Loop) && (p.tail != nil || !p.alwaysRuns(load)) {
 			return fmt.Errorf("it may change %s, on which its addresses depend", srcname.At(load.Address(), load, "a variable"))
 		}
 		return nil
@@ -249,6 +282,9 @@ func (p *plan) toldApart(store, load *ssa.Instr) bool {
 func (p *plan) findNeeded() {
 	var roots []ssa.Value
 	for in := range p.Instrs() {
+		if !p.inHead(in) {
+			continue
+		}
 		if in.Op == ssa.OpStore || in.Call != nil && (in.Type() != ssa.Void || p.locals[in] != nil && in.LifetimeObject() == nil) && !p.adds(in) ||
 			in.Op.IsTerminator() && in.Block() != p.Count.Exit.From {
 			roots = append(roots, in)
@@ -257,9 +293,12 @@ func (p *plan) findNeeded() {
 	for _, acc := range p.Accumulators {
 		if p.adds(acc.Phi) {
 			roots = append(roots, inputs(acc)...)
-		} else {
+		} else if p.tail == nil {
 			roots = append(roots, acc.Phi, acc.Phi.ValueFrom(p.Latch()))
 		}
+	}
+	if p.tail != nil {
+		roots = append(roots, p.tail.inputs...)
 	}
 	p.needed = seq.Set(flood.From(func(v ssa.Value) []ssa.Value {
 		in, _ := v.(*ssa.Instr)
@@ -287,8 +326,12 @@ func (p *plan) describe() string {
 	if slices.ContainsFunc(p.Blocks, p.masked) {
 		parts = append(parts, "masks")
 	}
-	for _, acc := range p.Accumulators {
-		parts = append(parts, "a reduction of "+srcname.Of(acc.Phi, "a variable"))
+	if p.tail != nil {
+		parts = append(parts, "its updates in order")
+	} else {
+		parts = append(parts, seq.Map(p.Accumulators, func(acc depend.Accumulator) string {
+			return "a reduction of " + srcname.Of(acc.Phi, "a variable")
+		})...)
 	}
 	if len(p.panels) > 0 {
 		parts = append(parts, "packed rows")

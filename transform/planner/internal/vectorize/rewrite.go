@@ -62,7 +62,7 @@ func (p *plan) version() emit.Version {
 		},
 	}
 	// The tests that a short loop in new code could afford are those that it needs.
-	if !p.declared && (len(p.Children) > 0 || !code.InVersion(p.Header)) {
+	if !p.declared && (!p.model.Unrolled(p.Loop.Loop) || !code.InVersion(p.Header)) {
 		v.Least = func(e *emit.Emitter) ssa.Value {
 			const never = 1 << 50
 			return e.Select(e.Compare(ssa.SGE, e.Poly(p.Count.Trips), least), emit.I64(cost.Call), emit.I64(never))
@@ -153,7 +153,9 @@ func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
 	w.level = &level{Loop: w.Loop.Loop}
 	w.body(nil)
 	w.e.Loc = w.Loc()
-	w.addInOrder(totals)
+	if w.addInOrder(totals); w.tail != nil {
+		w.runTail(totals)
+	}
 	for _, acc := range w.Accumulators {
 		if isSearch(acc) && acc.Leader == nil {
 			w.compete(acc, totals)

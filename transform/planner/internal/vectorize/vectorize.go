@@ -42,7 +42,8 @@ var ForInner = &planning.Candidate{
 
 func takesInner(f *planning.Facts, l *loops.Loop) bool {
 	return hasVectors(f) && len(l.Children) == 0 &&
-		(seq.Any(l.Instrs(), isExp) || seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() }))
+		(seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return isExp(in) || in.Op == ssa.OpFCmp || in.Op == ssa.OpFDiv }) ||
+			seq.Any(l.Header.Phis(), func(phi *ssa.Instr) bool { return phi.Type().IsFloat() }))
 }
 
 func hasVectors(f *planning.Facts) bool {
