@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/dom"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/backend/cuda/internal/kernel"
@@ -22,6 +23,7 @@ type choice struct {
 	gate
 	table                                   *footprint.Table
 	work, depth, launches, doubles, traffic footprint.Range
+	scattered, repeats                      footprint.Range
 	kernelCount                             int64
 	always                                  bool
 
@@ -37,12 +39,14 @@ func (s *session) planChoice(g gate) *choice {
 	r.Steady = s.steady
 	r.OnlySteady = !slices.ContainsFunc(s.kernels, func(k *plan) bool { return g.leadsTo(k.loop.Header) && !k.region.OnlySteady })
 	none := r.Const(0)
-	c := &choice{gate: g, work: none, depth: none, launches: none, doubles: none, traffic: none, always: s.NoCostModel}
+	c := &choice{gate: g, work: none, depth: none, launches: none, doubles: none, traffic: none, scattered: none, always: s.NoCostModel}
 	c.exact, c.end = s.isExact(g), s.endOf(g)
+	c.repeats = repeatsOf(r, c.end)
+	typical := r.Typical()
 	var accesses []footprint.Access
 	for _, k := range s.kernels {
 		if g.leadsTo(k.loop.Header) {
-			s.addKernel(c, r, k)
+			s.addKernel(c, typical, k, r.Estimate(k.accesses))
 			accesses = append(accesses, k.accesses...)
 		}
 	}
@@ -50,7 +54,27 @@ func (s *session) planChoice(g gate) *choice {
 	return c
 }
 
-func (s *session) addKernel(c *choice, r *footprint.Region, k *plan) {
+// repeatsOf returns how often the loops around a nest are sure to come to its end yet.
+func repeatsOf(r *footprint.Region, end *ssa.Block) footprint.Range {
+	repeats := r.Const(1)
+	for each := end; each != nil; {
+		l := loops.Of(each.Func()).Innermost(each)
+		if l != nil && l.Header == each && each != end {
+			l = l.Parent
+		}
+		if l == nil || l.Header == end {
+			break
+		}
+		remaining, sure := r.Remaining(l)
+		if !sure || !dom.Of(each.Func()).Dominates(each, l.Latch()) {
+			break
+		}
+		repeats, each = r.Mul(repeats, remaining), l.Header
+	}
+	return repeats
+}
+
+func (s *session) addKernel(c *choice, r *footprint.Region, k *plan, areas []*footprint.Area) {
 	natural, times := k.loop.Natural(), r.Const(1)
 	for l := natural.Parent; l != nil && c.leadsTo(l.Header); l = l.Parent {
 		times = r.Mul(times, r.Trips(l))
@@ -69,12 +93,15 @@ func (s *session) addKernel(c *choice, r *footprint.Region, k *plan) {
 	whole := s.workOf(r, natural, nil, all)
 	if k.IsProduct() {
 		whole = r.Div(whole, r.Const(tilingGain))
+	} else {
+		scattered := k.Scattered()
+		add(&c.scattered, s.workOf(r, natural, nil, func(in *ssa.Instr) int64 { return scattered[in] }))
 	}
 	add(&c.launches, r.Const(1))
 	add(&c.work, whole)
 	add(&c.depth, s.workOf(r, natural, slices.Concat(append([]kernel.Chain{k.Grid}, k.Phases...)...), all))
 	add(&c.doubles, s.workOf(r, natural, nil, doubles))
-	for _, area := range r.Estimate(k.accesses) {
+	for _, area := range areas {
 		add(&c.traffic, r.Length(r.Reach(area)))
 	}
 	c.kernelCount++
@@ -147,7 +174,7 @@ const (
 
 func (s *session) emitChoice(c *choice) {
 	m, t, b := s.f.Module(), c.table, ssa.Before(c.Instr)
-	figures := seq.Map([]footprint.Range{c.work, c.depth, c.launches, c.doubles, c.traffic}, t.Index)
+	figures := seq.Map([]footprint.Range{c.work, c.depth, c.launches, c.doubles, c.traffic, c.scattered, c.repeats}, t.Index)
 	const historyWords = 5
 	figures = append(figures, ssa.ConstInt(ssa.I8, min(c.kernelCount, math.MaxUint8)), flag(c.always), ssa.Zero(ssa.ArrayType(historyWords, ssa.I32)))
 	described := footprint.Private(m, "weft.choice", ssa.Variable, footprint.Struct(slices.Insert(figures, 0, t.Footprint(m))...))

@@ -107,7 +107,7 @@ func (p *plan) binsRequest(k *kernel.Kernel) request {
 // tileRequest leaves to the plain kernel the results that would fill too little of a small tile.
 func (s *session) tileRequest(p *plan, k *kernel.Kernel, size kernel.TileSize) request {
 	r, counts := p.region, p.counts(p.Grid.ByAxis())
-	q := request{threads: []footprint.Range{r.Const(kernel.TileThreads)}, fillsCard: size == kernel.LargeTile}
+	q := request{threads: []footprint.Range{r.Const(k.Threads)}, fillsCard: size == kernel.LargeTile}
 	for axis := range 2 {
 		least := int64(2 * kernel.Side)
 		if size == kernel.LargeTile {

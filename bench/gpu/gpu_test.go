@@ -25,6 +25,9 @@ func TestHotLoopsBecomeKernelsThatDoNotSpill(t *testing.T) {
 			want := "loop runs on the GPU"
 			if strings.HasPrefix(name, "product_") {
 				want += ", tiled"
+				if !strings.Contains(string(read(t, ptx)), ".minnctapersm 2") {
+					t.Error("ptxas is not held to the registers that let two blocks fit")
+				}
 			}
 			if !slices.ContainsFunc(program.Remarks, func(r cprog.Remark) bool {
 				return strings.HasPrefix(r.Message, want) && onHotLoop(t, r)

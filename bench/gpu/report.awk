@@ -64,6 +64,14 @@ function kernels(    i, p) {
 	}
 }
 
+function code(    i, p) {
+	if (count["code"]) table("Code", "Machine instructions for each point. The goal is at most 1.5 times plain CUDA's.", "Program | weft | Plain CUDA")
+	for (i = 1; i <= count["code"]; i++) {
+		p = name["code", i]
+		printf "| %s | %s | %s |\n", p, shown("%.1f", figure["code", p, "weft"]), shown("%.1f", figure["code", p, "plain"])
+	}
+}
+
 function calls(    i, p) {
 	table("With copies", "Milliseconds for all rounds, with allocation, copies and the loading of kernels.",
 		"Program | weft GPU | weft CPU | Plain CUDA | cuBLAS | MB to the device | MB back")
@@ -99,6 +107,7 @@ END {
 	summary()
 	goals()
 	kernels()
+	code()
 	calls()
 	whole_runs()
 	costs()

@@ -52,7 +52,8 @@ static const struct weft_area areas[] = {{NONE, WRITTEN, DENSE}, {READ, NONE, NO
   {.footprint = FOOTPRINT, .module = &module, .name = "add", .place = "the loop at a.c:12", .inputs = READ_LO, \
    .flags = WEFT_STRIDED | with, .counts = {COUNT, ONE, ONE}}
 
-#define CHOICE {FOOTPRINT, .work = WORK, .depth = ONE, .launches = ONE, .doubles = NONE, .traffic = NONE}
+#define CHOICE {FOOTPRINT, .work = WORK, .depth = ONE, .launches = ONE, .doubles = NONE, .traffic = NONE, \
+                .scattered = NONE, .repeats = ONE}
 
 static struct weft_kernel kernel = KERNEL(0);
 

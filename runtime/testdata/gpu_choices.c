@@ -105,7 +105,9 @@ static void bad_fits(void) {
   CHECK(refusals(&session, heavy, 1) == 0 && refusals(&session, wild, 10) == 10);
   choice.depth = WORK;
   CHECK(refusals(&session, heavy, 10) == 10);
-  choice.depth = ONE, choice.launches = WORK;
+  choice.depth = ONE, choice.scattered = WORK;
+  CHECK(refusals(&session, heavy, 10) == 10);
+  choice.scattered = NONE, choice.launches = WORK;
   CHECK(refusals(&session, heavy, 10) == 10);
   choice.always = true;
   CHECK(refusals(&session, heavy, 1) == 0);
@@ -116,6 +118,15 @@ static void start_up(void) {
   struct call c = claiming(INT64_C(1000) * BIG, 1000);
   CHECK(refusals(&session, c, 1) == 1 && !weft_rt_driver_started());
   CHECK(refusals(&session, c, 100) < 100 && weft_rt_driver_started());
+}
+
+static void known_steps(void) {
+  struct call c = claiming(10 * BIG, BIG);
+  choice.repeats = ADDEND;
+  c.args[ADDEND] = 5;
+  CHECK(refusals(&(struct weft_session){0}, c, 1) == 1);
+  c.args[ADDEND] = 500;
+  CHECK(refusals(&(struct weft_session){0}, c, 1) == 0 && refusals(&(struct weft_session){0}, c, 1) == 1);
 }
 
 // The credit for compiling is the whole process's.
@@ -172,7 +183,8 @@ static void clock_corrects_the_model(void) {
 static void lazy_scans(void) {
   struct weft_step program[] = {ARG(0), ARG(1), ARG(2), {WEFT_BETWEEN, .b = 1}, {WEFT_LOAD, 1, .a = 3, .k = 1},
                                 {WEFT_ADD, .b = 4}, {.op = WEFT_EMPTY}};
-  struct weft_choice gather = {{program, &(struct weft_area){5, 6, 6}, LENGTH(program), 1}, .work = 2, .depth = 6, .launches = 6, .doubles = 6, .traffic = 6};
+  struct weft_choice gather = {{program, &(struct weft_area){5, 6, 6}, LENGTH(program), 1}, .work = 2, .depth = 6, .launches = 6, .doubles = 6, .traffic = 6,
+                               .scattered = 6, .repeats = 6};
   struct weft_session session = {0};
   int64_t args[] = {address(big), address(big) + BIG - 1, BIG};
   CHECK(!(weft_rt_gpu_choose(&session, &gather, args) & WEFT_ON_GPU) && !session.mirrors);
@@ -187,7 +199,7 @@ int main(int argc, char **argv) {
   (void)argc;
   static const struct test tests[] = {
       {"shapes", shapes}, {"time-loop", time_loop}, {"bad-fits", bad_fits}, {"lazy-scans", lazy_scans}, {"+start-up", start_up},
-      {"slices", slices_cover_the_grid_once}, {"compiling", compiling}, {"clock", clock_corrects_the_model},
+      {"slices", slices_cover_the_grid_once}, {"compiling", compiling}, {"known-steps", known_steps}, {"clock", clock_corrects_the_model},
       {"+consumer-card", consumer_card}, {"+watchdog", watchdog},
   };
   return run_test(tests, LENGTH(tests), argv);

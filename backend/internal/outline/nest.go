@@ -125,6 +125,10 @@ func (n *nest) findCaptures(calls *callgraph.Graph) {
 }
 
 func (n *nest) findFrame() {
+	// What a kernel writes may come back after the nest has returned.
+	if slices.ContainsFunc(n.blocks, func(b *ssa.Block) bool { return seq.Any(b.Instrs(), tellsGPU) }) {
+		return
+	}
 	usedOutside := func(u ssa.Use) bool { return !n.inside[u.User.Block()] }
 	n.inputs = slices.DeleteFunc(n.inputs, func(in *input) bool {
 		alloca, ok := in.value.(*ssa.Instr)

@@ -9,7 +9,7 @@
 
 enum {
   STEP_INSTRUCTIONS = 7, // in stir: four to compute, three to loop
-  TRIALS = 3,
+  TRIALS = 4,
 };
 
 static long long loaded;

@@ -32,12 +32,13 @@ template <class T> struct Mirror {
 // The nanoseconds of a round, taken as TIME_ROUNDS takes them.
 template <class Round> double time_rounds(int rounds, Round round) {
   round();
+  round();
   CHECK(cudaDeviceSynchronize());
   auto start = std::chrono::steady_clock::now();
-  for (int done = 1; done < rounds; done++) round();
+  for (int done = 2; done < rounds; done++) round();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / (rounds - 1);
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / (rounds - 2);
 }
 
 // Times product(a, b, c) on the device's copies of three square matrices.

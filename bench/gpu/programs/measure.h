@@ -9,15 +9,15 @@
 
 #define RIVALLED __attribute__((weak))
 
-// The first round moves the data and is left out. weft waits for its kernels before a clock is read.
+// The first rounds move the data, of both grids if they swap, and are left out. weft waits for its kernels before a clock is read.
 #define TIME_ROUNDS(rounds, round)                 \
   ({                                               \
     long long start = 0;                           \
     for (int done = 0; done < (rounds); done++) {  \
-      if (done == 1) start = nanoseconds();        \
+      if (done == 2) start = nanoseconds();        \
       round;                                       \
     }                                              \
-    (double)(nanoseconds() - start) / ((rounds) - 1); \
+    (double)(nanoseconds() - start) / ((rounds) - 2); \
   })
 
 #define ROUNDS(large) SIZE(3, large)

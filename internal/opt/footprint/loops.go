@@ -233,5 +233,31 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	if c.phi == phi {
 		values = r.Meet(values, c.values)
 	}
+	if r.typical && r.Bounded(values) {
+		values = r.Unary(ranges.Mean, values, 0)
+	}
 	return values, true
+}
+
+// Remaining returns how many iterations a loop around the region has left, this one included, or false if that is not
+// sure. It knows those that have only the usual test of a counter.
+func (r *Region) Remaining(l *loops.Loop) (Range, bool) {
+	branch := l.Header.Terminator()
+	if branch.Op != ssa.OpCondBr || !endsOnlyBy(l, l.Header) || l.Exits()[0].From != l.Header || l.Latch() == nil {
+		return 0, false
+	}
+	test := branch.Arg(0).(*ssa.Instr)
+	phi, bound := ssa.Match(test.Arg(0), ssa.OpPhi), test.Arg(1)
+	if phi == nil || phi.Block() != l.Header || l.Defines(bound) || !countable(phi) {
+		return 0, false
+	}
+	next := ssa.Match(phi.ValueFrom(l.Latch()), ssa.OpAdd)
+	if next == nil || next.Arg(0) != ssa.Value(phi) {
+		return 0, false
+	}
+	step, constant := next.Arg(1).(ssa.Int)
+	if !constant || step.Int64() == 0 {
+		return 0, false
+	}
+	return r.Max(r.Div(r.Sub(r.Arg(bound), r.Arg(phi)), r.Arg(step)), r.Const(1)), true
 }

@@ -21,6 +21,8 @@ type Region struct {
 	// OnlySteady keeps scans out of the other arrays, which would have to come back from the device.
 	OnlySteady bool
 
+	typical bool // see Typical
+
 	entry  *ssa.Block
 	blocks []*ssa.Block
 	inside map[*ssa.Block]bool
@@ -68,6 +70,14 @@ func Before(in *ssa.Instr, aa *alias.Analysis) *Region {
 		Program: newProgram(), entry: entry, inside: map[*ssa.Block]bool{}, aa: aa, dom: dom.Of(f), forest: loops.Of(f), layout: f.Module().Layout,
 		answers: map[query]Range{}, facts: map[fact]*fact{}, known: map[*ssa.Block]*fact{}, counts: map[*loops.Loop]*count{},
 	}
+}
+
+// Typical returns a view of the region, in the same program, in which each loop is at its middle iteration. It bounds
+// nothing, but it knows the length of a window or a chunk, whose two ends move together.
+func (r *Region) Typical() *Region {
+	view := NewRegion(r.blocks, r.aa)
+	view.Program, view.Steady, view.OnlySteady, view.typical = r.Program, r.Steady, r.OnlySteady, true
+	return view
 }
 
 // Defines reports whether v is computed in the region.

@@ -95,7 +95,7 @@ struct weft_check {
   uint8_t steady; // no kernel of the session changes what it reads
 };
 
-// The choice between the CPU and the GPU for a loop nest. The first five figures are steps; work is
+// The choice between the CPU and the GPU for a loop nest. The figures of 16 bits are steps; work is
 // counted in simple instructions.
 struct weft_choice {
   struct weft_footprint footprint;
@@ -104,6 +104,8 @@ struct weft_choice {
   uint16_t launches; // how many there are
   uint16_t doubles;  // the part of the work that is arithmetic in double precision
   uint16_t traffic;  // the bytes of each launch's areas, added up
+  uint16_t scattered; // the accesses that neighbouring threads make far apart
+  uint16_t repeats;   // how often the session is sure to run the nest, from this time on
   uint8_t kernels;   // that must be compiled, up to 255
   uint8_t always;    // there is no cost model, or the programmer has asked for the GPU
   struct weft_history history;

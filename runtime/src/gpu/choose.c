@@ -7,6 +7,8 @@
 // in place adds the gain that it forgoes to the session's credit, and moves when that covers the
 // move. The whole process pays in the same way for starting the driver and for compiling kernels. A nest that the GPU
 // loses may still run there to spare a download, until the debt has grown to the download's cost.
+//
+// A time loop whose count is known need not rent: it moves at once if the steps that are left will pay.
 #include "choose.h"
 #include "cost.h"
 #include "driver.h"
@@ -18,9 +20,13 @@
 enum {
   // So many times a setup's cost must have been forgone. A program that ends just after it has lost that share.
   PATIENCE = 4,
+  // So many times the cost must be in prospect, since the host may yet turn out to touch the data in each step.
+  PROSPECT = 3,
+  UNTIMED_GPU = 2, // the model gives the card's peak, which few kernels reach
   FIRST_TRIAL = 32, // the winner runs for so many times a trial's cost, and then twice as long after each
   MOST_TRIALS = 24,
-  LEAST_TIMED = 1000, // nanoseconds
+  LEAST_TIMED = 1000, // nanoseconds, as is the next
+  BEYOND_NOISE = 100 * 1000 * 1000,
 };
 
 static const double MAX_CREDIT = 1e15;
@@ -30,19 +36,24 @@ static _Atomic int64_t setup_credit;
 struct estimate {
   double modelled[2], time[2];
   double gain; // of the GPU over the CPU, were the data in place for each
+  double repeats;
   struct weft_copies copies;
 };
+
+static double scale_of(const struct weft_choice *c, enum weft_side side) {
+  double measured = c->history.scale[side];
+  return measured > 0 ? measured : side == WEFT_GPU ? UNTIMED_GPU : 1;
+}
 
 static double margin_of(const struct estimate *cost) { return cost->gain + cost->copies.fetch - cost->copies.move; }
 
 // Returns false if the GPU cannot have the nest, or is not worth a thought.
 static bool estimate(struct estimate *cost, struct weft_session *session, const struct weft_choice *c, struct weft_evaluation *e) {
   weft_rt_evaluate(session, e);
-  *cost = (struct estimate){0};
+  *cost = (struct estimate){.repeats = weft_is_empty(e->values[c->repeats]) ? 1 : (double)e->values[c->repeats].lo};
   for (enum weft_side side = WEFT_CPU; side <= WEFT_GPU; side++) {
-    double scale = c->history.scale[side];
     cost->modelled[side] = weft_rt_running_time(side, c, e->values);
-    cost->time[side] = cost->modelled[side] * (scale > 0 ? scale : 1);
+    cost->time[side] = cost->modelled[side] * scale_of(c, side);
   }
   cost->gain = cost->time[WEFT_CPU] - cost->time[WEFT_GPU];
   if (cost->gain <= 0 && !session->mirrors && !c->history.runs_on_gpu) return false;
@@ -60,6 +71,12 @@ static double unpaid(const struct estimate *cost, double setup) { return weft_gr
 
 static bool pays_for_setup(const struct estimate *cost, double setup) { return PATIENCE * unpaid(cost, setup) <= (double)setup_credit; }
 
+// Only a nest's first move may be a venture, so that one that fails is not repeated.
+static bool is_worth_a_venture(const struct estimate *cost, const struct weft_choice *c, double setup) {
+  double prospect = weft_greater(cost->gain, margin_of(cost)) * cost->repeats;
+  return !c->history.runs_on_gpu && cost->repeats > 1 && prospect > PROSPECT * (setup + cost->copies.move);
+}
+
 static double credit_after(const struct estimate *cost, double credit, bool on_gpu) {
   if (!on_gpu) return cost->gain > 0 ? weft_greater(credit, 0) + cost->gain : cost->copies.fetch > 0 ? weft_greater(credit, 0) : credit;
   if (cost->gain <= 0) return credit + cost->gain;
@@ -70,7 +87,7 @@ static double credit_after(const struct estimate *cost, double credit, bool on_g
 // Marks the steps that the choice's figures depend on. The traffic may be too low without its scans.
 static void mark_figures(bool *needed, const struct weft_choice *c) {
   memset(needed, 0, c->footprint.step_count);
-  needed[c->work] = needed[c->depth] = needed[c->launches] = needed[c->doubles] = true;
+  needed[c->work] = needed[c->depth] = needed[c->launches] = needed[c->doubles] = needed[c->scattered] = true;
   for (uint32_t i = c->footprint.step_count; i-- > 0;) {
     const struct weft_step *step = &c->footprint.steps[i];
     int operands = needed[i] ? weft_operand_count(step->op) : 0;
@@ -89,21 +106,22 @@ static bool weigh(enum weft_side *winner, struct estimate *cost, struct weft_ses
   double credit = (double)session->credit, setup = weft_rt_setup_time(c);
   if (!estimate(cost, session, c, &e)) return false;
   // Long scans that only locate data wait until the nest would pay even if they found nothing.
-  if (e.unscanned && pays_for_copies(cost, credit) && pays_for_setup(cost, setup)) {
+  if (e.unscanned && ((pays_for_copies(cost, credit) && pays_for_setup(cost, setup)) || is_worth_a_venture(cost, c, setup))) {
     e.needed = NULL;
     if (!estimate(cost, session, c, &e)) return session->credit = 0, false;
   }
-  bool pays = pays_for_copies(cost, credit), on_gpu = pays && pays_for_setup(cost, setup);
+  bool pays = pays_for_copies(cost, credit), paid = pays && pays_for_setup(cost, setup);
+  bool on_gpu = paid || is_worth_a_venture(cost, c, setup);
   if (on_gpu && !weft_rt_driver_started()) { // the card itself may be slower than was assumed
     if (!weft_rt_driver_ready()) return false;
     return weigh(winner, cost, session, c, args);
   }
-  if (on_gpu && setup > 0) { // the credit that started the driver goes on to pay for the first kernels
+  if (paid && setup > 0) { // the credit that started the driver goes on to pay for the first kernels
     setup_credit -= (int64_t)(PATIENCE * unpaid(cost, setup));
   } else if (pays && !on_gpu) { // in a session that has been here before, the data would be in place by now
     setup_credit += (int64_t)weft_lesser(weft_greater(margin_of(cost), credit > 0 ? cost->gain : 0), PATIENCE * setup);
   }
-  session->credit = (int64_t)weft_lesser(credit_after(cost, credit, on_gpu), MAX_CREDIT);
+  if (paid || !on_gpu) session->credit = (int64_t)weft_lesser(credit_after(cost, credit, on_gpu), MAX_CREDIT);
   *winner = on_gpu ? WEFT_GPU : WEFT_CPU;
   return true;
 }
@@ -153,7 +171,9 @@ int64_t weft_rt_choose_side(struct weft_session *session, struct weft_choice *ch
 void weft_rt_stop_timing(struct weft_choice *choice) {
   if (timing.choice != choice) return; // a nest inside it has been timed since
   timing.choice = NULL;
-  double scale = (double)(running_clock(timing.side) - timing.start) / timing.modelled, before = choice->history.scale[timing.side];
-  // Noise only ever adds time, so a shorter one is believed at once, and a longer one by degrees.
-  choice->history.scale[timing.side] = (float)(before > 0 && scale > before ? (before + weft_lesser(scale, 4 * before)) / 2 : scale);
+  double time = (double)(running_clock(timing.side) - timing.start), scale = time / timing.modelled;
+  double before = scale_of(choice, timing.side);
+  // Noise only ever adds time. So a run that was shorter than expected is believed at once, as is a long one, and any other by degrees.
+  if (scale > before && time < BEYOND_NOISE) scale = (before + weft_lesser(scale, 4 * before)) / 2;
+  choice->history.scale[timing.side] = (float)scale;
 }

@@ -15,7 +15,7 @@ static const double LAUNCH = 4e3;
 static const double WAIT = 8e3;        // for a copy, however small, or for a kernel on managed memory
 static const double COPIED_BYTE = 0.2; // by one worker, until a copy has been timed
 static const double SCANNED_ELEMENT = 0.5;
-static const double COMPILE = 3e7;    // one kernel
+static const double COMPILE = 2e7;    // one kernel
 static const double START_UP = 3.5e8; // with the end
 
 enum {
@@ -24,6 +24,7 @@ enum {
   COPYING_WORKERS = 4,       // nor out of the bus
   TWINNED_COPIES = 2,        // what has a twin comes back with it
   BYTES_PER_INSTRUCTION = 4, // at most; an area has more if it is walked with gaps
+  SCATTERED_SLOTS = 128,     // a processor serves one such access in a cycle
   WATCHDOG = 500 * 1000 * 1000,
 };
 
@@ -59,7 +60,7 @@ double weft_rt_running_time(enum weft_side side, const struct weft_choice *c, co
   }
   double longest = weft_lesser(figure(values[c->depth]), work) * THREAD_INSTRUCTION;
   if (card()->has_watchdog && longest > launches * WATCHDOG) return INFINITY;
-  double slots = weft_greater(work, figure(values[c->doubles]) * card()->single_to_double_ratio);
+  double slots = weft_greater(work + figure(values[c->scattered]) * SCATTERED_SLOTS, figure(values[c->doubles]) * card()->single_to_double_ratio);
   return launches * LAUNCH + weft_greater(longest, weft_greater(slots / instruction_rate(card()), traffic / byte_rate(card())));
 }
 

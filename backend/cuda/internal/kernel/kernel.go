@@ -31,6 +31,8 @@ type Kernel struct {
 	// Each is how many iterations along an axis go to one member of the grid: a thread or, with Teams, a block.
 	Each  [Axes]int64
 	Teams bool
+	// Threads is what the block of a tile must have, all along x.
+	Threads int64
 	// Strided axes may have any length. The others must cover their counts.
 	Strided [Axes]bool
 	// Bins are the areas that each block has a copy of in shared memory.

@@ -161,6 +161,30 @@ func coalescing(l *task.Loop) (score float64) {
 	return score
 }
 
+// Scattered gives 1 for each access that neighbouring threads make far apart.
+func (s Shape) Scattered() map[*ssa.Instr]int64 {
+	chains, scattered := s.Phases, map[*ssa.Instr]int64{}
+	if len(chains) == 0 {
+		chains = []Chain{s.Grid}
+	}
+	for _, chain := range chains {
+		x := chain.ByAxis()[0]
+		strides := stridesIn(x)
+		for in := range x.Task.Instrs() {
+			if address, _ := callgraph.Accessed(in); address != nil && !strides.near(address) && !isLocal(address) {
+				scattered[in] = 1
+			}
+		}
+	}
+	return scattered
+}
+
+// isLocal reports whether an address is plainly in a variable, which is in registers or in shared memory.
+func isLocal(address ssa.Value) bool {
+	in := ssa.Match(address, ssa.OpGEP, ssa.OpAlloca)
+	return in != nil && (in.Op == ssa.OpAlloca || isLocal(in.Arg(0)))
+}
+
 // Always reports whether a block of the last loop runs once in every iteration of the whole chain.
 func (c Chain) Always(b *ssa.Block) bool {
 	for i, l := range c[1:] {

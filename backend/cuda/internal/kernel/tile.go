@@ -20,17 +20,15 @@ import (
 )
 
 const (
-	// Side is the threads along each side of a tile.
+	// Side is the threads along y in a tile. Along x there are as many, or half as many with twice the registers.
 	Side = 16
-	// TileThreads is what the block of a tile has, all along x.
-	TileThreads = Side * Side
 	// residentTiles is how many a multiprocessor should hold, so that one computes while the other waits.
 	residentTiles = 2
 	// vectorBytes is the most that a thread reads from shared memory at once.
 	vectorBytes = 16
-	// registerBytes is what a thread's results may take. The rest needs as much again, and a thread
-	// of two resident tiles has 512 bytes of registers.
-	registerBytes = 256
+	// registerBytes is what the results of a tile may take. The rest needs as much again, and two resident tiles
+	// then have all of a multiprocessor's registers.
+	registerBytes = 64 << 10
 	// unrolledSize bounds the instructions of one step for all of a thread's results.
 	unrolledSize = 1024
 	// shortStep is the most of those for which all the staged steps are unrolled.
@@ -55,8 +53,8 @@ func (s *Source) Tiled(name string, size TileSize) *Kernel {
 	if p == nil {
 		return nil
 	}
-	t := &tiler{product: p, draft: d, w: code.At(ssa.AtEnd(d.Entry())), each: p.registerTile(size), movesBack: size == LargeTile}
-	if size == LargeTile && t.each == p.registerTile(SmallTile) {
+	t := &tiler{product: p, draft: d, w: code.At(ssa.AtEnd(d.Entry())), layout: p.layoutOf(size), movesBack: size == LargeTile}
+	if small := p.layoutOf(SmallTile); size == LargeTile && t.area() <= small.area() {
 		return nil
 	}
 	for i, operand := range t.operands {
@@ -68,9 +66,9 @@ func (s *Source) Tiled(name string, size TileSize) *Kernel {
 	t.w.Ret()
 	d.EraseBlocks(old...)
 	d.serialize()
-	d.limit(device.MaxThreadsAttr, TileThreads)
+	d.limit(device.MaxThreadsAttr, int(t.threads()))
 	d.limit(device.MinBlocksAttr, residentTiles)
-	d.Teams, d.Each = true, [Axes]int64{Side * t.each[0], Side * t.each[1], 1}
+	d.Teams, d.Threads, d.Each = true, t.threads(), [Axes]int64{t.width(0), t.width(1), 1}
 	return d.Kernel
 }
 
@@ -101,21 +99,32 @@ func (p *product) arithmetic() (count int64) {
 	return count
 }
 
-// registerTile returns how many results a thread takes along x and y.
-func (p *product) registerTile(size TileSize) [2]int64 {
-	each := [2]int64{int64(size), int64(size)}
+// A layout has, along x and y, the threads of a tile and the results of each.
+type layout struct{ sides, each [2]int64 }
+
+func (l layout) width(axis int) int64 { return l.sides[axis] * l.each[axis] }
+func (l layout) threads() int64       { return l.sides[0] * l.sides[1] }
+func (l layout) area() int64          { return l.width(0) * l.width(1) }
+
+// layoutOf shrinks a tile until it fits. A large one first gives up threads, since the more results a thread has, the
+// less it reads from shared memory for each.
+func (p *product) layoutOf(size TileSize) layout {
+	l := layout{[2]int64{Side, Side}, [2]int64{int64(size), int64(size)}}
 	fits := func() bool {
 		var staged int64
 		for _, operand := range p.operands {
-			staged += p.size(p.stageType(operand, each))
+			staged += p.size(p.stageType(operand, l))
 		}
-		results := each[0] * each[1]
-		return results*p.resultBytes() <= registerBytes*2/int64(len(p.operands)) && results*p.arithmetic() <= unrolledSize && staged < maxStaticShared
+		return l.area()*p.resultBytes() <= registerBytes*2/int64(len(p.operands)) && staged < maxStaticShared &&
+			l.each[0]*l.each[1]*p.arithmetic() <= unrolledSize
 	}
-	for axis := 0; each[1] > 1 && !fits(); axis = 1 - axis {
-		each[axis] /= 2
+	if size == LargeTile && !fits() {
+		l.sides[0] /= 2
 	}
-	return each
+	for axis := 1; l.each[0] > 1 && !fits(); axis = 1 - axis {
+		l.each[axis] /= 2
+	}
+	return l
 }
 
 // axisOf returns the axis along which an operand changes.
@@ -128,16 +137,16 @@ func (p *product) axisOf(operand *ssa.Instr) int {
 
 // stageType has two halves, and in each a row for each step. The padding keeps threads that stage neighbouring steps
 // out of each other's banks.
-func (p *product) stageType(operand *ssa.Instr, each [2]int64) *ssa.Type {
-	row := ssa.ArrayType(Side*each[p.axisOf(operand)]+vectorBytes/p.size(operand.Type()), operand.Type())
+func (p *product) stageType(operand *ssa.Instr, l layout) *ssa.Type {
+	row := ssa.ArrayType(l.width(p.axisOf(operand))+vectorBytes/p.size(operand.Type()), operand.Type())
 	return ssa.ArrayType(2*stageSteps, row)
 }
 
 type tiler struct {
 	*product
+	layout
 	draft     *draft
 	w         *code.Writer
-	each      [2]int64
 	movesBack bool
 	id        ssa.Value // of the thread in its block
 	thread    [2]ssa.Value
@@ -205,7 +214,7 @@ func (t *tiler) emit(name string) {
 	for axis, l := range t.axes {
 		block, _ := t.draft.blocksOfGrid(w, axis)
 		if axis < 2 {
-			width := code.I64(Side * t.each[axis])
+			width := code.I64(t.width(axis))
 			block = w.Mul(block, width)
 			if t.first[axis], t.origin[axis] = block, block; t.movesBack {
 				t.origin[axis] = w.Min(block, w.Sub(t.counts[axis], width))
@@ -219,7 +228,7 @@ func (t *tiler) emit(name string) {
 }
 
 func (t *tiler) newStage(name string, operand *ssa.Instr) *stage {
-	s := &stage{operand: operand, axis: t.axisOf(operand), memory: sharedVariable(name, t.stageType(operand, t.each), vectorBytes)}
+	s := &stage{operand: operand, axis: t.axisOf(operand), memory: sharedVariable(name, t.stageType(operand, t.layout), vectorBytes)}
 	load := operand
 	for load.Op != ssa.OpLoad {
 		load = load.Arg(slices.IndexFunc(load.Args(), func(v ssa.Value) bool { return t.fetched[v] })).(*ssa.Instr)
@@ -232,7 +241,7 @@ func (t *tiler) newStage(name string, operand *ssa.Instr) *stage {
 // one read of shared memory serves.
 func (t *tiler) offset(axis int, n int64) ssa.Value {
 	run := min(vectorBytes/t.size(t.operands[0].Type()), t.each[axis])
-	return t.w.Add(t.w.Mul(t.thread[axis], code.I64(run)), code.I64(n/run*run*Side+n%run))
+	return t.w.Add(t.w.Mul(t.thread[axis], code.I64(run)), code.I64(n/run*run*t.sides[axis]+n%run))
 }
 
 // index returns the iteration at an offset in the tile.
@@ -266,10 +275,14 @@ func (t *tiler) afresh() {
 	zero := t.w.Load(ssa.I32, t.zero)
 	zero.Flags = ssa.Volatile
 	w := t.w
-	t.id = w.Binary(ssa.OpAnd, 0, w.Add(register(w, "tid", 0), w.Resize(zero, ssa.I64, false)), code.I64(TileThreads-1))
+	t.id = w.Binary(ssa.OpAnd, 0, w.Add(register(w, "tid", 0), w.Resize(zero, ssa.I64, false)), code.I64(t.threads()-1))
 	// Shared memory serves wide reads at its full rate only if neighbouring threads, or those next but one, read the
 	// same. So the lowest bit of the id goes to x and the next to y, and a warp has 8 by 4 places.
-	for axis, bits := range [2][]int64{{0, 2, 3, 5}, {1, 4, 6, 7}} {
+	bitsOf := [2][]int64{{0, 2, 3}, {1, 4, 5, 6}}
+	if t.sides[0] == Side {
+		bitsOf[0] = append(bitsOf[0], 7)
+	}
+	for axis, bits := range bitsOf {
 		t.thread[axis] = code.I64(0)
 		for to, from := range bits {
 			bit := w.Binary(ssa.OpAnd, 0, w.Binary(ssa.OpLShr, 0, t.id, code.I64(from-int64(to))), code.I64(1<<to))
@@ -392,12 +405,12 @@ func (t *tiler) takeStage(results []*result, first ssa.Value, state []ssa.Value,
 func (t *tiler) eachSlot(visit func(s *stage, step, offset ssa.Value)) {
 	w := t.w
 	for _, s := range t.stages {
-		width := Side * t.each[s.axis]
+		width := t.width(s.axis)
 		id, run := w.Binary(ssa.OpURem, 0, t.id, code.I64(width*stageSteps)), width
 		if s.bySteps {
 			run = stageSteps
 		}
-		for first := int64(0); first < width*stageSteps; first += TileThreads {
+		for first := int64(0); first < width*stageSteps; first += t.threads() {
 			slow, fast := w.Add(w.Binary(ssa.OpUDiv, 0, id, code.I64(run)), code.I64(first/run)), w.Binary(ssa.OpURem, 0, id, code.I64(run))
 			if s.bySteps {
 				visit(s, fast, slow)
