@@ -171,6 +171,7 @@ func (j *jam) again(w *code.Writer, c *ssa.Cloner, v ssa.Value) ssa.Value {
 
 func (j *jam) emitBody(w *code.Writer, grid Chain, places []ssa.Value, step ssa.Value) {
 	j.scope = scev.New(j.source.Grid[0].Natural().Blocks, nil)
+	_ = j.scope.Seal(nil) // no load is to be presumed invariant
 	for _, l := range j.axes { // with no condition, since a parallel loop cannot wrap
 		j.scope.Equate(l.Index, j.scope.Counter(l.Natural()).Poly())
 	}
