@@ -110,6 +110,7 @@ func (s *session) emit() {
 	s.args = b.Alloca(ssa.ArrayType(0, ssa.I64))
 	if s.twin {
 		s.state = b.GEP(ssa.InBounds, sessionType, s.f.Params[len(s.f.Params)-1], code.I64(0))
+		s.revealRestricted(b)
 	} else {
 		s.state = b.Alloca(sessionType)
 		b.Store(ssa.Zero(sessionType), s.state)

@@ -4,7 +4,6 @@ package cuda
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/weft-compiler/weft/analysis/alias"
 	"github.com/weft-compiler/weft/analysis/callgraph"
@@ -17,11 +16,6 @@ import (
 )
 
 func (s *session) shared() bool { return s.twin || len(s.lends) > 0 }
-
-// isOwn reports whether a function is the runtime's, or one of weft's intrinsics.
-func isOwn(f *ssa.Func) bool {
-	return strings.HasPrefix(f.Name, "weft_rt_") || strings.HasPrefix(f.Name, "weft.")
-}
 
 // lendArguments counts what the twins are given among the session's data, as it need not escape.
 func (s *session) lendArguments() {
@@ -131,6 +125,20 @@ func (s *session) discardFrame(before *ssa.Instr) (known bool) {
 	return known
 }
 
+// revealRestricted lets a twin's restrict parameters escape. LLVM would else move their loads above the call that brings their data back.
+func (s *session) revealRestricted(b *ssa.Builder) {
+	for _, p := range s.f.Params {
+		if p.Attrs.Has("noalias") {
+			b.Store(p, b.Alloca(p.Type())).Flags = ssa.Volatile
+		}
+	}
+}
+
+// withoutPromises returns the attributes of an argument, less those that a twin does not keep: the device holds on to its data.
+func withoutPromises(attrs ssa.Attrs) ssa.Attrs {
+	return attrs.Without("nocapture", "captures", "readonly", "readnone", "writeonly")
+}
+
 // needOfLending is that the arguments which a call copies are current.
 func (s *session) needOfLending(call *ssa.Instr) (n need) {
 	for i := range call.CallArgs() {
@@ -164,7 +172,7 @@ func (s *session) emitLending(call *ssa.Instr) {
 	lent := s.f.NewInstr(call.Op, call.Type(), append(slices.Clone(call.CallArgs()), s.state, twin)...)
 	lent.Loc, lent.Call = call.Loc, &ssa.CallSite{
 		Sig:  ssa.FuncType(callee.Sig.Elem, false, append(slices.Clone(callee.Sig.Fields), ssa.Ptr)...),
-		Conv: call.Call.Conv, RetAttrs: call.Call.RetAttrs, ArgAttrs: call.Call.ArgAttrs,
+		Conv: call.Call.Conv, RetAttrs: call.Call.RetAttrs, ArgAttrs: seq.Map(call.Call.ArgAttrs, withoutPromises),
 	}
 	if call.HasCallAttr("nounwind") {
 		lent.Call.Attrs = ssa.NewAttrs("nounwind")

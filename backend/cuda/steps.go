@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
+	"strings"
 
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/task"
@@ -126,7 +127,8 @@ func (s *steps) callsGuest(call *ssa.Instr) bool {
 func callsOtherFile(call *ssa.Instr) bool {
 	f := calleeOf(call)
 	return (f.IsDeclaration() && f.Linkage == "" || f.Attrs.Has(ssa.LentAttr)) && !f.Sig.Variadic && libc.Declared(f).Name == "" &&
-		!libc.Reserved(f.Name) && !isOwn(f) && !call.HasCallAttr("memory") && !call.HasCallAttr("noreturn") && !f.RetAttrs.Has("noalias")
+		!libc.Reserved(f.Name) && !strings.HasPrefix(f.Name, "weft_rt_") && !notInPTX.MatchString(f.Name) &&
+		!call.HasCallAttr("memory") && !call.HasCallAttr("noreturn") && !f.RetAttrs.Has("noalias")
 }
 
 // lendingCalls lists the calls that get the session of a function: in a twin all that could use it, and else those in loops.

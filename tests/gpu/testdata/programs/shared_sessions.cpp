@@ -63,6 +63,20 @@ KERNEL static void another_kernel_writes_indices(double *y, const double *x, int
   }
 }
 
+KERNEL static int chase(const int *__restrict next, int *other, int n) {
+  int at = next[0] % n;
+  for (int k = 0; k < next[1] % 9; k++) at = next[at] % n;
+  for (int i = 0; i < n; i++) other[i] += at;
+  return at;
+}
+
+KERNEL static void reads_restricted(int *a, int *other, int n) {
+  for (int t = 4; t < 8; t++) {
+    add(a, n, t);
+    total += chase(a, other, n);
+  }
+}
+
 KERNEL static void may_throw(int *a, int n, int t) {
   for (int i = 0; i < n; i++) a[i] ^= i + t;
   if (t == 2) throw t;
@@ -90,6 +104,8 @@ int main() {
   printf("%d\n", total);
   SHOW(frames_come_and_go(a, n), a, n);
   SHOW(another_kernel_writes_indices(y, doubles(2 * n), indices(n, 9), n), y, n);
+  int *b = ints(n), *other = ints(n);
+  SHOW(reads_restricted(b, other, n), other, n);
   SHOW(catches(a, n), a, n);
   SHOW(leaves_early(a, n), a, n);
 }
