@@ -38,12 +38,24 @@ func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
 	return p, nil
 }
 
-// isDoubtful reports whether the checks may well fail, so that the loops inside should have versions too.
-func (p *plan) isDoubtful() bool { return p.Inspection != nil && p.Inspection.EachIteration }
+func (p *plan) inspectsEach() bool { return p.Inspection != nil && p.Inspection.EachIteration }
+
+// isDoubtful reports whether the checks may well fail, and a loop inside may be long enough for a kernel of its own. That
+// would keep this one from the CPU's threads.
+func (p *plan) isDoubtful() bool {
+	return p.inspectsEach() && seq.Any(p.Nest(), func(l *loops.Loop) bool {
+		count := p.Scope.Count(l)
+		if l == p.Loop.Loop || count == nil {
+			return false
+		}
+		_, constant := count.Trips.Const()
+		return !constant && count.Trips.Invariant()
+	})
+}
 
 // mayShareInner reports whether the threads of a kernel may also share out the loops inside.
 func (p *plan) mayShareInner() bool {
-	return len(p.Accumulators)+len(p.Generators)+len(p.Temporaries)+len(p.Deferred.Phis)+len(p.Sums) == 0 && !p.isDoubtful()
+	return len(p.Accumulators)+len(p.Generators)+len(p.Temporaries)+len(p.Deferred.Phis)+len(p.Sums) == 0 && !p.inspectsEach()
 }
 
 // A callee is a function that a call through a pointer may reach, and whether it does.
