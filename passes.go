@@ -22,6 +22,7 @@ import (
 	"github.com/weft-compiler/weft/transform/scalar"
 	"github.com/weft-compiler/weft/transform/tapir"
 	"github.com/weft-compiler/weft/transform/tasks"
+	"github.com/weft-compiler/weft/transform/unroll"
 )
 
 // pipeline is the one table of passes, in the order in which they run.
@@ -37,8 +38,8 @@ var pipeline = slices.Concat([]transform.Pass{
 
 	// Inlining brings constants, and frees the variables whose addresses were passed.
 	promote.Pass, scalar.Constants, scalar.Handlers, scalar.Simplify, scalar.CFG,
-	// What a function chose among references is a variable like any other once each is loaded by itself.
-	scalar.Choices, promote.Pass,
+	// What a function chose among references, or from a short list, is a variable like any other once each is loaded by itself.
+	unroll.Lists, scalar.Choices, promote.Pass,
 	// Without their repeated loads, the arms of a condition are small enough to become a select.
 	gvn.Pass, scalar.Constants, scalar.Simplify, scalar.CFG, scalar.Simplify, rounding.Literals, scalar.DeadCode,
 	// What a thread keeps from one iteration to the next is a phi by now.
