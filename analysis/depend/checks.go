@@ -86,6 +86,8 @@ type Range struct{ Lo, Hi scev.Poly }
 type Prover struct {
 	Scope  *scev.Scope
 	Checks Checks
+	// TestsTables lets a check ask the system whether a table of rows can be read. That suits a nest with much work for each row.
+	TestsTables bool
 
 	toldApart [][2]*Access // for each clause that compares the ranges of two arrays, an access to each
 

@@ -172,6 +172,9 @@ WEFT_PUBLIC int64_t weft_rt_among(const void *const *known, int64_t count, const
 // handler might make them readable, it returns NULL.
 WEFT_PUBLIC const void *weft_rt_readable(const void *address, uint64_t size);
 
+// Reports whether all of so many bytes can be read from an address on.
+WEFT_PUBLIC int64_t weft_rt_readable_range(const void *address, int64_t size);
+
 // Whether malloc and free are the C library's, so that the iterations of a loop may call them at once.
 WEFT_PUBLIC int64_t weft_rt_library_heap(void);
 

@@ -31,3 +31,10 @@ const void *weft_rt_readable(const void *address, uint64_t size) {
   if (can_read(first) && (first / SMALLEST_PAGE == last / SMALLEST_PAGE || can_read(last))) return address;
   return weft_rt_faults_are_handled() ? NULL : zeros;
 }
+
+int64_t weft_rt_readable_range(const void *address, int64_t size) {
+  uintptr_t first = (uintptr_t)address, end = first + (size > 0 ? (uint64_t)size : 0);
+  for (uintptr_t at = first; at < end; at = (at / SMALLEST_PAGE + 1) * SMALLEST_PAGE)
+    if (!can_read(at)) return false;
+  return first <= end;
+}

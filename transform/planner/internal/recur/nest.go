@@ -55,6 +55,7 @@ func Open(f *planning.Facts, l *loops.Loop) (*Nest, error) {
 		Prover: depend.NewProver(scev.New(l.Blocks, f.Alias())), Loop: l,
 		facts: f, accesses: map[*ssa.Instr]*depend.Access{}, inductions: map[*ssa.Instr]scev.Expr{},
 	}
+	n.TestsTables = len(l.Children) > 0
 	for inner := range l.Nest() {
 		if count := n.Scope.Count(inner); count == nil || count.Exit.From != inner.Header || seq.Any(inner.Header.Instrs(), IsStore) ||
 			inner.Latch() == inner.Header || emit.Settled.On(inner) && !emit.Scalar.On(inner) {
