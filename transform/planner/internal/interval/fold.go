@@ -264,8 +264,10 @@ var bitwise = []ssa.Op{ssa.OpAdd, ssa.OpAnd, ssa.OpOr, ssa.OpXor}
 // of the terms. So does one that rounds, though it may make ties.
 func (p *plan) splitAddend() {
 	sum := p.term
-	exact := sum.Op == ssa.OpAdd && p.operator.Pred.Signed() && !p.formulas.MayOverflow(sum)
-	if p.operator.Op != ssa.OpSelect || p.guard != p.formulas.True || !exact && (sum.Op != ssa.OpFAdd || p.argmin) {
+	if p.operator.Op != ssa.OpSelect || p.guard != p.formulas.True {
+		return
+	}
+	if exact := sum.Op == ssa.OpAdd && p.operator.Pred.Signed() && !p.formulas.MayOverflow(sum); !exact && (sum.Op != ssa.OpFAdd || p.argmin) {
 		return
 	}
 	for n, addend := range sum.Args {
