@@ -55,17 +55,26 @@ func (s *Scop) spell(p scev.Poly) string {
 const large = 48
 
 func (s *Scop) spellConst(n int64) string {
+	rest, multiple, param := s.splitConst(n)
+	if multiple == 0 {
+		return fmt.Sprint(rest)
+	}
+	return fmt.Sprintf("%d + %d*p%d", rest, multiple, param)
+}
+
+// splitConst returns a constant as a small one and a multiple of a parameter.
+func (s *Scop) splitConst(n int64) (rest, multiple int64, param int) {
 	const near = 8
 	magnitude, sign := max(n, -n), max(min(n, 1), -1)
 	for i, p := range s.Params {
 		if size, ok := p.Const(); ok && max(magnitude-size, size-magnitude) <= near {
-			return fmt.Sprintf("%d + %d*p%d", sign*(magnitude-size), sign, i)
+			return sign * (magnitude - size), sign, i
 		}
 	}
 	if magnitude < large {
-		return fmt.Sprint(n)
+		return n, 0, 0
 	}
-	return fmt.Sprintf("%d*p%d", sign, s.param(scev.Const(magnitude)))
+	return 0, sign, s.param(scev.Const(magnitude))
 }
 
 // context spells what isl may know of the hidden constants.
@@ -77,6 +86,28 @@ func (s *Scop) context() string {
 		}
 	}
 	return strings.Join(known, " and ")
+}
+
+// Linear returns the multiples of a statement's counters and of the parameters, by isl's names, and the constant that add up
+// to a subscript. It fails on one with a division, a minimum or a maximum.
+func (s *Scop) Linear(st *Statement, p scev.Poly) (counters []int64, params map[string]int64, constant int64, ok bool) {
+	counters, params = make([]int64, len(st.Loops)), map[string]int64{}
+	for _, t := range p.Terms() {
+		switch {
+		case len(t.Atoms) == 0:
+			multiple, param := int64(0), 0
+			if constant, multiple, param = s.splitConst(t.Coef); multiple != 0 {
+				params[fmt.Sprint("p", param)] = multiple
+			}
+		case t.Poly().Invariant():
+			params[fmt.Sprint("p", s.param(scev.Term{Coef: 1, Atoms: t.Atoms}.Poly()))] = t.Coef
+		case t.Atoms[0].Kind == scev.Counter && slices.Contains(st.Loops, t.Atoms[0].Loop):
+			counters[slices.Index(st.Loops, t.Atoms[0].Loop)] = t.Coef
+		default:
+			return nil, nil, 0, false
+		}
+	}
+	return counters, params, constant, true
 }
 
 func (s *Scop) spellAtom(a *scev.Atom) string {

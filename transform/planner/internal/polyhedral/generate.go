@@ -69,7 +69,7 @@ func (g *generator) planned(n *isl.For) *loop {
 
 // depthOf returns the row of the schedule that a loop scans. One that isl has added is beyond them all.
 func depthOf(n *isl.For) int {
-	depth, _ := strconv.Atoi(strings.TrimPrefix(n.Iterator, "c"))
+	depth, _ := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(n.Iterator, frameName), "c"))
 	return depth
 }
 

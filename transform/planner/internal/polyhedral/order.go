@@ -17,7 +17,8 @@ import (
 // vectoriser, so each can have the order that suits it.
 type orderer struct {
 	*plan
-	isl *isl.Ctx
+	isl   *isl.Ctx
+	known *isl.Schedule // the bands, if isl need not look for them
 }
 
 // A level is a place in the new nest.
@@ -196,7 +197,8 @@ type group struct {
 
 // groups keeps neighbouring components together if they want the same loops, unless the next would
 // then carry a dependence that it does not for either alone. The sweeps of a stencil share all loops of a tile
-// but the innermost, so that one finds the rows of another in the first-level cache.
+// but the innermost, so that one finds the rows of another in the first-level cache. With borders between them,
+// that would take isl too long.
 func (o *orderer) groups(rows []isl.Row, at level) []group {
 	var list []group
 	for _, statements := range components(at) {
@@ -205,7 +207,7 @@ func (o *orderer) groups(rows []isl.Row, at level) []group {
 			next, both := rows[g.order[0]], at.among(slices.Concat(list[n].statements, statements))
 			together := !o.carries(both, next) || o.carries(g.level, next) && o.carries(list[n].level, next)
 			if slices.ContainsFunc(at.outer, isTimeTile) && !o.carries(g.level, next) && !o.carries(list[n].level, next) {
-				together = g.depth > 1
+				together = g.depth > 1 && o.known == nil
 			}
 			if together {
 				list[n].level = both

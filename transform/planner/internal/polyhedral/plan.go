@@ -37,6 +37,7 @@ type section struct {
 	code     isl.Node
 	products []*product
 	row      isl.Row
+	frame    frame // if set, the loops around those of the tree
 }
 
 // A node orders statements by its loop, if it has one, and then by its children.
@@ -75,8 +76,12 @@ func (p *plan) schedule() error {
 		c.SetOption("schedule_outer_coincidence", 1)
 	}
 	p.findSlabs()
-	domain, dependences := c.Dependences(isl.Model(p.Model()))
 	o := &orderer{plan: p, isl: c}
+	domain, dependences := o.skew()
+	if o.known == nil {
+		c.Allow(p.budget)
+		domain, dependences = c.Dependences(isl.Model(p.Model()))
+	}
 	p.paths = map[*scop.Statement][]*loop{}
 	for _, part := range o.parts(o.start(dependences)) {
 		if p.sections = append(p.sections, o.orderPart(part, domain, dependences)); c.Err() != nil {
@@ -93,6 +98,9 @@ func (p *plan) generate() error {
 	for i, s := range p.sections {
 		if s.tree != "" && c.Err() == nil {
 			p.sections[i].code = c.Generate(s.tree)
+		}
+		if s.frame != nil && c.Err() == nil {
+			p.sections[i].code = s.frame.around(p.sections[i].code, p.heavy()[0])
 		}
 	}
 	if c.Err() != nil {
@@ -142,9 +150,12 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 		dependences = dependences.From(domain).To(domain)
 	}
 	c.Allow(o.loopBudget())
-	loose := dependences.Uniform()
-	c.Allow(o.schedulingBudget(loose))
-	bands := c.Schedule(domain, loose)
+	bands := o.known
+	if bands == nil {
+		loose := dependences.Uniform()
+		c.Allow(o.schedulingBudget(loose))
+		bands = c.Schedule(domain, loose)
+	}
 	if c.Err() != nil {
 		return s
 	}
@@ -165,6 +176,9 @@ func (o *orderer) orderPart(part level, domain isl.Set, dependences isl.Map) sec
 	}
 	if len(o.slabs) > 0 {
 		domain = o.inSlab(domain)
+	}
+	if o.known != nil && len(o.slabs) == 0 {
+		s.frame, root, domain = o.frameOf(root, domain)
 	}
 	s.tree = fmt.Sprintf("{ domain: %q%s }", domain, o.spellChild(root))
 	return s

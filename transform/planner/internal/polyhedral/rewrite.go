@@ -93,6 +93,8 @@ func (g *generator) rewrite(*emit.Emitter) {
 	g.eachSlab(0, rows, all, func() {
 		for _, s := range g.sections {
 			switch {
+			case s.frame != nil:
+				g.inFrame(s)
 			case s.row != nil:
 				g.inBlocks(s)
 			case len(s.products) > 0:

@@ -302,9 +302,9 @@ func allStencils(list []*scop.Statement) bool {
 }
 
 // sizeForStencil makes the rows of a tile long, since each has two ends that are not aligned. In one dimension, they fill
-// most of the first-level cache. In two, a step takes half of the second. Deeper arrays mostly have shorter rows than that.
+// most of the first-level cache. In two, a step takes most of the second. Deeper arrays mostly have shorter rows than that.
 func (o *orderer) sizeForStencil(t *tiling, inner int, at level) {
-	const planeRows, spaceRows, spaceSteps = 16, 12, 8
+	const planeRows, spaceRows, steps = 24, 12, 8
 	arrays := map[int]bool{}
 	for _, st := range at.deepest() {
 		for _, a := range st.Accesses {
@@ -317,9 +317,10 @@ func (o *orderer) sizeForStencil(t *tiling, inner int, at level) {
 	case 2:
 		t.sizes[inner] = o.inVectors(o.machine.L1*3/4/count, at)
 	case 3:
-		t.sizes[t.order[1]], t.sizes[inner] = planeRows, o.inVectors(max(o.machine.L2/2/planeRows/count, o.machine.L1/8), at)
+		t.sizes[t.order[0]], t.sizes[t.order[1]] = steps, planeRows
+		t.sizes[inner] = o.inVectors(max(o.machine.L2*3/4/planeRows/count, o.machine.L1/8), at)
 	case 4:
-		t.sizes[t.order[0]], t.sizes[t.order[1]], t.sizes[t.order[2]] = spaceSteps, spaceRows, spaceRows
+		t.sizes[t.order[0]], t.sizes[t.order[1]], t.sizes[t.order[2]] = steps, spaceRows, spaceRows
 	}
 }
 

@@ -3,7 +3,9 @@ package rotate
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 )
 
@@ -18,6 +20,14 @@ type event struct {
 // minInterval is the fewest steps between events that are worth tiling.
 const minInterval = 8
 
+// mayPause is a quick test for a copy, or a remainder outside the loops inside.
+func mayPause(l *loops.Loop) bool {
+	return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+		inner := func(child *loops.Loop) bool { return child.Contains(in.Block()) }
+		return isCopy(in) || (in.Op == ssa.OpSRem || in.Op == ssa.OpURem || in.Op == ssa.OpAnd) && !slices.ContainsFunc(l.Children, inner)
+	})
+}
+
 func (t *timeLoop) findEvents() {
 	if t.Latch().Terminator().Op != ssa.OpBr {
 		return
@@ -27,7 +37,7 @@ func (t *timeLoop) findEvents() {
 			continue
 		}
 		for _, arm := range fork.Succs() {
-			if len(arm.Preds()) > 1 || t.scope.Dominates(arm, t.Latch()) {
+			if len(arm.Preds()) > 1 || !t.Contains(arm) || t.scope.Dominates(arm, t.Latch()) {
 				continue
 			}
 			if quietSteps, ok := t.stepsWhileFalse(t.scope.Branch(fork, arm)); ok {

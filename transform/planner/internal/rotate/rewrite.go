@@ -49,6 +49,9 @@ func (t *timeLoop) draft() *planning.Draft {
 // quietSteps tests what is known of the loop, and returns how many steps the unrolled one may run.
 func (t *timeLoop) quietSteps(e *emit.Emitter, c *clock) ssa.Value {
 	e.RequireAll(t.conditions...)
+	for _, cells := range t.distinct {
+		e.Require(e.Compare(ssa.NE, cells[0], cells[1]))
+	}
 	steps := e.Max(e.Exact(t.Count.Trips), emit.I64(0))
 	if c != nil {
 		steps = e.Min(e.Sub(steps, c.now), c.quietSteps)
@@ -101,6 +104,9 @@ func (t *timeLoop) step(e *emit.Emitter, state []ssa.Value, held map[*slot]ssa.V
 	for _, event := range t.events {
 		fork := c.Block(event.fork)
 		fork.FoldTerminator(fork.Succs()[1-slices.Index(event.fork.Succs(), event.arm)])
+	}
+	for _, copied := range t.copies {
+		t.expand(e, copied, c.Value(copied.call).(*ssa.Instr))
 	}
 	return state, next
 }

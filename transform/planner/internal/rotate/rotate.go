@@ -8,6 +8,9 @@
 //	  sweep(b, a);             →     sweep(b, a);
 //	  swap(a, b);                    sweep(a, b);
 //	}                              }
+//
+// A time loop that rotates nothing has a period of one step. It gains from this form if rare steps do more, such
+// as a test of convergence, or if it copies a buffer back with memcpy.
 package rotate
 
 import (
@@ -19,6 +22,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/srcname"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -34,6 +38,7 @@ type timeLoop struct {
 	scope      *scev.Scope
 	conditions []scev.Poly // invariant, and not negative
 	events     []event
+	copies     []gridCopy
 	rotation
 }
 
@@ -42,18 +47,25 @@ func find(f *planning.Facts, l *loops.Loop) *planning.Rewrite {
 	if t == nil {
 		return nil
 	}
+	if t.period == 1 {
+		return &planning.Rewrite{Reason: t.admit(), Draft: t.draft, Verdict: fmt.Errorf("loop tiled in time%s", t.describe())}
+	}
 	return &planning.Rewrite{
 		Reason: t.admit(), Draft: t.draft, Declined: planning.Because("loop that rotates its buffers not tiled in time"),
 		Verdict: fmt.Errorf("loop unrolled by %d, the period of its buffers' rotation%s", t.period, t.describe()),
 	}
 }
 
-// analyse returns nil unless the loop rotates pointers.
+// analyse returns nil unless the loop rotates pointers, or has events or copies between its sweeps.
 func analyse(l *loops.Loop, aa *alias.Analysis) *timeLoop {
-	if len(l.Children) == 0 || depend.Shape(l) != nil || !mayRotate(l) {
+	if len(l.Children) == 0 || depend.ShapeUntilLeft(l) != nil || !mayRotate(l) && !mayPause(l) {
 		return nil
 	}
 	t := &timeLoop{scope: scev.Of(l, aa)}
+	if len(l.Exits()) > 1 {
+		t.scope = scev.UntilLeft(l, aa)
+		_ = t.scope.Seal(nil) // it has presumed nothing yet, and now never will
+	}
 	count := t.scope.Count(l)
 	if count == nil {
 		return nil
@@ -64,10 +76,23 @@ func analyse(l *loops.Loop, aa *alias.Analysis) *timeLoop {
 	}
 	t.Body, t.conditions = emit.BodyOf(l, count), conditions
 	t.findEvents()
-	if !t.findRotation() {
+	if slices.ContainsFunc(count.Early, func(exit loops.Edge) bool { return !t.inEvent(exit.From) }) || !t.findRotation() {
+		return nil
+	}
+	if t.findCopies(); t.period == 1 && (len(t.events)+len(t.copies) == 0 || !t.sweepsAgain()) {
 		return nil
 	}
 	return t
+}
+
+// sweepsAgain reports whether each step stores to the same elements, each of them once.
+func (t *timeLoop) sweepsAgain() bool {
+	stores := t.innerStores()
+	return len(stores) > 0 && !slices.ContainsFunc(stores, func(a *depend.Access) bool {
+		around := t.scope.LoopsAround(a.Instr.Block())
+		return !a.Poly.Known() || a.Poly.Has(t.scope.Counter(t.Loop)) ||
+			a.Row == nil && slices.ContainsFunc(around[1:], func(l *loops.Loop) bool { return !a.Poly.Has(t.scope.Counter(l)) })
+	})
 }
 
 // admit rules out what could not be copied, or be a scop.
@@ -102,14 +127,19 @@ func (t *timeLoop) guardsBorder(in *ssa.Instr) bool {
 
 // quiet lists the instructions of a step in which no event takes place.
 func (t *timeLoop) quiet() []*ssa.Instr {
-	return slices.DeleteFunc(slices.Collect(t.Instrs()), func(in *ssa.Instr) bool {
-		return slices.ContainsFunc(t.events, func(e event) bool { return t.scope.Dominates(e.arm, in.Block()) })
-	})
+	return seq.Filter(t.Instrs(), func(in *ssa.Instr) bool { return !t.inEvent(in.Block()) })
+}
+
+func (t *timeLoop) inEvent(b *ssa.Block) bool {
+	return slices.ContainsFunc(t.events, func(e event) bool { return t.scope.Dominates(e.arm, b) })
 }
 
 func (t *timeLoop) describe() string {
-	if len(t.events) > 0 {
+	switch {
+	case len(t.events) > 0:
 		return ", between the steps that do more"
+	case len(t.copies) > 0:
+		return ", with its memcpy as loops"
 	}
 	return ""
 }

@@ -27,6 +27,8 @@ type rotation struct {
 	slots  []*slot
 	stores []*ssa.Instr // to those that are cells
 	period int
+	// distinct lists the pairs of addresses that must differ, as those of two vectors that are passed by reference.
+	distinct [][2]ssa.Value
 }
 
 // mayRotate is a quick test for a pointer that one step hands on to the next.
@@ -59,7 +61,7 @@ func (t *timeLoop) findRotation() bool {
 			t.slots, t.period = append(t.slots, s), max(t.period, length)
 		}
 	}
-	return t.period > 1
+	return t.period > 1 || len(t.stores) == 0
 }
 
 func holding(slots []*slot, v ssa.Value) *slot {
@@ -105,14 +107,25 @@ func (t *timeLoop) followCells(slots []*slot) []*slot {
 	return slots
 }
 
-// isCell reports whether nothing but plain loads and stores of a pointer touch what store writes.
+// isCell reports whether nothing but plain loads and stores of a pointer touch what store writes. Those of another
+// fixed address do not if that differs, as both are aligned.
 func (t *timeLoop) isCell(store *ssa.Instr, quiet []*ssa.Instr) bool {
-	return !slices.ContainsFunc(quiet, func(in *ssa.Instr) bool {
-		if in.Address() != store.Address() {
-			return t.scope.Alias.ModRef(in, alias.LocationOf(store)) != 0
+	const word = 8
+	for _, in := range quiet {
+		pointer := in.Address() != nil && in.IsPlainAccess() && in.AccessType() == ssa.Ptr
+		switch {
+		case in.Address() == store.Address():
+			if !pointer || in.Op == ssa.OpStore && !t.onceEachStep(in.Block()) {
+				return false
+			}
+		case t.scope.Alias.ModRef(in, alias.LocationOf(store)) == 0:
+		case !pointer || t.Defines(in.Address()) || min(in.Align, store.Align) < word:
+			return false
+		case !slices.Contains(t.distinct, [2]ssa.Value{in.Address(), store.Address()}):
+			t.distinct = seq.Add(t.distinct, [2]ssa.Value{store.Address(), in.Address()})
 		}
-		return !in.IsPlainAccess() || in.AccessType() != ssa.Ptr || in.Op == ssa.OpStore && !t.onceEachStep(in.Block())
-	})
+	}
+	return true
 }
 
 func (t *timeLoop) onceEachStep(b *ssa.Block) bool {
