@@ -27,6 +27,3 @@ func Declared(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, er
 // ErrorOf names the only value that a call which sets errno can give it, or "" if there are several.
 // Calls that agree in this may run in any order.
 func ErrorOf(call *ssa.Instr) string { return libc.Called(call).Errors.Only() }
-
-// Renews reports whether a marker starts the lifetime of its variable anew in each iteration, before any use.
-func (l *Loop) Renews(start *ssa.Instr) bool { return l.declaredInside(start) != nil }

@@ -42,6 +42,23 @@ KERNEL int best_few(long *best, const float *x, int n, int m) {
   return last;
 }
 
+static float points[3000], centres[60], totals[60];
+static int members[6];
+
+KERNEL void cluster(int n, int k, int d) {
+  for (int i = 0; i < n; i++) { // remark: its updates in order and packed rows
+    int at = 0;
+    float best = INFINITY;
+    for (int j = 0; j < k; j++) {
+      float sum = 0;
+      for (int t = 0; t < d; t++) sum += fabsf(points[i * d + t] - centres[j * d + t]);
+      if (sum < best) best = sum, at = j;
+    }
+    members[at]++;
+    for (int t = 0; t < d; t++) totals[at * d + t] += points[i * d + t];
+  }
+}
+
 KERNEL void feeds_back(float *x, int n, int m) {
   for (int i = 0; i < n - m; i++) { // missed: outer loop not vectorised
     float sum = 0;
@@ -76,6 +93,9 @@ int main(void) {
     SHOW(printf("%a ", pairs((void *)x, fenced(list, 8 * n, 1), n)), forces, 5);
     printf("%d\n", errno);
     SHOW(printf("%d ", best_few(best, fenced(x, 4 * n, 1), n, hide(5))), best, 4);
+    memcpy(points, x, sizeof points);
+    memcpy(centres, x + 99, sizeof centres);
+    SHOW(cluster(n / 3, hide(6), hide(9)), totals, 60);
     SHOW(feeds_back(x, n, hide(3)), x, n);
     float *rows[6];
     for (int y = 0; y < 6; y++) rows[y] = x + y * (n / 2);

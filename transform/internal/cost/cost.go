@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/machine"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
 )
@@ -50,8 +51,8 @@ type Work struct {
 	// short. Scalar is that on consecutive data in the cache, with no recurrence, and Ideal is Scalar in vectors.
 	Likely, Sure, Scalar, Ideal float64
 
-	feedsChoice bool  // the loop around it stores nothing, so what it computes is only compared or counted
-	extent      int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
+	shortfall float64
+	extent    int64 // of an array that the loop walks, which Trips is not expected to pass; 0 if unknown
 }
 
 // A Measure picks one of the estimates, as a whole number.
@@ -68,11 +69,19 @@ func SureTicks(w Work) int64 { return int64(math.Ceil(w.Sure * Tick)) }
 
 // LaneTicks measures what the loop would take in vector lanes, which seldom come near to Ideal.
 func LaneTicks(w Work) int64 {
-	shortfall := 4.0
-	if w.feedsChoice { // its row is packed, and nothing is stored
-		shortfall = 2
+	return int64(math.Ceil(min(w.Likely, w.shortfall*w.Ideal) * Tick))
+}
+
+// shortfallOf is how many times Ideal a loop takes in lanes. They do best if the loop around stores nothing, so that
+// its sums only feed a choice: their rows are then packed, and the lanes get any wider vectors.
+func shortfallOf(l *loops.Loop) float64 {
+	switch {
+	case l.Parent == nil || len(l.Children) > 0 || seq.Any(l.Parent.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore }):
+		return 4
+	case len(machine.Wider(l.Header.Func(), l.Instrs())) > 0:
+		return 1
 	}
-	return int64(math.Ceil(min(w.Likely, shortfall*w.Ideal) * Tick))
+	return 2
 }
 
 // OfLoop estimates one whole run of a loop of the scope.
@@ -94,7 +103,7 @@ func (m Model) estimate(l *loops.Loop, entered guess, lanes int64) Work {
 			w.Own += work.Of(in, m.Calls)
 		}
 	}
-	w.feedsChoice = l.Parent != nil && !seq.Any(l.Parent.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore })
+	w.shortfall = shortfallOf(l)
 	often := m.frequencies(l)
 	lanes = m.price(&w, often, lanes)
 	w.Likely, w.Sure, w.Ideal = w.Likely*entered.likely, w.Sure*entered.sure, w.Ideal*entered.likely

@@ -10,6 +10,7 @@ import (
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/flood"
 	"github.com/weft-compiler/weft/internal/base/seq"
+	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/internal/opt/work"
 	"github.com/weft-compiler/weft/ssa"
@@ -141,6 +142,19 @@ func (m Model) live(l *loops.Loop) map[*ssa.Instr]bool {
 		live[in] = true
 	}
 	return live
+}
+
+// MayGetLanes reports whether a loop has what weft's lanes take and LLVM's vectors mostly do not: a loop inside, expf, or
+// floating-point variables, comparisons and divisions.
+func MayGetLanes(l *loops.Loop) bool {
+	return len(l.Children) > 0 || seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+		return IsExp(in) || in.Op == ssa.OpFCmp || in.Op == ssa.OpFDiv || in.Op == ssa.OpPhi && in.Block() == l.Header && in.Type().IsFloat()
+	})
+}
+
+// IsExp reports whether an instruction is expf.
+func IsExp(in *ssa.Instr) bool {
+	return in.Call != nil && in.Type() == ssa.F32 && (libc.Called(in).Name == "expf" && in.Arg(0).Type() == ssa.F32 || in.Calls("llvm.exp"))
 }
 
 // HasCalls reports whether l calls what no vector instruction does.

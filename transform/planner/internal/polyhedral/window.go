@@ -12,6 +12,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/analysis/scop"
@@ -20,16 +21,25 @@ import (
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
 )
 
-var errWindow = planning.Final{Reason: errors.New("its sums over sliding windows or rows are better kept in registers")}
+var errWindow = planning.Final{Reason: errors.New("it only has sliding windows, searches or periodic borders, which vector lanes do better")}
 
 // onlySlides reports whether all the work of some nests is in such sums, and their iterations are independent.
 func (p *plan) onlySlides() bool {
 	for _, st := range p.Statements {
-		if slices.Contains(p.heavy(), st) && (!vectorisable(st) || !p.slides(st)) {
+		if slices.Contains(p.heavy(), st) && (!vectorisable(st) || !p.slides(st) && !p.wraps(st)) {
 			return false
 		}
 	}
 	return p.machine.VectorBytes > 0 && !slices.ContainsFunc(p.Nests, func(l *loops.Loop) bool { return !p.facts.Independent(l) })
+}
+
+// wraps reports whether a statement writes in order, and reads at a remainder. Splitting its loops saves those divisions.
+func (p *plan) wraps(st *scop.Statement) bool {
+	divides := func(in *ssa.Instr) bool {
+		return (in.Op == ssa.OpSRem || in.Op == ssa.OpURem) && !ssa.IsConst(in.Arg(1)) && st.Loops[0].Moves(in.Arg(0))
+	}
+	return len(st.Writes) == 0 && !slices.ContainsFunc(touches(st), func(t touch) bool { return t.write && !sweeps(t, len(st.Loops)) }) &&
+		slices.ContainsFunc(st.Accesses, func(a *scop.Access) bool { return slices.ContainsFunc(st.Loops[0].Sources(a.Instr.Address()), divides) })
 }
 
 func (p *plan) slides(st *scop.Statement) bool {
@@ -75,8 +85,8 @@ func (p *plan) hasWindow(st *scop.Statement, l *loops.Loop) bool {
 
 // pairsRows reports whether a statement sums along a row for a loop's iteration, again for each of the next loop's.
 func (p *plan) pairsRows(st *scop.Statement, depth int) bool {
-	if depth != len(st.Loops)-3 {
-		return false
+	if depth != len(st.Loops)-3 { // a search of its own stores nothing, and the loop around it may have the rows
+		return len(st.Loops) == 2 && st.Loops[0].Parent != nil && !slices.ContainsFunc(p.Arrays, (*depend.Array).Written)
 	}
 	own := seq.Keep(st.Accesses, func(a *scop.Access) bool { return p.movesWith(a, st.Loops[depth]) })
 	return len(own) > 0 && !slices.ContainsFunc(own, func(a *scop.Access) bool { return !a.Direct || p.movesWith(a, st.Loops[depth+1]) })

@@ -9,8 +9,8 @@ import (
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/internal/base/seq"
-	"github.com/weft-compiler/weft/internal/ir/libc"
 	"github.com/weft-compiler/weft/ssa"
+	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 )
 
@@ -34,13 +34,9 @@ func (c exactExp) Require(g depend.Guard) {
 	g.Ask("weft_rt_may_exp", nil, c.module.Declare("expf", ssa.FuncType(ssa.F32, false, ssa.F32), emit.RuntimeAttrs))
 }
 
-func isExp(in *ssa.Instr) bool {
-	return in.Call != nil && in.Type() == ssa.F32 && (libc.Called(in).Name == "expf" && in.Arg(0).Type() == ssa.F32 || in.Calls("llvm.exp"))
-}
-
 // bySeries reports whether the lanes compute a call so. The series must be left as it is written.
 func (p *plan) bySeries(in *ssa.Instr) bool {
-	return isExp(in) && p.varying[in] && p.inHead(in) && !p.model.Library && !in.IsLoose() && p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) != "true"
+	return cost.IsExp(in) && p.varying[in] && p.inHead(in) && !p.model.Library && !in.IsLoose() && p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) != "true"
 }
 
 // askAboutExp adds the check, if the loop needs it.

@@ -58,7 +58,7 @@ func (p *plan) addLocal(l *loops.Loop, alloca *ssa.Instr) bool {
 	for _, address := range addresses {
 		for _, use := range address.Uses() {
 			switch in := use.User; {
-			case in.Op == ssa.OpGEP, !l.Defines(in):
+			case in.Op == ssa.OpGEP:
 				continue
 			case in.LifetimeObject() != nil:
 			case in.Calls("llvm.memset") && address == alloca && in.Arg(1) == ssa.Zero(ssa.I8) && in.Arg(2) == emit.I64(bytes):
@@ -71,22 +71,26 @@ func (p *plan) addLocal(l *loops.Loop, alloca *ssa.Instr) bool {
 				}
 				v.size, v.length = size, bytes/size
 			}
-			p.locals[use.User] = v
+			if l.Defines(use.User) {
+				p.locals[use.User] = v
+			}
 		}
 	}
 	return v.size > 0 && v.length <= mostElements && v.size*v.length == bytes
 }
 
-// checkLocals makes sure that no iteration needs what another has left in a variable, or what it held before the loop.
+// checkLocals makes sure that no iteration needs what another has left in a variable, and that none is taken for invariant.
 func (p *plan) checkLocals() error {
-	renewed := map[*local]bool{}
+	starts, ends := map[*local]*ssa.Instr{}, map[*local]bool{}
 	for in := range p.Instrs() {
-		if in.Calls("llvm.lifetime.start") && p.Renews(in) {
-			renewed[p.locals[in]] = true
-		}
+		ends[p.locals[in]] = ends[p.locals[in]] || in.Calls("llvm.lifetime.end")
 	}
 	for in := range p.Instrs() {
-		if v := p.locals[in]; v != nil && (p.Scope.IsEarly(in) || !renewed[v]) {
+		switch v := p.locals[in]; {
+		case v == nil || in == v.alloca || in.Calls("llvm.lifetime.end"):
+		case in.Calls("llvm.lifetime.start"):
+			starts[v] = in
+		case !ends[v] || starts[v] == nil || !p.tree.Available(starts[v], in) || p.Scope.IsEarly(in):
 			return keptInMemory(v.alloca)
 		}
 	}

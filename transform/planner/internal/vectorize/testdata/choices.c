@@ -84,3 +84,41 @@ void tridiagonal(double (*restrict up)[512], double (*restrict x)[512], double a
     for (int j = n - 2; j >= 0; j--) x[i][j] -= up[i][j] * x[i][j + 1];
   }
 }
+
+void fir(short *restrict y, const short *x, const short *h, int n, int taps) {
+  for (int i = 0; i < n; i++) { // remark: outer loop vectorised
+    int sum = 0;
+    for (int k = 0; k < taps; k++) sum += h[k] * x[i + k];
+    y[i] = sum >> 15;
+  }
+}
+
+void box(unsigned char *restrict y, const unsigned char *x, long n, int r) {
+  for (long i = 0; i < n; i++) // remark: outer loop vectorised
+    for (int c = 0; c < 3; c++) {
+      int sum = 0;
+      for (int k = 0; k <= 2 * r; k++) sum += x[3 * (i + k) + c];
+      y[3 * i + c] = sum / (2 * r + 1);
+    }
+}
+
+void nearest(int *restrict label, const float *p, const float *centres, int n, int k, int d) {
+  for (int i = 0; i < n; i++) { // remark: packed rows
+    float best = 0;
+    int at = 0;
+    for (int j = 0; j < k; j++) {
+      float sum = 0;
+      for (int t = 0; t < d; t++) sum += p[i * d + t] * centres[j * d + t];
+      if (sum > best) best = sum, at = j;
+    }
+    label[i] = at;
+  }
+}
+
+float expf(float);
+
+float softmax(float *restrict y, const float *x) {
+  float sum = 0;
+  for (int i = 0; i < 500; i++) sum += y[i] = expf(x[i]); // remark: a reduction of 'sum'
+  return sum;
+}
