@@ -9,12 +9,14 @@ import (
 	"strings"
 )
 
-const tablesPrelude = `#include <stdio.h>
+const tablesPrelude = `#include <math.h>
+#include <stdio.h>
 #include <string.h>
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 enum { N = 110, PAD = 8, W = N + 2 * PAD };
 static unsigned state;
+static int place;
 static int roll(int sides) { return (int)((state = state * 1103515245 + 12345) >> 16) % sides; }
 static unsigned long hash(const void *data, size_t bytes) {
   unsigned long h = 0;
@@ -70,7 +72,7 @@ func generateTables(seed uint64, kernels int) string {
 		body := []func() string{k.intervals, k.alignment, k.intervals, k.alignment, k.knapsack, k.triangle}[n%6]()
 		fmt.Fprintf(&source, "#define T %s\n#define I %s\n", k.element, k.index)
 		fmt.Fprintf(&source, "__attribute__((noinline)) double kernel%d(I n, I width, T *t, T *u, T **ts, T **us, const T *p) {\n", n)
-		fmt.Fprintf(&source, "T best = 0; I at = 0;\n%s\nreturn best + at * 1e3;\n}\n#undef T\n#undef I\n", body)
+		fmt.Fprintf(&source, "T best = 0; I at = 0;\n%s\nreturn best + at * 1e3 + place * 1e6;\n}\n#undef T\n#undef I\n", body)
 		fmt.Fprintf(&main, "RUN(kernel%d, %s);\n", n, k.element)
 	}
 	return tablesPrelude + source.String() + "int main(void) {\n" + main.String() + "}\n"
@@ -81,14 +83,14 @@ func (k *tableKernel) intervals() string {
 	if k.IntN(4) == 0 {
 		k.layout = k.one("%[1]s[(%[3]s) * width + (%[2]s)]", "%[1]ss[%[3]s][%[2]s]")
 	}
-	own, other, shortest := k.cell("t", "i", "j"), k.cell("u", "i", "j"), k.IntN(3)
+	own, other, shortest := k.cell("t", "i", "j"), k.cell("u", "i", "j"), []int{0, 1, 1, 2, 5}[k.IntN(5)]
 	loops := fmt.Sprintf(k.flaw(k.one(
 		"for (I i = n - 1; i >= 0; i--) { "+k.one("", "", k.cell("t", "i", "i")+" = p[i];")+" for (I j = i + %d; j < n; j++) {",
 		"for (I j = 0; j < n; j++) { "+k.one("", "", k.cell("t", "j", "j")+" = p[j];")+" for (I i = j - %d; i >= 0; i--) {",
 		"for (I d = %d; d < n; d++) { for (I i = 0; i + d < n; i++) { I j = i + d;",
 		"for (I d = %d; d < n; d++) { for (I j = n - 1; j >= d; j--) { I i = j - d;",
 	), "for (I i = 0; i < n; i++) { for (I j = i + %d; j < n; j++) {", "for (I i = n / 2; i >= 0; i--) { for (I j = i + %d; j < n; j++) {"), shortest)
-	splits := [][3]string{{"i", "j - 1", "k + 1"}, {"i + 1", "j - 1", "k"}, {"i + 1", "j - 2", "k + 1"}, {"i", "j", "k + 1"}}[k.IntN(4)]
+	splits := [][3]string{{"i", "j - 1", "k + 1"}, {"i + 1", "j - 1", "k"}, {"i + 1", k.one("j - 2", "j - 5"), "k + 1"}, {"i", "j", "k + 1"}}[k.IntN(4)]
 	left, right := k.cell("t", "i", k.flaw("k", "k + 2")), k.cell("t", k.flaw(splits[2], "k - 1"), k.flaw("j", "j - 1", "j + 1"))
 	if splits[1] == "j" {
 		left, right = fmt.Sprintf(k.one("%s", "(k > i ? %s : 0)"), k.cell("t", "i", "k - 1")), fmt.Sprintf(k.one("%s", "(k < j ? %s : 1)"), right)
@@ -100,7 +102,9 @@ func (k *tableKernel) intervals() string {
 		"if (q " + relation + " @) @ = q, " + k.one("w", "w", other) + " = k;", "if (" + left + " != 3 && q " + relation + " @) @ = q, w = k;",
 		"if (" + right + " > 2) @ = MAX(q, @);", "@ += q;",
 	}
-	if !k.isFloat() {
+	if k.isFloat() {
+		folds = append(folds, "@ = "+k.one("fmin", "fmax")+map[string]string{"float": "f"}[k.element]+"(@, q);")
+	} else {
 		folds = append(folds, "@ ^= q;", "if (p[k] > 1) @ |= q;")
 	}
 	return fmt.Sprintf("%s\n%s T s = %s; I w = -1;\nfor (%s) { T q = %s; %s }\n%s = MAX(MIN(%s, 9000), 0) / 2 + p[j];\n%s\n} }",
@@ -129,7 +133,7 @@ func (k *tableKernel) alignment() string {
 		"h = MAX(MIN(LEFT + GAP, UP), 2);", "h = PICK(LEFT + GAP, UP + p[(int)p[j]]);",
 	))
 	store := k.one("@ = h;", "@ = h;", "if (h != @) @ = h;", "if (p[j] > 0) @ = h;")
-	extra := k.one("", "", "if (h > best) best = h, at = j;", "best = MAX(best, h);", k.cell("u", "i", "j")+" = h == "+left+";")
+	extra := k.one("", "", "if (h > best) best = h, at = j;", "if (h > u[-9]) u[-9] = h, place = j;", "best = MAX(best, h);", k.cell("u", "i", "j")+" = h == "+left+";")
 	return fmt.Sprintf("for (I i = 1; i < MIN(n, 30); i++) { T old = 0, last = i, e = 3;\n%s { T h, above = %s; %s %s %s old = above, last = h; } }",
 		loop, up, value, extra, strings.ReplaceAll(store, "@", own))
 }

@@ -24,6 +24,9 @@ type fold struct {
 	// argmin says that other variables are set whenever the total improves. The product then only finds the split that wins, and
 	// the cell runs that one as it was written.
 	argmin bool
+	// library, if set, is the fmin or fmax that the operator stands in for. They differ only among zeros, and where all terms are
+	// NaNs. A cell for which the product finds a zero or nothing runs as it was written.
+	library string
 }
 
 // leastHigh keeps a cell from waiting for its left neighbour to pass through a vector and back.
@@ -168,13 +171,16 @@ func (p *plan) findFold() bool {
 		}
 		return term.Type.IsInt() && (p.improvesIf(n, true, pred, state) || p.improvesIf(n, false, pred.Negated(), state))
 	}
-	if len(state) != 1 || !state[0].Type.IsInt() || state[0].Type == ssa.I1 {
+	if len(state) != 1 || state[0].Type.IsPtr() || state[0].Type == ssa.I1 {
 		return false
 	}
 	p.fold = fold{total: state[0]}
 	guard, next := p.changed(f.Updates[0].New, p.total, state)
 	if p.guard = guard; next != nil {
 		p.term = p.termOf(next)
+		if next.Type.IsFloat() {
+			p.library = next.Intrinsic
+		}
 	}
 	return p.term != nil
 }
@@ -190,7 +196,7 @@ func (p *plan) improvesIf(cmp *recur.Node, outcome bool, relation ssa.Predicate,
 	p.operator, p.guard = depend.Operator{Op: ssa.OpSelect, Pred: relation}, nil
 	for _, u := range f.Updates {
 		for _, n := range recur.Parts(u.New) {
-			alike := n.Winner() != "" && recur.IsLess(n.Winner()) == recur.IsLess(relation) && n.Winner().Signed() == relation.Signed()
+			alike := n.Winner() != "" && n.Type.IsInt() && recur.IsLess(n.Winner()) == recur.IsLess(relation) && n.Winner().Signed() == relation.Signed()
 			if alike && slices.Contains(n.Args, p.total) && slices.Contains(n.Args, p.term) {
 				win[n], lose[n] = p.term, p.total
 			}
@@ -223,7 +229,7 @@ func (p *plan) changed(n, old *recur.Node, state []*recur.Node) (guard, next *re
 	return f.True, n
 }
 
-// termOf returns what a chain of one integer operator folds into the total, or nil.
+// termOf returns what a chain of one integer operator, or an fmin or an fmax, folds into the total, or nil.
 func (p *plan) termOf(n *recur.Node) *recur.Node {
 	f, t := p.formulas, p.total.Type
 	if n.Op == ssa.OpTrunc { // the low bits of these operators do not mind the high ones
@@ -252,7 +258,7 @@ func (p *plan) termOf(n *recur.Node) *recur.Node {
 	if p.operator = operator; chain == p.total {
 		return term
 	}
-	if earlier := p.termOf(chain); earlier != nil {
+	if earlier := p.termOf(chain); earlier != nil && t.IsInt() {
 		return f.Replace(n, map[*recur.Node]*recur.Node{chain: earlier})
 	}
 	return nil
@@ -264,7 +270,7 @@ var bitwise = []ssa.Op{ssa.OpAdd, ssa.OpAnd, ssa.OpOr, ssa.OpXor}
 // of the terms. So does one that rounds, though it may make ties.
 func (p *plan) splitAddend() {
 	sum := p.term
-	if p.operator.Op != ssa.OpSelect || p.guard != p.formulas.True {
+	if p.operator.Op != ssa.OpSelect || p.guard != p.formulas.True || p.library != "" {
 		return
 	}
 	if exact := sum.Op == ssa.OpAdd && p.operator.Pred.Signed() && !p.formulas.MayOverflow(sum); !exact && (sum.Op != ssa.OpFAdd || p.argmin) {

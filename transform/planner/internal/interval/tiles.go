@@ -7,6 +7,7 @@ package interval
 import (
 	"slices"
 
+	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/scev"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
@@ -321,6 +322,10 @@ func (s *strip) cellsOfRow(i, end ssa.Value, total partial) {
 		long := e.Compare(ssa.SGE, k, e.Add(i, i64(s.low)))
 		next := e.Choose(long, func() partial { return s.step(i, k, total) }, func() partial { return total })
 		s.save(i64(mostRows), next)
+		if s.library != "" {
+			found := s.lane(0, j)
+			long = e.Select(long, e.Binary(ssa.OpAnd, 0, e.Compare("one", found, ssa.Zero(found.Type())), e.Compare("one", found, s.identity())), ssa.False)
+		}
 		s.cell(i, j, long)
 		return next
 	}, recur.NotUnrolled())
@@ -357,23 +362,31 @@ func (s *strip) cell(i, j, long ssa.Value) {
 
 // asWritten runs a few splits of a cell, counted from its first.
 func (s *strip) asWritten(cell *ssa.Cloner, first ssa.Value, count int64, variables []ssa.Value) []ssa.Value {
+	if count > leastHigh {
+		return s.e.Count(first, s.e.Add(first, i64(count)), variables, func(split ssa.Value, now []ssa.Value) []ssa.Value {
+			next, _ := s.Iterate(s.e, s.splits, cell, split, now)
+			return next
+		})
+	}
 	for n := range count {
 		variables, _ = s.Iterate(s.e, s.splits, cell, s.e.Add(first, i64(n)), variables)
 	}
 	return variables
 }
 
+// lane loads one part of what the product has found for a cell.
+func (s *strip) lane(part int, j ssa.Value) ssa.Value {
+	t := s.partTypes()[part]
+	return s.e.Load(t, s.e.GEP(ssa.InBounds, t, s.slot(i64(mostRows), part), s.e.Sub(j, s.left)))
+}
+
 // takeLane gives a cell what the product has found for it.
 func (s *strip) takeLane(cell *ssa.Cloner, i, j ssa.Value, variables []ssa.Value) []ssa.Value {
 	e := s.e
-	lane := func(part int) ssa.Value {
-		t := s.partTypes()[part]
-		return e.Load(t, e.GEP(ssa.InBounds, t, s.slot(i64(mostRows), part), e.Sub(j, s.left)))
-	}
 	if s.argmin { // if no split has won, any will do
-		return s.asWritten(cell, e.Max(e.Sub(e.Add(e.Resize(lane(1), ssa.I64, true), s.top), i), i64(s.low)), 1, variables)
+		return s.asWritten(cell, e.Max(e.Sub(e.Add(e.Resize(s.lane(1, j), ssa.I64, true), s.top), i), i64(s.low)), 1, variables)
 	}
-	v, part := s.at(i, j, nil), lane(0)
+	v, part := s.at(i, j, nil), s.lane(0, j)
 	v.Given = func(n *recur.Node) ssa.Value {
 		if n.Kind == recur.Before {
 			return cell.Value(n.Value)
@@ -383,9 +396,13 @@ func (s *strip) takeLane(cell *ssa.Cloner, i, j ssa.Value, variables []ssa.Value
 	if s.addend != nil {
 		part = e.Binary(map[bool]ssa.Op{true: ssa.OpFAdd, false: ssa.OpAdd}[part.Type().IsFloat()], 0, part, v.Value(s.addend))
 	}
-	if s.total.Kind == recur.Carried {
-		return []ssa.Value{s.operator.Apply(e.Builder, variables[0], part)}
+	operator := s.operator
+	if s.library != "" {
+		operator = depend.Operator{Op: ssa.OpCall, Intrinsic: s.library}
 	}
-	recur.Like(s.total.Access, e.Store(s.operator.Apply(e.Builder, v.Value(s.total), part), v.Address(s.total)))
+	if s.total.Kind == recur.Carried {
+		return []ssa.Value{operator.Apply(e.Builder, variables[0], part)}
+	}
+	recur.Like(s.total.Access, e.Store(operator.Apply(e.Builder, v.Value(s.total), part), v.Address(s.total)))
 	return nil
 }

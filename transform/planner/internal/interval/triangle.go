@@ -31,7 +31,7 @@ const (
 )
 
 // farthest bounds the constant distances between cells.
-const farthest = 3
+const farthest = 7
 
 func (l linear) plus(times scev.Poly, other linear) linear {
 	for n := range l {

@@ -276,9 +276,7 @@ func (f *Formulas) operation(in *ssa.Instr) *Node {
 	n, operands := Node{Type: in.Type(), Op: in.Op, Pred: in.Pred, elem: in.ElemType}, in.Args()
 	switch {
 	case in.Call != nil:
-		// The order of the operands of fmin and fmax is LLVM's to choose, and decides between 0 and -0.
-		n.Intrinsic, operands = code.Elementwise(in), in.CallArgs()
-		if n.Intrinsic == "" || (in.Calls("llvm.minnum") || in.Calls("llvm.maxnum")) && !in.Flags.Has(ssa.NoSignedZeros) {
+		if n.Intrinsic, operands = code.Elementwise(in), in.CallArgs(); n.Intrinsic == "" {
 			return nil
 		}
 	case in.Op.MayTrap():

@@ -181,9 +181,11 @@ func (n *Node) IsResize() bool {
 	return n.Op == ssa.OpSExt || n.Op == ssa.OpZExt || n.Op == ssa.OpTrunc
 }
 
-var winners = map[string]ssa.Predicate{"llvm.smin": ssa.SLT, "llvm.smax": ssa.SGT, "llvm.umin": ssa.ULT, "llvm.umax": ssa.UGT}
+var winners = map[string]ssa.Predicate{
+	"llvm.smin": ssa.SLT, "llvm.smax": ssa.SGT, "llvm.umin": ssa.ULT, "llvm.umax": ssa.UGT, "llvm.minnum": "olt", "llvm.maxnum": "ogt",
+}
 
-// Winner returns, for the minimum or maximum of two integers, the relation in which the result stands to the other. For
+// Winner returns, for a call that gives the minimum or maximum of two numbers, the relation in which the result stands to the other. For
 // any other node it returns "".
 func (n *Node) Winner() ssa.Predicate { return winners[n.Intrinsic] }
 

@@ -111,12 +111,7 @@ func (g *guesser) survey() bool {
 
 // winnerOf returns the relation by which a node picks one of two values, or "".
 func winnerOf(n *recur.Node) ssa.Predicate {
-	switch {
-	case n.Intrinsic == "llvm.minnum":
-		return "olt"
-	case n.Intrinsic == "llvm.maxnum":
-		return "ogt"
-	case n.Op != ssa.OpSelect || !recur.IsOrder(n.Args[0].Pred):
+	if n.Op != ssa.OpSelect || !recur.IsOrder(n.Args[0].Pred) {
 		return n.Winner()
 	}
 	switch test := n.Args[0]; {

@@ -29,14 +29,19 @@ func (p *plan) write(e *emit.Emitter) {
 		first = emit.I64(1)
 		e.Counters[p.Scope.Counter(p.Loop)] = first
 		for _, v := range p.variables[phis:] {
-			state = append(state, (&recur.Evaluator{E: e, Poly: e.Poly}).Value(v.old))
+			state = append(state, e.Emit(ssa.OpFreeze, v.old.Type, (&recur.Evaluator{E: e, Poly: e.Poly}).Value(v.old)))
 		}
 	}
-	done := p.ForMachines(e, append([]ssa.Value{first}, state[:phis]...), func(m machine.Machine) []ssa.Value {
-		w := &widener{plan: p, e: e, lanes: p.lanesOf(m)}
-		return w.loop(first, state)[:1+phis]
+	done := p.ForMachines(e, append([]ssa.Value{first}, state...), func(m machine.Machine) []ssa.Value {
+		return (&widener{plan: p, e: e, lanes: p.lanesOf(m)}).loop(first, state)
 	})
-	p.Resume(e, done[0], done[1:])
+	for n, element := range p.kept { // the original may not have written it
+		last, bits := done[1+phis+n], ssa.IntType(element.Type.Bits)
+		e.If(e.Compare(ssa.NE, e.Emit(ssa.OpBitCast, bits, last), e.Emit(ssa.OpBitCast, bits, state[phis+n])), func() {
+			recur.Like(element.Access, e.Store(last, e.Address(element.Access.Base, element.Access.Poly)))
+		}, nil)
+	}
+	p.Resume(e, done[0], done[1:1+phis])
 }
 
 // A widener writes the loop for one width.

@@ -60,6 +60,8 @@ type plan struct {
 	// stores are the Updates of elements, and variables all that an iteration takes from the one before.
 	stores    []recur.Update
 	variables []*variable
+	// kept are the variables that live in memory, as a global best score does. They follow the phis.
+	kept []*recur.Node
 	// steps say how the variables are guessed, in that order.
 	steps []step
 	// gaps are the distances from each store to the other accesses of its array, along the row.
@@ -68,7 +70,7 @@ type plan struct {
 	laneBytes int64
 }
 
-// A variable is a phi, or the element that the iteration before has written.
+// A variable is a phi, an element that does not move, or the element that the iteration before has written.
 type variable struct{ old, next *recur.Node }
 
 // A gap must be at least a vector, or else at most minus one element. Between two stores it must be a vector either way.
@@ -92,7 +94,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if p.Formulas, err = nest.Formulas(l, nil); err != nil {
 		return nil, err
 	}
-	if !p.findVariables() {
+	if !p.findVariables() || len(p.stores) == 0 {
 		return nil, errCarries
 	}
 	if !p.findSteps() {
@@ -101,7 +103,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if !p.isRow() {
 		return nil, errNoRow
 	}
-	if err := p.Separate(p.Arrays); err != nil {
+	if err := finding.All(planning.Regrouped(l), p.Separate(p.Arrays)); err != nil {
 		return nil, err
 	}
 	if recur.HasFloats(p.parts()) {
@@ -168,7 +170,13 @@ func (p *plan) findVariables() bool {
 	for _, u := range p.Updates[:phis] {
 		p.variables = append(p.variables, &variable{u.Old, u.New})
 	}
-	p.stores = p.Updates[phis:]
+	for _, u := range p.Updates[phis:] {
+		if !u.Old.Access.Poly.Invariant() {
+			p.stores = append(p.stores, u)
+		} else if p.variables, p.kept = append(p.variables, &variable{u.Old, u.New}), append(p.kept, u.Old); !p.canKeep(u.Old) {
+			return false
+		}
+	}
 	for _, store := range p.stores {
 		way, size, array := p.direction(store.Old), p.sizeOf(store.Old.Type), p.ArrayOf(store.Old.Access)
 		if p.laneBytes = max(p.laneBytes, size); way == 0 || array.Rows {
@@ -193,6 +201,17 @@ func (p *plan) findVariables() bool {
 	}
 	olds := seq.Map(p.variables, func(v *variable) *recur.Node { return v.old })
 	return !slices.ContainsFunc(p.parts(), func(n *recur.Node) bool { return !slices.Contains(olds, n) && !p.canCompute(n, olds) })
+}
+
+// canKeep reports whether an element that does not move can be loaded before the row, and is all that the loop accesses of its bytes.
+func (p *plan) canKeep(element *recur.Node) bool {
+	own := element.Access
+	overlaps := func(a *depend.Access) bool {
+		after := a.Poly.Sub(own.Poly)
+		return !after.IsZero() && !after.Sub(own.Size).NonNegative() && !after.Neg().Sub(a.Size).NonNegative()
+	}
+	exists := p.Loaded(element) == p.True || p.Scope.Alias.Dereferenceable(own.Instr.Address(), p.sizeOf(element.Type), 1)
+	return exists && own.Row == nil && !slices.ContainsFunc(p.ArrayOf(own).Accesses, overlaps)
 }
 
 // canCompute reports whether lanes can compute a node before they have the variables, if it is a load or an index.
