@@ -54,6 +54,7 @@ var table = []row{
 	{"polyhedral", "reschedule, fuse, tile and parallelise affine loop nests, behind run-time checks",
 		polyhedral.ForCPU, elision.ForCPU, polyhedral.ForCPU},
 	{"split-loops", "split loops at their borders and pivots", nil, split.Form, nil},
+	{"vectorize-heads", "run the dense start of each iteration of a dependent loop in vectors, and the rest in order", vectorize.ForHeads, nil, nil},
 	{"parallelize", "run loops in parallel, behind run-time checks", threads, nil, nil},
 	{"inner-recurrences", "do the same in the tasks of parallel loops", innerRecurrences, nil, nil},
 	{"vectorize-outer", "run several iterations of an outer loop in the lanes of vectors", vectorize.ForCPU, nil, nil},

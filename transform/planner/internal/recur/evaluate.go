@@ -1,6 +1,7 @@
 package recur
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -45,6 +46,13 @@ func (v *Evaluator) Value(n *Node) ssa.Value {
 		}
 		return v.operation(n)
 	})
+}
+
+// Apart writes code that not all that follows comes after. What that computes is forgotten again.
+func (v *Evaluator) Apart(write func()) {
+	known := maps.Clone(v.values)
+	write()
+	v.values = known
 }
 
 // Vector is Value, in each lane if that is a scalar.

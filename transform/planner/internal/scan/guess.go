@@ -59,6 +59,23 @@ func (p *plan) findSteps() bool {
 	return len(seq.Keep(p.steps, func(s step) bool { return s.form != nil })) <= mostScans
 }
 
+// records lists the scanned variables that decide nothing but each other, as a best score and its place do. They seldom change, so they
+// are scanned only where they do.
+func (p *plan) records() []*variable {
+	roots, records := seq.Flat(p.stores, recur.Update.Roots), slices.Clone(p.variables)
+	for known := 0; known != len(roots); {
+		known = len(roots)
+		records = slices.DeleteFunc(records, func(v *variable) bool {
+			needed := !v.next.Uses(v.old) || slices.ContainsFunc(roots, func(root *recur.Node) bool { return root.Uses(v.old) })
+			if needed {
+				roots = append(roots, v.next)
+			}
+			return needed
+		})
+	}
+	return records
+}
+
 // stepFor guesses a variable, which may be nil, as if some others never won.
 func (p *plan) stepFor(v *variable, without []*variable) (step, bool) {
 	if v == nil || v.old.Type == ssa.I1 || v.old.Type.IsPtr() {

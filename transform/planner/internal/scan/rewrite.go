@@ -69,7 +69,7 @@ func (w *widener) loop(first ssa.Value, state []ssa.Value) []ssa.Value {
 		e.Counters[w.Scope.Counter(w.Loop)] = j
 		guesses, asWritten := w.guess(now[1:])
 		if w.scans() {
-			right, wrong := e.NewBlock(""), w.anyDiffers(guesses, asWritten)
+			right, wrong := e.NewBlock(""), w.anyDiffers(w.variables, guesses, asWritten)
 			leave(now)
 			e.CondBr(wrong, out, right)
 			e.MoveToEnd(right)
@@ -102,13 +102,29 @@ func (w *widener) guess(before []ssa.Value) ([]ssa.Value, *recur.Evaluator) {
 			return nil
 		}}
 	}
-	for _, s := range w.steps {
-		if at := slices.Index(w.variables, s.variable); s.form == nil {
-			guesses[at] = w.frozen(soFar().Vector(s.next))
-		} else {
-			guesses[at] = w.frozen(w.scan(s, soFar(), before[at]))
+	take := func(steps []step) {
+		for _, s := range steps {
+			if at := slices.Index(w.variables, s.variable); s.form == nil {
+				guesses[at] = w.frozen(soFar().Vector(s.next))
+			} else {
+				guesses[at] = w.frozen(w.scan(s, soFar(), before[at]))
+			}
 		}
 	}
+	records := w.records()
+	take(seq.Keep(w.steps, func(s step) bool { return !slices.Contains(records, s.variable) }))
+	if len(records) == 0 {
+		return guesses, soFar()
+	}
+	for _, v := range records {
+		at := slices.Index(w.variables, v)
+		guesses[at] = w.lastLane(before[at])
+	}
+	unchanged := slices.Clone(guesses)
+	copy(guesses, w.e.Choose(w.anyDiffers(records, guesses, soFar()), func() []ssa.Value {
+		w.inputs.Apart(func() { take(seq.Keep(w.steps, func(s step) bool { return slices.Contains(records, s.variable) })) })
+		return slices.Clone(guesses)
+	}, func() []ssa.Value { return unchanged }))
 	return guesses, soFar()
 }
 
@@ -141,8 +157,11 @@ func (w *widener) scan(s step, v *recur.Evaluator, before ssa.Value) ssa.Value {
 		gain = add(gain, w.shifted(ssa.Zero(gain.Type()), gain, by))
 		cut = e.Binary(ssa.OpOr, 0, cut, w.shifted(ssa.Zero(cut.Type()), cut, by))
 	}
-	last := w.shuffled(before, before, func(int64) int64 { return w.lanes - 1 })
-	return w.resized(apply(w.resized(last, s.in, s.signed)), s.old.Type, s.signed)
+	return w.resized(apply(w.resized(w.lastLane(before), s.in, s.signed)), s.old.Type, s.signed)
+}
+
+func (w *widener) lastLane(v ssa.Value) ssa.Value {
+	return w.shuffled(v, v, func(int64) int64 { return w.lanes - 1 })
 }
 
 func (w *widener) resized(v ssa.Value, t *ssa.Type, signed bool) ssa.Value {
@@ -158,11 +177,12 @@ func (w *widener) resized(v ssa.Value, t *ssa.Type, signed bool) ssa.Value {
 	return w.e.Emit(op, v.Type().WithScalar(t), v)
 }
 
-// anyDiffers reports whether an iteration as written gives any variable other bits than its guess.
-func (w *widener) anyDiffers(guesses []ssa.Value, asWritten *recur.Evaluator) ssa.Value {
+// anyDiffers reports whether an iteration as written gives any of some variables other bits than its guess.
+func (w *widener) anyDiffers(some []*variable, guesses []ssa.Value, asWritten *recur.Evaluator) ssa.Value {
 	e, bits := w.e, ssa.IntType(int(w.lanes))
 	differs := ssa.Zero(ssa.VectorType(w.lanes, ssa.I1, false))
-	for n, v := range w.variables {
+	for _, v := range some {
+		n := slices.Index(w.variables, v)
 		plain := func(x ssa.Value) ssa.Value {
 			return e.Emit(ssa.OpBitCast, x.Type().WithScalar(ssa.IntType(v.old.Type.Bits)), x)
 		}

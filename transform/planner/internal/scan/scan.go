@@ -144,7 +144,8 @@ func (g gap) clear(lanes int64) [2]scev.Poly {
 func (p *plan) parts() []*recur.Node {
 	parts := recur.Parts(seq.Flat(p.Updates, recur.Update.Roots)...)
 	for known := 0; known < len(parts); {
-		known, parts = len(parts), recur.Parts(slices.Concat(parts, seq.Map(seq.Keep(parts, (*recur.Node).IsLoad), p.Loaded))...)
+		known = len(parts)
+		parts = recur.Parts(slices.Concat(parts, seq.Map(seq.Keep(parts, (*recur.Node).IsLoad), p.Loaded))...)
 	}
 	return parts
 }
