@@ -31,11 +31,10 @@ import (
 	"github.com/weft-compiler/weft/transform/rounding"
 )
 
-// The most instructions, in code that may have nothing to do with kernels, for which a call of another file's function
-// is worth the notices.
+// The most instructions that are given notices, in code that may have nothing to do with kernels.
 const (
-	maxDispatcher = 150  // an exported function that only calls such functions
-	maxTimeLoop   = 1000 // a loop that does
+	maxDispatcher = 150  // an exported function that calls those of other files
+	maxTimeLoop   = 1000 // a loop that does, or an exported function that computes
 )
 
 // steps are the functions of a module that may share a session.
@@ -65,7 +64,7 @@ func (t *Target) findSteps(c *transform.Context, m *ssa.Module) {
 	t.sharers = seq.Set(candidates)
 	t.findGuests(candidates)
 	for _, f := range candidates {
-		if t.sharers[f] = t.guests[f] || t.isDispatcher(f) || len(t.lendingCalls(f, false)) > 0; t.sharers[f] {
+		if t.sharers[f] = t.guests[f] || t.isCompanion(f) || len(t.lendingCalls(f, false)) > 0; t.sharers[f] {
 			c.Improved(f)
 		}
 	}
@@ -93,8 +92,18 @@ func needsOwnFrame(in *ssa.Instr) bool {
 	return in.IsMustTail() || in.CallsAssembly() || in.Op == ssa.OpUnknown || in.Call != nil && in.HasCallAttr("noduplicate")
 }
 
-func (s *steps) isDispatcher(f *ssa.Func) bool {
-	return f.Linkage == "" && s.mayHaveTwin(f) && seq.Count(f.Instrs()) <= maxDispatcher && slices.ContainsFunc(ownCalls(f), callsOtherFile)
+// isCompanion reports whether an exported function may well be called between kernels, though it has none. Without a twin it
+// would end the session. Such are one that passes the step on to other files, a timer, and a loop of arithmetic.
+func (s *steps) isCompanion(f *ssa.Func) bool {
+	if f.Linkage != "" || !s.mayHaveTwin(f) {
+		return false
+	}
+	size := seq.Count(f.Instrs())
+	passesOn := func(call *ssa.Instr) bool { return callsOtherFile(call) || readsClock(calleeOf(call)) }
+	computes := func(in *ssa.Instr) bool {
+		return in.Type().IsFloat() && in.Op != ssa.OpLoad && loops.Of(f).Innermost(in.Block()) != nil
+	}
+	return size <= maxDispatcher && slices.ContainsFunc(ownCalls(f), passesOn) || size <= maxTimeLoop && seq.Any(f.Instrs(), computes)
 }
 
 // ownCalls lists the calls that a function makes outside its tasks, and that could be given one more argument.
@@ -152,7 +161,7 @@ func (t *Target) addTwins(c *transform.Context, m *ssa.Module) (hosts []*host) {
 	called := func(f *ssa.Func, twin bool) []*ssa.Func {
 		return seq.Map(seq.Keep(t.lendingCalls(f, twin), t.callsGuest), calleeOf)
 	}
-	exported := seq.Keep(sharers, func(f *ssa.Func) bool { return t.guests[f] && f.Linkage == "" || t.isDispatcher(f) })
+	exported := seq.Keep(sharers, func(f *ssa.Func) bool { return t.guests[f] && f.Linkage == "" || t.isCompanion(f) })
 	wanted := slices.Concat(exported, seq.Flat(sharers, func(f *ssa.Func) []*ssa.Func { return called(f, false) }))
 	for _, f := range flood.From(func(f *ssa.Func) []*ssa.Func { return called(f, true) }, wanted...) {
 		t.twins[f] = twinOf(f)

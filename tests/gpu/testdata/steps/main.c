@@ -37,6 +37,15 @@ KERNEL static void third_file(double *a, double *b, int n, int steps) {
   for (int t = 0; t < steps; t++) advance(&g);
 }
 
+KERNEL static void companions(double *a, double *b, int n, int steps) {
+  double *other = doubles(n);
+  for (int t = 0; t < steps && !is_late(); t++) {
+    smooth(a, b, n);
+    other[t] = total(other, n);
+  }
+  printf("%a\n", total(b, n * n));
+}
+
 KERNEL static void statics(double *a, double *b, int n, int steps) {
   (void)b;
   load(a, n * n);
@@ -66,6 +75,7 @@ int main(int argc, char **argv) {
   RUN(other_file);
   RUN(beside_own);
   RUN(third_file);
+  RUN(companions);
   RUN(statics);
   RUN(inspected);
   RUN(regions);

@@ -12,6 +12,8 @@ typedef struct {
 } Mesh;
 
 void advance(Grid *g);
+int is_late(void);
+double total(const double *a, int n);
 void smooth(const double *restrict a, double *restrict b, int n);
 void copy_back(double *a, const double *b, int n);
 void gather(Mesh *m);
