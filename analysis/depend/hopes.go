@@ -92,17 +92,17 @@ func Sanitised(f *ssa.Func) bool {
 // Hoping is Deferring for a caller that can also leave out the early exits which the checks rule out, make a call
 // through a pointer from any thread, and test an address. If none of that helps, the reason is Deferring's.
 func Hoping(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
-	return hoping(loop, aa, reassociate, true)
-}
-
-// HopingOnDevice is Hoping for tasks that work on a device's copies of the arrays.
-func HopingOnDevice(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
 	return hoping(loop, aa, reassociate, false)
 }
 
-func hoping(loop *loops.Loop, aa *alias.Analysis, reassociate, onHost bool) (*Loop, error) {
+// HopingOnDevice is Hoping for the threads of a kernel.
+func HopingOnDevice(loop *loops.Loop, aa *alias.Analysis, reassociate bool) (*Loop, error) {
+	return hoping(loop, aa, reassociate, true)
+}
+
+func hoping(loop *loops.Loop, aa *alias.Analysis, reassociate, onDevice bool) (*Loop, error) {
 	attempt := func(bold bool) (*Loop, error) {
-		l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: onHost, onDevice: !onHost, bold: bold}
+		l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, mayCoincide: true, onDevice: onDevice, bold: bold}
 		known := aa
 		if l.hopeful = hasHopes(loop, aa); l.hopeful {
 			known = aa.Hopeful()

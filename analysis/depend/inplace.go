@@ -17,7 +17,7 @@ import (
 func (p *Prover) inPlace(xs, ys []*Access) Clause {
 	all := slices.Concat(xs, ys)
 	writes := seq.Keep(all, isWrite)
-	if p.inspection == nil || !p.inspection.Loop.onHost || len(writes) != 1 || writes[0].Instr.Op != ssa.OpStore {
+	if p.inspection == nil || !p.inspection.Loop.mayCoincide || len(writes) != 1 || writes[0].Instr.Op != ssa.OpStore {
 		return nil
 	}
 	l, store := p.inspection.Loop, writes[0]

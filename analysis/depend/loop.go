@@ -43,8 +43,8 @@ type Loop struct {
 	mayDefer    bool
 	hopeful     bool   // early exits and indirect calls are left to checks
 	bold        bool   // so are loads that the original may never come to
-	onHost      bool   // the tasks use the arrays themselves, and no copies on a device
-	onDevice bool // they are the threads of a kernel
+	mayCoincide bool   // two arrays may also be one, as in scale(v, v, n)
+	onDevice    bool   // they are the threads of a kernel
 	trusted     *doubt // that the analysis goes past, or nil
 	inTasks     bool   // the caller gives each task its own Locals, also those that have no markers of their lifetime
 }

@@ -23,10 +23,10 @@ func Diagnose(first error, loop *loops.Loop, aa *alias.Analysis, reassociate boo
 		errors.Is(first, errTooDeep) || loop.Header.Func().Module().Layout.IntPtr() != ssa.I64 {
 		return first
 	}
-	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, onHost: true}
+	l := &Loop{Loop: loop, reassociate: reassociate, mayDefer: true, inTasks: true, mayCoincide: true}
 	reasons := l.obstacles(aa)
 	if slices.ContainsFunc(reasons, isRounding) { // the flag may only bring the next one to light
-		regrouped := &Loop{Loop: loop, reassociate: true, mayDefer: true, inTasks: true, onHost: true}
+		regrouped := &Loop{Loop: loop, reassociate: true, mayDefer: true, inTasks: true, mayCoincide: true}
 		reasons = append(reasons, regrouped.obstacles(aa)...)
 	}
 	if len(l.accounted) > 0 || l.Count == nil { // nobody knows how much work there would be

@@ -29,3 +29,7 @@ void save(double *a) { memcpy(a, field, used * sizeof *a); }
 void decay(void) {
   for (int i = 0; i < used; i++) field[i] = field[i] / 2 + i;
 }
+
+void blend(double *w, const double *x, const double *y, int n) {
+  for (int i = 0; i < n; i++) w[i] = x[i] + y[i] / 2;
+}

@@ -46,6 +46,10 @@ KERNEL static void companions(double *a, double *b, int n, int steps) {
   printf("%a\n", total(b, n * n));
 }
 
+KERNEL static void in_place(double *a, double *b, int n, int steps) {
+  for (int t = 0; t < steps; t++) blend(a, b, a, n * n);
+}
+
 KERNEL static void statics(double *a, double *b, int n, int steps) {
   (void)b;
   load(a, n * n);
@@ -76,6 +80,7 @@ int main(int argc, char **argv) {
   RUN(beside_own);
   RUN(third_file);
   RUN(companions);
+  RUN(in_place);
   RUN(statics);
   RUN(inspected);
   RUN(regions);

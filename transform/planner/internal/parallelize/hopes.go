@@ -7,6 +7,7 @@ package parallelize
 //	                                      kernel (i...) y[i] = f == g ? g(x[i]) : h(x[i]);
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
@@ -20,10 +21,6 @@ import (
 )
 
 func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
-	p, refusal := analyse(f, l, depend.Independent)
-	if refusal == nil {
-		return p, nil
-	}
 	p, err := analyse(f, l, depend.HopingOnDevice)
 	switch {
 	case err != nil:
@@ -31,7 +28,7 @@ func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
 	case p.needsWork && p.work.Iteration().Most() < float64(p.leastWork()), len(p.Sums) > 0 && !p.outweighsSums():
 		return nil, p.Deferred.Reasons()
 	case slices.ContainsFunc(p.Copies, func(c *depend.Copy) bool { return c.Unbounded && !hasAtomic(c) }):
-		return nil, refusal
+		return nil, errors.New("it is not known how many bins its histogram has")
 	case p.Scan != nil && !f.NoCostModel && cost.For(p.Scope, f.Calls).Scan(p.work, p.Scan) > cost.MostScan:
 		return nil, p.Scan.Declined()
 	}
