@@ -100,6 +100,8 @@ const (
 	// GPUHint and CPUHint are the properties of a parallel loop whose place the programmer has chosen.
 	GPUHint = "weft.gpu.hint"
 	CPUHint = "weft.cpu.hint"
+	// GPUTransient is attached to an allocation of scratch memory, of which no kernel needs what was there before it.
+	GPUTransient = "weft.gpu.transient"
 	// Unbounded is attached to an alloca that is meant for shared memory, and may be too large for a stack.
 	Unbounded = "weft.unbounded"
 	// ManagedAccess is attached to an access or a call in a kernel that touches no memory but managed

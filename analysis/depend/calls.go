@@ -76,6 +76,8 @@ func orderedEffect(callee *ssa.Func, effects callgraph.Effects) (does, advice st
 	switch {
 	case strings.HasPrefix(callee.Name, "__kmpc_"), strings.HasPrefix(callee.Name, "weft_rt_region_"):
 		return "belongs to an OpenMP construct", ""
+	case strings.HasPrefix(callee.Name, "weft.gpu."):
+		return "sends a loop to the GPU", ""
 	case clockFunction().MatchString(callee.Name):
 		return "reads a clock", "move it out of the loop"
 	case inputFunction().MatchString(callee.Name):

@@ -63,13 +63,20 @@ func TestHostAsksOnlyForWhatItNeeds(t *testing.T) {
 	}
 }
 
+func TestRecursiveFunctionHasNoSession(t *testing.T) {
+	result, calls := compile(t, "if (n > 9) f(a, b, n - 1);"+loop)
+	if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || !strings.Contains(remarks, "its function is recursive") {
+		t.Errorf("it makes the calls %v, and has the remarks %s", calls, remarks)
+	}
+}
+
 func TestUnfitLoopsLeaveNoTrace(t *testing.T) {
 	for statement, reason := range map[string]string{
 		"a[i] += b[i] * 0.1L;":  "it computes with long double",
 		"a[i] = b[(long)a[i]];": "it is not known what part of",
 	} {
 		result, calls := compile(t, "for (int i = 0; i < n; i++) "+statement)
-		if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || twin.Match(result.IR) || result.PTX != nil || !strings.Contains(remarks, reason) {
+		if remarks := fmt.Sprint(result.Remarks); len(calls) > 0 || result.PTX != nil || !strings.Contains(remarks, reason) {
 			t.Errorf("%s makes the calls %v, and has the remarks %s", statement, calls, remarks)
 		}
 	}

@@ -41,9 +41,6 @@ type plan struct {
 
 // planKernel bounds a loop by what kernels may write only if there is no other way.
 func (h *host) planKernel(l *task.Loop, steady func(*ssa.Instr) bool) (p *plan, err error) {
-	if h.Calls.Recursive(h.f) {
-		return nil, errors.New("its function is recursive, and a kernel would add to each of its frames; move it to a function of its own")
-	}
 	for _, onlySteady := range []bool{true, false} {
 		r := footprint.NewRegion(l.Blocks(), h.aliases())
 		r.Steady, r.OnlySteady = steady, onlySteady
@@ -181,8 +178,11 @@ func (p *plan) findDense() {
 // isFirstToUse reports whether an object is weft's own scratch memory, which holds nothing whenever the kernel starts.
 func (p *plan) isFirstToUse(object ssa.Value) bool {
 	scratch, natural := ssa.Match(object, ssa.OpCall), p.loop.Natural()
-	if scratch == nil || !scratch.Calls("weft_rt_scratch") || loops.Of(natural.Header.Func()).Innermost(scratch.Block()) != natural.Parent {
+	if scratch == nil || !scratch.Calls("weft_rt_scratch") {
 		return false
+	}
+	if loops.Of(natural.Header.Func()).Innermost(scratch.Block()) != natural.Parent {
+		return scratch.Meta.Get(ssa.GPUTransient) != nil && !p.loop.Has(glueProperty)
 	}
 	offsets := func(address *ssa.Instr) []*ssa.Instr {
 		return seq.Keep(address.Users(), func(user *ssa.Instr) bool { return user.Op == ssa.OpGEP })

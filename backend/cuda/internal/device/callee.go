@@ -28,7 +28,7 @@ func (c *Compiler) examine(f *ssa.Func) *callee {
 		known = &callee{obstacle: errRecursive} // for whoever meets f while it is being examined
 		c.callees[f] = known
 		callsItself := func(in *ssa.Instr) bool { return in.CalledFunc() == f }
-		if known.obstacle = c.calleeObstacle(f); errors.Is(known.obstacle, errRecursive) && seq.Any(f.Instrs(), callsItself) {
+		if known.obstacle = c.calleeObstacle(f); known.obstacle != nil && seq.Any(f.Instrs(), callsItself) {
 			known.obstacle = errRecursive
 		}
 		if known.obstacle == nil {

@@ -129,6 +129,8 @@ func (c *Compiler) callObstacle(in *ssa.Instr) error {
 		return c.intrinsicObstacle(in, f)
 	case f.Name == errnoLocation:
 		return errors.New("uses errno")
+	case strings.HasPrefix(f.Name, "weft_rt_"):
+		return errors.New("has a loop that uses the CPU's threads")
 	case f.IsDeclaration():
 		return c.routineObstacle(in)
 	}

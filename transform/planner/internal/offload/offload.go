@@ -24,7 +24,17 @@ var ForGPU = &planning.Candidate{
 		return task.LoopOf(l) != nil && l.Preheader() != nil
 	},
 	Declined: func(reason error) error { return staysOnCPU(finding.Loop, reason) },
-	Remarks:  func(f *planning.Facts) { reportTasks(f, task.Of(f.Func).Root) },
+	Remarks:  report,
+}
+
+// report has the remarks on what no candidate for a GPU takes.
+func report(f *planning.Facts) {
+	reportTasks(f, task.Of(f.Func).Root)
+	for _, l := range loops.Of(f.Func).Roots {
+		if f.Calls.Recursive(f.Func) && task.LoopOf(l) == nil && f.Independent(l) {
+			f.Missed(f.Func, l.Loc(), "%v", staysOnCPU(finding.Loop, planning.ErrRecursive))
+		}
+	}
 }
 
 func reportTasks(f *planning.Facts, t *task.Task) {

@@ -21,6 +21,9 @@ import (
 )
 
 func analyseForGPU(f *planning.Facts, l *loops.Loop) (*plan, error) {
+	if f.Calls.Recursive(f.Func) {
+		return nil, planning.ErrRecursive
+	}
 	p, err := analyse(f, l, depend.HopingOnDevice)
 	switch {
 	case err != nil:

@@ -22,6 +22,7 @@ func (k *chunking) inTurns(totals []ssa.Value, a afterwards) []ssa.Value {
 	e, folded := k.e, len(totals)
 	records := e.Mul(k.chunks, k.recordBytes)
 	memory := e.Scratch(e.Add(records, a.bytes))
+	memory.(*ssa.Instr).Meta = ssa.Attachments{{Kind: ssa.GPUTransient, Node: ssa.Tuple()}}
 	more := func(first ssa.Value) ssa.Value { return e.Compare(ssa.SLT, first, k.iterations) }
 	start := slices.Concat(totals, seq.Map(a.phis, e.Initial))
 	totals = e.While(emit.I64(0), a.length, more, start, func(first ssa.Value, now []ssa.Value) []ssa.Value {

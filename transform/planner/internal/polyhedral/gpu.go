@@ -26,6 +26,9 @@ const (
 )
 
 func proposeKernels(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
+	if f.Calls.Recursive(f.Func) {
+		return nil, planning.ErrRecursive
+	}
 	axes := axesAsWritten(f, l)
 	if axes >= enoughAxes {
 		return nil, errNoGain
