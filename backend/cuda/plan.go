@@ -193,6 +193,15 @@ func (p *plan) isFirstToUse(object ssa.Value) bool {
 	return !slices.ContainsFunc(seq.Flat(flood.From(offsets, scratch), (*ssa.Instr).Users), comesEarlier)
 }
 
+// mayWriteIndices reports whether a kernel may write any of the program's memory as other than floats or doubles.
+func (p *plan) mayWriteIndices() bool {
+	return len(p.managed) > 0 || slices.ContainsFunc(p.Areas, func(area *footprint.Area) bool {
+		own := ssa.Match(p.region.ObjectOf(area), ssa.OpCall)
+		return (own == nil || !own.Calls("weft_rt_scratch")) &&
+			slices.ContainsFunc(area.Accesses, func(a footprint.Access) bool { return a.Writes() && !footprint.IsTypedFloat(a.Instr) })
+	})
+}
+
 // misaligned returns a range that is empty unless the data would make the kernel fault.
 func (p *plan) misaligned() (found footprint.Range) {
 	for _, a := range p.accesses {

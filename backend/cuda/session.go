@@ -147,7 +147,10 @@ func (s *session) declareArithmetic(b *ssa.Builder) {
 
 // arithmetic returns the field of that name in the runtime's struct weft_session.
 func (s *session) arithmetic() (bits int64) {
-	const fastMathBit, raisesFlagsBit = 1, 2
+	const fastMathBit, raisesFlagsBit, onlyFloatsBit = 1, 2, 4
+	if !slices.ContainsFunc(s.kernels, (*plan).mayWriteIndices) {
+		bits |= onlyFloatsBit
+	}
 	if fastMath(s.f) {
 		bits |= fastMathBit
 	}

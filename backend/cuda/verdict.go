@@ -18,7 +18,7 @@ type verdict struct {
 	recall, remember *ssa.Instr
 	blocks           []*ssa.Block
 	table            *footprint.Table
-	steady           bool
+	steady, typed    bool
 }
 
 // findVerdicts counts what their checks read among the session's data, so that the host gives notice of writes to it.
@@ -42,7 +42,7 @@ func (s *session) findVerdicts() {
 // planVerdict reports whether all that a check depends on is known.
 func (s *session) planVerdict(v *verdict) bool {
 	r := footprint.NewRegion(v.blocks, s.aliases())
-	r.Steady, v.steady = s.steady, true
+	r.Steady, v.steady, v.typed = s.steady, true, true
 	var inputs []ssa.Value
 	var reads []footprint.Access
 	for in := range ssa.InstrsOf(v.blocks) {
@@ -53,6 +53,7 @@ func (s *session) planVerdict(v *verdict) bool {
 		}
 		if in.Op == ssa.OpLoad && !r.Private(in.Address()) {
 			reads, v.steady = append(reads, footprint.AccessesOf(in, s.aliases())...), v.steady && s.steady(in)
+			v.typed = v.typed && (s.steady(in) || footprint.IsTypedIndex(in))
 		}
 	}
 	areas, unbounded := r.Areas(reads)
@@ -68,7 +69,7 @@ func (s *session) emitVerdict(v *verdict) {
 	m, b := s.f.Module(), ssa.Before(v.recall)
 	layout := v.table.Footprint(m)
 	described := footprint.Private(m, "weft.check", ssa.Constant,
-		footprint.Struct(layout, ssa.ConstInt(ssa.I32, int64(len(v.table.Args))), flag(v.steady)))
+		footprint.Struct(layout, ssa.ConstInt(ssa.I32, int64(len(v.table.Args))), flag(v.steady), flag(v.typed)))
 	v.recall.ReplaceWith(callRuntime(b, "recall", ssa.I64, s.state, described, s.pass(b, v.table)))
 	b = ssa.Before(v.remember)
 	callRuntime(b, "remember", ssa.Void, s.state, described, s.pass(b, v.table), v.remember.Arg(1))

@@ -19,7 +19,7 @@ func TestStepFunctionsShareTheirCallersData(t *testing.T) {
 	reference := cprog.Clang(t, "-O1").Build(t, source)
 	weft := cprog.Weft(t, "-O2", "-g", "-fopenmp", "-fweft-target=cuda", noCostModel).Verifying()
 	expectNoCopiesInSteps(t, reference, weft.Build(t, source).OnSimulator(t).Threads(2),
-		"not_inlined", "other_file", "beside_own", "third_file", "companions", "in_place", "statics", "inspected", "regions")
+		"not_inlined", "other_file", "beside_own", "third_file", "companions", "in_place", "tables", "statics", "inspected", "regions")
 }
 
 // expectNoCopiesInSteps runs each of a program's time loops for two numbers of steps.

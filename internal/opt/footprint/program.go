@@ -23,6 +23,7 @@ const (
 	flagPointers = 1 << iota
 	flagSteady
 	flagThrough
+	flagTyped
 )
 
 // A step is the runtime's struct weft_step.

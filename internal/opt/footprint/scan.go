@@ -3,6 +3,8 @@ package footprint
 // This file bounds what is loaded, by having the runtime look through the memory that it comes from.
 
 import (
+	"strings"
+
 	"github.com/weft-compiler/weft/internal/base/arith"
 	"github.com/weft-compiler/weft/internal/ir/ranges"
 	"github.com/weft-compiler/weft/ssa"
@@ -34,11 +36,39 @@ func (r *Region) load(load *ssa.Instr) Range {
 	if load.Type().IsPtr() {
 		s.flags |= flagPointers
 	}
+	if IsTypedIndex(load) {
+		s.flags |= flagTyped
+	}
 	if steady {
 		s.flags |= flagSteady
 	}
 	r.scans = append(r.scans, scan{load, addresses})
 	return r.add(s, traits{loaded: r.Defines(load.Address())})
+}
+
+// typeName returns the type that the source gives an access, or "" if that may be any.
+func typeName(access *ssa.Instr) string {
+	const accessType = 1
+	tag := access.Meta.Get("tbaa")
+	if tag == nil || !access.IsPlainAccess() {
+		return ""
+	}
+	t, _ := tag.At(accessType).(*ssa.Node)
+	if t == nil {
+		return ""
+	}
+	name, _ := t.At(0).(ssa.MDString)
+	return strings.TrimPrefix(string(name), "omnipotent char")
+}
+
+// IsTypedFloat reports whether an access is of a float or a double, and may be of nothing else.
+func IsTypedFloat(access *ssa.Instr) bool {
+	return typeName(access) == "float" || typeName(access) == "double"
+}
+
+// IsTypedIndex reports whether an access is of an integer or a pointer, and so never sees what such a store has left.
+func IsTypedIndex(access *ssa.Instr) bool {
+	return typeName(access) != "" && !IsTypedFloat(access) && countable(access)
 }
 
 // maxLevels is the runtime's WEFT_MAX_LEVELS.

@@ -44,6 +44,7 @@ enum {
   WEFT_POINTERS = 1,
   WEFT_STEADY = 2, // no kernel of the session changes what the program loads there
   WEFT_THROUGH = 4, // a has offsets from each of the pointers that the load b finds
+  WEFT_TYPED = 8,   // it is steady for as long as the session's kernels write only floats
 };
 
 struct weft_step {
@@ -71,6 +72,7 @@ enum {
   // Its kernels compute in floating point. They are not launched in a program that reads the exception
   // flags: one that imports a function for that, or has a module that defines weft_rt_reads_flags.
   WEFT_RAISES_FLAGS = 2,
+  WEFT_ONLY_FLOATS = 4, // by the source's types, its kernels write no integer or pointer that the program will load
 };
 
 // What one run of a function or task has on the device. While `mirrors` is null, as it is at first,
@@ -93,6 +95,7 @@ struct weft_check {
   struct weft_footprint footprint;
   uint32_t arg_count;
   uint8_t steady; // no kernel of the session changes what it reads
+  uint8_t typed;  // as WEFT_TYPED
 };
 
 // The choice between the CPU and the GPU for a loop nest. The figures of 16 bits are steps; work is

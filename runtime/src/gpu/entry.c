@@ -31,7 +31,10 @@ void weft_rt_gpu_finish(struct weft_choice *choice) {
 
 int64_t weft_rt_gpu_run(struct weft_session *session, struct weft_kernel *kernel, const int64_t *args) {
   WEFT_PRESERVE(caller);
-  if (may_launch(&caller, session) && weft_rt_driver_ready() && weft_rt_run_kernel(session, kernel, args, &caller.error)) return 1;
+  if (may_launch(&caller, session) && weft_rt_driver_ready()) {
+    if (!(session->arithmetic & WEFT_ONLY_FLOATS)) weft_rt_expect_any_type(session);
+    if (weft_rt_run_kernel(session, kernel, args, &caller.error)) return 1;
+  }
   weft_rt_end_session(session);
   return 0;
 }

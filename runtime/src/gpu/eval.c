@@ -76,11 +76,11 @@ static struct weft_extent extent_of(struct weft_range r) {
 
 enum outcome { DESCRIBED, NOTHING, ANYTHING };
 
-// Adds the levels of a load to a scan.
-static enum outcome describe(struct weft_scan *s, const struct weft_evaluation *e, const struct weft_step *step) {
+// Adds the levels of a load to a scan, which stays steady if each has one of the flags in `steady`.
+static enum outcome describe(struct weft_scan *s, const struct weft_evaluation *e, const struct weft_step *step, uint8_t steady) {
   struct weft_range offsets = e->values[step->a], at = offsets;
   if (step->flags & WEFT_THROUGH) {
-    enum outcome above = describe(s, e, &e->footprint->steps[step->b]);
+    enum outcome above = describe(s, e, &e->footprint->steps[step->b], steady);
     if (above != DESCRIBED) return above;
     at = weft_rt_range_apply(&(struct weft_step){.op = WEFT_ADD}, offsets, e->values[step->b]);
   }
@@ -91,7 +91,7 @@ static enum outcome describe(struct weft_scan *s, const struct weft_evaluation *
   int64_t stride = weft_min(weft_max(step->k < 0 ? -step->k : step->k, 1), MAX_SCAN_BYTES);
   int64_t count = (offsets.hi - offsets.lo) / stride + 1, unused = (offsets.hi - offsets.lo) % stride;
   s->levels[s->depth++] = (struct weft_level){{at.lo, at.hi - unused + step->bytes}, offsets.lo, count, stride};
-  if (!(step->flags & WEFT_STEADY)) s->flags &= (uint8_t)~WEFT_STEADY;
+  if (!(step->flags & steady)) s->flags &= (uint8_t)~WEFT_STEADY;
   return DESCRIBED;
 }
 
@@ -107,8 +107,8 @@ static double effort_of(const struct weft_scan *s) {
 
 static struct weft_range load(struct weft_session *session, struct weft_evaluation *e, uint32_t index) {
   const struct weft_step *step = &e->footprint->steps[index];
-  struct weft_scan s = {.bytes = step->bytes, .flags = step->flags};
-  enum outcome outcome = describe(&s, e, step);
+  struct weft_scan s = {.bytes = step->bytes, .flags = step->flags | WEFT_STEADY};
+  enum outcome outcome = describe(&s, e, step, weft_rt_only_floats(session) ? WEFT_STEADY | WEFT_TYPED : WEFT_STEADY);
   if (outcome == NOTHING) return WEFT_NO_INTEGER;
   double effort = effort_of(&s);
   if (outcome == ANYTHING || effort > (double)MAX_SCAN_BYTES) return weft_rt_signed_range(8 * step->bytes);

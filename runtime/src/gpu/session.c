@@ -13,6 +13,7 @@ struct holdings {
   struct weft_scan scans[MAX_SCANS];
   unsigned scan_count, evictions;
   struct weft_verdicts verdicts;
+  bool any_type; // some kernel may have written more than floats
 };
 
 static struct holdings *open_holdings(struct weft_session *session) {
@@ -25,6 +26,19 @@ void weft_rt_open_session(struct weft_session *session) { open_holdings(session)
 struct weft_verdicts *weft_rt_verdicts(const struct weft_session *session) {
   struct holdings *h = session->mirrors;
   return h ? &h->verdicts : NULL;
+}
+
+bool weft_rt_only_floats(const struct weft_session *session) {
+  const struct holdings *h = session->mirrors;
+  return !h || !h->any_type;
+}
+
+void weft_rt_expect_any_type(struct weft_session *session) {
+  struct holdings *h = open_holdings(session);
+  if (h->any_type) return;
+  h->any_type = true;
+  h->scan_count = 0;
+  weft_rt_distrust_types(&h->verdicts);
 }
 
 bool weft_rt_recall_scan(const struct weft_session *session, struct weft_scan *scan) {

@@ -30,6 +30,10 @@ void weft_rt_open_session(struct weft_session *session);
 // Null unless the session is open.
 struct weft_verdicts *weft_rt_verdicts(const struct weft_session *session);
 
+// Whether the session's kernels have written only floats, and notice that the next may not.
+bool weft_rt_only_floats(const struct weft_session *session);
+void weft_rt_expect_any_type(struct weft_session *session);
+
 // A kernel may write e.
 void weft_rt_outdate_scans(struct weft_session *session, struct weft_extent e);
 

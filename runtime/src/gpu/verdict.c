@@ -9,6 +9,7 @@
 struct weft_verdict {
   const struct weft_check *check;
   int64_t result;
+  bool steady;
   struct weft_extent read[]; // one for each area, and then the arguments
 };
 
@@ -32,6 +33,7 @@ void weft_rt_remember_verdict(struct weft_session *session, const struct weft_ch
   if (!v) return;
   v->check = check;
   v->result = verdict;
+  v->steady = check->steady || (check->typed && weft_rt_only_floats(session));
   for (uint32_t i = 0; i < areas; i++) v->read[i] = weft_rt_access(&e, i).read;
   memcpy(args_of(v), args, bytes_of_args(check));
 
@@ -52,10 +54,14 @@ static bool has_read(const struct weft_verdict *v, struct weft_extent e) {
 void weft_rt_drop_verdicts(struct weft_verdicts *all, struct weft_extent e, bool by_kernel) {
   for (unsigned i = all ? all->count : 0; i-- > 0;) {
     struct weft_verdict *v = all->at[i];
-    if ((by_kernel && v->check->steady) || !has_read(v, e)) continue;
+    if ((by_kernel && v->steady) || !has_read(v, e)) continue;
     all->at[i] = all->at[--all->count];
     free(v);
   }
+}
+
+void weft_rt_distrust_types(struct weft_verdicts *all) {
+  for (unsigned i = 0; i < all->count; i++) all->at[i]->steady = all->at[i]->check->steady;
 }
 
 void weft_rt_free_verdicts(struct weft_verdicts *all) {

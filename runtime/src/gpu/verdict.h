@@ -18,6 +18,7 @@ void weft_rt_remember_verdict(struct weft_session *session, const struct weft_ch
 
 // Drops those that have read any of e, which the host or a kernel may write.
 void weft_rt_drop_verdicts(struct weft_verdicts *verdicts, struct weft_extent e, bool by_kernel);
+void weft_rt_distrust_types(struct weft_verdicts *verdicts);
 void weft_rt_free_verdicts(struct weft_verdicts *verdicts);
 
 #endif

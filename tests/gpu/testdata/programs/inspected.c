@@ -54,13 +54,6 @@ KERNEL static void tally(long *restrict counts, const int *key, int n) {
   for (int i = 0; i < n; i++) counts[key[i]]++; // remark: runs on the GPU
 }
 
-// Each table lies between rows, as it would on the heap.
-KERNEL static double **plane(double *memory, int n) {
-  double **rows = (double **)memory;
-  for (volatile int j = 0; j < n; j++) rows[j] = memory + (j + 1) * n;
-  return rows;
-}
-
 int main(void) {
   int n = hide(50), edge = hide(6), each = edge * (edge + 1);
   double *both = doubles(2 * n);
@@ -76,7 +69,7 @@ int main(void) {
 
   double *memory = doubles(edge * each), **box[6];
   Patch pool[6];
-  for (int i = 0; i < edge; i++) pool[i] = (Patch){i, box[i] = plane(memory + i * each, edge)};
+  for (int i = 0; i < edge; i++) pool[i] = (Patch){i, box[i] = table_and_rows(memory + i * each, edge)};
   sweep(box, edge);
   patches(pool, (int[]){4, 0, 2}, hide(3), edge);
   patches(pool, (int[]){1, 5, 1}, hide(3), edge);

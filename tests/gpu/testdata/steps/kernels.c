@@ -33,3 +33,9 @@ void decay(void) {
 void blend(double *w, const double *x, const double *y, int n) {
   for (int i = 0; i < n; i++) w[i] = x[i] + y[i] / 2;
 }
+
+void sweep(double ***box, int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 1; k < n; k++) box[i][j][k] += box[i][j][k - 1] / 4;
+}

@@ -50,6 +50,14 @@ KERNEL static void in_place(double *a, double *b, int n, int steps) {
   for (int t = 0; t < steps; t++) blend(a, b, a, n * n);
 }
 
+KERNEL static void tables(double *a, double *b, int n, int steps) {
+  int side = n / 4, each = side * (side + 1);
+  double *memory = doubles(side * each), **box[8];
+  for (int i = 0; i < side; i++) box[i] = table_and_rows(memory + i * each, side);
+  for (int t = 0; t < steps; t++) sweep(box, side);
+  *a = *b = box[side - 1][side - 1][side - 1];
+}
+
 KERNEL static void statics(double *a, double *b, int n, int steps) {
   (void)b;
   load(a, n * n);
@@ -81,6 +89,7 @@ int main(int argc, char **argv) {
   RUN(third_file);
   RUN(companions);
   RUN(in_place);
+  RUN(tables);
   RUN(statics);
   RUN(inspected);
   RUN(regions);

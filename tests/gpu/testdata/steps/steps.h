@@ -17,6 +17,7 @@ double total(const double *a, int n);
 void smooth(const double *restrict a, double *restrict b, int n);
 void copy_back(double *a, const double *b, int n);
 void blend(double *w, const double *x, const double *y, int n);
+void sweep(double ***box, int n);
 void gather(Mesh *m);
 void load(const double *a, int count);
 void decay(void);
