@@ -97,10 +97,10 @@ type Prover struct {
 	passedOver *[]error     // if set, it takes the reasons of the hazards, and the analysis goes on
 
 	moreTerms int // that the checks may have, beyond maxCheckTerms
-	weighed int // conditions so far
-	assumed []scev.Need
-	clauses map[string]bool
-	bounds  map[boundKey]*scev.Bound
+	weighed   int // conditions so far
+	assumed   []scev.Need
+	clauses   map[string]bool
+	bounds    map[boundKey]*scev.Bound
 }
 
 type boundKey struct {

@@ -93,7 +93,8 @@ func (k *tableKernel) intervals() string {
 	splits := [][3]string{{"i", "j - 1", "k + 1"}, {"i + 1", "j - 1", "k"}, {"i + 1", k.one("j - 2", "j - 5"), "k + 1"}, {"i", "j", "k + 1"}}[k.IntN(4)]
 	left, right := k.cell("t", "i", k.flaw("k", "k + 2")), k.cell("t", k.flaw(splits[2], "k - 1"), k.flaw("j", "j - 1", "j + 1"))
 	if splits[1] == "j" {
-		left, right = fmt.Sprintf(k.one("%s", "(k > i ? %s : 0)"), k.cell("t", "i", "k - 1")), fmt.Sprintf(k.one("%s", "(k < j ? %s : 1)"), right)
+		left = fmt.Sprintf(k.one("%s", "(k > i ? %s : 0)"), k.cell("t", "i", "k - 1"))
+		right = fmt.Sprintf(k.one("%s", "(k < j ? %s : 1)"), right)
 	}
 	term := left + " + " + right + k.one("", "", " + p[i] * p[k] * p[j]", " + p[j] - p[i]", " + "+other, " + (p[k] == p[j])", " + (T)(j - k)")
 	total, relation := k.one(own, "s"), k.one("<", ">", "<=", ">=")
@@ -133,14 +134,16 @@ func (k *tableKernel) alignment() string {
 		"h = MAX(MIN(LEFT + GAP, UP), 2);", "h = PICK(LEFT + GAP, UP + p[(int)p[j]]);",
 	))
 	store := k.one("@ = h;", "@ = h;", "if (h != @) @ = h;", "if (p[j] > 0) @ = h;")
-	extra := k.one("", "", "if (h > best) best = h, at = j;", "if (h > u[-9]) u[-9] = h, place = j;", "best = MAX(best, h);", k.cell("u", "i", "j")+" = h == "+left+";")
+	extra := k.one("", "", "if (h > best) best = h, at = j;", "if (h > u[-9]) u[-9] = h, place = j;",
+		"best = MAX(best, h);", k.cell("u", "i", "j")+" = h == "+left+";")
 	return fmt.Sprintf("for (I i = 1; i < MIN(n, 30); i++) { T old = 0, last = i, e = 3;\n%s { T h, above = %s; %s %s %s old = above, last = h; } }",
 		loop, up, value, extra, strings.ReplaceAll(store, "@", own))
 }
 
 func (k *tableKernel) knapsack() string {
 	own, rest := k.cell("t", "0", "c"), k.cell("t", "0", "c - weight")
-	return fmt.Sprintf("static int weights[12];\nfor (I i = 0; i < 12; i++) weights[i] = p[i];\nfor (I i = 0; i < 12; i++) { I weight = weights[i]; %s %s }",
+	return fmt.Sprintf("static int weights[12];\nfor (I i = 0; i < 12; i++) weights[i] = p[i];\n"+
+		"for (I i = 0; i < 12; i++) { I weight = weights[i]; %s %s }",
 		k.one("for (I c = n; c >= weight; c--)", "for (I c = weight; c <= n; c++)"),
 		strings.NewReplacer("OWN", own, "REST", rest).Replace(k.one(
 			"OWN = MAX(OWN, REST + p[i]);", "if (REST + 1 < OWN) OWN = REST + 1, u[c] = i;", "if (REST > 5) OWN = 1;")))
@@ -152,8 +155,8 @@ func (k *tableKernel) triangle() string {
 		{"I i = n - 1; i >= 0; i--", "I j = n - 1; j > i; j--"}, {"I i = 2; i < n; i++", "I j = MAX(i - 20, 0); j < i - 1; j++"},
 	}[k.IntN(3)]
 	total := k.one("t[i]", "s")
+	term := k.one("@ += "+k.cell("u", "i", "j")+" * t[j] / 64;", "if (p[j] < p[i]) @ = MAX(@, t[j] + 1);", "@ = @ / 2 + t[j];")
 	return fmt.Sprintf("for (%s) { T s = %s; %s\nfor (%s) %s\nt[i] = MAX(MIN(%s, 90), 1) / (T)%s; %s }",
 		loops[0], k.flaw("p[i]", "t[i - 1]", "best"), k.one("", "t[i] = s;"), loops[1],
-		strings.ReplaceAll(k.one("@ += "+k.cell("u", "i", "j")+" * t[j] / 64;", "if (p[j] < p[i]) @ = MAX(@, t[j] + 1);", "@ = @ / 2 + t[j];"), "@", total),
-		total, k.flaw("3", "MAX(t[i + 1], 1)"), k.one("", "best += t[i];"))
+		strings.ReplaceAll(term, "@", total), total, k.flaw("3", "MAX(t[i + 1], 1)"), k.one("", "best += t[i];"))
 }

@@ -196,13 +196,15 @@ func (p *plan) improvesIf(cmp *recur.Node, outcome bool, relation ssa.Predicate,
 	p.operator, p.guard = depend.Operator{Op: ssa.OpSelect, Pred: relation}, nil
 	for _, u := range f.Updates {
 		for _, n := range recur.Parts(u.New) {
-			alike := n.Winner() != "" && n.Type.IsInt() && recur.IsLess(n.Winner()) == recur.IsLess(relation) && n.Winner().Signed() == relation.Signed()
+			winner := n.Winner()
+			alike := winner != "" && n.Type.IsInt() && recur.IsLess(winner) == recur.IsLess(relation) && winner.Signed() == relation.Signed()
 			if alike && slices.Contains(n.Args, p.total) && slices.Contains(n.Args, p.term) {
 				win[n], lose[n] = p.term, p.total
 			}
 		}
 		guard, next := p.changed(f.Replace(u.New, win), u.Old, state)
-		if f.Replace(u.New, lose) != u.Old || next == nil || next.Uses(state...) || p.guard != nil && guard != p.guard || u.Old == p.total && next != p.term {
+		overwritten := next != nil && !next.Uses(state...) && (u.Old != p.total || next == p.term)
+		if !overwritten || f.Replace(u.New, lose) != u.Old || p.guard != nil && guard != p.guard {
 			return false
 		}
 		p.guard = guard

@@ -202,7 +202,8 @@ func (s *strip) leftOfStrip(i, first, end ssa.Value) partial {
 func (s *strip) product(rows []ssa.Value, first, end ssa.Value) (totals []partial) {
 	e, width := s.e, len(s.partTypes())
 	more := func(k ssa.Value) ssa.Value { return e.Compare(ssa.SLT, k, end) }
-	all := e.While(first, i64(1), more, seq.Flat(rows, func(ssa.Value) partial { return s.empty() }), func(k ssa.Value, all []ssa.Value) (next []ssa.Value) {
+	all := seq.Flat(rows, func(ssa.Value) partial { return s.empty() })
+	all = e.While(first, i64(1), more, all, func(k ssa.Value, all []ssa.Value) (next []ssa.Value) {
 		for r, i := range rows {
 			next = append(next, s.step(i, k, all[r*width:(r+1)*width])...)
 		}
@@ -324,7 +325,8 @@ func (s *strip) cellsOfRow(i, end ssa.Value, total partial) {
 		s.save(i64(mostRows), next)
 		if s.library != "" {
 			found := s.lane(0, j)
-			long = e.Select(long, e.Binary(ssa.OpAnd, 0, e.Compare("one", found, ssa.Zero(found.Type())), e.Compare("one", found, s.identity())), ssa.False)
+			decisive := e.Binary(ssa.OpAnd, 0, e.Compare("one", found, ssa.Zero(found.Type())), e.Compare("one", found, s.identity()))
+			long = e.Select(long, decisive, ssa.False)
 		}
 		s.cell(i, j, long)
 		return next

@@ -288,10 +288,14 @@ func (p *plan) fitRow(table *depend.Array, row linear, stride scev.Poly) bool {
 	for _, store := range seq.Keep(table.Accesses, func(a *depend.Access) bool { return a.Write }) {
 		lowest, okLow := p.Scope.Lower(column(store), store.Instr.Block())
 		highest, okHigh := p.Scope.Upper(column(store), store.Instr.Block())
-		needs := seq.Map(slices.Concat(lowest.Given, highest.Given), func(given scev.Poly) scev.Need { return scev.Need{Poly: given, At: p.rows.Header} })
+		var needs []scev.Need
+		for _, given := range slices.Concat(lowest.Given, highest.Given) {
+			needs = append(needs, scev.Need{Poly: given, At: p.rows.Header})
+		}
 		for _, a := range table.Accesses {
-			room, at := stride.Sub(a.Size), a.Instr.Block()
-			needs = append(needs, scev.Need{Poly: room.Sub(column(a)).Add(lowest.Poly), At: at}, scev.Need{Poly: room.Sub(highest.Poly).Add(column(a)), At: at})
+			for _, apart := range []scev.Poly{column(a).Sub(lowest.Poly), highest.Poly.Sub(column(a))} {
+				needs = append(needs, scev.Need{Poly: stride.Sub(a.Size).Sub(apart), At: a.Instr.Block()})
+			}
 		}
 		if !okLow || !okHigh || !p.Assume(needs...) {
 			return false

@@ -14,8 +14,8 @@ import (
 func (p *plan) require(e *emit.Emitter, lanes int64) {
 	e.RequireAll(p.Scope.Count(p.Loop).Trips.Plus(-1 - lanes))
 	for _, g := range p.gaps {
-		clear := g.clear(lanes)
-		e.RequireAll(p.Scope.Max(clear[0], clear[1]))
+		either := g.clear(lanes)
+		e.RequireAll(p.Scope.Max(either[0], either[1]))
 	}
 	p.RequireVectors(e)
 }
