@@ -6,8 +6,6 @@ package vectorize
 //	  if (c(j)) s += f(j);    →     t[0:4] = f(j:4);
 //	                                for (k in the lanes with c(j + k)) s += t[k];
 //	                              }
-//
-// A search for the best starts every lane from the best so far. The lanes that beat it then meet in order.
 
 import (
 	"slices"
@@ -40,14 +38,9 @@ func onlySumsRound(l *loops.Loop) bool {
 	return sums > 0
 }
 
-// isSearch reports whether an accumulator is the best so far, or what is noted with that.
-func isSearch(acc depend.Accumulator) bool {
-	return acc.Phi.Type() != ssa.I1 && (acc.Leader != nil || acc.Operator != nil && acc.Operator.Op == ssa.OpSelect)
-}
-
 // inOrder reports whether an accumulator stays a scalar.
 func (p *plan) inOrder(acc depend.Accumulator) bool {
-	return p.tail != nil || isSearch(acc) || p.adds(acc.Phi)
+	return p.tail != nil || p.adds(acc.Phi)
 }
 
 func inChain(acc depend.Accumulator, v ssa.Value) bool {
@@ -151,31 +144,6 @@ func (w *widener) add(acc depend.Accumulator, step addition, k ssa.Value) {
 	}))
 }
 
-// compete lets the lanes that have found a better one meet the best so far.
-func (w *widener) compete(leader depend.Accumulator, totals map[*ssa.Instr]*variable) {
-	e := w.e
-	group := seq.Keep(w.Accumulators, func(acc depend.Accumulator) bool { return acc.Phi == leader.Phi || acc.Leader == leader.Phi })
-	found := func(acc depend.Accumulator) ssa.Value { return w.vector(acc.Phi.ValueFrom(w.Latch())) }
-	asBits := func(v ssa.Value) ssa.Value {
-		if v.Type().Elem.IsFloat() {
-			return e.Emit(ssa.OpBitCast, bitsOf(v.Type()), v)
-		}
-		return v
-	}
-	better := e.Compare(ssa.NE, asBits(found(leader)), asBits(w.values[leader.Phi]))
-	e.If(w.anyOf(better), func() {
-		rows := seq.Map(group, func(acc depend.Accumulator) row { return w.spill(found(acc)) })
-		w.eachOf(w.bits(better), func(k ssa.Value) {
-			now := map[*ssa.Instr]ssa.Value{}
-			for i, acc := range group {
-				now[acc.Phi] = totals[acc.Phi].get()
-				e.Fold(now, acc, rows[i].lane(k), nil)
-				totals[acc.Phi].set(now[acc.Phi])
-			}
-		})
-	}, nil)
-}
-
 // orderedCycles returns what the lanes of a vector take for all that, to issue and to wait for each other.
 func (p *plan) orderedCycles(width int64) (issue, latency float64) {
 	share := 1.0
@@ -201,7 +169,7 @@ func (p *plan) orderedCycles(width int64) (issue, latency float64) {
 		longest = max(longest, chain)
 	}
 	if slices.ContainsFunc(p.Accumulators, isSearch) {
-		issue += mispredict / 2
+		issue += 1 + p.model.Fills(ssa.I64, width)
 	}
 	return issue, latency + share*float64(width)*longest
 }

@@ -218,7 +218,7 @@ func (p *plan) checkVariables() error {
 		return fmt.Errorf("each lane would need a copy of %s", p.Copies[0].Name())
 	}
 	for _, acc := range p.Accumulators {
-		if t := acc.Phi.Type(); !p.inOrder(acc) && (!t.IsInt() || acc.Operator == nil || acc.Operator.Identity(t) == nil) {
+		if t := acc.Phi.Type(); !p.inOrder(acc) && !isSearch(acc) && (!t.IsInt() || acc.Operator == nil || acc.Operator.Identity(t) == nil) {
 			return fmt.Errorf("it carries %s, which lanes cannot share", srcname.Of(acc.Phi, "a variable"))
 		}
 	}

@@ -27,6 +27,8 @@ type widener struct {
 	arrays  map[*local]ssa.Value
 	lone    *[2]row // the addresses and results of a load by lane
 
+	searches []search
+
 	level *level    // the loop that is being written
 	mask  ssa.Value // the lanes that run the code being written, or nil for all
 
@@ -117,6 +119,7 @@ func (w *widener) vectorLoop(state []ssa.Value, end ssa.Value) []ssa.Value {
 			parts = append(parts, w.splat(emit.StartOfPart(acc, state[1+i])))
 		}
 	}
+	w.startSearches()
 	w.negative = w.newVariable(ssa.False)
 	below := func(index ssa.Value) ssa.Value { return e.Compare(ssa.SLT, index, end) }
 	parts = e.While(state[0], emit.I64(w.width), below, parts, w.iteration, unrolled())
@@ -124,19 +127,21 @@ func (w *widener) vectorLoop(state []ssa.Value, end ssa.Value) []ssa.Value {
 	w.reportNegative()
 	w.idle.completePhis()
 
-	after := []ssa.Value{end}
+	totals := slices.Clone(state[1:])
 	for i, acc := range w.Accumulators {
-		if w.inOrder(acc) {
-			after = append(after, parts[i])
-			continue
+		switch {
+		case w.inOrder(acc):
+			totals[i] = parts[i]
+		case !isSearch(acc):
+			for k := range w.width {
+				totals[i] = acc.Operator.Apply(e.Builder, totals[i], w.lane(parts[i], emit.I64(k)))
+			}
 		}
-		total := map[*ssa.Instr]ssa.Value{acc.Phi: state[1+i]}
-		for k := range w.width {
-			e.Fold(total, acc, w.lane(parts[i], emit.I64(k)), nil)
-		}
-		after = append(after, total[acc.Phi])
 	}
-	return after
+	for _, s := range w.searches {
+		w.settle(s, parts, totals)
+	}
+	return append([]ssa.Value{end}, totals...)
 }
 
 func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
@@ -156,11 +161,7 @@ func (w *widener) iteration(first ssa.Value, parts []ssa.Value) []ssa.Value {
 	if w.addInOrder(totals); w.tail != nil {
 		w.runTail(totals)
 	}
-	for _, acc := range w.Accumulators {
-		if isSearch(acc) && acc.Leader == nil {
-			w.compete(acc, totals)
-		}
-	}
+	w.noteFinds(first)
 	return seq.Map(w.Accumulators, func(acc depend.Accumulator) ssa.Value {
 		if w.inOrder(acc) {
 			return totals[acc.Phi].get()

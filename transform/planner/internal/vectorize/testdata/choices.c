@@ -114,11 +114,3 @@ void nearest(int *restrict label, const float *p, const float *centres, int n, i
     label[i] = at;
   }
 }
-
-float expf(float);
-
-float softmax(float *restrict y, const float *x) {
-  float sum = 0;
-  for (int i = 0; i < 500; i++) sum += y[i] = expf(x[i]); // remark: a reduction of 'sum'
-  return sum;
-}
