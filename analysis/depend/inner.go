@@ -35,8 +35,8 @@ func (l *Loop) Inner(limit int) []Level {
 
 func (l *Loop) level(inner *loops.Loop) (Level, bool) {
 	level := Level{Loop: inner, Count: l.Scope.Count(inner)}
-	if shape(inner, l.Scope.Alias, l.hopeful) != nil || level.Count == nil || level.Count.Exit.From != inner.Header || len(level.Count.Exit.To.Preds()) > 1 ||
-		!level.Count.Trips.Known() || !l.Assume(level.Count.Needs...) || l.outlasts(inner) {
+	if shape(inner, l.Scope.Alias, l.hopeful) != nil || level.Count == nil || level.Count.Exit.From != inner.Header ||
+		len(level.Count.Exit.To.Preds()) > 1 || !level.Count.Trips.Known() || !l.Assume(level.Count.Needs...) || l.outlasts(inner) {
 		return level, false
 	}
 	for in := range inner.Header.Instrs() {

@@ -113,7 +113,8 @@ func (s *session) noticeLoop(l *loops.Loop) {
 func (s *session) noticeInstr(in *ssa.Instr) {
 	switch {
 	case in.Prev() != nil && in.Prev().IsMustTail(), s.twin && isFixedVariable(in):
-	case s.twin && in.Op == ssa.OpRet && s.discardFrame(in):
+	case s.twin && in.Op == ssa.OpRet:
+		s.discardFrame(in)
 	case in.Calls(rowCheck):
 		s.notices = append(s.notices, notice{in, func(w *code.Writer) { callRuntime(w.Builder, "tables", ssa.Void, s.state, in.Arg(0), in.Arg(1)) }})
 	case in.Calls("llvm.stackrestore") && savedBy(in) != nil:

@@ -105,8 +105,8 @@ func isFixedVariable(in *ssa.Instr) bool {
 	return fixed
 }
 
-// discardFrame drops the device's copy of a twin's variables, as it starts or returns. It reports whether it knows them all.
-func (s *session) discardFrame(before *ssa.Instr) (known bool) {
+// discardFrame drops the device's copy of a twin's variables, as it starts or returns.
+func (s *session) discardFrame(before *ssa.Instr) {
 	for _, p := range s.f.Params {
 		if copied, ok := p.Attrs.Get("byval"); ok && s.held(p) {
 			s.notices = append(s.notices, notice{before, func(w *code.Writer) {
@@ -114,15 +114,15 @@ func (s *session) discardFrame(before *ssa.Instr) (known bool) {
 			}})
 		}
 	}
-	known = true
-	for in := range s.f.Instrs() {
-		if isFixedVariable(in) {
-			s.discard(in, before)
-		} else if in.Op == ssa.OpAlloca && s.owns(in.Block()) && s.held(in) {
-			known = false
-		}
+	for _, variable := range seq.Filter(s.f.Instrs(), isFixedVariable) {
+		s.discard(variable, before)
 	}
-	return known
+	grows := func(in *ssa.Instr) bool { return in.Op == ssa.OpAlloca && !isFixedVariable(in) && s.owns(in.Block()) }
+	if before.Op == ssa.OpRet && seq.Any(s.f.Instrs(), grows) {
+		s.notices = append(s.notices, notice{before, func(w *code.Writer) {
+			s.discardStack(w, ssa.Before(s.args).CallNamed("llvm.stacksave", ssa.Ptr, nil))
+		}})
+	}
 }
 
 // revealRestricted lets a twin's restrict parameters escape. LLVM would else move their loads above the call that brings their data back.
@@ -203,7 +203,8 @@ func (s *session) findTwin(w *code.Writer, callee *ssa.Func, original *ssa.Block
 	m, fields := s.f.Module(), ssa.StructType(false, ssa.Ptr, ssa.Ptr)
 	entry, _ := m.Lookup(entryName(callee)).(*ssa.Global)
 	if entry == nil {
-		entry = &ssa.Global{Symbol: ssa.Symbol{Name: entryName(callee), Linkage: "extern_weak", Visibility: "hidden"}, Kind: ssa.Constant, ValueType: fields}
+		symbol := ssa.Symbol{Name: entryName(callee), Linkage: "extern_weak", Visibility: "hidden"}
+		entry = &ssa.Global{Symbol: symbol, Kind: ssa.Constant, ValueType: fields}
 		m.AddGlobal(entry)
 	}
 	linked, found, alone := w.NewBlock(""), w.NewBlock(""), w.NewBlock("")

@@ -169,7 +169,8 @@ func (t *Target) addTwins(c *transform.Context, m *ssa.Module) (hosts []*host) {
 	}
 	for _, f := range exported {
 		entry := footprint.Struct(f, t.twins[f])
-		m.AddGlobal(&ssa.Global{Symbol: ssa.Symbol{Name: entryName(f), Visibility: "hidden"}, Kind: ssa.Constant, ValueType: entry.Type(), Init: entry})
+		symbol := ssa.Symbol{Name: entryName(f), Visibility: "hidden"}
+		m.AddGlobal(&ssa.Global{Symbol: symbol, Kind: ssa.Constant, ValueType: entry.Type(), Init: entry})
 	}
 	return hosts
 }

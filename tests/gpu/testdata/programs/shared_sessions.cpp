@@ -39,11 +39,18 @@ KERNEL static void other_frame(int *a, int n, int t) {
   for (int i = 0; i < n; i++) a[i] += own[i % 90];
 }
 
+KERNEL static void growing_frame(int *a, int n) {
+  int *own = (int *)__builtin_alloca(n * sizeof *own);
+  for (int i = 0; i < n; i++) own[i] = a[i] % 77;
+  for (int i = 0; i < n; i++) a[i] = own[n - 1 - i];
+}
+
 KERNEL static void frames_come_and_go(int *a, int n) {
   Weights w = {};
   for (int t = 0; t < 4; t++) {
     add(w.of, hide(40), t);
     weigh(a, n, w);
+    growing_frame(a, n);
     other_frame(a, n, t);
   }
 }
