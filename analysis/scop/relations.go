@@ -26,8 +26,18 @@ type Model struct {
 // Model returns the scop in isl's notation.
 func (s *Scop) Model() Model { return s.model }
 
+// Expanded is Model for code in which each iteration of the outermost loop has its own copy of some arrays.
+func (s *Scop) Expanded(private func(array int) bool) Model {
+	for array := range s.Arrays {
+		if private(array) {
+			return s.spellModel(private)
+		}
+	}
+	return s.model
+}
+
 // spellModel may add parameters, those of the subscripts.
-func (s *Scop) spellModel() Model {
+func (s *Scop) spellModel(private func(array int) bool) Model {
 	var domain, order, reads, writes, sure []string
 	for i, st := range s.Statements {
 		add := func(element string, write, always bool) {
@@ -40,7 +50,11 @@ func (s *Scop) spellModel() Model {
 		}
 		for _, a := range st.Accesses {
 			if b := a.Instr.Block(); a.subscripts != nil {
-				add(s.element(a), a.Write, st.Blocks == nil || b == st.Blocks[0] || b == st.Last)
+				element := s.element(a)
+				if private(a.Array) {
+					element = strings.Replace(element, "[", "[i0, ", 1)
+				}
+				add(element, a.Write, st.Blocks == nil || b == st.Blocks[0] || b == st.Last)
 			}
 		}
 		for _, t := range st.Reads {

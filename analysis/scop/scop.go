@@ -78,7 +78,7 @@ func New(sequence []*region.Region, aa *alias.Analysis) (*Scop, error) {
 			return nil, err
 		}
 	}
-	if s.model = s.spellModel(); len(s.Params) > maxParams || len(s.Statements) > maxStatements {
+	if s.model = s.spellModel(func(int) bool { return false }); len(s.Params) > maxParams || len(s.Statements) > maxStatements {
 		return nil, errors.New("it has too many statements or sizes")
 	}
 	if err := s.Separate(s.Arrays); err != nil {

@@ -63,8 +63,11 @@ func (p *plan) bandOf(statements []*scop.Statement, lane, step direction) *band 
 	b.lanes = fewestLanes
 	size := 0
 	for _, st := range statements {
+		if size += st.Size(); size > largest || !slices.Equal(st.Loops, statements[0].Loops) {
+			return nil
+		}
 		w := p.widen(st, lane)
-		if size += st.Size(); w == nil || size > largest || !slices.Equal(st.Loops, statements[0].Loops) || !w.idlesOnNaN() {
+		if w == nil || !w.idlesOnNaN() {
 			return nil
 		}
 		b.statements = append(b.statements, w)
@@ -75,7 +78,7 @@ func (p *plan) bandOf(statements []*scop.Statement, lane, step direction) *band 
 		}
 	}
 	// More lanes hide more latency, which a shift between them adds to. But each is a stream from memory.
-	if b.statements[0].widest() < 8 || p.widestVectors() >= work.CacheLine && lane[len(lane)-1] != 0 {
+	if len(b.stages) > 0 && b.stages[0].references[0].size() < 8 || p.widestVectors() >= work.CacheLine && lane[len(lane)-1] != 0 {
 		b.lanes = 2 * fewestLanes
 	}
 	if len(b.stages) == 0 || len(b.stages) > mostStages || slices.ContainsFunc(b.references(), b.isBypassed) {

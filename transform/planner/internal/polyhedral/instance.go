@@ -77,7 +77,7 @@ func (g *generator) adapt(in, copied *ssa.Instr, c *ssa.Cloner) {
 	g.e.Builder = ssa.Before(copied)
 	base := c.Value(a.Base.Value)
 	if a.Row == nil {
-		base = g.e.Invariant(a.Base.Value)
+		base = g.baseOfRow(a.Array, g.e.Invariant(a.Base.Value))
 	}
 	copied.SetArg(len(in.Args())-1, g.e.Offset(base, g.e.Poly(a.Poly)))
 	g.e.Builder = rest

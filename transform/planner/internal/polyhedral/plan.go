@@ -23,11 +23,13 @@ type plan struct {
 	sections []section
 	slabs    []*loops.Loop // that are cut so that the variables stay small
 	products map[*scop.Statement]*product
-	machine  machine.Machine
-	tile     []int64 // the user's sizes, if any
-	budget   int     // for each step of isl's work
-	always   bool    // run in parallel whatever can
-	gpu      bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
+	// scratchRows holds the arrays that are expanded, by their indices.
+	scratchRows map[int]scratchRow
+	machine     machine.Machine
+	tile        []int64 // the user's sizes, if any
+	budget      int     // for each step of isl's work
+	always      bool    // run in parallel whatever can
+	gpu         bool    // the order is for a GPU, and the original stays open to be optimised for the CPU
 }
 
 // A section is a step of the new code: loops, or one product, or loops for each block of the values of
@@ -80,7 +82,7 @@ func (p *plan) schedule() error {
 	domain, dependences := o.skew()
 	if o.known == nil {
 		c.Allow(p.budget)
-		domain, dependences = c.Dependences(isl.Model(p.Model()))
+		domain, dependences = c.Dependences(isl.Model(p.Expanded(func(array int) bool { _, ok := p.scratchRows[array]; return ok })))
 	}
 	p.paths = map[*scop.Statement][]*loop{}
 	for _, part := range o.parts(o.start(dependences)) {

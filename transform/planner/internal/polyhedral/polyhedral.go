@@ -47,6 +47,7 @@ func propose(f *planning.Facts, nests []*loops.Loop) (*planning.Plan, error) {
 		return nil, err
 	}
 	p.findProducts(f.NoCostModel)
+	p.findScratchRows()
 	shaped := len(p.products) > 0
 	switch {
 	case shaped && len(nests) > 1:

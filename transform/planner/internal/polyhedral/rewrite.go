@@ -21,8 +21,10 @@ type generator struct {
 	aliasing []ssa.Attachments
 	packers  map[*scop.Statement]*packer
 	panels   ssa.Value // the memory that they share
-	alone    ssa.Value // if set, whether the wavefronts are too small for threads
-	group    *ssa.Node // the access group of the vector loop around, if there is one
+	// rowOffsets holds where in that the rows of each expanded array start.
+	rowOffsets map[int]ssa.Value
+	alone      ssa.Value // if set, whether the wavefronts are too small for threads
+	group      *ssa.Node // the access group of the vector loop around, if there is one
 }
 
 func (p *plan) version() emit.Version {
@@ -36,7 +38,7 @@ func (p *plan) version() emit.Version {
 	case p.gpu:
 		v.Least, v.Marks = emit.AtLeast(cost.Parallel), []emit.Mark{emit.Offered}
 		return v
-	case !p.always && len(p.Nests) == 1 && (p.mayBeThin() || p.isLarge() && p.slabs == nil):
+	case !p.always && len(p.Nests) == 1 && (p.mayBeThin() || p.isLarge() && p.slabs == nil || len(p.scratchRows) > 0):
 		v.Original = emit.Reopened // the original stays open for such inputs, and the tests that it gets must not add up where it is tiny
 	default:
 		v.Marks = []emit.Mark{emit.Settled}
@@ -135,7 +137,7 @@ func (g *generator) placeVariables(slabRows ssa.Value) ssa.Value {
 	offsets := map[*scop.Variable]ssa.Value{}
 	// A variable along one loop is in proportion to the arrays that the loop walks.
 	const mostBytes = 1 << 30
-	var planes scev.Poly
+	total, planes := g.placeScratchRows(total)
 	for _, v := range g.Variables {
 		if g.gpu && total != emit.I64(0) {
 			total = e.Binary(ssa.OpAnd, 0, e.Add(total, emit.I64(emit.ScratchAlign-1)), emit.I64(-emit.ScratchAlign))

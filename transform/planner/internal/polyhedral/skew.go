@@ -26,7 +26,8 @@ const farthest = 8
 // skew finds that order for a time loop around sweeps and their borders. It then returns the instances and their dependences.
 func (o *orderer) skew() (domain isl.Set, dependences isl.Map) {
 	const fewestBorders = 2 // with less, isl is quick
-	if o.gpu || len(o.Nests) > 1 || len(o.Variables)+len(o.products) > 0 || o.Depth() < 2 || len(o.Statements)-len(o.heavy()) < fewestBorders {
+	if o.gpu || len(o.Nests) > 1 || len(o.Variables)+len(o.products)+len(o.scratchRows) > 0 ||
+		o.Depth() < 2 || len(o.Statements)-len(o.heavy()) < fewestBorders {
 		return domain, dependences
 	}
 	if rows := o.places(); rows != nil {

@@ -60,7 +60,7 @@ type wideStatement struct {
 
 // widen returns nil unless all that differs between the lanes is arithmetic on what they load, and its bits are fixed.
 func (p *plan) widen(st *scop.Statement, lane direction) *wideStatement {
-	if lane == nil || len(st.Blocks) > 1 {
+	if lane == nil || len(st.Blocks) > 1 || len(p.scratchRows) > 0 {
 		return nil
 	}
 	w := &wideStatement{Statement: st, varying: changing(p.Scop, st, lane), live: map[ssa.Value]bool{}}
@@ -91,7 +91,7 @@ func (p *plan) widen(st *scop.Statement, lane direction) *wideStatement {
 		w.references = append(w.references, &reference{st: st, variable: t.Variable, value: t.Value, write: true})
 	}
 	// LLVM does better on narrow integers, as it finds the bits that their arithmetic needs.
-	if slices.ContainsFunc(w.references, func(r *reference) bool { return !isLane(r.value.Type()) || r.size() < 4 }) {
+	if len(w.references) == 0 || slices.ContainsFunc(w.references, func(r *reference) bool { return !isLane(r.value.Type()) || r.size() < 4 }) {
 		return nil
 	}
 	return w
