@@ -32,6 +32,7 @@ type product struct {
 	load, store         *ssa.Instr         // of the memory that one result is accumulated in, if any
 	state, updated      []ssa.Value        // the carried phis and then the load, and what a step makes of them
 	operands            []*ssa.Instr       // shared by a row or a column, and so worth staging
+	fromOwn             map[ssa.Value]bool // what a result computes from memory of its own
 }
 
 const (
@@ -84,6 +85,9 @@ func recomputable(in *ssa.Instr) bool {
 	return in.Op.IsPure() || in.Op == ssa.OpLoad && in.IsPlainAccess()
 }
 
+// isRealCall reports whether an instruction may do more than give a value, as sqrt may set errno.
+func isRealCall(in *ssa.Instr) bool { return in.Op == ssa.OpCall && !in.CalledFunc().IsIntrinsic() }
+
 // line lists the instructions from a block on, while there is only one way, and returns the block
 // that ends that.
 func line(b *ssa.Block, until *ssa.Block) (list []*ssa.Instr, end *ssa.Block) {
@@ -114,6 +118,9 @@ func (p *product) split(last *task.Loop) bool {
 		return false
 	}
 	p.step = append(inHeader, p.step...)
+	if slices.ContainsFunc(p.step, func(in *ssa.Instr) bool { return isRealCall(in) && len(in.Uses()) == 0 }) {
+		return false // a step computes only what its results need
+	}
 	all := slices.Concat(p.before, p.step, p.after)
 	return len(all) <= 2*maxProductSize && !slices.ContainsFunc(all, func(in *ssa.Instr) bool {
 		return !recomputable(in) && (in.Op != ssa.OpStore || !in.IsPlainAccess())
@@ -165,6 +172,7 @@ func (p *product) classify() bool {
 	}
 	shared := slices.Concat(form.Operands[:]...)
 	p.operands = slices.DeleteFunc(slices.Clone(p.step), func(in *ssa.Instr) bool { return !slices.Contains(shared, ssa.Value(in)) })
+	p.fromOwn = dependents(slices.DeleteFunc(p.loads(), func(in *ssa.Instr) bool { return p.shared(in) })...)
 	return body.IsProduct(form) && p.fits() && p.leavesSharedAlone() && !p.followsOwnLoad()
 }
 
@@ -222,11 +230,11 @@ func (p *product) leavesSharedAlone() bool {
 // followsOwnLoad reports whether a result computes an address from memory of its own. A thread that
 // repeats a result may find that overwritten already.
 func (p *product) followsOwnLoad() bool {
-	loads := slices.DeleteFunc(slices.Concat(p.before, p.step, p.after), func(in *ssa.Instr) bool { return in.Op != ssa.OpLoad })
-	return slices.ContainsFunc(loads, func(own *ssa.Instr) bool {
-		from := dependents(own)
-		return !p.shared(own) && slices.ContainsFunc(loads, func(load *ssa.Instr) bool { return from[load.Address()] })
-	})
+	return slices.ContainsFunc(p.loads(), func(load *ssa.Instr) bool { return p.fromOwn[load.Address()] })
+}
+
+func (p *product) loads() []*ssa.Instr {
+	return seq.Keep(slices.Concat(p.before, p.step, p.after), func(in *ssa.Instr) bool { return in.Op == ssa.OpLoad })
 }
 
 func (p *product) size(t *ssa.Type) int64 { return p.sum.Header.Func().Module().Layout.Size(t) }

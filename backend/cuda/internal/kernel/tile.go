@@ -185,9 +185,17 @@ func (t *tiler) eval(at point, v ssa.Value) ssa.Value {
 	for _, arg := range in.Args() {
 		c.Values[arg] = t.eval(at, arg)
 	}
-	at[v] = t.w.Insert(c.CloneInstr(in, t.w.Func()))
+	compute := func() []ssa.Value { return []ssa.Value{t.w.Insert(c.CloneInstr(in, t.w.Func()))} }
+	if isRealCall(in) && t.fromOwn[in] { // given what another thread has overwritten, it might set errno, or never return
+		at[v] = t.w.Choose(at[t.insideKey()], compute, func() []ssa.Value { return []ssa.Value{ssa.Zero(in.Type())} })[0]
+	} else {
+		at[v] = compute()[0]
+	}
 	return at[v]
 }
+
+// insideKey is where a result's point keeps whether the thread stores it. No operand is a terminator.
+func (t *tiler) insideKey() ssa.Value { return t.sum.Header.Terminator() }
 
 // atStep returns a point for one step of the sum, which is kept under the key nil.
 func (at point) atStep(step ssa.Value) point {
@@ -305,9 +313,10 @@ func (t *tiler) results(earlier []*result) (list []*result) {
 	for y := range t.each[1] {
 		for x := range t.each[0] {
 			r := &result{maps.Clone(t.base), [2]int64{x, y}, t.w.Binary(ssa.OpAnd, 0, inside[0][x], inside[1][y])}
+			r.point[t.insideKey()] = r.inside
 			r.point[t.axes[0].Index], r.point[t.axes[1].Index] = index[0][x], index[1][y]
 			for _, in := range t.before {
-				if in.Op == ssa.OpLoad && !t.shared(in) && earlier != nil {
+				if (in.Op == ssa.OpLoad && !t.shared(in) || isRealCall(in)) && earlier != nil {
 					r.point[in] = earlier[len(list)].point[in]
 				}
 			}
@@ -317,7 +326,7 @@ func (t *tiler) results(earlier []*result) (list []*result) {
 	return list
 }
 
-// run does the loads and stores of one result in their order. The rest is computed as they need it.
+// run does the loads, stores and calls of one result in their order. The rest is computed as they need it.
 func (t *tiler) run(r *result, list []*ssa.Instr) {
 	for _, in := range list {
 		switch {
@@ -325,7 +334,7 @@ func (t *tiler) run(r *result, list []*ssa.Instr) {
 			t.eval(r.point, in.Arg(0))
 			t.eval(r.point, in.Address())
 			t.w.If(r.inside, func() { t.eval(r.point, in) }, nil)
-		case in.Op == ssa.OpLoad && !t.shared(in):
+		case in.Op == ssa.OpLoad && !t.shared(in), isRealCall(in):
 			t.eval(r.point, in)
 		}
 	}
