@@ -12,24 +12,27 @@ import (
 )
 
 func writeCeilings(t *testing.T, section report.Section) {
-	sides, mebibytes := []int{1200, 2585}, 512 // the second side is ten times the work
+	sides, mebibytes, steps := []int{1200, 2585}, 512, 256 // the second side is ten times the work
 	if testing.Short() {
-		sides, mebibytes = []int{120}, 8
+		sides, mebibytes, steps = []int{120}, 8, 2
 	}
 	tries := *rounds + 1 // the first warms up
 	product := cprog.Weft(t, optimized...).With("-lopenblas").Build(t, "bench/ceilings/product.c")
 	bandwidth := cprog.Clang(t, optimized...).With("-fopenmp").Build(t, "bench/ceilings/bandwidth.c")
+	stencils := cprog.Weft(t, optimized...).Build(t, "bench/ceilings/stencils.c")
 
-	var products, streams []column
+	var products, streams, sweeps []column
 	for _, threads := range slices.Compact([]int{1, allThreads()}) {
 		for _, side := range sides {
 			products = append(products, measureColumn(t, fmt.Sprintf("side %d, threads: %d", side, threads), onThreads(product, threads),
 				side, tries))
 		}
 		streams = append(streams, measureColumn(t, fmt.Sprint("threads: ", threads), onThreads(bandwidth, threads), mebibytes, tries))
+		sweeps = append(sweeps, measureColumn(t, fmt.Sprint("threads: ", threads), onThreads(stencils, threads), steps, tries))
 	}
-	text := fmt.Sprintf("Best of %d. %s\n\n%s\n%s", tries, setting(t, contenders[:1]),
-		rateTable("Product, GFLOP/s", products, true), rateTable("Memory, GB/s", streams, false))
+	text := fmt.Sprintf("Best of %d. %s\n\n%s\n%s\n%s", tries, setting(t, contenders[:1]),
+		rateTable("Product, GFLOP/s", products, true), rateTable("Memory, GB/s", streams, false),
+		rateTable("Stencil, % of arithmetic peak", sweeps, false))
 	t.Logf("\n%s", text)
 	if err := section.Write(text); err != nil {
 		t.Fatal(err)

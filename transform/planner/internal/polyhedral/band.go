@@ -196,7 +196,8 @@ func (b *band) isBypassed(r *reference) bool {
 		return other.sameArray(r) && (b.staged[other] != b.staged[r] || b.resident[other] != b.resident[r])
 	}
 	return slices.ContainsFunc(b.references(), apart) || slices.ContainsFunc(b.statements, func(w *wideStatement) bool {
-		return r.access != nil && slices.ContainsFunc(w.Accesses, func(a *scop.Access) bool { return a.Array == r.access.Array && !w.varying[a.Instr] })
+		shared := func(a *scop.Access) bool { return a.Array == r.access.Array && !w.varying[a.Instr] }
+		return r.access != nil && slices.ContainsFunc(w.Accesses, shared)
 	})
 }
 
