@@ -101,6 +101,9 @@ func (s *Scope) movable(in *ssa.Instr) bool {
 		if alike = s.loadsLike(in); len(alike) > 1 {
 			conditions, ok = s.Unavoidable(seq.Map(alike, (*ssa.Instr).Block)...)
 		}
+		if !ok && s.pastBorders {
+			conditions, ok = s.loadedPastBorder(alike)
+		}
 	}
 	if ok && !slices.ContainsFunc(alike, s.restsOnStaleLoad) {
 		s.early[in] = conditions

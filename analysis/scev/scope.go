@@ -36,6 +36,8 @@ type Scope struct {
 	balked    bool
 	exact     bool // no answer may rest on a test at run time
 
+	pastBorders bool // see PastBorders
+
 	atoms     map[string]*Atom
 	opaques   map[ssa.Value]*Atom
 	invariant map[*ssa.Instr]bool

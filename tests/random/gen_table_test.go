@@ -131,7 +131,7 @@ func (k *tableKernel) alignment() string {
 		"if (p[i] == p[j]) h = DIAGONAL + 1; else h = PICK(UP, LEFT + GAP);",
 		"h = UP + 1; if (LEFT + GAP < h) h = LEFT + GAP; if (j == 3) h = 7;",
 		"e = PICK(e + GAP, LEFT + 2); h = PICK(PICK(e, UP + 1), DIAGONAL + p[j]);",
-		"h = MAX(MIN(LEFT + GAP, UP), 2);", "h = PICK(LEFT + GAP, UP + p[(int)p[j]]);",
+		"if (i == 1 || j == 1) h = i; else h = PICK(UP, LEFT + GAP);", "h = MAX(MIN(LEFT + GAP, UP), 2);", "h = PICK(LEFT + GAP, UP + p[(int)p[j]]);",
 	))
 	store := k.one("@ = h;", "@ = h;", "if (h != @) @ = h;", "if (p[j] > 0) @ = h;")
 	extra := k.one("", "", "if (h > best) best = h, at = j;", "if (h > u[-9]) u[-9] = h, place = j;",
@@ -155,7 +155,8 @@ func (k *tableKernel) triangle() string {
 		{"I i = n - 1; i >= 0; i--", "I j = n - 1; j > i; j--"}, {"I i = 2; i < n; i++", "I j = MAX(i - 20, 0); j < i - 1; j++"},
 	}[k.IntN(3)]
 	total := k.one("t[i]", "s")
-	term := k.one("@ += "+k.cell("u", "i", "j")+" * t[j] / 64;", "if (p[j] < p[i]) @ = MAX(@, t[j] + 1);", "@ = @ / 2 + t[j];")
+	term := k.one("@ += "+k.cell("u", "i", "j")+" * t[j] / 64;", "if (p[j] < p[i]) @ = MAX(@, t[j] + 1);", "@ = @ / 2 + t[j];",
+		"if (p[j] <= p[i] && t[j] + p[i] > @) @ = t[j] + p[i], u[i] = j;", "if (p[j] != i % 4) @ += t[j] + (i - j);")
 	return fmt.Sprintf("for (%s) { T s = %s; %s\nfor (%s) %s\nt[i] = MAX(MIN(%s, 90), 1) / (T)%s; %s }",
 		loops[0], k.flaw("p[i]", "t[i - 1]", "best"), k.one("", "t[i] = s;"), loops[1],
 		strings.ReplaceAll(term, "@", total), total, k.flaw("3", "MAX(t[i + 1], 1)"), k.one("", "best += t[i];"))

@@ -43,6 +43,16 @@ APART void common_suffixes(int n, const char *s, int m, const char *t, short **l
       else length[i][j] = length[i][j + 1];
 }
 
+// The row above the first is not there.
+APART void bordered(int n, const char *s, int m, const char *t, short **d) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) // remark: prefix scan
+      if (i == 0) d[i][j] = j;
+      else if (j == 0) d[i][j] = i;
+      else if (s[i - 1] == t[j - 1]) d[i][j] = d[i - 1][j - 1];
+      else d[i][j] = 1 + min(d[i][j - 1], min(d[i - 1][j], d[i - 1][j - 1]));
+}
+
 APART long align_locally(int n, const char *s, int m, const char *t, int gap, int *previous, int *current, char *moves) {
   static const int score[4][4] = {{3, -1, -2, -1}, {-1, 4, -1, -3}, {-2, -1, 3, -1}, {-1, -3, -1, 5}};
   int best = 0, row = 0, column = 0;
@@ -151,6 +161,7 @@ int main(void) {
     RUN(edit_row(n, s, m, t, (unsigned *)table));
     RUN(common(n, s, m, t, *table));
     RUN(common_suffixes(n, s, m, t, rows));
+    RUN(bordered(n, s, m, t, rows));
     RUN(result = align_locally(n, s, m, t, 2, table[0], table[1], bytes));
     RUN(result = align_locally(n, s, m, t, 2, table[0], table[0] + 3, bytes));
     RUN(result = affine_gaps(n, s, m, t, 3, 1, table[0], table[1]));

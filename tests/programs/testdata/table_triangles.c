@@ -46,6 +46,13 @@ APART int longest_rise(int n, const double *a, int *length, int *from) {
   return best;
 }
 
+// No row is sure to touch its own element.
+APART void longest_fall(int n, const double *a, int *length) {
+  for (int i = 1; i < n; i++) // remark: 8 rows at once
+    for (int j = 0; j < i; j++)
+      if (a[j] > a[i]) length[i] = length[j] + 1 > length[i] ? length[j] + 1 : length[i];
+}
+
 // The last term reads the sum itself.
 APART void inclusive(int n, double l[][N], double *x) {
   for (int i = 0; i < n; i++) // remark: 8 rows at once
@@ -96,6 +103,7 @@ int main(void) {
     RUN(renewal(n, b, x));
     RUN(renewal(n, x, x));
     RUN(result = longest_rise(n, b, length, from));
+    RUN(longest_fall(n, b, length));
     RUN(inclusive(n, l, x));
     RUN(chained(n, l, x));
     RUN(sweep(n, l, x));

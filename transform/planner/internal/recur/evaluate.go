@@ -64,6 +64,19 @@ func (v *Evaluator) Vector(n *Node) ssa.Value {
 	return v.E.Splat(x, v.Lanes)
 }
 
+// LoadIfAny makes a load that is the same for all lanes, if a condition holds in any. Otherwise it gives 0.
+func (v *Evaluator) LoadIfAny(load, cond *Node) ssa.Value {
+	return v.E.Choose(Any(v.E, v.Vector(cond)),
+		func() []ssa.Value { return []ssa.Value{Like(load.Access, v.E.Load(load.Type, v.Address(load)))} },
+		func() []ssa.Value { return []ssa.Value{ssa.Zero(load.Type)} })[0]
+}
+
+// Any returns whether any lane of a mask is set. One that is poison may count or not.
+func Any(e *emit.Emitter, mask ssa.Value) ssa.Value {
+	bits := ssa.IntType(int(mask.Type().Len))
+	return e.Compare(ssa.NE, e.Emit(ssa.OpBitCast, bits, e.Emit(ssa.OpFreeze, mask.Type(), mask)), ssa.Zero(bits))
+}
+
 // IsVector reports whether x is one.
 func IsVector(x ssa.Value) bool { return x.Type().Kind == ssa.VectorKind }
 
@@ -86,6 +99,15 @@ func (v *Evaluator) address(a *depend.Access) ssa.Value {
 func Like(original *depend.Access, in *ssa.Instr) *ssa.Instr {
 	in.Align, in.Meta = code.LaneAlignment(original.Instr), original.Instr.Meta.Only("tbaa")
 	return in
+}
+
+// StoreIfChanged writes back a number that was kept in a register, unless it has the bits that were there. The original may not have
+// written it at all then.
+func StoreIfChanged(e *emit.Emitter, original *depend.Access, now, before, address ssa.Value) {
+	bits := func(x ssa.Value) ssa.Value {
+		return e.Emit(ssa.OpFreeze, ssa.IntType(x.Type().Bits), e.Emit(ssa.OpBitCast, ssa.IntType(x.Type().Bits), x))
+	}
+	e.If(e.Compare(ssa.NE, bits(now), bits(before)), func() { Like(original, e.Store(now, address)) }, nil)
 }
 
 func (v *Evaluator) operation(n *Node) ssa.Value {

@@ -33,6 +33,7 @@ type Formulas struct {
 	values map[ssa.Value]*Node
 	memory map[elementAt]*Node
 	loaded map[*Node]*Node
+	all    []*Node
 	// overflows has the additions that may do so in the original.
 	overflows map[*Node]bool
 	failed    bool
@@ -72,20 +73,26 @@ func (n *Nest) Formulas(l *loops.Loop, decide Decider) (*Formulas, error) {
 			f.Updates = append(f.Updates, Update{element, f.held(element, l.Latch().Terminator()), f.reaches(f.accessing(element, ssa.OpStore))})
 		}
 	}
-	// The conditions on loads may have loads of their own.
-	for open := seq.Flat(f.Updates, Update.Roots); len(open) > 0; {
-		for _, part := range Parts(seq.Pop(&open)) {
-			if part.IsLoad() && f.loaded[part] == nil {
-				f.loaded[part] = f.findLoaded(part)
-				open = append(open, f.loaded[part])
-			}
-		}
-	}
+	f.addParts(seq.Flat(f.Updates, Update.Roots), nil)
 	if f.failed {
 		return nil, errNoFormula
 	}
 	return f, nil
 }
+
+// addParts finds the conditions on the loads of some formulas, which may have loads of their own. None may need a load that waits for it.
+func (f *Formulas) addParts(roots, waiting []*Node) {
+	for _, part := range Parts(roots...) {
+		f.failed = f.failed || slices.Contains(waiting, part)
+		if f.all = seq.Add(f.all, part); part.IsLoad() && f.loaded[part] == nil {
+			f.loaded[part] = f.findLoaded(part)
+			f.addParts([]*Node{f.loaded[part]}, append(slices.Clip(waiting), part))
+		}
+	}
+}
+
+// All lists the nodes of the Updates, and of the conditions on their loads.
+func (f *Formulas) All() []*Node { return slices.Clip(f.all) }
 
 // Roots lists the formulas of an update.
 func (u Update) Roots() []*Node {

@@ -52,7 +52,7 @@ func Open(f *planning.Facts, l *loops.Loop) (*Nest, error) {
 		}
 	}
 	n := &Nest{
-		Prover: depend.NewProver(scev.New(l.Blocks, f.Alias())), Loop: l,
+		Prover: depend.NewProver(scev.New(l.Blocks, f.Alias()).PastBorders()), Loop: l,
 		facts: f, accesses: map[*ssa.Instr]*depend.Access{}, inductions: map[*ssa.Instr]scev.Expr{},
 	}
 	n.TestsTables = len(l.Children) > 0

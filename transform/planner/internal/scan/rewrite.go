@@ -35,11 +35,8 @@ func (p *plan) write(e *emit.Emitter) {
 	done := p.ForMachines(e, append([]ssa.Value{first}, state...), func(m machine.Machine) []ssa.Value {
 		return (&widener{plan: p, e: e, lanes: p.lanesOf(m)}).loop(first, state)
 	})
-	for n, element := range p.kept { // the original may not have written it
-		last, bits := done[1+phis+n], ssa.IntType(element.Type.Bits)
-		e.If(e.Compare(ssa.NE, e.Emit(ssa.OpBitCast, bits, last), e.Emit(ssa.OpBitCast, bits, state[phis+n])), func() {
-			recur.Like(element.Access, e.Store(last, e.Address(element.Access.Base, element.Access.Poly)))
-		}, nil)
+	for n, element := range p.kept {
+		recur.StoreIfChanged(e, element.Access, done[1+phis+n], state[phis+n], e.Address(element.Access.Base, element.Access.Poly))
 	}
 	p.Resume(e, done[0], done[1:1+phis])
 }
@@ -179,7 +176,7 @@ func (w *widener) resized(v ssa.Value, t *ssa.Type, signed bool) ssa.Value {
 
 // anyDiffers reports whether an iteration as written gives any of some variables other bits than its guess.
 func (w *widener) anyDiffers(some []*variable, guesses []ssa.Value, asWritten *recur.Evaluator) ssa.Value {
-	e, bits := w.e, ssa.IntType(int(w.lanes))
+	e := w.e
 	differs := ssa.Zero(ssa.VectorType(w.lanes, ssa.I1, false))
 	for _, v := range some {
 		n := slices.Index(w.variables, v)
@@ -188,7 +185,7 @@ func (w *widener) anyDiffers(some []*variable, guesses []ssa.Value, asWritten *r
 		}
 		differs = e.Binary(ssa.OpOr, 0, differs, e.Compare(ssa.NE, plain(guesses[n]), plain(asWritten.Vector(v.next))))
 	}
-	return e.Compare(ssa.NE, e.Emit(ssa.OpBitCast, bits, w.frozen(differs)), ssa.Zero(bits))
+	return recur.Any(e, differs)
 }
 
 // store writes the elements, after all loads.
@@ -228,10 +225,7 @@ func (w *widener) input(n *recur.Node) ssa.Value {
 	case w.direction(n) != 0:
 		return w.inMemoryOrder(n, e.MaskedAccess("load", n.Access.Instr, w.inMemoryOrder(n, mask), w.lowest(n)))
 	case n.Access.Poly.Invariant():
-		bits := ssa.IntType(int(w.lanes))
-		return e.Choose(e.Compare(ssa.NE, e.Emit(ssa.OpBitCast, bits, mask), ssa.Zero(bits)),
-			func() []ssa.Value { return []ssa.Value{recur.Like(n.Access, e.Load(n.Type, w.inputs.Address(n)))} },
-			func() []ssa.Value { return []ssa.Value{ssa.Zero(n.Type)} })[0]
+		return w.inputs.LoadIfAny(n, w.Loaded(n))
 	default:
 		address = e.GEP(0, ssa.I8, e.Invariant(n.Access.Base.Value), w.progression(n.Access.Poly, ssa.I64))
 	}

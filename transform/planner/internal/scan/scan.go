@@ -106,7 +106,7 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if err := finding.All(planning.Regrouped(l), p.Separate(p.Arrays)); err != nil {
 		return nil, err
 	}
-	if recur.HasFloats(p.parts()) {
+	if recur.HasFloats(p.All()) {
 		p.Checks.Others = append(p.Checks.Others, depend.UsualEnvironment{})
 	}
 	version, machines := p.Version(leastCycles), p.Machines()
@@ -138,16 +138,6 @@ func (g gap) clear(lanes int64) [2]scev.Poly {
 		return [2]scev.Poly{g.bytes.Plus(-lanes * g.size), g.bytes.Neg().Plus(-lanes * g.size)}
 	}
 	return [2]scev.Poly{g.bytes.Plus(-lanes * g.size), g.bytes.Neg().Plus(-g.size)}
-}
-
-// parts lists the nodes of an iteration, with the conditions on its loads.
-func (p *plan) parts() []*recur.Node {
-	parts := recur.Parts(seq.Flat(p.Updates, recur.Update.Roots)...)
-	for known := 0; known < len(parts); {
-		known = len(parts)
-		parts = recur.Parts(slices.Concat(parts, seq.Map(seq.Keep(parts, (*recur.Node).IsLoad), p.Loaded))...)
-	}
-	return parts
 }
 
 // slope returns by how much a polynomial grows in each iteration, if that is invariant.
@@ -183,7 +173,7 @@ func (p *plan) findVariables() bool {
 		if p.laneBytes = max(p.laneBytes, size); way == 0 || array.Rows {
 			return false
 		}
-		for _, other := range recur.Parts(append(p.parts(), seq.Map(p.stores, func(u recur.Update) *recur.Node { return u.Old })...)...) {
+		for _, other := range recur.Parts(append(p.All(), seq.Map(p.stores, func(u recur.Update) *recur.Node { return u.Old })...)...) {
 			if other.Kind != recur.Element || other == store.Old || p.ArrayOf(other.Access) != array {
 				continue
 			}
@@ -201,7 +191,7 @@ func (p *plan) findVariables() bool {
 		}
 	}
 	olds := seq.Map(p.variables, func(v *variable) *recur.Node { return v.old })
-	return !slices.ContainsFunc(p.parts(), func(n *recur.Node) bool { return !slices.Contains(olds, n) && !p.canCompute(n, olds) })
+	return !slices.ContainsFunc(p.All(), func(n *recur.Node) bool { return !slices.Contains(olds, n) && !p.canCompute(n, olds) })
 }
 
 // canKeep reports whether an element that does not move can be loaded before the row, and is all that the loop accesses of its bytes.
@@ -218,7 +208,7 @@ func (p *plan) canKeep(element *recur.Node) bool {
 // canCompute reports whether lanes can compute a node before they have the variables, if it is a load or an index.
 func (p *plan) canCompute(n *recur.Node, variables []*recur.Node) bool {
 	switch {
-	case n.IsLoad() && (n.Uses(variables...) || p.Loaded(n).Uses(variables...) || p.Loaded(n).Uses(n)):
+	case n.IsLoad() && (n.Uses(variables...) || p.Loaded(n).Uses(variables...)):
 		return false
 	case n.Kind == recur.Element:
 		_, ok := p.slope(n.Access.Poly)

@@ -81,6 +81,9 @@ func (p *plan) jam(e *emit.Emitter, rows []*row, count ssa.Value) {
 		}
 	}
 	all = e.Choose(e.Compare(ssa.SGT, count, emit.I64(0)), func() []ssa.Value {
+		if p.lanes != nil {
+			return p.inLanes(e, rows, count)
+		}
 		eachSum(func(a *depend.Access, element, local ssa.Value) {
 			e.Store(recur.Like(a, e.Load(a.Instr.AccessType(), element)), local)
 		})
@@ -97,7 +100,8 @@ func (p *plan) jam(e *emit.Emitter, rows []*row, count ssa.Value) {
 			return next
 		})
 		eachSum(func(a *depend.Access, element, local ssa.Value) {
-			recur.Like(a, e.Store(e.Load(a.Instr.AccessType(), local), element))
+			t := a.Instr.AccessType()
+			recur.StoreIfChanged(e, a, e.Load(t, local), recur.Like(a, e.Load(t, element)), element)
 		})
 		return last
 	}, func() []ssa.Value { return all })

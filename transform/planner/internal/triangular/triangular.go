@@ -59,6 +59,8 @@ type plan struct {
 	starts []scev.Poly
 	// sums has the accesses of the terms to each element of their own row that they write.
 	sums [][]*depend.Access
+	// lanes, if set, are the terms as the lanes of a vector compute them.
+	lanes *recur.Formulas
 }
 
 func takes(_ *planning.Facts, l *loops.Loop) bool {
@@ -77,11 +79,21 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 	if p.isInFactorisation(f) {
 		return nil, errNoTriangle
 	}
+	if p.hasBranches() {
+		p.lanes = p.findLanes()
+	}
+	if p.lanes != nil && recur.HasFloats(p.lanes.All()) {
+		p.Checks.Others = append(p.Checks.Others, depend.UsualEnvironment{})
+	}
 	if err := finding.All(planning.Regrouped(l), p.Separate(p.Arrays)); err != nil {
 		return nil, err
 	}
 	version := p.Version(leastCycles)
-	if !f.NoCostModel && (!p.hasChain(f) || version.Work[0].Inner[0].Scalar > mostIssue) || p.TooShort(version, leastCycles) {
+	pays := !p.hasBranches() && p.hasChain(f) && version.Work[0].Inner[0].Scalar <= mostIssue
+	if p.lanes != nil {
+		pays = len(p.sums) > 0 || !cost.For(p.Scope, f.Calls).Vectorised(p.terms)
+	}
+	if !f.NoCostModel && !pays || p.TooShort(version, leastCycles) {
 		return nil, errNoChain
 	}
 	version.Code = p.write
@@ -130,10 +142,14 @@ func (p *plan) hasResults(array *depend.Array) bool {
 	always := func(a *depend.Access) bool {
 		return p.Scope.Dominates(a.Instr.Block(), p.rows.Latch()) || p.Scope.Dominates(a.Instr.Block(), p.terms.Latch())
 	}
-	exists := slices.ContainsFunc(array.Accesses, func(a *depend.Access) bool { return recur.SamePlace(a, own) && always(a) })
-	if exists && slices.ContainsFunc(sum, func(a *depend.Access) bool { return a.Write }) {
-		p.sums = append(p.sums, sum)
+	if t := own.Instr.AccessType(); !t.IsInt() && !t.IsFloat() || !slices.ContainsFunc(sum, func(a *depend.Access) bool { return a.Write }) {
+		return true
 	}
+	if !slices.ContainsFunc(array.Accesses, func(a *depend.Access) bool { return recur.SamePlace(a, own) && always(a) }) {
+		last := origin.Add(stride.Mul(p.Scope.Count(p.rows).Trips.Plus(-1)))
+		p.TestReadable(own.Base, depend.Range{Lo: p.Scope.Min(origin, last), Hi: p.Scope.Max(origin, last).Add(own.Size)})
+	}
+	p.sums = append(p.sums, sum)
 	return true
 }
 
