@@ -17,9 +17,12 @@ import (
 
 func (s *session) shared() bool { return s.twin || len(s.lends) > 0 }
 
-// lendArguments counts what the twins are given among the session's data, as it need not escape.
+// lendArguments counts what the twins are given, and what they return, among the session's data, as it need not escape.
 func (s *session) lendArguments() {
 	for _, call := range s.lends {
+		if call.Type() == ssa.Ptr {
+			s.written = append(s.written, alias.Anywhere(call))
+		}
 		for i, arg := range call.CallArgs() {
 			if _, copied := call.ArgAttr(i, "byval"); arg.Type() == ssa.Ptr && !copied && arg != ssa.Zero(ssa.Ptr) {
 				s.written = append(s.written, alias.Anywhere(arg))
@@ -32,6 +35,9 @@ func (s *session) lendArguments() {
 func (s *session) othersMayHold(loc alias.Location) bool {
 	return s.shared() && slices.ContainsFunc(s.aliases().Objects(loc.Ptr), func(object ssa.Value) bool {
 		if param, ok := object.(*ssa.Param); ok && !param.Attrs.Has("byval") {
+			return true
+		}
+		if made, ok := object.(*ssa.Instr); ok && s.twin && s.Calls.Allocation(made) { // it may be returned, which is no escape
 			return true
 		}
 		return s.aliases().Escapes(object) && !isStandardStream(object)
@@ -172,7 +178,7 @@ func (s *session) emitLending(call *ssa.Instr) {
 	lent := s.f.NewInstr(call.Op, call.Type(), append(slices.Clone(call.CallArgs()), s.state, twin)...)
 	lent.Loc, lent.Call = call.Loc, &ssa.CallSite{
 		Sig:  ssa.FuncType(callee.Sig.Elem, false, append(slices.Clone(callee.Sig.Fields), ssa.Ptr)...),
-		Conv: call.Call.Conv, RetAttrs: call.Call.RetAttrs, ArgAttrs: seq.Map(call.Call.ArgAttrs, withoutPromises),
+		Conv: call.Call.Conv, RetAttrs: call.Call.RetAttrs.Without("noalias"), ArgAttrs: seq.Map(call.Call.ArgAttrs, withoutPromises),
 	}
 	if call.HasCallAttr("nounwind") {
 		lent.Call.Attrs = ssa.NewAttrs("nounwind")

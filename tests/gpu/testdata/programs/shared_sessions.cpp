@@ -84,6 +84,20 @@ KERNEL static void reads_restricted(int *a, int *other, int n) {
   }
 }
 
+KERNEL static int *make(int n, int t) {
+  int *p = (int *)malloc(n * sizeof *p);
+  for (int i = 0; i < n; i++) p[i] = 2 * i + t; // remark: runs on the GPU
+  return p;
+}
+
+KERNEL static void takes_fresh_memory(int *a, int n) {
+  for (int t = 0; t < 4; t++) {
+    int *p = make(n, t);
+    a[t] = p[7];
+    free(p);
+  }
+}
+
 KERNEL static void may_throw(int *a, int n, int t) {
   for (int i = 0; i < n; i++) a[i] ^= i + t;
   if (t == 2) throw t;
@@ -113,6 +127,7 @@ int main() {
   SHOW(another_kernel_writes_indices(y, doubles(2 * n), indices(n, 9), n), y, n);
   int *b = ints(n), *other = ints(n);
   SHOW(reads_restricted(b, other, n), other, n);
+  SHOW(takes_fresh_memory(a, n), a, n);
   SHOW(catches(a, n), a, n);
   SHOW(leaves_early(a, n), a, n);
 }
