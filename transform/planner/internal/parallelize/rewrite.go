@@ -40,7 +40,7 @@ func (p *plan) version() emit.Version {
 				e.RequireAtLeast(e.Work(p.work.Iteration(), cost.Operations), emit.I64(p.leastWork()))
 			}
 		}
-		if v.Marks = []emit.Mark{emit.Settled, emit.Spare}; len(p.Children) > 0 {
+		if v.Marks = []emit.Mark{emit.Settled, emit.Spare}; cost.MayGetLanes(p.Loop.Loop) {
 			v.Marks = append(v.Marks, emit.Scalar)
 		}
 	}
@@ -150,7 +150,7 @@ func (r *rewriter) onlyTestIsLeft(results []*ssa.Instr) bool {
 
 // scalar adds to a new loop's properties that it may still get vectors.
 func (r *rewriter) scalar(properties ...ssa.Metadata) []ssa.Metadata {
-	if r.gpu || len(r.Children) == 0 {
+	if r.gpu || !cost.MayGetLanes(r.Loop.Loop) {
 		return properties
 	}
 	return append(properties, emit.Scalar.Property())
