@@ -56,7 +56,9 @@ func (a *Analysis) syncModRef(sync *ssa.Instr, loc Location) callgraph.ModRef {
 }
 
 // atAnyTime widens a location so that no answer rests on the values of pointers at one moment.
-func (loc Location) atAnyTime() Location { return Location{Ptr: loc.Ptr, Size: UnknownSize, Tag: loc.Tag} }
+func (loc Location) atAnyTime() Location {
+	return Location{Ptr: loc.Ptr, Size: UnknownSize, Tag: loc.Tag}
+}
 
 // Shared reports whether a task other than the one that made a local object uses it. A lock or an
 // atomic operation may then reveal writes to it, even if its address never escapes.

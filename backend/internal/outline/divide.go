@@ -31,7 +31,9 @@ func multiplyByReciprocals(f *ssa.Func) {
 	}
 	// The loops are asked about all divisions first, as each one that is rewritten changes them.
 	forest, entries, prepared := loops.Of(f), map[*ssa.Instr]*ssa.Instr{}, map[key]reciprocal{}
-	divisions := seq.Filter(f.Instrs(), func(in *ssa.Instr) bool { return in.Op.MayTrap() && in.Type().Scalar() == ssa.I32 && divisorOf(in) != nil })
+	divisions := seq.Filter(f.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op.MayTrap() && in.Type().Scalar() == ssa.I32 && divisorOf(in) != nil
+	})
 	for _, in := range divisions {
 		if l := keepsDivisor(in, forest.Innermost(in.Block())); l != nil {
 			entries[in] = l.Preheader().Terminator()
@@ -112,7 +114,9 @@ func inLanes(w *code.Writer, v, like ssa.Value) ssa.Value {
 
 func (r reciprocal) quotient(w *code.Writer, x ssa.Value, signed bool) ssa.Value {
 	wide, shift := x.Type().WithScalar(ssa.I64), inLanes(w, r.shift, x)
-	down := func(v ssa.Value, bits int64) ssa.Value { return w.Binary(ssa.OpLShr, 0, v, inLanes(w, code.I64(bits), x)) }
+	down := func(v ssa.Value, bits int64) ssa.Value {
+		return w.Binary(ssa.OpLShr, 0, v, inLanes(w, code.I64(bits), x))
+	}
 	if signed { // the shift rounds down, and C towards zero
 		product := w.Binary(ssa.OpMul, 0, w.Emit(ssa.OpSExt, wide, x), inLanes(w, r.multiplier, x))
 		return w.Binary(ssa.OpAdd, 0, w.Binary(ssa.OpAShr, 0, product, shift), down(product, 63))

@@ -77,7 +77,8 @@ func (p *plan) findStride(a *access, in *ssa.Instr) {
 func (p *plan) isIndexed(a *access, in *ssa.Instr) bool {
 	b := in.Block()
 	awkward := func(atom *scev.Atom) bool {
-		return atom != p.counter() && !p.steady(atom.Poly(), b) && (atom.Kind != scev.Varying || !atom.Value.Type().IsInt() || !p.atHand(atom.Value, b))
+		index := atom.Kind == scev.Varying && atom.Value.Type().IsInt() && p.atHand(atom.Value, b)
+		return !index && atom != p.counter() && !p.steady(atom.Poly(), b)
 	}
 	return in.Op == ssa.OpLoad && !p.masked(b) && a.Poly.Valid() && a.Base.Invariant() && !a.linear &&
 		!slices.ContainsFunc(a.Poly.Terms(), func(t scev.Term) bool { return slices.ContainsFunc(t.Atoms, awkward) }) &&

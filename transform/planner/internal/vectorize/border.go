@@ -30,7 +30,8 @@ func (p *plan) withinBorders(b *ssa.Block) bool {
 }
 
 func isBound(c scev.Cond) bool {
-	return c.Op == scev.NonNeg && c.Poly.Known() || len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part scev.Cond) bool { return !isBound(part) })
+	return c.Op == scev.NonNeg && c.Poly.Known() ||
+		len(c.Parts) > 0 && !slices.ContainsFunc(c.Parts, func(part scev.Cond) bool { return !isBound(part) })
 }
 
 // isClamped reports whether the lanes disagree on a loop's length only where its ends are clamped, as from max(x - r, 0) to

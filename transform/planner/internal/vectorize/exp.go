@@ -36,7 +36,8 @@ func (c exactExp) Require(g depend.Guard) {
 
 // bySeries reports whether the lanes compute a call so. The series must be left as it is written.
 func (p *plan) bySeries(in *ssa.Instr) bool {
-	return cost.IsExp(in) && p.varying[in] && p.inHead(in) && !p.model.Library && !in.IsLoose() && p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) != "true"
+	loose := in.IsLoose() || p.Header.Func().Attrs.Value(`"unsafe-fp-math"`) == "true"
+	return cost.IsExp(in) && p.varying[in] && p.inHead(in) && !p.model.Library && !loose
 }
 
 // askAboutExp adds the check, if the loop needs it.

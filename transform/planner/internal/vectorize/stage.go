@@ -107,7 +107,8 @@ func (w *widener) preparePanels(l *loops.Loop) {
 // fill copies the rows of the running lanes that the panel lacks.
 func (w *widener) fill(panel *panel) {
 	e, in, counter := w.e, panel.load, w.Scope.Counter(panel.along)
-	lacking := e.Binary(ssa.OpAnd, 0, w.bits(w.flatten(running(w.mask))), e.Binary(ssa.OpXor, 0, panel.filled.get(), ssa.ConstInt(panel.filled.typ, -1)))
+	empty := e.Binary(ssa.OpXor, 0, panel.filled.get(), ssa.ConstInt(panel.filled.typ, -1))
+	lacking := e.Binary(ssa.OpAnd, 0, w.bits(w.flatten(running(w.mask))), empty)
 	panel.filled.or(lacking)
 	now := e.Counters[counter]
 	w.eachOf(lacking, func(k ssa.Value) {

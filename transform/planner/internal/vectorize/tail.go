@@ -69,8 +69,9 @@ func (p *plan) findTail() error {
 	}
 	p.tail = t
 	for in := range ssa.InstrsOf(t.blocks) {
-		if in.Block() != start || in.Op.IsTerminator() || in.Op != ssa.OpPhi && (slices.Contains(ordered, in) || p.locals[in] != nil && len(t.has) > 0 ||
-			slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return p.Defines(v) && t.has[v.(*ssa.Instr)] })) {
+		waits := slices.Contains(ordered, in) || p.locals[in] != nil && len(t.has) > 0 ||
+			slices.ContainsFunc(in.Args(), func(v ssa.Value) bool { return p.Defines(v) && t.has[v.(*ssa.Instr)] })
+		if in.Block() != start || in.Op.IsTerminator() || in.Op != ssa.OpPhi && waits {
 			t.has[in] = true
 		}
 	}
