@@ -66,7 +66,7 @@ func compareRows(p *Prover, h amongRows) bool {
 			loads = append(loads, a.Row)
 			span.Stride = arith.GCD(span.Stride, stepsOf(a.Row.Poly, array.Accesses[0].Row.Poly))
 		}
-		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads, all) {
+		if span.Table, ok = p.extent(loads); !ok || span.Stride == 0 || !p.readable(span.Table, loads, all) && !p.testTable(array.Base, span.Table) {
 			return false
 		}
 		span.count = p.Scope.Div(span.Table.Hi.Sub(span.Table.Lo).Plus(span.Stride-1), scev.Const(span.Stride))

@@ -43,6 +43,9 @@ func unrolled() ssa.Metadata { return ssa.NewProperty("llvm.loop.unroll.runtime.
 func (p *plan) version() emit.Version {
 	var trips ssa.Value
 	least := emit.I64(p.narrowest().width)
+	if len(p.Children) == 0 && p.scattered() != nil { // a list of neighbours gains nothing from a single vector
+		least = emit.I64(2 * p.narrowest().width)
+	}
 	v := emit.Version{
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
 		Require: func(e *emit.Emitter) {

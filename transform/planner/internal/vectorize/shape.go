@@ -223,4 +223,3 @@ func (p *plan) drawback() string {
 	}
 	return "little of its work is arithmetic"
 }
-
