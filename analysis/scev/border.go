@@ -51,7 +51,9 @@ func (s *Scope) loadedPastBorder(loads []*ssa.Instr) (conditions []Poly, ok bool
 	way := from(count.Stay)
 	conditions, ok = s.Require(count.Needs)
 	conditions = seq.Union(conditions, way.conditions, []Poly{count.Trips.Plus(-2)})
-	inside := func(p Poly) bool { return p.Mentions(func(a *Atom) bool { return a.Kind == Param && s.Defines(a.Value) }) }
+	inside := func(p Poly) bool {
+		return p.Mentions(func(a *Atom) bool { return a.Kind == Param && s.Defines(a.Value) })
+	}
 	return conditions, ok && way.ok && !slices.ContainsFunc(conditions, inside)
 }
 

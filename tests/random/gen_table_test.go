@@ -90,7 +90,9 @@ func (k *tableKernel) intervals() string {
 		"for (I d = %d; d < n; d++) { for (I i = 0; i + d < n; i++) { I j = i + d;",
 		"for (I d = %d; d < n; d++) { for (I j = n - 1; j >= d; j--) { I i = j - d;",
 	), "for (I i = 0; i < n; i++) { for (I j = i + %d; j < n; j++) {", "for (I i = n / 2; i >= 0; i--) { for (I j = i + %d; j < n; j++) {"), shortest)
-	splits := [][3]string{{"i", "j - 1", "k + 1"}, {"i + 1", "j - 1", "k"}, {"i + 1", k.one("j - 2", "j - 5"), "k + 1"}, {"i", "j", "k + 1"}}[k.IntN(4)]
+	splits := [][3]string{
+		{"i", "j - 1", "k + 1"}, {"i + 1", "j - 1", "k"}, {"i + 1", k.one("j - 2", "j - 5"), "k + 1"}, {"i", "j", "k + 1"},
+	}[k.IntN(4)]
 	left, right := k.cell("t", "i", k.flaw("k", "k + 2")), k.cell("t", k.flaw(splits[2], "k - 1"), k.flaw("j", "j - 1", "j + 1"))
 	if splits[1] == "j" {
 		left = fmt.Sprintf(k.one("%s", "(k > i ? %s : 0)"), k.cell("t", "i", "k - 1"))

@@ -99,6 +99,20 @@ APART void merge(int n, const int *p, int cost[][N]) {
     }
 }
 
+// Only a test can tell that the pointers to the rows of partner exist.
+APART void pair_up(int n, const int *bases, long **most, int **partner) {
+  for (int span = 5; span < n; span++) // remark: over intervals
+    for (int i = 0; i + span < n; i++) {
+      int j = i + span;
+      most[i][j] = most[i][j - 1];
+      for (int k = i; k < j - 4; k++)
+        if (bases[k] + bases[j] == 5) {
+          long pairs = (k > i ? most[i][k - 1] : 0) + 1 + most[k + 1][j - 1];
+          if (pairs > most[i][j]) most[i][j] = pairs, partner[i][j] = k;
+        }
+    }
+}
+
 // The rows below are not done yet, so this order matters.
 APART void too_early(int n, int t[][N]) {
   for (int i = 0; i < n; i++)
@@ -141,6 +155,8 @@ int main(void) {
     RUN(parse(n, (void *)table));
     RUN(recognise(n, bytes));
     RUN(merge(n, p, table));
+    RUN(pair_up(n, p, rows, splits));
+    RUN(pair_up(n, (int[N]){0}, rows, NULL));
     RUN(too_early(n, table));
   }
   rows[40] = rows[41];
