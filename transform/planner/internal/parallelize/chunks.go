@@ -298,13 +298,14 @@ func (k *chunking) redirect(c *ssa.Cloner, i int, record ssa.Value) {
 	for _, a := range k.Copies[i].Accesses {
 		in := c.Value(a.Instr).(*ssa.Instr)
 		operand := len(in.Args()) - 1
-		if in.Call != nil {
+		switch {
+		case in.Call != nil:
 			operand, in.Call.ArgAttrs = 0, nil
-		} else if !k.gpu {
+		case !k.gpu:
 			in.Align = 1
-		} else if k.Copies[i].Operator == nil { // a GPU takes what is unaligned byte by byte
+		case k.Copies[i].Operator == nil: // a GPU takes what is unaligned byte by byte
 			in.Align = alignmentIn(k.Copies[i])
-		} else {
+		default:
 			in.Align = k.sizeOf(k.Copies[i].Elem)
 		}
 		rest := k.e.Builder
