@@ -91,3 +91,9 @@ func testEachFailure(t *testing.T, program cprog.Program, want cprog.Result) {
 		}
 	}
 }
+
+func TestIndicesWrittenAfterAnEvictionAreScannedAgain(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/short_of_memory.c"
+	build(t, source, noCostModel).Env("WEFT_GPUSIM_MEMORY=70K").Expect(t, cprog.Reference(t, source, "-O1"))
+}

@@ -106,11 +106,12 @@ static bool twin_areas(const struct launch *l) {
   return true;
 }
 
-// If there is no room for the twins, all that the session holds gives way.
+// If there is no room for the twins, all that the session holds gives way. It must still know what this kernel may write.
 static bool place_areas(const struct launch *l) {
   if (!mirror_areas(l) || !upload_areas(l)) return false;
   if (twin_areas(l)) return true;
   weft_rt_end_session(l->session);
+  if (!(l->session->arithmetic & WEFT_ONLY_FLOATS)) weft_rt_expect_any_type(l->session);
   return mirror_areas(l) && upload_areas(l) && twin_areas(l);
 }
 
