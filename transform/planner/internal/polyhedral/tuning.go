@@ -22,6 +22,7 @@ const (
 const (
 	sharedTile  = 32 // along a parallel row or a wavefront, where more tiles balance better
 	outerTile   = 64 // along other rows
+	bandSteps   = 12 // along time around a band, so that a short run has several tiles at once
 	stridedTile = 64 // along an innermost row that takes a cache line for each iteration
 )
 
@@ -268,6 +269,7 @@ func (o *orderer) chooseTiling(rows []isl.Row, below *isl.Schedule, free []bool,
 		if !o.carriesInnermost(g.level, rows, inner) {
 			o.sizeForStencil(t, inner, at)
 		} else if o.bandAsWritten(g.statements[0]).writesRows() { // a whole band, and rows that are long beside its skew
+			t.sizes[t.order[0]] = min(t.sizes[t.order[0]], bandSteps)
 			t.sizes[t.order[g.depth-2]], t.sizes[inner] = sharedTile, max(t.sizes[inner], 2*o.vectorTile(at))
 		}
 	}
