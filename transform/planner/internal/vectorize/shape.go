@@ -140,7 +140,9 @@ func (p *plan) chooseWidth(always bool) error {
 
 // stopsLLVM reports whether LLVM leaves the loop scalar even if it unrolls those inside.
 func (p *plan) stopsLLVM() bool {
-	return len(p.locals) > 0 || p.tail != nil || slices.ContainsFunc(p.Accumulators, func(acc depend.Accumulator) bool { return p.inOrder(acc) || isSearch(acc) })
+	return len(p.locals) > 0 || p.tail != nil || slices.ContainsFunc(p.Accumulators, func(acc depend.Accumulator) bool {
+		return p.inOrder(acc) || isSearch(acc)
+	})
 }
 
 // widths lists those of one, two and four registers.
