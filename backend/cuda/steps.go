@@ -182,6 +182,9 @@ func twinOf(original *ssa.Func) *ssa.Func {
 	f.Attrs = original.Attrs.Without("alwaysinline", "inlinehint", "nosync", "nofree")
 	m.AddFunc(f)
 	code.CopyBody(original, f)
+	for _, p := range f.Params { // LLVM takes what is restrict and read-only for constant, but a notice may bring it back
+		p.Attrs = withoutPromises(p.Attrs)
+	}
 	f.AddParam(ssa.Ptr)
 	// Notices will cut the first block.
 	for _, in := range seq.Filter(f.Entry().Instrs(), isFixedVariable) {
