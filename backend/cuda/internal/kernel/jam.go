@@ -97,7 +97,7 @@ func (j *jam) canReplayOuterLoops() bool {
 	for _, l := range grid[:len(grid)-1] {
 		if slices.ContainsFunc(own(l.Task), func(in *ssa.Instr) bool {
 			isIndex := in.Block().Terminator().Op == ssa.OpDetach
-			return len(in.Uses()) > 0 && in.Type() != ssa.Token && !isIndex && !recomputable(in)
+			return len(in.Uses()) > 0 && in.Type() != ssa.Token && !isIndex && !recomputable(in) || isRealCall(in)
 		}) {
 			return false
 		}
@@ -118,17 +118,20 @@ func (j *jam) emit(grid Chain) {
 	}
 	places, step := j.places(w)
 
-	shared, whole := ssa.NewCloner(), ssa.Value(ssa.True)
+	shared, inside := ssa.NewCloner(), ssa.Value(ssa.True)
+	below := func(axis int, place ssa.Value) ssa.Value {
+		return w.Compare(ssa.ULT, place, j.replay(w, shared, j.axes[axis].Count))
+	}
 	for _, guard := range j.guards {
-		whole = w.Select(whole, j.replay(w, shared, guard), ssa.False)
+		inside = w.Select(inside, j.replay(w, shared, guard), ssa.False)
 	}
-	for axis, l := range j.axes {
-		last := places[axis]
-		if axis == slowest {
-			last = w.Add(last, w.Mul(step, code.I64(j.width-1)))
-		}
-		whole = w.Select(whole, w.Compare(ssa.ULT, last, j.replay(w, shared, l.Count)), ssa.False)
+	for axis := range slowest {
+		inside = w.Select(inside, below(axis, places[axis]), ssa.False)
 	}
+	working := w.NewBlock("inside")
+	w.CondBr(inside, working, j.done) // in the loop, a thread beyond another axis would step to the end of the slowest
+	w.MoveToEnd(working)
+	whole := below(slowest, w.Add(places[slowest], w.Mul(step, code.I64(j.width-1))))
 	jammed := w.NewBlock("jammed")
 	w.CondBr(whole, jammed, rest)
 	w.MoveToEnd(jammed)
@@ -171,7 +174,7 @@ func (j *jam) again(w *code.Writer, c *ssa.Cloner, v ssa.Value) ssa.Value {
 
 func (j *jam) emitBody(w *code.Writer, grid Chain, places []ssa.Value, step ssa.Value) {
 	j.scope = scev.New(j.source.Grid[0].Natural().Blocks, nil)
-	_ = j.scope.Seal(nil) // no load is to be presumed invariant
+	_ = j.scope.Seal(nil)      // no load is to be presumed invariant
 	for _, l := range j.axes { // with no condition, since a parallel loop cannot wrap
 		j.scope.Equate(l.Index, j.scope.Counter(l.Natural()).Poly())
 	}

@@ -128,7 +128,7 @@ func (s *Source) draft(name string, bins ...int) *draft {
 	}
 	d.Values[root.Task.Region()] = b.SyncRegion()
 	d.done = f.NewBlock("done")
-	d.Cloner.Blocks[root.Preheader], d.Cloner.Blocks[root.Exit.Succs()[0]] = f.Entry(), d.done
+	d.Blocks[root.Preheader], d.Blocks[root.Exit.Succs()[0]] = f.Entry(), d.done
 	b.Br(d.CloneBlocks(append(root.Blocks(), root.Exit), f, f.Entry())[0])
 	ssa.AtEnd(d.done).Ret()
 

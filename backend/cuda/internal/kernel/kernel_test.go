@@ -132,3 +132,12 @@ end:`))
 		}
 	}
 }
+
+// In the loop for the last few rows, each such thread would step through all the rows that follow its own.
+func TestJammedThreadPastTheEndOfARowStops(t *testing.T) {
+	k := sourceOf(t, parallel("i", parallel("j", fill("%i", "%j")))).Plain("k")
+	stops := func(b *ssa.Block) bool { return b.First().Op == ssa.OpRet }
+	if k.Each[1] != mostJammed || !slices.ContainsFunc(k.Entry().Succs(), stops) {
+		t.Errorf("a thread takes %d rows, and its first test does not lead to its end", k.Each[1])
+	}
+}
