@@ -67,6 +67,19 @@ KERNEL void feeds_back(float *x, int n, int m) {
   }
 }
 
+// Only the last root is used, but any may set errno.
+KERNEL float last_root(int *list, const float *x, int n, int m) {
+  float root;
+  int count = 0, i = 0;
+  do { // missed: outer loop not vectorised
+    float sum = 0;
+    for (int j = 0; j < m; j++) sum += x[i + j];
+    if (sum > 40) list[count++] = i;
+    root = sqrtf(i == 1 ? -1 : sum);
+  } while (++i < n - m);
+  return root;
+}
+
 // The rows of a clamped window are told apart from those that it writes.
 KERNEL void vertical(float **out, float **in, int rows, int n, int r) {
   for (int y = 0; y < rows; y++)
@@ -93,6 +106,9 @@ int main(void) {
     SHOW(printf("%a ", pairs((void *)x, fenced(list, 8 * n, 1), n)), forces, 5);
     printf("%d\n", errno);
     SHOW(printf("%d ", best_few(best, fenced(x, 4 * n, 1), n, hide(5))), best, 4);
+    errno = 0;
+    SHOW(printf("%a ", last_root(found, x, n + 3, hide(5))), found, n);
+    printf("%d\n", errno);
     memcpy(points, x, sizeof points);
     memcpy(centres, x + 99, sizeof centres);
     SHOW(cluster(n / 3, hide(6), hide(9)), totals, 60);

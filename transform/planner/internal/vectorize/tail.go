@@ -80,7 +80,11 @@ func (p *plan) findTail() error {
 		seq.Any(ssa.InstrsOf(t.blocks), func(in *ssa.Instr) bool { return t.has[in] && p.locals[in] != nil && in.Calls("llvm.memset") }) {
 		return errNoHead
 	}
-	if p.touchesErrno() {
+	// The lanes that skip the tail run nothing after the head, so no call may be there that sets errno.
+	skipped := func(in *ssa.Instr) bool {
+		return p.setsErrno(in) && !p.inHead(in) && !tree.Dominates(start, in.Block())
+	}
+	if p.touchesErrno() || seq.Any(p.Instrs(), skipped) {
 		return errNoHead
 	}
 	p.findInputs(forest)
@@ -100,11 +104,13 @@ func (p *plan) mustKeepOrder() []*ssa.Instr {
 
 // touchesErrno reports whether a call sets errno, which the lanes do out of turn, while an access that stays in place may be to that.
 func (p *plan) touchesErrno() bool {
-	aa := p.Scope.Alias
-	return seq.Any(p.Instrs(), func(in *ssa.Instr) bool { return in.Call != nil && aa.Effects(in).Errno }) &&
-		seq.Any(p.Instrs(), func(in *ssa.Instr) bool {
-			return in.Address() != nil && !p.Moves(in.Address()) && aa.MayBeErrno(alias.LocationOf(in))
-		})
+	return seq.Any(p.Instrs(), p.setsErrno) && seq.Any(p.Instrs(), func(in *ssa.Instr) bool {
+		return in.Address() != nil && !p.Moves(in.Address()) && p.Scope.Alias.MayBeErrno(alias.LocationOf(in))
+	})
+}
+
+func (p *plan) setsErrno(in *ssa.Instr) bool {
+	return in.Call != nil && p.Scope.Alias.Effects(in).Errno
 }
 
 // computes reports whether the head has work of the kind that lanes are for: a loop, or floating-point arithmetic.
