@@ -31,7 +31,7 @@ type choice struct {
 	end   *ssa.Block // where they meet, or nil
 }
 
-// tilingGain is by how much tiles cut a product's instructions, on either side.
+// tilingGain is by how much tiles cut a product's instructions, on either side. The CPU tiles more kinds.
 const tilingGain = 4
 
 func (s *session) planChoice(g gate) *choice {
@@ -91,9 +91,11 @@ func (s *session) addKernel(c *choice, r *footprint.Region, k *plan, areas []*fo
 		return all(in)
 	}
 	whole := s.workOf(r, natural, nil, all)
-	if k.IsProduct() {
+	tiled := k.IsProduct()
+	if tiled || k.SumsInMemory() {
 		whole = r.Div(whole, r.Const(tilingGain))
-	} else {
+	}
+	if !tiled {
 		scattered := k.Scattered()
 		add(&c.scattered, s.workOf(r, natural, nil, func(in *ssa.Instr) int64 { return scattered[in] }))
 	}

@@ -19,16 +19,21 @@ type count struct {
 	values    Range // of phi
 }
 
-// Trips estimates the iterations of a loop, as a single number.
+// Trips estimates the iterations of a loop of a typical region, as a single number.
 func (r *Region) Trips(l *loops.Loop) Range {
-	trips := r.count(l).backEdges
-	if r.traits[trips].loaded { // the rows of a sparse matrix are far shorter than their bounds allow
-		return r.Const(work.UnknownTrips)
-	}
 	if task.LoopOf(l) != nil {
-		trips = r.Plus(trips, 1)
+		return r.Plus(r.likely(r.count(l).backEdges), 1)
 	}
-	return r.Unary(ranges.Mean, trips, work.UnknownTrips)
+	return r.likely(r.count(l).backEdges)
+}
+
+// likely believes only the least of a count. The greatest may be that of a type, or of all the rows of a sparse matrix.
+func (r *Region) likely(count Range) Range {
+	guess := r.Const(work.UnknownTrips)
+	if r.traits[count].loaded {
+		return guess
+	}
+	return r.Unary(ranges.Mean, r.Max(r.least(count), r.Min(r.Greatest(count), guess)), work.UnknownTrips)
 }
 
 func (r *Region) count(l *loops.Loop) *count {
@@ -225,6 +230,9 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	if !ok {
 		return 0, false
 	}
+	if r.typical {
+		return r.Add(r.start(phi, l), r.Mul(stride.by, r.Div(r.likely(c.backEdges), r.Const(2)))), true
+	}
 	moved := r.Mul(stride.by, r.Between(r.Const(0), c.backEdges)) // empty if the loop cannot go round
 	values := r.Add(r.start(phi, l), r.Hull(r.Const(0), moved))
 	if stride.mayWrap && task.LoopOf(l) == nil {
@@ -232,9 +240,6 @@ func (r *Region) induction(phi *ssa.Instr, l *loops.Loop) (Range, bool) {
 	}
 	if c.phi == phi {
 		values = r.Meet(values, c.values)
-	}
-	if r.typical && r.Bounded(values) {
-		values = r.Unary(ranges.Mean, values, 0)
 	}
 	return values, true
 }

@@ -23,6 +23,7 @@ enum {
   // So many times the cost must be in prospect, since the host may yet turn out to touch the data in each step.
   PROSPECT = 3,
   UNTIMED_GPU = 2, // the model gives the card's peak, which few kernels reach
+  SCALAR_CPU = 16,
   FIRST_TRIAL = 32, // the winner runs for so many times a trial's cost, and then twice as long after each
   MOST_TRIALS = 24,
   LEAST_TIMED = 1000, // nanoseconds, as is the next
@@ -42,7 +43,9 @@ struct estimate {
 
 static double scale_of(const struct weft_choice *c, enum weft_side side) {
   double measured = c->history.scale[side];
-  return measured > 0 ? measured : side == WEFT_GPU ? UNTIMED_GPU : 1;
+  if (measured > 0 || side == WEFT_CPU) return measured > 0 ? measured : 1;
+  // What scalar code cannot explain of the CPU's time is work that the model has missed, on either side.
+  return UNTIMED_GPU * weft_greater(c->history.scale[WEFT_CPU] / SCALAR_CPU, 1);
 }
 
 static double margin_of(const struct estimate *cost) { return cost->gain + cost->copies.fetch - cost->copies.move; }

@@ -55,7 +55,8 @@ double weft_rt_running_time(enum weft_side side, const struct weft_choice *c, co
   double work = figure(values[c->work]), launches = weft_greater(figure(values[c->launches]), 1);
   double traffic = weft_lesser(figure(values[c->traffic]), work * BYTES_PER_INSTRUCTION);
   if (side == WEFT_CPU) {
-    double streaming = traffic > launches * CACHE_BYTES ? traffic * CPU_BYTE / workers_up_to(STREAMING_WORKERS) : 0;
+    double once = traffic / launches; // where the GPU has many launches, the CPU may have tiles
+    double streaming = once > CACHE_BYTES ? once * CPU_BYTE / workers_up_to(STREAMING_WORKERS) : 0;
     return weft_greater(work * CPU_INSTRUCTION / (double)weft_rt_workers(), streaming);
   }
   double longest = weft_lesser(figure(values[c->depth]), work) * THREAD_INSTRUCTION;

@@ -161,7 +161,16 @@ func coalescing(l *task.Loop) (score float64) {
 	return score
 }
 
-// Scattered gives 1 for each access that neighbouring threads make far apart.
+// SumsInMemory reports whether each thread of a plane has a loop that stores to one place, as a triangular product does.
+func (s Shape) SumsInMemory() bool {
+	return len(s.Grid) > 1 && len(s.Phases) == 0 && slices.ContainsFunc(s.Grid.Last().Natural().Children, func(l *loops.Loop) bool {
+		moving := dependents(slices.Collect(l.Header.Phis())...)
+		return seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore && !moving[in.Address()] && !isLocal(in.Address()) })
+	})
+}
+
+// Scattered gives 1 for each access that neighbouring threads make far apart. Those of a sum in memory wait for
+// each other, and cost as much.
 func (s Shape) Scattered() map[*ssa.Instr]int64 {
 	chains, scattered := s.Phases, map[*ssa.Instr]int64{}
 	if len(chains) == 0 {
@@ -169,9 +178,9 @@ func (s Shape) Scattered() map[*ssa.Instr]int64 {
 	}
 	for _, chain := range chains {
 		x := chain.ByAxis()[0]
-		strides := stridesIn(x)
+		strides, waits := stridesIn(x), s.SumsInMemory()
 		for in := range x.Task.Instrs() {
-			if address, _ := callgraph.Accessed(in); address != nil && !strides.near(address) && !isLocal(address) {
+			if address, _ := callgraph.Accessed(in); address != nil && (waits || !strides.near(address)) && !isLocal(address) {
 				scattered[in] = 1
 			}
 		}
