@@ -56,7 +56,11 @@ func (w *widener) exp(in *ssa.Instr) ssa.Value {
 	number := func(x float64) ssa.Value { return w.splat(ssa.ConstFloat(ssa.F64, x)) }
 	word := func(n int64) ssa.Value { return w.splat(ssa.ConstInt(ssa.I64, n)) }
 	argument := e.Emit(ssa.OpFreeze, w.vectorOf(ssa.F32), w.vector(in.Arg(0)))
-	x := e.Emit(ssa.OpFPExt, doubles, argument)
+
+	// The series takes 0 in idle and odd lanes, and so raises no flag. Code that weft has not compiled may read those.
+	magnitude := func(v ssa.Value) ssa.Value { return e.Emit(ssa.OpBitCast, w.vectorOf(ssa.I32), e.Math("llvm.fabs", v)) }
+	odd := e.Compare(ssa.SGT, magnitude(argument), magnitude(w.splat(ssa.ConstFloat(ssa.F32, expLimit))))
+	x := e.Emit(ssa.OpFPExt, doubles, emit.Quiet(e.Writer, w.both(w.mask, w.not(odd)), argument, false))
 
 	// With x = n ln 2 + r, the result is 2^n e^r. The shift rounds n, and leaves it in the low bits.
 	const shift = 0x1.8p52
@@ -71,7 +75,6 @@ func (w *widener) exp(in *ssa.Instr) ssa.Value {
 	results := w.newVariable(e.Emit(ssa.OpFPTrunc, argument.Type(), e.Emit(ssa.OpBitCast, doubles, bits)))
 
 	fromTie := e.Binary(ssa.OpAnd, 0, e.Binary(ssa.OpAdd, 0, bits, word(nearTie-1<<(spareBits-1))), word(1<<spareBits-1))
-	odd := e.Compare("ugt", e.Math("llvm.fabs", argument), w.splat(ssa.ConstFloat(ssa.F32, expLimit)))
 	doubtful := w.both(w.mask, e.Binary(ssa.OpOr, 0, odd, e.Compare(ssa.SLT, fromTie, word(2*nearTie))))
 	e.If(w.anyOf(doubtful), func() {
 		arguments, mended := w.spill(argument), w.spill(results.get())
