@@ -52,7 +52,7 @@ func divisorOf(division *ssa.Instr) ssa.Value {
 		return division.Arg(1)
 	}
 	splat := ssa.Match(division.Arg(1), ssa.OpShuffleVector)
-	if splat == nil || splat.Arg(2) != ssa.Zero(splat.Arg(2).Type()) {
+	if splat == nil || splat.Type().Scalable || splat.Arg(2) != ssa.Zero(splat.Arg(2).Type()) {
 		return nil
 	}
 	if first := ssa.Match(splat.Arg(0), ssa.OpInsertElement); first != nil && first.Arg(2) == code.I64(0) {
