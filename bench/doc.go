@@ -7,7 +7,7 @@
 //
 // make experiments measures the same programs with each pass left out in turn.
 //
-// The programs in kernels time their own kernel; those in everyday and unseen are timed as whole
+// The programs in kernels time their own kernel; those in everyday, unseen and untuned are timed as whole
 // processes. With -short they run at their small sizes, which checks the suites and measures nothing
 // of use.
 package bench

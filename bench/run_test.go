@@ -13,6 +13,8 @@ func BenchmarkEveryday(b *testing.B) { benchmarkFolder(b, "everyday", processTim
 
 func BenchmarkUnseen(b *testing.B) { benchmarkFolder(b, "unseen", processTime) }
 
+func BenchmarkUntuned(b *testing.B) { benchmarkFolder(b, "untuned", processTime) }
+
 func sizeArguments() []string {
 	if testing.Short() {
 		return []string{"small"}
@@ -24,7 +26,7 @@ func sizeArguments() []string {
 func benchmarkFolder(b *testing.B, dir string, clock clock) {
 	field := lineUp(b, *compilers)
 	var suite report.Suite
-	for _, source := range cprog.Sources(b, dir) {
+	for _, source := range cprog.Files(b, dir) {
 		b.Run(cprog.Name(source), func(b *testing.B) {
 			tr := newTrial(b, source, field, clock)
 			for b.Loop() {
