@@ -81,6 +81,14 @@ KERNEL void sorted(uint8_t *out, const uint8_t *in, int n, int count) {
   }
 }
 
+KERNEL void tallies(uint8_t *out, const uint8_t *in, int n, int count) {
+  for (int x = 0; x < n - count; x++) { // missed: its local arrays are too large
+    long a[64] = {0}, b[64] = {0}, c[64] = {0}, d[64] = {0}, e[64] = {0};
+    for (int i = 0; i < count; i++) e[i] = d[in[x + i] % 5]++ + c[in[x + i] % 4]++ + b[in[x + i] % 3]++ + a[in[x + i] % 2]++;
+    out[x] = e[in[x] % count];
+  }
+}
+
 int main(void) {
   for (int n = 9; n < 600; n = 2 * n + hide(1))
     for (int end = 0; end < 2; end++) {
@@ -96,5 +104,6 @@ int main(void) {
       SHOW(median(out, out, n, hide(5)), out, n);
       SHOW(mode(out, fenced(bytes(n), n, end), n, hide(7)), out, n);
       SHOW(sorted(out, bytes(n), n, hide(7)), out, n);
+      SHOW(tallies(out, bytes(n), n, hide(7)), out, n);
     }
 }

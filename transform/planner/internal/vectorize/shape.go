@@ -112,7 +112,11 @@ func (p *plan) gainAt(width int64) float64 {
 
 func (p *plan) chooseWidth(always bool) error {
 	widths := p.widths()
-	if len(widths) == 0 {
+	switch {
+	case len(widths) > 0:
+	case p.widestForLocals() < p.model.VectorBytes/p.elementSize():
+		return errors.New("its local arrays are too large for each lane to have its own")
+	default:
 		return errors.New("it has too few iterations to fill a vector")
 	}
 	const worthWidening = 1.2 // a wider vector leaves more to the scalar loop
