@@ -244,3 +244,12 @@ func (p *plan) upkeep(l *loops.Loop, width int64) float64 {
 	}
 	return blends + 2*max(held-0.6*float64(p.model.Registers), 0)
 }
+
+// hideFromNeighbours keeps LLVM from learning that a row is short, if other loops go over it too. It would give those
+// one masked vector, whose store the next row has to wait for.
+func (p *plan) hideFromNeighbours(e *emit.Emitter, least ssa.Value) ssa.Value {
+	if _, constant := p.Count.Trips.Const(); constant || len(p.Children) > 0 || p.Parent == nil || len(p.Parent.Children) == 1 {
+		return least
+	}
+	return e.Opaque(least)
+}

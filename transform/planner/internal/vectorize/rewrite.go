@@ -50,7 +50,7 @@ func (p *plan) version() emit.Version {
 		Nests: []*loops.Loop{p.Loop.Loop}, Scope: p.Scope, Work: []cost.Work{p.work}, Checks: &p.Checks, Marks: []emit.Mark{emit.Settled},
 		Require: func(e *emit.Emitter) {
 			trips = e.Exact(p.Count.Trips)
-			e.RequireAtLeast(trips, least)
+			e.RequireAtLeast(trips, p.hideFromNeighbours(e, least))
 			for _, panel := range p.panels {
 				e.RequireAtLeast(emit.I64(longestPanel), e.Exact(panel.steps))
 			}
