@@ -77,6 +77,8 @@ func (p *planner) try(header *ssa.Block, find func(*planning.Facts, *loops.Loop)
 func (p *planner) replace(r *planning.Rewrite) error {
 	draft := r.Draft()
 	nest := p.LoopAt(draft.Headers[0])
+	p.Untimed = draft.Sync == nil
+	defer func() { p.Untimed = false }()
 	if r.Parallel {
 		p.Declare(nest)
 	}

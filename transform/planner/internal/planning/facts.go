@@ -22,6 +22,8 @@ type Facts struct {
 	*transform.Context
 	Func    *ssa.Func
 	Machine machine.Machine
+	// Untimed says that the nest is a draft whose version the chooser cannot time, so that no bad guess is put right.
+	Untimed bool
 	// Overruns counts the steps of isl's that have used up their budget.
 	Overruns int
 

@@ -168,6 +168,9 @@ func (p *plan) passes(st *scop.Statement) []*scop.Access {
 
 // gain charges each loop's own cycles to the statements that have it as their innermost.
 func (p *plan) gain() float64 {
+	if slices.ContainsFunc(p.spareOfRows(), scev.Poly.Negative) {
+		return 1
+	}
 	var before, after float64
 	var visit func(w cost.Work, runs float64)
 	visit = func(w cost.Work, runs float64) {
@@ -290,10 +293,22 @@ func (p *plan) staysScalar(l *loop) bool {
 	return false
 }
 
+// spareOfRows lists by how much the rows of stencils are longer than the shortest that pay, if the clock cannot decide
+// that. Skewed tiles cut short rows shorter still, and threads do better on each step by itself.
+func (p *plan) spareOfRows() (spare []scev.Poly) {
+	const shortestRow = 64
+	for _, st := range p.heavy() {
+		if p.facts.Untimed && p.hasAlignedRows(st) {
+			spare = append(spare, p.workOf(st, len(st.Loops)-1).Trips.Plus(-shortestRow))
+		}
+	}
+	return spare
+}
+
 // vectorLengths lists the trip counts of the loops that the plan moves innermost for the heavy
 // statements. If one is short at run time, the original order is the better.
 func (p *plan) vectorLengths() []scev.Poly {
-	var lengths []scev.Poly
+	lengths := seq.Map(p.spareOfRows(), func(spare scev.Poly) scev.Poly { return spare.Plus(shortLoop) })
 	for _, st := range p.heavy() {
 		for i, l := range p.paths[st] {
 			if !l.moved {
