@@ -89,7 +89,7 @@ static void in_place(void) {
   static byte host[8];
   byte *m = weft_rt_managed_calloc(SIZE, 1);
   CHECK(run(&session, adding(m, m, 8, 1, 1)) && roams(adding(m, m, 8, 1, 1)));
-  CHECK(all_are(m, 8, 2) && !session.mirrors && !weft_rt_stats.h2d_bytes);
+  CHECK(all_are(m, 8, 2) && !weft_rt_stats.h2d_bytes && !weft_rt_stats.d2h_bytes);
   CHECK(roams(adding(m, host, 8, 1, 3)) && all_are(m, 8, 3) && weft_rt_stats.h2d_bytes == 8);
 
   struct call spilling = adding(m, host, 8, 1, 4);

@@ -5,6 +5,7 @@
 #include "driver.h"
 #include "eval.h"
 #include "launch.h"
+#include "managed_heap.h"
 #include "session.h"
 
 void weft_rt_gpu_start(void) {
@@ -40,12 +41,19 @@ int64_t weft_rt_gpu_run(struct weft_session *session, struct weft_kernel *kernel
 }
 
 int64_t weft_rt_gpu_recall(struct weft_session *session, const struct weft_check *check, const int64_t *args) {
-  return weft_rt_recall_verdict(session, check, args);
+  return weft_rt_recall_verdict(weft_rt_verdicts(session), check, args);
 }
 
 void weft_rt_gpu_remember(struct weft_session *session, const struct weft_check *check, const int64_t *args, int64_t verdict) {
   WEFT_PRESERVE(caller);
-  weft_rt_remember_verdict(session, check, args, verdict);
+  WEFT_EVALUATION(e, &check->footprint, args);
+  weft_rt_evaluate(session, &e);
+  struct weft_extent read[check->footprint.area_count + 1];
+  for (uint32_t i = 0; i < check->footprint.area_count; i++) // managed memory may change unannounced
+    if (weft_managed_share(read[i] = weft_rt_access(&e, i).read) != WEFT_NONE) return;
+  bool steady = check->steady || (check->typed && weft_rt_only_floats(session));
+  weft_rt_open_session(session);
+  weft_rt_keep_verdict(weft_rt_verdicts(session), check, args, verdict, steady, read);
 }
 
 void weft_rt_gpu_touch(struct weft_session *session, const struct weft_footprint *footprint, const int64_t *args) {

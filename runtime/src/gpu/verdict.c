@@ -1,7 +1,4 @@
 #include "verdict.h"
-#include "eval.h"
-#include "managed_heap.h"
-#include "session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,29 +13,21 @@ struct weft_verdict {
 static void *args_of(struct weft_verdict *v) { return v->read + v->check->footprint.area_count; }
 static size_t bytes_of_args(const struct weft_check *check) { return check->arg_count * sizeof(int64_t); }
 
-int64_t weft_rt_recall_verdict(const struct weft_session *session, const struct weft_check *check, const int64_t *args) {
-  const struct weft_verdicts *all = weft_rt_verdicts(session);
+int64_t weft_rt_recall_verdict(const struct weft_verdicts *all, const struct weft_check *check, const int64_t *args) {
   for (unsigned i = 0; all && i < all->count; i++)
     if (all->at[i]->check == check && !memcmp(args_of(all->at[i]), args, bytes_of_args(check))) return all->at[i]->result;
   return 0;
 }
 
-void weft_rt_remember_verdict(struct weft_session *session, const struct weft_check *check, const int64_t *args, int64_t verdict) {
-  WEFT_EVALUATION(e, &check->footprint, args);
-  weft_rt_evaluate(session, &e);
-  uint32_t areas = check->footprint.area_count;
-  for (uint32_t i = 0; i < areas; i++) // managed memory may change unannounced
-    if (weft_managed_share(weft_rt_access(&e, i).read) != WEFT_NONE) return;
-  struct weft_verdict *v = malloc(sizeof *v + areas * sizeof *v->read + bytes_of_args(check));
+void weft_rt_keep_verdict(struct weft_verdicts *all, const struct weft_check *check, const int64_t *args, int64_t result, bool steady,
+                          const struct weft_extent *read) {
+  size_t bytes_read = check->footprint.area_count * sizeof *read;
+  struct weft_verdict *v = malloc(sizeof *v + bytes_read + bytes_of_args(check));
   if (!v) return;
-  v->check = check;
-  v->result = verdict;
-  v->steady = check->steady || (check->typed && weft_rt_only_floats(session));
-  for (uint32_t i = 0; i < areas; i++) v->read[i] = weft_rt_access(&e, i).read;
+  *v = (struct weft_verdict){check, result, steady};
+  memcpy(v->read, read, bytes_read);
   memcpy(args_of(v), args, bytes_of_args(check));
 
-  weft_rt_open_session(session);
-  struct weft_verdicts *all = weft_rt_verdicts(session);
   bool full = all->count == WEFT_MAX_VERDICTS;
   unsigned place = full ? all->evictions++ % WEFT_MAX_VERDICTS : all->count++;
   if (full) free(all->at[place]);

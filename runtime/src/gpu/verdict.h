@@ -13,8 +13,11 @@ struct weft_verdicts {
 };
 
 // Returns 0 if none is known.
-int64_t weft_rt_recall_verdict(const struct weft_session *session, const struct weft_check *check, const int64_t *args);
-void weft_rt_remember_verdict(struct weft_session *session, const struct weft_check *check, const int64_t *args, int64_t verdict);
+int64_t weft_rt_recall_verdict(const struct weft_verdicts *verdicts, const struct weft_check *check, const int64_t *args);
+
+// `read` has an extent for each of the check's areas. With `steady`, no kernel changes those.
+void weft_rt_keep_verdict(struct weft_verdicts *verdicts, const struct weft_check *check, const int64_t *args, int64_t result, bool steady,
+                          const struct weft_extent *read);
 
 // Drops those that have read any of e, which the host or a kernel may write.
 void weft_rt_drop_verdicts(struct weft_verdicts *verdicts, struct weft_extent e, bool by_kernel);
