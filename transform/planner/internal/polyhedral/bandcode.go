@@ -16,6 +16,8 @@ const (
 	transposed = 8
 	// bandSize counts the instructions around a band's statements, for each stage.
 	bandSize = 80
+	// fewestSteps is the least for which lanes pay.
+	fewestSteps = 16
 )
 
 // rowType is the runtime's struct weft_row.
@@ -66,7 +68,7 @@ func (g *generator) inBands(n *isl.For) {
 	first, end := g.bounds(n)
 	e.For(first, end, k.lanes, func(top ssa.Value) {
 		k.top = top
-		found := e.Choose(e.Compare(ssa.NE, memory, ssa.Zero(ssa.Ptr)), func() []ssa.Value { return k.measure(end) },
+		found := e.Choose(k.all(e.Compare(ssa.NE, memory, ssa.Zero(ssa.Ptr)), k.mayPay(end)), func() []ssa.Value { return k.measure(end) },
 			func() []ssa.Value { return append(slices.Repeat([]ssa.Value{emit.I64(0)}, 4), ssa.False) })
 		k.whole = window{found[2], found[3]}
 		e.If(found[4], func() { k.run(window{found[0], found[1]}) }, func() {
@@ -109,10 +111,26 @@ func (k *bandWriter) field(table, row ssa.Value, i int64) ssa.Value {
 	return k.e.GEP(ssa.InBounds, rowType, table, row, ssa.ConstInt(ssa.I32, i))
 }
 
+// mayPay tests whether the band's first row or its last is long. The core overlaps short ones by itself, and they
+// would not even pay for the tables. Lanes that lag spend as many steps to start and end as there are of them.
+func (k *bandWriter) mayPay(rowsEnd ssa.Value) ssa.Value {
+	if k.always {
+		return ssa.True
+	}
+	e, longest := k.e, emit.I64(0)
+	for _, row := range []ssa.Value{k.top, e.Add(e.Min(e.Add(k.top, emit.I64(k.lanes)), rowsEnd), emit.I64(-1))} {
+		k.under(k.values.with(k.outer.Iterator, row), func() {
+			first, end := k.bounds(k.inner)
+			longest = e.Max(longest, e.Sub(end, first))
+		})
+	}
+	return e.Compare(ssa.SGE, longest, emit.I64(max(fewestSteps, k.lag*k.lanes)))
+}
+
 // measure fills in the tables. It returns the ends of the steps in which any lane runs, of those in which all do, and whether
 // lanes pay. They do not if most would be idle, and in a step with none running the loads that they share might be out of bounds.
 func (k *bandWriter) measure(rowsEnd ssa.Value) []ssa.Value {
-	const fewestRunning, fewestSteps = 5, 16
+	const fewestRunning = 5
 	e := k.e
 	empty := func(table ssa.Value, rows int64) {
 		e.For(emit.I64(0), emit.I64(rows), 1, func(row ssa.Value) {

@@ -11,8 +11,10 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
+	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
+	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -142,10 +144,15 @@ func (n *Nest) Resume(e *emit.Emitter, iteration ssa.Value, variables []ssa.Valu
 
 // Version returns one for the nest that is yet to get its code. It pays from so many cycles on.
 func (n *Nest) Version(least int64) emit.Version {
-	return emit.Version{
+	v := emit.Version{
 		Nests: []*loops.Loop{n.Loop}, Scope: n.Scope, Work: []cost.Work{cost.OfLoop(n.Scope, n.Loop, n.facts.Calls)}, Checks: &n.Checks,
 		Least: emit.AtLeast(least), Marks: []emit.Mark{emit.Settled, emit.Spare},
 	}
+	// LLVM makes worse code of a loop that may be resumed, so a small nest of the user's runs a copy.
+	if task.At(n.Loop.Header).Parent == nil && !code.InVersion(n.Loop.Header) {
+		v.Original = emit.Used
+	}
+	return v
 }
 
 // TooShort reports whether the cost model is sure that a version's nest takes fewer cycles than some.

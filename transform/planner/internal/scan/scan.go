@@ -23,10 +23,8 @@ import (
 	"github.com/weft-compiler/weft/analysis/finding"
 	"github.com/weft-compiler/weft/analysis/loops"
 	"github.com/weft-compiler/weft/analysis/scev"
-	"github.com/weft-compiler/weft/analysis/task"
 	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/internal/ir/machine"
-	"github.com/weft-compiler/weft/internal/opt/code"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/emit"
 	"github.com/weft-compiler/weft/transform/planner/internal/planning"
@@ -116,9 +114,6 @@ func propose(f *planning.Facts, l *loops.Loop) (*planning.Plan, error) {
 		return nil, errTooSmall
 	}
 	version.Require, version.Code, version.Unsure = func(e *emit.Emitter) { p.require(e, widest) }, p.write, true
-	if task.At(l.Header).Parent == nil && !code.InVersion(l.Header) {
-		version.Original = emit.Used
-	}
 	return &planning.Plan{Version: version, Gain: max(gainPerLane*float64(widest), 2), Verdict: func(*loops.Loop) *finding.Finding {
 		how := "by a prefix scan of its recurrence"
 		if !p.scans() {
