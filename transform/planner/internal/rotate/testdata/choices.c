@@ -32,3 +32,15 @@ void fields(double *u, double *v, double *w, double *u1, double *v1, double *w1,
     u = u1, v = v1, w = w1, u1 = old[0], v1 = old[1], w1 = old[2];
   }
 }
+
+// Rows this short are better left to the threads of each step.
+// CHECK-LABEL: define {{.*}} @narrow(
+// CHECK-NOT: detach
+void narrow(double (*now)[32], double (*next)[32], int n, int steps) {
+  for (int t = 0; t < steps; t++) { // MISSED: not tiled in time
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < 31; j++) next[i][j] = (now[i - 1][j] + now[i + 1][j] + now[i][j - 1] + now[i][j + 1]) / 4;
+    double (*old)[32] = now;
+    now = next, next = old;
+  }
+}
