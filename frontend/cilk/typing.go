@@ -141,8 +141,11 @@ func (t *typing) derive(in *ssa.Instr) (hyper, bool) {
 	case in.Op == ssa.OpLoad && h.shape != "":
 		h = valueOf(h.monoid, h.shape)
 		// A range-based for only ever dereferences its iterator.
-		h.lvalue = h.lvalue || strings.HasPrefix(nameOf(in.Address()), "__begin")
+		h.lvalue = h.lvalue || iteratorName().MatchString(nameOf(in.Address()))
 		return h, true
+	case in.CalledFunc() != nil && beginOfArray().MatchString(in.CalledFunc().Name):
+		h.lvalue = false
+		return h, h.array || h.shape != ""
 	case in.Op == ssa.OpGEP && h.shape == "":
 		return t.step(in, h)
 	case marker == leftmostMarker, marker == pointeeMarker:
@@ -154,6 +157,12 @@ func (t *typing) derive(in *ssa.Instr) (hyper, bool) {
 	}
 	return hyper{}, false
 }
+
+// These are how a range-based for or cilk_for holds its place, and how the latter finds the start of an array.
+var (
+	iteratorName = lazy.Regexp(`^(__begin|__weft_element)`)
+	beginOfArray = lazy.Regexp(`^_ZN6__weft5beginI.*RAT0_`)
+)
 
 // isCoercion recognises the address through which clang moves a whole struct of one member to or from a register.
 func isCoercion(address ssa.Value) bool { return strings.HasPrefix(nameOf(address), "coerce.dive") }
