@@ -375,40 +375,38 @@ func (t *tiler) tile() {
 	}
 }
 
-// sumAll takes all the steps. Besides the state it carries the operands for the next stage: fetched before a barrier,
-// they are on their way for a whole stage. While three whole stages are left, nothing needs to look out for the last step.
+// sumAll takes all the steps. While two whole stages are left, nothing needs to look out for the last step.
 func (t *tiler) sumAll(results []*result, state []ssa.Value) []ssa.Value {
-	w, n := t.w, len(state)
+	w := t.w
 	t.put(code.I64(0), t.fetch(code.I64(0), true))
-	carried := slices.Concat(state, t.fetch(code.I64(stageSteps), true))
 	barrier(w.Builder)
 	stages := func(from, to ssa.Value, nearEnd bool) {
 		below := func(first ssa.Value) ssa.Value { return w.Compare(ssa.SLT, first, to) }
-		carried = w.While(from, code.I64(stageSteps), below, carried, func(first ssa.Value, now []ssa.Value) []ssa.Value {
-			state := t.takeStage(results, first, now[:n], nearEnd)
-			t.put(w.Add(first, code.I64(stageSteps)), now[n:])
-			fetched := t.fetch(w.Add(first, code.I64(2*stageSteps)), nearEnd)
-			barrier(w.Builder)
-			return slices.Concat(state, fetched)
+		state = w.While(from, code.I64(stageSteps), below, state, func(first ssa.Value, now []ssa.Value) []ssa.Value {
+			return t.takeStage(results, first, now, nearEnd)
 		}, ssa.NewProperty("llvm.loop.unroll.disable"))
 	}
-	far := w.Max(w.Sub(w.Binary(ssa.OpAnd, 0, t.steps, code.I64(-stageSteps)), code.I64(2*stageSteps)), code.I64(0))
+	far := w.Max(w.Sub(w.Binary(ssa.OpAnd, 0, t.steps, code.I64(-stageSteps)), code.I64(stageSteps)), code.I64(0))
 	stages(code.I64(0), far, false)
 	stages(far, t.steps, true)
-	return carried[:n]
+	return state
 }
 
-// takeStage takes the steps from first on that are staged.
+// takeStage takes the steps from first on that are staged, and stages the next.
 func (t *tiler) takeStage(results []*result, first ssa.Value, state []ssa.Value, nearEnd bool) []ssa.Value {
 	w := t.w
-	count, unrolling := code.I64(stageSteps), "llvm.loop.unroll.disable"
+	following, count, unrolling := w.Add(first, code.I64(stageSteps)), code.I64(stageSteps), "llvm.loop.unroll.disable"
 	if nearEnd {
 		count = w.Min(w.Sub(t.steps, first), count)
 	} else if int64(len(results))*t.arithmetic() <= shortStep {
 		unrolling = "llvm.loop.unroll.full"
 	}
-	return w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, state,
+	fetched := t.fetch(following, nearEnd)
+	state = w.While(code.I64(0), code.I64(1), func(k ssa.Value) ssa.Value { return w.Compare(ssa.SLT, k, count) }, state,
 		func(k ssa.Value, now []ssa.Value) []ssa.Value { return t.takeStep(results, first, k, now) }, ssa.NewProperty(unrolling))
+	t.put(following, fetched)
+	barrier(w.Builder)
+	return state
 }
 
 // eachSlot visits the places in the stages that a thread fills. Neighbouring threads get those whose

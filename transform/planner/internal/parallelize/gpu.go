@@ -5,10 +5,12 @@ package parallelize
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/weft-compiler/weft/analysis/depend"
 	"github.com/weft-compiler/weft/analysis/loops"
+	"github.com/weft-compiler/weft/internal/base/seq"
 	"github.com/weft-compiler/weft/ssa"
 	"github.com/weft-compiler/weft/transform/internal/cost"
 	"github.com/weft-compiler/weft/transform/internal/emit"
@@ -21,9 +23,27 @@ var ForGPU = &planning.Candidate{GPU: true, Propose: func(f *planning.Facts, l *
 	if err != nil {
 		return nil, err
 	}
+	if !f.NoCostModel && p.writesByteRows() {
+		return nil, errByteRows
+	}
 	p.adaptToGPU()
 	return &planning.Plan{Version: p.version(), Doubtful: p.isDoubtful(), Small: !f.NoCostModel && p.work.Most() < cost.Offload}, nil
 }}
+
+var errByteRows = errors.New("it does little but write bytes through a table of rows, and a kernel would cost the CPU's loop its vectors")
+
+// writesByteRows reports whether LLVM can vectorise a light loop only while it knows that no byte is one of the row
+// pointers. It no longer does once the runtime has been given their table.
+func (p *plan) writesByteRows() bool {
+	const light = 64
+	isRow := func(object ssa.Value) bool {
+		load := ssa.Match(object, ssa.OpLoad)
+		return load != nil && loops.Of(load.Block().Func()).Innermost(load.Block()) != nil && ssa.Match(load.Address(), ssa.OpGEP) != nil
+	}
+	return seq.Count(p.Instrs()) <= light && seq.Any(p.Instrs(), func(in *ssa.Instr) bool {
+		return in.Op == ssa.OpStore && in.AccessType() == ssa.I8 && slices.ContainsFunc(p.Scope.Alias.Objects(in.Address()), isRow)
+	})
+}
 
 // innerAxes is what a grid has left for the loops inside.
 const innerAxes = 2
