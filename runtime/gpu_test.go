@@ -124,7 +124,8 @@ func TestGPUGrowthCopiesLittle(t *testing.T) {
 	for _, call := range driverCalls(t, cilk.build(t, "gpu_mirrors.c"), "creeping") {
 		counts[call]++
 	}
-	if moves, fetches := counts["cuMemcpyDtoD"], counts["cuMemcpyDtoH"]; moves == 0 || moves > 2*counts["cuLaunchKernel"]+40 || counts["cuMemAlloc"] > 40 || fetches > 80 {
+	moves, fetches := counts["cuMemcpyDtoD"], counts["cuMemcpyDtoH"]
+	if moves == 0 || moves > 2*counts["cuLaunchKernel"]+40 || counts["cuMemAlloc"] > 40 || fetches > 80 {
 		t.Errorf("a mirror that grows, with its twin, takes the calls %v", counts)
 	}
 }

@@ -85,7 +85,8 @@ func TestUnfitLoopsLeaveNoTrace(t *testing.T) {
 func TestByteRowsGetNoKernel(t *testing.T) {
 	for element, kernels := range map[string]bool{"unsigned char": false, "float": true} {
 		path := filepath.Join(t.TempDir(), "f.c")
-		source := fmt.Sprintf("void f(int n, %s **a, %[1]s **b) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) b[i][j] = -a[i][j]; }", element)
+		source := fmt.Sprintf("void f(int n, %s **a, %[1]s **b) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) b[i][j] = -a[i][j]; }",
+			element)
 		testenv.Check(t, os.WriteFile(path, []byte(source), 0o644))
 		result, err := weft.Compile(path, passtest.Lower(t, path), weft.Options{Optimize: true, Target: cuda.Name, Clang: testenv.Clang(t)})
 		if testenv.Check(t, err); result.PTX != nil != kernels {

@@ -93,7 +93,8 @@ func TestWhatGetsVariants(t *testing.T) {
 	t.Parallel()
 	text := assembly(t, weft(t), source)
 	want := []string{
-		"contracted avx2", "lanes avx2", "lanes avx512", "product avx2", "product avx512", "smooth avx2", "smooth avx512", "unsign avx2",
+		"contracted avx2", "directed avx2", "directed avx512", // only of the lanes beside the loop that has the pragma
+		"lanes avx2", "lanes avx512", "product avx2", "product avx512", "smooth avx2", "smooth avx512", "unsign avx2",
 	}
 	if diff := cmp.Diff(want, variantsIn(text)); diff != "" {
 		t.Errorf("variants (-want +got):\n%s", diff)

@@ -165,7 +165,9 @@ func coalescing(l *task.Loop) (score float64) {
 func (s Shape) SumsInMemory() bool {
 	return len(s.Grid) > 1 && len(s.Phases) == 0 && slices.ContainsFunc(s.Grid.Last().Natural().Children, func(l *loops.Loop) bool {
 		moving := dependents(slices.Collect(l.Header.Phis())...)
-		return seq.Any(l.Instrs(), func(in *ssa.Instr) bool { return in.Op == ssa.OpStore && !moving[in.Address()] && !isLocal(in.Address()) })
+		return seq.Any(l.Instrs(), func(in *ssa.Instr) bool {
+			return in.Op == ssa.OpStore && !moving[in.Address()] && !isLocal(in.Address())
+		})
 	})
 }
 
