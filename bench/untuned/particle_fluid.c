@@ -35,6 +35,7 @@ static void step(struct particle *p, int n, float h) {
 }
 
 int main(int argc, char **argv) {
+  (void)argv; // any argument asks for the small size
   int side = argc > 1 ? 11 : 130, n = side * side;
   struct particle *p = calloc(n, sizeof *p);
   for (int i = 0; i < n; i++) {

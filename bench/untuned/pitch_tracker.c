@@ -16,6 +16,7 @@ static int pitch(const short *s) {
 }
 
 int main(int argc, char **argv) {
+  (void)argv; // any argument asks for the small size
   int frames = argc > 1 ? 4 : 16000, hop = 160, length = frames * hop + FRAME + LONGEST;
   short *speech = malloc(length * sizeof *speech);
   int *track = malloc(frames * sizeof *track);

@@ -10,6 +10,7 @@ static double **plate(int n) {
 }
 
 int main(int argc, char **argv) {
+  (void)argv; // any argument asks for the small size
   int n = argc > 1 ? 35 : 702, most = argc > 1 ? 40 : 1200, sweeps = 0;
   double **old = plate(n), **fresh = plate(n), change = 1;
   for (int i = 0; i < n; i++)

@@ -25,6 +25,7 @@ static int align(const unsigned char *query, int m, const unsigned char *subject
 }
 
 int main(int argc, char **argv) {
+  (void)argv; // any argument asks for the small size
   int m = argc > 1 ? 37 : 850, n = argc > 1 ? 45 : 1100, count = argc > 1 ? 5 : 300;
   unsigned char *query = malloc(m), *database = malloc((size_t)count * n);
   int *h = malloc((n + 1) * sizeof *h), *e = malloc((n + 1) * sizeof *e);

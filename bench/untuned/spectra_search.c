@@ -10,6 +10,8 @@ int main(int argc, char **argv)
     double *query = malloc(sizeof(double) * nq * len), *library = malloc(sizeof(double) * nl * len);
     int *match = malloc(sizeof(int) * nq);
 
+    (void)argv; /* any argument asks for the small size */
+
     for (i = 0; i < nq * len; i++)
         query[i] = rand() / (double)RAND_MAX - 0.5;
     for (i = 0; i < nl * len; i++)

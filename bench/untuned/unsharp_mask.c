@@ -25,6 +25,7 @@ static void blur(const Image *in, Image *out, const int *taps, int radius, int d
 }
 
 int main(int argc, char **argv) {
+  (void)argv; // any argument asks for the small size
   int w = argc > 1 ? 39 : 1600, h = argc > 1 ? 21 : 1067, radius = argc > 1 ? 3 : 5 + argc, taps[64], bytes = 4 * w * h;
   Image photo = {w, h, malloc(bytes)}, half = {w, h, malloc(bytes)}, soft = {w, h, malloc(bytes)};
   for (int i = 0; i < bytes; i++) photo.pixels[i] = (uint8_t)(i / 4 % w + (i * 2654435761u >> 27));
