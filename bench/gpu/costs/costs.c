@@ -32,6 +32,9 @@ SESSION static void write_all(int n, const unsigned *restrict x, unsigned *restr
   for (int i = 0; i < n; i++) y[i] = x[i] + 1;
 }
 
+// A call through a pointer does not share its caller's session, so each copies its data.
+static void (*volatile apart)(int, const unsigned *, unsigned *) = write_all;
+
 int main(int argc, char **argv) {
   long long start_up = nanoseconds() - loaded;
   int n = SIZE(1 << 10, 1 << 25), warp = opaque(32);
@@ -44,7 +47,7 @@ int main(int argc, char **argv) {
     printf("CPU_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, write_all(n, x, y)) / both_ways);
     return 0;
   }
-  if (argc > 2) return printf("COPIED_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, write_all(n, x, y)) / both_ways), 0;
+  if (argc > 2) return printf("COPIED_BYTE=%.3g\n", TIME_ROUNDS(TRIALS, apart(n, x, y)) / both_ways), 0;
   printf("START_UP=%.3g\n", (double)start_up);
   long long first = nanoseconds();
   write_all(warp, x, y);
@@ -52,7 +55,7 @@ int main(int argc, char **argv) {
   printf("THREAD_INSTRUCTION=%.3g\n", instruction(warp, steps * many / 8, x));
   double launch = stirring(many, warp, opaque(1), x);
   printf("LAUNCH=%.3g\n", launch);
-  printf("WAIT=%.3g\n", (TIME_ROUNDS(many, write_all(warp, x, y)) - launch) / 2);
+  printf("WAIT=%.3g\n", (TIME_ROUNDS(many, apart(warp, x, y)) - launch) / 2);
   print_hash("x", x, n * sizeof *x);
   print_hash("y", y, n * sizeof *y);
 }

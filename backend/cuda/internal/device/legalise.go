@@ -16,6 +16,8 @@ func (cp *copier) legalise(in *ssa.Instr, original *ssa.Func) {
 	switch {
 	case in.Atomic != nil:
 		relax(in)
+	case in.Op == ssa.OpFCmp:
+		keepZeros(in)
 	case in.Op == ssa.OpFRem:
 		cp.callRoutine(in)
 	case f == nil || f.Module() == cp.module:
@@ -30,6 +32,14 @@ func (cp *copier) legalise(in *ssa.Instr, original *ssa.Func) {
 		in.SetArg(len(in.Args())-1, cp.module.Declare(f.Name, f.Sig, nil))
 	default:
 		cp.callRoutine(in)
+	}
+}
+
+// keepZeros hides from the back end what a comparison is of. It would take `x > -0.0 ? x : -0.0` for a maximum, which
+// has the other zero. Against any other constant no two zeros can meet.
+func keepZeros(test *ssa.Instr) {
+	if !test.Flags.Has(ssa.NoSignedZeros) && !slices.ContainsFunc(test.Args(), isNonZero) {
+		test.SetArg(0, code.At(ssa.Before(test)).Math("llvm.arithmetic.fence", test.Arg(0)))
 	}
 }
 
