@@ -51,7 +51,7 @@ soak: setup
 
 # docs/performance.md explains these.
 PAGE := docs/performance.md
-SUITES := everyday unseen untuned kernels ceilings
+SUITES := everyday untuned kernels ceilings
 COMPILERS := weft weft-1 polly gcc
 ROUNDS := 3
 

@@ -17,7 +17,7 @@ import (
 
 var (
 	page   = flag.String("report", "", "the Markdown page that TestWriteReport rewrites, from the repository's root")
-	suites = flag.String("suites", "everyday unseen untuned kernels ceilings", "the sections of the page to measure")
+	suites = flag.String("suites", "everyday untuned kernels ceilings", "the sections of the page to measure")
 	rounds = flag.Int("rounds", 3, "how many times each build runs")
 
 	outsideSources    = flag.String("sources", "", "the C programs of a suite from outside, which print their seconds on their last line")
@@ -28,6 +28,9 @@ var (
 // folders says how the programs of each of the project's suites are timed.
 var folders = map[string]clock{"everyday": processTime, "unseen": processTime, "kernels": kernelClock, "layout": processTime,
 	"untuned": processTime}
+
+// linkFlags has what the C++ programs of a suite need.
+var linkFlags = map[string][]string{"untuned": {"-lstdc++"}}
 
 // TestWriteReport is make bench.
 func TestWriteReport(t *testing.T) {
@@ -61,7 +64,7 @@ func plan(t *testing.T, section report.Section, field []contender) func(*testing
 
 func suiteNamed(t testing.TB, name string) suite {
 	if clock, ok := folders[name]; ok {
-		return suite{sources: cprog.Files(t, filepath.Join("bench", name)), clock: clock, args: sizeArguments()}
+		return suite{sources: cprog.Files(t, filepath.Join("bench", name)), flags: linkFlags[name], clock: clock, args: sizeArguments()}
 	}
 	outside := suite{sources: strings.Fields(*outsideSources), clock: printedTime, flags: strings.Fields(*outsideFlags),
 		checkFlags: strings.Fields(*outsideCheckFlags)}

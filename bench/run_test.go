@@ -28,7 +28,7 @@ func benchmarkFolder(b *testing.B, dir string, clock clock) {
 	var suite report.Suite
 	for _, source := range cprog.Files(b, dir) {
 		b.Run(cprog.Name(source), func(b *testing.B) {
-			tr := newTrial(b, source, field, clock)
+			tr := newTrials(b, []string{source}, field, clock, linkFlags[dir]...)[0]
 			for b.Loop() {
 				tr.round(b, sizeArguments()...)
 			}
