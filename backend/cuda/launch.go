@@ -50,9 +50,11 @@ func (s *session) build(p *plan) *launch {
 	if len(p.Phases) > 0 {
 		how = ", with a block of threads for each iteration"
 	}
-	if binned := p.Binned(name()); binned != nil && len(p.managed) == 0 {
-		how += ", with its bins in shared memory if they fit"
-		s.describe(l, binned, p.binsRequest(binned))
+	if len(p.managed) == 0 {
+		if binned := p.Binned(name()); binned != nil {
+			how += ", with its bins in shared memory if they fit"
+			s.describe(l, binned, p.binsRequest(binned))
+		}
 	}
 	for _, size := range []kernel.TileSize{kernel.SmallTile, kernel.LargeTile} {
 		if tiled := p.Tiled(name(), size); tiled != nil {

@@ -118,7 +118,7 @@ static bool describe_card(struct weft_card *card, int ordinal) {
   return STEP(cuDeviceGet, &card->device, ordinal) && STEP(cuDeviceTotalMem, &card->memory, card->device) &&
          ASK(compute_mode, COMPUTE_MODE) && ASK(major, COMPUTE_CAPABILITY_MAJOR) &&
          ASK(minor, COMPUTE_CAPABILITY_MINOR) && ASK(processors, MULTIPROCESSOR_COUNT) &&
-         ASK(threads_per_processor, MAX_THREADS_PER_MULTIPROCESSOR) && ASK(clock_khz, CLOCK_RATE) &&
+         ASK(clock_khz, CLOCK_RATE) &&
          ASK(memory_clock_khz, MEMORY_CLOCK_RATE) && ASK(memory_bus_bits, GLOBAL_MEMORY_BUS_WIDTH) &&
          ASK(single_to_double_ratio, SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) && ASK(has_watchdog, KERNEL_EXEC_TIMEOUT) &&
          ASK(manages_memory, CONCURRENT_MANAGED_ACCESS);

@@ -13,7 +13,7 @@ extern struct weft_card {
   CUdevice device;
   size_t memory;
   int major, minor; // of the compute capability
-  int processors, threads_per_processor;
+  int processors;
   int clock_khz, memory_clock_khz, memory_bus_bits;
   int single_to_double_ratio; // of the rates of arithmetic
   int has_watchdog;   // which ends a long kernel, as on a card that drives a display

@@ -52,9 +52,8 @@ func (d *draft) planJam(axes Chain) *jam {
 	}
 	j := &jam{draft: d, axes: axes, body: body, width: mostJammed}
 	for i, l := range grid[1:] {
-		const maxDepth = 8
 		guard, ok := guardOf(grid[i], l)
-		if !ok || !d.source.isUniform(guard, maxDepth) {
+		if !ok || !d.source.followsFromInputs(guard, isArithmetic) {
 			return nil
 		}
 		j.guards = append(j.guards, guard)
@@ -63,7 +62,7 @@ func (d *draft) planJam(axes Chain) *jam {
 	for _, in := range body {
 		if in.IsPlainAccess() {
 			accesses++
-		} else if !in.Op.IsPure() && !isCheapCall(in) {
+		} else if !isArithmetic(in) {
 			return nil
 		}
 	}
@@ -76,15 +75,7 @@ func (d *draft) planJam(axes Chain) *jam {
 	return j
 }
 
-// isUniform reports whether a value is arithmetic on the kernel's inputs.
-func (s *Source) isUniform(v ssa.Value, depth int) bool {
-	if !s.Grid[0].Natural().Defines(v) {
-		return true
-	}
-	in := v.(*ssa.Instr)
-	return (in.Op.IsPure() || isCheapCall(in)) && depth > 0 &&
-		!slices.ContainsFunc(in.Operands(), func(arg ssa.Value) bool { return !s.isUniform(arg, depth-1) })
-}
+func isArithmetic(in *ssa.Instr) bool { return in.Op.IsPure() || isCheapCall(in) }
 
 func isCheapCall(in *ssa.Instr) bool {
 	names := []string{"fmuladd", "fma", "fabs", "abs", "smin", "smax", "umin", "umax", "minnum", "maxnum", "copysign", "fshl", "fshr"}

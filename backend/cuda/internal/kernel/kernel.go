@@ -192,18 +192,24 @@ func (s *Source) Plain(name string) *Kernel {
 
 // covers reports whether the runtime will know a loop's count before the launch.
 func (s *Source) covers(l *task.Loop) bool {
-	const maxDepth = 8
-	return s.isKnown(l.Count, maxDepth)
+	return s.followsFromInputs(l.Count, func(in *ssa.Instr) bool {
+		return ssa.Match(in, ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpSExt, ssa.OpZExt, ssa.OpTrunc) != nil ||
+			in.Calls("llvm.smin") || in.Calls("llvm.smax")
+	})
 }
 
-func (s *Source) isKnown(v ssa.Value, depth int) bool {
-	if !s.Grid[0].Natural().Defines(v) {
-		return true
+// followsFromInputs reports whether a value is computed from the kernel's inputs, by a few instructions that pass a test.
+func (s *Source) followsFromInputs(v ssa.Value, allowed func(*ssa.Instr) bool) bool {
+	const maxDepth = 8
+	var follows func(v ssa.Value, depth int) bool
+	follows = func(v ssa.Value, depth int) bool {
+		if !s.Grid[0].Natural().Defines(v) {
+			return true
+		}
+		in := v.(*ssa.Instr)
+		return allowed(in) && depth > 0 && !slices.ContainsFunc(in.Operands(), func(arg ssa.Value) bool { return !follows(arg, depth-1) })
 	}
-	in := v.(*ssa.Instr)
-	exact := slices.Contains([]ssa.Op{ssa.OpAdd, ssa.OpSub, ssa.OpMul, ssa.OpSExt, ssa.OpZExt, ssa.OpTrunc}, in.Op) ||
-		in.Calls("llvm.smin") || in.Calls("llvm.smax")
-	return exact && depth > 0 && !slices.ContainsFunc(in.Operands(), func(arg ssa.Value) bool { return !s.isKnown(arg, depth-1) })
+	return follows(v, maxDepth)
 }
 
 // maxThreads is the most that the runtime gives a block of a kernel that is not for teams.
